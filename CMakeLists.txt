@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.25)
+project(cagtp VERSION 0.1.0 DESCRIPTION "A CPU-assisted GPU thread pool and its profiler"
+        LANGUAGES C CXX)
+
+# As another project's dependency, only the pool library is built.
+option(CAGTP_PROGRAMS "Build cagtp, its experiments and the data readers" ${PROJECT_IS_TOP_LEVEL})
+option(CAGTP_STUDIO "Build cagtp-studio (needs Qt 6)" ${CAGTP_PROGRAMS})
+option(CAGTP_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(CAGTP_CUDA "Use the CUDA toolkit where there is one" ON)
+option(CAGTP_WERROR "Treat compiler warnings as errors" OFF)
+
+include(cmake/Toolchain.cmake)
+include(cmake/Cuda.cmake)
+include(cmake/Targets.cmake)
+
+add_subdirectory(engine/trace)
+add_subdirectory(kernels)
+add_subdirectory(engine/runtime)
+add_subdirectory(engine/pool)
+
+if(CAGTP_PROGRAMS)
+  add_subdirectory(resources)
+  add_subdirectory(engine/data)
+  add_subdirectory(engine/launches)
+  add_subdirectory(engine/experiments)
+  if(CAGTP_STUDIO)
+    add_subdirectory(ui)
+  endif()
+  add_subdirectory(app)
+endif()
+
+if(CAGTP_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace cagtp::data {
+
+struct Scene {
+  std::string name;    // for people: the file's name, or "Indian Pines"
+  std::string credit;  // of the built-in scene
+  std::size_t rows = 0;
+  std::size_t columns = 0;
+  std::size_t bands = 0;
+  std::vector<float> values;  // [row][column][band]
+  double sum = 0;             // of the finite values, at the precision in which they were stored
+
+  [[nodiscard]] std::size_t pixels() const { return rows * columns; }
+};
+
+/// A class a pixel, with the ids that the file gave them. 0 is unlabelled.
+struct GroundTruth {
+  std::size_t rows = 0;
+  std::size_t columns = 0;
+  std::vector<std::uint16_t> classes;          // [row][column]
+  std::map<std::uint16_t, std::string> names;  // where they are known
+};
+
+/// Reads a MATLAB or .npy file; an array of two dimensions is a scene of one band. `variable`
+/// chooses among the arrays of a MATLAB file. Throws InputError, naming the file and the cause.
+Scene read_scene(const std::filesystem::path& path, const std::string& variable = {});
+
+/// Throws InputError unless the file holds whole numbers from 0 up, in the shape of `scene`.
+GroundTruth read_ground_truth(const std::filesystem::path& path, const Scene& scene);
+
+/// Indian Pines, which is compiled into the program.
+Scene sample_scene();
+GroundTruth sample_ground_truth();
+
+/// Writes a class a pixel as .npy (uint16, rows × columns) or .csv, by the name's ending.
+void write_class_map(const std::filesystem::path& path, const GroundTruth& map);
+
+/// Throws what `write_class_map` would for this name or folder, so that a run can fail early.
+void check_class_map_path(const std::filesystem::path& path);
+
+}  // namespace cagtp::data

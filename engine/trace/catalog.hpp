@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace cagtp::trace {
+
+/// One line of a table of facts, ready to show: {"Memory", "79.2 GiB"}.
+struct Fact {
+  std::string name;
+  std::string value;
+  bool operator==(const Fact&) const = default;
+};
+
+struct ModeInfo {
+  std::string name;  // "double-slot"
+  bool pool = false;
+  std::string summary;
+  std::string unavailable;  // why this device lacks the mode; empty if it has it
+  bool operator==(const ModeInfo&) const = default;
+};
+
+struct DeviceInfo {
+  std::string id;    // as `--device` takes it: "cpu", "cuda:0", "cuda:0,cuda:1"
+  std::string name;  // "NVIDIA H100 80GB HBM3"
+  bool gpu = false;
+  std::uint32_t sms = 0;  // on a CPU, its workers
+  std::vector<Fact> facts;
+  std::vector<ModeInfo> modes;
+  bool operator==(const DeviceInfo&) const = default;
+};
+
+/// The one declaration from which a parameter's form field, help text and JSON are made.
+struct ParameterInfo {
+  enum class Type : std::uint8_t { integer, real, choice, text };
+  std::string name;   // as `--set` takes it
+  std::string label;  // for a form
+  std::string help;
+  Type type = Type::integer;
+  std::string default_value;
+  std::string unit;
+  double minimum = 0;
+  double maximum = 0;
+  std::vector<std::string> choices;
+  bool pool = false;  // shapes the pool, not the experiment's work
+  bool operator==(const ParameterInfo&) const = default;
+};
+
+struct ExperimentInfo {
+  std::string name;   // "kmeans"
+  std::string title;  // "K-means on a scene"
+  std::string group;  // "Dispatch", "Scenes"
+  std::string summary;
+  std::string look_for;  // what to watch in the views
+  std::string input;     // the built-in input, if the experiment takes a dataset; else empty
+  std::vector<ParameterInfo> parameters;
+  bool operator==(const ExperimentInfo&) const = default;
+};
+
+/// Everything that decides a run. Empty fields take their defaults.
+struct Settings {
+  std::string experiment;
+  std::string device;
+  std::string mode;     // a pool variant
+  std::string against;  // a standard mode, "fastest" (the default) or "none"
+  std::string input;    // path of the dataset
+  std::string labels;   // path of its ground truth
+  std::map<std::string, std::string> parameters;
+  bool operator==(const Settings&) const = default;
+};
+
+}  // namespace cagtp::trace

@@ -1,0 +1,22 @@
+find_package(GTest REQUIRED)
+
+# cagtp_test(NAME SOURCES file... LIBRARIES target...) makes one GoogleTest program, test_NAME.
+function(cagtp_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(test_${name} ${arg_SOURCES})
+  cagtp_configure(test_${name})
+  target_link_libraries(test_${name} PRIVATE ${arg_LIBRARIES} GTest::gtest_main)
+  add_test(NAME ${name} COMMAND test_${name})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+endfunction()
+
+add_subdirectory(trace)
+add_subdirectory(pool)
+if(CAGTP_PROGRAMS)
+  add_subdirectory(data)
+  add_subdirectory(experiments)
+  add_subdirectory(app)
+  if(CAGTP_STUDIO)
+    add_subdirectory(ui)
+  endif()
+endif()
