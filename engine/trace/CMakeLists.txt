@@ -1,0 +1,28 @@
+# An installed package needs find_dependency(zstd) and find_dependency(fmt). nlohmann-json is
+# headers alone, so only this build needs it.
+find_package(zstd CONFIG REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+
+cagtp_library(trace
+  detail/columns.cpp
+  detail/json.cpp
+  detail/payload.cpp
+  file.cpp
+  output_file.cpp
+  requests.cpp
+  stream.cpp
+  units.cpp)
+target_link_libraries(cagtp_trace PRIVATE
+  fmt::fmt zstd::libzstd_shared $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+
+if(CAGTP_PROGRAMS)
+  find_package(ZLIB REQUIRED)
+  cagtp_library(trace_tools detail/chrome.cpp export.cpp stats.cpp)
+  target_compile_definitions(cagtp_trace_tools PRIVATE ZLIB_CONST)
+  target_link_libraries(cagtp_trace_tools PUBLIC cagtp::trace PRIVATE fmt::fmt ZLIB::ZLIB)
+endif()
+
+add_subdirectory(cupti)
+if(CAGTP_PROGRAMS)
+  add_subdirectory(index)
+endif()

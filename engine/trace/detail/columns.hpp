@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/trace/records.hpp"
+
+/// Records as columns of differences, split into planes of bytes. Neighbouring records are alike,
+/// so most planes are zero and left out, and the rest compress well.
+namespace cagtp::trace::detail {
+
+inline constexpr std::size_t max_table_rows = std::size_t{1} << 20;
+
+/// `Row` is TaskRecord, Span or WorkerLoad.
+template <class Row>
+void put_table(std::string& out, std::span<const Row> rows);
+
+template <class Row>
+std::vector<Row> take_table(std::string_view& in);
+
+}  // namespace cagtp::trace::detail

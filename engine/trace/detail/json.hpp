@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include "engine/trace/events.hpp"
+#include "engine/trace/requests.hpp"
+
+/// Events and requests as JSON, less their records and pixels. Missing fields keep the values that
+/// they had, and unknown ones are ignored.
+namespace cagtp::trace::detail {
+
+inline constexpr std::size_t max_json_depth = 32;
+
+/// Its text is a clause for the caller's message: `"rows" is not a whole number`.
+class BadJson : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+std::string to_json(const Event& event);
+std::string to_json(const Request& request);
+
+/// Fills the alternative that `event` holds.
+void from_json(std::string_view text, Event& event);
+void from_json(std::string_view text, Request& request);
+
+/// A JSON string. Bytes that are not UTF-8 become U+FFFD.
+std::string json_string(std::string_view text);
+
+}  // namespace cagtp::trace::detail

@@ -1,0 +1,151 @@
+#include "engine/trace/detail/payload.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "engine/trace/detail/bytes.hpp"
+#include "engine/trace/detail/columns.hpp"
+#include "engine/trace/detail/json.hpp"
+#include "engine/trace/detail/schema.hpp"
+#include "engine/trace/units.hpp"
+
+namespace cagtp::trace::detail {
+namespace {
+
+/// Few enough to stay in the cache while each column is read in turn.
+constexpr std::size_t records_an_event = 16384;
+
+void check_json_size(std::size_t size) {
+  if (size > max_json_bytes) {
+    throw InputError("An event holds " + units::bytes(size) + " of text, and the limit is " +
+                     units::bytes(max_json_bytes) + ". Split it into smaller events.");
+  }
+}
+
+std::string begin_payload(const Event& event) {
+  const std::string json = to_json(event);
+  check_json_size(json.size());
+  std::string payload;
+  put(payload, static_cast<std::uint32_t>(json.size()));
+  return payload += json;
+}
+
+/// Visits once even if there are no rows.
+template <class Row>
+void for_each_piece(std::span<const Row> rows, const auto& visit) {
+  do {
+    const std::size_t count = std::min(rows.size(), records_an_event);
+    visit(rows.first(count));
+    rows = rows.subspan(count);
+  } while (!rows.empty());
+}
+
+/// The spans, with only the names that they use.
+Spans excerpt(const Spans& whole, std::span<const Span> spans) {
+  Spans piece{.run = whole.run, .spans = {spans.begin(), spans.end()}};
+  std::unordered_map<std::uint32_t, std::uint32_t> renumbered;
+  for (Span& span : piece.spans) {
+    const auto [entry, fresh] = renumbered.try_emplace(span.name, piece.names.size());
+    if (fresh) {
+      piece.names.push_back(whole.names.at(span.name));
+    }
+    span.name = entry->second;
+  }
+  return piece;
+}
+
+void write(const auto& event, const PayloadSink& sink) {
+  sink(type_id(event), begin_payload(event));
+}
+
+void write(const Tasks& tasks, const PayloadSink& sink) {
+  const std::string head = begin_payload(Tasks{.run = tasks.run});
+  for_each_piece(std::span{tasks.records}, [&](std::span<const TaskRecord> records) {
+    std::string payload = head;
+    put_table(payload, records);
+    sink(type_id(tasks), payload);
+  });
+}
+
+void write(const Spans& spans, const PayloadSink& sink) {
+  for_each_piece(std::span{spans.spans}, [&](std::span<const Span> some) {
+    const Spans piece = some.size() == spans.spans.size() ? spans : excerpt(spans, some);
+    std::string payload = begin_payload(piece);
+    put_table(payload, std::span{piece.spans});
+    sink(type_id(piece), payload);
+  });
+}
+
+void write(const Occupancy& occupancy, const PayloadSink& sink) {
+  std::string payload = begin_payload(occupancy);
+  put_table(payload, std::span{occupancy.workers});
+  sink(type_id(occupancy), payload);
+}
+
+void write(const Image& image, const PayloadSink& sink) {
+  std::string payload = begin_payload(image);
+  payload.append(image.pixels.begin(), image.pixels.end());
+  sink(type_id(image), payload);
+}
+
+void read_bulk(std::string_view /*in*/, auto& /*event*/) {}
+
+void read_bulk(std::string_view in, Tasks& tasks) { tasks.records = take_table<TaskRecord>(in); }
+
+void read_bulk(std::string_view in, Occupancy& occupancy) {
+  occupancy.workers = take_table<WorkerLoad>(in);
+}
+
+void read_bulk(std::string_view in, Spans& spans) {
+  spans.spans = take_table<Span>(in);
+  for (const Span& span : spans.spans) {
+    if (span.name >= spans.names.size() || span.category > Span::Category::copy) {
+      damaged("a span has no name or no category");
+    }
+  }
+}
+
+void read_bulk(std::string_view in, Image& image) {
+  const std::size_t channels = image.role == Image::Role::scene ? 3 : 1;
+  if (in.size() % channels != 0 ||
+      in.size() / channels != std::uint64_t{image.rows} * image.columns) {
+    damaged("an image's pixels do not match its rows and columns");
+  }
+  image.pixels.assign(in.begin(), in.end());
+}
+
+template <std::size_t Index = 0>
+std::optional<Event> empty_event(std::uint16_t type) {
+  if constexpr (Index == std::variant_size_v<Event>) {
+    return std::nullopt;
+  } else {
+    if (type_id(std::variant_alternative_t<Index, Event>{}) == type) {
+      return std::make_optional<Event>(std::in_place_index<Index>);
+    }
+    return empty_event<Index + 1>(type);
+  }
+}
+
+}  // namespace
+
+void to_payloads(const Event& event, const PayloadSink& sink) {
+  std::visit([&](const auto& held) { write(held, sink); }, event);
+}
+
+std::optional<Event> from_payload(std::uint16_t type, std::string_view payload) {
+  std::optional<Event> event = empty_event(type);
+  if (!event) {
+    return event;
+  }
+  const auto json_size = take<std::uint32_t>(payload);
+  check_json_size(json_size);
+  try {
+    from_json(take_bytes(payload, json_size), *event);
+  } catch (const BadJson& error) {
+    damaged(std::string("an event cannot be read, as ") + error.what());
+  }
+  std::visit([&](auto& held) { read_bulk(payload, held); }, *event);
+  return event;
+}
+
+}  // namespace cagtp::trace::detail

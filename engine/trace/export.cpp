@@ -1,0 +1,74 @@
+#include "engine/trace/export.hpp"
+
+#include <algorithm>
+#include <array>
+#include <new>
+#include <string>
+
+#include <zlib.h>
+
+#include "engine/trace/detail/chrome.hpp"
+#include "engine/trace/errors.hpp"
+#include "engine/trace/output_file.hpp"
+
+namespace cagtp::trace {
+namespace {
+
+class Gzip {
+ public:
+  explicit Gzip(OutputFile& file) : file_(file) {
+    constexpr int with_gzip_header = MAX_WBITS + 16;
+    if (deflateInit2(&stream_, Z_BEST_SPEED, Z_DEFLATED, with_gzip_header, MAX_MEM_LEVEL,
+                     Z_DEFAULT_STRATEGY) != Z_OK) {
+      throw std::bad_alloc();
+    }
+  }
+  Gzip(const Gzip&) = delete;
+  Gzip& operator=(const Gzip&) = delete;
+  ~Gzip() { deflateEnd(&stream_); }
+
+  void write(std::string_view bytes) { compress(bytes, Z_NO_FLUSH); }
+  void finish() { compress({}, Z_FINISH); }
+
+ private:
+  void compress(std::string_view bytes, int flush) {
+    stream_.next_in = reinterpret_cast<const Bytef*>(bytes.data());
+    stream_.avail_in = static_cast<uInt>(bytes.size());
+    do {
+      stream_.next_out = reinterpret_cast<Bytef*>(block_.data());
+      stream_.avail_out = static_cast<uInt>(block_.size());
+      deflate(&stream_, flush);
+      file_.write({block_.data(), block_.size() - stream_.avail_out});
+    } while (stream_.avail_out == 0);
+  }
+
+  OutputFile& file_;
+  z_stream stream_{};
+  std::array<char, 65536> block_{};
+};
+
+}  // namespace
+
+void export_trace(const EventSource& source, const std::filesystem::path& path) {
+  std::string name = path.filename();
+  std::ranges::transform(name, name.begin(), [](char letter) {
+    return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+  });
+  const bool gzipped = name.ends_with(".json.gz");
+  if (!gzipped && !name.ends_with(".json") && path != "/dev/stdout") {
+    throw InputError("Cannot export to " + path.string() +
+                     ": the name's ending chooses the format. Use .json or .json.gz.");
+  }
+
+  OutputFile file(path);
+  if (gzipped) {
+    Gzip gzip(file);
+    detail::write_chrome_json(source, [&](std::string_view block) { gzip.write(block); });
+    gzip.finish();
+  } else {
+    detail::write_chrome_json(source, [&](std::string_view block) { file.write(block); });
+  }
+  file.commit();
+}
+
+}  // namespace cagtp::trace
