@@ -1,0 +1,15 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(matio REQUIRED IMPORTED_TARGET matio)
+find_package(zstd CONFIG REQUIRED)
+
+cagtp_library(data
+  class_map.cpp
+  detail/array.cpp
+  detail/mat.cpp
+  detail/mat_file.cpp
+  detail/npy.cpp
+  sample.cpp
+  scene.cpp)
+target_link_libraries(cagtp_data
+  PUBLIC cagtp::trace
+  PRIVATE cagtp::resources fmt::fmt PkgConfig::matio zstd::libzstd_shared)

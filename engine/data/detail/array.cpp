@@ -1,0 +1,153 @@
+#include "engine/data/detail/array.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cerrno>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <system_error>
+
+#include <fmt/format.h>
+
+#include "engine/trace/errors.hpp"
+#include "engine/trace/units.hpp"
+
+namespace cagtp::data::detail {
+namespace {
+
+/// IEEE 754 binary16.
+struct Half {
+  std::uint16_t bits;
+
+  explicit operator double() const {
+    const int exponent = bits >> 10 & 31;
+    const int fraction = bits & 1023;
+    double size = 0;
+    if (exponent == 31) {
+      size = fraction == 0 ? std::numeric_limits<double>::infinity() : std::nan("");
+    } else {
+      size = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(fraction + 1024, exponent - 25);
+    }
+    return bits >> 15 != 0 ? -size : size;
+  }
+};
+
+template <class T>
+double load(const StoredArray& array, std::size_t index) {
+  std::array<char, sizeof(T)> bytes{};
+  std::memcpy(bytes.data(), static_cast<const char*>(array.values) + index * sizeof(T), sizeof(T));
+  if (array.big_endian) {
+    std::ranges::reverse(bytes);
+  }
+  return static_cast<double>(std::bit_cast<T>(bytes));
+}
+
+template <class T>
+Scene convert(const StoredArray& array) {
+  const auto [rows, columns, bands] = array.shape;
+  const auto [row_stride, column_stride, band_stride] = array.strides;
+  Scene scene{.rows = rows, .columns = columns, .bands = bands};
+  scene.values.resize(scene.pixels() * bands);
+  // Pixels are visited in their stored order, so that neighbours share each band's cache line.
+  const bool by_row = row_stride >= column_stride;
+  for (std::size_t pixel = 0; pixel < scene.pixels(); ++pixel) {
+    const std::size_t row = by_row ? pixel / columns : pixel % rows;
+    const std::size_t column = by_row ? pixel % columns : pixel / rows;
+    const std::size_t first = row * row_stride + column * column_stride;
+    float* spectrum = &scene.values[(row * columns + column) * bands];
+    double sum = 0;
+    for (std::size_t band = 0; band < bands; ++band) {
+      const double value = load<T>(array, first + band * band_stride);
+      spectrum[band] = static_cast<float>(value);
+      sum += std::isfinite(value) ? value : 0;
+    }
+    scene.sum += sum;
+  }
+  return scene;
+}
+
+}  // namespace
+
+Scene to_scene(const StoredArray& array) {
+  // In the order of Element.
+  constexpr std::array converters{
+      convert<std::uint8_t>,  convert<std::int8_t>,  convert<std::uint16_t>, convert<std::int16_t>,
+      convert<std::uint32_t>, convert<std::int32_t>, convert<std::uint64_t>, convert<std::int64_t>,
+      convert<Half>,          convert<float>,        convert<double>,        convert<long double>};
+  return converters.at(static_cast<std::size_t>(array.element))(array);
+}
+
+void refuse(const std::filesystem::path& path, std::string_view rest) {
+  throw InputError(fmt::format("{} {}", path.string(), rest));
+}
+
+InputFile::InputFile(const std::filesystem::path& path) {
+  std::error_code error;
+  size = std::filesystem::file_size(path, error);
+  if (!error) {
+    stream.open(path, std::ios::binary);
+    error.assign(stream ? 0 : errno, std::generic_category());
+  }
+  if (error) {
+    refuse(path, fmt::format("cannot be read: {}. Check the path.", error.message()));
+  }
+  if (size == 0) {
+    refuse(path, "is empty. The copy may be incomplete.");
+  }
+}
+
+std::string InputFile::read(std::uint64_t offset, std::size_t count) {
+  std::string bytes(std::min<std::uint64_t>(count, size - std::min(offset, size)), '\0');
+  stream.seekg(static_cast<std::streamoff>(offset));
+  stream.read(bytes.data(), std::ssize(bytes));
+  bytes.resize(static_cast<std::size_t>(stream.gcount()));
+  return bytes;
+}
+
+std::uint64_t to_integer(std::string_view bytes, bool big_endian) {
+  std::uint64_t value = 0;
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    value = value << 8 | static_cast<std::uint8_t>(bytes[big_endian ? i : bytes.size() - 1 - i]);
+  }
+  return value;
+}
+
+std::string describe_shape(std::span<const std::size_t> shape) {
+  return shape.empty() ? "a single value" : fmt::to_string(fmt::join(shape, " × "));
+}
+
+std::uint64_t product(std::span<const std::size_t> factors, std::uint64_t times) {
+  for (const std::size_t factor : factors) {
+    if (__builtin_mul_overflow(times, factor, &times)) {
+      times = std::numeric_limits<std::uint64_t>::max();
+    }
+  }
+  return times;
+}
+
+void check_shape(const std::filesystem::path& path, std::span<const std::size_t> shape) {
+  if (shape.size() != 2 && shape.size() != 3) {
+    refuse(path, fmt::format("holds a {}-dimensional array ({}). Save the scene as rows × columns "
+                             "× bands, or as rows × columns.",
+                             shape.size(), describe_shape(shape)));
+  }
+  if (product(shape) == 0) {
+    refuse(path,
+           fmt::format("holds an empty array ({}). Save the scene again.", describe_shape(shape)));
+  }
+  if (product(shape) > max_values) {
+    refuse(path, fmt::format("holds {} values, and the limit is {}. Save a part of the scene.",
+                             describe_shape(shape), units::count(max_values)));
+  }
+}
+
+std::string lowercase_extension(const std::filesystem::path& path) {
+  std::string extension = path.extension();
+  for (char& letter : extension) {
+    letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+  }
+  return extension;
+}
+
+}  // namespace cagtp::data::detail

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <fstream>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "engine/data/scene.hpp"
+
+/// What the readers of scenes share.
+namespace cagtp::data::detail {
+
+/// 8 GiB as floats.
+inline constexpr std::uint64_t max_values = std::uint64_t{1} << 31;
+
+enum class Element : std::uint8_t { u8, i8, u16, i16, u32, i32, u64, i64, f16, f32, f64, extended };
+
+/// Values as a file stores them. Both arrays are ordered rows, columns, bands.
+struct StoredArray {
+  const void* values = nullptr;
+  Element element = Element::u8;
+  bool big_endian = false;
+  std::array<std::size_t, 3> shape{};
+  std::array<std::size_t, 3> strides{};  // in elements
+};
+
+Scene to_scene(const StoredArray& array);
+
+/// Throws an InputError that reads "`path` `rest`".
+[[noreturn]] void refuse(const std::filesystem::path& path, std::string_view rest);
+
+struct InputFile {
+  std::ifstream stream;
+  std::uint64_t size = 0;
+
+  /// Throws InputError unless the path is a readable file with something in it.
+  explicit InputFile(const std::filesystem::path& path);
+
+  /// Shorter than `count` where the file ends.
+  std::string read(std::uint64_t offset, std::size_t count);
+};
+
+/// An unsigned integer of up to eight bytes.
+std::uint64_t to_integer(std::string_view bytes, bool big_endian = false);
+
+/// "145 × 145 × 200"
+std::string describe_shape(std::span<const std::size_t> shape);
+
+/// The product, or the largest value if that overflows.
+std::uint64_t product(std::span<const std::size_t> factors, std::uint64_t times = 1);
+
+/// Throws InputError unless the shape has two or three dimensions and 1 to `max_values` values.
+void check_shape(const std::filesystem::path& path, std::span<const std::size_t> shape);
+
+/// ".mat" for "A.MAT".
+std::string lowercase_extension(const std::filesystem::path& path);
+
+}  // namespace cagtp::data::detail

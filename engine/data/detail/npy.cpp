@@ -1,0 +1,221 @@
+#include "engine/data/detail/npy.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "engine/data/detail/array.hpp"
+#include "engine/trace/units.hpp"
+
+namespace cagtp::data::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view magic = "\x93NUMPY";
+constexpr std::size_t max_header_bytes = 65536;
+
+struct Header {
+  std::string descr;
+  bool fortran_order = false;
+  std::vector<std::size_t> shape;
+};
+
+/// Reads the Python literal {'descr': '<u2', 'fortran_order': False, 'shape': (2, 3), }.
+class HeaderParser {
+ public:
+  HeaderParser(const fs::path& path, std::string_view text) : path_(path), text_(text) {}
+
+  Header parse() {
+    std::optional<std::string> descr;
+    std::optional<bool> fortran_order;
+    std::optional<std::vector<std::size_t>> shape;
+    expect("{");
+    while (!accept("}")) {
+      const std::string key = quoted();
+      expect(":");
+      if (key == "descr") {
+        if (accept("[")) {
+          refuse(path_, "holds a structured array. Save one of its numeric fields.");
+        }
+        descr = quoted();
+      } else if (key == "fortran_order") {
+        fortran_order = boolean();
+      } else if (key == "shape") {
+        shape = tuple();
+      } else {
+        malformed();
+      }
+      accept(",");
+    }
+    if (!descr || !fortran_order || !shape) {
+      malformed();
+    }
+    return {*descr, *fortran_order, *shape};
+  }
+
+ private:
+  [[noreturn]] void malformed() const {
+    refuse(path_, "has a damaged .npy header. Save it again with numpy.save.");
+  }
+
+  bool accept(std::string_view token) {
+    text_.remove_prefix(std::min(text_.find_first_not_of(" \t\r\n"), text_.size()));
+    const bool found = text_.starts_with(token);
+    text_.remove_prefix(found ? token.size() : 0);
+    return found;
+  }
+
+  void expect(std::string_view token) {
+    if (!accept(token)) {
+      malformed();
+    }
+  }
+
+  std::string quoted() {
+    const std::string_view quote = accept("\"") ? "\"" : "'";
+    if (quote == "'") {
+      expect(quote);
+    }
+    std::string content(text_.substr(0, text_.find(quote)));
+    text_.remove_prefix(content.size());
+    expect(quote);
+    return content;
+  }
+
+  bool boolean() {
+    if (accept("True")) {
+      return true;
+    }
+    expect("False");
+    return false;
+  }
+
+  std::vector<std::size_t> tuple() {
+    std::vector<std::size_t> numbers;
+    expect("(");
+    while (!accept(")")) {
+      const auto [end, error] =
+          std::from_chars(text_.data(), text_.data() + text_.size(), numbers.emplace_back());
+      if (error != std::errc{}) {
+        malformed();
+      }
+      text_.remove_prefix(static_cast<std::size_t>(end - text_.data()));
+      accept("L");  // Python 2's long integers
+      accept(",");
+    }
+    return numbers;
+  }
+
+  const fs::path& path_;
+  std::string_view text_;
+};
+
+struct Type {
+  Element element;
+  std::size_t size;
+  std::string_view name;
+};
+
+Type find_type(const fs::path& path, std::string_view descr) {
+  static const std::map<std::string_view, Type> types{
+      {"b1", {Element::u8, 1, "bool"}},
+      {"u1", {Element::u8, 1, "uint8"}},
+      {"i1", {Element::i8, 1, "int8"}},
+      {"u2", {Element::u16, 2, "uint16"}},
+      {"i2", {Element::i16, 2, "int16"}},
+      {"u4", {Element::u32, 4, "uint32"}},
+      {"i4", {Element::i32, 4, "int32"}},
+      {"u8", {Element::u64, 8, "uint64"}},
+      {"i8", {Element::i64, 8, "int64"}},
+      {"f2", {Element::f16, 2, "float16"}},
+      {"f4", {Element::f32, 4, "float32"}},
+      {"f8", {Element::f64, 8, "float64"}},
+      {"f16", {Element::extended, sizeof(long double), "longdouble"}}};
+  const std::string_view code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
+  const auto found = types.find(code);
+  if (found != types.end()) {
+    return found->second;
+  }
+  if (code.starts_with('c')) {
+    refuse(path, "holds complex numbers. Save their real part or magnitude.");
+  }
+  refuse(path, fmt::format("holds values of type '{}', which are not numbers. Convert them with "
+                           "astype('float32').",
+                           descr));
+}
+
+}  // namespace
+
+Scene read_npy(const fs::path& path) {
+  InputFile file(path);
+  if (!magic.starts_with(file.read(0, magic.size()))) {
+    refuse(path, "is not a .npy file: it lacks NumPy's signature. Save it with numpy.save.");
+  }
+  const std::uint64_t version = to_integer(file.read(magic.size(), 1));
+  if (version > 3) {
+    refuse(path, fmt::format("has .npy version {}, and 1 to 3 are read. Save it as one of those.",
+                             version));
+  }
+  const std::size_t length_bytes = version == 1 ? 2 : 4;
+  const std::uint64_t header_size = to_integer(file.read(8, length_bytes));
+  const std::uint64_t offset = 8 + length_bytes + header_size;
+  if (header_size > max_header_bytes) {
+    refuse(path, fmt::format("has a header of {}, and the limit is {}. Save it with numpy.save.",
+                             units::bytes(header_size), units::bytes(max_header_bytes)));
+  }
+  if (offset > file.size) {
+    refuse(path, "is cut: it ends inside its header. The copy may be incomplete.");
+  }
+
+  const Header header = HeaderParser(path, file.read(8 + length_bytes, header_size)).parse();
+  const Type type = find_type(path, header.descr);
+  const std::uint64_t size = product(header.shape, type.size);
+  const auto check_holds = [&](std::uint64_t held) {
+    if (held < size) {
+      refuse(path, fmt::format("holds {} bytes of values, but its header describes {} ({} {}). "
+                               "The copy may be incomplete.",
+                               units::count(held), units::count(size), describe_shape(header.shape),
+                               type.name));
+    }
+  };
+  check_holds(file.size - offset);
+  check_shape(path, header.shape);
+  const std::string values = file.read(offset, size);
+  check_holds(values.size());
+
+  const std::size_t rows = header.shape[0];
+  const std::size_t columns = header.shape[1];
+  const std::size_t bands = header.shape.size() == 3 ? header.shape[2] : 1;
+  using Strides = std::array<std::size_t, 3>;
+  return to_scene({.values = values.data(),
+                   .element = type.element,
+                   .big_endian = header.descr.starts_with('>'),
+                   .shape = {rows, columns, bands},
+                   .strides = header.fortran_order ? Strides{1, rows, rows * columns}
+                                                   : Strides{columns * bands, bands, 1}});
+}
+
+std::string to_npy(const GroundTruth& map) {
+  std::string bytes(magic);
+  const auto append = [&](std::size_t word) {
+    bytes += {static_cast<char>(word), static_cast<char>(word >> 8)};
+  };
+  // The values begin at a multiple of 64 bytes.
+  constexpr std::size_t header_size = 128 - 10;
+  append(1);
+  append(header_size);
+  bytes +=
+      fmt::format("{:{}}\n",
+                  fmt::format("{{'descr': '<u2', 'fortran_order': False, 'shape': ({}, {}), }}",
+                              map.rows, map.columns),
+                  header_size - 1);
+  std::ranges::for_each(map.classes, append);
+  return bytes;
+}
+
+}  // namespace cagtp::data::detail

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "engine/data/scene.hpp"
+
+namespace cagtp::data::detail {
+
+Scene read_npy(const std::filesystem::path& path);
+
+/// The bytes of a .npy file of uint16, rows × columns.
+std::string to_npy(const GroundTruth& map);
+
+}  // namespace cagtp::data::detail
