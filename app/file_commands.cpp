@@ -1,0 +1,170 @@
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <filesystem>
+#include <limits>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "app/commands.hpp"
+#include "engine/data/scene.hpp"
+#include "engine/trace/errors.hpp"
+#include "engine/trace/export.hpp"
+#include "engine/trace/file.hpp"
+#include "engine/trace/stats.hpp"
+#include "engine/trace/units.hpp"
+
+namespace cagtp::app {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+void print_json(const Json& json) {
+  fmt::print("{}\n", json.dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
+void print_row(std::string_view name, std::string_view value) {
+  fmt::print("  {:<16}{}\n", name, value);
+}
+
+std::string duration(trace::Time time) { return units::duration(static_cast<double>(time) * 1e-9); }
+
+/// Returns whether the file was cut.
+bool read_trace(const std::string& file, const std::function<void(const trace::Event&)>& consume) {
+  const std::uint64_t unread = trace::read_file(file, consume).unread_bytes;
+  if (unread != 0) {
+    fmt::print(stderr, "{} is cut. It was read up to its last whole frame, which leaves out {}.\n",
+               file, units::bytes(unread));
+  }
+  return unread != 0;
+}
+
+Json to_json(const trace::RunStats& run) {
+  return {{"run", run.run},
+          {"experiment", run.experiment},
+          {"mode", run.mode},
+          {"ended", run.ended},
+          {"duration_ns", run.duration},
+          {"tasks", run.tasks},
+          {"tasks_by_kind", run.tasks_by_kind},
+          {"kernels", run.kernels},
+          {"dropped", run.dropped},
+          {"clock_error_ns", run.clock_error},
+          {"tasks_outside_kernels",
+           run.tasks_outside_kernels ? Json(*run.tasks_outside_kernels) : Json()}};
+}
+
+Json to_json(const trace::Stats& stats, bool cut) {
+  Json runs = Json::array();
+  for (const trace::RunStats& run : stats.runs) {
+    runs.push_back(to_json(run));
+  }
+  return {{"slices", stats.slices},
+          {"tasks", stats.tasks},
+          {"kernels", stats.kernels},
+          {"kernel_ns", stats.kernel_ns},
+          {"busy_ns", stats.busy_ns},
+          {"dropped", stats.dropped},
+          {"unknown_spans", stats.unknown_spans},
+          {"cut", cut},
+          {"runs", runs}};
+}
+
+std::string describe_tasks(std::uint64_t kept, std::uint64_t dropped) {
+  return units::count(kept) +
+         (dropped == 0 ? "" : fmt::format(", and {} not recorded", units::count(dropped)));
+}
+
+void print_run(const trace::RunStats& run) {
+  fmt::print("\nRun {}: {}, {}\n", run.run, run.experiment, run.mode);
+  print_row("Duration", duration(run.duration) + (run.ended ? "" : ", unfinished"));
+  print_row("Tasks", describe_tasks(run.tasks, run.dropped));
+  for (const auto& [kind, count] : run.tasks_by_kind) {
+    print_row("", fmt::format("{} {}", units::count(count), kind));
+  }
+  if (run.kernels != 0) {
+    print_row("Kernels", units::count(run.kernels));
+  }
+  if (run.clock_error != 0) {
+    print_row("Clock error", duration(run.clock_error));
+  }
+  if (run.tasks_outside_kernels) {
+    print_row("Outside kernels", units::count(*run.tasks_outside_kernels) +
+                                     " of the tasks, by more than the clock error");
+  }
+}
+
+}  // namespace
+
+int inspect_command(const std::string& file, const std::string& variable, bool json) {
+  const data::Scene scene = data::read_scene(file, variable);
+  std::uint64_t not_finite = 0;
+  float lowest = std::numeric_limits<float>::infinity();
+  float highest = -lowest;
+  for (const float value : scene.values) {
+    if (std::isfinite(value)) {
+      lowest = std::min(lowest, value);
+      highest = std::max(highest, value);
+    } else {
+      ++not_finite;
+    }
+  }
+
+  if (json) {
+    print_json({{"kind", "scene"},
+                {"shape", {scene.rows, scene.columns, scene.bands}},
+                {"sum", scene.sum},
+                {"minimum", lowest},
+                {"maximum", highest},
+                {"not_finite", not_finite}});
+    return 0;
+  }
+  fmt::print("{}: a scene\n", scene.name);
+  print_row("Shape", fmt::format("{} × {} × {} (rows × columns × bands)", scene.rows, scene.columns,
+                                 scene.bands));
+  if (lowest <= highest) {
+    print_row("Range", fmt::format("{} to {}", lowest, highest));
+  }
+  print_row("Sum", fmt::format("{}", scene.sum));
+  if (not_finite != 0) {
+    print_row("NaN or infinite", units::count(not_finite) + " of the values, left out of the sum");
+  }
+  return 0;
+}
+
+int stats_command(const std::string& file, bool json) {
+  trace::StatsBuilder builder;
+  const bool cut = read_trace(file, [&](const trace::Event& event) { builder.add(event); });
+  const trace::Stats stats = builder.stats();
+  if (json) {
+    print_json(to_json(stats, cut));
+    return 0;
+  }
+  fmt::print("{}\n", file);
+  print_row("Runs", units::count(stats.runs.size()));
+  print_row("Slices", units::count(stats.slices));
+  print_row("Tasks", describe_tasks(stats.tasks, stats.dropped));
+  print_row("Kernels", units::count(stats.kernels));
+  if (stats.kernels != 0) {
+    print_row("Kernel time", fmt::format("{} summed, {} busy", duration(stats.kernel_ns),
+                                         duration(stats.busy_ns)));
+  }
+  if (stats.unknown_spans != 0) {
+    print_row("Unknown spans", units::count(stats.unknown_spans) + ", lost or without a time");
+  }
+  std::ranges::for_each(stats.runs, print_run);
+  return 0;
+}
+
+int export_command(const std::string& file, const std::string& output) {
+  std::error_code ignored;
+  if (std::filesystem::equivalent(file, output, ignored)) {
+    throw InputError(fmt::format("{} is the trace itself. Export to another name.", output));
+  }
+  trace::export_trace([&](const auto& consume) { read_trace(file, consume); }, output);
+  fmt::print(stderr, "Wrote {}. It opens in Perfetto and in chrome://tracing.\n", output);
+  return 0;
+}
+
+}  // namespace cagtp::app
