@@ -1,13 +1,16 @@
 find_package(GTest REQUIRED)
+include(GoogleTest)
 
 # cagtp_test(NAME SOURCES file... LIBRARIES target...) makes one GoogleTest program, test_NAME.
+# CTest runs each of its tests as NAME.SUITE.TEST, so that a skipped one is reported as skipped.
 function(cagtp_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
   add_executable(test_${name} ${arg_SOURCES})
   cagtp_configure(test_${name})
   target_link_libraries(test_${name} PRIVATE ${arg_LIBRARIES} GTest::gtest_main)
-  add_test(NAME ${name} COMMAND test_${name})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+  gtest_discover_tests(test_${name}
+    TEST_PREFIX ${name}. NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+    PROPERTIES TIMEOUT 300)
 endfunction()
 
 add_subdirectory(trace)
