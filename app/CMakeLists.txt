@@ -1,0 +1,3 @@
+if(CAGTP_STUDIO)
+  include(Studio.cmake)
+endif()

@@ -1,0 +1,41 @@
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets PrintSupport)
+find_package(QCustomPlotQt6 REQUIRED)
+
+cagtp_library(ui
+  common/icons.cpp
+  common/table_model.cpp
+  common/theme.cpp
+  common/widgets.cpp
+  comparison/comparison_view.cpp
+  details/details_view.cpp
+  device/device_view.cpp
+  experiments/experiment_list.cpp
+  link/file_feed.cpp
+  link/inbox.cpp
+  link/server.cpp
+  model/controller.cpp
+  model/cursor.cpp
+  model/session.cpp
+  model/trace_files.cpp
+  occupancy/activity_strip.cpp
+  occupancy/occupancy_view.cpp
+  occupancy/sm_grid.cpp
+  parameters/parameter_form.cpp
+  result/map_player.cpp
+  result/picture_strip.cpp
+  result/plot_panel.cpp
+  result/result_view.cpp
+  timeline/layout.cpp
+  timeline/painting.cpp
+  timeline/timeline_canvas.cpp
+  timeline/timeline_view.cpp
+  toolbar/run_bar.cpp
+  window/file_commands.cpp
+  window/main_window.cpp
+  window/messages.cpp
+  window/startup.cpp)
+set_target_properties(cagtp_ui PROPERTIES AUTOMOC ON)
+target_compile_definitions(cagtp_ui PRIVATE QCUSTOMPLOT_USE_LIBRARY)
+target_link_libraries(cagtp_ui
+  PUBLIC cagtp::trace_index Qt6::Widgets
+  PRIVATE cagtp::trace_tools QCustomPlotQt6::QCustomPlotQt6)

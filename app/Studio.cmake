@@ -1,0 +1,18 @@
+find_package(CLI11 REQUIRED)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets)
+
+add_executable(cagtp-studio studio_main.cpp)
+cagtp_configure(cagtp-studio)
+target_compile_definitions(cagtp-studio PRIVATE CAGTP_VERSION="${PROJECT_VERSION}")
+target_link_libraries(cagtp-studio PRIVATE cagtp::ui CLI11::CLI11)
+
+file(GLOB recordings CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/recordings/*.cagtp)
+if(recordings)
+  qt_add_resources(cagtp-studio recordings
+    PREFIX /recordings
+    BASE ${PROJECT_SOURCE_DIR}/resources/recordings
+    OPTIONS --no-compress
+    FILES ${recordings})
+endif()
+
+install(TARGETS cagtp-studio)

@@ -1,0 +1,191 @@
+#include "engine/trace/index/history.hpp"
+
+#include <algorithm>
+#include <type_traits>
+
+namespace cagtp::trace {
+namespace {
+
+constexpr std::size_t most_maps = 512;
+
+template <class T, class... Types>
+constexpr bool is_one_of = (std::is_same_v<T, Types> || ...);
+
+std::uint64_t records_of(const Pass& pass) {
+  std::uint64_t records = 0;
+  for (const RunPtr& run : pass.runs) {
+    records += run->records();
+  }
+  for (const ImagePtr& map : pass.maps) {
+    records += map->pixels.size() / sizeof(TaskRecord);
+  }
+  return records;
+}
+
+}  // namespace
+
+bool History::add(const Event& event) {
+  const auto handle = [this]<class T>(const T& value) {
+    if constexpr (is_one_of<T, Tasks, Spans, Occupancy, Gap, RunEnd>) {
+      const auto run = open_runs_.find(value.run);
+      if (run == open_runs_.end()) {
+        return false;
+      }
+      run->second->add(value);
+      if constexpr (std::is_same_v<T, RunEnd>) {
+        open_runs_.erase(run);
+        trim();
+      }
+    } else if constexpr (std::is_same_v<T, RunBegin>) {
+      begin_run(value);
+    } else if constexpr (std::is_same_v<T, Image>) {
+      add_image(value);
+    } else if constexpr (std::is_same_v<T, Plot>) {
+      add_plot(value);
+    } else if constexpr (std::is_same_v<T, Dataset>) {
+      if (!results_.dataset || *results_.dataset != value) {
+        results_ = {.dataset = std::make_shared<const Dataset>(value)};
+      }
+      results_.truth = nullptr;
+      pass_takes_results_ = pass_takes_results_ && !open_runs_.empty();
+    } else if constexpr (std::is_same_v<T, Comparison>) {
+      results_.comparison = std::make_shared<const Comparison>(value);
+      plots_ahead_.clear();
+    } else {
+      return false;
+    }
+    return true;
+  };
+  const bool changed = std::visit(handle, event);
+  if (changed && pass_takes_results_) {
+    passes_.back()->results = results_;
+    pass_takes_results_ = !std::holds_alternative<Comparison>(event);
+  }
+  return changed;
+}
+
+void History::end_stream() {
+  open_runs_.clear();
+  pass_joinable_ = false;
+  pass_takes_results_ = false;
+}
+
+void History::clear_results() {
+  results_.plots.clear();
+  results_.comparison = nullptr;
+  pass_takes_results_ = false;
+}
+
+bool History::is_open(const RunIndex& run) const {
+  const auto found = open_runs_.find(run.begin().run);
+  return found != open_runs_.end() && found->second.get() == &run;
+}
+
+void History::begin_run(const RunBegin& begin) {
+  const RunBegin* before = passes_.empty() ? nullptr : &passes_.back()->runs.front()->begin();
+  if (before != nullptr && before->experiment != begin.experiment) {
+    std::erase_if(results_.plots,
+                  [&](const PlotPtr& plot) { return !plots_ahead_.contains(plot->title); });
+    if (results_.comparison && results_.comparison->experiment != begin.experiment) {
+      results_.comparison = nullptr;
+    }
+  }
+  plots_ahead_.clear();
+
+  if (before == nullptr || !pass_joinable_ || before->pass != begin.pass) {
+    const std::uint32_t number = passes_.empty() ? 1 : passes_.back()->number + 1;
+    passes_.push_back(std::make_shared<Pass>(Pass{.number = number}));
+  }
+  auto run = std::make_shared<RunIndex>(begin);
+  std::vector<RunPtr>& runs = passes_.back()->runs;
+  runs.push_back(run);
+  std::ranges::stable_partition(runs, [](const RunPtr& other) { return other->begin().pool; });
+  open_runs_[begin.run] = std::move(run);
+  pass_joinable_ = true;
+  pass_takes_results_ = true;
+  trim();
+}
+
+void History::add_image(const Image& image) {
+  auto copy = std::make_shared<const Image>(image);
+  if (image.role != Image::Role::map) {
+    (image.role == Image::Role::scene ? results_.scene : results_.truth) = std::move(copy);
+    return;
+  }
+  if (passes_.empty()) {
+    return;
+  }
+  std::vector<ImagePtr>& maps = passes_.back()->maps;
+  if (!maps.empty() && image.run != map_run_) {
+    return;
+  }
+  map_run_ = image.run;
+  if (maps.size() == most_maps) {
+    for (std::size_t index = 1; index < most_maps / 2; ++index) {
+      maps[index] = maps[2 * index];
+    }
+    maps.resize(most_maps / 2);
+  }
+  maps.push_back(std::move(copy));
+}
+
+void History::add_plot(const Plot& plot) {
+  std::vector<PlotPtr>& plots = results_.plots;
+  const auto same =
+      std::ranges::find_if(plots, [&](const PlotPtr& other) { return other->title == plot.title; });
+  (same == plots.end() ? plots.emplace_back() : *same) = std::make_shared<const Plot>(plot);
+  if (open_runs_.empty()) {
+    plots_ahead_.insert(plot.title);
+  }
+}
+
+void History::trim() {
+  if (bound_.passes == Bound{}.passes && bound_.records == Bound{}.records) {
+    return;
+  }
+  std::uint64_t records = 0;
+  for (const auto& pass : passes_) {
+    records += records_of(*pass);
+  }
+  while (passes_.size() > 2 && (passes_.size() > bound_.passes || records > bound_.records)) {
+    records -= records_of(*passes_.front());
+    passes_.pop_front();
+  }
+}
+
+void replay(std::span<const Pass> passes, const std::function<void(const Event&)>& consume) {
+  const auto send = [&](const auto& pointer) {
+    if (pointer) {
+      consume(*pointer);
+    }
+  };
+  const Results* before = nullptr;
+  std::uint32_t run_number = 0;
+  for (const Pass& pass : passes) {
+    const Results& results = pass.results;
+    if (before == nullptr || before->dataset != results.dataset || before->truth != results.truth) {
+      send(results.dataset);
+      send(results.scene);
+      send(results.truth);
+    }
+    before = &results;
+
+    for (const RunPtr& run : pass.runs) {
+      ++run_number;
+      run->replay(run_number, pass.number, consume, [&] {
+        if (run != pass.runs.front()) {
+          return;
+        }
+        for (const ImagePtr& map : pass.maps) {
+          Image numbered = *map;
+          numbered.run = run_number;
+          consume(numbered);
+        }
+        std::ranges::for_each(results.plots, send);
+      });
+    }
+    send(results.comparison);
+  }
+}
+
+}  // namespace cagtp::trace

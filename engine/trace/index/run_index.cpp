@@ -1,0 +1,266 @@
+#include "engine/trace/index/run_index.hpp"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+namespace cagtp::trace {
+namespace {
+
+constexpr std::size_t records_per_event = 32768;
+constexpr std::size_t most_sms = 4096;
+
+auto order(const TaskRecord& task) {
+  return std::tuple{task.started, task.id, task.device, task.worker};
+}
+
+/// Only the spans that start after the earliest new one are packed again, which gives the same
+/// rows as packing all of them afresh.
+void pack(Track& rows, std::vector<Span> spans) {
+  const Time earliest = std::ranges::min(spans, {}, &Span::started).started;
+  for (Lane<Span>& row : rows) {
+    row.take_from(earliest, spans);
+  }
+  // Of two spans that start together, the longer encloses the other and goes above it.
+  std::ranges::stable_sort(spans, [](const Span& a, const Span& b) {
+    return std::tie(a.started, b.ended) < std::tie(b.started, a.ended);
+  });
+  for (const Span& span : spans) {
+    const auto free = std::ranges::find_if(rows, [&](const Lane<Span>& row) {
+      return row.items().empty() || row.items().back().ended <= span.started;
+    });
+    (free == rows.end() ? rows.emplace_back() : *free).insert(span);
+  }
+}
+
+}  // namespace
+
+RunIndex::RunIndex(RunBegin begin)
+    : begin_(std::move(begin)), first_(begin_.time), last_(begin_.time) {}
+
+void RunIndex::add(const Tasks& tasks) {
+  for (const TaskRecord& task : tasks.records) {
+    lane_of(task.device, task.sm, task.worker).tasks.insert(task);
+    cover(task.started, task.ended);
+    queued_.add(task.submitted - origin(), task.ended - origin());
+
+    if (task.kind >= kinds_.size()) {
+      kinds_.resize(task.kind + std::size_t{1});
+    }
+    KindTotals& kind = kinds_[task.kind];
+    const Time duration = task.ended - task.started;
+    ++kind.tasks;
+    kind.failed += (task.flags & TaskRecord::failed) != 0 ? 1 : 0;
+    kind.busy += duration;
+    kind.waited += std::max<Time>(task.started - task.submitted, 0);
+    kind.shortest = std::min(kind.shortest, duration);
+    kind.longest = std::max(kind.longest, duration);
+    kind.running.add(task.started - origin(), task.ended - origin());
+  }
+  task_count_ += tasks.records.size();
+}
+
+void RunIndex::add(const Spans& spans) {
+  std::vector<std::uint32_t> numbers;
+  numbers.reserve(spans.names.size());
+  for (const std::string& name : spans.names) {
+    numbers.push_back(intern(name));
+  }
+  std::map<TrackKey, std::vector<Span>> arrived;
+  for (Span span : spans.spans) {
+    if (span.started == 0 && span.ended == 0) {
+      ++timeless_spans_;
+      continue;
+    }
+    span.name = span.name < numbers.size() ? numbers[span.name] : intern("unnamed");
+    cover(span.started, span.ended);
+    arrived[{span.category, span.device, span.lane}].push_back(span);
+    ++other_records_;
+  }
+  for (auto& [key, batch] : arrived) {
+    pack(tracks_[key], std::move(batch));
+  }
+}
+
+void RunIndex::add(const Occupancy& occupancy) {
+  for (const WorkerLoad& load : occupancy.workers) {
+    std::vector<Time>& by_kind = lane_of(load.device, load.sm, load.worker).load_by_kind;
+    by_kind.resize(std::max(by_kind.size(), load.kind + std::size_t{1}));
+    by_kind[load.kind] += load.busy;
+  }
+  last_ = std::max(last_, occupancy.to);
+  other_records_ += occupancy.workers.size() + 1;
+  occupancy_.push_back(occupancy);
+}
+
+void RunIndex::add(const Gap& gap) {
+  gaps_.push_back(gap);
+  dropped_ += gap.dropped;
+  last_ = std::max(last_, gap.to);
+}
+
+void RunIndex::add(const RunEnd& end) {
+  end_ = end;
+  last_ = std::max(last_, end.time);
+  for (WorkerLane& lane : lanes_) {
+    lane.tasks.shrink_to_fit();
+  }
+}
+
+std::uint64_t RunIndex::unknown_spans() const {
+  return timeless_spans_ + (end_ ? end_->unknown_spans : 0);
+}
+
+std::vector<Unit> RunIndex::units() const {
+  using Used = std::map<std::uint16_t, std::vector<const WorkerLane*>>;
+  std::vector<Used> devices(std::min<std::size_t>(begin_.devices.size(), 256));
+  for (const WorkerLane& lane : lanes_) {
+    devices.resize(std::max(devices.size(), lane.device + std::size_t{1}));
+    devices[lane.device][lane.sm].push_back(&lane);
+  }
+
+  std::vector<Unit> result;
+  for (std::size_t index = 0; index < devices.size(); ++index) {
+    Used& used = devices[index];
+    const auto number = static_cast<std::uint8_t>(index);
+    const std::size_t sms = std::min<std::size_t>(device(index).sms, most_sms);
+    if (used.empty() || used.rbegin()->first < sms) {
+      for (std::size_t sm = 0; sm < sms; ++sm) {
+        used.try_emplace(static_cast<std::uint16_t>(sm));
+      }
+    }
+    for (auto& [sm, workers] : used) {
+      std::ranges::sort(workers, {}, &WorkerLane::worker);
+      result.push_back({number, sm, std::move(workers)});
+    }
+    for (std::size_t count = used.size(); count < sms; ++count) {
+      result.push_back({.device = number});
+    }
+  }
+  return result;
+}
+
+RunDevice RunIndex::device(std::size_t index) const {
+  return index < begin_.devices.size() ? begin_.devices[index] : RunDevice{};
+}
+
+std::string RunIndex::kind_name(std::size_t kind) const {
+  return kind < begin_.kinds.size() ? begin_.kinds[kind] : "kind " + std::to_string(kind);
+}
+
+const TaskRecord* RunIndex::task_after(const TaskRecord& task) const {
+  const TaskRecord* best = nullptr;
+  for (const WorkerLane& lane : lanes_) {
+    for (const TaskRecord& other :
+         lane.tasks.items().subspan(lane.tasks.first_starting_from(task.started))) {
+      if (best != nullptr && other.started > best->started) {
+        break;
+      }
+      if (order(other) > order(task) && (best == nullptr || order(other) < order(*best))) {
+        best = &other;
+      }
+    }
+  }
+  return best;
+}
+
+const TaskRecord* RunIndex::task_before(const TaskRecord& task) const {
+  const TaskRecord* best = nullptr;
+  for (const WorkerLane& lane : lanes_) {
+    for (std::size_t end = lane.tasks.first_starting_from(task.started + 1); end > 0; --end) {
+      const TaskRecord& other = lane.tasks.items()[end - 1];
+      if (best != nullptr && other.started < best->started) {
+        break;
+      }
+      if (order(other) < order(task) && (best == nullptr || order(other) > order(*best))) {
+        best = &other;
+      }
+    }
+  }
+  return best;
+}
+
+void RunIndex::replay(std::uint32_t run, std::uint32_t pass,
+                      const std::function<void(const Event&)>& consume,
+                      const std::function<void()>& before_end) const {
+  const auto send = [&](auto event) {
+    event.run = run;
+    consume(Event{std::move(event)});
+  };
+  RunBegin header = begin_;
+  header.pass = pass;
+  send(std::move(header));
+
+  // A worker's records must stay in order, also where it has a lane on several SMs.
+  std::map<std::pair<std::uint8_t, std::uint16_t>, std::vector<const WorkerLane*>> workers;
+  for (const WorkerLane& lane : lanes_) {
+    workers[{lane.device, lane.worker}].push_back(&lane);
+  }
+  Tasks tasks;
+  for (const auto& [key, parts] : workers) {
+    std::vector<TaskRecord> merged;
+    for (const WorkerLane* part : parts) {
+      const auto items = part->tasks.items();
+      const auto middle = merged.insert(merged.end(), items.begin(), items.end());
+      std::ranges::inplace_merge(merged, middle, {}, &TaskRecord::started);
+    }
+    for (const TaskRecord& task : merged) {
+      tasks.records.push_back(task);
+      if (tasks.records.size() == records_per_event) {
+        send(std::exchange(tasks, {}));
+      }
+    }
+  }
+  if (!tasks.records.empty()) {
+    send(std::move(tasks));
+  }
+
+  Spans spans{.names = names_};
+  for (const auto& [key, rows] : tracks_) {
+    for (const Lane<Span>& row : rows) {
+      for (const Span& span : row.items()) {
+        spans.spans.push_back(span);
+        if (spans.spans.size() == records_per_event) {
+          send(std::exchange(spans, {.names = names_}));
+        }
+      }
+    }
+  }
+  if (!spans.spans.empty()) {
+    send(std::move(spans));
+  }
+
+  std::ranges::for_each(occupancy_, send);
+  std::ranges::for_each(gaps_, send);
+  before_end();
+  if (end_) {
+    RunEnd footer = *end_;
+    footer.unknown_spans = unknown_spans();
+    send(footer);
+  }
+}
+
+WorkerLane& RunIndex::lane_of(std::uint8_t device, std::uint16_t sm, std::uint16_t worker) {
+  const std::uint64_t key = std::uint64_t{device} << 32U | std::uint64_t{sm} << 16U | worker;
+  const auto [place, added] = lane_numbers_.try_emplace(key, lanes_.size());
+  if (added) {
+    lanes_.push_back({.device = device, .sm = sm, .worker = worker});
+  }
+  return lanes_[place->second];
+}
+
+std::uint32_t RunIndex::intern(const std::string& name) {
+  const auto [place, added] =
+      name_numbers_.try_emplace(name, static_cast<std::uint32_t>(names_.size()));
+  if (added) {
+    names_.push_back(name);
+  }
+  return place->second;
+}
+
+void RunIndex::cover(Time from, Time to) {
+  first_ = std::min(first_, from);
+  last_ = std::max(last_, to);
+}
+
+}  // namespace cagtp::trace

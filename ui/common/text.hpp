@@ -1,0 +1,93 @@
+#pragma once
+
+#include <QString>
+#include <cstdint>
+#include <cstdlib>
+#include <string>
+
+#include "engine/trace/index/run_index.hpp"
+#include "engine/trace/units.hpp"
+
+namespace cagtp::ui {
+
+inline QString text(const std::string& utf8) { return QString::fromStdString(utf8); }
+
+inline QString secondsText(double seconds) { return text(units::duration(seconds)); }
+
+inline QString durationText(trace::Time time) {
+  return (time < 0 ? "−" : "") + secondsText(static_cast<double>(std::abs(time)) * 1e-9);
+}
+
+inline QString countText(std::uint64_t count) { return text(units::count(count)); }
+
+/// "1 task", "21,025 tasks".
+inline QString countText(std::uint64_t count, const QString& noun) {
+  return countText(count) + ' ' + noun + (count == 1 ? "" : "s");
+}
+
+inline QString percentText(double share) { return QString::number(share * 100, 'f', 0) + '%'; }
+
+/// A time in the unit that suits `magnitude`, with the digits that tell `resolution` apart.
+inline QString instantText(trace::Time time, trace::Time magnitude, trace::Time resolution) {
+  trace::Time unit = 1;
+  int step = 0;
+  for (; step < 3 && std::abs(magnitude) >= unit * 1000; ++step) {
+    unit *= 1000;
+  }
+  int decimals = 0;
+  for (trace::Time digit = unit; digit > resolution && digit > 1; digit /= 10) {
+    ++decimals;
+  }
+  static const QString names[] = {"ns", "µs", "ms", "s"};
+  const double value = static_cast<double>(time) / static_cast<double>(unit);
+  return QString::number(value, 'f', decimals).replace('-', "−") + ' ' + names[step];
+}
+
+inline QString instantText(trace::Time time) { return instantText(time, time, 1); }
+
+/// Qt guesses whether a tooltip is HTML, so other people's text is always escaped.
+inline QString plainTip(const QString& plain) {
+  if (plain.isEmpty()) {
+    return {};
+  }
+  const bool wrapped = plain.size() > 60 && !plain.contains('\n');
+  return QString{"<p style='white-space:%1'>%2</p>"}.arg(wrapped ? "pre-wrap" : "pre",
+                                                         plain.toHtmlEscaped());
+}
+
+/// "[1] " in a run on several devices, which may have the same name.
+inline QString devicePrefix(const trace::RunIndex& run, std::size_t device) {
+  return run.begin().devices.size() > 1 ? QString{"[%1] "}.arg(device) : QString{};
+}
+
+/// "SM 17" or "CPU worker 1".
+inline QString unitText(const trace::RunIndex& run, std::uint8_t device, std::uint16_t sm) {
+  return devicePrefix(run, device) + (run.device(device).gpu ? "SM " : "CPU worker ") +
+         QString::number(sm);
+}
+
+/// "NVIDIA H100 (cuda:0)".
+inline QString deviceText(const trace::RunIndex& run, std::size_t index) {
+  const trace::RunDevice device = run.device(index);
+  return devicePrefix(run, index) +
+         text(device.name.empty() ? device.id : device.name + " (" + device.id + ")");
+}
+
+inline QString categoryText(trace::Span::Category category) {
+  switch (category) {
+    case trace::Span::Category::api:
+      return "API call";
+    case trace::Span::Category::kernel:
+      return "Kernel";
+    case trace::Span::Category::copy:
+      return "Copy";
+    default:
+      return "Host";
+  }
+}
+
+inline bool onDevice(trace::Span::Category category) {
+  return category == trace::Span::Category::kernel || category == trace::Span::Category::copy;
+}
+
+}  // namespace cagtp::ui

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <QColor>
+#include <QIcon>
+#include <string>
+
+namespace cagtp::ui {
+
+struct Theme {
+  bool dark = false;
+  QColor window;   // bars and titles
+  QColor surface;  // behind a view
+  QColor sunken;   // an idle slot or lane
+  QColor line;
+  QColor text;
+  QColor muted;
+  QColor accent;
+  QColor good;
+  QColor bad;
+  QColor warning;
+};
+
+const Theme& theme();
+
+/// Restyles the application. Every widget then gets a palette change.
+void applyTheme(bool dark);
+
+/// Task kinds and series. The first seven are Okabe and Ito's colour-blind-safe set.
+QColor kindColor(int index);
+/// A mode's colour; for any other name, that of the `fallback`th kind.
+QColor modeColor(const std::string& name, int fallback);
+/// A class of a map, from 1.
+QColor classColor(int value);
+/// Black or white, whichever can be read on `background`.
+QColor inkOn(const QColor& background);
+QColor mix(const QColor& from, const QColor& to, double share);
+
+enum class Glyph {
+  application,
+  run,
+  loop,
+  step,
+  stop,
+  pause,
+  first,
+  previous,
+  next,
+  last,
+  back,
+  forward,
+  zoomIn,
+  zoomOut,
+  fit,
+  lanes,
+  close
+};
+
+/// Drawn afresh at any size, in the colours of the theme of the moment.
+QIcon icon(Glyph glyph);
+
+}  // namespace cagtp::ui

@@ -1,0 +1,213 @@
+#include "ui/common/widgets.hpp"
+
+#include <QHBoxLayout>
+#include <QHelpEvent>
+#include <QPainter>
+#include <QScrollArea>
+#include <QStyle>
+#include <QToolButton>
+#include <QToolTip>
+#include <utility>
+
+#include "ui/common/text.hpp"
+#include "ui/common/theme.hpp"
+
+namespace cagtp::ui {
+namespace {
+
+constexpr int swatch = 9;
+constexpr int swatchGap = 4;
+constexpr int entryGap = 10;
+
+void restyle(QWidget* widget, const char* property, const QString& value) {
+  if (widget->property(property).toString() != value) {
+    widget->setProperty(property, value);
+    widget->style()->unpolish(widget);
+    widget->style()->polish(widget);
+  }
+}
+
+}  // namespace
+
+QLabel* plainLabel(const QString& text, const char* tone) {
+  auto* label = new QLabel;
+  label->setTextFormat(Qt::PlainText);
+  label->setWordWrap(true);
+  label->setMinimumWidth(1);
+  label->setProperty("tone", tone);
+  label->setText(text);
+  return label;
+}
+
+void setTone(QLabel* label, const char* tone) { restyle(label, "tone", tone); }
+
+void setBold(QWidget* widget, bool bold) {
+  QFont font = widget->font();
+  font.setBold(bold);
+  widget->setFont(font);
+}
+
+void showText(QLabel* label, const QString& text) {
+  label->setText(text);
+  label->setVisible(!text.isEmpty());
+}
+
+void makePanel(QWidget* widget) {
+  widget->setProperty("panel", true);
+  widget->setAttribute(Qt::WA_StyledBackground);
+}
+
+QScrollArea* scrolling(QWidget* content) {
+  auto* area = new QScrollArea;
+  makePanel(content);
+  makePanel(area);
+  area->setWidget(content);
+  area->setWidgetResizable(true);
+  area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  return area;
+}
+
+QToolButton* framedButton(const QString& text) {
+  auto* button = new QToolButton;
+  button->setText(text);
+  button->setProperty("framed", true);
+  return button;
+}
+
+QFont smallFont(const QWidget& widget) {
+  QFont font = widget.font();
+  font.setPointSizeF(QFontInfo{font}.pointSizeF() * 0.88);
+  return font;
+}
+
+void paintHint(QPainter& painter, const QRect& area, const QString& hint) {
+  painter.setPen(theme().muted);
+  painter.drawText(area.adjusted(20, 0, -20, 0), Qt::AlignCenter | Qt::TextWordWrap, hint);
+}
+
+void showTip(QWidget* widget, const QPoint& globalPosition, const QString& text) {
+  QToolTip::showText(globalPosition, plainTip(text), widget);
+}
+
+ElidedLabel::ElidedLabel() {
+  setTextFormat(Qt::PlainText);
+  setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+}
+
+void ElidedLabel::setLine(const QString& line) {
+  setText(line.simplified());
+  setToolTip(plainTip(line));
+}
+
+void ElidedLabel::paintEvent(QPaintEvent*) {
+  QPainter painter{this};
+  painter.setPen(theme().muted);
+  painter.drawText(contentsRect(), static_cast<int>(alignment()),
+                   fontMetrics().elidedText(text(), Qt::ElideRight, contentsRect().width()));
+}
+
+Legend::Legend(int mostLines) : mostLines_(mostLines) { setFixedHeight(0); }
+
+void Legend::setEntries(std::vector<Entry> entries) {
+  if (entries != entries_) {
+    entries_ = std::move(entries);
+    fitHeight();
+    update();
+  }
+}
+
+bool Legend::event(QEvent* event) {
+  if (event->type() == QEvent::Resize) {
+    fitHeight();
+  } else if (event->type() == QEvent::ToolTip) {
+    QString rows;
+    for (const Entry& entry : entries_) {
+      rows += QString{"<span style='color:%1'>■</span> %2\n"}.arg(entry.fill.name(),
+                                                                  entry.name.toHtmlEscaped());
+    }
+    QToolTip::showText(static_cast<QHelpEvent*>(event)->globalPos(),
+                       "<p style='white-space:pre'>" + rows.trimmed() + "</p>", this);
+    return true;
+  }
+  return QWidget::event(event);
+}
+
+void Legend::paintEvent(QPaintEvent*) {
+  QPainter painter{this};
+  painter.setFont(smallFont(*this));
+  const std::vector<QRect> boxes = places();
+  for (std::size_t index = 0; index < boxes.size(); ++index) {
+    const Entry& entry = entries_[index];
+    const QRect& box = boxes[index];
+    const QRect mark{box.left(), box.center().y() - swatch / 2 + 1, swatch, swatch};
+    painter.fillRect(mark, entry.outline.isValid() ? entry.outline : entry.fill);
+    painter.fillRect(mark.adjusted(1, 1, -1, -1), entry.fill);
+    painter.setPen(theme().muted);
+    painter.drawText(box.adjusted(swatch + swatchGap, 0, entryGap, 0),
+                     Qt::AlignVCenter | Qt::TextSingleLine, entry.name);
+  }
+  if (!boxes.empty() && boxes.size() < entries_.size()) {
+    painter.drawText(boxes.back()
+                         .translated(boxes.back().width() + entryGap, 0)
+                         .united({width() - 1, boxes.back().top(), 1, 1}),
+                     Qt::AlignVCenter, tr("+%1").arg(entries_.size() - boxes.size()));
+  }
+}
+
+std::vector<QRect> Legend::places() const {
+  const QFontMetrics metrics{smallFont(*this)};
+  const int lineHeight = metrics.height() + 1;
+  std::vector<QRect> boxes;
+  int line = 0;
+  int x = 0;
+  for (const Entry& entry : entries_) {
+    const int wanted = swatch + swatchGap + metrics.horizontalAdvance(entry.name);
+    const bool lastLine = line + 1 == mostLines_;
+    const int reserve = lastLine && &entry != &entries_.back() ? 4 * entryGap : 0;
+    if (x > 0 && x + wanted > width() - reserve) {
+      if (lastLine) {
+        break;
+      }
+      ++line;
+      x = 0;
+    }
+    boxes.emplace_back(x, line * lineHeight, wanted, lineHeight);
+    x += wanted + entryGap;
+  }
+  return boxes;
+}
+
+void Legend::fitHeight() {
+  const std::vector<QRect> boxes = places();
+  setFixedHeight(boxes.empty() ? 0 : boxes.back().bottom() + 1);
+}
+
+Banner::Banner(bool closable) : label_(plainLabel()), button_(framedButton({})) {
+  auto* row = new QHBoxLayout(this);
+  row->setContentsMargins(8, 2, 4, 2);
+  label_->setTextInteractionFlags(Qt::TextSelectableByMouse);
+  row->addWidget(label_, 1);
+  row->addWidget(button_);
+  // The action may present another message, and so replace itself.
+  connect(button_, &QToolButton::clicked, this, [this] { std::function{action_}(); });
+  if (closable) {
+    auto* dismiss = new QToolButton;
+    dismiss->setIcon(icon(Glyph::close));
+    dismiss->setToolTip(tr("Dismiss"));
+    connect(dismiss, &QToolButton::clicked, this, &QWidget::hide);
+    row->addWidget(dismiss);
+  }
+  hide();
+}
+
+void Banner::present(const char* level, const QString& message, const QString& actionText,
+                     std::function<void()> action) {
+  restyle(this, "banner", level);
+  label_->setText(message);
+  button_->setText(actionText);
+  button_->setVisible(action != nullptr);
+  action_ = std::move(action);
+  show();
+}
+
+}  // namespace cagtp::ui

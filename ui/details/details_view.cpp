@@ -1,0 +1,171 @@
+#include "ui/details/details_view.hpp"
+
+#include <QBoxLayout>
+#include <QTreeView>
+
+#include "ui/common/text.hpp"
+#include "ui/common/theme.hpp"
+#include "ui/common/widgets.hpp"
+
+namespace cagtp::ui {
+namespace {
+
+Table factTable(std::initializer_list<Table::Row> rows) { return {{"Name", "Value"}, false, rows}; }
+
+void add(Table& table, const QString& name, const QString& value, const QString& tip = {}) {
+  table.rows.push_back({.cells = {name, value}, .tip = tip});
+}
+
+void addClockError(Table& table, const trace::RunIndex& run) {
+  const std::optional<trace::RunEnd>& end = run.end();
+  if (end && end->clock_error > 0) {
+    add(table, "Clock error", "±" + durationText(end->clock_error),
+        "How far the device's times may lie from the host's and CUPTI's.");
+  }
+}
+
+Table taskTable(const TaskPick& pick, const Session& session) {
+  const trace::RunIndex& run = *pick.run;
+  const trace::TaskRecord& task = pick.task;
+  const auto at = [&](trace::Time time) { return instantText(time - run.origin()); };
+  Table table = factTable(
+      {{{text(run.kind_name(task.kind))}, kindColor(session.colorIndex(run, task.kind))}});
+  add(table, "Task",
+      QString::number(task.id) +
+          ((task.flags & trace::TaskRecord::spawned) != 0 ? ", spawned" : "") +
+          ((task.flags & trace::TaskRecord::failed) != 0 ? ", failed" : ""));
+  add(table, "Duration", durationText(task.ended - task.started));
+  add(table, "Wait", durationText(task.started - task.submitted),
+      "From when it was free to run until it started.");
+  add(table, "Mode", text(run.begin().mode));
+  add(table, "Device", deviceText(run, task.device));
+  const bool gpu = run.device(task.device).gpu;
+  if (gpu) {
+    add(table, "SM", QString::number(task.sm));
+  }
+  add(table,
+      !gpu               ? "CPU worker"
+      : run.begin().pool ? "Worker"
+                         : "Lane",
+      QString::number(task.worker));
+  if (run.begin().pool) {
+    add(table, "Slot", QString::number(task.slot));
+  }
+  add(table, "Submitted", at(task.submitted));
+  add(table, "Started", at(task.started));
+  add(table, "Ended", at(task.ended));
+  add(table, "Collected", task.collected != 0 ? at(task.collected) : "not by the host");
+  addClockError(table, run);
+  return table;
+}
+
+Table spanTable(const SpanPick& pick) {
+  const trace::RunIndex& run = *pick.run;
+  const trace::Span& span = pick.span;
+  const trace::Time duration = span.ended - span.started;
+  Table table = factTable({{{text(run.name_of(span))}}});
+  add(table, "Category", categoryText(span.category));
+  add(table, "Duration", durationText(duration));
+  add(table, "Mode", text(run.begin().mode));
+  if (onDevice(span.category)) {
+    add(table, "Device", deviceText(run, span.device));
+  }
+  add(table, onDevice(span.category) ? "Stream" : "Thread", QString::number(span.lane));
+  add(table, "Started", instantText(span.started - run.origin()));
+  add(table, "Ended", instantText(span.ended - run.origin()));
+  if (span.bytes > 0 && duration > 0) {
+    const double rate = static_cast<double>(span.bytes) * 1e9 / static_cast<double>(duration);
+    add(table, "Size", text(units::bytes(span.bytes)));
+    add(table, "Rate", text(units::bytes(static_cast<std::uint64_t>(rate))) + "/s");
+  }
+  if (span.correlation != 0) {
+    add(table, "Correlation", QString::number(span.correlation),
+        "Shared by an API call and its kernel or copy.");
+  }
+  return table;
+}
+
+Table unitTable(UnitPick pick, const Session& session) {
+  Table table{{"Lane", "Tasks", "Busy", "Share"}, true};
+  for (const trace::RunPtr& run : session.shown().runs) {
+    table.rows.push_back(
+        {{unitText(*run, pick.device, pick.sm) + " in " + text(run->begin().mode)}});
+    for (const trace::Unit& unit : run->units()) {
+      if (unit.device != pick.device || unit.sm != pick.sm) {
+        continue;
+      }
+      for (const trace::WorkerLane* lane : unit.lanes) {
+        const trace::Time busy = lane->tasks.busy();
+        const double length = static_cast<double>(std::max<trace::Time>(run->last(), 1));
+        table.rows.push_back(
+            {{QString{run->begin().pool ? "worker %1" : "lane %1"}.arg(lane->worker),
+              countText(lane->tasks.items().size()), durationText(busy),
+              percentText(static_cast<double>(busy) / length)}});
+      }
+    }
+  }
+  return table;
+}
+
+Table kindTable(const Session& session) {
+  Table table{{"Kind", "Tasks", "Mean", "Wait", "Total"}, true};
+  for (const trace::RunPtr& run : session.shown().runs) {
+    table.rows.push_back(
+        {{text(run->begin().mode) + (run->dropped() > 0 ? ", recorded tasks only" : "")}});
+    for (std::size_t kind = 0; kind < run->kinds().size(); ++kind) {
+      const trace::KindTotals& totals = run->kinds()[kind];
+      if (totals.tasks == 0) {
+        continue;
+      }
+      const auto count = static_cast<trace::Time>(totals.tasks);
+      const QString name = text(run->kind_name(kind));
+      table.rows.push_back(
+          {{name, countText(totals.tasks), durationText(totals.busy / count),
+            durationText(totals.waited / count), durationText(totals.busy)},
+           kindColor(session.colorIndex(*run, kind)),
+           QString{"%1\nShortest %2, longest %3\nMean wait before the start %4\n%5 failed"}.arg(
+               name, durationText(totals.shortest), durationText(totals.longest),
+               durationText(totals.waited / count), countText(totals.failed, "task"))});
+    }
+  }
+  return table;
+}
+
+}  // namespace
+
+Table detailsOf(const Selection& selection, const Session& session) {
+  if (const auto* task = std::get_if<TaskPick>(&selection)) {
+    return taskTable(*task, session);
+  }
+  if (const auto* span = std::get_if<SpanPick>(&selection)) {
+    return spanTable(*span);
+  }
+  const auto* unit = std::get_if<UnitPick>(&selection);
+  return unit != nullptr ? unitTable(*unit, session) : kindTable(session);
+}
+
+DetailsView::DetailsView(const Session& session, const Cursor& cursor) {
+  makePanel(this);
+  QTreeView* view = tableView(&model_);
+  view->setFont(smallFont(*this));
+  view->setAccessibleName(tr("Details"));
+  QLabel* hint = plainLabel(tr("After a run, this shows statistics by task kind. Click a task, a "
+                               "span or a cell of Occupancy for its own facts."),
+                            "muted");
+  hint->setAlignment(Qt::AlignCenter);
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins(6, 2, 6, 2);
+  column->addWidget(view);
+  column->addWidget(hint);
+
+  const auto refresh = [this, &session, &cursor, view, hint] {
+    model_.setTable(detailsOf(cursor.selection(), session));
+    view->setVisible(!model_.table().rows.empty());
+    hint->setVisible(model_.table().rows.empty());
+  };
+  connect(&session, &Session::changed, this, refresh);
+  connect(&cursor, &Cursor::selectionChanged, this, refresh);
+  refresh();
+}
+
+}  // namespace cagtp::ui

@@ -1,0 +1,116 @@
+#include "ui/link/file_feed.hpp"
+
+#include <QFile>
+#include <QFileInfo>
+#include <chrono>
+#include <condition_variable>
+#include <exception>
+#include <mutex>
+#include <utility>
+
+#include "engine/trace/errors.hpp"
+#include "engine/trace/stream.hpp"
+
+namespace cagtp::ui {
+namespace {
+
+constexpr qint64 chunkBytes = 1 << 20;
+constexpr qsizetype witnessBytes = 4096;
+constexpr std::chrono::milliseconds pollInterval{100};
+
+/// How far a file has been read. A file that no longer has the same bytes at both ends of that
+/// stretch is another file, even if it is longer.
+struct Position {
+  qint64 offset = 0;
+  QByteArray head;
+  QByteArray tail;
+  trace::Decoder decoder;
+
+  bool matches(QFile& file) const {
+    return file.size() >= offset && file.read(head.size()) == head &&
+           file.seek(offset - tail.size()) && file.read(tail.size()) == tail;
+  }
+
+  void advance(const QByteArray& bytes) {
+    offset += bytes.size();
+    head += bytes.left(witnessBytes - head.size());
+    tail = (tail + bytes.right(witnessBytes)).right(witnessBytes);
+    decoder.feed({bytes.constData(), static_cast<std::size_t>(bytes.size())});
+  }
+};
+
+void requireReadable(const QString& path) {
+  QFile file{path};
+  if (!QFileInfo{path}.isFile()) {
+    throw InputError{"There is no file of that name. Check the path."};
+  }
+  if (!file.open(QIODevice::ReadOnly)) {
+    throw InputError{file.errorString().toStdString() + "."};
+  }
+  if (std::cmp_less(file.size(), trace::stream_header().size())) {
+    throw InputError{"It holds " + std::to_string(file.size()) +
+                     " bytes, too few for a trace. The copy may be incomplete."};
+  }
+}
+
+void pause(const std::stop_token& stop) {
+  std::mutex mutex;
+  std::unique_lock lock{mutex};
+  std::condition_variable_any{}.wait_for(lock, stop, pollInterval, [] { return false; });
+}
+
+}  // namespace
+
+FileFeed::FileFeed(const QString& path)
+    : thread_([this, path](const std::stop_token& stop) {
+        try {
+          follow(path, stop);
+        } catch (const std::exception& error) {
+          inbox_.post([this, cause = QString::fromUtf8(error.what())] { emit failed(cause); });
+        }
+      }) {}
+
+FileFeed::~FileFeed() { inbox_.close(); }
+
+void FileFeed::follow(const QString& path, const std::stop_token& stop) {
+  requireReadable(path);
+  Position position;
+  bool firstReading = true;
+  bool news = true;
+  while (!stop.stop_requested()) {
+    // Opened by name each time, because a writer may rename a new file into its place.
+    QFile file{path};
+    if (!file.open(QIODevice::ReadOnly)) {
+      pause(stop);
+      continue;
+    }
+    if (!position.matches(file)) {
+      position = {};
+      inbox_.post([this] { emit rewritten(); });
+      continue;
+    }
+    const QByteArray bytes = file.read(chunkBytes);
+    if (bytes.isEmpty()) {
+      if (std::exchange(news, false)) {
+        const auto unread = static_cast<qint64>(position.decoder.pending());
+        inbox_.post([this, unread] { emit caughtUp(unread); });
+      }
+      firstReading = false;
+      pause(stop);
+      continue;
+    }
+
+    news = true;
+    position.advance(bytes);
+    while (auto event = position.decoder.next()) {
+      inbox_.post(std::move(*event), [this](const trace::Event& read) { emit received(read); });
+    }
+    if (firstReading) {
+      const double fraction = static_cast<double>(position.offset) /
+                              static_cast<double>(std::max(file.size(), position.offset));
+      inbox_.post([this, fraction] { emit progressed(fraction); });
+    }
+  }
+}
+
+}  // namespace cagtp::ui

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <QObject>
+#include <QString>
+#include <thread>
+
+#include "engine/trace/events.hpp"
+#include "ui/link/inbox.hpp"
+
+namespace cagtp::ui {
+
+/// Reads a .cagtp file on a thread of its own, and goes on to read whatever is added to it.
+class FileFeed : public QObject {
+  Q_OBJECT
+
+ public:
+  explicit FileFeed(const QString& path);
+  ~FileFeed() override;
+
+ signals:
+  void received(const cagtp::trace::Event& event);
+  /// The first reading has come this far, from 0 to 1.
+  void progressed(double fraction);
+  /// All that the file holds has been sent, but for the bytes after its last whole frame.
+  void caughtUp(qint64 unreadBytes);
+  /// The file was written anew; its events follow from the start.
+  void rewritten();
+  void failed(const QString& cause);
+
+ private:
+  void follow(const QString& path, const std::stop_token& stop);
+
+  Inbox inbox_;
+  std::jthread thread_;
+};
+
+}  // namespace cagtp::ui

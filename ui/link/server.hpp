@@ -1,0 +1,67 @@
+#pragma once
+
+#include <QObject>
+#include <QStringList>
+#include <QThread>
+#include <QTimer>
+#include <atomic>
+#include <chrono>
+
+#include "engine/trace/events.hpp"
+#include "engine/trace/requests.hpp"
+#include "ui/link/inbox.hpp"
+
+namespace cagtp::ui {
+
+struct ServerOptions {
+  QStringList command;                  // the program and its arguments
+  std::chrono::seconds silence{8};      // without an event for this long, the child has hung
+  std::chrono::seconds stopAnswer{10};  // and so it has if a Stop takes this long
+};
+
+/// `cagtp serve`, with the `cagtp` that lies beside this program.
+QStringList localServerCommand();
+
+/// The child process. Its output is read and decoded on a thread of its own.
+class Server : public QObject {
+  Q_OBJECT
+
+ public:
+  explicit Server(ServerOptions options);
+  ~Server() override;
+
+  /// Starts a child if there is none.
+  void send(const trace::Request& request);
+
+  /// Reports a hang unless `stopAnswered` is called in time.
+  void expectStop() { stopTicks_ = 0; }
+  void stopAnswered() { stopTicks_ = -1; }
+
+  /// 0 if there is no child.
+  [[nodiscard]] qint64 processId() const { return processId_; }
+
+ signals:
+  void received(const cagtp::trace::Event& event);
+  /// The child is gone, and none of its requests will be answered.
+  void lost(const QString& what, const QString& errorOutput);
+
+ private:
+  class Child;
+
+  void watch();
+  void childEnded(const QString& what, const QString& errorOutput);
+
+  ServerOptions options_;
+  Inbox inbox_;
+  QThread thread_;
+  QObject* anchor_;         // lives in thread_, and owns the children
+  Child* child_ = nullptr;  // used only in thread_
+  std::atomic<qint64> processId_ = 0;
+  // Ticks, not clock time: a suspended machine or a busy window must not look like a hung child.
+  QTimer watchdog_;
+  int silentTicks_ = 0;
+  int stopTicks_ = -1;
+  bool started_ = false;
+};
+
+}  // namespace cagtp::ui

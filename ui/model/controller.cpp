@@ -1,0 +1,267 @@
+#include "ui/model/controller.hpp"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "ui/common/text.hpp"
+
+namespace cagtp::ui {
+namespace {
+
+void defaultTo(std::string& field, const std::string& value) {
+  if (field.empty()) {
+    field = value;
+  }
+}
+
+}  // namespace
+
+Controller::Controller(ServerOptions options, Session& session)
+    : session_(session), server_(std::move(options)) {
+  connect(&server_, &Server::received, this, &Controller::receive);
+  connect(&server_, &Server::lost, this, &Controller::lose);
+}
+
+void Controller::connectToServer(const trace::Settings& wanted) {
+  settings_ = wanted;
+  defaultTo(settings_.experiment, "kmeans");
+  defaultTo(settings_.mode, "queue");
+  defaultTo(settings_.against, "fastest");
+  send(Verb::describe);
+}
+
+const trace::ExperimentInfo* Controller::experiment() const {
+  const auto& all = catalog_.experiments;
+  const auto found = std::ranges::find(all, settings_.experiment, &trace::ExperimentInfo::name);
+  return found == all.end() ? nullptr : &*found;
+}
+
+std::vector<const trace::DeviceInfo*> Controller::devices() const {
+  std::vector<const trace::DeviceInfo*> members;
+  for (const QString& part : text(settings_.device).split(',')) {
+    const std::string id = part.startsWith("cpu:") ? "cpu" : part.toStdString();
+    const auto found = std::ranges::find(catalog_.devices, id, &trace::DeviceInfo::id);
+    if (found != catalog_.devices.end()) {
+      members.push_back(&*found);
+    }
+  }
+  return members;
+}
+
+std::vector<trace::ModeInfo> Controller::modes() const {
+  const auto members = devices();
+  if (!members.empty()) {
+    return members.front()->modes;
+  }
+  return hasCatalog() ? catalog_.devices.front().modes : std::vector<trace::ModeInfo>{};
+}
+
+std::optional<Controller::Verb> Controller::activity() const {
+  const auto found = pending_.find(activeRequest_);
+  return found == pending_.end() ? std::nullopt : std::optional{found->second.verb};
+}
+
+void Controller::setExperiment(const std::string& name) {
+  if (name == settings_.experiment) {
+    return;
+  }
+  // A single run of the earlier experiment would fill views that now describe another.
+  if (activity() != Verb::loop) {
+    stop();
+  }
+  parametersByExperiment_[settings_.experiment] = settings_.parameters;
+  settings_.experiment = name;
+  settings_.parameters = parametersByExperiment_[name];
+  showDataset();
+}
+
+void Controller::setDevice(const std::string& id) {
+  settings_.device = id;
+  keepModesAvailable();
+  apply();
+}
+
+void Controller::setMode(const std::string& mode) {
+  settings_.mode = mode;
+  apply();
+}
+
+void Controller::setAgainst(const std::string& mode) {
+  settings_.against = mode;
+  apply();
+}
+
+void Controller::setParameter(const std::string& name, const std::optional<std::string>& value) {
+  if (value) {
+    settings_.parameters[name] = *value;
+  } else {
+    settings_.parameters.erase(name);
+  }
+  apply();
+}
+
+void Controller::resetParameters() {
+  settings_.parameters.clear();
+  apply();
+}
+
+void Controller::setDataset(const std::string& input, const std::string& labels) {
+  settings_.input = input;
+  settings_.labels = labels;
+  const auto& all = catalog_.experiments;
+  const auto reader =
+      std::ranges::find_if(all, [](const auto& other) { return !other.input.empty(); });
+  if (!takesDataset() && reader != all.end()) {
+    setExperiment(reader->name);
+    return;
+  }
+  if (takesDataset() && activity() != Verb::loop) {
+    send(Verb::preview);
+  }
+  apply();
+}
+
+void Controller::start(Verb verb) {
+  if (!hasCatalog()) {
+    connectToServer(trace::Settings{settings_});
+    return;
+  }
+  if (activity()) {
+    return;
+  }
+  if (verb != Verb::measure) {
+    session_.beginRequest(verb != Verb::step && settings_.against != "none");
+  }
+  activeRequest_ = send(verb);
+  emit activityChanged();
+}
+
+void Controller::stop() {
+  if (activity() && !std::exchange(stopping_, true)) {
+    send(Verb::stop);
+    server_.expectStop();
+    emit activityChanged();
+  }
+}
+
+void Controller::readRegion(const trace::Region& region) { send(Verb::region, region); }
+
+std::uint64_t Controller::send(Verb verb, const trace::Region& region) {
+  trace::Request request{++lastRequest_, verb, settings_, region};
+  if (!takesDataset()) {
+    request.settings.input.clear();
+    request.settings.labels.clear();
+  }
+  server_.send(request);
+  pending_[lastRequest_] = std::move(request);
+  return lastRequest_;
+}
+
+void Controller::receive(const trace::Event& event) {
+  session_.addLive(event);
+  if (const auto* catalog = std::get_if<trace::Catalog>(&event)) {
+    adoptCatalog(*catalog);
+  } else if (const auto* report = std::get_if<trace::DeviceReport>(&event)) {
+    report_ = *report;
+    emit reportChanged();
+  } else if (const auto* progress = std::get_if<trace::Progress>(&event)) {
+    emit progressed(text(progress->text), progress->fraction);
+  } else if (const auto* begin = std::get_if<trace::RunBegin>(&event)) {
+    emit progressed(tr("Tracing %1 in mode %2").arg(text(begin->experiment), text(begin->mode)),
+                    -1);
+  } else if (const auto* notice = std::get_if<trace::Notice>(&event)) {
+    emit noticed(*notice);
+  } else if (const auto* done = std::get_if<trace::Done>(&event)) {
+    finish(*done);
+  }
+}
+
+void Controller::adoptCatalog(const trace::Catalog& catalog) {
+  catalog_ = catalog;
+  if (hasCatalog()) {
+    defaultTo(settings_.device, catalog_.devices.front().id);
+  }
+  emit catalogChanged();
+  showDataset();
+}
+
+void Controller::finish(const trace::Done& done) {
+  const auto node = pending_.extract(done.request);
+  if (node.empty()) {
+    return;
+  }
+  const trace::Request& request = node.mapped();
+  const std::pair dataset{request.settings.input, request.settings.labels};
+  const bool readsDataset = (request.verb == Verb::preview || request.verb == Verb::set) &&
+                            request.settings.experiment == settings_.experiment && takesDataset();
+  if (readsDataset && dataset != acceptedDataset_) {
+    if (done.status == Status::ok) {
+      acceptedDataset_ = dataset;
+      session_.showLive();
+      session_.startAfresh(true);
+    } else if (done.status != Status::stopped &&
+               dataset == std::pair{settings_.input, settings_.labels}) {
+      std::tie(settings_.input, settings_.labels) = acceptedDataset_;
+      if (!session_.history().results().dataset && !activity()) {
+        send(Verb::preview);
+      }
+      emit settingsChanged();
+    }
+  }
+  if (done.request == activeRequest_) {
+    endActivity(done.status != Status::ok);
+  }
+  emit answered(request.verb, done.status, text(done.message));
+}
+
+void Controller::lose(const QString& what, const QString& errorOutput) {
+  pending_.clear();
+  // The dataset that was being read may be what ended the child.
+  std::tie(settings_.input, settings_.labels) = acceptedDataset_;
+  endActivity(true);
+  emit settingsChanged();
+  emit serverLost(what, errorOutput);
+}
+
+void Controller::apply() {
+  if (activity() == Verb::loop && !stopping_) {
+    session_.setCompares(settings_.against != "none");
+    send(Verb::set);
+  }
+  emit settingsChanged();
+}
+
+void Controller::showDataset() {
+  session_.startAfresh(takesDataset());
+  if (takesDataset() && (activity() != Verb::loop || stopping_)) {
+    send(Verb::preview);
+  }
+  apply();
+}
+
+void Controller::endActivity(bool cutShort) {
+  activeRequest_ = 0;
+  stopping_ = false;
+  server_.stopAnswered();
+  session_.endRequest(cutShort);
+  emit activityChanged();
+}
+
+void Controller::keepModesAvailable() {
+  for (const trace::ModeInfo& mode : modes()) {
+    if (!mode.unavailable.empty() && mode.name == settings_.mode) {
+      settings_.mode = "queue";
+    }
+    if (!mode.unavailable.empty() && mode.name == settings_.against) {
+      settings_.against = "fastest";
+    }
+  }
+}
+
+bool Controller::takesDataset() const {
+  const trace::ExperimentInfo* chosen = experiment();
+  return chosen != nullptr && !chosen->input.empty();
+}
+
+}  // namespace cagtp::ui

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <QObject>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/trace/requests.hpp"
+#include "ui/link/server.hpp"
+#include "ui/model/session.hpp"
+
+namespace cagtp::ui {
+
+/// The user's choices, and the requests that they lead to.
+class Controller : public QObject {
+  Q_OBJECT
+
+ public:
+  using Verb = trace::Request::Verb;
+  using Status = trace::Done::Status;
+
+  Controller(ServerOptions options, Session& session);
+
+  /// Asks for the catalog. What `wanted` leaves empty takes its default.
+  void connectToServer(const trace::Settings& wanted = {});
+
+  [[nodiscard]] const trace::Catalog& catalog() const { return catalog_; }
+  [[nodiscard]] bool hasCatalog() const { return !catalog_.devices.empty(); }
+  /// Its parameters are only those that the user changed.
+  [[nodiscard]] const trace::Settings& settings() const { return settings_; }
+  /// The chosen experiment, or null.
+  [[nodiscard]] const trace::ExperimentInfo* experiment() const;
+  /// The catalog's entries for the chosen device, or for each member of a group.
+  [[nodiscard]] std::vector<const trace::DeviceInfo*> devices() const;
+  [[nodiscard]] std::vector<trace::ModeInfo> modes() const;
+  [[nodiscard]] const trace::DeviceReport& report() const { return report_; }
+  [[nodiscard]] qint64 serverProcessId() const { return server_.processId(); }
+
+  /// Run, loop, step or measure, while one is being served.
+  [[nodiscard]] std::optional<Verb> activity() const;
+  [[nodiscard]] bool isStopping() const { return stopping_; }
+  /// Whether every request has been answered.
+  [[nodiscard]] bool isSettled() const { return pending_.empty(); }
+
+  void setExperiment(const std::string& name);
+  void setDevice(const std::string& id);
+  void setMode(const std::string& mode);
+  void setAgainst(const std::string& mode);
+  /// No value gives the parameter its default again.
+  void setParameter(const std::string& name, const std::optional<std::string>& value);
+  void resetParameters();
+  /// An empty `input` is the built-in dataset. Files that are refused leave the earlier ones.
+  void setDataset(const std::string& input, const std::string& labels);
+
+  void start(Verb verb);
+  void stop();
+  void readRegion(const trace::Region& region);
+
+ signals:
+  void catalogChanged();
+  void settingsChanged();
+  void activityChanged();
+  void reportChanged();
+  void progressed(const QString& text, double fraction);
+  void noticed(const cagtp::trace::Notice& notice);
+  void answered(cagtp::trace::Request::Verb verb, cagtp::trace::Done::Status status,
+                const QString& message);
+  void serverLost(const QString& what, const QString& errorOutput);
+
+ private:
+  std::uint64_t send(Verb verb, const trace::Region& region = {});
+  void receive(const trace::Event& event);
+  void adoptCatalog(const trace::Catalog& catalog);
+  void finish(const trace::Done& done);
+  void lose(const QString& what, const QString& errorOutput);
+  void apply();
+  void showDataset();
+  void endActivity(bool cutShort);
+  void keepModesAvailable();
+  [[nodiscard]] bool takesDataset() const;
+
+  Session& session_;
+  Server server_;
+  trace::Catalog catalog_;
+  trace::DeviceReport report_;
+  trace::Settings settings_;
+  std::map<std::string, std::map<std::string, std::string>> parametersByExperiment_;
+  std::pair<std::string, std::string> acceptedDataset_;  // input and labels
+  std::map<std::uint64_t, trace::Request> pending_;
+  std::uint64_t lastRequest_ = 0;
+  std::uint64_t activeRequest_ = 0;
+  bool stopping_ = false;
+};
+
+}  // namespace cagtp::ui

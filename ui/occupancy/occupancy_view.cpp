@@ -1,0 +1,142 @@
+#include "ui/occupancy/occupancy_view.hpp"
+
+#include <QBoxLayout>
+#include <QTabBar>
+#include <algorithm>
+
+#include "ui/common/text.hpp"
+#include "ui/common/theme.hpp"
+#include "ui/common/widgets.hpp"
+#include "ui/occupancy/activity_strip.hpp"
+#include "ui/occupancy/sm_grid.hpp"
+
+namespace cagtp::ui {
+
+OccupancyView::OccupancyView(const Session& session, Cursor& cursor)
+    : session_(session),
+      cursor_(cursor),
+      runs_(new QTabBar),
+      caption_(new ElidedLabel),
+      grid_(new SmGrid(session, cursor)),
+      legend_(new Legend(2)),
+      strip_(new ActivityStrip(session, cursor)) {
+  makePanel(this);
+  runs_->setExpanding(false);
+  runs_->setAccessibleName(tr("Run"));
+  caption_->setFont(smallFont(*this));
+  caption_->setObjectName("occupancyCaption");
+
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins(8, 0, 8, 2);
+  column->setSpacing(3);
+  column->addWidget(runs_);
+  column->addWidget(caption_);
+  column->addWidget(grid_, 3);
+  column->addWidget(legend_);
+  column->addWidget(strip_, 1);
+
+  connect(runs_, &QTabBar::currentChanged, this, [this](int index) {
+    chosen_ = index;
+    showRuns();
+  });
+  connect(&session, &Session::changed, this, &OccupancyView::showRuns);
+  connect(&cursor, &Cursor::playheadChanged, this, &OccupancyView::showCells);
+  connect(&cursor, &Cursor::selectionChanged, this, [this] {
+    const std::vector<trace::RunPtr>& runs = session_.shown().runs;
+    const auto* pick = std::get_if<TaskPick>(&cursor_.selection());
+    const auto found = pick != nullptr ? std::ranges::find(runs, pick->run) : runs.end();
+    if (found != runs.end()) {
+      runs_->setCurrentIndex(static_cast<int>(found - runs.begin()));
+    }
+  });
+  showRuns();
+}
+
+void OccupancyView::showRuns() {
+  const std::vector<trace::RunPtr>& runs = session_.shown().runs;
+  const int count = static_cast<int>(runs.size());
+  const QSignalBlocker quiet{runs_};
+  while (runs_->count() > count) {
+    runs_->removeTab(count);
+  }
+  int current = std::min(chosen_, count - 1);
+  for (int index = 0; index < count; ++index) {
+    const trace::RunIndex& run = *runs[static_cast<std::size_t>(index)];
+    if (index == runs_->count()) {
+      runs_->addTab({});
+    }
+    runs_->setTabText(index, text(run.begin().mode).replace('&', "&&"));
+    if (session_.isArriving(run) && !session_.pinned() && !session_.showsFile()) {
+      current = index;
+    }
+  }
+  runs_->setCurrentIndex(current);
+  run_ = current < 0 ? nullptr : runs[static_cast<std::size_t>(current)];
+  strip_->setRun(run_);
+  strip_->setVisible(run_ != nullptr);
+  showCells();
+}
+
+void OccupancyView::showCells() {
+  if (!run_) {
+    grid_->setCells(nullptr, {}, false);
+    caption_->setLine({});
+    legend_->setEntries({});
+    return;
+  }
+  const std::optional<trace::Time> playhead = cursor_.playhead();
+  const bool arriving = session_.isArriving(*run_);
+  std::vector<trace::Cell> cells = playhead   ? trace::cells_at(*run_, *playhead)
+                                   : arriving ? trace::cells_lately(*run_)
+                                              : trace::cells_overall(*run_);
+  double busy = 0;
+  std::size_t workers = 0;
+  std::size_t sms = 0;
+  for (const trace::Cell& cell : cells) {
+    busy += cell.busy_workers;
+    workers += cell.workers();
+    sms += run_->device(cell.device).gpu && !cell.marks.empty() ? 1 : 0;
+  }
+  const QString who = sms == 0 ? countText(workers, "CPU worker")
+                               : countText(workers, run_->begin().pool ? "worker" : "lane") +
+                                     " on " + countText(sms, "SM");
+  if (playhead) {
+    const trace::Time instant = run_->origin() + *playhead;
+    const bool inGap = std::ranges::any_of(run_->gaps(), [&](const trace::Gap& gap) {
+      return gap.from <= instant && instant < gap.to;
+    });
+    caption_->setLine(inGap ? tr("At %1: tasks were not recorded here").arg(durationText(*playhead))
+                            : tr("At %1: %2 of %3 running")
+                                  .arg(durationText(*playhead),
+                                       countText(static_cast<std::uint64_t>(busy)), who));
+  } else {
+    const QString share =
+        percentText(busy / static_cast<double>(std::max<std::size_t>(workers, 1)));
+    caption_->setLine(
+        (arriving ? tr("Now: %1, %2 busy") : tr("Whole run: %1, %2 busy")).arg(who, share));
+  }
+  grid_->setCells(run_, std::move(cells), playhead.has_value());
+  showLegend(*run_, playhead.has_value());
+}
+
+void OccupancyView::showLegend(const trace::RunIndex& run, bool instant) {
+  using State = trace::Mark::State;
+  std::vector<Legend::Entry> entries;
+  for (std::size_t kind = 0; kind < run.kinds().size(); ++kind) {
+    if (run.kinds()[kind].tasks > 0) {
+      entries.push_back({text(run.kind_name(kind)), kindColor(session_.colorIndex(run, kind))});
+    }
+  }
+  const auto addState = [&](const QString& name, State state) {
+    const auto [fill, outline] = markColors(state, theme().muted);
+    entries.push_back({name, fill, outline});
+  };
+  if (instant && run.begin().pool) {
+    addState(tr("ready"), State::ready);
+    addState(tr("finished"), State::finished);
+  }
+  addState(tr("idle"), State::idle);
+  legend_->setEntries(std::move(entries));
+}
+
+}  // namespace cagtp::ui

@@ -1,0 +1,218 @@
+#include "ui/parameters/parameter_form.hpp"
+
+#include <QComboBox>
+#include <QDoubleSpinBox>
+#include <QFileInfo>
+#include <QFormLayout>
+#include <QLineEdit>
+#include <QMenu>
+#include <QToolButton>
+#include <QWheelEvent>
+#include <algorithm>
+#include <utility>
+
+#include "ui/common/text.hpp"
+#include "ui/common/widgets.hpp"
+
+namespace cagtp::ui {
+namespace {
+
+using Type = trace::ParameterInfo::Type;
+
+constexpr int fieldWidth = 104;
+
+/// Scrolling the form must not change the field that passes under the mouse.
+template <class Editor>
+class Calm : public Editor {
+ public:
+  Calm() { this->setFocusPolicy(Qt::StrongFocus); }
+
+ protected:
+  void wheelEvent(QWheelEvent* event) override {
+    if (this->hasFocus()) {
+      Editor::wheelEvent(event);
+    } else {
+      event->ignore();
+    }
+  }
+};
+
+/// Reads and writes numbers as `--set` does, in any locale. A default that is no number in the
+/// range is offered as "automatic", one step below the range.
+class NumberBox : public Calm<QDoubleSpinBox> {
+ public:
+  explicit NumberBox(const trace::ParameterInfo& info) : default_(ui::text(info.default_value)) {
+    setLocale(QLocale::c());
+    setDecimals(info.type == Type::integer ? 0 : 9);
+    setStepType(AdaptiveDecimalStepType);
+    setKeyboardTracking(false);
+    setCorrectionMode(CorrectToNearestValue);
+    setRange(info.minimum, info.maximum > info.minimum ? info.maximum : 1e15);
+    if (default_.isEmpty() || default_.toDouble() < info.minimum) {
+      setMinimum(info.minimum - 1);
+      setSpecialValueText(tr("automatic"));
+    }
+    if (!info.unit.empty()) {
+      setSuffix(' ' + ui::text(info.unit));
+    }
+  }
+
+  [[nodiscard]] QString setting() const {
+    const bool automatic = !specialValueText().isEmpty() && value() < minimum() + 1;
+    const bool unchanged = specialValueText().isEmpty() && value() == default_.toDouble();
+    return automatic || unchanged ? default_ : textFromValue(value());
+  }
+
+  void setSetting(const QString& wanted) {
+    if (wanted != setting()) {
+      setValue(wanted == default_ && !specialValueText().isEmpty() ? minimum() : wanted.toDouble());
+    }
+  }
+
+ protected:
+  [[nodiscard]] QString textFromValue(double number) const override {
+    return QString::number(number, 'f', QLocale::FloatingPointShortest);
+  }
+
+ private:
+  QString default_;
+};
+
+QLabel* heading(const QString& title) {
+  QLabel* label = plainLabel(title);
+  setBold(label);
+  label->setContentsMargins(0, 5, 0, 0);
+  return label;
+}
+
+QString datasetText(const trace::Settings& settings, const trace::ExperimentInfo& experiment) {
+  return settings.input.empty() ? text(experiment.input)
+                                : QFileInfo{text(settings.input)}.fileName();
+}
+
+}  // namespace
+
+ParameterForm::ParameterForm(Controller& controller, QList<QAction*> datasetActions)
+    : controller_(controller),
+      datasetActions_(std::move(datasetActions)),
+      content_(plainLabel(tr("The experiments appear once cagtp serve has answered."), "muted")) {
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins(8, 6, 8, 6);
+  column->addWidget(content_);
+  column->addStretch();
+  connect(&controller, &Controller::settingsChanged, this, &ParameterForm::refresh);
+}
+
+void ParameterForm::refresh() {
+  const trace::ExperimentInfo* experiment = controller_.experiment();
+  if (experiment == nullptr) {
+    return;
+  }
+  if (*experiment != built_) {
+    rebuild(*experiment);
+  }
+  const trace::Settings& settings = controller_.settings();
+  for (const Field& field : fields_) {
+    const auto changed = settings.parameters.find(field.info.name);
+    const bool isChanged = changed != settings.parameters.end();
+    field.setValue(text(isChanged ? changed->second : field.info.default_value));
+    setBold(field.label, isChanged);
+  }
+  reset_->setVisible(!settings.parameters.empty());
+  if (dataset_ != nullptr) {
+    dataset_->setText(datasetText(settings, *experiment).replace('&', "&&") + " ▾");
+    dataset_->setToolTip(plainTip(text(settings.input + "\n" + settings.labels).trimmed()));
+  }
+}
+
+void ParameterForm::rebuild(const trace::ExperimentInfo& experiment) {
+  built_ = experiment;
+  fields_.clear();
+  dataset_ = nullptr;
+  auto* content = new QWidget;
+  auto* form = new QFormLayout(content);
+  form->setContentsMargins({});
+  form->setSpacing(4);
+  form->addRow(plainLabel(text(experiment.summary)));
+
+  if (!experiment.input.empty()) {
+    dataset_ = framedButton({});
+    dataset_->setAccessibleName(tr("Dataset"));
+    dataset_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    auto* menu = new QMenu(dataset_);
+    menu->addActions(datasetActions_);
+    connect(dataset_, &QToolButton::clicked, menu, [menu, button = dataset_] {
+      menu->popup(button->mapToGlobal(button->rect().bottomLeft()));
+    });
+    form->addRow(dataset_);
+  }
+  for (const bool pool : {false, true}) {
+    if (pool && std::ranges::any_of(experiment.parameters, &trace::ParameterInfo::pool)) {
+      form->addRow(heading(tr("Pool")));
+    }
+    for (const trace::ParameterInfo& info : experiment.parameters) {
+      if (info.pool == pool) {
+        addField(form, info);
+      }
+    }
+  }
+  reset_ = framedButton(tr("Reset to defaults"));
+  reset_->setObjectName("resetParameters");
+  connect(reset_, &QToolButton::clicked, &controller_, &Controller::resetParameters);
+  form->addRow(reset_);
+  form->addRow(heading(tr("What to look for")));
+  form->addRow(plainLabel(text(experiment.look_for), "muted"));
+
+  // An editor that loses the focus commits its text, which belongs to the earlier experiment.
+  for (QObject* old : content_->findChildren<QObject*>()) {
+    old->disconnect(this);
+  }
+  delete layout()->replaceWidget(content_, content);
+  delete std::exchange(content_, content);
+}
+
+void ParameterForm::addField(QFormLayout* form, const trace::ParameterInfo& info) {
+  const auto commit = [this, name = info.name, usual = info.default_value](const QString& value) {
+    const std::string chosen = value.toStdString();
+    controller_.setParameter(name, chosen == usual ? std::nullopt : std::optional{chosen});
+  };
+  Field field{info, plainLabel(text(info.label))};
+  QWidget* editor = nullptr;
+  if (info.type == Type::choice) {
+    auto* box = new Calm<QComboBox>;
+    for (const std::string& choice : info.choices) {
+      box->addItem(text(choice));
+    }
+    box->setPlaceholderText(tr("automatic"));
+    connect(box, &QComboBox::textActivated, this, commit);
+    field.setValue = [box](const QString& value) { box->setCurrentIndex(box->findText(value)); };
+    editor = box;
+  } else if (info.type == Type::text) {
+    auto* line = new QLineEdit;
+    line->setPlaceholderText(tr("automatic"));
+    connect(line, &QLineEdit::editingFinished, this, [line, commit] { commit(line->text()); });
+    field.setValue = [line](const QString& value) { line->setText(value); };
+    editor = line;
+  } else {
+    auto* box = new NumberBox(info);
+    connect(box, &QDoubleSpinBox::valueChanged, this, [box, commit] { commit(box->setting()); });
+    field.setValue = [box](const QString& value) {
+      const QSignalBlocker quiet{box};
+      box->setSetting(value);
+    };
+    editor = box;
+  }
+  editor->setObjectName("parameter:" + text(info.name));
+  editor->setAccessibleName(text(info.label));
+  editor->setFixedWidth(fieldWidth);
+  editor->setToolTip(plainTip(text(info.help + " (--set " + info.name + ")")));
+  field.label->setToolTip(editor->toolTip());
+
+  auto* row = new QHBoxLayout;
+  row->addWidget(field.label, 1);
+  row->addWidget(editor);
+  form->addRow(row);
+  fields_.push_back(std::move(field));
+}
+
+}  // namespace cagtp::ui

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <QWidget>
+#include <functional>
+#include <vector>
+
+#include "ui/model/controller.hpp"
+
+class QFormLayout;
+class QLabel;
+class QToolButton;
+
+namespace cagtp::ui {
+
+/// The current experiment: what it does, its dataset, a field a parameter, and what to look for.
+class ParameterForm : public QWidget {
+  Q_OBJECT
+
+ public:
+  /// `datasetActions` go into the menu of the dataset's button.
+  ParameterForm(Controller& controller, QList<QAction*> datasetActions);
+
+ private:
+  struct Field {
+    trace::ParameterInfo info;
+    QLabel* label = nullptr;
+    std::function<void(const QString&)> setValue;
+  };
+
+  void refresh();
+  void rebuild(const trace::ExperimentInfo& experiment);
+  void addField(QFormLayout* form, const trace::ParameterInfo& info);
+
+  Controller& controller_;
+  QList<QAction*> datasetActions_;
+  trace::ExperimentInfo built_;
+  QWidget* content_;
+  QToolButton* dataset_ = nullptr;
+  QToolButton* reset_ = nullptr;
+  std::vector<Field> fields_;
+};
+
+}  // namespace cagtp::ui

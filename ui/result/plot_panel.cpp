@@ -1,0 +1,192 @@
+#include "ui/result/plot_panel.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <qcustomplot.h>
+
+#include "ui/common/text.hpp"
+#include "ui/common/theme.hpp"
+#include "ui/common/widgets.hpp"
+
+namespace cagtp::ui {
+namespace {
+
+constexpr int heightForNote = 210;
+constexpr int mostMarkedPoints = 16;
+constexpr double tipReach = 24;
+
+QString numberText(double value) {
+  return std::abs(value) >= 1e4 ? text(units::compact(value)) : QString::number(value, 'g', 4);
+}
+
+template <class Ticker>
+class ReadableTicker : public Ticker {
+ protected:
+  QString getTickLabel(double tick, const QLocale&, QChar, int) override {
+    return numberText(tick);
+  }
+};
+
+void styleAxis(QCPAxis* axis, const std::string& label, bool logarithmic, const QFont& font) {
+  axis->setLabel(text(label));
+  axis->setScaleType(logarithmic ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
+  if (logarithmic) {
+    axis->setTicker(QSharedPointer<ReadableTicker<QCPAxisTickerLog>>::create());
+  } else {
+    axis->setTicker(QSharedPointer<ReadableTicker<QCPAxisTicker>>::create());
+    axis->ticker()->setTickCount(4);
+  }
+  // Otherwise the "e" of a label would be set as a power of ten.
+  axis->setNumberFormat("g");
+  axis->setLabelFont(font);
+  axis->setTickLabelFont(font);
+  axis->setLabelColor(theme().muted);
+  axis->setTickLabelColor(theme().muted);
+  axis->setLabelPadding(2);
+  axis->setTickLabelPadding(3);
+  axis->setPadding(1);
+  axis->setBasePen(QPen{theme().line});
+  axis->setTickPen(QPen{theme().line});
+  axis->setSubTickPen(logarithmic ? QPen{theme().line} : QPen{Qt::NoPen});
+  axis->grid()->setPen(QPen{theme().sunken});
+  axis->grid()->setZeroLinePen(QPen{theme().line});
+}
+
+void addSeries(QCustomPlot& chart, const trace::Plot& plot, const trace::Series& series,
+               const QColor& color) {
+  QCPGraph* graph = chart.addGraph();
+  graph->setName(text(series.name) + (series.predicted ? ", predicted" : ""));
+  for (std::size_t index = 0; index < std::min(series.x.size(), series.y.size()); ++index) {
+    const double x = series.x[index];
+    const double y = series.y[index];
+    if (std::isfinite(x) && std::isfinite(y) && (!plot.log_x || x > 0) && (!plot.log_y || y > 0)) {
+      graph->addData(x, y);
+    }
+  }
+  graph->setPen(
+      QPen{color, series.predicted ? 1.2 : 1.6, series.predicted ? Qt::DashLine : Qt::SolidLine});
+  if (!series.predicted && graph->dataCount() <= mostMarkedPoints) {
+    graph->setScatterStyle({QCPScatterStyle::ssDisc, 4});
+  }
+}
+
+}  // namespace
+
+PlotPanel::PlotPanel()
+    : tabs_(new QTabBar),
+      chart_(new QCustomPlot),
+      legend_(new Legend(2)),
+      note_(plainLabel({}, "muted")) {
+  tabs_->setExpanding(false);
+  tabs_->setElideMode(Qt::ElideRight);
+  tabs_->setAccessibleName(tr("Plot"));
+  note_->setFont(smallFont(*this));
+  chart_->setMinimumHeight(70);
+  chart_->axisRect()->setMinimumMargins({4, 6, 14, 4});
+
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins({});
+  column->setSpacing(1);
+  column->addWidget(tabs_);
+  column->addWidget(chart_, 1);
+  column->addWidget(legend_);
+  column->addWidget(note_);
+
+  connect(tabs_, &QTabBar::currentChanged, this, &PlotPanel::showCurrent);
+  connect(chart_, &QCustomPlot::mouseMove, this,
+          [this](const QMouseEvent* event) { showValue(event->pos()); });
+}
+
+void PlotPanel::setPlots(const std::vector<trace::PlotPtr>& plots) {
+  if (plots == plots_) {
+    return;
+  }
+  const QSignalBlocker quiet{tabs_};
+  while (std::cmp_greater(tabs_->count(), plots.size())) {
+    tabs_->removeTab(tabs_->count() - 1);
+  }
+  int index = 0;
+  for (const trace::PlotPtr& plot : plots) {
+    if (index == tabs_->count()) {
+      tabs_->addTab({});
+    }
+    tabs_->setTabText(index, text(plot->title).replace('&', "&&"));
+    tabs_->setTabToolTip(index, plainTip(text(plot->title + ". " + plot->note)));
+    if (std::ranges::find(plots_, plot) == plots_.end() && std::exchange(raiseNext_, false)) {
+      tabs_->setCurrentIndex(index);
+    }
+    ++index;
+  }
+  plots_ = plots;
+  showCurrent();
+}
+
+bool PlotPanel::event(QEvent* event) {
+  if (event->type() == QEvent::Resize) {
+    note_->setVisible(height() >= heightForNote);
+  } else if (event->type() == QEvent::PaletteChange) {
+    draw();
+  }
+  return QWidget::event(event);
+}
+
+void PlotPanel::showCurrent() {
+  const int index = tabs_->currentIndex();
+  const trace::PlotPtr current = index < 0 ? nullptr : plots_[static_cast<std::size_t>(index)];
+  if (std::exchange(drawn_, current) != current) {
+    draw();
+  }
+}
+
+void PlotPanel::draw() {
+  if (!drawn_) {
+    return;
+  }
+  const trace::Plot& plot = *drawn_;
+  chart_->clearGraphs();
+  chart_->setBackground(QBrush{theme().surface});
+  chart_->setBufferDevicePixelRatio(devicePixelRatioF());
+  styleAxis(chart_->xAxis, plot.x_label, plot.log_x, smallFont(*this));
+  styleAxis(chart_->yAxis, plot.y_label, plot.log_y, smallFont(*this));
+
+  std::vector<Legend::Entry> entries;
+  for (const trace::Series& series : plot.series) {
+    auto entry = std::ranges::find(entries, text(series.name), &Legend::Entry::name);
+    if (entry == entries.end()) {
+      const QColor color = modeColor(series.name, static_cast<int>(entries.size()));
+      entry = entries.insert(entry, {text(series.name), color});
+    }
+    addSeries(*chart_, plot, series, entry->fill);
+  }
+  if (std::ranges::any_of(plot.series, &trace::Series::predicted)) {
+    entries.push_back({tr("dashed: predicted"), theme().surface, theme().muted});
+  }
+  legend_->setEntries(std::move(entries));
+  note_->setText(text(plot.note));
+
+  chart_->rescaleAxes();
+  chart_->xAxis->scaleRange(1.03);
+  chart_->yAxis->scaleRange(1.1);
+  chart_->replot(QCustomPlot::rpQueuedReplot);
+}
+
+void PlotPanel::showValue(const QPoint& position) {
+  QString tip;
+  double nearest = tipReach;
+  for (int index = 0; index < chart_->graphCount(); ++index) {
+    const QCPGraph* graph = chart_->graph(index);
+    for (int point = 0; point < graph->dataCount(); ++point) {
+      const double distance = QLineF{graph->dataPixelPosition(point), position}.length();
+      if (distance < nearest) {
+        nearest = distance;
+        tip = QString{"%1\n%2: %3\n%4: %5"}.arg(
+            graph->name(), chart_->xAxis->label(), numberText(graph->dataMainKey(point)),
+            chart_->yAxis->label(), numberText(graph->dataMainValue(point)));
+      }
+    }
+  }
+  showTip(chart_, chart_->mapToGlobal(position), tip);
+}
+
+}  // namespace cagtp::ui

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <QWidget>
+
+#include "ui/model/cursor.hpp"
+
+class QComboBox;
+class QHBoxLayout;
+class QToolButton;
+
+namespace cagtp::ui {
+
+class TimelineCanvas;
+enum class Glyph;
+
+/// The timeline, over a bar for playback, the choice of pass and the zoom.
+class TimelineView : public QWidget {
+  Q_OBJECT
+
+ public:
+  TimelineView(Session& session, Cursor& cursor);
+
+  [[nodiscard]] TimelineCanvas& canvas() const { return *canvas_; }
+
+ private:
+  QAction* addButton(const char* name, Glyph glyph, const QString& text, const QKeySequence& key);
+  void addPlayback();
+  void addPassChoice();
+  void addZoom();
+  void showPasses();
+
+  Session& session_;
+  Cursor& cursor_;
+  TimelineCanvas* canvas_;
+  QHBoxLayout* bar_;
+  QComboBox* passes_ = nullptr;
+  QToolButton* newest_ = nullptr;
+};
+
+}  // namespace cagtp::ui

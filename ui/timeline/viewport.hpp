@@ -1,0 +1,58 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <set>
+
+#include "engine/trace/records.hpp"
+
+namespace cagtp::ui {
+
+/// What part of the shown runs the timeline looks at. It outlives passes, so a zoom does too.
+struct Viewport {
+  static constexpr double shortestSpan = 20;
+
+  double from = 0;  // nanoseconds from each run's origin
+  double span = 1e6;
+  bool fitted = true;  // follows the runs' length until the user zooms or pans
+
+  double laneZoom = 1;    // at 1, every SM is in view
+  double laneScroll = 0;  // the share of the lanes that lies above the view
+  std::set<trace::Span::Category> expanded;
+
+  [[nodiscard]] double to() const { return from + span; }
+
+  /// Passes differ a little in length, and an axis that followed each would never stand still.
+  void fit(double first, double last, bool growing) {
+    const double needed = std::max(last - first, shortestSpan);
+    if (last > to() || first < from || (!growing && needed < 0.7 * span)) {
+      from = first;
+      span = needed * (growing ? 1.4 : 1.04);
+    }
+  }
+
+  /// `anchor`, from 0 to 1 across the view, stays in place.
+  void zoom(double factor, double anchor, double longestSpan) {
+    const double wanted =
+        std::clamp(span / factor, shortestSpan, std::max({longestSpan, span, shortestSpan}));
+    from += (span - wanted) * anchor;
+    span = wanted;
+    fitted = false;
+  }
+
+  /// Half a view of margin is left on either side of the runs.
+  void pan(double views, double first, double last) {
+    from = std::clamp(from + views * span, first - span / 2, std::max(first, last) - span / 2);
+    fitted = false;
+  }
+
+  void zoomLanes(double wanted, double anchor) {
+    const double held = laneScroll + anchor / laneZoom;
+    laneZoom = std::max(wanted, 1.0);
+    scrollLanesTo(held - anchor / laneZoom);
+  }
+
+  void scrollLanesTo(double share) { laneScroll = std::clamp(share, 0.0, 1 - 1 / laneZoom); }
+};
+
+}  // namespace cagtp::ui

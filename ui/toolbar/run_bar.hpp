@@ -1,0 +1,49 @@
+#pragma once
+
+#include <QToolBar>
+
+#include "ui/model/controller.hpp"
+
+class QActionGroup;
+class QComboBox;
+
+namespace cagtp::ui {
+
+/// Device, mode and opponent, and the buttons that start and stop runs.
+class RunBar : public QToolBar {
+  Q_OBJECT
+
+ public:
+  explicit RunBar(Controller& controller);
+
+  /// Run, Loop, Step, Stop, Back and Next, for a menu.
+  [[nodiscard]] const QList<QAction*>& commands() const { return commands_; }
+
+ private:
+  QAction* addCommand(const char* name, const QIcon& icon, const QString& text,
+                      const QKeySequence& key, const QString& tip);
+  void addStart(QAction* action, Controller::Verb verb);
+  QComboBox* addChoice(const char* name, const QString& label, int characters);
+  void chooseDevice();
+  void moveBy(int step);
+  [[nodiscard]] int experimentIndex() const;
+  void showDevices();
+  void showModes();
+  void showActivity();
+
+  Controller& controller_;
+  QList<QAction*> commands_;
+  QAction* back_ = nullptr;
+  QAction* next_ = nullptr;
+  QAction* run_ = nullptr;
+  QAction* loop_ = nullptr;
+  QAction* step_ = nullptr;
+  QAction* stop_ = nullptr;
+  QAction* afterModes_ = nullptr;
+  QActionGroup* variants_;
+  QComboBox* device_ = nullptr;
+  QComboBox* against_ = nullptr;
+  std::vector<trace::ModeInfo> modes_;
+};
+
+}  // namespace cagtp::ui

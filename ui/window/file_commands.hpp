@@ -1,0 +1,36 @@
+#pragma once
+
+#include <QMenu>
+
+#include "ui/model/workspace.hpp"
+
+namespace cagtp::ui {
+
+/// The File menu, and what happens to a file that is dropped or named on the command line.
+class FileCommands : public QMenu {
+  Q_OBJECT
+
+ public:
+  FileCommands(Workspace& workspace, QWidget* parent);
+
+  [[nodiscard]] const QList<QAction*>& datasetActions() const { return datasetActions_; }
+
+  /// A trace, a dataset, or a dataset and its ground truth in either order.
+  void open(QStringList paths);
+
+ private:
+  QAction* addCommand(const char* name, const QString& text, const QKeySequence& key,
+                      const std::function<void()>& command);
+  void addTraceCommands();
+  void addDatasetCommands();
+  void addWriteCommands();
+  /// Empty if the user cancels. A `suggestion` makes it a dialog for saving.
+  QString choose(const QString& title, const QString& filter, const QString& suggestion = {});
+
+  Workspace& workspace_;
+  QList<QAction*> datasetActions_;
+};
+
+bool isTrace(const QString& path);
+
+}  // namespace cagtp::ui

@@ -1,0 +1,249 @@
+#include "ui/window/main_window.hpp"
+
+#include <QApplication>
+#include <QBoxLayout>
+#include <QDockWidget>
+#include <QDropEvent>
+#include <QMenuBar>
+#include <QMessageBox>
+#include <QMimeData>
+#include <QScreen>
+#include <QScrollArea>
+#include <QSettings>
+#include <QStatusBar>
+#include <algorithm>
+
+#include "ui/common/theme.hpp"
+#include "ui/common/widgets.hpp"
+#include "ui/comparison/comparison_view.hpp"
+#include "ui/details/details_view.hpp"
+#include "ui/device/device_view.hpp"
+#include "ui/experiments/experiment_list.hpp"
+#include "ui/occupancy/occupancy_view.hpp"
+#include "ui/parameters/parameter_form.hpp"
+#include "ui/result/result_view.hpp"
+#include "ui/timeline/timeline_canvas.hpp"
+#include "ui/timeline/timeline_view.hpp"
+#include "ui/toolbar/run_bar.hpp"
+#include "ui/window/file_commands.hpp"
+#include "ui/window/messages.hpp"
+
+namespace cagtp::ui {
+namespace {
+
+constexpr QSize preferredSize{1680, 1000};
+constexpr int layoutVersion = 1;
+constexpr auto geometryKey = "window/geometry";
+constexpr auto docksKey = "window/docks";
+constexpr auto darkKey = "dark";
+
+constexpr auto aboutText = R"(<h3>CAGTP Studio %1</h3>
+<p>A visualizer and profiler for a CPU-assisted GPU thread pool.</p>
+<p>Its sources are under the MIT licence. It draws plots with QCustomPlot, which is under the
+GNU GPL version 3, so <b>this program as a binary is under the GPL-3</b>. It uses Qt %2 under the
+LGPL-3.</p>)";
+
+constexpr auto timelineHelp = R"(<table cellspacing="5">
+<tr><td><b>Wheel, W, S</b></td><td>Zoom in time</td></tr>
+<tr><td><b>Drag, Shift+wheel, A, D</b></td><td>Pan</td></tr>
+<tr><td><b>Wheel over the labels, Shift+↑ ↓</b></td><td>Zoom the lanes</td></tr>
+<tr><td><b>Drag, ↑ ↓</b></td><td>Scroll the lanes</td></tr>
+<tr><td><b>Click</b></td><td>Select a task, a span or a SM</td></tr>
+<tr><td><b>Double click, F</b></td><td>Zoom to the selection, or fit</td></tr>
+<tr><td><b>Click or drag on the ruler</b></td><td>Move the playhead</td></tr>
+<tr><td><b>Esc</b></td><td>Drop the selection and the playhead</td></tr>
+</table><p>The menus show the other keys.</p>)";
+
+QStringList localFiles(const QMimeData& data) {
+  QStringList paths;
+  for (const QUrl& url : data.urls()) {
+    if (url.isLocalFile()) {
+      paths << url.toLocalFile();
+    }
+  }
+  return paths;
+}
+
+}  // namespace
+
+bool prefersDarkTheme() {
+  return QSettings{}
+      .value(darkKey, QApplication::palette().window().color().lightness() < 128)
+      .toBool();
+}
+
+MainWindow::MainWindow(Workspace& workspace)
+    : workspace_(workspace),
+      views_(new QMainWindow),
+      files_(new FileCommands(workspace, this)),
+      runBar_(new RunBar(workspace.controller)),
+      messages_(new Messages(workspace, *statusBar())),
+      timeline_(new TimelineView(workspace.session, workspace.cursor)),
+      result_(new ResultView(workspace)) {
+  setWindowIcon(icon(Glyph::application));
+  setAcceptDrops(true);
+  setContextMenuPolicy(Qt::NoContextMenu);
+  resize(preferredSize.boundedTo(screen()->availableSize()));
+  addToolBar(runBar_);
+
+  setCentralWidget(new QWidget);
+  auto* column = new QVBoxLayout(centralWidget());
+  column->setContentsMargins({});
+  column->setSpacing(0);
+  column->addWidget(messages_);
+  column->addWidget(views_, 1);
+  addDocks();
+
+  menuBar()->addMenu(files_);
+  menuBar()->addMenu(tr("&Run"))->addActions(runBar_->commands());
+  menuBar()->addMenu(tr("&Timeline"))->addActions(timeline_->actions());
+  addViewMenu();
+  addHelpMenu();
+
+  connect(result_, &ResultView::declined, this,
+          [this](const QString& why) { messages_->setStatus(why); });
+  connect(&workspace.files, &TraceFiles::opened, this, &MainWindow::followOpenedTrace);
+  connect(&workspace.controller, &Controller::catalogChanged, this, &MainWindow::followOpenedTrace);
+  timeline_->canvas().setFocus();
+}
+
+void MainWindow::restoreLayout() {
+  const QSettings settings;
+  restoreGeometry(settings.value(geometryKey).toByteArray());
+  arranged_ = views_->restoreState(settings.value(docksKey).toByteArray(), layoutVersion);
+}
+
+void MainWindow::resetLayout() {
+  const auto place = [this](Qt::DockWidgetArea area, const QStringList& names) {
+    QList<QDockWidget*> placed;
+    for (const QString& name : names) {
+      placed << docks_[name];
+      placed.back()->setFloating(false);
+      views_->addDockWidget(area, placed.back());
+      placed.back()->show();
+    }
+    return placed;
+  };
+  const auto left = place(Qt::LeftDockWidgetArea, {"experiments", "parameters"});
+  const auto top = place(Qt::TopDockWidgetArea, {"occupancy", "result"});
+  const auto right = place(Qt::RightDockWidgetArea, {"comparison", "details", "device"});
+  views_->tabifyDockWidget(right[1], right[2]);
+  right[1]->raise();
+
+  const int em = fontMetrics().height();
+  const int leftWidth = std::max(16 * em, width() * 15 / 100);
+  const int rightWidth = std::max(21 * em, width() * 20 / 100);
+  const int middle = width() - leftWidth - rightWidth;
+  const int tall = height() - 6 * em;
+  views_->resizeDocks({left[0], right[0], top[0], top[1]},
+                      {leftWidth, rightWidth, middle * 44 / 100, middle * 56 / 100},
+                      Qt::Horizontal);
+  views_->resizeDocks({left[0], left[1], right[0], right[1], top[0]},
+                      {13 * em, tall - 13 * em, tall * 48 / 100, tall * 52 / 100, tall * 48 / 100},
+                      Qt::Vertical);
+}
+
+void MainWindow::showEvent(QShowEvent* event) {
+  QMainWindow::showEvent(event);
+  if (!std::exchange(arranged_, true)) {
+    resetLayout();
+  }
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+  QSettings settings;
+  settings.setValue(geometryKey, saveGeometry());
+  settings.setValue(docksKey, views_->saveState(layoutVersion));
+  QMainWindow::closeEvent(event);
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+  if (!localFiles(*event->mimeData()).empty()) {
+    event->acceptProposedAction();
+  }
+}
+
+void MainWindow::dropEvent(QDropEvent* event) { files_->open(localFiles(*event->mimeData())); }
+
+void MainWindow::addDocks() {
+  views_->setWindowFlags(Qt::Widget);
+  views_->setDockNestingEnabled(true);
+  views_->setCentralWidget(timeline_);
+  views_->setCorner(Qt::TopLeftCorner, Qt::LeftDockWidgetArea);
+  views_->setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
+  views_->setCorner(Qt::TopRightCorner, Qt::RightDockWidgetArea);
+  views_->setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
+
+  auto& [session, controller, cursor, files] = workspace_;
+  addDock("experiments", tr("Experiments"), new ExperimentList(controller));
+  addDock("parameters", tr("Parameters"),
+          scrolling(new ParameterForm(controller, files_->datasetActions())));
+  addDock("occupancy", tr("Occupancy"), new OccupancyView(session, cursor));
+  addDock("result", tr("Result"), result_);
+  addDock("comparison", tr("Comparison"), scrolling(new ComparisonView(session)));
+  QDockWidget* details = addDock("details", tr("Details"), new DetailsView(session, cursor));
+  addDock("device", tr("Device"), new DeviceView(controller));
+  connect(&cursor, &Cursor::selectionChanged, details, [this, details] {
+    if (!std::holds_alternative<std::monostate>(workspace_.cursor.selection())) {
+      details->raise();
+    }
+  });
+}
+
+QDockWidget* MainWindow::addDock(const char* name, const QString& title, QWidget* view) {
+  auto* dock = new QDockWidget(title, views_);
+  dock->setObjectName(QString{name} + "Dock");
+  dock->setFeatures(QDockWidget::DockWidgetClosable | QDockWidget::DockWidgetMovable |
+                    QDockWidget::DockWidgetFloatable);
+  dock->setWidget(view);
+  views_->addDockWidget(Qt::LeftDockWidgetArea, dock);
+  docks_[name] = dock;
+  return dock;
+}
+
+void MainWindow::addViewMenu() {
+  QMenu* menu = menuBar()->addMenu(tr("&View"));
+  menu->addAction(tr("&Clear the Selection and the Playhead"), Qt::Key_Escape, this, [this] {
+    workspace_.cursor.clear();
+    workspace_.session.pin(0);
+  });
+  menu->addSeparator();
+  for (QDockWidget* dock : std::as_const(docks_)) {
+    menu->addAction(dock->toggleViewAction());
+  }
+  menu->addAction(tr("&Reset the Layout"), this, &MainWindow::resetLayout)
+      ->setObjectName("resetLayout");
+  menu->addSeparator();
+  QAction* dark = menu->addAction(tr("&Dark Theme"), Qt::CTRL | Qt::Key_T, this, [this](bool on) {
+    QSettings{}.setValue(darkKey, on);
+    applyTheme(on);
+    workspace_.session.refresh();
+  });
+  dark->setObjectName("darkTheme");
+  dark->setCheckable(true);
+  dark->setChecked(theme().dark);
+}
+
+void MainWindow::addHelpMenu() {
+  QMenu* menu = menuBar()->addMenu(tr("&Help"));
+  menu->addAction(tr("&Mouse and Keys"), Qt::Key_F1, this,
+                  [this] { QMessageBox::about(this, tr("In the timeline"), timelineHelp); });
+  menu->addAction(tr("&About"), this, [this] {
+    QMessageBox::about(this, tr("About"),
+                       QString{aboutText}.arg(QApplication::applicationVersion(), qVersion()));
+  });
+}
+
+void MainWindow::followOpenedTrace() {
+  const std::vector<trace::RunPtr>& runs = workspace_.session.shown().runs;
+  if (!workspace_.session.showsFile() || runs.empty()) {
+    return;
+  }
+  const std::string name = runs.front()->begin().experiment;
+  const auto& known = workspace_.controller.catalog().experiments;
+  if (std::ranges::find(known, name, &trace::ExperimentInfo::name) != known.end()) {
+    workspace_.controller.setExperiment(name);
+  }
+}
+
+}  // namespace cagtp::ui

@@ -1,0 +1,171 @@
+#include "ui/window/messages.hpp"
+
+#include <QBoxLayout>
+#include <QFileInfo>
+#include <QProgressBar>
+#include <QSettings>
+#include <QStatusBar>
+
+#include "ui/common/text.hpp"
+#include "ui/common/widgets.hpp"
+
+namespace cagtp::ui {
+namespace {
+
+using Verb = Controller::Verb;
+using Status = Controller::Status;
+
+constexpr int progressSteps = 1000;
+constexpr auto noGpuKey = "toldNoGpu";
+
+bool isActivity(Verb verb) {
+  return verb == Verb::run || verb == Verb::loop || verb == Verb::step || verb == Verb::measure;
+}
+
+}  // namespace
+
+Messages::Messages(Workspace& workspace, QStatusBar& statusBar)
+    : workspace_(workspace),
+      source_(new Banner(false)),
+      problem_(new Banner(true)),
+      noGpu_(new Banner(true)),
+      status_(new ElidedLabel),
+      progress_(new QProgressBar) {
+  source_->setObjectName("sourceBanner");
+  problem_->setObjectName("problemBanner");
+  noGpu_->setObjectName("noGpuBanner");
+  status_->setObjectName("status");
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins({});
+  column->setSpacing(1);
+  for (Banner* banner : {source_, problem_, noGpu_}) {
+    column->addWidget(banner);
+  }
+
+  progress_->setRange(0, progressSteps);
+  progress_->setTextVisible(false);
+  progress_->setFixedSize(160, 6);
+  status_->setContentsMargins(6, 0, 6, 0);
+  statusBar.addPermanentWidget(status_, 1);
+  statusBar.addPermanentWidget(progress_);
+  setStatus(tr("Starting cagtp serve"));
+  watchController();
+  watchFiles();
+}
+
+void Messages::setStatus(const QString& text, double fraction) {
+  status_->setLine(text);
+  progress_->setVisible(fraction >= 0);
+  progress_->setValue(qRound(std::clamp(fraction, 0.0, 1.0) * progressSteps));
+}
+
+void Messages::showProblem(const QString& message) {
+  problem_->present("error", message);
+  setStatus({});
+}
+
+void Messages::watchController() {
+  const Controller* controller = &workspace_.controller;
+  connect(controller, &Controller::progressed, this, &Messages::setStatus);
+  connect(controller, &Controller::answered, this, &Messages::showAnswer);
+  connect(controller, &Controller::catalogChanged, this, &Messages::mentionMissingGpu);
+  connect(controller, &Controller::activityChanged, this, [this, controller] {
+    if (controller->isStopping()) {
+      setStatus(tr("Stopping"));
+    } else if (controller->activity()) {
+      problem_->hide();
+      noGpu_->hide();
+      setStatus(tr("Starting"));
+    }
+  });
+  connect(controller, &Controller::noticed, this, [this](const trace::Notice& notice) {
+    using Level = trace::Notice::Level;
+    if (notice.level == Level::info) {
+      setStatus(text(notice.text));
+    } else {
+      problem_->present(notice.level == Level::error ? "error" : "warning", text(notice.text));
+    }
+  });
+  connect(controller, &Controller::serverLost, this,
+          [this, controller](const QString& what, const QString& errorOutput) {
+            // A trace needs no child, so one that never started does not matter yet.
+            if (workspace_.session.showsFile() && !controller->hasCatalog()) {
+              setStatus(what);
+              return;
+            }
+            showProblem(what + tr(" What had arrived is kept, and Run starts it again.") +
+                        (errorOutput.isEmpty() ? "" : tr(" Its last words:\n") + errorOutput));
+          });
+}
+
+void Messages::watchFiles() {
+  const TraceFiles* files = &workspace_.files;
+  connect(files, &TraceFiles::stateChanged, this, &Messages::showSource);
+  connect(files, &TraceFiles::progressed, this, &Messages::setStatus);
+  connect(files, &TraceFiles::openFailed, this, &Messages::showProblem);
+  connect(files, &TraceFiles::writeFailed, this, &Messages::showProblem);
+  connect(files, &TraceFiles::opened, this, [this] {
+    problem_->hide();
+    setStatus(tr("Space plays the trace. The wheel zooms, and a drag pans."));
+  });
+  connect(files, &TraceFiles::written, this,
+          [this](const QString& path) { setStatus(tr("Wrote %1").arg(path)); });
+}
+
+void Messages::showAnswer(Verb verb, Status status, const QString& message) {
+  if (status == Status::bad_input || status == Status::failed) {
+    showProblem(verb == Verb::set ? message + tr(" The loop goes on as it was.") : message);
+  } else if (isActivity(verb)) {
+    setStatus(status == Status::stopped ? tr("Stopped") : message.isEmpty() ? tr("Done") : message);
+  } else if (verb == Verb::describe) {
+    problem_->hide();
+    setStatus(tr("Ready"));
+  } else if (verb == Verb::set) {
+    problem_->hide();
+  }
+}
+
+void Messages::showSource() {
+  const TraceFiles::State& state = workspace_.files.state();
+  const QString name = QFileInfo{state.path}.fileName();
+  window()->setWindowTitle(state.path.isEmpty() ? QString{}
+                           : state.recording    ? tr("Recording: %1").arg(name)
+                                                : name);
+  if (state.path.isEmpty()) {
+    source_->hide();
+    return;
+  }
+  noGpu_->hide();
+  const std::vector<trace::RunPtr>& runs = workspace_.session.shown().runs;
+  const bool cut = state.unreadBytes > 0 && !state.grown;
+  QString message = tr("Showing the trace %1.").arg(name);
+  if (state.recording) {
+    message = tr("This is a recording, made on %1. Nothing is running on this machine.")
+                  .arg(runs.empty() ? tr("another machine") : text(runs.front()->device(0).name));
+  } else if (cut) {
+    message = tr("%1 is cut short. It is shown up to its last whole frame, without the last %2.")
+                  .arg(name, text(units::bytes(static_cast<std::uint64_t>(state.unreadBytes))));
+  } else if (state.grown || (!runs.empty() && !runs.back()->end())) {
+    message = tr("Following %1: whatever is written to it appears here.").arg(name);
+  }
+  source_->present(cut || state.recording ? "warning" : "info", message,
+                   state.recording ? tr("Close the recording") : tr("Close the trace"),
+                   [this] { workspace_.files.close(); });
+}
+
+void Messages::mentionMissingGpu() {
+  const QString why = text(workspace_.controller.catalog().no_gpu);
+  QSettings settings;
+  if (why.isEmpty() || workspace_.session.showsFile() || settings.value(noGpuKey) == why) {
+    return;
+  }
+  settings.setValue(noGpuKey, why);
+  const QString recording = recordings().value(0);
+  std::function<void()> offer;
+  if (!recording.isEmpty()) {
+    offer = [this, recording] { workspace_.files.open(recording); };
+  }
+  noGpu_->present("info", why, tr("Watch a recording from a GPU"), offer);
+}
+
+}  // namespace cagtp::ui

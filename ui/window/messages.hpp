@@ -1,0 +1,42 @@
+#pragma once
+
+#include <QWidget>
+
+#include "ui/model/workspace.hpp"
+
+class QProgressBar;
+class QStatusBar;
+
+namespace cagtp::ui {
+
+class Banner;
+class ElidedLabel;
+
+/// Everything that the window says: banners for what is shown and for what went wrong, and a
+/// status line for what is going on. Nothing here is modal.
+class Messages : public QWidget {
+  Q_OBJECT
+
+ public:
+  Messages(Workspace& workspace, QStatusBar& statusBar);
+
+  /// A negative `fraction` shows no progress bar.
+  void setStatus(const QString& text, double fraction = -1);
+  void showProblem(const QString& message);
+
+ private:
+  void watchController();
+  void watchFiles();
+  void showAnswer(Controller::Verb verb, Controller::Status status, const QString& message);
+  void showSource();
+  void mentionMissingGpu();
+
+  Workspace& workspace_;
+  Banner* source_;
+  Banner* problem_;
+  Banner* noGpu_;
+  ElidedLabel* status_;
+  QProgressBar* progress_;
+};
+
+}  // namespace cagtp::ui

@@ -1,0 +1,126 @@
+#include "ui/window/startup.hpp"
+
+#include <QImageWriter>
+#include <QTimer>
+#include <utility>
+
+#include "ui/common/text.hpp"
+#include "ui/result/result_view.hpp"
+#include "ui/timeline/timeline_canvas.hpp"
+#include "ui/timeline/timeline_view.hpp"
+#include "ui/window/file_commands.hpp"
+
+namespace cagtp::ui {
+namespace {
+
+using Status = Controller::Status;
+
+constexpr int failedRun = 1;
+constexpr int badInput = 2;
+constexpr int layoutSettleMs = 150;
+
+}  // namespace
+
+Startup::Startup(StartupOptions options, Workspace& workspace, MainWindow& window)
+    : options_(std::move(options)), workspace_(workspace), window_(window) {
+  Controller* controller = &workspace.controller;
+  TraceFiles* files = &workspace.files;
+  connect(controller, &Controller::catalogChanged, this, &Startup::checkExperiment);
+  connect(controller, &Controller::answered, this,
+          [this](Controller::Verb, Status status, const QString& message) {
+            if (status == Status::bad_input || status == Status::failed) {
+              fail(status == Status::bad_input ? badInput : failedRun, message);
+            }
+            proceed();
+          });
+  connect(controller, &Controller::serverLost, this,
+          [this](const QString& what, const QString& said) {
+            if (!isTrace(options_.file)) {
+              fail(failedRun, (what + '\n' + said).trimmed());
+            }
+            proceed();
+          });
+  connect(files, &TraceFiles::opened, this, [this] {
+    opening_ = false;
+    proceed();
+  });
+  connect(files, &TraceFiles::openFailed, this, [this](const QString& message) {
+    opening_ = false;
+    fail(badInput, message);
+    proceed();
+  });
+  connect(files, &TraceFiles::written, this, &Startup::proceed);
+  connect(files, &TraceFiles::writeFailed, this, [this](const QString& message) {
+    fail(failedRun, message);
+    proceed();
+  });
+
+  if (isTrace(options_.file)) {
+    opening_ = true;
+    files->open(options_.file);
+  } else {
+    options_.settings.input = options_.file.toStdString();
+  }
+  controller->connectToServer(options_.settings);
+}
+
+void Startup::fail(int status, const QString& problem) {
+  if (status_ == 0) {
+    status_ = status;
+    problem_ = problem;
+  }
+}
+
+void Startup::checkExperiment() {
+  const Controller& controller = workspace_.controller;
+  const trace::ExperimentInfo* experiment = controller.experiment();
+  if (experiment != nullptr && experiment->input.empty() && !options_.settings.input.empty()) {
+    fail(badInput,
+         tr("%1 takes no dataset. Leave out %2.").arg(text(experiment->name), options_.file));
+  }
+}
+
+void Startup::proceed() {
+  if (ended_ || opening_ || !workspace_.controller.isSettled() || workspace_.files.isWriting()) {
+    return;
+  }
+  if (std::exchange(options_.run, false) && status_ == 0) {
+    workspace_.controller.start(Controller::Verb::run);
+    return;
+  }
+  if (!std::exchange(presented_, true)) {
+    workspace_.session.refresh();
+    if (options_.zoom) {
+      window_.timeline().canvas().showRange(options_.zoom->first, options_.zoom->second);
+    }
+    if (options_.playhead) {
+      workspace_.cursor.seek(*options_.playhead);
+    }
+    if (!options_.save.isEmpty() && status_ == 0) {
+      workspace_.files.save(options_.save);
+      return;
+    }
+  }
+  ended_ = true;
+  if (options_.unattended()) {
+    if (!options_.playhead) {
+      window_.result().player().skipToEnd();
+    }
+    QTimer::singleShot(layoutSettleMs, this, [this] {
+      writeScreenshot();
+      emit finished(status_, problem_);
+    });
+  }
+}
+
+void Startup::writeScreenshot() {
+  if (options_.screenshot.isEmpty()) {
+    return;
+  }
+  QImageWriter writer{options_.screenshot, "png"};
+  if (!writer.write(window_.grab().toImage())) {
+    fail(badInput, tr("%1 cannot be written: %2").arg(options_.screenshot, writer.errorString()));
+  }
+}
+
+}  // namespace cagtp::ui
