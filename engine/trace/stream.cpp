@@ -133,6 +133,8 @@ std::string encode(const Event& event) {
   // Not kept for each thread: a static pool sends its last events after thread_locals are gone.
   const auto context = own(ZSTD_createCCtx());
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, 1);
+  // Short matches in the noisy planes of a table cost time and save nothing.
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_minMatch, 7);
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
 
   std::string frames;

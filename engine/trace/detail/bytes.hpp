@@ -2,7 +2,6 @@
 
 #include <bit>
 #include <concepts>
-#include <cstring>
 #include <string>
 #include <string_view>
 
@@ -35,7 +34,7 @@ inline std::string_view take_bytes(std::string_view& in, std::size_t size) {
 template <std::unsigned_integral T>
 T take(std::string_view& in) {
   T value = 0;
-  std::memcpy(&value, take_bytes(in, sizeof value).data(), sizeof value);
+  take_bytes(in, sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
   return value;
 }
 
