@@ -45,7 +45,6 @@ QString styleSheetOf(const Theme& t) {
   QString sheet = R"(
     QMainWindow::separator { background: @window; width: 5px; height: 5px; }
     QMainWindow::separator:hover { background: @accent; }
-    QDockWidget::title { background: @window; padding: 3px 6px; }
     QToolBar { border: none; spacing: 2px; padding: 2px 4px; background: @window; }
     QToolBar::separator { background: @line; width: 1px; margin: 5px 6px; }
     QToolButton { border: 1px solid transparent; border-radius: 4px; padding: 2px 4px; }

@@ -13,7 +13,7 @@ namespace cagtp::ui {
 namespace {
 
 // One very slow mode must not flatten the two bars that the headline is about.
-constexpr double longestBar = 5;
+constexpr double longestBar = 3;
 
 bool ran(const trace::ModeResult& mode) { return mode.unavailable.empty(); }
 

@@ -226,8 +226,9 @@ void SmGrid::paintMarks(QPainter& painter, const trace::Cell& cell, const QRect&
       painter.fillRect(place.adjusted(1, 1, -1, -1), fill);
     }
     if (!instant_ && mark.share > 0) {
-      const int level = std::max(1, qRound(mark.share * height));
-      painter.fillRect(place.adjusted(0, height - level, 0, 0), kind);
+      // Totals are a worker's, so its slots fill together, like one gauge.
+      const int level = std::max(1, qRound(mark.share * tall));
+      painter.fillRect(place & QRect{x, top + tall - level, width, level}, kind);
     }
   }
 }

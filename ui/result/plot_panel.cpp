@@ -17,7 +17,12 @@ constexpr int mostMarkedPoints = 16;
 constexpr double tipReach = 24;
 
 QString numberText(double value) {
-  return std::abs(value) >= 1e4 ? text(units::compact(value)) : QString::number(value, 'g', 4);
+  const char* prefixes[] = {"", " k", " M", " G", " T"};
+  std::size_t step = 0;
+  for (; std::abs(value) >= (step == 0 ? 1e4 : 1e3) && step + 1 < std::size(prefixes); ++step) {
+    value /= 1000;
+  }
+  return QString::number(value, 'g', 5) + prefixes[step];
 }
 
 template <class Ticker>
@@ -31,7 +36,9 @@ class ReadableTicker : public Ticker {
 void styleAxis(QCPAxis* axis, const std::string& label, bool logarithmic, const QFont& font) {
   axis->setLabel(text(label));
   axis->setScaleType(logarithmic ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
-  if (logarithmic) {
+  axis->rescale();
+  // A range that short may hold no power of ten at all.
+  if (logarithmic && axis->range().upper > 20 * axis->range().lower) {
     axis->setTicker(QSharedPointer<ReadableTicker<QCPAxisTickerLog>>::create());
   } else {
     axis->setTicker(QSharedPointer<ReadableTicker<QCPAxisTicker>>::create());
@@ -147,8 +154,6 @@ void PlotPanel::draw() {
   chart_->clearGraphs();
   chart_->setBackground(QBrush{theme().surface});
   chart_->setBufferDevicePixelRatio(devicePixelRatioF());
-  styleAxis(chart_->xAxis, plot.x_label, plot.log_x, smallFont(*this));
-  styleAxis(chart_->yAxis, plot.y_label, plot.log_y, smallFont(*this));
 
   std::vector<Legend::Entry> entries;
   for (const trace::Series& series : plot.series) {
@@ -162,10 +167,11 @@ void PlotPanel::draw() {
   if (std::ranges::any_of(plot.series, &trace::Series::predicted)) {
     entries.push_back({tr("dashed: predicted"), theme().surface, theme().muted});
   }
-  legend_->setEntries(std::move(entries));
+  legend_->setEntries(entries.size() > 1 ? std::move(entries) : std::vector<Legend::Entry>{});
   note_->setText(text(plot.note));
 
-  chart_->rescaleAxes();
+  styleAxis(chart_->xAxis, plot.x_label, plot.log_x, smallFont(*this));
+  styleAxis(chart_->yAxis, plot.y_label, plot.log_y, smallFont(*this));
   chart_->xAxis->scaleRange(1.03);
   chart_->yAxis->scaleRange(1.1);
   chart_->replot(QCustomPlot::rpQueuedReplot);

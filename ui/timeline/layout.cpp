@@ -73,7 +73,7 @@ void TimelineLayout::placeSpans(Pane& pane, const QRect& body, double unitsWant)
     }
   }
   const double count = static_cast<double>(std::max<std::size_t>(categories.size(), 1));
-  const double compact = std::min<double>(lineHeight, body.height() * 0.45 / count);
+  const double compact = std::min<double>(lineHeight + 1, body.height() * 0.45 / count);
 
   // Bands that the user expanded take room from the units. Otherwise bands get what is left over.
   const bool anyExpanded = std::ranges::any_of(

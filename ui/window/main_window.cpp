@@ -11,6 +11,7 @@
 #include <QScrollArea>
 #include <QSettings>
 #include <QStatusBar>
+#include <QToolButton>
 #include <algorithm>
 
 #include "ui/common/theme.hpp"
@@ -53,6 +54,24 @@ constexpr auto timelineHelp = R"(<table cellspacing="5">
 <tr><td><b>Click or drag on the ruler</b></td><td>Move the playhead</td></tr>
 <tr><td><b>Esc</b></td><td>Drop the selection and the playhead</td></tr>
 </table><p>The menus show the other keys.</p>)";
+
+/// It ignores the mouse, so the dock is still dragged by it.
+QWidget* titleBar(QDockWidget* dock) {
+  auto* bar = new QWidget;
+  auto* title = new QLabel(dock->windowTitle());
+  setBold(title);
+  auto* close = new QToolButton;
+  close->setIcon(icon(Glyph::close));
+  close->setIconSize({10, 10});
+  close->setFocusPolicy(Qt::NoFocus);
+  close->setToolTip(MainWindow::tr("Hide this view. The View menu brings it back."));
+  QObject::connect(close, &QToolButton::clicked, dock, &QDockWidget::close);
+  auto* row = new QHBoxLayout(bar);
+  row->setContentsMargins(8, 1, 2, 1);
+  row->addWidget(title, 1);
+  row->addWidget(close);
+  return bar;
+}
 
 QStringList localFiles(const QMimeData& data) {
   QStringList paths;
@@ -193,8 +212,7 @@ void MainWindow::addDocks() {
 QDockWidget* MainWindow::addDock(const char* name, const QString& title, QWidget* view) {
   auto* dock = new QDockWidget(title, views_);
   dock->setObjectName(QString{name} + "Dock");
-  dock->setFeatures(QDockWidget::DockWidgetClosable | QDockWidget::DockWidgetMovable |
-                    QDockWidget::DockWidgetFloatable);
+  dock->setTitleBarWidget(titleBar(dock));
   dock->setWidget(view);
   views_->addDockWidget(Qt::LeftDockWidgetArea, dock);
   docks_[name] = dock;

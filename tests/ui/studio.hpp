@@ -1,0 +1,106 @@
+#pragma once
+
+#include <QAbstractItemModelTester>
+#include <QAbstractItemView>
+#include <QAction>
+#include <QDropEvent>
+#include <QMimeData>
+#include <QSettings>
+#include <QTemporaryDir>
+#include <QTest>
+#include <memory>
+#include <utility>
+
+#include "ui/common/table_model.hpp"
+#include "ui/common/theme.hpp"
+#include "ui/common/widgets.hpp"
+#include "ui/details/details_view.hpp"
+#include "ui/timeline/timeline_canvas.hpp"
+#include "ui/window/main_window.hpp"
+
+/// Waits long enough for a busy machine; no test depends on how long anything takes.
+#define EVENTUALLY(condition) QVERIFY(QTest::qWaitFor([&] { return (condition); }, 120'000))
+
+namespace cagtp::testing {
+
+/// The real window on a small screen, with settings of its own and its models under test.
+class Studio : public ui::Workspace {
+ public:
+  explicit Studio(ui::ServerOptions options) : Workspace(std::move(options)) {
+    QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, folder.path());
+    QCoreApplication::setOrganizationName("cagtp-test");
+    ui::applyTheme(false);
+    openWindow();
+  }
+
+  void openWindow() {
+    window = std::make_unique<ui::MainWindow>(*this);
+    window->restoreLayout();
+    window->resize(1366, 768);
+    window->show();
+    QVERIFY(QTest::qWaitForWindowActive(window.get()));
+    for (const auto* view : window->findChildren<QAbstractItemView*>()) {
+      new QAbstractItemModelTester(view->model(), view->model());
+    }
+  }
+
+  template <class Widget>
+  Widget& find(const QString& name = {}) const {
+    auto* found = window->findChild<Widget*>(name);
+    if (found == nullptr) {
+      qFatal("The window has nothing called %s", qPrintable(name));
+    }
+    return *found;
+  }
+
+  void trigger(const QString& action) const {
+    QVERIFY2(find<QAction>(action).isEnabled(), qPrintable(action));
+    find<QAction>(action).trigger();
+  }
+
+  void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {}) const {
+    timeline().setFocus();
+    QTest::keyClick(&timeline(), key, modifiers);
+  }
+
+  void drop(const QStringList& paths) const {
+    QMimeData data;
+    data.setUrls(QUrl::fromStringList(
+        QStringList{paths}.replaceInStrings(QRegularExpression{"^"}, "file://")));
+    QDragEnterEvent enter{{9, 9}, Qt::CopyAction, &data, Qt::LeftButton, {}};
+    QDropEvent release{{9, 9}, Qt::CopyAction, &data, Qt::LeftButton, {}};
+    QCoreApplication::sendEvent(window.get(), &enter);
+    QCoreApplication::sendEvent(window.get(), &release);
+  }
+
+  /// Empty while the banner is hidden.
+  [[nodiscard]] QString banner(const QString& name) const {
+    const auto& found = find<ui::Banner>(name + "Banner");
+    return found.isVisible() ? found.message() : QString{};
+  }
+
+  /// The value in the row of Details that has this name.
+  [[nodiscard]] QString detail(const QString& name) const {
+    for (const ui::Table::Row& row : find<ui::DetailsView>().model().table().rows) {
+      if (row.cells.value(0) == name) {
+        return row.cells.value(1);
+      }
+    }
+    return {};
+  }
+
+  [[nodiscard]] ui::TimelineCanvas& timeline() const { return find<ui::TimelineCanvas>(); }
+  [[nodiscard]] const std::vector<trace::RunPtr>& runs() const { return session.shown().runs; }
+  [[nodiscard]] std::uint64_t taskCount() const {
+    std::uint64_t count = 0;
+    for (const trace::RunPtr& run : runs()) {
+      count += run->task_count();
+    }
+    return count;
+  }
+
+  QTemporaryDir folder;
+  std::unique_ptr<ui::MainWindow> window;
+};
+
+}  // namespace cagtp::testing

@@ -1,0 +1,286 @@
+#include <QComboBox>
+#include <QDockWidget>
+#include <QFile>
+#include <QSignalSpy>
+#include <QToolButton>
+#include <algorithm>
+#include <memory>
+
+#include "engine/trace/file.hpp"
+#include "tests/ui/constructed.hpp"
+#include "tests/ui/studio.hpp"
+#include "ui/occupancy/sm_grid.hpp"
+#include "ui/result/picture_strip.hpp"
+#include "ui/result/plot_panel.hpp"
+#include "ui/result/result_view.hpp"
+
+namespace cagtp::ui {
+
+using testing::gpu_pass;
+using testing::Studio;
+using Role = trace::Image::Role;
+
+/// The views on constructed streams and on files. No child can start here.
+class ViewsTest : public QObject {
+  Q_OBJECT
+
+  void feed(const std::vector<trace::Event>& events) {
+    for (const trace::Event& event : events) {
+      studio_->session.addLive(event);
+    }
+    studio_->session.refresh();
+  }
+
+  QString write(const std::vector<trace::Event>& events) {
+    QString path = studio_->folder.filePath("trace.cagtp");
+    trace::FileWriter file{path.toStdString()};
+    for (const trace::Event& event : events) {
+      file.send(event);
+    }
+    file.close();
+    return path;
+  }
+
+  [[nodiscard]] QRgb colorAt(QPointF point) const {
+    return studio_->timeline().grab().toImage().pixel(point.toPoint());
+  }
+
+  std::unique_ptr<Studio> studio_;
+
+ private slots:
+  void init() { studio_ = std::make_unique<Studio>(ServerOptions{{"./no-such-program"}}); }
+  void cleanup() { studio_ = nullptr; }
+
+  void bothRunsOfAWholeGpuFitASmallScreen() {
+    feed(gpu_pass({}));
+    QCoreApplication::processEvents();
+    QCOMPARE(studio_->window->size(), QSize(1366, 768));
+    const TimelineLayout layout = studio_->timeline().arrange();
+    QCOMPARE(layout.panes.size(), 2);
+    for (const Pane& pane : layout.panes) {
+      QCOMPARE(pane.unitBands.size(), 132);
+      QVERIFY(studio_->timeline().rect().contains(pane.unitArea));
+      QVERIFY(layout.xOf(pane.run->last()) <= layout.tracks.right());
+    }
+    const auto& grid = studio_->find<SmGrid>();
+    QCOMPARE(grid.cells().size(), 132);
+    QCOMPARE(grid.cells().back().marks.size(), 8);
+    QVERIFY(grid.rect().contains(grid.cellRect(131)));
+  }
+
+  void aTaskIsPaintedWhereItRanAndAClickSelectsIt() {
+    feed(gpu_pass({.sms = 2, .batches = 2}));
+    const trace::RunPtr run = studio_->runs().front();
+    const trace::TaskRecord task = run->lanes().front().tasks.items()[3];
+    QCOMPARE(run->kind_name(task.kind), "update");
+    const QRectF place = studio_->timeline().arrange().rectOf(TaskPick{run, task});
+    const QPointF inside{place.left() + 1.5, place.center().y()};
+    QCOMPARE(colorAt(inside), kindColor(1).rgb());
+    QCOMPARE(colorAt(inside + QPointF{0, 2 * place.height()}), theme().sunken.rgb());
+
+    QTest::mouseClick(&studio_->timeline(), Qt::LeftButton, {}, inside.toPoint());
+    QCOMPARE(std::get<TaskPick>(studio_->cursor.selection()).task, task);
+    QCOMPARE(studio_->detail("Task"), QString::number(task.id));
+    QCOMPARE(studio_->detail("SM"), "0");
+    QCOMPARE(studio_->detail("Clock error"), "±400 ns");
+    studio_->press(Qt::Key_Escape);
+    QCOMPARE(studio_->detail("assign"), "48");
+  }
+
+  void overlappingSpansCanBothBePicked() {
+    feed({trace::RunBegin{.run = 1},
+          trace::Spans{1, {"<b>first</b>", "second"}, {{1, 5000, 0, 0}, {3000, 7000, 0, 1}}},
+          trace::RunEnd{.run = 1, .time = 7000}});
+    const TimelineLayout layout = studio_->timeline().arrange();
+    QStringList names;
+    for (const Row& row : layout.panes.at(0).spanBands.at(0).rows) {
+      QTest::mouseClick(&studio_->timeline(), Qt::LeftButton, {},
+                        QPointF{layout.xOf(4000), row.top + row.height / 2}.toPoint());
+      names << studio_->find<DetailsView>().model().table().rows.at(0).cells;
+    }
+    QCOMPARE(names, (QStringList{"<b>first</b>", "second"}));
+  }
+
+  void aGapIsDrawn() {
+    feed({trace::RunBegin{.run = 1, .devices = {{.sms = 1}}},
+          trace::Gap{.run = 1, .from = 5000, .to = 9000, .dropped = 12},
+          trace::RunEnd{.run = 1, .time = 9000}});
+    const TimelineLayout layout = studio_->timeline().arrange();
+    const QImage image = studio_->timeline().grab().toImage();
+    const auto hatched = [&](trace::Time time) {
+      const QPoint start{qRound(layout.xOf(time)), layout.panes.at(0).unitArea.top() + 3};
+      bool found = false;
+      for (int x = 0; x < 16; ++x) {
+        found = found || image.pixel(start + QPoint{x, 0}) == theme().warning.rgb();
+      }
+      return found;
+    };
+    QVERIFY(hatched(6000));
+    QVERIFY(!hatched(2000));
+  }
+
+  void aCellSelectsTheLanesOfItsSm() {
+    feed(gpu_pass({.batches = 2}));
+    QCoreApplication::processEvents();
+    auto& grid = studio_->find<SmGrid>();
+    QTest::mouseClick(&grid, Qt::LeftButton, {}, grid.cellRect(100).center());
+    const TimelineLayout layout = studio_->timeline().arrange();
+    for (const Pane& pane : layout.panes) {
+      QVERIFY(pane.unitBands.size() < 10);
+      QCOMPARE(std::ranges::count(pane.unitBands, "SM 100", &Band::label), 1);
+    }
+    QCOMPARE(studio_->detail("worker 401"), "6");
+  }
+
+  void theZoomAndTheStandardRunOutliveAPass() {
+    studio_->session.beginRequest(true);
+    feed(gpu_pass({.sms = 2}));
+    const double fitted = studio_->timeline().viewport().span;
+    studio_->press(Qt::Key_W);
+    studio_->press(Qt::Key_D);
+    const Viewport zoomed = studio_->timeline().viewport();
+    QVERIFY(zoomed.span < fitted);
+
+    for (const trace::Event& event : gpu_pass({.pass = 2, .sms = 2})) {
+      feed({event});
+      QCOMPARE(studio_->runs().size(), 2);
+    }
+    QCOMPARE(studio_->runs().back()->begin().pass, 2);
+    QCOMPARE(studio_->timeline().viewport().from, zoomed.from);
+    QCOMPARE(studio_->timeline().viewport().span, zoomed.span);
+  }
+
+  void anEarlierPassStaysWhileOthersArrive() {
+    feed(gpu_pass({.sms = 1, .speedup = 0.5}));
+    feed(gpu_pass({.pass = 2, .sms = 1}));
+    const auto& headline = studio_->find<QLabel>("headline");
+    QCOMPARE(headline.property("tone"), "good");
+    QTest::keyClick(&studio_->find<QComboBox>("passes"), Qt::Key_Down);
+    feed(gpu_pass({.pass = 3, .sms = 1}));
+    QCOMPARE(studio_->session.shown().number, 1);
+    QCOMPARE(headline.property("tone"), "bad");
+    QVERIFY(studio_->find<QLabel>("reason").text().contains("3 pixels differ"));
+    studio_->find<QToolButton>("newest").click();
+    QCOMPARE(studio_->session.shown().number, 3);
+  }
+
+  void mapsThatComeAtOnceArePlayedToTheEndBeforeTheNextPass() {
+    MapPlayer& player = studio_->window->result().player();
+    feed(gpu_pass({.sms = 1, .batches = 60}));
+    const std::vector<trace::ImagePtr> maps = studio_->session.shown().maps;
+    QCOMPARE(player.map(), maps.front());
+    feed(gpu_pass({.pass = 2, .sms = 1}));
+    int frames = 1;
+    for (; player.map() != maps.back() && frames < 100; ++frames) {
+      player.advance();
+    }
+    QVERIFY(frames > 8 && frames < 30);
+    EVENTUALLY(player.map() == studio_->session.shown().maps.back());
+  }
+
+  void thePlayheadDrivesOccupancyAndTheMap() {
+    feed(gpu_pass({.sms = 2, .batches = 4}));
+    const trace::Pass pass = studio_->session.shown();
+    const auto& pictures = studio_->find<PictureStrip>();
+    studio_->press(Qt::Key_End);
+    QCOMPARE(studio_->find<QLabel>("occupancyCaption").text().section(": ", 1),
+             "1 of 8 workers on 2 SMs running");
+    QCOMPARE(pictures.picture(Role::map), pass.maps[2]);
+    studio_->press(Qt::Key_Home);
+    QCOMPARE(pictures.picture(Role::map), nullptr);
+    const QString first = studio_->detail("Task");
+    studio_->press(Qt::Key_Period);
+    QVERIFY(studio_->detail("Task") != first);
+    studio_->press(Qt::Key_Comma);
+    QCOMPARE(studio_->detail("Task"), first);
+
+    studio_->find<QComboBox>("speed").setCurrentText("1 ms/s");
+    studio_->press(Qt::Key_Space);
+    EVENTUALLY(studio_->cursor.playhead() == studio_->session.duration());
+    QVERIFY(!studio_->cursor.isPlaying());
+    QCOMPARE(pictures.picture(Role::map), pass.maps.back());
+    QVERIFY(pictures.describe({0, 7}).contains("Ground truth: <b>Corn</b>"));
+  }
+
+  void aTraceOpensWithNoChild() {
+    studio_->controller.connectToServer();
+    EVENTUALLY(studio_->banner("problem").contains("no-such-program could not be started"));
+    studio_->drop({write(gpu_pass({.sms = 2, .batches = 2}))});
+    EVENTUALLY(studio_->banner("problem").isEmpty());
+    QCOMPARE(studio_->taskCount(), 100);
+    QCOMPARE(studio_->find<PlotPanel>().currentPlot()->title, "Inertia");
+    QCOMPARE(studio_->find<QLabel>("headline").text(), "A constructed headline.");
+    studio_->trigger("closeTrace");
+    QVERIFY(studio_->runs().empty() && studio_->banner("source").isEmpty());
+  }
+
+  void aCutFileOpensToItsLastWholeFrame() {
+    QFile file{write(gpu_pass({.sms = 2, .batches = 2}))};
+    QVERIFY(file.resize(file.size() - 5));
+    studio_->drop({file.fileName()});
+    EVENTUALLY(studio_->banner("source").contains("cut short"));
+    QCOMPARE(studio_->taskCount(), 100);
+    QCOMPARE(studio_->session.shown().results.comparison, nullptr);
+  }
+
+  void aFileThatIsNoTraceLeavesTheViews() {
+    feed(gpu_pass({.sms = 2, .batches = 2}));
+    QFile file{studio_->folder.filePath("<b>notes.cagtp")};
+    QVERIFY(file.open(QIODevice::WriteOnly));
+    file.write("These are some notes, and not a trace at all.");
+    file.close();
+    studio_->drop({file.fileName()});
+    EVENTUALLY(studio_->banner("problem").contains("<b>notes.cagtp cannot be opened"));
+    QCOMPARE(studio_->taskCount(), 100);
+  }
+
+  void aGrowingFileIsFollowedAlsoWhenItIsWrittenAnew() {
+    const QString path = studio_->folder.filePath("growing.cagtp");
+    const auto begin = [&](const std::string& name, std::size_t tasks) {
+      auto file =
+          std::make_unique<trace::FileWriter>(path.toStdString(), trace::FileWriter::Mode::growing);
+      file->send(trace::RunBegin{.run = 1, .experiment = name, .pool = true});
+      for (trace::Time time = 0; std::cmp_less(time, tasks); ++time) {
+        file->send(trace::Tasks{1, {{.started = time, .ended = time + 1}}});
+      }
+      return file;
+    };
+    auto file = begin("mine", 3);
+    studio_->drop({path});
+    EVENTUALLY(studio_->taskCount() == 3 && studio_->banner("source").contains("Following"));
+    file->send(trace::Tasks{1, {{.started = 10, .ended = 20}}});
+    EVENTUALLY(studio_->taskCount() == 4);
+
+    file = nullptr;
+    file = begin("again", 50);
+    EVENTUALLY(studio_->taskCount() == 50);
+    QCOMPARE(studio_->runs().front()->begin().experiment, "again");
+    QCOMPARE(studio_->session.history().passes().size(), 1);
+  }
+
+  void aSaveThatFailsSaysWhere() {
+    feed(gpu_pass({.sms = 1, .batches = 1}));
+    studio_->files.save(studio_->folder.filePath("missing/out.cagtp"));
+    EVENTUALLY(studio_->banner("problem").contains("out.cagtp"));
+  }
+
+  void docksAndTheThemeAreRemembered() {
+    feed(gpu_pass({.sms = 1, .batches = 1}));
+    const QRgb light = colorAt({1, 1});
+    studio_->trigger("darkTheme");
+    QVERIFY(qGray(colorAt({1, 1})) < qGray(light) / 2);
+    QVERIFY(prefersDarkTheme());
+
+    studio_->find<QDockWidget>("resultDock").close();
+    studio_->window->close();
+    studio_->openWindow();
+    QVERIFY(!studio_->find<QDockWidget>("resultDock").isVisible());
+    studio_->trigger("resetLayout");
+    QVERIFY(studio_->find<QDockWidget>("resultDock").isVisible());
+  }
+};
+
+}  // namespace cagtp::ui
+
+QTEST_MAIN(cagtp::ui::ViewsTest)
+#include "views_test.moc"

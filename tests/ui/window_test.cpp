@@ -1,0 +1,337 @@
+#include <QComboBox>
+#include <QDoubleSpinBox>
+#include <QFileDialog>
+#include <QInputDialog>
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QLineEdit>
+#include <QProcess>
+#include <QSignalSpy>
+#include <QTimer>
+#include <QToolBar>
+#include <QToolButton>
+#include <algorithm>
+#include <csignal>
+#include <memory>
+
+#include "tests/ui/studio.hpp"
+#include "ui/common/text.hpp"
+#include "ui/device/device_view.hpp"
+#include "ui/occupancy/sm_grid.hpp"
+#include "ui/result/picture_strip.hpp"
+#include "ui/result/plot_panel.hpp"
+
+namespace cagtp::ui {
+
+using namespace std::chrono_literals;
+using testing::Studio;
+using Role = trace::Image::Role;
+using Verb = Controller::Verb;
+
+/// The real window with a real `cagtp serve`, on the cpu device.
+class WindowTest : public QObject {
+  Q_OBJECT
+
+  void start(ServerOptions options) {
+    studio_ = nullptr;
+    studio_ = std::make_unique<Studio>(std::move(options));
+    studio_->controller.connectToServer({.device = "cpu:2"});
+    EVENTUALLY(settled() && pictures().picture(Role::scene));
+    type("starts", "1");
+    type("iterations", "6");
+  }
+
+  void type(const QString& parameter, const QString& value) {
+    auto& box = studio_->find<QDoubleSpinBox>("parameter:" + parameter);
+    box.setFocus();
+    box.selectAll();
+    QTest::keyClicks(&box, value);
+    QTest::keyClick(&box, Qt::Key_Return);
+  }
+
+  /// Gives `answer` to the dialog that `open` brings up.
+  void answer(const std::function<void()>& open, const QString& answer) {
+    QTimer::singleShot(0, this, [answer] {
+      auto* dialog = qobject_cast<QDialog*>(QApplication::activeModalWidget());
+      QVERIFY(dialog != nullptr);
+      dialog->findChild<QLineEdit*>()->setText(answer);
+      dialog->accept();
+    });
+    open();
+    studio_->window->activateWindow();
+    QVERIFY(QTest::qWaitForWindowActive(studio_->window.get()));
+  }
+
+  void choose(const QString& action, const QString& path) {
+    answer([&] { studio_->trigger(action); }, path);
+  }
+
+  void runOnce() {
+    studio_->press(Qt::Key_F5);
+    QVERIFY(studio_->controller.activity() == Verb::run);
+    EVENTUALLY(settled());
+    QCOMPARE(studio_->banner("problem"), "");
+    QCOMPARE(studio_->runs().size(), 2);
+  }
+
+  /// A .npy file of bytes that count up to 7 and start again.
+  QString writeArray(const QString& name, const QByteArray& shape, int count) {
+    QByteArray header = "{'descr': '|u1', 'fortran_order': False, 'shape': (" + shape + "), }";
+    header = QByteArray{"\x93NUMPY\x01\x00\x76\x00", 10} + header.leftJustified(117) + '\n';
+    for (int index = 0; index < count; ++index) {
+      header += static_cast<char>(index % 7 + 1);
+    }
+    QFile file{studio_->folder.filePath(name)};
+    file.open(QIODevice::WriteOnly);
+    file.write(header);
+    return file.fileName();
+  }
+
+  int launch(const QStringList& arguments) {
+    QProcess process;
+    QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+    environment.insert("XDG_CONFIG_HOME", studio_->folder.path());
+    process.setProcessEnvironment(environment);
+    process.start(QCoreApplication::applicationDirPath() + "/cagtp-studio", arguments);
+    return process.waitForFinished(120'000) && process.exitStatus() == QProcess::NormalExit
+               ? process.exitCode()
+               : -1;
+  }
+
+  void signalChild(int number) const {
+    const auto child = static_cast<pid_t>(studio_->controller.serverProcessId());
+    QVERIFY(child > 0);
+    QCOMPARE(::kill(child, number), 0);
+  }
+
+  [[nodiscard]] bool settled() const { return studio_->controller.isSettled(); }
+  [[nodiscard]] PictureStrip& pictures() const { return studio_->find<PictureStrip>(); }
+  [[nodiscard]] QString headline() const { return studio_->find<QLabel>("headline").text(); }
+  [[nodiscard]] std::string shownMode() const {
+    return studio_->runs().empty() ? "" : studio_->runs().front()->begin().mode;
+  }
+
+  std::unique_ptr<Studio> studio_;
+
+ private slots:
+  void initTestCase() { QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs); }
+  void init() { start({localServerCommand(), 60s, 60s}); }
+  void cleanup() { studio_ = nullptr; }
+
+  void opensOnIndianPinesAndSendsOnlyWhatWasChanged() {
+    QCOMPARE(pictures().picture(Role::scene)->rows, 145);
+    QCOMPARE(pictures().picture(Role::truth)->columns, 145);
+    QVERIFY(studio_->find<QAction>("mode:queue").isChecked());
+    QCOMPARE(studio_->find<QComboBox>("against").currentData(), "fastest");
+    using Parameters = std::map<std::string, std::string>;
+    QCOMPARE(studio_->controller.settings().parameters,
+             (Parameters{{"iterations", "6"}, {"starts", "1"}}));
+    studio_->find<QToolButton>("resetParameters").click();
+    QVERIFY(studio_->controller.settings().parameters.empty());
+    QVERIFY(studio_->find<QDoubleSpinBox>("parameter:iterations").value() != 6);
+    QVERIFY(studio_->window->minimumSizeHint().width() <= 1366);
+    QVERIFY(studio_->find<QToolBar>("runBar").sizeHint().width() <= 1366);
+  }
+
+  void aLoopChangesItsModeWithoutStopping() {
+    studio_->trigger("loop");
+    EVENTUALLY(headline().contains("queue") && pictures().picture(Role::map));
+    const QSignalSpy activity{&studio_->controller, &Controller::activityChanged};
+    studio_->trigger("mode:double-slot");
+    EVENTUALLY(shownMode() == "double-slot" && headline().contains("double-slot"));
+    QCOMPARE(activity.count(), 0);
+
+    const trace::Comparison comparison = *studio_->session.shown().results.comparison;
+    for (const std::string& name : {std::string{"queue"}, comparison.pool, comparison.standard}) {
+      const auto mode = std::ranges::find(comparison.modes, name, &trace::ModeResult::mode);
+      QVERIFY2(mode != comparison.modes.end() && mode->verified, name.c_str());
+    }
+    QCOMPARE(studio_->find<QLabel>("headline").property("tone"),
+             comparison.speedup >= 1 ? "good" : "bad");
+
+    studio_->controller.setDevice("abacus");
+    EVENTUALLY(studio_->banner("problem").contains("abacus"));
+    const std::uint32_t pass = studio_->session.shown().number;
+    EVENTUALLY(studio_->session.shown().number > pass);
+    studio_->trigger("stop");
+    EVENTUALLY(settled());
+    QVERIFY(studio_->taskCount() > 0);
+    QVERIFY(studio_->find<QAction>("run").isEnabled());
+  }
+
+  void aStepIsAPoolRunThatCanBePlayedBack() {
+    for (std::uint32_t pass = 1; pass <= 2; ++pass) {
+      studio_->press(Qt::Key_F10);
+      EVENTUALLY(settled());
+      QCOMPARE(studio_->session.shown().number, pass);
+      QCOMPARE(studio_->runs().size(), 1);
+    }
+    QCOMPARE(headline(), "");
+    studio_->trigger("lastTask");
+    const TaskPick last = std::get<TaskPick>(studio_->cursor.selection());
+    QCOMPARE(studio_->detail("CPU worker"), QString::number(last.task.worker));
+    QCOMPARE(studio_->detail("SM"), "");
+    const QString cell = studio_->find<SmGrid>().describe(last.task.sm);
+    QVERIFY2(cell.startsWith("CPU worker") && cell.contains("running"), qPrintable(cell));
+  }
+
+  void aSavedPassOpensAsItWasAndExportsEveryTask() {
+    runOnce();
+    const trace::Pass before = studio_->session.shown();
+    const std::uint64_t tasks = studio_->taskCount();
+    QCOMPARE(tasks, before.runs[0]->end().value_or(trace::RunEnd{}).tasks +
+                        before.runs[1]->end().value_or(trace::RunEnd{}).tasks);
+
+    const QString saved = studio_->folder.filePath("pass.cagtp");
+    choose("saveTrace", saved);
+    EVENTUALLY(QFile::exists(saved) && !studio_->files.isWriting());
+    choose("openTrace", saved);
+    EVENTUALLY(studio_->session.showsFile() && !studio_->files.state().reading);
+    const trace::Pass after = studio_->session.shown();
+    QCOMPARE(studio_->taskCount(), tasks);
+    QVERIFY(*after.results.comparison == *before.results.comparison);
+    QVERIFY(*after.results.scene == *before.results.scene);
+    QCOMPARE(after.maps.back()->pixels, before.maps.back()->pixels);
+    QCOMPARE(after.results.plots.size(), before.results.plots.size());
+
+    QFile json{studio_->folder.filePath("pass.json")};
+    choose("export", json.fileName());
+    EVENTUALLY(json.exists() && !studio_->files.isWriting());
+    QVERIFY(json.open(QIODevice::ReadOnly));
+    const QJsonArray events = QJsonDocument::fromJson(json.readAll())["traceEvents"].toArray();
+    const auto exported = std::count_if(events.begin(), events.end(), [](const QJsonValue& event) {
+      return event["cat"] == "task" && event["ph"] == "X";
+    });
+    QCOMPARE(static_cast<std::uint64_t>(exported), tasks);
+
+    runOnce();
+    QCOMPARE(studio_->banner("source"), "");
+  }
+
+  void backAndNextGoThroughTheCatalog() {
+    const auto experiments = studio_->controller.catalog().experiments;
+    QVERIFY(experiments.size() >= 6);
+    while (studio_->find<QAction>("back").isEnabled()) {
+      studio_->trigger("back");
+    }
+    QVERIFY(pictures().isEmpty());
+    for (const trace::ExperimentInfo& experiment : experiments) {
+      QCOMPARE(studio_->controller.settings().experiment, experiment.name);
+      for (const trace::ParameterInfo& parameter : experiment.parameters) {
+        QVERIFY(studio_->window->findChild<QWidget*>("parameter:" + text(parameter.name)));
+      }
+      studio_->press(Qt::Key_Right, Qt::AltModifier);
+    }
+    studio_->controller.setExperiment("kmeans");
+    QCOMPARE(studio_->find<QDoubleSpinBox>("parameter:iterations").value(), 6);
+    QVERIFY(!pictures().isEmpty());
+  }
+
+  void aGroupOfDevicesGetsLanesForEach() {
+    auto& devices = studio_->find<QComboBox>("device");
+    devices.setFocus();
+    answer([&] { QTest::keyClick(&devices, Qt::Key_End); }, "cpu:1, cpu:1");
+    QCOMPARE(devices.currentText(), "cpu:1,cpu:1");
+    studio_->controller.setExperiment("dispatch");
+    type("tasks", "500");
+    studio_->trigger("step");
+    EVENTUALLY(settled());
+    QCOMPARE(studio_->banner("problem"), "");
+    QCOMPARE(studio_->timeline().arrange().panes.at(0).unitBands.at(1).label, "[1] CPU worker 0");
+  }
+
+  void aDatasetOpensAndABadOneKeepsIt() {
+    const QString scene = writeArray("scene.npy", "6, 5, 4", 120);
+    studio_->drop({writeArray("truth.npy", "6, 5", 30), scene});
+    EVENTUALLY(settled());
+    QCOMPARE(pictures().picture(Role::scene)->rows, 6);
+    QCOMPARE(pictures().picture(Role::truth)->columns, 5);
+
+    choose("openDataset", writeArray("short.npy", "9, 9, 4", 10));
+    EVENTUALLY(studio_->banner("problem").contains("short.npy"));
+    QCOMPARE(text(studio_->controller.settings().input), scene);
+    QCOMPARE(pictures().picture(Role::scene)->rows, 6);
+
+    QTest::mouseClick(&pictures(), Qt::LeftButton, {},
+                      pictures().pictureRect(Role::scene).topLeft() + QPoint{2, 2});
+    EVENTUALLY(studio_->find<PlotPanel>().currentPlot() != nullptr);
+    QCOMPARE(studio_->find<PlotPanel>().currentPlot()->series.at(0).y,
+             (std::vector<double>{1, 2, 3, 4}));
+
+    studio_->trigger("builtInDataset");
+    EVENTUALLY(settled());
+    QCOMPARE(pictures().picture(Role::scene)->rows, 145);
+  }
+
+  void theDevicePanelMeasuresOnDemand() {
+    const Table& table = studio_->find<DeviceView>().model().table();
+    const std::size_t facts = table.rows.size();
+    QVERIFY(facts > 1);
+    studio_->find<QToolButton>("measure").click();
+    EVENTUALLY(settled());
+    QVERIFY(table.rows.size() > facts);
+  }
+
+  void aKilledChildCostsOneRun() {
+    studio_->trigger("loop");
+    EVENTUALLY(studio_->taskCount() > 0);
+    signalChild(SIGKILL);
+    EVENTUALLY(studio_->banner("problem").contains("signal 9"));
+    QVERIFY(studio_->taskCount() > 0);
+    runOnce();
+  }
+
+  void aSilentChildIsEnded() {
+    start({localServerCommand(), 5s, 60s});
+    studio_->trigger("loop");
+    EVENTUALLY(studio_->taskCount() > 0);
+    signalChild(SIGSTOP);
+    EVENTUALLY(studio_->banner("problem").contains("sent nothing"));
+    QVERIFY(studio_->taskCount() > 0);
+    runOnce();
+  }
+
+  void aChildThatDoesNotStopIsEnded() {
+    start({localServerCommand(), 60s, 1s});
+    signalChild(SIGSTOP);
+    studio_->trigger("run");
+    studio_->trigger("stop");
+    EVENTUALLY(studio_->banner("problem").contains("did not stop"));
+    QVERIFY(studio_->find<QAction>("run").isEnabled());
+  }
+
+  void aChildsLastWordsAreShown() {
+    studio_ = nullptr;
+    studio_ = std::make_unique<Studio>(ServerOptions{localServerCommand() << "--no-such-option"});
+    studio_->controller.connectToServer();
+    EVENTUALLY(studio_->banner("problem").contains("status 2"));
+    QVERIFY(studio_->banner("problem").contains("--no-such-option"));
+  }
+
+  void closingTheWindowEndsTheChild() {
+    studio_->trigger("loop");
+    EVENTUALLY(studio_->taskCount() > 0);
+    const auto child = static_cast<pid_t>(studio_->controller.serverProcessId());
+    QVERIFY(child > 0);
+    studio_ = nullptr;
+    QCOMPARE(::kill(child, 0), -1);
+  }
+
+  void theProgramTakesAScreenshotAndExits() {
+    const QString picture = studio_->folder.filePath("window.png");
+    const QString saved = studio_->folder.filePath("run.cagtp");
+    QCOMPARE(
+        launch({"--run", "dispatch", "--device", "cpu", "--set", "tasks=200", "--save", saved}), 0);
+    QCOMPARE(launch({saved, "--size", "1400x800", "--zoom", "0:50", "--screenshot", picture}), 0);
+    QCOMPARE(QImage{picture}.size(), QSize(1400, 800));
+    QCOMPARE(launch({"--run", "no-such-experiment", "--screenshot", picture}), 2);
+    QCOMPARE(launch({saved + ".missing.cagtp", "--screenshot", picture}), 2);
+    QCOMPARE(launch({"--size", "large"}), 2);
+  }
+};
+
+}  // namespace cagtp::ui
+
+QTEST_MAIN(cagtp::ui::WindowTest)
+#include "window_test.moc"
