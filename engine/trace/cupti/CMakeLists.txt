@@ -1,0 +1,19 @@
+if(CAGTP_HAS_CUDA)
+  set(roots ${CUDAToolkit_LIBRARY_ROOT} ${CUDAToolkit_BIN_DIR}/.. ${CUDAToolkit_BIN_DIR}/../extras/CUPTI)
+  find_path(CAGTP_CUPTI_INCLUDE cupti_activity.h
+            HINTS ${CUDAToolkit_INCLUDE_DIRS} ${roots} PATH_SUFFIXES include)
+  find_library(CAGTP_CUPTI_LIBRARY cupti
+               HINTS ${CUDAToolkit_LIBRARY_DIR} ${roots} PATH_SUFFIXES lib64 lib)
+endif()
+
+if(CAGTP_HAS_CUDA AND CAGTP_CUPTI_INCLUDE AND CAGTP_CUPTI_LIBRARY)
+  cagtp_library(cupti capture.cpp)
+  target_include_directories(cagtp_cupti SYSTEM PRIVATE
+    ${CAGTP_CUPTI_INCLUDE} ${CUDAToolkit_INCLUDE_DIRS})
+  target_compile_definitions(cagtp_cupti PRIVATE
+    CAGTP_CUPTI_PATH="${CAGTP_CUPTI_LIBRARY}"
+    CAGTP_CUPTI_NAME="libcupti.so.${CUDAToolkit_VERSION_MAJOR}")
+  target_link_libraries(cagtp_cupti PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
+else()
+  cagtp_library(cupti no_cupti.cpp)
+endif()

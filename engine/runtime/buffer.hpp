@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+#include "engine/runtime/device.hpp"
+#include "engine/runtime/memory.hpp"
+
+namespace cagtp {
+
+/// An array that tasks on one device can use. Making, copying and releasing it never wait for a
+/// resident kernel. It must outlive the tasks that use it.
+template <class T>
+class Buffer {
+  static_assert(std::is_trivially_copyable_v<T>);
+
+ public:
+  Buffer() = default;
+
+  /// Zeros.
+  Buffer(const Device& device, std::size_t size, Place place = Place::device)
+      : block_{detail::Allocation::zeroed(detail::memory_of(device, place),
+                                          detail::array_bytes(size, sizeof(T)))} {}
+
+  Buffer(const Device& device, const std::vector<T>& values, Place place = Place::device)
+      : block_{detail::Allocation::copy_of(detail::memory_of(device, place), values.data(),
+                                           values.size() * sizeof(T))} {}
+
+  /// For tasks. The host may follow it too if the buffer is in host memory.
+  [[nodiscard]] T* data() const { return block_.as<T>(); }
+  [[nodiscard]] std::size_t size() const { return block_.bytes() / sizeof(T); }
+
+  void write(std::span<const T> values, std::size_t first = 0) {
+    block_.write(detail::array_bytes(first, sizeof(T)), values.data(), values.size_bytes());
+  }
+  void read(std::span<T> values, std::size_t first = 0) const {
+    block_.read(detail::array_bytes(first, sizeof(T)), values.data(), values.size_bytes());
+  }
+  [[nodiscard]] std::vector<T> read() const {
+    std::vector<T> values(size());
+    read(values);
+    return values;
+  }
+  [[nodiscard]] T at(std::size_t index) const {
+    T value{};
+    read({&value, 1}, index);
+    return value;
+  }
+
+  [[nodiscard]] const detail::Allocation& allocation() const { return block_; }
+
+ private:
+  detail::Allocation block_;
+};
+
+}  // namespace cagtp

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <memory>
+#include <type_traits>
+
+#include <cuda_runtime_api.h>
+
+#include "engine/runtime/errors.hpp"
+
+namespace cagtp::detail {
+
+/// Throws DeviceError, saying what was being done.
+void check(cudaError_t status, const char* doing);
+
+/// Makes a GPU this thread's current one, and restores the caller's choice afterwards.
+class OnGpu {
+ public:
+  explicit OnGpu(int ordinal);
+  OnGpu(const OnGpu&) = delete;
+  OnGpu& operator=(const OnGpu&) = delete;
+  ~OnGpu();
+
+ private:
+  int ordinal_;
+  int previous_ = 0;
+};
+
+template <auto destroy>
+struct Destroy {
+  template <class Handle>
+  void operator()(Handle handle) const {
+    destroy(handle);
+  }
+};
+template <class Handle, auto destroy>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroy<destroy>>;
+
+using Stream = Owned<cudaStream_t, cudaStreamDestroy>;
+using Event = Owned<cudaEvent_t, cudaEventDestroy>;
+
+/// A stream that does not wait for the default stream, nor hold it up.
+Stream make_stream(int ordinal);
+Event make_event();
+
+int attribute(cudaDeviceAttr attribute, int ordinal);
+
+/// Loads the kernel and lets it have all the shared memory that a block can. Returns how much of
+/// that is left for the launch to ask for.
+int load_kernel(const void* kernel, int ordinal);
+
+/// While one of these lives, released memory is kept for reuse, because giving it back to CUDA
+/// would wait for the resident kernel.
+class KeepMemory {
+ public:
+  KeepMemory();
+  KeepMemory(const KeepMemory&) = delete;
+  KeepMemory& operator=(const KeepMemory&) = delete;
+  ~KeepMemory();
+};
+
+}  // namespace cagtp::detail

@@ -1,0 +1,23 @@
+#include "engine/runtime/errors.hpp"
+#include "engine/runtime/gpu.hpp"
+
+namespace cagtp::detail {
+namespace {
+
+[[noreturn]] void refuse() { throw InputError{survey_gpus().problem}; }
+
+}  // namespace
+
+const GpuSurvey& survey_gpus() {
+  static const GpuSurvey none{
+      .problem = "This build has no CUDA: install the CUDA toolkit 12.4 or later and build again."};
+  return none;
+}
+
+std::vector<trace::Fact> gpu_facts(int /*ordinal*/) { refuse(); }
+std::vector<trace::Fact> measure_gpu_copies(int /*ordinal*/) { refuse(); }
+Memory& gpu_memory(int /*ordinal*/) { refuse(); }
+Memory& pinned_memory() { refuse(); }
+ClockSample sample_gpu_clock(int /*ordinal*/) { refuse(); }
+
+}  // namespace cagtp::detail

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "engine/runtime/buffer.hpp"
+#include "kernels/task.hpp"
+
+namespace cagtp {
+
+/// Among tasks that are ready, a higher priority starts first. A running task is never stopped.
+enum class Priority : std::uint8_t { normal, high, urgent };
+
+/// Where a task must run, under Policy::affinity. A pool numbers its SMs and workers from 0.
+struct Affinity {
+  enum class To : std::uint8_t { none, worker, sm };
+  To to = To::none;
+  int number = 0;
+};
+constexpr Affinity on_worker(int worker) { return {Affinity::To::worker, worker}; }
+constexpr Affinity on_sm(int sm) { return {Affinity::To::sm, sm}; }
+
+inline constexpr int no_queue = -1;
+
+/// How a batch or a submitted task is to run. Standard modes ignore priority and affinity.
+template <class Predecessor>
+struct TaskOptions {
+  std::vector<Predecessor> after = {};
+  Priority priority = Priority::normal;
+  Affinity affinity = {};
+  int completion_queue = no_queue;  // receives each task as it ends
+};
+
+/// A batch or host step of a plan, or with [] one task of a batch.
+struct Step {
+  static constexpr std::uint32_t whole = UINT32_MAX;
+  std::uint32_t batch = 0;
+  std::uint32_t task = whole;
+  Step operator[](std::size_t index) const { return {batch, static_cast<std::uint32_t>(index)}; }
+};
+
+using BatchOptions = TaskOptions<Step>;
+
+namespace detail {
+struct PlanData;
+}
+
+/// Batches of tasks, what each waits for, and how often to run them. A plan can be run many times,
+/// by any executor that has its task types. Changing it does not touch a run in progress.
+class Plan {
+ public:
+  Plan();
+
+  /// A batch of one task.
+  template <Task T>
+  Step add(const T& task, const BatchOptions& options = {}) {
+    return add(1, task, options);
+  }
+
+  /// A batch of `count` tasks that share a descriptor and tell themselves apart by `index()`.
+  template <Task T>
+  Step add(std::size_t count, const T& task, const BatchOptions& options = {}) {
+    const Room room = add_batch(task_type<T>, count, false, options);
+    std::memcpy(room.bytes, &task, sizeof task);
+    return room.step;
+  }
+
+  /// A batch of the tasks make(0) … make(count - 1).
+  template <class Make, Task T = std::invoke_result_t<Make&, std::size_t>>
+  Step generate(std::size_t count, Make make, const BatchOptions& options = {}) {
+    const Room room = add_batch(task_type<T>, count, true, options);
+    for (std::size_t i = 0; i < count; ++i) {
+      const T task = make(i);
+      std::memcpy(room.bytes + i * room.stride, &task, sizeof task);
+    }
+    return room.step;
+  }
+
+  /// A function that the host calls in its turn. If it throws, it fails like a task.
+  Step add_host_step(std::function<void()> function, const std::vector<Step>& after = {});
+
+  /// Makes `later` wait for `earlier`, which must belong to a batch that was added before.
+  void order(Step earlier, Step later);
+
+  /// Runs the whole plan `rounds` times, each round after the last.
+  void repeat(std::uint32_t rounds);
+
+  /// As `repeat`, but stops after a round that leaves flag[0] other than 0. The caller clears the
+  /// flag between runs, or lets a task write it in every round.
+  void repeat_until(const Buffer<int>& flag, std::uint32_t max_rounds);
+
+  /// Empties the plan and keeps its memory.
+  void clear();
+
+  /// Tasks in one round.
+  [[nodiscard]] std::size_t tasks() const;
+
+  [[nodiscard]] std::shared_ptr<const detail::PlanData> data() const { return data_; }
+
+ private:
+  struct Room {
+    Step step;
+    std::byte* bytes;
+    std::size_t stride;
+  };
+  Room add_batch(const TaskType& type, std::size_t count, bool descriptor_each,
+                 const BatchOptions& options);
+  detail::PlanData& edit();
+
+  std::shared_ptr<detail::PlanData> data_;
+};
+
+}  // namespace cagtp

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "engine/runtime/plan.hpp"
+
+namespace cagtp::detail {
+
+struct Batch {
+  const TaskType* type = nullptr;  // null for a host step
+  std::size_t offset = 0;          // into PlanData::descriptors, or into PlanData::host_steps
+  std::uint32_t stride = 0;        // 0 where the tasks share a descriptor
+  std::uint32_t count = 0;
+  std::uint32_t position = 0;  // tasks in earlier batches
+  int completion_queue = no_queue;
+  Affinity affinity;
+  Priority priority = Priority::normal;
+};
+
+struct Dependency {
+  Step earlier;
+  Step later;
+};
+
+/// What executors have made of a plan, kept until the plan changes or its executor closes.
+class PlanCache {
+ public:
+  PlanCache() = default;
+  PlanCache(const PlanCache& /*other*/) {}
+  PlanCache& operator=(const PlanCache&) = delete;
+
+  /// What `make` returned when `owner` first asked.
+  template <class T, class Make>
+  std::shared_ptr<T> get(const std::shared_ptr<void>& owner, Make make) {
+    const std::lock_guard lock{mutex_};
+    std::erase_if(entries_, [](const Entry& entry) { return entry.owner.expired(); });
+    for (const auto& entry : entries_) {
+      if (entry.owner.lock() == owner) {
+        return std::static_pointer_cast<T>(entry.value);
+      }
+    }
+    std::shared_ptr<T> value = make();
+    entries_.push_back({owner, value});
+    return value;
+  }
+
+  void clear() { entries_.clear(); }
+
+ private:
+  struct Entry {
+    std::weak_ptr<void> owner;
+    std::shared_ptr<void> value;
+  };
+  std::mutex mutex_;
+  std::vector<Entry> entries_;
+};
+
+/// Dependencies point from earlier batches to later ones, so batch order is a valid run order.
+struct PlanData {
+  std::vector<Batch> batches;
+  std::vector<Dependency> dependencies;
+  std::vector<std::byte> descriptors;  // each batch's begin at a multiple of 16
+  std::vector<std::function<void()>> host_steps;
+  std::uint32_t tasks = 0;
+  std::uint32_t rounds = 1;
+  const int* flag = nullptr;
+  Memory* flag_memory = nullptr;
+  mutable PlanCache cache;
+
+  [[nodiscard]] bool is_one_task() const {
+    return tasks == 1 && batches.size() == 1 && rounds == 1;
+  }
+
+  /// Whether the plan has a flag and it is set. Call it between rounds.
+  [[nodiscard]] bool flag_is_set() const;
+
+  /// For each batch, the batches that any of its tasks waits for, each named once.
+  [[nodiscard]] std::vector<std::vector<std::uint32_t>> batch_predecessors() const;
+};
+
+}  // namespace cagtp::detail

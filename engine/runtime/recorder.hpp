@@ -1,0 +1,120 @@
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "engine/runtime/bell.hpp"
+#include "engine/runtime/clock.hpp"
+#include "engine/runtime/device.hpp"
+#include "engine/trace/events.hpp"
+
+namespace cagtp {
+namespace detail {
+class CuptiMerge;
+}
+
+struct RecorderOptions {
+  bool cupti = true;
+  /// Records beyond this rate are counted and left out. 0 keeps all that the sink can take.
+  std::uint64_t records_per_second = 0;
+};
+
+/// Turns one run's task records into events. Executors call it from any thread and never wait for
+/// the sink: a thread of its own sends 30 times a second, and what piles up is counted as a gap.
+class Recorder {
+ public:
+  /// Sends RunBegin. No resident kernel may be on the device's GPUs now, nor at `finish`.
+  Recorder(trace::Sink& sink, trace::RunBegin begin, const Device& device,
+           RecorderOptions options = {});
+  ~Recorder();
+
+  /// Sends what is left, CUPTI's spans and RunEnd. Throws what the sink threw, if it did.
+  void finish();
+
+  /// Stops sending, without RunEnd, for a run that will never end.
+  void abandon();
+
+  /// Why a run on a GPU has no CUPTI rows; empty if it has them or did not ask.
+  [[nodiscard]] const std::string& cupti_problem() const { return cupti_problem_; }
+  [[nodiscard]] bool has_cupti() const { return cupti_ != nullptr; }
+
+  /// From a processor's own timer to the trace's time.
+  [[nodiscard]] detail::ClockFit clock(std::size_t processor) const;
+  /// Fits the clocks again if they are a second old. No resident kernel may be running.
+  void refresh_clocks();
+
+  void add(std::vector<trace::TaskRecord> records);
+  /// Counts tasks whose records were lost on the device between two times.
+  void add_lost(const trace::WorkerLoad& lost, trace::Time from, trace::Time to);
+  /// A host span goes to the calling thread's lane.
+  void add_span(const std::string& name, trace::Span span);
+  /// Counts tasks that were handed over, for the queue depth.
+  void add_submitted(std::int64_t tasks);
+  /// Says that all that was handed over has ended.
+  void mark_idle();
+
+ private:
+  /// What has gathered since the last send.
+  struct Pile {
+    std::vector<std::vector<trace::TaskRecord>> chunks;
+    std::size_t records = 0;
+    std::vector<trace::WorkerLoad> lost;
+    trace::Gap gap;
+    trace::Spans spans;
+  };
+
+  void send_until_stopped();
+  void send_pile(trace::Time to);
+
+  trace::Sink& sink_;
+  RecorderOptions options_;
+  std::uint32_t run_;
+  std::vector<std::optional<detail::GpuClock>> clocks_;  // by processor
+  std::unique_ptr<detail::CuptiMerge> cupti_;
+  std::string cupti_problem_;
+
+  mutable std::mutex mutex_;  // guards the clocks and the members down to `queued_`
+  Pile pile_;
+  std::uint64_t lost_spans_ = 0;
+  std::int64_t queued_ = 0;
+
+  // The sender's own.
+  trace::Time sent_until_ = 0;
+  std::uint64_t tasks_ = 0;
+  double allowance_ = 0;
+  bool was_idle_ = false;
+  std::exception_ptr sink_error_;
+
+  detail::Bell stop_;
+  std::thread sender_;
+};
+
+/// A processor as RunBegin names it, without workers.
+trace::RunDevice describe_processor(const Processor& processor);
+
+/// Shows its own lifetime as a host span, if there is a recorder.
+class HostSpan {
+ public:
+  HostSpan(Recorder* recorder, const char* name)
+      : recorder_{recorder}, name_{name}, started_{recorder != nullptr ? trace::now() : 0} {}
+  HostSpan(const HostSpan&) = delete;
+  HostSpan& operator=(const HostSpan&) = delete;
+  ~HostSpan() {
+    if (recorder_ != nullptr) {
+      recorder_->add_span(name_, {.started = started_, .ended = trace::now()});
+    }
+  }
+
+ private:
+  Recorder* recorder_;
+  const char* name_;
+  trace::Time started_;
+};
+
+}  // namespace cagtp

@@ -1,0 +1,17 @@
+#include "engine/trace/cupti/capture.hpp"
+#include "engine/trace/errors.hpp"
+
+namespace cagtp::trace {
+
+CuptiCapture::CuptiCapture() {
+  throw Error{"This build has no CUPTI: the CUDA toolkit's cupti.h was not found."};
+}
+
+CuptiCapture::~CuptiCapture() = default;
+
+Activities CuptiCapture::finish() {
+  open_ = false;
+  return {};
+}
+
+}  // namespace cagtp::trace

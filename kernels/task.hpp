@@ -1,0 +1,120 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+/// What a task is.
+///
+///     struct Scale {
+///       static constexpr auto name = "scale";
+///       static constexpr int threads = 128;               // optional; a multiple of 32
+///       static constexpr int shared_bytes = 0;            // optional
+///       static constexpr bool writes_host_memory = false; // optional
+///       float* x; int n;
+///       template <class Block> CAGTP_DEVICE void run(Block& block) const;  // one thread block
+///       void run_on_cpu(cagtp::Core& core) const;                          // optional
+///     };
+///
+/// A Block has the members of Core. A body marked CAGTP_HOST_DEVICE therefore serves both devices.
+
+#if defined(__CUDACC__)
+#define CAGTP_DEVICE __device__
+#define CAGTP_HOST_DEVICE __host__ __device__
+#else
+#define CAGTP_DEVICE
+#define CAGTP_HOST_DEVICE
+#endif
+
+namespace cagtp {
+
+inline constexpr std::size_t max_task_bytes = 512;
+
+/// Stands for "no number" in `fail`.
+inline constexpr std::int64_t no_value = INT64_MIN;
+
+template <class T>
+concept Task =
+    std::is_trivially_copyable_v<T> && sizeof(T) <= max_task_bytes && alignof(T) <= 16 && requires {
+      { T::name } -> std::convertible_to<const char*>;
+    };
+
+template <class T>
+inline constexpr int task_threads = 128;
+template <class T>
+  requires requires { T::threads; }
+inline constexpr int task_threads<T> = T::threads;
+
+template <class T>
+inline constexpr int task_shared_bytes = 0;
+template <class T>
+  requires requires { T::shared_bytes; }
+inline constexpr int task_shared_bytes<T> = T::shared_bytes;
+
+template <class T>
+inline constexpr bool task_writes_host_memory = false;
+template <class T>
+  requires requires { T::writes_host_memory; }
+inline constexpr bool task_writes_host_memory<T> = T::writes_host_memory;
+
+/// Identifies a task type at run time.
+struct TaskType {
+  const char* name;
+  std::uint32_t bytes;
+};
+template <Task T>
+inline TaskType task_type{T::name, sizeof(T)};
+
+/// What a task sees of the CPU worker that runs it: a block of one thread.
+class Core {
+ public:
+  /// The task's place in its batch.
+  [[nodiscard]] CAGTP_HOST_DEVICE std::uint32_t index() const { return index_; }
+  /// The worker that runs it.
+  [[nodiscard]] CAGTP_HOST_DEVICE int worker() const { return worker_; }
+  [[nodiscard]] CAGTP_HOST_DEVICE static constexpr int thread() { return 0; }
+  [[nodiscard]] CAGTP_HOST_DEVICE static constexpr int threads() { return 1; }
+  CAGTP_HOST_DEVICE static void sync() {}
+
+  /// The task's `shared_bytes` of scratch memory, aligned to 16 and not cleared.
+  template <class T>
+  [[nodiscard]] CAGTP_HOST_DEVICE T* shared() const {
+    return static_cast<T*>(shared_);
+  }
+
+  /// Adds a task, which may start at once and sees what this thread has written or synced with.
+  /// Whatever waits for the spawning task waits for the new one too.
+  template <Task T>
+  CAGTP_HOST_DEVICE void spawn([[maybe_unused]] const T& task) {
+#if !defined(__CUDA_ARCH__)
+    on_spawn(task_type<T>, &task);
+#endif
+  }
+
+  /// Marks the task as failed; the body should then return. The first call's reason is kept.
+  CAGTP_HOST_DEVICE void fail([[maybe_unused]] const char* reason,
+                              [[maybe_unused]] std::int64_t value = no_value) {
+#if !defined(__CUDA_ARCH__)
+    on_fail(reason, value);
+#endif
+  }
+
+  Core(const Core&) = delete;
+  Core& operator=(const Core&) = delete;
+
+ protected:
+  Core(std::uint32_t index, int worker, void* shared)
+      : index_{index}, worker_{worker}, shared_{shared} {}
+  ~Core() = default;
+
+ private:
+  virtual void on_spawn(const TaskType& type, const void* task) = 0;
+  virtual void on_fail(const char* reason, std::int64_t value) = 0;
+
+  std::uint32_t index_;
+  int worker_;
+  void* shared_;
+};
+
+}  // namespace cagtp
