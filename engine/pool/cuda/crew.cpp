@@ -1,0 +1,179 @@
+#include "engine/pool/host/crew.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "engine/pool/cuda/launch.hpp"
+#include "engine/pool/residency.hpp"
+#include "engine/runtime/cuda/api.hpp"
+#include "engine/runtime/gpu.hpp"
+#include "engine/trace/units.hpp"
+
+namespace cagtp {
+namespace {
+
+const void* kernel_of(const TaskSet& tasks, Variant variant) {
+  return variant == Variant::device_queue ? tasks.queue_kernel : tasks.slot_kernel;
+}
+
+int blocks_that_fit(const void* kernel, int threads, int shared_bytes) {
+  int blocks = 0;
+  detail::check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+                    &blocks, kernel, threads, static_cast<std::size_t>(shared_bytes)),
+                "asking how many workers fit");
+  return blocks;
+}
+
+}  // namespace
+
+Residency residency(const Processor& gpu, const TaskSet& tasks, Variant variant) {
+  const void* kernel = kernel_of(tasks, variant);
+  const int room = detail::load_kernel(kernel, gpu.ordinal);
+  const detail::OnGpu on{gpu.ordinal};
+  cudaFuncAttributes attributes{};
+  detail::check(cudaFuncGetAttributes(&attributes, kernel), "reading a kernel's needs");
+  const int threads = tasks.threads();
+  const int shared = tasks.shared_bytes();
+  Residency found{.workers_per_sm = shared > room ? 0 : blocks_that_fit(kernel, threads, shared),
+                  .threads = threads,
+                  .registers = attributes.numRegs,
+                  .shared_bytes = shared + static_cast<int>(attributes.sharedSizeBytes)};
+  const auto limit = [&](cudaDeviceAttr name) { return detail::attribute(name, gpu.ordinal); };
+  const int reserved = limit(cudaDevAttrReservedSharedMemoryPerBlock);
+  if (found.workers_per_sm == limit(cudaDevAttrMaxBlocksPerMultiprocessor)) {
+    found.limited_by = "blocks";
+  } else if (found.workers_per_sm == limit(cudaDevAttrMaxThreadsPerMultiProcessor) / threads) {
+    found.limited_by = "threads";
+  } else if (shared > room || (found.workers_per_sm + 1) * (found.shared_bytes + reserved) >
+                                  limit(cudaDevAttrMaxSharedMemoryPerMultiprocessor)) {
+    found.limited_by = "shared memory";
+  } else {
+    found.limited_by = "registers";
+  }
+  return found;
+}
+
+namespace detail {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Far below the two seconds after which a display GPU kills a kernel.
+constexpr Duration watchdog_slice = 50ms;
+
+class GpuCrew final : public Crew {
+ public:
+  explicit GpuCrew(const CrewSetup& setup)
+      : ordinal_{setup.processor.ordinal},
+        kernel_{kernel_of(setup.tasks, setup.options.variant)},
+        threads_{setup.tasks.threads()},
+        shared_bytes_{setup.tasks.shared_bytes()},
+        blocks_{setup.sms * setup.workers_per_sm},
+        host_{setup.words},
+        stream_{make_stream(ordinal_)},
+        words_{Allocation::zeroed(gpu_memory(ordinal_), sizeof(LaunchWords))},
+        tables_{Allocation::zeroed(gpu_memory(ordinal_),
+                                   sizeof(Table) * static_cast<std::size_t>(setup.sms))} {
+    const Residency fit = residency(setup.processor, setup.tasks, setup.options.variant);
+    if (setup.workers_per_sm > fit.workers_per_sm) {
+      throw InputError{fmt::format(
+          "{} workers a SM cannot be resident on {}: {} fit, limited by {} (a worker has {} "
+          "threads "
+          "of {} registers, and {} of shared memory).",
+          setup.workers_per_sm, setup.processor.name, fit.workers_per_sm, fit.limited_by,
+          fit.threads, fit.registers, units::bytes(static_cast<std::uint64_t>(fit.shared_bytes)))};
+    }
+    if (const int all = attribute(cudaDevAttrMultiProcessorCount, ordinal_); setup.sms < all) {
+      keep_to_own_sms(setup.workers_per_sm, all);
+    }
+    Duration slice = setup.options.time_slice;
+    if (slice <= Duration::zero() && setup.processor.watchdog) {
+      slice = watchdog_slice;
+    }
+    launch_ = {.words = words_.as<LaunchWords>(),
+               .tables = tables_.as<Table>(),
+               .sms = static_cast<std::uint32_t>(setup.sms),
+               .workers_per_sm = static_cast<std::uint32_t>(setup.workers_per_sm),
+               .idle_ns = static_cast<std::uint64_t>(setup.options.idle_time.count()),
+               .slice_ns = static_cast<std::uint64_t>(std::max(slice, Duration::zero()).count())};
+  }
+
+  ~GpuCrew() override { cudaStreamSynchronize(stream_.get()); }
+
+  void start(const AnyBoard& board) override {
+    const OnGpu on{ordinal_};
+    ++launch_.number;
+    AnyBoard copy = board;
+    std::array<void*, 2> arguments{&launch_,
+                                   std::visit([](auto& own) -> void* { return &own; }, copy)};
+    const auto status = cudaLaunchKernel(kernel_, dim3(static_cast<unsigned>(blocks_)),
+                                         dim3(static_cast<unsigned>(threads_)), arguments.data(),
+                                         static_cast<std::size_t>(shared_bytes_), stream_.get());
+    explain(status, "starting the pool's kernel");
+    // Under CUDA_LAUNCH_BLOCKING or a kernel profiler the host cannot feed a running kernel. Each
+    // launch then serves what is already there, and should not linger.
+    launch_.blocks_host = !present();
+  }
+
+  bool present() override { return load(host_.exited) != launch_.number; }
+  bool seated() override { return load(host_.seated) == launch_.number; }
+  void dismiss() override { store(host_.stop, launch_.number); }
+  void notify() override {}
+
+  void check() override {
+    if (const auto status = cudaStreamQuery(stream_.get()); status != cudaErrorNotReady) {
+      explain(status, "running the pool's tasks");
+    }
+  }
+
+  void settle() override { explain(cudaStreamSynchronize(stream_.get()), "retiring the kernel"); }
+
+ private:
+  void explain(cudaError_t status, const char* doing) const {
+    if (status != cudaSuccess && load(host_.starved) != 0) {
+      throw DeviceError{
+          "The pool's tasks sent the host more than it could take while the launch was blocking "
+          "(CUDA_LAUNCH_BLOCKING, or a kernel profiler). Run without that."};
+    }
+    detail::check(status, doing);
+  }
+
+  /// Asks for so much shared memory that a SM holds exactly its workers and little else. Blocks are
+  /// spread before they are stacked, so stacking takes a full grid; the extra blocks leave at once.
+  void keep_to_own_sms(int workers_per_sm, int all_sms) {
+    const OnGpu on{ordinal_};
+    int enough = shared_bytes_;
+    for (int too_much = load_kernel(kernel_, ordinal_) + 1; too_much - enough > 1;) {
+      const int middle = (enough + too_much) / 2;
+      (blocks_that_fit(kernel_, threads_, middle) >= workers_per_sm ? enough : too_much) = middle;
+    }
+    shared_bytes_ = enough;
+    if (workers_per_sm > 1) {
+      blocks_ = all_sms * workers_per_sm;
+    }
+  }
+
+  KeepMemory keep_memory_;
+  int ordinal_;
+  const void* kernel_;
+  int threads_;
+  int shared_bytes_;
+  int blocks_;
+  HostWords& host_;
+  Stream stream_;
+  Allocation words_;
+  Allocation tables_;
+  Launch launch_{};
+};
+
+}  // namespace
+
+std::unique_ptr<Crew> make_gpu_crew(const CrewSetup& setup) {
+  return std::make_unique<GpuCrew>(setup);
+}
+
+}  // namespace detail
+}  // namespace cagtp

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <cstdint>
+
+#include "engine/pool/cuda/team.cuh"
+#include "engine/pool/protocol/queue_worker.hpp"
+#include "engine/pool/protocol/slot_task.hpp"
+
+/// The resident kernels. Each holds the code of all its pool's task types.
+namespace cagtp::detail {
+
+/// By the first warp: waits until the slot holds that sequence number, and copies its message.
+/// Four lanes load a part each, so one poll is one PCIe read. False if the kernel retires instead.
+template <class Team>
+__device__ bool receive(const Slot& slot, std::uint32_t sequence, Message& message) {
+  constexpr unsigned all_lanes = 0xffffffffU;
+  const unsigned lane = threadIdx.x;
+  const std::uint64_t began = Team::now();
+  std::uint64_t now = began;
+  while (true) {
+    Part part{0, 0, 0, sequence};
+    if (lane < 4) {
+      part = load_part(slot.parts[lane]);
+    }
+    const bool whole = __all_sync(all_lanes, ((part.tag ^ sequence) & 0xffffU) == 0) != 0;
+    int leaves = 0;
+    if (lane == 0) {
+      if (Team::must_leave(now)) {
+        Team::all_leave();
+        leaves = 1;
+      } else {
+        // Worker 0 gets the first task after a pause, so it never naps.
+        leaves = (whole ? !Team::wake_up() : Team::idle(now - began, Team::worker() == 0)) ? 1 : 0;
+      }
+    }
+    if (__shfl_sync(all_lanes, leaves, 0) != 0) {
+      return false;
+    }
+    if (whole) {
+      if (lane < 4) {
+        auto* words = reinterpret_cast<std::uint32_t*>(&message);
+        words[3 * lane] = part.a;
+        words[3 * lane + 1] = part.b;
+        words[3 * lane + 2] = part.c;
+        const auto extra = static_cast<std::uint16_t>(part.tag >> 16U);
+        memcpy(reinterpret_cast<std::byte*>(words + 12) + std::size_t{2} * lane, &extra, 2);
+        acquire_fence();
+      }
+      return true;
+    }
+    now = Team::now();
+  }
+}
+
+template <class... Tasks>
+__global__ void __launch_bounds__(worker_threads<Tasks...>)
+    slot_kernel(const __grid_constant__ Launch launch, const __grid_constant__ SlotBoard board) {
+  using Team = GpuTeam<Tasks...>;
+  __shared__ SlotState state;
+  __shared__ bool received;
+  Team team;
+  if (Team::arrive(launch, board.common)) {
+    const bool leads = Team::rank() == 0;
+    const Message& message = state.message;
+    SlotTask task{board, team, state};
+    std::uint32_t served = board.served[Team::worker()];
+    if (leads) {
+      state.reported = state.failed = 0;
+    }
+    for (;; ++served) {
+      if (Team::rank() < 32) {
+        __syncwarp();
+        const Slot& slot = board.slots[Team::worker() * board.depth + (served & (board.depth - 1))];
+        const bool got = receive<Team>(slot, slot_sequence(served, board.depth), state.message);
+        if (leads) {
+          received = got;
+        }
+      }
+      Team::sync();
+      if (!received) {
+        break;
+      }
+      const std::byte* descriptor = message.payload;
+      if ((message.flags & Message::remote) != 0) {
+        const auto remote = message.get<Remote>();
+        Team::fetch(Team::parameters(), remote.first, remote.bytes);
+        Team::sync();
+        descriptor = Team::parameters();
+      }
+      const bool stamps = leads && (message.flags & Message::traced) != 0;
+      const std::uint64_t started = stamps ? Team::now() : 0;
+      const bool writes_host_memory = Team::run(message.kind, descriptor, message.index, task);
+      Team::sync();
+      if (leads) {
+        task.finish(served, started, stamps ? Team::now() : 0, writes_host_memory);
+      }
+    }
+    if (leads) {
+      board.served[Team::worker()] = served;
+    }
+  }
+  Team::depart(launch);
+}
+
+template <class... Tasks>
+__global__ void __launch_bounds__(worker_threads<Tasks...>)
+    queue_kernel(const __grid_constant__ Launch launch, const __grid_constant__ QueueBoard board) {
+  using Team = GpuTeam<Tasks...>;
+  __shared__ QueueState state;
+  Team team;
+  if (Team::arrive(launch, board.common)) {
+    QueueWorker{board, team, state}.serve();
+  }
+  Team::depart(launch);
+}
+
+}  // namespace cagtp::detail

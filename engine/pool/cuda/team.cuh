@@ -1,0 +1,252 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <type_traits>
+
+#include "engine/pool/cuda/launch.hpp"
+#include "engine/runtime/cuda/block.cuh"
+
+namespace cagtp::detail {
+
+template <class... Tasks>
+inline constexpr int worker_threads = std::max({task_threads<Tasks>...});
+
+/// The place of T among Tasks.
+template <class T, class First, class... Rest>
+__host__ __device__ constexpr std::uint8_t kind_among() {
+  if constexpr (std::is_same_v<T, First>) {
+    return 0;
+  } else {
+    static_assert(sizeof...(Rest) > 0, "a task can spawn only the types listed in its Pool<...>");
+    return 1 + kind_among<T, Rest...>();
+  }
+}
+
+/// What a task sees of a pool's worker.
+template <class T, class Owner, class... Tasks>
+class PoolBlock : public BlockBase<task_threads<T>, worker_threads<Tasks...>> {
+ public:
+  __device__ PoolBlock(std::uint32_t index, int worker, Owner& owner)
+      : BlockBase<task_threads<T>, worker_threads<Tasks...>>{index, worker}, owner_{owner} {}
+
+  template <Task Child>
+  __device__ void spawn(const Child& task) {
+    owner_.spawn(kind_among<Child, Tasks...>(), &task, sizeof task, task_writes_host_memory<T>);
+  }
+  __device__ void fail(const char* reason, std::int64_t value = no_value) {
+    owner_.fail(reason, value);
+  }
+
+ private:
+  Owner& owner_;
+};
+
+/// What the threads of a block share about their launch.
+template <class... Tasks>
+struct TeamState {
+  static constexpr std::uint32_t no_seat = UINT32_MAX;
+  static constexpr std::size_t largest_task = std::max({sizeof(Tasks)...});
+
+  alignas(16) std::byte parameters[(largest_task + 3) / 4 * 4];
+  const Launch* launch;
+  HostWords* host;
+  std::uint64_t deadline;
+  std::uint32_t worker;
+  std::uint32_t dozing;
+};
+
+/// A worker that is a thread block. It finds its seat, runs tasks, and decides when to go.
+///
+/// The kernel retires only as a whole. A worker that has been idle long enough counts itself as
+/// dozing, and the last to do so marks the launch retired. One that finds work first wakes up, and
+/// leaves the work for the next launch if that came too late.
+template <class... Tasks>
+class GpuTeam {
+  using State = TeamState<Tasks...>;
+
+ public:
+  // The door's rules, in nanoseconds; see Door.
+  static constexpr bool keeps_door = true;
+  static constexpr std::uint32_t door_idle = 20'000;
+  static constexpr std::uint32_t door_retry = 2'000;
+  static constexpr std::uint32_t door_neglect = 40'000;
+
+  /// By all threads. False if the pool has no seat for this block.
+  __device__ static bool arrive(const Launch& launch, const CommonBoard& board) {
+    State& own = state();
+    if (rank() == 0) {
+      own.launch = &launch;
+      own.host = board.host;
+      own.dozing = 0;
+      own.deadline = launch.slice_ns > 0 ? now() + launch.slice_ns : UINT64_MAX;
+      own.worker = find_seat(launch);
+      if (own.worker != State::no_seat) {
+        store(board.sm_of[own.worker], sm_label());
+        system_fence();
+        if (fetch_add(launch.words->seated, 1) + 1 == board.workers) {
+          store(board.host->seated, launch.number);
+        }
+      }
+    }
+    sync();
+    return own.worker != State::no_seat;
+  }
+
+  /// By all threads, last of all.
+  __device__ static void depart(const Launch& launch) {
+    if (rank() != 0) {
+      return;
+    }
+    system_fence();
+    if (fetch_add(launch.words->left, 1) + 1 == gridDim.x) {
+      *launch.words = {};
+      for (std::uint32_t sm = 0; sm < launch.sms; ++sm) {
+        launch.tables[sm] = {};
+      }
+      system_fence();
+      store(state().host->exited, launch.number);
+    }
+  }
+
+  [[nodiscard]] __device__ static std::uint32_t worker() { return state().worker; }
+  [[nodiscard]] __device__ static std::uint32_t rank() { return threadIdx.x; }
+  [[nodiscard]] __device__ static constexpr std::uint32_t size() {
+    return worker_threads<Tasks...>;
+  }
+  __device__ static void sync() { __syncthreads(); }
+  [[nodiscard]] __device__ static std::uint64_t now() { return global_timer(); }
+  [[nodiscard]] __device__ static std::byte* parameters() { return state().parameters; }
+
+  /// By all threads, past every cache that another processor's writes could have left stale.
+  __device__ static void fetch(void* to, const void* from, std::uint32_t bytes) {
+    for (std::uint32_t word = rank(); word * 4 < bytes; word += size()) {
+      static_cast<std::uint32_t*>(to)[word] = load(static_cast<const std::uint32_t*>(from)[word]);
+    }
+  }
+
+  // Nobody sleeps on a GPU, so there is nobody to tell.
+  __device__ static void tell_host() {}
+  __device__ static void tell_workers() {}
+  __device__ static void listen() {}
+  __device__ static void yield() { __nanosleep(100); }
+
+  __device__ static void wait_for_host(std::uint64_t since) {
+    if (state().launch->blocks_host && now() - since > 1'000'000'000) {
+      store(state().host->starved, 1);
+      system_fence();
+      __trap();
+    }
+    __nanosleep(1000);
+  }
+
+  /// Whether the time slice is over.
+  [[nodiscard]] __device__ static bool must_leave(std::uint64_t time) {
+    return time > state().deadline;
+  }
+
+  /// Dozes, and says whether all workers do.
+  __device__ static bool all_leave() {
+    const Launch& launch = *state().launch;
+    const std::uint32_t workers = launch.sms * launch.workers_per_sm;
+    if (state().dozing == 0) {
+      state().dozing = 1;
+      if (fetch_add(launch.words->dozing, 1) + 1 == workers) {
+        compare_and_swap(launch.words->dozing, workers, workers | LaunchWords::retired);
+      }
+    }
+    return (load(launch.words->dozing) & LaunchWords::retired) != 0;
+  }
+
+  /// Before doing work. False if the kernel has retired meanwhile.
+  __device__ static bool wake_up() {
+    if (state().dozing == 0) {
+      return true;
+    }
+    state().dozing = 0;
+    return (fetch_add(state().launch->words->dozing, UINT32_MAX) & LaunchWords::retired) == 0;
+  }
+
+  /// Between two polls, after `for_ns` without work. True once the kernel retires.
+  __device__ static bool idle(std::uint64_t for_ns, bool keeps_watch) {
+    if (for_ns < alert_ns) {
+      return false;
+    }
+    const Launch& launch = *state().launch;
+    if (worker() + 1 == launch.sms * launch.workers_per_sm &&
+        load(state().host->stop) == launch.number) {
+      store(launch.words->hurry, 1);
+    }
+    const bool drowsy = state().dozing != 0 || for_ns > launch.idle_ns || launch.blocks_host;
+    if ((drowsy || load(launch.words->hurry) != 0) && all_leave()) {
+      return true;
+    }
+    if (!keeps_watch) {
+      __nanosleep(nap_ns);
+    }
+    return false;
+  }
+
+  /// By all threads. Returns whether that kind writes host memory.
+  template <class Owner>
+  __device__ static bool run(std::uint8_t kind, const std::byte* task, std::uint32_t index,
+                             Owner& owner) {
+    return (run_if<Tasks>(kind, task, index, owner) || ...);
+  }
+
+ private:
+  /// A worker polls flat out for this long. After that it naps between polls, which leaves PCIe
+  /// and L2 to the workers that are in use.
+  static constexpr std::uint64_t alert_ns = 50'000;
+  static constexpr std::uint32_t nap_ns = 2'000;
+
+  __device__ static State& state() {
+    __shared__ State shared;
+    return shared;
+  }
+
+  template <class T, class Owner>
+  __device__ static bool run_if(std::uint8_t kind, const std::byte* task, std::uint32_t index,
+                                Owner& owner) {
+    if (kind != kind_among<T, Tasks...>()) {
+      return false;
+    }
+    if (task_threads<T> == size() || rank() < task_threads<T>) {
+      PoolBlock<T, Owner, Tasks...> block{index, static_cast<int>(worker()), owner};
+      reinterpret_cast<const T*>(task)->run(block);
+    }
+    return task_writes_host_memory<T>;
+  }
+
+  /// Workers are numbered SM by SM, so that a range of workers is a group of SMs. A block sits at
+  /// its SM's table. If blocks were not spread evenly, those left over fill whatever is free.
+  __device__ static std::uint32_t find_seat(const Launch& launch) {
+    const std::uint32_t workers = launch.sms * launch.workers_per_sm;
+    const std::uint32_t label = sm_label();
+    const auto sit_at = [&](std::uint32_t sm) {
+      const std::uint32_t place = fetch_add(launch.tables[sm].taken, 1);
+      return place < launch.workers_per_sm ? sm * launch.workers_per_sm + place : State::no_seat;
+    };
+    for (std::uint32_t step = 0; step < launch.sms; ++step) {
+      const std::uint32_t sm = (label + step) % launch.sms;
+      const std::uint32_t owner = compare_and_swap(launch.tables[sm].owner, 0, label + 1);
+      if (owner == 0 || owner == label + 1) {
+        if (const std::uint32_t seat = sit_at(sm); seat != State::no_seat) {
+          return seat;
+        }
+        break;
+      }
+    }
+    const std::uint64_t began = now();
+    while (load(launch.words->seated) < workers && now() - began < 200'000) {
+    }
+    for (std::uint32_t sm = 0; sm < launch.sms && load(launch.words->seated) < workers; ++sm) {
+      if (const std::uint32_t seat = sit_at(sm); seat != State::no_seat) {
+        return seat;
+      }
+    }
+    return State::no_seat;
+  }
+};
+
+}  // namespace cagtp::detail

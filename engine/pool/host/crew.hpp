@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+#include <variant>
+
+#include "engine/pool/options.hpp"
+#include "engine/pool/protocol/queue_board.hpp"
+#include "engine/runtime/bell.hpp"
+#include "engine/runtime/device.hpp"
+#include "engine/runtime/task_set.hpp"
+
+namespace cagtp::detail {
+
+using AnyBoard = std::variant<SlotBoard, QueueBoard>;
+
+/// The workers of one processor: threads on a CPU, the resident kernel on a GPU.
+class Crew {
+ public:
+  virtual ~Crew() = default;
+
+  /// Starts the workers. They must not be `present`.
+  virtual void start(const AnyBoard& board) = 0;
+  /// Started, and not yet all gone. A GPU's workers go by themselves when idle.
+  [[nodiscard]] virtual bool present() = 0;
+  /// All of them have begun to look for work.
+  [[nodiscard]] virtual bool seated() = 0;
+  /// Asks them to go once they have nothing to do.
+  virtual void dismiss() = 0;
+  /// Once they are gone, waits until the device knows that too.
+  virtual void settle() = 0;
+  /// Says that the host has written something for them.
+  virtual void notify() = 0;
+  /// Throws DeviceError if the kernel has faulted. It may take microseconds.
+  virtual void check() = 0;
+};
+
+/// What a crew is made from. It all outlives the crew.
+struct CrewSetup {
+  const Processor& processor;
+  const TaskSet& tasks;
+  const PoolOptions& options;
+  int sms;
+  int workers_per_sm;
+  HostWords& words;
+  Bell& host_bell;  // rung by CPU workers when they have told the host something
+};
+
+std::unique_ptr<Crew> make_cpu_crew(const CrewSetup& setup);
+/// Throws InputError if that many workers cannot be resident.
+std::unique_ptr<Crew> make_gpu_crew(const CrewSetup& setup);
+
+}  // namespace cagtp::detail

@@ -1,0 +1,248 @@
+#include <algorithm>
+#include <bit>
+#include <deque>
+#include <optional>
+
+#include "engine/pool/host/feeder.hpp"
+#include "engine/pool/host/stamp_reader.hpp"
+
+namespace cagtp::detail {
+namespace {
+
+constexpr std::uint32_t feed_shift = 13;
+constexpr std::uint32_t job_rows = 8192;
+constexpr std::size_t smallest_queue = 16;
+constexpr std::size_t largest_queue = std::size_t{1} << 22U;
+
+Placing placing_of(Policy policy) {
+  if (policy == Policy::least_loaded) {
+    return Placing::shared;
+  }
+  return policy == Policy::round_robin ? Placing::rotating : Placing::fixed;
+}
+
+/// Feeds the device queue. Each plan or single task takes a row of the job table and one message in
+/// the feed; the workers answer once, when all of it and all that it spawned has ended.
+class QueueFeeder final : public Feeder {
+ public:
+  explicit QueueFeeder(const FeederSetup& setup)
+      : Feeder{setup},
+        homes_{setup.options.policy == Policy::least_loaded ? 1 : share_.workers()},
+        first_line_{setup.dispatcher.routes().line_of(share_.first_worker)},
+        cancelled_{allocate(Place::device, job_rows * sizeof(std::uint32_t))},
+        rows_(job_rows) {
+    const std::size_t capacity = std::bit_ceil(
+        std::clamp(setup.options.queue_capacity / homes_, smallest_queue, largest_queue));
+    const std::size_t cells = capacity * homes_ * priority_levels;
+    board_ = {.common = common_,
+              .feed = {make<Slot>(Place::host, std::size_t{1} << feed_shift), feed_shift},
+              .homes = make<Home>(Place::device, homes_),
+              .cells = {make<Slot>(Place::device, cells),
+                        static_cast<std::uint32_t>(std::countr_zero(capacity))},
+              .turns = make<std::uint32_t>(Place::device, cells),
+              .jobs = make<JobRow>(Place::device, job_rows),
+              .cancelled = cancelled_.as<std::uint32_t>(),
+              .memos = make<Memo>(Place::device, share_.workers()),
+              .placing = placing_of(setup.options.policy)};
+    for (std::uint32_t row = job_rows; row-- > 0;) {
+      free_rows_.push_back(static_cast<std::uint16_t>(row));
+    }
+  }
+
+  ~QueueFeeder() override { close_crew(); }
+
+  bool collect() override {
+    if (!busy()) {
+      return false;
+    }
+    const bool reported = read_reports();
+    return send_backlog() || reported;
+  }
+
+  bool fill(std::uint32_t round) override {
+    // Alone, the queue takes all it can. Beside other processors it pulls only what it will need.
+    const std::size_t limit =
+        setup_.device.several() ? std::min(share_.workers() * (1 + 3 * round), job_rows) : job_rows;
+    Lines& lines = setup_.dispatcher.lines();
+    const std::size_t before = free_rows_.size();
+    for (std::uint32_t empty = 0;
+         empty < homes_ && !lines.empty() && in_hand() < limit && !free_rows_.empty();) {
+      Assignment assignment;
+      if (lines.take(first_line_ + next_home_, assignment)) {
+        hand_over(assignment, next_home_);
+        empty = 0;
+      } else {
+        ++empty;
+      }
+      next_home_ = next_home_ + 1 < homes_ ? next_home_ + 1 : 0;
+    }
+    return send_backlog() || free_rows_.size() != before;
+  }
+
+  [[nodiscard]] bool busy() const override { return in_hand() > 0; }
+
+  void pass_on_cancellations() override {
+    bool any = false;
+    for (Row& row : rows_) {
+      if (row.assignment.job != nullptr && row.assignment.job->cancelled && !row.cancelled) {
+        any = row.cancelled = true;
+      }
+    }
+    if (any) {
+      upload_cancellations();
+    }
+  }
+
+  void record_to(Recorder* recorder) override {
+    stamps_.reset();
+    if (recorder != nullptr) {
+      stamps_.emplace(board_, setup_.device.processors()[setup_.processor], setup_.processor,
+                      *recorder, setup_.next_id);
+    }
+  }
+
+ private:
+  struct Row {
+    Assignment assignment;
+    bool cancelled = false;
+    std::vector<Allocation> blocks;  // of large spawned tasks
+  };
+
+  [[nodiscard]] std::size_t in_hand() const {
+    return job_rows - free_rows_.size() - stale_rows_.size();
+  }
+
+  void hand_over(const Assignment& assignment, std::uint32_t home) {
+    Message message{};
+    message.job = free_rows_.back();
+    free_rows_.pop_back();
+    rows_[message.job].assignment = assignment;
+    message.home = static_cast<std::uint16_t>(home);
+    message.flags = Message::opening;
+    if (assignment.work != nullptr) {
+      message.op = Op::task;
+      message.node = static_cast<std::uint32_t>(assignment.id);
+      assignment.work->fill(message, assignment.index);
+    } else {
+      const Job& job = *assignment.job;
+      const Allocation& image = job.image.memory;
+      message.op = Op::token;
+      message.flags |= Message::in_plan;
+      message.set(Round{image.as<Node>(),
+                        reinterpret_cast<NodeCounters*>(image.as() + job.image.counters_at),
+                        job.plan->flag, job.first_id, job.plan->rounds, 0});
+    }
+    enqueue(message);
+  }
+
+  /// What outranks normal work does not wait behind an overflow of it.
+  void enqueue(const Message& message) { backlog_.at(message.priority).push_back(message); }
+
+  bool send_backlog() {
+    const std::uint32_t before = fed_;
+    for (auto queue = backlog_.rbegin(); queue != backlog_.rend(); ++queue) {
+      for (; !queue->empty() && has_room(); queue->pop_front()) {
+        board_.feed.write(fed_++, queue->front());
+      }
+    }
+    if (fed_ == before) {
+      return false;
+    }
+    store(common_.host->fed, fed_);
+    crew().notify();
+    return true;
+  }
+
+  bool has_room() {
+    if (fed_ - admitted_ == board_.feed.capacity()) {
+      admitted_ = load(common_.host->admitted);
+    }
+    return fed_ - admitted_ < board_.feed.capacity();
+  }
+
+  /// Also clears the marks of rows whose jobs have ended, which makes those free again.
+  void upload_cancellations() {
+    if (cancelled_.memory()->host_reaches()) {
+      for (std::uint32_t row = 0; row < job_rows; ++row) {
+        store(cancelled_.as<std::uint32_t>()[row], rows_[row].cancelled ? 1 : 0);
+      }
+    } else {
+      std::vector<std::uint32_t> marks(job_rows);
+      std::ranges::transform(rows_, marks.begin(), &Row::cancelled);
+      cancelled_.write(0, marks.data(), cancelled_.bytes());
+    }
+    free_rows_.insert(free_rows_.end(), stale_rows_.begin(), stale_rows_.end());
+    stale_rows_.clear();
+  }
+
+  void finish(std::uint16_t number, bool spoiled) {
+    const Row row = std::exchange(rows_[number], {});
+    (row.cancelled ? stale_rows_ : free_rows_).push_back(number);
+    if (stale_rows_.size() > job_rows / 4) {
+      upload_cancellations();
+    }
+    setup_.dispatcher.finish(row.assignment, spoiled);
+  }
+
+  AnyBoard board() override { return board_; }
+
+  void on_report(const Message& report, std::span<const std::byte> data) override {
+    Message message = report;
+    if ((message.flags & Message::evicted) != 0) {
+      message.flags &= ~Message::evicted;
+      enqueue(message);
+      return;
+    }
+    const bool spoiled = (message.flags & Message::spoiled) != 0;
+    if (message.op == Op::finished) {
+      finish(message.job, spoiled);
+      return;
+    }
+    Row& row = rows_[message.job];
+    Job& job = *row.assignment.job;
+    const std::uint32_t batch = row.assignment.work != nullptr
+                                    ? row.assignment.work->batch
+                                    : job.prepared->graph.nodes()[message.node].batch;
+    Dispatcher& dispatcher = setup_.dispatcher;
+    if (message.op == Op::failure) {
+      dispatcher.blame(job, message.kind, batch, message.index, failure_text(data));
+    } else if (message.op == Op::completed) {
+      dispatcher.complete(job, job.prepared->works[batch], message.index, spoiled);
+    } else if (message.op == Op::spawn) {
+      // Too large for a message, so it comes by way of the host for a parameter block.
+      const Allocation& block = row.blocks.emplace_back(allocate(Place::host, data.size() + 3));
+      block.write(0, data.data(), data.size());
+      message.op = Op::spawned;
+      message.flags |= Message::remote;
+      message.set(Remote{block.as(), 0, static_cast<std::uint32_t>(data.size())});
+      enqueue(message);
+    } else {
+      dispatcher.call_host({&job, batch, [this, message](bool failed) mutable {
+                              message.op = Op::token;
+                              message.flags |= Message::skip | (failed ? Message::spoiled : 0);
+                              enqueue(message);
+                            }});
+    }
+  }
+
+  std::uint32_t homes_;
+  std::uint32_t first_line_;
+  std::uint32_t next_home_ = 0;
+  Allocation cancelled_;
+  QueueBoard board_{};
+  std::vector<Row> rows_;
+  std::vector<std::uint16_t> free_rows_;
+  std::vector<std::uint16_t> stale_rows_;  // still marked as cancelled on the device
+  std::array<std::deque<Message>, priority_levels> backlog_;
+  std::uint32_t fed_ = 0;
+  std::uint32_t admitted_ = 0;
+  std::optional<StampReader> stamps_;
+};
+
+}  // namespace
+
+std::unique_ptr<Feeder> make_queue_feeder(const FeederSetup& setup) {
+  return std::make_unique<QueueFeeder>(setup);
+}
+
+}  // namespace cagtp::detail

@@ -1,0 +1,385 @@
+#include "engine/pool/host/scheduler.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "engine/trace/units.hpp"
+
+namespace cagtp::detail {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration caretaker_interval = 1ms;
+constexpr trace::Time fault_check_interval = 50'000'000;
+
+std::string text_of(Duration duration) {
+  return units::duration(std::chrono::duration<double>{duration}.count());
+}
+
+}  // namespace
+
+Scheduler::Scheduler(Device device, TaskSet tasks, PoolOptions options)
+    : device_{std::move(device)},
+      tasks_{std::move(tasks)},
+      options_{std::move(options)},
+      threaded_{options_.variant != Variant::direct && options_.variant != Variant::device_queue},
+      patience_for_{device_.has_gpu() ? Patience::For::gpu : Patience::For::thread},
+      news_{threaded_ ? finished_ : work_} {
+  open(options_);
+  thread_ = std::thread{threaded_ ? &Scheduler::schedule : &Scheduler::take_care, this};
+}
+
+Scheduler::~Scheduler() { stop_thread(); }
+
+/// Leaves the pool as it was if the options are refused.
+void Scheduler::open(const PoolOptions& options) {
+  auto dispatcher =
+      std::make_unique<Dispatcher>(Routes{device_, tasks_, options}, tasks_,
+                                   memory_of(device_, Place::host), results_, next_id_);
+  std::vector<std::unique_ptr<Feeder>> feeders;
+  for (std::size_t p = 0; p < device_.processors().size(); ++p) {
+    const FeederSetup setup{
+        device_, static_cast<std::uint8_t>(p), tasks_, options_, *dispatcher, work_, next_id_};
+    feeders.push_back(options.variant == Variant::device_queue ? make_queue_feeder(setup)
+                                                               : make_slot_feeder(setup));
+    feeders.back()->record_to(recorder_);
+  }
+  dispatcher->record_to(recorder_);
+  feeders_ = std::move(feeders);
+  dispatcher_ = std::move(dispatcher);
+  // A first launch with nothing to do also shows whether launches block the host.
+  for (const auto& feeder : feeders_) {
+    feeder->start_crew();
+  }
+}
+
+bool Scheduler::close() noexcept {
+  bool stuck = false;
+  try {
+    const auto idle = [&] { return results_.pending == 0; };
+    if (!wait_until(idle, options_.timeout)) {
+      cancel(nullptr);
+      stuck = !wait_until(idle, std::min<Duration>(options_.timeout, 1s));
+    }
+    if (!stuck) {
+      rest();
+    }
+  } catch (const DeviceError&) {
+    stuck = false;  // a fault has ended the kernel
+  } catch (const std::exception&) {
+    stuck = true;
+  }
+  stop_thread();
+  return !stuck;
+}
+
+void Scheduler::stop_thread() {
+  if (thread_.joinable()) {
+    closed_.ring();
+    work_.ring();
+    submitted_.ring();
+    thread_.join();
+  }
+}
+
+void Scheduler::throw_if_broken() const {
+  if (broken_) {
+    std::rethrow_exception(fault_);
+  }
+}
+
+std::unique_lock<std::mutex> Scheduler::lock() {
+  std::unique_lock lock{mutex_, std::try_to_lock};
+  if (!lock) {
+    ++lockers_;
+    lock.lock();
+    --lockers_;
+  }
+  return lock;
+}
+
+void Scheduler::submit(const std::shared_ptr<Job>& job, std::uint64_t ids) {
+  throw_if_broken();
+  const std::size_t most = std::max<std::size_t>(options_.max_pending, 1);
+  if (!wait_until([&] { return results_.pending < most; }, options_.timeout)) {
+    throw Timeout{
+        fmt::format("The pool has had {} unfinished submissions for {}, and takes no more.", most,
+                    text_of(options_.timeout))};
+  }
+  job->number = ++submissions_;
+  job->first_id = next_id_.fetch_add(ids);
+  job->submitted = recorder_ != nullptr ? trace::now() : 0;
+  const bool was_idle = results_.pending++ == 0;
+  if (threaded_) {
+    {
+      const std::lock_guard lock{input_mutex_};
+      input_.push_back(job);
+      has_input_.store(true, std::memory_order_release);
+    }
+    work_.ring();
+    return;
+  }
+  {
+    const auto held = lock();
+    dispatcher_->admit(job);
+    pump();
+  }
+  if (was_idle) {
+    submitted_.ring();
+  }
+  if (options_.variant == Variant::direct) {
+    // There is no queue to leave it in: the caller stays until all that is ready has a slot.
+    wait_until([&] { return !has_ready_; }, options_.timeout);
+  }
+}
+
+void Scheduler::cancel(Job* job) {
+  const auto held = lock();
+  throw_if_broken();
+  admit_input();
+  dispatcher_->cancel(job);
+  for (const auto& feeder : feeders_) {
+    feeder->pass_on_cancellations();
+  }
+  pump();
+  work_.ring();
+}
+
+bool Scheduler::admit_input() {
+  if (!has_input_.load(std::memory_order_acquire)) {
+    return false;
+  }
+  {
+    const std::lock_guard lock{input_mutex_};
+    admitting_.swap(input_);
+    has_input_.store(false, std::memory_order_relaxed);
+  }
+  for (auto& job : admitting_) {
+    dispatcher_->admit(std::move(job));
+  }
+  admitting_.clear();
+  return true;
+}
+
+bool Scheduler::pump() {
+  if (broken_) {
+    return false;
+  }
+  bool moved = false;
+  try {
+    move_work(moved);
+  } catch (...) {
+    fault_ = std::current_exception();
+    broken_ = true;
+  }
+  const bool has_ready = !dispatcher_->lines().empty();
+  const bool placed = has_ready_.load(std::memory_order_relaxed) && !has_ready;
+  if (placed || has_ready) {
+    has_ready_.store(has_ready, std::memory_order_release);
+  }
+  if (dispatcher_->take_news() || broken_ || (placed && !threaded_)) {
+    news_.ring();
+  }
+  return moved;
+}
+
+void Scheduler::move_work(bool& moved) {
+  moved = admit_input();
+  for (const auto& feeder : feeders_) {
+    moved = feeder->collect() || moved;
+  }
+  for (std::uint32_t round = 0; round < 2 && !dispatcher_->lines().empty(); ++round) {
+    for (const auto& feeder : feeders_) {
+      moved = feeder->fill(round) || moved;
+    }
+  }
+  for (auto& step : dispatcher_->take_host_steps()) {
+    steps_.post([this, own = std::move(step)] { run_host_step(own); });
+  }
+
+  Recorder* recorder = recorder_;
+  const auto is_present = [](const auto& feeder) { return feeder->crew().present(); };
+  bool busy = false;
+  for (const auto& feeder : feeders_) {
+    if (feeder->busy() && !is_present(feeder)) {
+      if (recorder != nullptr && std::ranges::none_of(feeders_, is_present)) {
+        recorder->refresh_clocks();
+      }
+      feeder->start_crew();
+    }
+    busy = busy || feeder->busy();
+    if (recorder != nullptr && !feeder->busy() && dispatcher_->lines().empty()) {
+      feeder->flush_records();
+    }
+  }
+  if (recorder != nullptr && moved && dispatcher_->idle()) {
+    recorder->mark_idle();
+  }
+  if (busy && !moved) {
+    if (const trace::Time now = trace::now(); now - checked_ > fault_check_interval) {
+      // The first quiet moment after a pause says nothing yet, and the check takes microseconds.
+      const bool lasting = now - std::exchange(checked_, now) < 2 * fault_check_interval;
+      for (const auto& feeder : feeders_) {
+        if (lasting) {
+          feeder->crew().check();
+        }
+      }
+    }
+  }
+}
+
+void Scheduler::pump_or_pause(Patience& patience, std::uint32_t seen) {
+  std::unique_lock lock{mutex_, std::defer_lock};
+  if (lockers_ > 0 || !lock.try_lock()) {
+    std::this_thread::yield();
+    return;
+  }
+  const bool moved = pump();
+  lock.unlock();
+  if (moved) {
+    patience.reset();
+  } else {
+    patience.pause(work_, seen);
+  }
+}
+
+void Scheduler::run_host_step(const HostStep& step) {
+  const PlanData& plan = *step.job->plan;
+  bool spoiled = step.job->cancelled;
+  std::optional<std::string> problem;
+  try {
+    if (!spoiled) {
+      const HostSpan span{recorder_, "host step"};
+      plan.host_steps[plan.batches[step.batch].offset]();
+    }
+  } catch (const std::exception& error) {
+    problem = error.what();
+    spoiled = true;
+  }
+  const auto held = lock();
+  if (problem) {
+    dispatcher_->blame(*step.job, {.kind = "host step", .batch = step.batch, .reason = *problem});
+  }
+  step.resume(spoiled);
+  pump();
+  work_.ring();
+}
+
+void Scheduler::schedule() {
+  Patience patience{patience_for_};
+  while (true) {
+    const std::uint32_t seen = work_.rings();
+    if (closed_.rings() != 0) {
+      return;
+    }
+    if (results_.pending > 0 && !broken_) {
+      pump_or_pause(patience, seen);
+    } else if (patience.waited() < 1ms) {
+      patience.pause(work_, seen);
+    } else {
+      work_.sleep(seen, 1h);
+      patience.reset();
+    }
+  }
+}
+
+void Scheduler::take_care() {
+  Patience patience{patience_for_};
+  while (true) {
+    const std::uint32_t submissions = submitted_.rings();
+    if (closed_.rings() != 0) {
+      return;
+    }
+    if (results_.pending == 0 || broken_) {
+      submitted_.sleep(submissions, 1h);
+    }
+    closed_.sleep(0, caretaker_interval);
+    patience.reset();
+    // Only if no caller has come for a whole interval, so as not to get in their way.
+    for (const std::uint64_t latest = submissions_; true;) {
+      const std::uint32_t seen = work_.rings();
+      if (results_.pending == 0 || callers_ > 0 || submissions_ != latest || broken_ ||
+          closed_.rings() != 0) {
+        break;
+      }
+      pump_or_pause(patience, seen);
+    }
+  }
+}
+
+void Scheduler::await_crews(bool present, Duration timeout) {
+  const trace::Time began = trace::now();
+  Patience patience{patience_for_};
+  for (const auto& feeder : feeders_) {
+    Crew& crew = feeder->crew();
+    while (true) {
+      const std::uint32_t seen = work_.rings();
+      if (!crew.present() || (present && crew.seated())) {
+        break;
+      }
+      if (Duration{trace::now() - began} > timeout) {
+        throw Timeout{fmt::format(
+            "The pool's workers did not {} within {}. Is another kernel occupying the GPU?",
+            present ? "all start" : "retire", text_of(timeout))};
+      }
+      if (patience.waited() > 10ms) {
+        crew.check();
+      }
+      patience.pause(work_, seen);
+    }
+  }
+}
+
+void Scheduler::wake() {
+  const auto held = lock();
+  throw_if_broken();
+  for (const auto& feeder : feeders_) {
+    if (!feeder->crew().present()) {
+      feeder->start_crew();
+    }
+  }
+  await_crews(true, options_.timeout);
+}
+
+std::unique_lock<std::mutex> Scheduler::lock_at_rest() {
+  while (wait_until([&] { return results_.pending == 0; }, options_.timeout)) {
+    auto held = lock();
+    throw_if_broken();
+    if (dispatcher_->idle()) {
+      for (const auto& feeder : feeders_) {
+        feeder->crew().dismiss();
+      }
+      await_crews(false, options_.timeout);
+      for (const auto& feeder : feeders_) {
+        feeder->crew().settle();
+      }
+      return held;
+    }
+  }
+  throw Timeout{fmt::format("The pool still has work after {}.", text_of(options_.timeout))};
+}
+
+void Scheduler::rest() { lock_at_rest(); }
+
+void Scheduler::record_to(Recorder* recorder) {
+  // A broken pool has no workers, and must still let go of its recorder.
+  const auto held = broken_ ? lock() : lock_at_rest();
+  recorder_ = recorder;
+  dispatcher_->record_to(recorder);
+  for (const auto& feeder : feeders_) {
+    feeder->record_to(recorder);
+  }
+}
+
+void Scheduler::repartition(std::vector<Partition> partitions) {
+  const auto held = lock_at_rest();
+  PoolOptions changed = options_;
+  changed.partitions = std::move(partitions);
+  open(changed);
+  options_.partitions = std::move(changed.partitions);
+}
+
+}  // namespace cagtp::detail

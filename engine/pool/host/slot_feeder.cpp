@@ -1,0 +1,217 @@
+#include <array>
+#include <utility>
+
+#include "engine/pool/host/bit_set.hpp"
+#include "engine/pool/host/feeder.hpp"
+
+namespace cagtp::detail {
+namespace {
+
+constexpr std::size_t records_a_flush = 4096;
+constexpr trace::Time flush_interval = 10'000'000;
+
+/// Feeds the slot variants. A slot goes idle → ready when the host writes a message, and back when
+/// the host has seen the receipt; a worker needs no third state to say that it is running.
+class SlotFeeder final : public Feeder {
+ public:
+  explicit SlotFeeder(const FeederSetup& setup)
+      : Feeder{setup},
+        depth_{setup.options.variant == Variant::double_slot ? 2U : 1U},
+        board_{.common = common_,
+               .slots = make<Slot>(Place::host, std::size_t{share_.workers()} * depth_),
+               .receipts = make<SealedReceipt>(Place::host, std::size_t{share_.workers()} * depth_),
+               .served = make<std::uint32_t>(Place::device, share_.workers()),
+               .depth = depth_},
+        workers_(share_.workers()),
+        held_(std::size_t{share_.workers()} * depth_),
+        busy_{share_.workers()},
+        holding_{BitSet{share_.workers()}, BitSet{share_.workers()}} {
+    for (std::uint32_t w = 0; w < share_.workers(); ++w) {
+      workers_[w].line = setup.dispatcher.routes().line_of(share_.first_worker + w);
+      holding_[0].insert(w);
+    }
+  }
+
+  ~SlotFeeder() override { close_crew(); }
+
+  bool collect() override {
+    if (in_hand_ == 0) {
+      return false;
+    }
+    const std::size_t before = in_hand_;
+    const bool reported = read_reports();
+    // The workers' writes have left these lines out of the cache; ask for all before using any.
+    busy_.for_each([&](std::uint32_t w) {
+      __builtin_prefetch(&board_.receipts[std::size_t{w} * depth_]);
+      return true;
+    });
+    busy_.for_each([&](std::uint32_t w) {
+      while (collect_from(w)) {
+      }
+      return true;
+    });
+    if (recorder_ != nullptr && !records_.empty()) {
+      stamp_collection();
+    }
+    return reported || in_hand_ != before;
+  }
+
+  bool fill(std::uint32_t round) override {
+    if (round >= depth_) {
+      return false;
+    }
+    const std::size_t before = in_hand_;
+    Lines& lines = setup_.dispatcher.lines();
+    holding_[round].for_each([&](std::uint32_t w) {
+      Worker& worker = workers_[w];
+      const std::uint32_t slot = slot_of(w, worker.given);
+      if (Assignment& assignment = held_[slot].assignment; lines.take(worker.line, assignment)) {
+        Message message{};
+        message.job = static_cast<std::uint16_t>(slot);
+        message.flags = recorder_ != nullptr ? Message::traced : 0;
+        assignment.work->fill(message, assignment.index);
+        board_.slots[slot].write(message, slot_sequence(worker.given++, depth_));
+        ++in_hand_;
+        busy_.insert(w);
+        holding_[round].erase(w);
+        if (round + 1 < depth_) {
+          holding_[1].insert(w);
+        }
+      }
+      return !lines.empty();
+    });
+    if (in_hand_ == before) {
+      return false;
+    }
+    crew().notify();
+    return true;
+  }
+
+  [[nodiscard]] bool busy() const override { return in_hand_ > 0; }
+
+  void record_to(Recorder* recorder) override {
+    flush_records();
+    recorder_ = recorder;
+  }
+
+  void flush_records() override {
+    if (records_.empty()) {
+      return;
+    }
+    const ClockFit clock = recorder_->clock(setup_.processor);
+    for (auto& record : records_) {
+      record.started = clock(static_cast<std::uint64_t>(record.started));
+      record.ended = clock(static_cast<std::uint64_t>(record.ended));
+    }
+    recorder_->add({records_.begin(), records_.end()});
+    records_.clear();
+    stamped_ = 0;
+  }
+
+ private:
+  struct Worker {
+    std::uint32_t given = 0;
+    std::uint32_t collected = 0;
+    std::uint32_t line = 0;
+  };
+  struct Held {
+    Assignment assignment;
+    bool reports_closed = false;
+    bool failed = false;
+  };
+
+  [[nodiscard]] std::uint32_t slot_of(std::uint32_t worker, std::uint32_t n) const {
+    return worker * depth_ + (n & (depth_ - 1));
+  }
+
+  bool collect_from(std::uint32_t w) {
+    Worker& worker = workers_[w];
+    const std::uint32_t slot = slot_of(w, worker.collected);
+    Held& held = held_[slot];
+    Receipt receipt{};
+    if (!board_.receipts[slot].read(receipt, slot_sequence(worker.collected, depth_)) ||
+        ((receipt.duration_high & Receipt::reported) != 0 && !held.reports_closed)) {
+      return false;
+    }
+    held.reports_closed = false;
+    const bool failed = std::exchange(held.failed, false);
+    if (recorder_ != nullptr) {
+      record(w, slot, receipt, failed);
+    }
+    --in_hand_;
+    const bool more = ++worker.collected != worker.given;
+    holding_[more ? 1 : 0].insert(w);
+    if (!more) {
+      busy_.erase(w);
+      holding_[1].erase(w);
+    }
+    setup_.dispatcher.finish(held.assignment, failed);
+    return more;
+  }
+
+  /// Its start and end stay on the device's timer until the flush.
+  void record(std::uint32_t w, std::uint32_t slot, const Receipt& receipt, bool failed) {
+    const Assignment& assignment = held_[slot].assignment;
+    records_.push_back({.id = assignment.id,
+                        .submitted = assignment.released,
+                        .started = static_cast<trace::Time>(receipt.started),
+                        .ended = static_cast<trace::Time>(receipt.started + receipt.duration()),
+                        .worker = static_cast<std::uint16_t>(w),
+                        .sm = static_cast<std::uint16_t>(load(common_.sm_of[w])),
+                        .kind = assignment.work->kind,
+                        .device = setup_.processor,
+                        .slot = static_cast<std::uint8_t>(slot & (depth_ - 1)),
+                        .flags = static_cast<std::uint8_t>(
+                            (failed ? trace::TaskRecord::failed : 0) |
+                            (assignment.work->spawned ? trace::TaskRecord::spawned : 0))});
+  }
+
+  /// One reading of the clock serves all that a scan has collected.
+  void stamp_collection() {
+    const trace::Time now = trace::now();
+    for (; stamped_ < records_.size(); ++stamped_) {
+      records_[stamped_].collected = now;
+    }
+    if (records_.size() >= records_a_flush || now - records_.front().collected > flush_interval) {
+      flush_records();
+    }
+  }
+
+  AnyBoard board() override { return board_; }
+
+  void on_report(const Message& message, std::span<const std::byte> data) override {
+    Held& held = held_[message.job];
+    const Assignment& assignment = held.assignment;
+    if (message.op == Op::spawn) {
+      setup_.dispatcher.spawn(assignment, message.kind, data.data(),
+                              static_cast<std::uint32_t>(data.size()),
+                              share_.first_worker + message.job / depth_);
+    } else if (message.op == Op::failure) {
+      held.failed = true;
+      setup_.dispatcher.blame(*assignment.job, message.kind, assignment.work->batch,
+                              assignment.index, failure_text(data));
+    } else {
+      held.reports_closed = true;
+    }
+  }
+
+  std::uint32_t depth_;
+  SlotBoard board_;
+  std::vector<Worker> workers_;
+  std::vector<Held> held_;  // by slot
+  BitSet busy_;
+  std::array<BitSet, 2> holding_;  // workers with no task, and with one task and a free slot
+  std::size_t in_hand_ = 0;
+
+  Recorder* recorder_ = nullptr;
+  std::vector<trace::TaskRecord> records_;
+  std::size_t stamped_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Feeder> make_slot_feeder(const FeederSetup& setup) {
+  return std::make_unique<SlotFeeder>(setup);
+}
+
+}  // namespace cagtp::detail

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "engine/pool/pool_base.hpp"
+#include "engine/runtime/executor.hpp"
+
+namespace cagtp {
+
+/// A pool as one of the modes that an experiment can run in.
+class PoolExecutor final : public Executor {
+ public:
+  PoolExecutor(const Device& device, TaskSet tasks, const PoolOptions& options)
+      : pool_{device, std::move(tasks), options} {}
+
+  void prepare(const Plan& plan) override { pool_.prepare(plan); }
+  void start(const Plan& plan) override { started_.push_back(pool_.submit(plan)); }
+
+  void finish() override {
+    try {
+      for (const Handle& handle : started_) {
+        pool_.wait(handle);
+      }
+    } catch (const Timeout&) {
+      throw;
+    } catch (const Error&) {
+      started_.clear();
+      pool_.wait_all();
+      throw;
+    }
+    started_.clear();
+  }
+
+  std::optional<Completion> next_completion(int queue) override {
+    return pool_.next_completion(queue);
+  }
+  void cancel() override { pool_.cancel_all(); }
+  void wake() override { pool_.wake(); }
+  void rest() override { pool_.rest(); }
+  void record_to(Recorder* recorder) override { pool_.record_to(recorder); }
+  [[nodiscard]] trace::RunBegin describe() const override { return pool_.describe(); }
+
+ private:
+  PoolBase pool_;
+  std::vector<Handle> started_;
+};
+
+}  // namespace cagtp

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "kernels/task.hpp"
+
+#define CAGTP_OUT_OF_LINE [[gnu::noinline]]
+
+/// Words that workers share, for code that runs on both devices.
+///
+/// On a GPU these are relaxed, and the code places `fence`s. On the host each access orders memory
+/// itself and `fence` does nothing, which ThreadSanitizer can follow.
+namespace cagtp::detail {
+
+template <class T>
+CAGTP_HOST_DEVICE T load(const T& word) {
+#if defined(__CUDA_ARCH__)
+  return *static_cast<const volatile T*>(&word);
+#else
+  return __atomic_load_n(&word, __ATOMIC_ACQUIRE);
+#endif
+}
+
+template <class T>
+CAGTP_HOST_DEVICE void store(T& word, std::type_identity_t<T> value) {
+#if defined(__CUDA_ARCH__)
+  *static_cast<volatile T*>(&word) = value;
+#else
+  __atomic_store_n(&word, value, __ATOMIC_RELEASE);
+#endif
+}
+
+/// Returns the old value. Never use it from a GPU on host memory: PCIe may have no atomics.
+template <class T>
+CAGTP_HOST_DEVICE T fetch_add(T& word, std::type_identity_t<T> value) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (sizeof(T) == 8) {
+    return atomicAdd(reinterpret_cast<unsigned long long*>(&word), value);
+  } else {
+    return atomicAdd(&word, value);
+  }
+#else
+  return __atomic_fetch_add(&word, value, __ATOMIC_SEQ_CST);
+#endif
+}
+
+/// Returns the old value; the word changed if that is `expected`.
+CAGTP_HOST_DEVICE inline std::uint32_t compare_and_swap(std::uint32_t& word, std::uint32_t expected,
+                                                        std::uint32_t value) {
+#if defined(__CUDA_ARCH__)
+  return atomicCAS(&word, expected, value);
+#else
+  __atomic_compare_exchange_n(&word, &expected, value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
+  return expected;
+#endif
+}
+
+/// Orders this thread's accesses, and those it has synced with, for the rest of the GPU.
+CAGTP_HOST_DEVICE inline void fence() {
+#if defined(__CUDA_ARCH__)
+  asm volatile("fence.acq_rel.gpu;" ::: "memory");
+#endif
+}
+
+/// The same for the host and other GPUs. It costs a PCIe round trip.
+CAGTP_HOST_DEVICE inline void system_fence() {
+#if defined(__CUDA_ARCH__)
+  asm volatile("fence.acq_rel.sys;" ::: "memory");
+#endif
+}
+
+/// After reading a signal: later loads see what came before the signal, never a stale L1 line.
+CAGTP_HOST_DEVICE inline void acquire_fence() {
+#if defined(__CUDA_ARCH__)
+#if __CUDA_ARCH__ >= 900 && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
+  asm volatile("fence.acquire.sys;" ::: "memory");
+#else
+  fence();
+#endif
+#endif
+}
+
+/// Whether counter `a` has passed `b`, given that they wrap and are never 2³¹ apart.
+CAGTP_HOST_DEVICE constexpr bool is_past(std::uint32_t a, std::uint32_t b) {
+  return static_cast<std::int32_t>(a - b) > 0;
+}
+
+}  // namespace cagtp::detail

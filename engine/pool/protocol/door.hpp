@@ -1,0 +1,156 @@
+#pragma once
+
+#include <cstdint>
+
+#include "engine/pool/protocol/ticket_queue.hpp"
+
+namespace cagtp::detail {
+
+/// What the threads of a worker share about the door.
+struct DoorState {
+  std::uint32_t held;
+  std::uint32_t tried;    // the timer's low half when it last tried to take the door
+  std::uint32_t glanced;  // when it last checked that somebody looks
+  std::uint32_t busy_at;  // and when it last admitted something
+  std::uint32_t first;    // the messages to admit
+  std::uint32_t count;
+  std::uint32_t refused;
+};
+
+/// Moves the host's messages from the feed into the device queue.
+///
+/// No thread is set aside for this, because an extra warp would cost every task registers. Workers
+/// take turns: an idle one keeps the door and polls the host, and if none is idle, the busy ones
+/// look between tasks.
+template <class Team>
+class Door {
+ public:
+  CAGTP_HOST_DEVICE Door(const QueueBoard& board, Team& team, Memo& memo, DoorState& state)
+      : board_{board}, team_{team}, queue_{board, team, memo}, state_{state} {}
+
+  /// By the leader of an idle worker. True if there is something to `admit`.
+  CAGTP_HOST_DEVICE bool watch(std::uint32_t now, std::uint64_t idle) {
+    if (state_.held == 0) {
+      // Polling the host delays what arrives for this worker, so one that has just run a plan's
+      // task leaves the door to those with less to expect.
+      const bool willing = idle >= Team::door_idle || now - state_.busy_at < Team::door_idle;
+      if (!willing || now - state_.tried < Team::door_retry || !take(now)) {
+        return glance(now);
+      }
+    }
+    return look(now, Team::keeps_door);
+  }
+
+  /// By the leader, between tasks: looks only if nobody has for a while.
+  CAGTP_HOST_DEVICE bool glance(std::uint32_t now) {
+    if (now - state_.glanced < Team::door_neglect) {
+      return false;
+    }
+    state_.glanced = now;
+    return now - load(board_.common.device->door_looked) >= Team::door_neglect && take(now) &&
+           look(now, false);
+  }
+
+  CAGTP_HOST_DEVICE void leave() {
+    if (state_.held != 0) {
+      state_.held = 0;
+      fence();
+      store(board_.common.device->door_taken, 0);
+    }
+  }
+
+  /// By all threads, a message each. It stops at the first whose queue has no room.
+  CAGTP_HOST_DEVICE void admit() {
+    const std::uint32_t first = state_.first;
+    const std::uint32_t count = state_.count;
+    for (std::uint32_t done = 0; done < count; done += team_.size()) {
+      const std::uint32_t mine = done + team_.rank();
+      Message message{};
+      if (mine < count &&
+          !(board_.feed.read(first + mine, message) && queue_.has_room(message.home, extra()))) {
+        lower(state_.refused, mine);
+      }
+      team_.sync();
+      const std::uint32_t refused = state_.refused;
+      if (mine < refused) {
+        enter(message);
+      }
+      team_.sync();
+      if (refused < count) {
+        break;
+      }
+    }
+    if (team_.rank() == 0) {
+      state_.first += state_.refused;
+      store(board_.common.device->admitted, state_.first);
+      store(board_.common.host->admitted, state_.first);
+      if (state_.refused > 0) {
+        state_.busy_at = static_cast<std::uint32_t>(team_.now());
+        team_.tell_host();
+      }
+    }
+  }
+
+ private:
+  static constexpr std::uint32_t most_at_once = 1024;
+
+  /// Messages of other threads that may enter this one's queue before it.
+  [[nodiscard]] CAGTP_HOST_DEVICE std::uint32_t extra() const {
+    return team_.rank() / (board_.placing == Placing::shared ? 1 : board_.common.workers);
+  }
+
+  CAGTP_HOST_DEVICE static void lower(std::uint32_t& word, std::uint32_t value) {
+    for (std::uint32_t seen = load(word); value < seen;) {
+      const std::uint32_t before = compare_and_swap(word, seen, value);
+      seen = before == seen ? value : before;
+    }
+  }
+
+  CAGTP_HOST_DEVICE bool take(std::uint32_t now) {
+    DeviceWords& words = *board_.common.device;
+    state_.tried = now;
+    if (load(words.door_taken) != 0 || compare_and_swap(words.door_taken, 0, 1) != 0) {
+      return false;
+    }
+    acquire_fence();
+    state_.held = 1;
+    state_.first = load(words.admitted);
+    return true;
+  }
+
+  CAGTP_HOST_DEVICE bool look(std::uint32_t now, bool keep) {
+    store(board_.common.device->door_looked, now);
+    const std::uint32_t waiting = load(board_.common.host->fed) - state_.first;
+    state_.count = state_.refused = waiting < most_at_once ? waiting : most_at_once;
+    if (waiting == 0 && !keep) {
+      leave();
+    }
+    return waiting > 0;
+  }
+
+  CAGTP_HOST_DEVICE void enter(Message& message) {
+    if ((message.flags & Message::opening) != 0) {
+      message.flags &= ~Message::opening;
+      Round round{};
+      if (message.op == Op::token) {
+        round = message.get<Round>();
+      } else {
+        round.first_id = message.node;
+      }
+      round.released = static_cast<std::uint32_t>(team_.now());
+      board_.jobs[message.job].round = round;
+      fence();
+    }
+    if (message.op == Op::spawned && (message.flags & Message::remote) != 0) {
+      message.index = static_cast<std::uint32_t>(team_.now());  // its report had no room for that
+    }
+    queue_.push(message);
+  }
+
+  const QueueBoard& board_;
+  Team& team_;
+  TicketQueue<Team> queue_;
+  DoorState& state_;
+};
+
+}  // namespace cagtp::detail

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "engine/pool/protocol/sealed.hpp"
+
+/// What the host and the workers tell each other. Both devices use the same bytes.
+namespace cagtp::detail {
+
+/// A descriptor up to this size travels in its message; a larger one stays in a parameter block.
+inline constexpr std::uint32_t inline_bytes = 40;
+
+/// Where descriptors lie that do not travel in the message.
+struct Remote {
+  const std::byte* first;
+  std::uint32_t stride;
+  std::uint32_t bytes;
+};
+
+enum class Op : std::uint8_t {
+  // To a worker.
+  task,     // one task that the host keeps track of
+  spawned,  // a task that another spawned, in the device queue
+  token,    // a share of one node of a plan, in the device queue
+  wake,     // look at the queues of higher priority
+  // To the host.
+  spawn,      // a descriptor of `index` bytes, continued in the following messages
+  failure,    // a FailureText, continued likewise
+  completed,  // a task for a completion queue has ended
+  host_step,  // a token that only the host can serve
+  finished,   // nothing more will be said about this job
+};
+
+struct Message {
+  enum Flags : std::uint8_t {
+    remote = 1,     // the payload is a Remote
+    traced = 2,     // stamp the task's times (slots only)
+    skip = 4,       // pass the token on without running anything
+    spoiled = 8,    // something failed or was cancelled, so what comes after is skipped
+    evicted = 16,   // the device queue had no room: the host keeps this until it has
+    resumed = 32,   // not the first task of its token
+    opening = 64,   // the token that begins a plan
+    in_plan = 128,  // `node` is a node of the job's plan
+  };
+
+  alignas(8) std::byte payload[inline_bytes];
+  std::uint32_t node;
+  std::uint32_t index;  // in the batch
+  std::uint16_t job;    // the slot, or the row of the device queue's job table
+  std::uint16_t home;   // which of the device queue's queues
+  std::uint8_t kind;
+  Op op;
+  std::uint8_t priority;
+  std::uint8_t flags;
+
+  template <class T>
+  [[nodiscard]] CAGTP_HOST_DEVICE T get() const {
+    static_assert(sizeof(T) <= inline_bytes);
+    T value;
+    memcpy(&value, payload, sizeof value);
+    return value;
+  }
+  template <class T>
+  CAGTP_HOST_DEVICE void set(const T& value) {
+    static_assert(sizeof(T) <= inline_bytes);
+    memcpy(payload, &value, sizeof value);
+  }
+};
+static_assert(sizeof(Message) == 56);
+
+/// One cache line, which a worker fetches in one read.
+using Slot = Sealed<Message, 4>;
+
+struct FailureText {
+  std::int64_t value;
+  char reason[5 * inline_bytes - 8];
+};
+
+/// A worker's answer to the message in a slot. Only the first 14 bytes travel.
+struct Receipt {
+  static constexpr std::uint16_t reported = 0x8000;  // wait for its Op::finished too
+
+  std::uint64_t started;
+  std::uint32_t duration_low;
+  std::uint16_t duration_high;  // and `reported`
+
+  [[nodiscard]] std::uint64_t duration() const {
+    return duration_low | (std::uint64_t{duration_high & (reported - 1U)} << 32U);
+  }
+};
+using SealedReceipt = Sealed<Receipt, 1>;
+
+/// One task that the device queue ran, on the device's timer.
+struct Stamp {
+  std::uint32_t started[2];
+  std::uint32_t id[2];
+  std::uint32_t duration_low;
+  std::uint32_t waited;
+  std::uint16_t duration_high;
+  std::uint8_t kind;
+  std::uint8_t flags;  // TaskRecord's
+};
+using SealedStamp = Sealed<Stamp, 2>;
+
+}  // namespace cagtp::detail

@@ -1,0 +1,125 @@
+#pragma once
+
+#include <cstdint>
+
+#include "engine/pool/protocol/board.hpp"
+
+/// The memory of the device queue.
+///
+/// A plan goes to the device whole, as an *image*: its nodes, further edges, counters and
+/// descriptors. A node that is ready becomes *tokens* in the queue, at most one a worker. Whoever
+/// holds a token runs tasks of that node until none is left, and the last token to end releases the
+/// nodes that waited.
+namespace cagtp::detail {
+
+inline constexpr std::uint32_t priority_levels = 3;
+
+/// Everything needed to release a node, kept at the edge's origin to save a load.
+struct alignas(16) Edge {
+  std::uint32_t node;
+  std::uint32_t waits : 30;
+  std::uint32_t priority : 2;
+  std::uint16_t tokens;
+  // With a queue a worker, token t goes to first_home + (turn + t) mod homes.
+  std::uint16_t first_home;
+  std::uint16_t homes;
+  std::uint16_t turn;
+};
+
+struct alignas(16) Node {
+  static constexpr std::uint32_t inline_edges = 4;
+  enum Flags : std::uint8_t { remote = 1, last = 2, host_step = 4, notifies = 8 };
+
+  std::byte payload[inline_bytes];  // the descriptor, or a Remote
+  std::uint32_t count;
+  std::uint32_t first_index;
+  std::uint32_t position;
+  std::uint32_t edge_count;
+  std::uint32_t more_edges;  // those after the inline ones, in Edges from the image's start
+  std::uint16_t tokens;
+  std::uint8_t kind;
+  std::uint8_t flags;
+  Edge edges[inline_edges];
+};
+static_assert(sizeof(Node) == 128);
+
+/// Counts in its upper half and counts spoiled arrivals in its lower, so one atomic does both.
+using Tally = std::uint64_t;
+inline constexpr Tally tally_one = Tally{1} << 32U;
+
+/// Whoever completes a count clears it, so an image that has run can run again.
+struct alignas(32) NodeCounters {
+  Tally arrived;          // edges
+  Tally ended;            // tokens and spawned tasks, less the spawns
+  std::uint32_t claimed;  // tasks beyond each token's first
+};
+
+/// One round of a plan: the payload of a token.
+struct Round {
+  const Node* nodes;
+  NodeCounters* counters;
+  const int* flag;
+  std::uint64_t first_id;
+  std::uint32_t rounds_left;
+  std::uint32_t released;  // the timer's low half when the token was made
+};
+static_assert(sizeof(Round) == inline_bytes);
+
+/// A plan or a single task that the host has handed over.
+struct alignas(64) JobRow {
+  Round round;  // for spawned tasks, whose messages have no room for it
+  Tally ended;  // of a single task, as NodeCounters::ended
+};
+
+struct QueueEnds {
+  alignas(128) std::uint32_t head;
+  alignas(128) std::uint32_t tail;
+};
+
+/// The queues of one home. Workers wait in the first; the others hold higher priorities.
+struct Home {
+  QueueEnds ends[priority_levels];
+  alignas(128) std::int32_t waiting[priority_levels];  // entries not yet claimed; [0] is unused
+};
+
+/// In host memory, for each worker.
+struct alignas(64) StampWords {
+  std::uint64_t dropped;
+  std::uint64_t dropped_time;
+  alignas(64) std::uint32_t read;  // by the host
+};
+
+/// What a worker keeps from one launch to the next.
+struct Memo {
+  enum Ticket : std::uint32_t { none, held, in_use };
+
+  alignas(16) Message current;
+  std::uint32_t has_current;
+  std::uint32_t ticket;  // its place in the queue, while `holds` says so
+  std::uint32_t holds;
+  std::uint32_t spawns;
+  std::uint64_t spawned_ids;
+};
+
+enum class Placing : std::uint8_t {
+  shared,    // one queue for all
+  rotating,  // a queue a worker, chosen by the task's id
+  fixed,     // a queue a worker, chosen by the task's place in its plan or by its affinity
+};
+
+struct QueueBoard {
+  CommonBoard common;
+  Ring<Slot> feed;  // in host memory
+  Home* homes;
+  Ring<Slot> cells;      // a ring for each home and priority
+  std::uint32_t* turns;  // for each cell, the first ticket of the lap that may write it
+  JobRow* jobs;
+  const std::uint32_t* cancelled;  // by job; the host copies into it
+  Memo* memos;
+  Placing placing;
+  Ring<SealedStamp> stamps;  // in host memory, a ring a worker; null when not tracing
+  StampWords* stamp_words;
+  std::uint32_t* stamps_written;  // by worker, kept between launches
+};
+
+}  // namespace cagtp::detail

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+
+#include "engine/pool/protocol/board.hpp"
+
+namespace cagtp::detail {
+
+/// What the threads of a slot worker share about the task in hand.
+struct SlotState {
+  alignas(16) Message message;
+  std::uint32_t reported;
+  std::uint32_t failed;
+};
+
+/// A worker's side of the slot protocol, from a message's arrival to its receipt.
+template <class Team>
+class SlotTask {
+ public:
+  CAGTP_HOST_DEVICE SlotTask(const SlotBoard& board, Team& team, SlotState& state)
+      : board_{board}, team_{team}, state_{state} {}
+
+  CAGTP_HOST_DEVICE void spawn(std::uint8_t kind, const void* task, std::uint32_t bytes,
+                               bool writes_host_memory) {
+    publish(writes_host_memory);
+    store(state_.reported, 1);
+    report_spawn(board_.common, team_, state_.message, kind, task, bytes);
+  }
+
+  CAGTP_HOST_DEVICE void fail(const char* reason, std::int64_t value) {
+    if (compare_and_swap(state_.failed, 0, 1) == 0) {
+      store(state_.reported, 1);
+      report_failure(board_.common, team_, state_.message, reason, value);
+    }
+  }
+
+  /// By one thread, once all have left the task. `served` counts the worker's earlier tasks.
+  CAGTP_HOST_DEVICE void finish(std::uint32_t served, std::uint64_t started, std::uint64_t ended,
+                                bool writes_host_memory) {
+    const std::uint64_t duration = ended - started;
+    Receipt receipt{started, static_cast<std::uint32_t>(duration),
+                    static_cast<std::uint16_t>((duration >> 32U) & (Receipt::reported - 1U))};
+    if (state_.reported != 0) {
+      // The host may see the receipt before the reports, so this one closes them.
+      Message last = state_.message;
+      last.op = Op::finished;
+      report(board_.common, team_, last);
+      receipt.duration_high |= Receipt::reported;
+      state_.reported = state_.failed = 0;
+    }
+    publish(writes_host_memory);
+    board_.receipts[state_.message.job].write(receipt, slot_sequence(served, board_.depth));
+    team_.tell_host();
+  }
+
+ private:
+  CAGTP_HOST_DEVICE void publish(bool writes_host_memory) const {
+    if (writes_host_memory || board_.common.shares_memory) {
+      system_fence();
+    } else {
+      fence();
+    }
+  }
+
+  const SlotBoard& board_;
+  Team& team_;
+  SlotState& state_;
+};
+
+}  // namespace cagtp::detail

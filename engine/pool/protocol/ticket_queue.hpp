@@ -1,0 +1,172 @@
+#pragma once
+
+#include <cstdint>
+
+#include "engine/pool/protocol/queue_board.hpp"
+
+namespace cagtp::detail {
+
+/// The device queue as one worker uses it.
+///
+/// Producers and consumers each take a ticket, and meet at that ticket's cell. So an idle worker
+/// polls a cell of its own, and work reaches it in one store.
+///
+/// A producer never waits for a task to end. If its cell still holds an entry of the lap before
+/// that nobody has a ticket for, it takes the oldest entry itself and hands it to the host, which
+/// feeds it back when there is room. Every other wait is for a smaller ticket, so none is a cycle.
+template <class Team>
+class TicketQueue {
+ public:
+  CAGTP_HOST_DEVICE TicketQueue(const QueueBoard& board, Team& team, Memo& memo)
+      : board_{board}, team_{team}, memo_{memo} {}
+
+  [[nodiscard]] CAGTP_HOST_DEVICE std::uint32_t own_home() const {
+    return board_.placing == Placing::shared ? 0 : team_.worker();
+  }
+
+  /// Any thread may push. It must have fenced what the message's task will read.
+  CAGTP_HOST_DEVICE void push(const Message& message) {
+    Message entry = message;
+    while (true) {
+      put(entry);
+      if (entry.priority == 0) {
+        break;
+      }
+      fence();
+      fetch_add(board_.homes[entry.home].waiting[entry.priority], 1);
+      fence();
+      entry.op = Op::wake;  // idle workers watch only the first queue
+      entry.priority = 0;
+    }
+    team_.tell_workers();
+  }
+
+  /// Whether the home's first queue would be under half full with `extra` more entries.
+  [[nodiscard]] CAGTP_HOST_DEVICE bool has_room(std::uint32_t home, std::uint32_t extra) const {
+    const QueueEnds& ends = board_.homes[home].ends[0];
+    return is_past(load(ends.head) + board_.cells.capacity() / 2, load(ends.tail) + extra);
+  }
+
+  /// The highest priority at which something waits for this worker; 0 if none above normal.
+  [[nodiscard]] CAGTP_HOST_DEVICE std::uint32_t top_priority() const {
+    const Home& home = board_.homes[own_home()];
+    const std::int32_t high = load(home.waiting[1]);
+    const std::int32_t urgent = load(home.waiting[2]);
+    return urgent > 0 ? 2 : (high > 0 ? 1 : 0);
+  }
+
+  /// Makes an entry of higher priority the current one if there is any, or else takes a ticket.
+  CAGTP_HOST_DEVICE void get_in_line() {
+    for (std::uint32_t priority = 0; (priority = top_priority()) != 0;) {
+      if (claim(own_home(), priority, memo_.current)) {
+        memo_.has_current = 1;
+        return;
+      }
+    }
+    memo_.ticket = fetch_add(board_.homes[own_home()].ends[0].head, 1);
+    memo_.holds = Memo::held;
+  }
+
+  /// Makes the held ticket's entry the current one, if it has come.
+  CAGTP_HOST_DEVICE bool redeem() {
+    if (!take(own_home(), 0, memo_.ticket, memo_.current)) {
+      return false;
+    }
+    memo_.has_current = 1;
+    memo_.holds = Memo::none;
+    return true;
+  }
+
+ private:
+  [[nodiscard]] CAGTP_HOST_DEVICE Ring<Slot> ring(std::uint32_t home,
+                                                  std::uint32_t priority) const {
+    return board_.cells.nth(home * priority_levels + priority);
+  }
+
+  [[nodiscard]] CAGTP_HOST_DEVICE std::uint32_t& turn(const Ring<Slot>& cells,
+                                                      std::uint32_t ticket) const {
+    return board_.turns[(cells.cells - board_.cells.cells) + cells.place(ticket)];
+  }
+
+  CAGTP_HOST_DEVICE void put(const Message& entry) {
+    const Ring<Slot> cells = ring(entry.home, entry.priority);
+    const std::uint32_t ticket = fetch_add(board_.homes[entry.home].ends[entry.priority].tail, 1);
+    if (load(turn(cells, ticket)) != ticket - cells.place(ticket)) {
+      make_room(*this, entry.home, entry.priority, ticket);
+    }
+    cells.write(ticket, entry);
+  }
+
+  CAGTP_HOST_DEVICE bool take(std::uint32_t home, std::uint32_t priority, std::uint32_t ticket,
+                              Message& entry) {
+    const Ring<Slot> cells = ring(home, priority);
+    if (!cells.read(ticket, entry)) {
+      return false;
+    }
+    acquire_fence();
+    store(turn(cells, ticket), ticket - cells.place(ticket) + cells.capacity());
+    return true;
+  }
+
+  /// For a ticket that a producer is known to have.
+  CAGTP_HOST_DEVICE void await(std::uint32_t home, std::uint32_t priority, std::uint32_t ticket,
+                               Message& entry) {
+    while (!take(home, priority, ticket, entry)) {
+      give_way();
+    }
+  }
+
+  /// Takes an entry of a priority above normal. False if another worker was quicker.
+  CAGTP_HOST_DEVICE bool claim(std::uint32_t home, std::uint32_t priority, Message& entry) {
+    Home& queues = board_.homes[home];
+    if (fetch_add(queues.waiting[priority], -1) <= 0) {
+      fetch_add(queues.waiting[priority], 1);
+      return false;
+    }
+    await(home, priority, fetch_add(queues.ends[priority].head, 1), entry);
+    return true;
+  }
+
+  /// Rare, so kept out of line; it takes the queue by value to leave the caller's in registers.
+  CAGTP_OUT_OF_LINE CAGTP_HOST_DEVICE static void make_room(TicketQueue queue, std::uint32_t home,
+                                                            std::uint32_t priority,
+                                                            std::uint32_t ticket) {
+    const Ring<Slot> cells = queue.ring(home, priority);
+    std::uint32_t& head = queue.board_.homes[home].ends[priority].head;
+    while (load(queue.turn(cells, ticket)) != ticket - cells.place(ticket)) {
+      Message oldest{};
+      const std::uint32_t first = load(head);
+      bool taken = false;
+      if (is_past(first, ticket - cells.capacity())) {
+        taken = false;  // its consumer is on the way
+      } else if (priority > 0) {
+        taken = queue.claim(home, priority, oldest);
+      } else if (compare_and_swap(head, first, first + 1) == first) {
+        queue.await(home, priority, first, oldest);
+        taken = true;
+      }
+      if (!taken) {
+        queue.give_way();
+      } else if (oldest.op != Op::wake) {  // a full queue has no idle worker to wake
+        oldest.flags |= Message::evicted;
+        report(queue.board_.common, queue.team_, oldest);
+      }
+    }
+  }
+
+  /// A worker pushes while holding a ticket when it admits the host's messages. Others may be
+  /// waiting for that ticket's cell, so whichever of its threads has to wait empties it.
+  CAGTP_HOST_DEVICE void give_way() {
+    if (compare_and_swap(memo_.holds, Memo::held, Memo::in_use) == Memo::held && !redeem()) {
+      store(memo_.holds, Memo::held);
+    }
+    team_.tell_workers();
+    team_.yield();
+  }
+
+  const QueueBoard& board_;
+  Team& team_;
+  Memo& memo_;
+};
+
+}  // namespace cagtp::detail
