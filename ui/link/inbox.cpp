@@ -27,6 +27,11 @@ std::size_t recordsIn(const trace::Event& event) {
 
 }  // namespace
 
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): Qt's event queue frees the queued call.
+void queueCall(QObject* context, std::function<void()> work) {
+  QMetaObject::invokeMethod(context, std::move(work), Qt::QueuedConnection);
+}
+
 void Inbox::post(std::function<void()> work, std::size_t records) {
   std::unique_lock lock{mutex_};
   room_.wait(lock, [this] { return closed_ || weight_ < capacity; });
@@ -36,9 +41,10 @@ void Inbox::post(std::function<void()> work, std::size_t records) {
   items_.push_back({std::move(work), records + leastWeight});
   weight_ += items_.back().weight;
   if (!std::exchange(drainPending_, true)) {
-    QMetaObject::invokeMethod(this, &Inbox::drain, Qt::QueuedConnection);
+    queueCall(this, [this] { drain(); });
   }
 }
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
 
 void Inbox::post(trace::Event event, std::function<void(const trace::Event&)> consume) {
   const std::size_t records = recordsIn(event);

@@ -11,6 +11,9 @@
 
 namespace cagtp::ui {
 
+/// Runs `work` later, in the thread of `context`. Any thread may call this.
+void queueCall(QObject* context, std::function<void()> work);
+
 /// Carries work from a decoding thread to the thread that owns the inbox, in order.
 /// A full inbox blocks the sender, and the owner takes only a few milliseconds of work at a time,
 /// so neither memory nor the window's latency grows with the rate of events.

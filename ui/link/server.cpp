@@ -110,7 +110,7 @@ Server::Server(ServerOptions options) : options_(std::move(options)), anchor_(ne
 
 Server::~Server() {
   inbox_.close();
-  QMetaObject::invokeMethod(anchor_, [this] {
+  queueCall(anchor_, [this] {
     if (child_ != nullptr) {
       child_->finish();
     }
@@ -126,7 +126,7 @@ void Server::send(const trace::Request& request) {
     watchdog_.start();
   }
   const QByteArray line = QByteArray::fromStdString(trace::encode_request(request));
-  QMetaObject::invokeMethod(anchor_, [this, fresh, line] {
+  queueCall(anchor_, [this, fresh, line] {
     if (fresh) {
       child_ = new Child(*this);
       child_->start();
@@ -150,7 +150,7 @@ void Server::watch() {
     return;
   }
   watchdog_.stop();
-  QMetaObject::invokeMethod(anchor_, [this, why] {
+  queueCall(anchor_, [this, why] {
     if (child_ != nullptr) {
       child_->abandon(why);
     }

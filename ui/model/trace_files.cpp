@@ -113,7 +113,7 @@ void TraceFiles::write(const QString& path, std::vector<trace::Pass> passes,
     } catch (const std::exception& error) {
       problem = QString::fromUtf8(error.what());
     }
-    QMetaObject::invokeMethod(this, [this, path, problem] {
+    queueCall(this, [this, path, problem] {
       --writing_;
       if (problem.isEmpty()) {
         emit written(path);

@@ -11,6 +11,28 @@
 #include "ui/occupancy/sm_grid.hpp"
 
 namespace cagtp::ui {
+namespace {
+
+QString workersText(const trace::RunIndex& run, const std::vector<trace::Cell>& cells) {
+  std::size_t onCpu = 0;
+  std::size_t onGpu = 0;
+  std::size_t sms = 0;
+  for (const trace::Cell& cell : cells) {
+    const bool gpu = run.device(cell.device).gpu;
+    (gpu ? onGpu : onCpu) += cell.workers();
+    sms += gpu && !cell.marks.empty() ? 1 : 0;
+  }
+  QStringList parts;
+  if (sms > 0) {
+    parts << countText(onGpu, run.begin().pool ? "worker" : "lane") + " on " + countText(sms, "SM");
+  }
+  if (onCpu > 0) {
+    parts << countText(onCpu, "CPU worker");
+  }
+  return parts.empty() ? "0 workers" : parts.join(" and ");
+}
+
+}  // namespace
 
 OccupancyView::OccupancyView(const Session& session, Cursor& cursor)
     : session_(session),
@@ -91,15 +113,11 @@ void OccupancyView::showCells() {
                                               : trace::cells_overall(*run_);
   double busy = 0;
   std::size_t workers = 0;
-  std::size_t sms = 0;
   for (const trace::Cell& cell : cells) {
     busy += cell.busy_workers;
     workers += cell.workers();
-    sms += run_->device(cell.device).gpu && !cell.marks.empty() ? 1 : 0;
   }
-  const QString who = sms == 0 ? countText(workers, "CPU worker")
-                               : countText(workers, run_->begin().pool ? "worker" : "lane") +
-                                     " on " + countText(sms, "SM");
+  const QString who = workersText(*run_, cells);
   if (playhead) {
     const trace::Time instant = run_->origin() + *playhead;
     const bool inGap = std::ranges::any_of(run_->gaps(), [&](const trace::Gap& gap) {
@@ -112,8 +130,12 @@ void OccupancyView::showCells() {
   } else {
     const QString share =
         percentText(busy / static_cast<double>(std::max<std::size_t>(workers, 1)));
-    caption_->setLine(
-        (arriving ? tr("Now: %1, %2 busy") : tr("Whole run: %1, %2 busy")).arg(who, share));
+    QString period = run_->end() ? tr("Whole run") : tr("So far");
+    if (arriving && !run_->occupancy().empty()) {
+      const trace::Occupancy& latest = run_->occupancy().back();
+      period = tr("Last %1").arg(durationText(latest.to - latest.from));
+    }
+    caption_->setLine(tr("%1: %2, %3 busy").arg(period, who, share));
   }
   grid_->setCells(run_, std::move(cells), playhead.has_value());
   showLegend(*run_, playhead.has_value());

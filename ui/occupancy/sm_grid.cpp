@@ -192,7 +192,7 @@ void SmGrid::paintCell(QPainter& painter, const trace::Cell& cell, const QRect& 
     painter.drawText(inside, Qt::AlignTop, roomy ? name : QString::number(*cell.sm));
     if (roomy) {
       painter.setPen(used ? theme().text : theme().muted);
-      painter.drawText(inside, used ? Qt::AlignTop | Qt::AlignRight : Qt::AlignCenter, load);
+      painter.drawText(inside, load, QTextOption{used ? Qt::AlignRight : Qt::AlignCenter});
     }
     inside.setTop(inside.top() + metrics.height() + padding - 2);
   }
@@ -220,8 +220,8 @@ void SmGrid::paintMarks(QPainter& painter, const trace::Cell& cell, const QRect&
     const trace::Mark& mark = cell.marks[index];
     const QColor kind = kindColor(session_.colorIndex(*run_, mark.kind));
     const auto [fill, outline] = markColors(instant_ ? mark.state : State::idle, kind);
-    const bool outlined = std::min(width, height) >= 4;
-    painter.fillRect(place, outlined ? outline : mix(fill, outline, 0.25));
+    const bool outlined = std::min(width, height) >= 6;
+    painter.fillRect(place, outlined ? outline : mix(fill, outline, 0.15));
     if (outlined) {
       painter.fillRect(place.adjusted(1, 1, -1, -1), fill);
     }

@@ -74,7 +74,8 @@ void Startup::fail(int status, const QString& problem) {
 void Startup::checkExperiment() {
   const Controller& controller = workspace_.controller;
   const trace::ExperimentInfo* experiment = controller.experiment();
-  if (experiment != nullptr && experiment->input.empty() && !options_.settings.input.empty()) {
+  if (options_.unattended() && experiment != nullptr && experiment->input.empty() &&
+      !options_.settings.input.empty()) {
     fail(badInput,
          tr("%1 takes no dataset. Leave out %2.").arg(text(experiment->name), options_.file));
   }
