@@ -5,7 +5,8 @@ project(cagtp VERSION 0.1.0 DESCRIPTION "A CPU-assisted GPU thread pool and its 
 # As another project's dependency, only the pool library is built.
 option(CAGTP_PROGRAMS "Build cagtp, its experiments and the data readers" ${PROJECT_IS_TOP_LEVEL})
 option(CAGTP_STUDIO "Build cagtp-studio (needs Qt 6)" ${CAGTP_PROGRAMS})
-option(CAGTP_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(CAGTP_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(CAGTP_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(CAGTP_CUDA "Use the CUDA toolkit where there is one" ON)
 option(CAGTP_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -19,6 +20,7 @@ add_subdirectory(engine/runtime)
 add_subdirectory(engine/pool)
 
 if(CAGTP_PROGRAMS)
+  set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME programs)
   add_subdirectory(resources)
   add_subdirectory(engine/data)
   add_subdirectory(engine/launches)
@@ -29,7 +31,12 @@ if(CAGTP_PROGRAMS)
   add_subdirectory(app)
 endif()
 
+if(CAGTP_INSTALL)
+  include(cmake/Install.cmake)
+endif()
+
 if(CAGTP_TESTS)
   enable_testing()
+  add_subdirectory(docs/examples)
   add_subdirectory(tests)
 endif()

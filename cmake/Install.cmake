@@ -1,0 +1,34 @@
+# The component `library` is the package that find_package(cagtp) reads. It needs only the target
+# cagtp_pool to have been built. The component `programs` holds cagtp and cagtp-studio.
+include(CMakePackageConfigHelpers)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/cagtp)
+
+install(TARGETS cagtp_pool cagtp_runtime cagtp_trace cagtp_cupti cagtp_task
+        EXPORT cagtp-targets ARCHIVE COMPONENT library)
+install(EXPORT cagtp-targets NAMESPACE cagtp:: DESTINATION ${package_folder} COMPONENT library)
+
+install(CODE "
+  include([[${CMAKE_CURRENT_LIST_DIR}/InstallHeaders.cmake]])
+  cagtp_install_headers([[${PROJECT_SOURCE_DIR}]] [[${CMAKE_INSTALL_INCLUDEDIR}/cagtp]])"
+  COMPONENT library)
+
+configure_package_config_file(${CMAKE_CURRENT_LIST_DIR}/cagtp-config.cmake.in
+  ${PROJECT_BINARY_DIR}/package/cagtp-config.cmake
+  INSTALL_DESTINATION ${package_folder} NO_SET_AND_CHECK_MACRO)
+# Before 1.0, a new minor version may change the API.
+write_basic_package_version_file(${PROJECT_BINARY_DIR}/package/cagtp-config-version.cmake
+  COMPATIBILITY SameMinorVersion)
+install(FILES
+  ${PROJECT_BINARY_DIR}/package/cagtp-config.cmake
+  ${PROJECT_BINARY_DIR}/package/cagtp-config-version.cmake
+  ${CMAKE_CURRENT_LIST_DIR}/Cuda20.cmake
+  DESTINATION ${package_folder} COMPONENT library)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE
+        DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/cagtp COMPONENT library)
+
+if(TARGET cagtp)
+  # The toolkit's shared libraries are seldom on the loader's path.
+  set_target_properties(cagtp PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS cagtp RUNTIME COMPONENT programs OPTIONAL)
+endif()
