@@ -15,6 +15,7 @@ endfunction()
 
 add_subdirectory(trace)
 add_subdirectory(pool)
+add_subdirectory(library)
 if(CAGTP_PROGRAMS)
   add_subdirectory(data)
   add_subdirectory(experiments)

@@ -1,0 +1,90 @@
+# Takes the library into another project as a user would, then builds and runs that project.
+#   cmake -DSETTINGS=FILE -DROUTE=NAME -P adopt.cmake
+cmake_minimum_required(VERSION 3.25)
+include(${SETTINGS})
+
+set(work ${scratch}/${ROUTE})
+file(REMOVE_RECURSE ${work})
+file(COPY ${CMAKE_CURRENT_LIST_DIR}/consumer DESTINATION ${work})
+
+# Relative paths let the routes, and other checkouts, share compiled files.
+set(ENV{CCACHE_BASEDIR} ${work})
+if(ccache)
+  set(ENV{CMAKE_CXX_COMPILER_LAUNCHER} ${ccache})
+  set(ENV{CMAKE_CUDA_COMPILER_LAUNCHER} ${ccache})
+endif()
+if(NOT DEFINED ENV{CMAKE_BUILD_PARALLEL_LEVEL})
+  cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+  set(ENV{CMAKE_BUILD_PARALLEL_LEVEL} ${cores})
+endif()
+# Under a git hook these name the project's own repository.
+foreach(name GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE)
+  unset(ENV{${name}})
+endforeach()
+
+function(run)
+  execute_process(COMMAND ${ARGN} WORKING_DIRECTORY ${work} COMMAND_ERROR_IS_FATAL ANY)
+endfunction()
+
+function(consume folder)
+  run(${CMAKE_COMMAND} -S consumer -B ${folder} -G ${generator} --no-warn-unused-cli
+      -DCMAKE_CXX_COMPILER=${cxx_compiler} -DCMAKE_CXX_FLAGS=${cxx_flags} ${ARGN})
+  file(READ ${work}/${folder}/options.txt options)
+  if(options MATCHES "-[WOfm]")
+    message(FATAL_ERROR "cagtp::pool passed compiler options on to its user: ${options}")
+  endif()
+  run(${CMAKE_COMMAND} --build ${folder})
+  run(${work}/${folder}/consumer)
+endfunction()
+
+# The prefix is moved afterwards, so a path that the package remembers would fail.
+function(install_library from)
+  run(${CMAKE_COMMAND} --install ${from} --component library --prefix ${work}/staging)
+  file(RENAME ${work}/staging ${work}/prefix)
+  file(GLOB_RECURSE strays RELATIVE ${work}/prefix ${work}/prefix/*)
+  list(FILTER strays INCLUDE REGEX "^bin/|/(ui|data|experiments|launches|host)/|\\.(cpp|cu)$")
+  if(strays)
+    message(FATAL_ERROR "The library does not need these installed files: ${strays}")
+  endif()
+endfunction()
+
+# The working tree, committed or not, as the repository ${work}/origin.
+function(take_snapshot)
+  foreach(entry CMakeLists.txt LICENSE app cmake docs engine kernels resources tests ui)
+    file(COPY ${source}/${entry} DESTINATION ${work}/origin)
+  endforeach()
+  set(in_origin ${git} -C origin -c user.name=test -c user.email=test@invalid)
+  run(${in_origin} init --quiet --initial-branch=main)
+  run(${in_origin} add .)
+  run(${in_origin} commit --quiet --no-gpg-sign --message=Snapshot)
+endfunction()
+
+set(installed -DCMAKE_PREFIX_PATH=${work}/prefix)
+set(fetched -DFETCH_FROM=file://${work}/origin)
+
+if(ROUTE STREQUAL "installed_for_cxx")
+  install_library(${build})
+  consume(build ${installed} -DCUDAToolkit_ROOT=${toolkit})
+elseif(ROUTE STREQUAL "installed_for_cuda")
+  install_library(${build})
+  list(GET architectures 0 architecture)
+  consume(build ${installed} -DCUDA_SOURCE=${source}/docs/examples/first_task.cu
+          -DCMAKE_CUDA_COMPILER=${cuda_compiler} -DCMAKE_CUDA_ARCHITECTURES=${architecture})
+elseif(ROUTE STREQUAL "fetched_with_cuda")
+  take_snapshot()
+  consume(build ${fetched} -DCMAKE_CUDA_COMPILER=${cuda_compiler})
+  run(${CMAKE_COMMAND} --install build --prefix ${work}/prefix)
+  if(EXISTS ${work}/prefix)
+    message(FATAL_ERROR "Installing the parent project installed cagtp too.")
+  endif()
+elseif(ROUTE STREQUAL "fetched_and_installed_without_cuda")
+  take_snapshot()
+  set(no_toolkit -DCMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit=ON)
+  consume(build ${fetched} ${no_toolkit} -DCAGTP_CUDA=OFF -DCAGTP_INSTALL=ON)
+  install_library(build)
+  consume(second-build ${installed} ${no_toolkit})
+else()
+  message(FATAL_ERROR "There is no route '${ROUTE}'.")
+endif()
+
+file(REMOVE_RECURSE ${work})
