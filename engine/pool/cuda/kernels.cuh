@@ -39,7 +39,7 @@ __device__ bool receive(const Slot& slot, std::uint32_t sequence, Message& messa
     if (whole) {
       if (lane < 4) {
         auto* words = reinterpret_cast<std::uint32_t*>(&message);
-        words[3 * lane] = part.a;
+        words[std::size_t{3} * lane] = part.a;
         words[3 * lane + 1] = part.b;
         words[3 * lane + 2] = part.c;
         const auto extra = static_cast<std::uint16_t>(part.tag >> 16U);

@@ -83,6 +83,7 @@ struct Home {
 };
 
 /// In host memory, for each worker.
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): each side writes its own cache line
 struct alignas(64) StampWords {
   std::uint64_t dropped;
   std::uint64_t dropped_time;
