@@ -1,3 +1,22 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+set(commit_header ${CMAKE_CURRENT_BINARY_DIR}/cagtp_commit.hpp)
+add_custom_target(cagtp_commit BYPRODUCTS ${commit_header}
+  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${commit_header}
+          -P ${PROJECT_SOURCE_DIR}/cmake/Commit.cmake
+  VERBATIM)
+
+add_executable(cagtp
+  bench_command.cpp cagtp_main.cpp catalog_commands.cpp file_commands.cpp run_command.cpp
+  serve_command.cpp terminal.cpp)
+cagtp_configure(cagtp)
+add_dependencies(cagtp cagtp_commit)
+target_include_directories(cagtp PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_definitions(cagtp PRIVATE CAGTP_VERSION="${PROJECT_VERSION}")
+target_link_libraries(cagtp PRIVATE
+  cagtp::experiments cagtp::trace_tools CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+
 if(CAGTP_STUDIO)
   include(Studio.cmake)
 endif()

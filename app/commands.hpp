@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <string>
+#include <vector>
 
 /// The subcommands of `cagtp`. Each returns its exit status, or throws cagtp::Error.
 namespace cagtp::app {
@@ -8,5 +10,32 @@ namespace cagtp::app {
 int inspect_command(const std::string& file, const std::string& variable, bool json);
 int stats_command(const std::string& file, bool json);
 int export_command(const std::string& file, const std::string& output);
+
+int devices_command(bool json);
+int list_command(const std::string& experiment, bool json);
+
+/// What `run` and `bench` both take.
+struct Selection {
+  std::string device;
+  std::vector<std::string> modes;
+  std::map<std::string, std::string> parameters;
+  bool json = false;
+};
+
+struct RunArguments {
+  std::string experiment;
+  std::string input;
+  std::string labels;
+  std::string test;
+  std::string split;
+  std::string trace;
+  std::string output;
+  int repeats = 0;  // 0 for as many as fit in a few seconds
+};
+int run_command(const RunArguments& arguments, const Selection& selection);
+
+int bench_command(const std::vector<std::string>& cases, const Selection& selection);
+
+int serve_command();
 
 }  // namespace cagtp::app

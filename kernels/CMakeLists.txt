@@ -3,3 +3,10 @@ add_library(cagtp_task INTERFACE)
 add_library(cagtp::task ALIAS cagtp_task)
 set_target_properties(cagtp_task PROPERTIES EXPORT_NAME task)
 target_include_directories(cagtp_task INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+
+if(CAGTP_PROGRAMS)
+  cagtp_library(kernels learn/distance.cpp learn/kmeans.cpp probe/probes.cpp)
+  target_link_libraries(cagtp_kernels PUBLIC cagtp::task)
+  # ISO mode would not fuse a multiply and an add.
+  set_source_files_properties(learn/distance.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+endif()

@@ -1,0 +1,16 @@
+cagtp_library(experiments
+  bench.cpp comparison.cpp dataset.cpp devices.cpp modes.cpp parameters.cpp registry.cpp session.cpp
+  trial.cpp
+  chain/chain.cpp
+  dispatch/dispatch.cpp
+  granularity/granularity.cpp granularity/sweeps.cpp
+  kmeans/agreement.cpp kmeans/kmeans.cpp kmeans/lloyd.cpp kmeans/points.cpp kmeans/reference.cpp
+  kmeans/seeding.cpp kmeans/tasks.cu
+  probes/model.cpp probes/probe_instance.cpp probes/probes.cpp probes/tasks.cu
+  round_trip/round_trip.cpp
+  stencil/stencil.cpp)
+target_link_libraries(cagtp_experiments
+  PUBLIC cagtp::data cagtp::kernels cagtp::launches cagtp::pool
+  PRIVATE fmt::fmt)
+set_source_files_properties(devices.cpp PROPERTIES
+  COMPILE_DEFINITIONS CAGTP_VERSION="${PROJECT_VERSION}")

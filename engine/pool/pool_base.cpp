@@ -238,6 +238,7 @@ void PoolBase::trace_to(const std::filesystem::path& file, TraceOptions options)
   begin.experiment = program_invocation_short_name;
   state_->trace = std::make_unique<FileTrace>(file, std::move(begin), device(), options);
   record_to(&state_->trace->recorder);
+  state_->trace->recorder.begin();
 }
 
 void PoolBase::end_trace() { state_->end_trace(); }

@@ -31,7 +31,7 @@ trace::Time slack(const trace::Span& span, const ClockSample& sample) {
 
 MergedSpans merge_activities(trace::Activities activities, const ClockSamples& samples,
                              const Device& device, const std::vector<ClockFit>& fits,
-                             std::size_t limit) {
+                             const MergeLimits& limits) {
   MergedSpans merged{.unknown = activities.lost};
   auto& spans = activities.spans;
   merged.unknown += std::erase_if(spans, [](const auto& span) { return span.ended == 0; });
@@ -42,8 +42,6 @@ MergedSpans merge_activities(trace::Activities activities, const ClockSamples& s
   };
 
   std::map<int, GpuFit> gpus;
-  trace::Time began = INT64_MIN;  // the run, between its clock samples, on the host's clock
-  trace::Time ended = INT64_MAX;
   for (const auto& [ordinal, taken] : samples) {
     std::vector<trace::Span> seen;
     std::ranges::copy_if(spans, std::back_inserter(seen), [&, gpu = ordinal](const auto& span) {
@@ -61,17 +59,12 @@ MergedSpans merge_activities(trace::Activities activities, const ClockSamples& s
         static_cast<std::uint8_t>(processor - processors.begin())};
     merged.error = std::max(
         {merged.error, slack(seen.front(), taken.front()), slack(seen.back(), taken.back())});
-    began = std::max(began, taken[(taken.size() - 1) / 2].returned);
-    ended = std::min(ended, taken[taken.size() / 2].called);
   }
 
   for (trace::Span span : spans) {
     if (span.category == Category::api) {
       span.started += activities.to_host;
       span.ended += activities.to_host;
-      if (span.started < began || span.ended > ended) {
-        continue;  // part of taking a clock sample
-      }
     } else if (is_clock_kernel(span)) {
       continue;
     } else if (const auto gpu = gpus.find(span.device); gpu != gpus.end()) {
@@ -86,7 +79,10 @@ MergedSpans merge_activities(trace::Activities activities, const ClockSamples& s
       ++merged.unknown;
       continue;
     }
-    if (merged.spans.spans.size() < limit) {
+    if (span.ended < limits.from || span.started > limits.to) {
+      continue;
+    }
+    if (merged.spans.spans.size() < limits.spans) {
       merged.spans.spans.push_back(span);
     } else {
       ++merged.unknown;

@@ -17,6 +17,13 @@ struct MergedSpans {
   std::uint64_t unknown = 0;  // records that were lost, had no time or were over the limit
 };
 
+/// Spans wholly outside the run belong to setting it up, and are left out.
+struct MergeLimits {
+  trace::Time from = INT64_MIN;
+  trace::Time to = INT64_MAX;
+  std::size_t spans = SIZE_MAX;
+};
+
 /// The clock samples taken while CUPTI was recording, in order, by GPU ordinal.
 using ClockSamples = std::map<int, std::vector<ClockSample>>;
 
@@ -24,10 +31,10 @@ using ClockSamples = std::map<int, std::vector<ClockSample>>;
 ///
 /// CUPTI's GPU times differ from the GPU's own timer by an offset and a drift. The clock kernel
 /// appears in both, once before the run and once after, which fits both. `fits` then takes each
-/// processor's timer to the host's, exactly as for task records. At most `limit` spans are kept.
+/// processor's timer to the host's, exactly as for task records.
 MergedSpans merge_activities(trace::Activities activities, const ClockSamples& samples,
                              const Device& device, const std::vector<ClockFit>& fits,
-                             std::size_t limit);
+                             const MergeLimits& limits);
 
 /// CUPTI's capture of one run. Throws Error, saying why, if CUPTI cannot be used.
 class CuptiMerge {
@@ -36,8 +43,8 @@ class CuptiMerge {
 
   void note_sample(int ordinal, const ClockSample& sample) { samples_[ordinal].push_back(sample); }
 
-  MergedSpans finish(const std::vector<ClockFit>& fits, std::size_t limit) {
-    return merge_activities(capture_.finish(), samples_, device_, fits, limit);
+  MergedSpans finish(const std::vector<ClockFit>& fits, const MergeLimits& limits) {
+    return merge_activities(capture_.finish(), samples_, device_, fits, limits);
   }
 
  private:

@@ -35,8 +35,6 @@ struct ClockSample {
   trace::Time error = 0;
   std::uint64_t kernel_began = 0;  // on the GPU's timer, to find the kernel in CUPTI's records
   std::uint64_t kernel_ended = 0;
-  trace::Time called = 0;  // the whole call, on the host's clock
-  trace::Time returned = 0;
 };
 ClockSample sample_gpu_clock(int ordinal);
 

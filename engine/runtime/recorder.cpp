@@ -69,7 +69,8 @@ Recorder::Recorder(trace::Sink& sink, trace::RunBegin begin, const Device& devic
                    RecorderOptions options)
     : sink_{sink},
       options_{options},
-      run_{begin.run},
+      begin_{std::move(begin)},
+      run_{begin_.run},
       allowance_{static_cast<double>(options.records_per_second) * burst_seconds} {
   if (options.cupti && device.has_gpu()) {
     try {
@@ -87,9 +88,13 @@ Recorder::Recorder(trace::Sink& sink, trace::RunBegin begin, const Device& devic
       }
     }
   }
-  begin.time = sent_until_ = trace::now();
-  sink_.send(std::move(begin));
+}
+
+void Recorder::begin() {
+  // The sender writes RunBegin, so that the run does not wait for the sink.
   sender_ = std::thread{&Recorder::send_until_stopped, this};
+  begin_.time = sent_until_ = trace::now();
+  begun_.store(true, std::memory_order_release);
 }
 
 Recorder::~Recorder() { abandon(); }
@@ -102,7 +107,10 @@ void Recorder::abandon() {
 }
 
 void Recorder::finish() {
-  trace::RunEnd end{.run = run_, .time = trace::now()};
+  if (!begun_) {
+    return;
+  }
+  trace::RunEnd end{.run = run_, .time = ended_.value_or(trace::now())};
   std::vector<detail::ClockFit> fits(clocks_.size());
   for (std::size_t p = 0; p < clocks_.size(); ++p) {
     if (auto& clock = clocks_[p]) {
@@ -122,7 +130,7 @@ void Recorder::finish() {
   send_pile(end.time);
   if (cupti_) {
     const auto limit = options_.records_per_second > 0 ? options_.records_per_second / 4 : SIZE_MAX;
-    auto merged = std::exchange(cupti_, nullptr)->finish(fits, limit);
+    auto merged = std::exchange(cupti_, nullptr)->finish(fits, {begin_.time, end.time, limit});
     merged.spans.run = run_;
     end.clock_error = std::max(end.clock_error, merged.error);
     end.unknown_spans = merged.unknown;
@@ -206,7 +214,11 @@ void Recorder::mark_idle() {
 }
 
 void Recorder::send_until_stopped() {
+  while (!begun_.load(std::memory_order_acquire)) {
+    std::this_thread::yield();
+  }
   try {
+    sink_.send(begin_);
     while (stop_.sleep(0, send_interval), stop_.rings() == 0) {
       send_pile(trace::now());
     }

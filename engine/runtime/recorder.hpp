@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <exception>
 #include <memory>
@@ -29,10 +30,15 @@ struct RecorderOptions {
 /// the sink: a thread of its own sends 30 times a second, and what piles up is counted as a gap.
 class Recorder {
  public:
-  /// Sends RunBegin. No resident kernel may be on the device's GPUs now, nor at `finish`.
+  /// Fits the clocks. No resident kernel may be on the device's GPUs now, nor at `finish`.
   Recorder(trace::Sink& sink, trace::RunBegin begin, const Device& device,
            RecorderOptions options = {});
   ~Recorder();
+
+  /// Sends RunBegin: the run's time starts now.
+  void begin();
+  /// The run's time ends now, and not at `finish`.
+  void mark_end() { ended_ = trace::now(); }
 
   /// Sends what is left, CUPTI's spans and RunEnd. Throws what the sink threw, if it did.
   void finish();
@@ -74,7 +80,9 @@ class Recorder {
 
   trace::Sink& sink_;
   RecorderOptions options_;
+  trace::RunBegin begin_;
   std::uint32_t run_;
+  std::optional<trace::Time> ended_;
   std::vector<std::optional<detail::GpuClock>> clocks_;  // by processor
   std::unique_ptr<detail::CuptiMerge> cupti_;
   std::string cupti_problem_;
@@ -91,6 +99,7 @@ class Recorder {
   bool was_idle_ = false;
   std::exception_ptr sink_error_;
 
+  std::atomic<bool> begun_{false};
   detail::Bell stop_;
   std::thread sender_;
 };

@@ -47,7 +47,7 @@ __global__ void cagtp_clock_kernel(Exchange* exchange) {
 }  // namespace
 
 ClockSample sample_gpu_clock(int ordinal) {
-  ClockSample sample{.called = trace::now()};
+  ClockSample sample;
   const OnGpu on{ordinal};
   const Stream stream = make_stream(ordinal);
   const auto memory = Allocation::zeroed(pinned_memory(), sizeof(Exchange));
@@ -83,7 +83,6 @@ ClockSample sample_gpu_clock(int ordinal) {
   sample.host_time =
       static_cast<std::int64_t>(sample.device_time) + lowest + (highest - lowest) / 2;
   sample.error = std::abs(highest - lowest) / 2 + static_cast<trace::Time>(exchange->tick);
-  sample.returned = trace::now();
   return sample;
 }
 

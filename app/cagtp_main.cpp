@@ -1,0 +1,141 @@
+#include <cstdio>
+#include <functional>
+#include <new>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <fmt/core.h>
+
+#include "app/commands.hpp"
+#include "engine/trace/errors.hpp"
+
+namespace {
+
+using namespace cagtp::app;
+
+constexpr int run_failed = 1;
+constexpr int bad_usage = 2;
+
+void add_selection(CLI::App& command, Selection& selection, const char* default_modes) {
+  command.add_option(
+      "--device", selection.device,
+      "cpu, cpu:WORKERS, cuda:N, or a list such as cuda:0,cuda:1 (default: the best)");
+  command
+      .add_option("--mode", selection.modes,
+                  fmt::format("Modes, or all (default: {})", default_modes))
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--set",
+          [&](const std::vector<std::string>& pairs) {
+            for (const auto& pair : pairs) {
+              const auto equals = pair.find('=');
+              if (equals == std::string::npos) {
+                throw cagtp::InputError{fmt::format("--set takes NAME=VALUE, not '{}'.", pair)};
+              }
+              selection.parameters[pair.substr(0, equals)] = pair.substr(equals + 1);
+            }
+          },
+          "A parameter; `cagtp list EXPERIMENT` names them")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false);
+}
+
+int dispatch(int argc, char** argv) {
+  CLI::App app{"Runs and profiles experiments on a CPU-assisted GPU thread pool.", "cagtp"};
+  app.set_version_flag("--version", "cagtp " CAGTP_VERSION);
+  app.require_subcommand(1);
+  app.footer("Exit status: 0 done, 1 the run failed or a result was wrong, 2 bad usage or input.");
+
+  Selection selection;
+  RunArguments run;
+  std::string name;
+  std::string second;
+  std::vector<std::string> cases;
+  bool& json = selection.json;
+  std::function<int()> action;
+  const auto add = [&](const char* verb, const char* help, const std::function<int()>& body) {
+    return app.add_subcommand(verb, help)->callback([&action, body] { action = body; });
+  };
+  const auto add_json = [&](const char* verb, const char* help, const std::function<int()>& body) {
+    CLI::App* command = add(verb, help, body);
+    command->add_flag("--json", json, "Print one JSON object");
+    return command;
+  };
+
+  add_json("devices", "Describe the devices and measure their copies",
+           [&] { return devices_command(json); });
+
+  add_json("list", "List experiments, modes and benchmark cases", [&] {
+    return list_command(name, json);
+  })->add_option("experiment", name, "Show this one's parameters");
+
+  auto* command = add_json("inspect", "Say what a data file holds",
+                           [&] { return inspect_command(name, second, json); });
+  command->add_option("file", name, "A .mat or .npy file")->required();
+  command->add_option("--variable", second, "Which array of a MATLAB file");
+
+  command = add_json("run", "Run an experiment and compare modes",
+                     [&] { return run_command(run, selection); });
+  command->add_option("experiment", run.experiment, "See `cagtp list`")->required();
+  command->add_option("--input", run.input, "The dataset (default: the built-in one)");
+  command->add_option("--labels", run.labels, "Its ground truth");
+  command->add_option("--test", run.test)->group("");
+  command->add_option("--split", run.split)->group("");
+  add_selection(*command, selection, "device-queue and the standard modes");
+  command
+      ->add_option("--repeats", run.repeats, "Timed runs of each mode (default: up to 9, in 3 s)")
+      ->check(CLI::Range(1, 101));
+  command->add_option("--trace", run.trace,
+                      "Trace one more run of each mode into this .cagtp file");
+  command->add_option("--output", run.output, "Write the map as .npy or .csv");
+
+  command = add_json("bench", "Time the benchmark cases",
+                     [&] { return bench_command(cases, selection); });
+  command->add_option("cases", cases, "See `cagtp list` (default: all)");
+  add_selection(*command, selection, "each case's own");
+
+  add_json("stats", "Sum up a trace", [&] { return stats_command(name, json); })
+      ->add_option("trace", name, "A .cagtp file")
+      ->required();
+
+  command =
+      add("export", "Write a trace as Chrome JSON", [&] { return export_command(name, second); });
+  command->add_option("trace", name, "A .cagtp file")->required();
+  command->add_option("-o,--output", second, "A .json or .json.gz file")->required();
+
+  add("serve", "Answer cagtp-studio's requests on standard input and output", serve_command);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    if (argc == 1) {
+      fmt::print(stderr, "{}", app.help());
+      return bad_usage;
+    }
+    return app.exit(error) == 0 ? 0 : bad_usage;
+  }
+  return action();
+}
+
+int fail(const char* message, int status) {
+  std::fprintf(stderr, "cagtp: %s\n", message);
+  return status;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    const int status = dispatch(argc, argv);
+    return std::fflush(stdout) == 0 ? status : fail("The output could not be written.", run_failed);
+  } catch (const cagtp::InputError& error) {
+    return fail(error.what(), bad_usage);
+  } catch (const std::bad_alloc&) {
+    return fail("The host ran out of memory. Try a smaller size.", run_failed);
+  } catch (const std::exception& error) {
+    return fail(error.what(), run_failed);
+  }
+}

@@ -1,0 +1,118 @@
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "app/commands.hpp"
+#include "app/terminal.hpp"
+#include "engine/experiments/bench.hpp"
+#include "engine/experiments/devices.hpp"
+#include "engine/experiments/modes.hpp"
+
+namespace cagtp::app {
+namespace {
+
+using Rows = std::vector<std::vector<std::string>>;
+using Type = trace::ParameterInfo::Type;
+
+std::string values_of(const trace::ParameterInfo& info) {
+  if (info.type == Type::choice) {
+    return fmt::format("{}", fmt::join(info.choices, "|"));
+  }
+  return info.type == Type::text ? "text" : fmt::format("{} to {}", info.minimum, info.maximum);
+}
+
+Json json_of(const trace::ExperimentInfo& info) {
+  Json parameters = Json::array();
+  for (const auto& parameter : info.parameters) {
+    parameters.push_back({{"name", parameter.name},
+                          {"default", parameter.default_value},
+                          {"values", values_of(parameter)},
+                          {"unit", parameter.unit},
+                          {"help", parameter.help}});
+  }
+  return {{"name", info.name},
+          {"title", info.title},
+          {"summary", info.summary},
+          {"input", info.input},
+          {"parameters", parameters}};
+}
+
+void print_experiment(const trace::ExperimentInfo& info) {
+  fmt::print("{}: {}\n{}\n\nParameters, for --set NAME=VALUE:\n", info.name, info.title,
+             info.summary);
+  Rows rows{{"name", "default", "values", "meaning"}};
+  for (const auto& parameter : info.parameters) {
+    rows.push_back({parameter.name, parameter.default_value, values_of(parameter), parameter.help});
+  }
+  print_table(rows, "  ");
+}
+
+}  // namespace
+
+int devices_command(bool json) {
+  const trace::Catalog catalog = experiments::catalog();
+  std::vector<const experiments::Experiment*> all;
+  for (const auto& experiment : experiments::all_experiments()) {
+    all.push_back(&experiment);
+  }
+  Json devices = Json::array();
+  for (const auto& info : catalog.devices) {
+    std::vector<trace::Fact> facts = info.facts;
+    std::ranges::copy(experiments::measure_device(device(info.id), all).facts,
+                      std::back_inserter(facts));
+    Json object{{"id", info.id}, {"name", info.name}, {"gpu", info.gpu}, {"sms", info.sms}};
+    Rows rows;
+    for (const auto& [name, value] : facts) {
+      object["facts"][name] = value;
+      rows.push_back({name, value});
+    }
+    for (const auto& mode : info.modes) {
+      if (mode.unavailable.empty()) {
+        object["modes"].push_back(mode.name);
+      }
+    }
+    devices.push_back(object);
+    if (!json) {
+      fmt::print("{}: {}\n", info.id, info.name);
+      print_table(rows, "  ");
+    }
+  }
+  if (json) {
+    print_json({{"devices", devices}, {"no_gpu", catalog.no_gpu}});
+  } else if (!catalog.no_gpu.empty()) {
+    fmt::print("No GPU. {}\n", catalog.no_gpu);
+  }
+  return 0;
+}
+
+int list_command(const std::string& experiment, bool json) {
+  if (!experiment.empty()) {
+    const auto& info = experiments::find_experiment(experiment).info;
+    json ? print_json(json_of(info)) : print_experiment(info);
+    return 0;
+  }
+  Json object;
+  Rows rows{{"Experiments (`cagtp list NAME` gives the parameters):"}};
+  for (const auto& each : experiments::all_experiments()) {
+    object["experiments"].push_back(json_of(each.info));
+    rows.push_back(
+        {"  " + each.info.name, each.info.summary.substr(0, each.info.summary.find(". "))});
+  }
+  rows.push_back({"Modes:"});
+  for (const auto& mode : experiments::modes_of(best_device())) {
+    object["modes"].push_back({{"name", mode.name},
+                               {"pool", mode.pool},
+                               {"summary", mode.summary},
+                               {"unavailable", mode.unavailable}});
+    rows.push_back({"  " + mode.name,
+                    mode.unavailable.empty() ? mode.summary : "Unavailable. " + mode.unavailable});
+  }
+  rows.push_back({"Benchmark cases:"});
+  for (const auto& each : experiments::bench_cases()) {
+    object["cases"].push_back({{"name", each.name}, {"work", each.work}, {"peer", each.peer}});
+    rows.push_back({"  " + each.name, each.work});
+  }
+  json ? print_json(object) : print_table(rows);
+  return 0;
+}
+
+}  // namespace cagtp::app

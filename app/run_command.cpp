@@ -1,0 +1,231 @@
+#include <algorithm>
+#include <filesystem>
+#include <optional>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "app/commands.hpp"
+#include "app/terminal.hpp"
+#include "engine/experiments/comparison.hpp"
+#include "engine/experiments/modes.hpp"
+#include "engine/trace/file.hpp"
+#include "engine/trace/units.hpp"
+
+namespace cagtp::app {
+namespace {
+
+using experiments::Choice;
+
+void refuse_unused(const RunArguments& arguments, const trace::ExperimentInfo& info) {
+  const bool takes_data = !info.input.empty();
+  for (const auto& [flag, refused] : {std::pair{"--input", !arguments.input.empty() && !takes_data},
+                                      {"--labels", !arguments.labels.empty() && !takes_data},
+                                      {"--output", !arguments.output.empty() && !takes_data},
+                                      {"--test", !arguments.test.empty()},
+                                      {"--split", !arguments.split.empty()}}) {
+    if (refused) {
+      throw InputError{fmt::format("{} has no use for {}. Leave it out.", info.name, flag)};
+    }
+  }
+  for (const auto& written : {arguments.output, arguments.trace}) {
+    for (const auto& read : {arguments.input, arguments.labels}) {
+      if (std::error_code missing; std::filesystem::equivalent(written, read, missing)) {
+        throw InputError{
+            fmt::format("{} is an input of this run. Write to another file.", written)};
+      }
+    }
+  }
+}
+
+/// The modes to report, in order. Only `all` and the default may include unavailable ones.
+std::vector<trace::ModeInfo> chosen_modes(const std::vector<std::string>& names,
+                                          const Choice& choice) {
+  auto modes = experiments::modes_of(choice.device);
+  if (std::ranges::count(names, "all", experiments::plain_name) > 0 ||
+      (names.empty() && choice.experiment->spans_modes)) {
+    return modes;
+  }
+  if (names.empty()) {
+    std::erase_if(modes, [](const auto& mode) { return mode.pool && mode.name != "device-queue"; });
+    return modes;
+  }
+  modes.clear();
+  for (const auto& name : names) {
+    const auto mode = experiments::find_mode(choice.device, name);
+    if (!mode.unavailable.empty()) {
+      throw InputError{fmt::format("{} is unavailable on {}. {}", mode.name, choice.device.id(),
+                                   mode.unavailable)};
+    }
+    if (std::ranges::count(modes, mode) == 0) {
+      modes.push_back(mode);
+    }
+  }
+  return modes;
+}
+
+Json json_of(const Choice& choice, const trace::Comparison& comparison,
+             const std::vector<trace::Plot>& plots) {
+  using Type = trace::ParameterInfo::Type;
+  Json object{{"experiment", comparison.experiment},
+              {"device", comparison.device},
+              {"device_name", choice.device.name()},
+              {"parameters", Json::object()},
+              {"runs", Json::array()},
+              {"unavailable", Json::object()}};
+  for (const auto& info : choice.experiment->info.parameters) {
+    const bool number = info.type == Type::integer || info.type == Type::real;
+    const std::string& text = choice.parameters.text(info.name);
+    object["parameters"][info.name] = number ? Json::parse(text) : Json(text);
+  }
+  for (const auto& mode : comparison.modes) {
+    if (!mode.unavailable.empty()) {
+      object["unavailable"][mode.mode] = mode.unavailable;
+      continue;
+    }
+    Json run{{"mode", mode.mode},         {"seconds", mode.seconds}, {"tasks", mode.tasks},
+             {"verified", mode.verified}, {"metrics", mode.metrics}, {"fastest", mode.fastest},
+             {"slowest", mode.slowest},   {"repeats", mode.repeats}};
+    if (mode.predicted_seconds > 0) {
+      run["predicted_seconds"] = mode.predicted_seconds;
+    }
+    if (!mode.verified) {
+      run["problem"] = mode.problem;
+    }
+    object["runs"].push_back(run);
+  }
+  object["headline"] = comparison.headline;
+  if (comparison.speedup > 0) {
+    object["comparison"] = {{"pool", comparison.pool},
+                            {"standard", comparison.standard},
+                            {"speedup", comparison.speedup}};
+  }
+  for (const auto& plot : plots) {
+    Json& own = object["plots"][plot.title];
+    own = {{"x", plot.x_label}, {"y", plot.y_label}, {"note", plot.note}};
+    for (const auto& series : plot.series) {
+      own["series"].push_back({{"name", series.name},
+                               {"predicted", series.predicted},
+                               {"x", series.x},
+                               {"y", series.y}});
+    }
+  }
+  return object;
+}
+
+/// For plots whose series share their x values.
+void print_plot(const trace::Plot& plot) {
+  fmt::print("\n{}: {}\n", plot.title, plot.y_label);
+  std::vector<std::vector<std::string>> rows{{plot.x_label}};
+  for (const double x : plot.series.front().x) {
+    rows[0].push_back(fmt::format("{}", x));
+  }
+  for (const auto& series : plot.series) {
+    auto& row = rows.emplace_back(1, series.predicted ? "  predicted" : series.name);
+    for (const double y : series.y) {
+      row.push_back(fmt::format("{:.3g}", y));
+    }
+  }
+  print_table(rows, "  ");
+  fmt::print("  {}\n", plot.note);
+}
+
+void print_comparison(const Choice& choice, const trace::Comparison& comparison) {
+  fmt::print("{} on {} ({})\n\n", comparison.experiment, comparison.device, choice.device.name());
+  std::vector<std::vector<std::string>> rows{
+      {"mode", "median", "spread", "tasks", "a task", "result"}};
+  for (const auto& mode : comparison.modes) {
+    if (!mode.unavailable.empty()) {
+      rows.push_back({mode.mode, "unavailable: " + mode.unavailable});
+      continue;
+    }
+    std::string result = mode.verified ? "checked" : "WRONG";
+    for (const auto& [name, value] : mode.metrics) {
+      if (!choice.experiment->spans_modes) {
+        result += fmt::format(", {} {:.6g}", name, value);
+      }
+    }
+    if (mode.predicted_seconds > 0) {
+      result += ", predicted " + units::duration(mode.predicted_seconds);
+    }
+    rows.push_back({mode.mode, units::duration(mode.seconds),
+                    mode.repeats > 1
+                        ? fmt::format("{} to {} ({} runs)", units::duration(mode.fastest),
+                                      units::duration(mode.slowest), mode.repeats)
+                        : "(1 run)",
+                    units::count(mode.tasks),
+                    units::duration(mode.seconds /
+                                    static_cast<double>(std::max<std::uint64_t>(mode.tasks, 1))),
+                    result});
+  }
+  print_table(rows);
+  fmt::print("\n{}\n{}\n", comparison.headline, comparison.reason);
+}
+
+}  // namespace
+
+int run_command(const RunArguments& arguments, const Selection& selection) {
+  const Choice choice{{.experiment = arguments.experiment,
+                       .device = chosen_device(selection.device).id(),
+                       .input = arguments.input,
+                       .labels = arguments.labels,
+                       .parameters = selection.parameters}};
+  refuse_unused(arguments, choice.experiment->info);
+  std::vector<std::string> reported;
+  std::vector<std::string> modes;
+  for (const auto& mode : chosen_modes(selection.modes, choice)) {
+    reported.push_back(mode.name);
+    if (mode.unavailable.empty()) {
+      modes.push_back(mode.name);
+    }
+  }
+  if (!arguments.output.empty()) {
+    data::check_class_map_path(arguments.output);
+  }
+
+  experiments::Datasets datasets;
+  const auto dataset = choice.dataset(datasets);
+  TerminalSink sink;
+  std::optional<trace::FileWriter> file;
+  if (!arguments.trace.empty()) {
+    sink.copy_to(&file.emplace(arguments.trace));
+    if (dataset) {
+      send_preview(*dataset, sink);
+    }
+  }
+  experiments::Interrupt never;
+  experiments::Trial trial{choice, dataset, sink, never};
+  trial.survey(modes);
+  const std::vector<trace::Plot> surveyed = sink.plots();
+  trial.measure(modes, arguments.repeats > 0
+                           ? experiments::Repeats{arguments.repeats, arguments.repeats}
+                           : experiments::Repeats{});
+  if (file) {
+    std::uint32_t run = 0;
+    for (const auto& mode : modes) {
+      trial.trace(mode, {++run, 1}, {});
+    }
+  }
+  const trace::Comparison comparison = compare(trial, reported);
+  sink.send(comparison);
+  sink.clear_progress();
+  if (file) {
+    file->close();
+  }
+  const bool right = std::ranges::all_of(comparison.modes, [](const auto& mode) {
+    return mode.verified || !mode.unavailable.empty();
+  });
+  if (right && !arguments.output.empty()) {
+    data::write_class_map(arguments.output, trial.class_map());
+  }
+
+  if (selection.json) {
+    print_json(json_of(choice, comparison, surveyed));
+  } else {
+    print_comparison(choice, comparison);
+    std::ranges::for_each(surveyed, print_plot);
+  }
+  return right ? 0 : 1;
+}
+
+}  // namespace cagtp::app

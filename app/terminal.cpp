@@ -1,0 +1,81 @@
+#include "app/terminal.hpp"
+
+#include <algorithm>
+#include <cstdio>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+#include <unistd.h>
+
+namespace cagtp::app {
+namespace {
+
+std::size_t width_of(const std::string& text) {
+  return static_cast<std::size_t>(
+      std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xc0U) != 0x80U; }));
+}
+
+void show_progress(const std::string& text) {
+  if (isatty(STDERR_FILENO) != 0) {
+    fmt::print(stderr, "\r\033[K{}", text);
+  }
+}
+
+}  // namespace
+
+void print_json(const Json& object) {
+  fmt::print("{}\n", object.dump(2, ' ', false, Json::error_handler_t::replace));
+}
+
+void print_table(const std::vector<std::vector<std::string>>& rows, const char* indent) {
+  // A row's last cell may run on, so a long remark does not widen a column.
+  std::vector<std::size_t> widths;
+  for (const auto& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t c = 0; c + 1 < row.size(); ++c) {
+      widths[c] = std::max(widths[c], width_of(row[c]));
+    }
+  }
+  for (const auto& row : rows) {
+    std::string line = indent;
+    for (std::size_t c = 0; c < row.size(); ++c) {
+      line += row[c] + std::string(c + 1 < row.size() ? widths[c] + 2 - width_of(row[c]) : 0, ' ');
+    }
+    fmt::print("{}\n", line.substr(0, line.find_last_not_of(' ') + 1));
+  }
+}
+
+Device chosen_device(const std::string& id) {
+  if (!id.empty()) {
+    return device(id);
+  }
+  if (const auto reason = no_gpu_reason(); !reason.empty()) {
+    fmt::print(stderr, "cagtp: {} Running on the cpu device.\n", reason);
+  }
+  return best_device();
+}
+
+void TerminalSink::send(trace::Event event) {
+  const std::lock_guard lock{mutex_};
+  if (const auto* progress = std::get_if<trace::Progress>(&event)) {
+    show_progress(progress->text + "…");
+    return;
+  }
+  if (const auto* notice = std::get_if<trace::Notice>(&event)) {
+    show_progress("");
+    fmt::print(stderr, "cagtp: {}\n", notice->text);
+  } else if (const auto* plot = std::get_if<trace::Plot>(&event)) {
+    const auto same = std::ranges::find(plots_, plot->title, &trace::Plot::title);
+    (same != plots_.end() ? *same : plots_.emplace_back()) = *plot;
+  }
+  if (file_ != nullptr) {
+    file_->send(std::move(event));
+  }
+}
+
+void TerminalSink::clear_progress() {
+  const std::lock_guard lock{mutex_};
+  show_progress("");
+}
+
+}  // namespace cagtp::app

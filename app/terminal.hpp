@@ -1,0 +1,41 @@
+#pragma once
+
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "engine/runtime/device.hpp"
+#include "engine/trace/events.hpp"
+
+namespace cagtp::app {
+
+using Json = nlohmann::ordered_json;
+
+/// Prints one object. Bytes that are not UTF-8, as in a file's name, are replaced.
+void print_json(const Json& object);
+
+/// Prints rows with their columns aligned.
+void print_table(const std::vector<std::vector<std::string>>& rows, const char* indent = "");
+
+/// The named device, or the best one; says on stderr why that is not a GPU.
+Device chosen_device(const std::string& id);
+
+/// Shows notices on stderr, and progress too if that is a terminal. Keeps the latest plots.
+class TerminalSink final : public trace::Sink {
+ public:
+  /// Also passes events on to `file`, from now on.
+  void copy_to(trace::Sink* file) { file_ = file; }
+
+  void send(trace::Event event) override;
+  void clear_progress();
+  [[nodiscard]] const std::vector<trace::Plot>& plots() const { return plots_; }
+
+ private:
+  std::mutex mutex_;
+  trace::Sink* file_ = nullptr;
+  std::vector<trace::Plot> plots_;
+};
+
+}  // namespace cagtp::app

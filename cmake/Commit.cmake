@@ -1,0 +1,14 @@
+# Run at each build with SOURCE and OUTPUT. The header changes only when the commit does.
+execute_process(COMMAND git -C ${SOURCE} describe --always --dirty --abbrev=12 --exclude=*
+                OUTPUT_VARIABLE commit RESULT_VARIABLE failed
+                OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+if(failed)
+  set(commit unknown)
+endif()
+file(CONFIGURE OUTPUT ${OUTPUT} CONTENT [[
+#pragma once
+
+namespace cagtp::app {
+inline constexpr auto commit = "@commit@";
+}
+]] @ONLY)

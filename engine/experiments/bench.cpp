@@ -1,0 +1,176 @@
+#include "engine/experiments/bench.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "engine/experiments/comparison.hpp"
+#include "engine/experiments/modes.hpp"
+#include "engine/trace/stream.hpp"
+
+namespace cagtp::experiments {
+namespace {
+
+constexpr Repeats repeats{.least = 3, .most = 21, .seconds = 2};
+
+/// Pays for encoding, as a real sink would, and counts the records.
+class CountingSink final : public trace::Sink {
+ public:
+  void send(trace::Event event) override {
+    bytes += trace::encode(event).size();
+    if (const auto* tasks = std::get_if<trace::Tasks>(&event)) {
+      records += tasks->records.size();
+    }
+  }
+  std::atomic<std::uint64_t> records{0};
+  std::atomic<std::uint64_t> bytes{0};
+};
+
+bool allows(const std::vector<std::string>& list, const std::string& mode) {
+  return list.empty() || std::ranges::count(list, mode) > 0;
+}
+
+}  // namespace
+
+const std::vector<BenchCase>& bench_cases() {
+  static const std::vector<BenchCase> cases{
+      {"round-trip",
+       "one empty task, submit to seen done",
+       "round-trip",
+       {{"tasks", "2000"}},
+       {},
+       "streams",
+       1.6,
+       2000},
+      {"dispatch",
+       "1 M empty tasks, a descriptor each",
+       "dispatch",
+       {{"tasks", "1e6"}},
+       {},
+       "streams",
+       400},
+      {"dispatch-slots",
+       "the same, slot variants only",
+       "dispatch",
+       {{"tasks", "1e6"}},
+       {"queue", "direct", "double-slot", "partitioned", "streams"},
+       "streams",
+       80},
+      {"chain",
+       "10,000 tasks, each after the last; building is timed",
+       "chain",
+       {{"tasks", "10000"}, {"build", "timed"}},
+       {},
+       "standard",
+       2.4},
+      {"chain-replay",
+       "the same, built beforehand",
+       "chain",
+       {{"tasks", "10000"}, {"build", "beforehand"}},
+       {},
+       "graph",
+       1.1},
+      {"stencil",
+       "132 × 1,000 tasks of mean 5 µs, each after three",
+       "stencil",
+       {{"tasks", "132000"}, {"width", "132"}, {"task-us", "5"}},
+       {},
+       "standard",
+       1.8},
+      {"trace-cost",
+       "1 M tasks of 5 µs, every one recorded",
+       "dispatch",
+       {{"tasks", "1e6"}, {"task-us", "5"}},
+       {"device-queue"},
+       "untraced",
+       0.97},
+      {"kmeans",
+       "Indian Pines, k = 16, one iteration of 100",
+       "kmeans",
+       {{"k", "16"}, {"starts", "1"}, {"iterations", "100"}, {"stop", "never"}},
+       {},
+       "standard",
+       0.9,
+       100},
+  };
+  return cases;
+}
+
+Bench::Bench(std::string device, std::vector<std::string> modes,
+             std::map<std::string, std::string> overrides, trace::Sink& sink)
+    : device_{std::move(device)},
+      modes_{std::move(modes)},
+      overrides_{std::move(overrides)},
+      sink_{sink} {
+  // Only the pool may be changed: with other work, a case would not be that case.
+  const Parameters checked{pool_parameters(), overrides_};
+}
+
+BenchResult Bench::run(const BenchCase& bench_case) {
+  trace::Settings settings{
+      .experiment = bench_case.experiment, .device = device_, .parameters = bench_case.parameters};
+  settings.parameters.insert(overrides_.begin(), overrides_.end());
+  Choice choice{settings};
+  auto dataset = choice.dataset(datasets_);
+  if (!trial_ || !trial_->has(choice, dataset.get())) {
+    trial_.reset();
+    trial_ = std::make_unique<Trial>(std::move(choice), std::move(dataset), sink_, interrupt_);
+  }
+
+  std::vector<std::string> modes;
+  for (const auto& mode : modes_of(trial_->choice().device)) {
+    if (mode.unavailable.empty() && allows(bench_case.modes, mode.name) &&
+        allows(modes_, mode.name)) {
+      modes.push_back(mode.name);
+    }
+  }
+  if (modes.empty()) {
+    return {};
+  }
+  if (bench_case.peer == "untraced") {
+    return run_traced(modes.front());
+  }
+  if (!std::ranges::all_of(modes, [&](const auto& mode) { return trial_->timed(mode); })) {
+    trial_->forget_times();
+    trial_->measure(modes, repeats);
+  }
+
+  const auto comparison =
+      compare(*trial_, modes, {}, bench_case.peer == "standard" ? "" : bench_case.peer);
+  BenchResult result{
+      .pool = comparison.pool, .peer = comparison.standard, .ratio = comparison.speedup};
+  for (const auto& mode : comparison.modes) {
+    if (!mode.verified) {
+      throw Error{fmt::format("{} in mode {}: {}", bench_case.name, mode.mode, mode.problem)};
+    }
+    result.seconds[mode.mode] = mode.seconds / bench_case.units;
+    if (mode.predicted_seconds > 0) {
+      result.predicted[mode.mode] = mode.predicted_seconds / bench_case.units;
+    }
+  }
+  return result;
+}
+
+BenchResult Bench::run_traced(const std::string& mode) {
+  std::vector<double> traced;
+  for (int repeat = 0; repeat < 7; ++repeat) {
+    trial_->measure({mode}, {.least = 1, .most = 1});
+    CountingSink sink;
+    traced.push_back(trial_->time_traced(mode, sink));
+    if (const auto untraced = trial_->result(mode); !untraced.verified) {
+      throw Error{fmt::format("trace-cost: {}", untraced.problem)};
+    } else if (sink.records != untraced.tasks) {
+      throw Error{fmt::format("trace-cost: only {} of {} tasks were recorded.", sink.records.load(),
+                              untraced.tasks)};
+    }
+  }
+  const double untraced = trial_->result(mode).seconds;
+  return {.seconds = {{mode, median(traced)}, {"untraced", untraced}},
+          .pool = mode,
+          .peer = "untraced",
+          .ratio = untraced / median(traced)};
+}
+
+}  // namespace cagtp::experiments

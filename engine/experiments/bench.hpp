@@ -1,0 +1,55 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "engine/experiments/trial.hpp"
+
+namespace cagtp::experiments {
+
+/// Fixed work whose speed is tracked, and the peer that the pool is measured against.
+struct BenchCase {
+  std::string name;
+  std::string work;
+  std::string experiment;
+  std::map<std::string, std::string> parameters;
+  std::vector<std::string> modes;  // empty for all
+  std::string peer;                // a mode, "standard" for the fastest of those, or "untraced"
+  double target;                   // the peer's time over the best pool mode's, on an H100
+  double units = 1;                // in one run; the case's time is that of one
+};
+
+const std::vector<BenchCase>& bench_cases();
+
+struct BenchResult {
+  std::map<std::string, double> seconds;    // medians, by mode or peer
+  std::map<std::string, double> predicted;  // by the model, where there is one
+  std::string pool;                         // the fastest pool mode
+  std::string peer;                         // empty if that was not run
+  double ratio = 0;
+};
+
+/// Runs cases on one device. Cases with the same work share their runs.
+class Bench {
+ public:
+  /// `modes` narrows the cases' own, and `overrides` are pool parameters; both may be empty.
+  Bench(std::string device, std::vector<std::string> modes,
+        std::map<std::string, std::string> overrides, trace::Sink& sink);
+
+  /// Throws Error if a mode's result is wrong.
+  BenchResult run(const BenchCase& bench_case);
+
+ private:
+  BenchResult run_traced(const std::string& mode);
+
+  std::string device_;
+  std::vector<std::string> modes_;
+  std::map<std::string, std::string> overrides_;
+  trace::Sink& sink_;
+  Interrupt interrupt_;
+  Datasets datasets_;
+  std::unique_ptr<Trial> trial_;
+};
+
+}  // namespace cagtp::experiments

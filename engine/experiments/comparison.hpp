@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/experiments/trial.hpp"
+
+namespace cagtp::experiments {
+
+/// Fills in the headline and its reason. `pool` and `standard` name its two modes; where one is
+/// empty, the fastest of that sort with a right result is taken.
+void write_headline(trace::Comparison& comparison, bool gpu, const std::string& pool,
+                    const std::string& standard);
+
+/// Those of `modes` that the trial has timed or that are unavailable, with the headline.
+trace::Comparison compare(const Trial& trial, const std::vector<std::string>& modes,
+                          const std::string& pool = {}, const std::string& standard = {});
+
+}  // namespace cagtp::experiments

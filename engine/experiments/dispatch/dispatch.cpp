@@ -1,0 +1,49 @@
+#include "engine/experiments/dispatch/dispatch.hpp"
+
+#include "engine/experiments/probes/model.hpp"
+
+namespace cagtp::experiments {
+
+Dispatch::Dispatch(const Setup& setup, bool work)
+    : ProbeInstance{setup,
+                    {probes::task_count(setup.parameters),
+                     static_cast<std::uint32_t>(8 * setup.device.sms()),
+                     probes::task_count(setup.parameters), true}},
+      batches_{setup.device, work} {}
+
+void Dispatch::build(Plan& plan, std::uint32_t first, std::uint32_t count) {
+  batches_.add(plan, first, count, task_length(), cells());
+}
+
+std::optional<double> Dispatch::predict(Executor& executor) {
+  const auto sms = static_cast<int>(setup_.parameters.integer("sms"));
+  return probes::fit_dispatch(executor, batches_, probes::lanes_of(executor, setup_.device, sms))
+      .seconds(size_.tasks, task_length() * 1e-9);
+}
+
+PoolShape dispatch_shape(Variant variant) {
+  return {.workers_per_sm = variant == Variant::device_queue ? 4 : 2};
+}
+
+Experiment dispatch() {
+  return {
+      .info = {.name = "dispatch",
+               .title = "Dispatch rate",
+               .group = "Dispatch",
+               .summary =
+                   "One host thread describes many independent tasks, a descriptor each, and "
+                   "waits for them all. Describing them is part of the time.",
+               .look_for = "Gaps between tasks on one worker: queue waits for the host after each, "
+                           "double-slot has the next at hand, and device-queue does not ask. Give "
+                           "the tasks a length to see the workers fill up.",
+               .parameters = {probes::tasks_parameter(20'000, 1e8),
+                              probes::length_parameter(
+                                  0, "Arithmetic in each task, on a SM of its own; 0 for none.")}},
+      .tasks = probes::empty_or_work_tasks,
+      .shape = [](const Parameters&, Variant variant, int) { return dispatch_shape(variant); },
+      .make = [](const Setup& setup) -> std::unique_ptr<Instance> {
+        return std::make_unique<Dispatch>(setup, probes::has_work(setup.parameters));
+      }};
+}
+
+}  // namespace cagtp::experiments

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "engine/experiments/probes/probe_instance.hpp"
+
+namespace cagtp::experiments {
+
+/// One batch of independent tasks, described and submitted on the clock.
+class Dispatch : public probes::ProbeInstance {
+ public:
+  Dispatch(const Setup& setup, bool work);
+
+  std::optional<double> predict(Executor& executor) override;
+
+ protected:
+  probes::Batches batches_;
+
+ private:
+  void build(Plan& plan, std::uint32_t first, std::uint32_t count) override;
+};
+
+/// Further workers on a SM hide the time between one task and the next.
+PoolShape dispatch_shape(Variant variant);
+
+}  // namespace cagtp::experiments

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/experiments/dataset.hpp"
+#include "engine/experiments/interrupt.hpp"
+#include "engine/experiments/parameters.hpp"
+#include "engine/pool/options.hpp"
+#include "engine/runtime/executor.hpp"
+#include "engine/runtime/task_set.hpp"
+
+namespace cagtp::experiments {
+
+using Metrics = std::map<std::string, double>;
+
+/// What a run is for, which decides how the work is cut into pieces.
+enum class Purpose : std::uint8_t {
+  check,  // as `time`, but leaving all that `check` needs
+  time,   // as few pieces as can be
+  watch,  // with pauses early on, so that the result is seen to form
+  step,   // an iteration or a phase a piece
+};
+
+struct Outcome {
+  std::uint64_t tasks = 0;
+  Metrics metrics = {};
+  std::string problem = {};  // empty if the result agrees with the reference
+};
+
+/// What an experiment is made from. It all outlives the instance.
+struct Setup {
+  const Device& device;
+  const Parameters& parameters;
+  const Dataset* dataset;  // null unless the experiment takes one
+  trace::Sink& sink;
+  Interrupt& interrupt;
+};
+
+/// An experiment with its input on the device. It hands plans to an executor and never knows which.
+class Instance {
+ public:
+  virtual ~Instance() = default;
+
+  /// Before the clock starts: goes back to the beginning, and prepares what it may beforehand.
+  virtual void reset(Executor& executor, Purpose purpose) = 0;
+
+  /// Runs the next piece to its end. False after the last.
+  virtual bool advance(Executor& executor) = 0;
+
+  /// After a piece that is watched or stepped: notes the result so far. It is inside the trace, so
+  /// it leaves slow work to `publish`.
+  virtual void snapshot() {}
+
+  /// Sends the maps and plots of the snapshots so far.
+  virtual void publish(std::uint32_t /*run*/) {}
+
+  /// After a whole run for Purpose::check: compares the result with an independent reference.
+  virtual Outcome check() = 0;
+
+  /// Whether any run can be checked, so that a long first run need not be made twice.
+  [[nodiscard]] virtual bool always_checkable() const { return false; }
+
+  /// The model's seconds for one run, from constants that it measures on this executor.
+  virtual std::optional<double> predict(Executor& /*executor*/) { return std::nullopt; }
+
+  /// Measurements that span modes, made once before the runs. Returns metrics by mode.
+  virtual std::map<std::string, Metrics> survey(const std::vector<std::string>& /*modes*/) {
+    return {};
+  }
+
+  /// After `check`: the class of each pixel, for an experiment that takes a dataset.
+  [[nodiscard]] virtual data::GroundTruth class_map() const { return {}; }
+};
+
+/// The pool that suits an experiment, where its parameters leave that open.
+struct PoolShape {
+  int workers_per_sm = 1;  // or as many as fit
+  std::vector<Partition> partitions = {};
+};
+
+struct Experiment {
+  trace::ExperimentInfo info;
+  TaskSet (*tasks)(const Parameters& parameters);
+  PoolShape (*shape)(const Parameters& parameters, Variant variant, int sms);
+  std::unique_ptr<Instance> (*make)(const Setup& setup);
+  bool spans_modes = false;  // its point is to compare all modes, so that is its default
+};
+
+/// In teaching order, each with the pool's parameters after its own.
+const std::vector<Experiment>& all_experiments();
+
+/// Throws InputError, listing the names.
+const Experiment& find_experiment(const std::string& name);
+
+}  // namespace cagtp::experiments

@@ -1,0 +1,42 @@
+#include "engine/experiments/dispatch/dispatch.hpp"
+#include "engine/experiments/granularity/sweeps.hpp"
+
+namespace cagtp::experiments {
+namespace {
+
+/// Its own run is one point of the sweeps: a dispatch of tasks of the chosen length.
+class Granularity final : public Dispatch {
+ public:
+  explicit Granularity(const Setup& setup) : Dispatch{setup, true} {}
+
+  std::map<std::string, Metrics> survey(const std::vector<std::string>& modes) override {
+    return sweep_granularity(setup_, batches_, modes);
+  }
+};
+
+}  // namespace
+
+Experiment granularity() {
+  auto length = probes::length_parameter(
+      4, "The length of the traced tasks, and of those in the sweeps of batch size and workers.");
+  length.minimum = 0.1;
+  length.maximum = 1000;
+  return {.info = {.name = "granularity",
+                   .title = "Granularity",
+                   .group = "Dispatch",
+                   .summary =
+                       "How small can a task be? Sweeps task length, batch size and workers a SM "
+                       "in every mode, and tests a model of each mode's time.",
+                   .look_for =
+                       "Where each curve crosses 50%, and where a plain grid is ahead: large "
+                       "batches of even tasks are what the hardware's own scheduler is made for.",
+                   .parameters = {probes::tasks_parameter(10'000, 1e8), length}},
+          .tasks = [](const Parameters&) { return probes::work_tasks(); },
+          .shape = [](const Parameters&, Variant variant, int) { return dispatch_shape(variant); },
+          .make = [](const Setup& setup) -> std::unique_ptr<Instance> {
+            return std::make_unique<Granularity>(setup);
+          },
+          .spans_modes = true};
+}
+
+}  // namespace cagtp::experiments

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "engine/experiments/kmeans/lloyd.hpp"
+
+namespace cagtp::experiments {
+
+struct Verdict {
+  double inertia = 0;  // of the labels about their means
+  int clusters = 0;    // that have points
+  std::string problem;
+};
+
+/// Does the last round again in plain FP64 code that shares nothing with the tasks: each label must
+/// be a nearest centre, each centre the mean of its points, and the inertia must never have risen.
+Verdict verify(const Points& points, const Clustering& clustering);
+
+}  // namespace cagtp::experiments

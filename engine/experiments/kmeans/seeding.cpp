@@ -1,0 +1,63 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <random>
+
+#include "engine/experiments/kmeans/points.hpp"
+#include "kernels/learn/distance.hpp"
+
+namespace cagtp::experiments {
+namespace {
+
+constexpr std::size_t largest_sample = 32'768;
+
+}  // namespace
+
+std::vector<float> seed_centres(const Points& points, int k, std::uint64_t seed) {
+  std::mt19937_64 random{seed};
+  const auto uniform = [&] { return std::ldexp(static_cast<double>(random() >> 11U), -53); };
+
+  // One point from each of n equal stretches, which is all of them unless there are very many.
+  const std::size_t n = std::min(points.count, largest_sample);
+  std::vector<const float*> sample(n);
+  for (std::size_t i = 0; i < n; ++i) {
+    const std::size_t first = i * points.count / n;
+    sample[i] = points.row(first + random() % ((i + 1) * points.count / n - first));
+  }
+
+  const auto trials = static_cast<std::size_t>(2 + std::log(k));
+  std::vector<float> centres;
+  std::vector<float> nearest(n, INFINITY);
+  std::vector<double> cumulative(n);
+  std::iota(cumulative.begin(), cumulative.end(), 1.0);
+  std::vector<float> candidates(trials * points.stride);
+  std::vector<float> distances(n * trials);
+  for (int c = 0; c < k; ++c) {
+    const std::size_t drawn = c == 0 ? 1 : trials;
+    for (std::size_t t = 0; t < drawn; ++t) {
+      const auto chosen =
+          std::upper_bound(cumulative.begin(), cumulative.end() - 1, uniform() * cumulative.back());
+      std::copy_n(sample[static_cast<std::size_t>(chosen - cumulative.begin())], points.stride,
+                  &candidates[t * points.stride]);
+    }
+    std::vector<double> potentials(drawn);
+    for (std::size_t i = 0; i < n; ++i) {
+      float* own = &distances[i * trials];
+      kernels::squared_distances(sample[i], candidates.data(), drawn, points.stride, own);
+      for (std::size_t t = 0; t < drawn; ++t) {
+        potentials[t] += std::min(own[t], nearest[i]);
+      }
+    }
+    const auto best =
+        static_cast<std::size_t>(std::ranges::min_element(potentials) - potentials.begin());
+    std::copy_n(&candidates[best * points.stride], points.stride, std::back_inserter(centres));
+    double total = 0;
+    for (std::size_t i = 0; i < n; ++i) {
+      nearest[i] = std::min(nearest[i], distances[i * trials + best]);
+      cumulative[i] = total += nearest[i];
+    }
+  }
+  return centres;
+}
+
+}  // namespace cagtp::experiments

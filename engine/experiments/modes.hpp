@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/experiments/experiment.hpp"
+
+namespace cagtp::experiments {
+
+/// Pool variants, then standard modes, each with why this device lacks it if it does.
+std::vector<trace::ModeInfo> modes_of(const Device& device);
+
+/// Throws InputError, listing the names, if there is no such mode.
+trace::ModeInfo find_mode(const Device& device, const std::string& name);
+
+/// Nothing for a standard mode.
+std::optional<Variant> variant_named(const std::string& mode);
+
+/// The parameters that every experiment has, which shape its pool.
+std::vector<ParameterInfo> pool_parameters();
+
+/// Opens a mode. `shape` gives what the pool's parameters leave open. Throws InputError if the mode
+/// is unavailable or the parameters do not fit.
+std::unique_ptr<Executor> open_mode(const std::string& mode, const Device& device, TaskSet tasks,
+                                    const Parameters& parameters, const PoolShape& shape);
+
+/// Parses "100:assign, 32:update+check": SMs, and after a colon the kinds if not all.
+std::vector<Partition> parse_partitions(const std::string& text);
+
+}  // namespace cagtp::experiments

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "engine/experiments/probes/probes.hpp"
+#include "engine/runtime/executor.hpp"
+
+/// A small model of each mode's time. docs/performance.md explains it.
+namespace cagtp::experiments::probes {
+
+/// The median seconds of a few runs of the plan that `build` adds to an empty one. With
+/// `build_timed`, building and preparing are part of each.
+double time_plan(Executor& executor, bool build_timed, const std::function<void(Plan&)>& build);
+
+/// Tasks that can make full progress at once: the SMs in use, or fewer if streams are.
+std::uint32_t lanes_of(const Executor& executor, const Device& device, int sms);
+
+/// n tasks of length t take start + max(n × per_task, ⌈n / lanes⌉ × (t + gap)). All in seconds.
+struct Model {
+  double start = 0;     // to get a plan going and to learn that it has ended
+  double per_task = 0;  // the mode's bottleneck: what each further empty task costs
+  double gap = 0;       // between two long tasks on one lane
+  std::uint32_t lanes = 1;
+
+  [[nodiscard]] double seconds(std::uint64_t tasks, double length) const;
+};
+
+/// Each fits the constants to three small runs.
+Model fit_dispatch(Executor& executor, const Batches& batches, std::uint32_t lanes);
+Model fit_chain(Executor& executor, bool build_timed);
+
+}  // namespace cagtp::experiments::probes

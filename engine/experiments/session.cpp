@@ -1,0 +1,271 @@
+#include "engine/experiments/session.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "engine/experiments/comparison.hpp"
+#include "engine/experiments/devices.hpp"
+#include "engine/experiments/modes.hpp"
+
+namespace cagtp::experiments {
+namespace {
+
+using Verb = trace::Request::Verb;
+using Status = trace::Done::Status;
+
+constexpr RecorderOptions live{.records_per_second = 1'000'000};
+
+/// Slow enough to follow, and for two runs' bursts of records to stay within the live rate.
+constexpr std::chrono::milliseconds shortest_pass{600};
+
+/// The modes that some settings ask for. Throws InputError.
+struct Lineup {
+  Lineup(const trace::Settings& settings, const Device& device) {
+    const auto require = [&](const std::string& name) {
+      trace::ModeInfo info = find_mode(device, name);
+      if (!info.unavailable.empty()) {
+        throw InputError{fmt::format("{} is unavailable. {}", info.name, info.unavailable)};
+      }
+      return info.name;
+    };
+    mode = require(settings.mode.empty() ? "queue" : settings.mode);
+    timed = {mode};
+    const bool fastest = settings.against.empty() || settings.against == "fastest";
+    if (!fastest && settings.against != "none" && !device.several()) {
+      against = require(settings.against);
+    }
+    for (const auto& info : modes_of(device)) {
+      all.push_back(info.name);
+      if (info.unavailable.empty()) {
+        available.push_back(info.name);
+        if (info.name != mode && (info.name == against || (fastest && !info.pool))) {
+          timed.push_back(info.name);
+        }
+      }
+    }
+  }
+
+  std::string mode;
+  std::string against;  // empty for the fastest, or for none
+  std::vector<std::string> timed;
+  std::vector<std::string> available;
+  std::vector<std::string> all;
+};
+
+/// Runs `action` and says how it ended. `fatal` is set if the device can no longer be trusted.
+template <class Action>
+trace::Done outcome_of(std::uint64_t request, bool& fatal, Action action) {
+  try {
+    action();
+    return {request};
+  } catch (const Cancelled&) {
+    return {request, Status::stopped};
+  } catch (const InputError& error) {
+    return {request, Status::bad_input, error.what()};
+  } catch (const std::bad_alloc&) {
+    return {request, Status::failed, "The host ran out of memory. Try a smaller size."};
+  } catch (const std::exception& error) {
+    fatal = dynamic_cast<const DeviceError*>(&error) != nullptr ||
+            dynamic_cast<const Timeout*>(&error) != nullptr;
+    return {request, Status::failed, error.what()};
+  }
+}
+
+}  // namespace
+
+void Session::accept(const trace::Request& request) {
+  if (request.verb == Verb::stop) {
+    stop_all();
+    sink_.send(trace::Done{request.id});
+  } else if (request.verb == Verb::set) {
+    bool fatal = false;
+    sink_.send(outcome_of(request.id, fatal, [&] {
+      const Lineup checked{request.settings, Choice{request.settings}.device};
+      const std::lock_guard lock{mutex_};
+      for (auto& waiting : waiting_) {
+        if (waiting.verb == Verb::loop) {
+          waiting.settings = request.settings;
+        }
+      }
+      if (looping_) {
+        new_settings_ = request.settings;
+        interrupt_.raise();
+        changed_.notify_all();
+      }
+    }));
+  } else {
+    const std::lock_guard lock{mutex_};
+    waiting_.push_back(request);
+    changed_.notify_all();
+  }
+}
+
+void Session::stop_all() {
+  std::deque<trace::Request> dropped;
+  {
+    const std::lock_guard lock{mutex_};
+    dropped.swap(waiting_);
+    stopped_ = true;
+    interrupt_.raise();
+    changed_.notify_all();
+  }
+  for (const auto& request : dropped) {
+    sink_.send(trace::Done{request.id, Status::stopped});
+  }
+}
+
+void Session::close() {
+  {
+    const std::lock_guard lock{mutex_};
+    closed_ = true;
+  }
+  stop_all();
+}
+
+void Session::insist() {
+  const std::lock_guard lock{mutex_};
+  if (interrupt_.raised()) {
+    interrupt_.raise();
+  }
+}
+
+bool Session::serve() {
+  for (bool fatal = false; !fatal;) {
+    trace::Request request;
+    {
+      std::unique_lock lock{mutex_};
+      looping_ = false;
+      changed_.wait(lock, [&] { return closed_ || !waiting_.empty(); });
+      if (closed_) {
+        return true;
+      }
+      request = std::move(waiting_.front());
+      waiting_.pop_front();
+      looping_ = request.verb == Verb::loop;
+      stopped_ = false;
+      new_settings_.reset();
+      interrupt_.clear();
+    }
+    sink_.send(outcome_of(request.id, fatal, [&] { answer(request); }));
+  }
+  return false;
+}
+
+void Session::answer(const trace::Request& request) {
+  const trace::Settings& settings = request.settings;
+  const auto dataset = [&] {
+    const auto variable = settings.parameters.find("variable");
+    return datasets_.open(settings.input, settings.labels,
+                          variable != settings.parameters.end() ? variable->second : "");
+  };
+  switch (request.verb) {
+    case Verb::describe:
+      sink_.send(catalog());
+      break;
+    case Verb::measure: {
+      const Choice choice{settings};
+      sink_.send(measure_device(choice.device, {choice.experiment}));
+      break;
+    }
+    case Verb::preview:
+      preview(dataset());
+      break;
+    case Verb::region:
+      sink_.send(mean_spectrum(*dataset(), request.region));
+      break;
+    case Verb::run:
+      trial_for(settings).forget_times();
+      pass(settings, {});
+      break;
+    case Verb::loop:
+      loop(settings);
+      break;
+    case Verb::step: {
+      Trial& trial = trial_for(settings);
+      trial.step(Lineup{settings, trial.choice().device}.mode, {++latest_.run, ++latest_.pass},
+                 live);
+      break;
+    }
+    case Verb::set:
+    case Verb::stop:
+      break;
+  }
+}
+
+void Session::preview(const std::shared_ptr<const Dataset>& dataset) {
+  send_preview(*dataset, sink_);
+  previewed_ = dataset;
+}
+
+Trial& Session::trial_for(const trace::Settings& settings) {
+  Choice choice{settings};
+  auto dataset = choice.dataset(datasets_);
+  if (dataset && dataset != previewed_.lock()) {
+    preview(dataset);
+  }
+  if (!trial_ || !trial_->has(choice, dataset.get())) {
+    sink_.send(trace::Progress{"Preparing the input"});
+    trial_.reset();
+    trial_ = std::make_unique<Trial>(std::move(choice), std::move(dataset), sink_, interrupt_);
+  }
+  return *trial_;
+}
+
+void Session::pass(const trace::Settings& settings, Repeats repeats) {
+  Trial& trial = trial_for(settings);
+  const Lineup lineup{settings, trial.choice().device};
+  trial.survey(lineup.available);
+  ++latest_.pass;
+  const auto trace = [&](const std::string& mode) {
+    trial.trace(mode, {++latest_.run, latest_.pass}, live);
+  };
+  const auto comparison = [&] { return compare(trial, lineup.all, lineup.mode, lineup.against); };
+  const auto opponent = [&] { return lineup.timed.size() > 1 ? comparison().standard : ""; };
+
+  trace(lineup.mode);
+  // The standard run follows at once if it is known which; otherwise the times must say first.
+  std::string standard = lineup.against;
+  if (standard.empty() &&
+      std::ranges::all_of(lineup.timed, [&](auto& m) { return trial.timed(m); })) {
+    standard = opponent();
+  }
+  if (!standard.empty()) {
+    trace(standard);
+  }
+  trial.measure(lineup.timed, repeats);
+  if (standard.empty() && !(standard = opponent()).empty()) {
+    trace(standard);
+  }
+  sink_.send(comparison());
+}
+
+void Session::loop(trace::Settings settings) {
+  std::optional<trace::Settings> working;  // the latest settings that gave a pass
+  while (true) {
+    const auto next_pass = std::chrono::steady_clock::now() + shortest_pass;
+    try {
+      pass(settings, {.least = 1, .most = 5, .seconds = 0.2});
+      working = settings;
+    } catch (const Cancelled&) {
+      working = working.value_or(settings);
+    } catch (const InputError& error) {
+      if (!working || *working == settings) {
+        throw;
+      }
+      sink_.send(trace::Notice{trace::Notice::Level::error,
+                               fmt::format("{} The loop goes on as it was.", error.what())});
+      settings = *working;
+    }
+    std::unique_lock lock{mutex_};
+    changed_.wait_until(lock, next_pass, [&] { return stopped_ || new_settings_; });
+    if (stopped_) {
+      throw Cancelled{};
+    }
+    settings = std::exchange(new_settings_, std::nullopt).value_or(settings);
+    interrupt_.clear();
+  }
+}
+
+}  // namespace cagtp::experiments

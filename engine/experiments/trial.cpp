@@ -1,0 +1,286 @@
+#include "engine/experiments/trial.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "engine/experiments/modes.hpp"
+
+namespace cagtp::experiments {
+namespace {
+
+/// A loop's median follows its latest repeats.
+constexpr std::size_t most_samples = 101;
+
+/// A first run this long has warmed everything up many times over, and counts as a repeat.
+constexpr double long_run_seconds = 0.5;
+
+/// A watched run that takes longer than this shows its result as it goes.
+constexpr trace::Time publish_interval = 100'000'000;
+
+double seconds_since(trace::Time began) { return static_cast<double>(trace::now() - began) * 1e-9; }
+
+/// The fewest SMs that any processor gives the pool.
+int sms_of(const Choice& choice) {
+  const auto asked = static_cast<int>(choice.parameters.integer("sms"));
+  return asked > 0 ? asked : std::ranges::min(choice.device.processors(), {}, &Processor::sms).sms;
+}
+
+}  // namespace
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+Choice::Choice(const trace::Settings& settings)
+    : experiment{&find_experiment(settings.experiment)},
+      device{settings.device.empty() ? best_device() : cagtp::device(settings.device)},
+      parameters{experiment->info.parameters, settings.parameters},
+      input{settings.input},
+      labels{settings.labels} {
+  parse_partitions(parameters.text("partitions"));
+}
+
+std::shared_ptr<const Dataset> Choice::dataset(Datasets& datasets) const {
+  if (experiment->info.input.empty()) {
+    return nullptr;
+  }
+  return datasets.open(input, labels, parameters.text("variable"));
+}
+
+Trial::Trial(Choice choice, std::shared_ptr<const Dataset> dataset, trace::Sink& sink,
+             Interrupt& interrupt)
+    : choice_{std::move(choice)},
+      dataset_{std::move(dataset)},
+      sink_{sink},
+      interrupt_{interrupt},
+      instance_{choice_.experiment->make(
+          {choice_.device, choice_.parameters, dataset_.get(), sink, interrupt})} {}
+
+bool Trial::has(const Choice& choice, const Dataset* dataset) const {
+  return choice.experiment == choice_.experiment && choice.device.id() == choice_.device.id() &&
+         choice.parameters.all() == choice_.parameters.all() && dataset == dataset_.get();
+}
+
+Trial::Mode& Trial::open(const std::string& mode) {
+  Mode& own = modes_[mode];
+  if (!own.executor) {
+    const Experiment& experiment = *choice_.experiment;
+    const auto variant = variant_named(mode);
+    own.executor = open_mode(
+        mode, choice_.device, experiment.tasks(choice_.parameters), choice_.parameters,
+        variant ? experiment.shape(choice_.parameters, *variant, sms_of(choice_)) : PoolShape{});
+  }
+  return own;
+}
+
+/// An executor that was interrupted may still be on the device.
+void Trial::rest_all() {
+  for (auto& [name, mode] : modes_) {
+    if (mode.executor) {
+      mode.executor->rest();
+    }
+  }
+}
+
+void Trial::survey(const std::vector<std::string>& modes) {
+  if (!surveyed_) {
+    surveyed_ = instance_->survey(modes);
+  }
+}
+
+double Trial::run(Executor& executor, Purpose purpose, Recorder* recorder) {
+  stepping_ = false;
+  rest_all();
+  const Interrupt::Watch watch{interrupt_, executor};
+  instance_->reset(executor, purpose);
+  executor.wake();
+  if (recorder != nullptr) {
+    recorder->begin();
+  }
+  const trace::Time began = trace::now();
+  while (instance_->advance(executor)) {
+    interrupt_.check();
+  }
+  const double seconds = seconds_since(began);
+  executor.rest();
+  return seconds;
+}
+
+void Trial::check(Mode& mode) {
+  // A wrong result is never replaced by a later right one.
+  if (Outcome outcome = instance_->check(); !mode.outcome || mode.outcome->problem.empty()) {
+    mode.outcome = std::move(outcome);
+  }
+}
+
+void Trial::warm_up(Mode& mode) {
+  Executor& executor = *mode.executor;
+  {
+    const Interrupt::Watch watch{interrupt_, executor};
+    mode.predicted = instance_->predict(executor);
+  }
+  const double seconds = run(executor, Purpose::check, nullptr);
+  check(mode);
+  if (seconds > long_run_seconds && instance_->always_checkable()) {
+    mode.seconds.push_back(seconds);
+  }
+}
+
+void Trial::measure(const std::vector<std::string>& modes, Repeats repeats) {
+  const trace::Time began = trace::now();
+  for (int repeat = 0; repeat < repeats.most; ++repeat) {
+    if (repeat >= repeats.least && seconds_since(began) > repeats.seconds) {
+      break;
+    }
+    for (std::size_t m = 0; m < modes.size(); ++m) {
+      sink_.send(trace::Progress{
+          fmt::format("Timing {}, untraced", modes[m]),
+          (repeat + static_cast<double>(m) / static_cast<double>(modes.size())) / repeats.most});
+      Mode& mode = open(modes[m]);
+      if (!mode.outcome) {
+        warm_up(mode);
+        if (!mode.seconds.empty()) {
+          continue;
+        }
+      }
+      mode.seconds.push_back(run(*mode.executor, Purpose::time, nullptr));
+      if (mode.seconds.size() > most_samples) {
+        mode.seconds.erase(mode.seconds.begin());
+      }
+    }
+  }
+}
+
+void Trial::forget_times() {
+  for (auto& [name, mode] : modes_) {
+    mode.seconds.clear();
+  }
+}
+
+void Trial::record(Executor& executor, trace::Sink& sink, RunIds ids, RecorderOptions options,
+                   const std::function<void(Recorder&)>& body) {
+  rest_all();
+  trace::RunBegin begin = executor.describe();
+  begin.run = ids.run;
+  begin.pass = ids.pass;
+  begin.experiment = choice_.experiment->info.name;
+  begin.parameters = choice_.parameters.all();
+  Recorder recorder{sink, std::move(begin), choice_.device, options};
+  if (!recorder.cupti_problem().empty() && !std::exchange(told_about_cupti_, true)) {
+    sink.send(trace::Notice{trace::Notice::Level::warning,
+                            recorder.cupti_problem() + " The trace has task records alone."});
+  }
+  executor.record_to(&recorder);
+  std::exception_ptr error;
+  try {
+    body(recorder);
+  } catch (...) {
+    error = std::current_exception();
+  }
+  // Also after a failure: the executor must let go of the recorder, and what ran should be seen.
+  try {
+    executor.record_to(nullptr);
+    recorder.finish();
+  } catch (...) {
+    error = error ? error : std::current_exception();
+  }
+  if (error) {
+    std::rethrow_exception(error);
+  }
+}
+
+double Trial::time_traced(const std::string& mode, trace::Sink& sink) {
+  Executor& executor = *open(mode).executor;
+  double seconds = 0;
+  record(executor, sink, {.run = 1, .pass = 1}, {.cupti = false},
+         [&](Recorder& recorder) { seconds = run(executor, Purpose::time, &recorder); });
+  return seconds;
+}
+
+void Trial::trace(const std::string& name, RunIds ids, RecorderOptions options) {
+  Mode& mode = open(name);
+  Executor& executor = *mode.executor;
+  stepping_ = false;
+  sink_.send(trace::Progress{fmt::format("Tracing {}", name)});
+  record(executor, sink_, ids, options, [&](Recorder& recorder) {
+    const Interrupt::Watch watch{interrupt_, executor};
+    instance_->reset(executor, Purpose::watch);
+    executor.wake();
+    recorder.begin();
+    trace::Time published = trace::now();
+    for (bool more = true; more;) {
+      interrupt_.check();
+      {
+        const HostSpan span{&recorder, "submit and wait"};
+        more = instance_->advance(executor);
+      }
+      instance_->snapshot();
+      if (more && trace::now() - published > publish_interval) {
+        const HostSpan span{&recorder, "send the result so far"};
+        instance_->publish(ids.run);
+        published = trace::now();
+      }
+    }
+    recorder.mark_end();
+    executor.rest();
+    instance_->publish(ids.run);
+  });
+  if (instance_->always_checkable()) {
+    check(mode);
+  }
+}
+
+void Trial::step(const std::string& name, RunIds ids, RecorderOptions options) {
+  Executor& executor = *open(name).executor;
+  record(executor, sink_, ids, options, [&](Recorder& recorder) {
+    const Interrupt::Watch watch{interrupt_, executor};
+    if (!std::exchange(stepping_, false)) {
+      instance_->reset(executor, Purpose::step);
+    }
+    executor.wake();
+    recorder.begin();
+    stepping_ = instance_->advance(executor);
+    instance_->snapshot();
+    recorder.mark_end();
+    executor.rest();
+    instance_->publish(ids.run);
+  });
+  if (!stepping_) {
+    sink_.send(trace::Notice{trace::Notice::Level::info,
+                             "That was the last step. The next one starts over."});
+  }
+}
+
+bool Trial::timed(const std::string& mode) const {
+  const auto found = modes_.find(mode);
+  return found != modes_.end() && !found->second.seconds.empty();
+}
+
+trace::ModeResult Trial::result(const std::string& name) const {
+  const trace::ModeInfo info = find_mode(choice_.device, name);
+  trace::ModeResult result{.mode = name, .pool = info.pool, .unavailable = info.unavailable};
+  if (!timed(name)) {
+    return result;
+  }
+  const Mode& mode = modes_.at(name);
+  const Outcome outcome = mode.outcome.value_or(Outcome{.problem = "It was not checked."});
+  result.seconds = median(mode.seconds);
+  result.fastest = std::ranges::min(mode.seconds);
+  result.slowest = std::ranges::max(mode.seconds);
+  result.repeats = static_cast<std::uint32_t>(mode.seconds.size());
+  result.tasks = outcome.tasks;
+  result.verified = outcome.problem.empty();
+  result.problem = outcome.problem;
+  result.predicted_seconds = mode.predicted.value_or(0);
+  result.metrics = outcome.metrics;
+  if (surveyed_ && surveyed_->contains(name)) {
+    const Metrics& more = surveyed_->at(name);
+    result.metrics.insert(more.begin(), more.end());
+  }
+  return result;
+}
+
+}  // namespace cagtp::experiments

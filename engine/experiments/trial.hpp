@@ -1,0 +1,100 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/experiments/experiment.hpp"
+#include "engine/runtime/recorder.hpp"
+
+namespace cagtp::experiments {
+
+/// Settings with their names looked up and their values checked. Throws InputError.
+struct Choice {
+  explicit Choice(const trace::Settings& settings);
+
+  /// The dataset that the experiment takes; null if it takes none.
+  [[nodiscard]] std::shared_ptr<const Dataset> dataset(Datasets& datasets) const;
+
+  const Experiment* experiment;
+  Device device;
+  Parameters parameters;
+  std::string input;
+  std::string labels;
+};
+
+/// How long to go on repeating: `most` times, but after `least` only while the time lasts.
+struct Repeats {
+  int least = 1;
+  int most = 9;
+  double seconds = 3;
+};
+
+struct RunIds {
+  std::uint32_t run;
+  std::uint32_t pass;
+};
+
+/// One experiment with one input on one device, run in any of its modes.
+///
+/// The comparison is fair by construction: one instance serves all modes, repeats are interleaved
+/// and untraced, and each executor has left the device before the next one runs.
+class Trial {
+ public:
+  Trial(Choice choice, std::shared_ptr<const Dataset> dataset, trace::Sink& sink,
+        Interrupt& interrupt);
+
+  [[nodiscard]] const Choice& choice() const { return choice_; }
+  [[nodiscard]] bool has(const Choice& choice, const Dataset* dataset) const;
+
+  /// Makes the experiment's measurements across these modes, if it has any and has not yet.
+  void survey(const std::vector<std::string>& modes);
+
+  /// Times the modes in turn, each after a checked warm-up if it has had none.
+  void measure(const std::vector<std::string>& modes, Repeats repeats);
+  /// One more timed run of a mode, with every task recorded and sent to `sink`. Returns seconds.
+  double time_traced(const std::string& mode, trace::Sink& sink);
+  void forget_times();
+
+  /// One traced run, for the views. It does not count among the times.
+  void trace(const std::string& mode, RunIds ids, RecorderOptions options);
+  /// One traced piece, going on from the last if nothing else has run since.
+  void step(const std::string& mode, RunIds ids, RecorderOptions options);
+
+  [[nodiscard]] bool timed(const std::string& mode) const;
+  /// Of a mode that has been timed or is unavailable.
+  [[nodiscard]] trace::ModeResult result(const std::string& mode) const;
+  [[nodiscard]] data::GroundTruth class_map() const { return instance_->class_map(); }
+
+ private:
+  struct Mode {
+    std::unique_ptr<Executor> executor;
+    std::vector<double> seconds;
+    std::optional<Outcome> outcome;
+    std::optional<double> predicted;
+  };
+
+  Mode& open(const std::string& mode);
+  void rest_all();
+  double run(Executor& executor, Purpose purpose, Recorder* recorder);
+  void warm_up(Mode& mode);
+  void check(Mode& mode);
+  void record(Executor& executor, trace::Sink& sink, RunIds ids, RecorderOptions options,
+              const std::function<void(Recorder&)>& body);
+
+  Choice choice_;
+  std::shared_ptr<const Dataset> dataset_;
+  trace::Sink& sink_;
+  Interrupt& interrupt_;
+  std::unique_ptr<Instance> instance_;
+  std::map<std::string, Mode> modes_;  // after the instance, so executors close before its buffers
+  std::optional<std::map<std::string, Metrics>> surveyed_;
+  bool stepping_ = false;
+  bool told_about_cupti_ = false;
+};
+
+double median(std::vector<double> values);
+
+}  // namespace cagtp::experiments

@@ -1,0 +1,257 @@
+#include "engine/launches/cuda/gpu_launcher.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "engine/runtime/gpu.hpp"
+
+namespace cagtp::detail {
+namespace {
+
+/// Spins until `done`, as CUDA's own waits do, but with a deadline.
+template <class Done>
+void spin_until(Done done) {
+  const trace::Time began = trace::now();
+  while (!done()) {
+    if (Duration{trace::now() - began} > default_timeout) {
+      throw Timeout{"The launches did not end within five minutes. Is a task stuck?"};
+    }
+  }
+}
+
+bool has_ended(cudaError_t status) {
+  if (status == cudaErrorNotReady) {
+    return false;
+  }
+  check(status, "running launched tasks");
+  return true;
+}
+
+/// A launch a batch, in the order of the plan.
+class GridLauncher final : public GpuLauncher {
+ public:
+  GridLauncher(const Device& device, TaskSet tasks)
+      : GpuLauncher{Standard::grid, device, std::move(tasks), 1} {}
+
+  void prepare(const Plan& plan) override { prepared(*plan.data()); }
+
+  void start(const Plan& plan) override {
+    const OnGpu on{ordinal_};
+    const auto data = plan.data();
+    const auto uploaded = prepared(*data);
+    hold(data, uploaded);
+    for (std::uint32_t round = 0; goes_on(*data, round); ++round) {
+      if (log_) {
+        log_->add_series();
+      }
+      for (std::uint32_t b = 0; b < data->batches.size() && !cancelled_; ++b) {
+        const Batch& batch = data->batches[b];
+        if (batch.type == nullptr && !(drain() && run_host_step(*data, b))) {
+          return;
+        }
+        if (batch.count > 0) {
+          Call{*this, *data, *uploaded, b, 0, batch.count}.launch(streams_[0].get());
+          notify_after(streams_[0].get(), *data, b, 0, batch.count);
+        }
+      }
+    }
+  }
+
+ private:
+  std::shared_ptr<Uploaded> prepared(const PlanData& plan) {
+    return plan.cache.get<Uploaded>(identity_,
+                                    [&] { return std::make_shared<Uploaded>(upload(plan)); });
+  }
+};
+
+}  // namespace
+
+GpuLauncher::GpuLauncher(Standard mode, const Device& device, TaskSet tasks, int streams)
+    : Launcher{mode, device, std::move(tasks)},
+      ordinal_{device.processors().front().ordinal},
+      replies_{Allocation::zeroed(pinned_memory(), sizeof(LaunchReplies))},
+      failure_claim_{Allocation::zeroed(gpu_memory(ordinal_), sizeof(std::uint32_t))} {
+  for (const Kind& kind : tasks_.kinds) {
+    if (const int room = load_kernel(kind.launch_kernel, ordinal_); kind.shared_bytes > room) {
+      throw InputError{fmt::format("Task type '{}' needs {} bytes of shared memory, but {} has {}.",
+                                   kind.type->name, kind.shared_bytes, device.id(), room)};
+    }
+  }
+  for (int s = 0; s < streams; ++s) {
+    streams_.push_back(make_stream(ordinal_));
+  }
+}
+
+GpuLauncher::~GpuLauncher() {
+  for (const Stream& stream : streams_) {
+    cudaStreamSynchronize(stream.get());
+  }
+}
+
+GpuLauncher::Uploaded GpuLauncher::upload(const PlanData& plan) const {
+  Uploaded uploaded;
+  uploaded.kinds.reserve(plan.batches.size());
+  bool needed = false;
+  for (const Batch& batch : plan.batches) {
+    uploaded.kinds.push_back(batch.type != nullptr ? tasks_.kind_of(*batch.type) : 0);
+    needed = needed || (batch.stride != 0 && batch.count > 1 && mode_ != Standard::streams);
+  }
+  if (needed) {
+    uploaded.descriptors =
+        Allocation::copy_of(gpu_memory(ordinal_), plan.descriptors.data(), plan.descriptors.size());
+  }
+  return uploaded;
+}
+
+GpuLauncher::Call::Call(GpuLauncher& owner, const PlanData& plan, const Uploaded& uploaded,
+                        std::uint32_t b, std::uint32_t first, std::uint32_t count) {
+  const Batch& batch = plan.batches[b];
+  const Kind& kind = owner.tasks_.kinds[uploaded.kinds[b]];
+  const std::size_t offset = batch.offset + std::size_t{batch.stride} * first;
+  const bool in_graph = owner.mode_ == Standard::graph;
+  arguments_ = {
+      .descriptors = batch.stride != 0 && count > 1 ? uploaded.descriptors.as() + offset : nullptr,
+      .stride = batch.stride,
+      .first_index = first,
+      .batch = b,
+      .kind = uploaded.kinds[b],
+      .submission = in_graph ? 0 : owner.submissions_,
+      .replies = owner.replies_.as<LaunchReplies>(),
+      .failure_claim = owner.failure_claim_.as<std::uint32_t>(),
+      .signal = in_graph ? 0 : owner.awaited_signal_};
+  if (owner.log_) {
+    arguments_.log = owner.log_->on_device();
+    arguments_.launch =
+        owner.log_->add_launch(uploaded.kinds[b], count, in_graph ? 0 : trace::now());
+  }
+  pointers_ = {const_cast<std::byte*>(&plan.descriptors[offset]), &arguments_};
+  parameters_.func = const_cast<void*>(kind.launch_kernel);
+  parameters_.gridDim = dim3(count);
+  parameters_.blockDim = dim3(static_cast<unsigned>(kind.threads));
+  parameters_.sharedMemBytes = static_cast<unsigned>(kind.shared_bytes);
+  parameters_.kernelParams = pointers_.data();
+}
+
+void GpuLauncher::Call::launch(cudaStream_t stream) {
+  check(cudaLaunchKernel(parameters_.func, parameters_.gridDim, parameters_.blockDim,
+                         pointers_.data(), parameters_.sharedMemBytes, stream),
+        "launching a task");
+}
+
+void GpuLauncher::hold(std::shared_ptr<const PlanData> plan, std::shared_ptr<void> prepared) {
+  begin(*plan);
+  awaited_signal_ = 0;
+  if (held_.empty() && plan->is_one_task() && mode_ != Standard::graph) {
+    awaited_signal_ = signals_ = signals_ % 0x7fffffffU + 1;
+  }
+  held_.emplace_back(std::move(plan), std::move(prepared));
+}
+
+void GpuLauncher::notify_after(cudaStream_t stream, const PlanData& plan, std::uint32_t batch,
+                               std::uint32_t first, std::uint32_t count) {
+  if (const int queue = plan.batches[batch].completion_queue; queue != no_queue) {
+    notices_.push_back({make_event(), queue, {submissions_, batch, first}, count});
+    check(cudaEventRecord(notices_.back().event.get(), stream), "marking a launch's end");
+  }
+}
+
+void GpuLauncher::deliver(const Notice& notice) {
+  note_failure();
+  for (std::uint32_t i = 0; i < notice.count; ++i) {
+    Completion completion = notice.first;
+    completion.index += i;
+    completion.failed =
+        failure_ && failure_->batch == completion.batch && failure_->index == completion.index;
+    completions_[notice.queue].push_back(completion);
+  }
+}
+
+std::optional<Completion> GpuLauncher::next_completion(int queue) {
+  while (completions_[queue].empty() && !notices_.empty()) {
+    spin_until([&] { return has_ended(cudaEventQuery(notices_.front().event.get())); });
+    deliver(notices_.front());
+    notices_.pop_front();
+  }
+  return take_completion(queue);
+}
+
+void GpuLauncher::wait_for_streams() {
+  for (const Stream& stream : streams_) {
+    spin_until([&] { return has_ended(cudaStreamQuery(stream.get())); });
+  }
+}
+
+void GpuLauncher::note_failure() {
+  const auto& replies = *replies_.as<LaunchReplies>();
+  if (!failure_ && __atomic_load_n(&replies.failed, __ATOMIC_ACQUIRE) != 0) {
+    failure_ = {tasks_.kinds[replies.kind].type->name,
+                replies.batch,
+                replies.index,
+                replies.submission != 0 ? replies.submission : submissions_,
+                replies.reason,
+                replies.value == no_value ? std::nullopt : std::optional{replies.value}};
+  }
+}
+
+bool GpuLauncher::drain() {
+  wait_for_streams();
+  note_failure();
+  return !failure_ && !cancelled_;
+}
+
+bool GpuLauncher::goes_on(const PlanData& plan, std::uint32_t rounds) {
+  if (rounds == plan.rounds || cancelled_) {
+    return false;
+  }
+  return rounds == 0 || plan.flag == nullptr || (drain() && !plan.flag_is_set());
+}
+
+void GpuLauncher::finish() {
+  auto& replies = *replies_.as<LaunchReplies>();
+  if (const std::uint32_t signal = std::exchange(awaited_signal_, 0); signal != 0 && !cancelled_) {
+    // A faulted kernel never signals, so after a while the streams decide.
+    const trace::Time began = trace::now();
+    while (__atomic_load_n(&replies.done, __ATOMIC_ACQUIRE) != signal) {
+      if (trace::now() - began > 1'000'000) {
+        wait_for_streams();
+        break;
+      }
+    }
+  } else {
+    wait_for_streams();
+  }
+  note_failure();
+  for (; !notices_.empty(); notices_.pop_front()) {
+    deliver(notices_.front());
+  }
+  held_.clear();
+  if (std::exchange(replies.failed, 0) != 0) {
+    failure_claim_.memory()->clear(failure_claim_.as(), failure_claim_.bytes());
+  }
+  if (log_) {
+    log_->flush_if_due();
+  }
+  conclude();
+}
+
+void GpuLauncher::record_to(Recorder* recorder) {
+  recorder_ = recorder;
+  identity_ = std::make_shared<char>();
+  if (auto ended = std::exchange(log_, std::nullopt)) {
+    ended->flush();
+  }
+  if (recorder != nullptr) {
+    log_.emplace(ordinal_, *recorder);
+  }
+}
+
+std::unique_ptr<Executor> open_gpu_launches(Standard mode, const Device& device, TaskSet tasks) {
+  if (mode == Standard::grid) {
+    return std::make_unique<GridLauncher>(device, std::move(tasks));
+  }
+  return (mode == Standard::streams ? open_streams : open_graph)(device, std::move(tasks));
+}
+
+}  // namespace cagtp::detail

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "engine/runtime/device.hpp"
+#include "engine/runtime/executor.hpp"
+#include "engine/runtime/task_set.hpp"
+
+namespace cagtp {
+
+/// The ways to run tasks without a pool. As in any CUDA program, a launch goes ahead even if one
+/// before it failed; `finish` throws the first failure. Tasks cannot spawn.
+enum class Standard : std::uint8_t {
+  streams,  // a launch a task, over several streams; on a CPU, a thread a task
+  grid,     // a launch a batch and a block a task; on a CPU, a parallel loop
+  graph,    // those launches as a CUDA graph
+};
+inline constexpr std::array standards{Standard::streams, Standard::grid, Standard::graph};
+
+/// More give no more launches a second, and each barrier costs their number squared in waits.
+inline constexpr int stream_count = 8;
+
+std::string_view name_of(Standard mode);
+
+/// Why the device lacks this mode; empty if it has it.
+std::string unavailable(Standard mode, const Device& device);
+
+/// Throws InputError if the mode is unavailable.
+std::unique_ptr<Executor> open_launches(Standard mode, const Device& device, TaskSet tasks);
+
+}  // namespace cagtp

@@ -1,0 +1,116 @@
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/task.hpp"
+
+/// One round of Lloyd's algorithm is a batch of Assign and then a batch of Update.
+///
+/// No task uses atomics on shared results and every sum has a fixed order, so a device gives the
+/// same bits in every mode, and several devices can share one round.
+namespace cagtp::kernels::kmeans {
+
+inline constexpr int max_clusters = 255;
+
+/// Rows of points, centres and sums are padded with zeros to a multiple of this many values.
+inline constexpr int row_unit = 8;
+
+/// What one Assign task leaves for Update, beside its sums and counts.
+struct Tally {
+  double inertia;
+  std::uint32_t changed;
+};
+
+struct Progress {
+  std::uint32_t iterations;
+  double inertia;  // of the latest labels, about the centres that they were assigned to
+};
+
+/// Gives each of a range of points its nearest centre, and sums the range by cluster.
+struct Assign {
+  static constexpr auto name = "assign";
+  static constexpr int threads = 320;
+  static constexpr int tile_points = threads / 2;
+  static constexpr int tile_clusters = 16;
+  static constexpr int tile_values = 256;
+
+  struct Shared {
+    float centres[tile_clusters][tile_values];
+    std::uint32_t members[max_clusters][tile_points / 32];  // a bit a point of the tile
+    std::uint16_t starts[max_clusters + 1];
+    std::uint8_t sizes[max_clusters + 1];
+    std::uint8_t order[tile_points];  // the tile's points, cluster by cluster
+    double inertia[threads / 32];
+    std::uint32_t changed[threads / 32];
+  };
+  static constexpr int shared_bytes = sizeof(Shared);
+
+  const float* points;
+  const float* centres;
+  std::uint8_t* labels;
+  float* sums;            // [task][cluster][stride]
+  std::uint32_t* counts;  // [task][cluster]
+  Tally* tallies;         // [task]
+  std::uint32_t point_count;
+  std::uint32_t points_a_task;
+  int stride;
+  int clusters;
+
+  template <class Block>
+  CAGTP_DEVICE void run(Block& block) const;
+  void run_on_cpu(Core& core) const;
+};
+
+/// Task cluster × pieces + piece moves one piece of one centre to the mean of its points; a centre
+/// without points stays. The batch has one task more, which decides whether to stop.
+struct Update {
+  static constexpr auto name = "update";
+  static constexpr int threads = 320;
+  static constexpr int tile_quads = 16;  // groups of four values
+  static constexpr int groups = threads / tile_quads;
+
+  struct Shared {
+    double sums[groups][4 * tile_quads];
+    std::uint32_t counts[groups];
+  };
+  static constexpr int shared_bytes = sizeof(Shared);
+
+  const float* sums;
+  const std::uint32_t* counts;
+  const Tally* tallies;
+  float* centres;
+  float* previous;  // receives the centres as they were
+  Progress* progress;
+  double* history;  // inertia by iteration
+  int* converged;
+  double tolerance;
+  int assign_tasks;
+  int stride;
+  int clusters;
+  int pieces;
+
+  /// The values of a centre that a piece covers, in multiples of four.
+  [[nodiscard]] CAGTP_HOST_DEVICE int piece_begin(int piece) const {
+    return stride / 4 * piece / pieces * 4;
+  }
+
+  /// Converged: no label changed, or the inertia fell by less than `tolerance` of itself.
+  CAGTP_HOST_DEVICE void decide(Tally total) const {
+    const Progress before = *progress;
+    const bool settled =
+        total.changed == 0 || before.inertia - total.inertia <= tolerance * total.inertia;
+    history[before.iterations] = total.inertia;
+    *progress = {before.iterations + 1, total.inertia};
+    *converged = before.iterations > 0 && settled ? 1 : 0;
+  }
+
+  template <class Block>
+  CAGTP_DEVICE void run(Block& block) const;
+  void run_on_cpu(Core& core) const;
+};
+
+}  // namespace cagtp::kernels::kmeans
+
+#if defined(__CUDACC__)
+#include "kernels/learn/kmeans.cuh"
+#endif
