@@ -264,6 +264,21 @@ class WindowTest : public QObject {
     QCOMPARE(pictures().picture(Role::scene)->rows, 145);
   }
 
+  void aLoopTakesANewDatasetAndOutlivesABadOne() {
+    type("k", "3");
+    studio_->trigger("loop");
+    EVENTUALLY(!headline().isEmpty());
+    const QString scene = writeArray("scene.npy", "6, 5, 4", 120);
+    studio_->drop({scene});
+    EVENTUALLY(pictures().picture(Role::map) && pictures().picture(Role::map)->rows == 6);
+    QCOMPARE(pictures().picture(Role::truth), nullptr);
+
+    studio_->drop({writeArray("short.npy", "9, 9, 4", 10)});
+    EVENTUALLY(studio_->banner("problem").contains("short.npy"));
+    QCOMPARE(text(studio_->controller.settings().input), scene);
+    QVERIFY(studio_->controller.activity() == Verb::loop);
+  }
+
   void theDevicePanelMeasuresOnDemand() {
     const Table& table = studio_->find<DeviceView>().model().table();
     const std::size_t facts = table.rows.size();

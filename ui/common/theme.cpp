@@ -54,6 +54,7 @@ QString styleSheetOf(const Theme& t) {
     QToolButton[framed="true"]:checked { border-color: @accent; }
     QStatusBar::item { border: none; }
     QTreeView, QScrollArea { border: none; }
+    cagtp--ui--ExperimentList { padding: 2px 4px; background: @surface; }
     QTreeView::item { padding: 1px 0; }
     QTreeView::item:selected { background: @chosen; color: @text; }
     QHeaderView::section { background: @surface; color: @muted; border: none;

@@ -116,6 +116,11 @@ void Legend::setEntries(std::vector<Entry> entries) {
   }
 }
 
+void Legend::setMostLines(int lines) {
+  mostLines_ = lines;
+  fitHeight();
+}
+
 bool Legend::event(QEvent* event) {
   if (event->type() == QEvent::Resize) {
     fitHeight();

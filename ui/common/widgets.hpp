@@ -53,6 +53,7 @@ class Legend : public QWidget {
 
   explicit Legend(int mostLines);
   void setEntries(std::vector<Entry> entries);
+  void setMostLines(int lines);
 
  protected:
   bool event(QEvent* event) override;

@@ -192,8 +192,8 @@ void ComparisonView::present(const std::shared_ptr<const trace::Comparison>& com
   footnote_->setText(
       !comparison ? tr("Run or Loop times the pool against standard launches, checks both results, "
                        "and says here which won and why.")
-                  : tr("Median and range of untraced repeats on %1. ✓ result checked.%2")
-                        .arg(text(shown.device), predicts ? tr(" ◇ predicted.") : QString{}));
+                  : tr("Median and range of untraced repeats on %1.\n✓ result checked%2")
+                        .arg(text(shown.device), predicts ? tr("   ◇ predicted") : QString{}));
 }
 
 }  // namespace cagtp::ui

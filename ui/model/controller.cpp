@@ -15,6 +15,10 @@ void defaultTo(std::string& field, const std::string& value) {
   }
 }
 
+std::pair<std::string, std::string> datasetOf(const trace::Settings& settings) {
+  return {settings.input, settings.labels};
+}
+
 }  // namespace
 
 Controller::Controller(ServerOptions options, Session& session)
@@ -153,6 +157,7 @@ std::uint64_t Controller::send(Verb verb, const trace::Region& region) {
     request.settings.input.clear();
     request.settings.labels.clear();
   }
+  lastFailure_.clear();
   server_.send(request);
   pending_[lastRequest_] = std::move(request);
   return lastRequest_;
@@ -171,7 +176,13 @@ void Controller::receive(const trace::Event& event) {
     emit progressed(tr("Tracing %1 in mode %2").arg(text(begin->experiment), text(begin->mode)),
                     -1);
   } else if (const auto* notice = std::get_if<trace::Notice>(&event)) {
+    // A loop reads a new dataset only as its next pass begins, and goes back if that fails.
+    if (notice->level == trace::Notice::Level::error && activity() == Verb::loop) {
+      restoreDataset();
+    }
     emit noticed(*notice);
+  } else if (std::holds_alternative<trace::Dataset>(event) && activity() == Verb::loop) {
+    acceptDataset(datasetOf(settings_));
   } else if (const auto* done = std::get_if<trace::Done>(&event)) {
     finish(*done);
   }
@@ -192,22 +203,18 @@ void Controller::finish(const trace::Done& done) {
     return;
   }
   const trace::Request& request = node.mapped();
-  const std::pair dataset{request.settings.input, request.settings.labels};
-  const bool readsDataset = (request.verb == Verb::preview || request.verb == Verb::set) &&
-                            request.settings.experiment == settings_.experiment && takesDataset();
-  if (readsDataset && dataset != acceptedDataset_) {
-    if (done.status == Status::ok) {
-      acceptedDataset_ = dataset;
-      session_.showLive();
-      session_.startAfresh(true);
-    } else if (done.status != Status::stopped &&
-               dataset == std::pair{settings_.input, settings_.labels}) {
-      std::tie(settings_.input, settings_.labels) = acceptedDataset_;
-      if (!session_.history().results().dataset && !activity()) {
-        send(Verb::preview);
-      }
-      emit settingsChanged();
+  const bool refused = done.status == Status::bad_input || done.status == Status::failed;
+  if (request.verb == Verb::preview && done.status == Status::ok) {
+    acceptDataset(datasetOf(request.settings));
+  } else if (refused && (request.verb == Verb::preview || request.verb == Verb::loop) &&
+             datasetOf(request.settings) == datasetOf(settings_)) {
+    restoreDataset();
+    if (!session_.history().results().dataset && datasetOf(request.settings) != acceptedDataset_) {
+      showDataset();
     }
+  }
+  if (done.status == Status::failed) {
+    lastFailure_ = text(done.message) + ' ';
   }
   if (done.request == activeRequest_) {
     endActivity(done.status != Status::ok);
@@ -218,10 +225,21 @@ void Controller::finish(const trace::Done& done) {
 void Controller::lose(const QString& what, const QString& errorOutput) {
   pending_.clear();
   // The dataset that was being read may be what ended the child.
-  std::tie(settings_.input, settings_.labels) = acceptedDataset_;
+  restoreDataset();
   endActivity(true);
+  emit serverLost(lastFailure_ + what, errorOutput);
+}
+
+void Controller::acceptDataset(const std::pair<std::string, std::string>& dataset) {
+  if (std::exchange(acceptedDataset_, dataset) != dataset) {
+    session_.showLive();
+    session_.startAfresh(takesDataset());
+  }
+}
+
+void Controller::restoreDataset() {
+  std::tie(settings_.input, settings_.labels) = acceptedDataset_;
   emit settingsChanged();
-  emit serverLost(what, errorOutput);
 }
 
 void Controller::apply() {

@@ -75,6 +75,8 @@ class Controller : public QObject {
   void adoptCatalog(const trace::Catalog& catalog);
   void finish(const trace::Done& done);
   void lose(const QString& what, const QString& errorOutput);
+  void acceptDataset(const std::pair<std::string, std::string>& dataset);
+  void restoreDataset();
   void apply();
   void showDataset();
   void endActivity(bool cutShort);
@@ -92,6 +94,7 @@ class Controller : public QObject {
   std::uint64_t lastRequest_ = 0;
   std::uint64_t activeRequest_ = 0;
   bool stopping_ = false;
+  QString lastFailure_;  // the child exits after a device fault, and this says why
 };
 
 }  // namespace cagtp::ui

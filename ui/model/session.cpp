@@ -173,13 +173,16 @@ void Session::showNewest() {
   };
   const std::size_t back = fromEnd(1) != nullptr && !isPresentable(*passes.back()->runs[0]) ? 1 : 0;
   const trace::Pass* pass = fromEnd(back);
+  // A pass that new settings interrupted has no standard run to lend.
   const trace::Pass* before = fromEnd(back + 1);
+  for (std::size_t further = back + 2; before != nullptr && before->runs.size() < 2; ++further) {
+    before = file_ ? nullptr : fromEnd(further);
+  }
 
   shown_ = pass != nullptr ? *pass : trace::Pass{};
   shown_.results = history().results();
   carried_ = nullptr;
-  if (pass == nullptr || before == nullptr || file_ || !compares_ || before->runs.size() < 2 ||
-      !sameSubject(*pass, *before)) {
+  if (pass == nullptr || before == nullptr || file_ || !compares_ || !sameSubject(*pass, *before)) {
     return;
   }
   if (shown_.runs.size() == 1 || !isPresentable(*shown_.runs.back())) {

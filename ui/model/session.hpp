@@ -42,7 +42,7 @@ class Session : public QObject {
   /// It has no runs if there is nothing to show yet, and may have results even then.
   [[nodiscard]] const trace::Pass& shown() const { return shown_; }
   [[nodiscard]] const trace::History& history() const { return file_ ? *file_ : live_; }
-  /// Whether the run stands in, from the pass before, for one that has not arrived.
+  /// Whether the run stands in, from an earlier pass, for one that has not arrived.
   [[nodiscard]] bool isCarried(const trace::RunIndex& run) const { return &run == carried_; }
   [[nodiscard]] bool isArriving(const trace::RunIndex& run) const;
   /// The latest time of any shown run, from its origin.

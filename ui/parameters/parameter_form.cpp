@@ -38,7 +38,7 @@ class Calm : public Editor {
 };
 
 /// Reads and writes numbers as `--set` does, in any locale. A default that is no number in the
-/// range is offered as "automatic", one step below the range.
+/// range, or a 0 that the help explains, is offered as "automatic" at the bottom of the range.
 class NumberBox : public Calm<QDoubleSpinBox> {
  public:
   explicit NumberBox(const trace::ParameterInfo& info) : default_(ui::text(info.default_value)) {
@@ -51,6 +51,8 @@ class NumberBox : public Calm<QDoubleSpinBox> {
     if (default_.isEmpty() || default_.toDouble() < info.minimum) {
       setMinimum(info.minimum - 1);
       setSpecialValueText(tr("automatic"));
+    } else if (default_ == "0" && info.minimum == 0 && info.help.find(" 0 ") != std::string::npos) {
+      setSpecialValueText(tr("automatic"));
     }
     if (!info.unit.empty()) {
       setSuffix(' ' + ui::text(info.unit));
@@ -58,14 +60,12 @@ class NumberBox : public Calm<QDoubleSpinBox> {
   }
 
   [[nodiscard]] QString setting() const {
-    const bool automatic = !specialValueText().isEmpty() && value() < minimum() + 1;
-    const bool unchanged = specialValueText().isEmpty() && value() == default_.toDouble();
-    return automatic || unchanged ? default_ : textFromValue(value());
+    return value() == defaultValue() ? default_ : textFromValue(value());
   }
 
   void setSetting(const QString& wanted) {
     if (wanted != setting()) {
-      setValue(wanted == default_ && !specialValueText().isEmpty() ? minimum() : wanted.toDouble());
+      setValue(wanted == default_ ? defaultValue() : wanted.toDouble());
     }
   }
 
@@ -75,6 +75,10 @@ class NumberBox : public Calm<QDoubleSpinBox> {
   }
 
  private:
+  [[nodiscard]] double defaultValue() const {
+    return specialValueText().isEmpty() ? default_.toDouble() : minimum();
+  }
+
   QString default_;
 };
 
@@ -146,22 +150,24 @@ void ParameterForm::rebuild(const trace::ExperimentInfo& experiment) {
     });
     form->addRow(dataset_);
   }
-  for (const bool pool : {false, true}) {
-    if (pool && std::ranges::any_of(experiment.parameters, &trace::ParameterInfo::pool)) {
-      form->addRow(heading(tr("Pool")));
-    }
+  const auto addFields = [&](bool pool) {
     for (const trace::ParameterInfo& info : experiment.parameters) {
       if (info.pool == pool) {
         addField(form, info);
       }
     }
+  };
+  addFields(false);
+  form->addRow(heading(tr("What to look for")));
+  form->addRow(plainLabel(text(experiment.look_for), "muted"));
+  if (std::ranges::any_of(experiment.parameters, &trace::ParameterInfo::pool)) {
+    form->addRow(heading(tr("Pool")));
+    addFields(true);
   }
   reset_ = framedButton(tr("Reset to defaults"));
   reset_->setObjectName("resetParameters");
   connect(reset_, &QToolButton::clicked, &controller_, &Controller::resetParameters);
   form->addRow(reset_);
-  form->addRow(heading(tr("What to look for")));
-  form->addRow(plainLabel(text(experiment.look_for), "muted"));
 
   // An editor that loses the focus commits its text, which belongs to the earlier experiment.
   for (QObject* old : content_->findChildren<QObject*>()) {

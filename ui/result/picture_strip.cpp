@@ -105,12 +105,11 @@ void PictureStrip::paintEvent(QPaintEvent*) {
   for (const Role role : roles()) {
     const Panel& shown = panel(role);
     const QRect place = pictureRect(role);
-    const bool captioned = role == Role::map && shown.source && !shown.source->caption.empty();
+
     painter.setPen(theme().muted);
     painter.drawText(
         QRect{place.left(), 0, place.width(), place.top()}, Qt::AlignVCenter | Qt::TextSingleLine,
-        painter.fontMetrics().elidedText(captioned ? text(shown.source->caption) : roleText(role),
-                                         Qt::ElideRight, place.width()));
+        painter.fontMetrics().elidedText(roleText(role), Qt::ElideRight, place.width()));
     painter.fillRect(place, theme().sunken);
     if (shown.image.isNull()) {
       paintHint(painter, place.adjusted(-14, 0, 14, 0), tr("A run draws its map here."));

@@ -12,7 +12,8 @@
 namespace cagtp::ui {
 namespace {
 
-constexpr int heightForNote = 210;
+// Lower than this, a panel has no room for a note or for a label under the horizontal axis.
+constexpr int roomyHeight = 260;
 constexpr int mostMarkedPoints = 16;
 constexpr double tipReach = 24;
 
@@ -33,8 +34,7 @@ class ReadableTicker : public Ticker {
   }
 };
 
-void styleAxis(QCPAxis* axis, const std::string& label, bool logarithmic, const QFont& font) {
-  axis->setLabel(text(label));
+void styleAxis(QCPAxis* axis, bool logarithmic, int ticks, const QFont& font) {
   axis->setScaleType(logarithmic ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
   axis->rescale();
   // A range that short may hold no power of ten at all.
@@ -42,8 +42,8 @@ void styleAxis(QCPAxis* axis, const std::string& label, bool logarithmic, const 
     axis->setTicker(QSharedPointer<ReadableTicker<QCPAxisTickerLog>>::create());
   } else {
     axis->setTicker(QSharedPointer<ReadableTicker<QCPAxisTicker>>::create());
-    axis->ticker()->setTickCount(4);
   }
+  axis->ticker()->setTickCount(ticks);
   // Otherwise the "e" of a label would be set as a power of ten.
   axis->setNumberFormat("g");
   axis->setLabelFont(font);
@@ -82,20 +82,25 @@ void addSeries(QCustomPlot& chart, const trace::Plot& plot, const trace::Series&
 
 PlotPanel::PlotPanel()
     : tabs_(new QTabBar),
+      axes_(new ElidedLabel),
       chart_(new QCustomPlot),
       legend_(new Legend(2)),
       note_(plainLabel({}, "muted")) {
   tabs_->setExpanding(false);
   tabs_->setElideMode(Qt::ElideRight);
   tabs_->setAccessibleName(tr("Plot"));
+  tabs_->setAutoHide(true);
+  axes_->setFont(smallFont(*this));
+  axes_->setContentsMargins(0, 3, 0, 0);
   note_->setFont(smallFont(*this));
-  chart_->setMinimumHeight(70);
+  chart_->setMinimumHeight(60);
   chart_->axisRect()->setMinimumMargins({4, 6, 14, 4});
 
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins({});
   column->setSpacing(1);
   column->addWidget(tabs_);
+  column->addWidget(axes_);
   column->addWidget(chart_, 1);
   column->addWidget(legend_);
   column->addWidget(note_);
@@ -130,9 +135,7 @@ void PlotPanel::setPlots(const std::vector<trace::PlotPtr>& plots) {
 }
 
 bool PlotPanel::event(QEvent* event) {
-  if (event->type() == QEvent::Resize) {
-    note_->setVisible(height() >= heightForNote);
-  } else if (event->type() == QEvent::PaletteChange) {
+  if (event->type() == QEvent::Resize || event->type() == QEvent::PaletteChange) {
     draw();
   }
   return QWidget::event(event);
@@ -170,8 +173,14 @@ void PlotPanel::draw() {
   legend_->setEntries(entries.size() > 1 ? std::move(entries) : std::vector<Legend::Entry>{});
   note_->setText(text(plot.note));
 
-  styleAxis(chart_->xAxis, plot.x_label, plot.log_x, smallFont(*this));
-  styleAxis(chart_->yAxis, plot.y_label, plot.log_y, smallFont(*this));
+  const bool roomy = height() >= roomyHeight;
+  note_->setVisible(roomy && !plot.note.empty());
+  legend_->setMostLines(roomy ? 2 : 1);
+  axes_->setLine(roomy ? text(plot.y_label)
+                       : tr("%1, by %2").arg(text(plot.y_label), text(plot.x_label)));
+  chart_->xAxis->setLabel(roomy ? text(plot.x_label) : QString{});
+  styleAxis(chart_->xAxis, plot.log_x, 5, smallFont(*this));
+  styleAxis(chart_->yAxis, plot.log_y, std::clamp(height() / 60, 2, 6), smallFont(*this));
   chart_->xAxis->scaleRange(1.03);
   chart_->yAxis->scaleRange(1.1);
   chart_->replot(QCustomPlot::rpQueuedReplot);
@@ -180,15 +189,15 @@ void PlotPanel::draw() {
 void PlotPanel::showValue(const QPoint& position) {
   QString tip;
   double nearest = tipReach;
-  for (int index = 0; index < chart_->graphCount(); ++index) {
+  for (int index = 0; drawn_ && index < chart_->graphCount(); ++index) {
     const QCPGraph* graph = chart_->graph(index);
     for (int point = 0; point < graph->dataCount(); ++point) {
       const double distance = QLineF{graph->dataPixelPosition(point), position}.length();
       if (distance < nearest) {
         nearest = distance;
         tip = QString{"%1\n%2: %3\n%4: %5"}.arg(
-            graph->name(), chart_->xAxis->label(), numberText(graph->dataMainKey(point)),
-            chart_->yAxis->label(), numberText(graph->dataMainValue(point)));
+            graph->name(), text(drawn_->x_label), numberText(graph->dataMainKey(point)),
+            text(drawn_->y_label), numberText(graph->dataMainValue(point)));
       }
     }
   }

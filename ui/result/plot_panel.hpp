@@ -12,6 +12,7 @@ class QTabBar;
 
 namespace cagtp::ui {
 
+class ElidedLabel;
 class Legend;
 
 /// An experiment's plots, a tab each.
@@ -39,6 +40,7 @@ class PlotPanel : public QWidget {
   trace::PlotPtr drawn_;
   bool raiseNext_ = false;
   QTabBar* tabs_;
+  ElidedLabel* axes_;
   QCustomPlot* chart_;
   Legend* legend_;
   QLabel* note_;

@@ -1,6 +1,7 @@
 #include "ui/result/result_view.hpp"
 
 #include <QBoxLayout>
+#include <algorithm>
 
 #include "ui/common/text.hpp"
 #include "ui/common/theme.hpp"
@@ -10,7 +11,13 @@
 
 namespace cagtp::ui {
 
+namespace {
+
 using Role = trace::Image::Role;
+
+constexpr int heightPerLegendLine = 160;
+
+}  // namespace
 
 ResultView::ResultView(Workspace& workspace)
     : workspace_(workspace),
@@ -30,7 +37,7 @@ ResultView::ResultView(Workspace& workspace)
   column->setContentsMargins(8, 4, 8, 2);
   column->setSpacing(2);
   column->addWidget(dataset_);
-  column->addWidget(pictures_, 5);
+  column->addWidget(pictures_, 6);
   column->addWidget(classes_);
   column->addWidget(plots_, 4);
   column->addWidget(hint_, 1);
@@ -59,7 +66,9 @@ void ResultView::refresh() {
     for (const trace::Fact& fact : results.dataset->facts) {
       lines << text(fact.name + ": " + fact.value);
     }
-    dataset_->setLine(lines.join(" · "));
+    const trace::ImagePtr& map = player_.map();
+    dataset_->setLine(map && !map->caption.empty() ? lines[0] + " · " + text(map->caption)
+                                                   : lines.join(" · "));
     dataset_->setToolTip(plainTip((lines << text(results.dataset->credit)).join('\n').trimmed()));
   }
 
@@ -92,6 +101,8 @@ void ResultView::showClasses() {
     entries.push_back({text(name), classColor(value)});
   }
   classes_->setEntries(std::move(entries));
+  const bool shared = !workspace_.session.shown().results.plots.empty();
+  classes_->setMostLines(shared ? std::clamp(height() / heightPerLegendLine, 1, 4) : 4);
 }
 
 void ResultView::readRegion(const trace::Region& region) {

@@ -13,7 +13,7 @@ using Category = trace::Span::Category;
 
 constexpr double reachPixels = 3;
 constexpr int rightMargin = 8;
-constexpr double roomyLines = 2.6;  // the height of a lane where there is room for it
+constexpr double roomyLines = 4;  // the height of a lane where there is room for it
 
 QString bandLabel(Category category) {
   static const QString labels[] = {"Host", "API calls", "Kernels", "Copies"};

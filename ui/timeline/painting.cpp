@@ -325,7 +325,7 @@ QString runSummary(const trace::RunIndex& run, const Session& session) {
   QStringList parts;
   const std::optional<trace::RunEnd>& end = run.end();
   if (session.isCarried(run)) {
-    parts << "from the pass before";
+    parts << "from an earlier pass";
   }
   const char* state = end ? " traced" : session.isArriving(run) ? " so far" : ", cut short";
   parts << durationText(run.last()) + state;

@@ -40,6 +40,13 @@ void TimelineCanvas::fit() {
   followRuns();
 }
 
+void TimelineCanvas::tighten() {
+  if (viewport_.fitted) {
+    viewport_.span = Viewport::shortestSpan;
+    followRuns();
+  }
+}
+
 void TimelineCanvas::zoom(double factor) {
   const TimelineLayout layout = arrange();
   const std::optional<trace::Time> playhead = cursor_.playhead();

@@ -19,6 +19,8 @@ class TimelineCanvas : public QWidget {
   [[nodiscard]] TimelineLayout arrange() const;
 
   void fit();
+  /// Takes up the slack that a fitted axis keeps while runs arrive.
+  void tighten();
   /// Around the playhead or the mouse, where one is in view.
   void zoom(double factor);
   void showRange(trace::Time from, trace::Time to);

@@ -123,6 +123,8 @@ MainWindow::MainWindow(Workspace& workspace)
           [this](const QString& why) { messages_->setStatus(why); });
   connect(&workspace.files, &TraceFiles::opened, this, &MainWindow::followOpenedTrace);
   connect(&workspace.controller, &Controller::catalogChanged, this, &MainWindow::followOpenedTrace);
+  connect(&workspace.controller, &Controller::activityChanged, &timeline_->canvas(),
+          &TimelineCanvas::tighten);
   timeline_->canvas().setFocus();
 }
 

@@ -165,7 +165,8 @@ void Messages::mentionMissingGpu() {
   if (!recording.isEmpty()) {
     offer = [this, recording] { workspace_.files.open(recording); };
   }
-  noGpu_->present("info", why, tr("Watch a recording from a GPU"), offer);
+  noGpu_->present("info", why + tr(" Experiments run on the CPU, with the same pool."),
+                  tr("Watch a recording from a GPU"), offer);
 }
 
 }  // namespace cagtp::ui
