@@ -10,6 +10,7 @@
 ///     struct Scale {
 ///       static constexpr auto name = "scale";
 ///       static constexpr int threads = 128;               // optional; a multiple of 32
+///       static constexpr int registers = 128;             // optional; a thread's, in a pool
 ///       static constexpr int shared_bytes = 0;            // optional
 ///       static constexpr bool writes_host_memory = false; // optional
 ///       float* x; int n;
@@ -45,6 +46,12 @@ inline constexpr int task_threads = 128;
 template <class T>
   requires requires { T::threads; }
 inline constexpr int task_threads<T> = T::threads;
+
+template <class T>
+inline constexpr int task_registers = 128;
+template <class T>
+  requires requires { T::registers; }
+inline constexpr int task_registers<T> = T::registers;
 
 template <class T>
 inline constexpr int task_shared_bytes = 0;

@@ -53,7 +53,7 @@ __device__ bool receive(const Slot& slot, std::uint32_t sequence, Message& messa
 }
 
 template <class... Tasks>
-__global__ void __launch_bounds__(worker_threads<Tasks...>)
+__global__ void __launch_bounds__(worker_threads<Tasks...>, workers_to_fit<Tasks...>)
     slot_kernel(const __grid_constant__ Launch launch, const __grid_constant__ SlotBoard board) {
   using Team = GpuTeam<Tasks...>;
   __shared__ SlotState state;
@@ -103,7 +103,7 @@ __global__ void __launch_bounds__(worker_threads<Tasks...>)
 }
 
 template <class... Tasks>
-__global__ void __launch_bounds__(worker_threads<Tasks...>)
+__global__ void __launch_bounds__(worker_threads<Tasks...>, workers_to_fit<Tasks...>)
     queue_kernel(const __grid_constant__ Launch launch, const __grid_constant__ QueueBoard board) {
   using Team = GpuTeam<Tasks...>;
   __shared__ QueueState state;

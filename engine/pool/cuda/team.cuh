@@ -12,6 +12,13 @@ namespace cagtp::detail {
 template <class... Tasks>
 inline constexpr int worker_threads = std::max({task_threads<Tasks>...});
 
+/// Tells the compiler the tasks' register budget, as the number of workers that should fit a SM.
+/// Left to itself it either spills a heavy task or spends registers freely on a light one.
+template <class... Tasks>
+inline constexpr int workers_to_fit =
+    std::clamp(65'536 / (worker_threads<Tasks...> * std::max({task_registers<Tasks>...})), 1,
+               std::min(16, 1024 / worker_threads<Tasks...>));
+
 /// The place of T among Tasks.
 template <class T, class First, class... Rest>
 __host__ __device__ constexpr std::uint8_t kind_among() {

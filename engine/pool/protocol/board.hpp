@@ -54,7 +54,7 @@ CAGTP_HOST_DEVICE constexpr std::uint32_t slot_sequence(std::uint32_t n, std::ui
 /// Sends the host a message, with `bytes` of data spread over as many as that takes. It waits while
 /// the ring is full. Any thread may call it; one thread's reports arrive in order.
 template <class Team>
-CAGTP_HOST_DEVICE void report(const CommonBoard& board, Team& team, Message message,
+CAGTP_OUT_OF_LINE CAGTP_HOST_DEVICE void report(const CommonBoard& board, Team& team, Message message,
                               const void* data = nullptr, std::uint32_t bytes = 0) {
   const std::uint32_t count = bytes > 0 ? (bytes + inline_bytes - 1) / inline_bytes : 1;
   const std::uint32_t first = fetch_add(board.device->reports_posted, count);

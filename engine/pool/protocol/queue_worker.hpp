@@ -11,7 +11,7 @@ namespace cagtp::detail {
 
 /// What the threads of a device-queue worker share.
 struct QueueState {
-  enum class Action : std::uint32_t { run, admit, release, quit };
+  enum class Action : std::uint32_t { choose, run, admit, release, quit };
   static constexpr std::uint32_t edges_at_once = 32;
 
   Memo memo;
@@ -51,21 +51,18 @@ class QueueWorker {
       state_.door = {};
       state_.continued = state_.spawned = state_.failed = state_.wide_count = 0;
       stamper().open();
-      choose();
     }
-    while (true) {
+    for (Action last = Action::choose; last != Action::quit;) {
+      if (leads() && (last != Action::run || state_.action == Action::choose)) {
+        choose(last == Action::admit);
+      }
       team_.sync();
-      const auto action = state_.action;
-      if (action == Action::run) {
+      last = state_.action;
+      if (last == Action::run) {
         run_current();
-      } else if (action == Action::quit) {
-        break;
-      } else {
-        action == Action::admit ? door().admit() : release();
+      } else if (last != Action::quit) {
+        last == Action::admit ? door().admit() : release();
         team_.sync();
-        if (leads()) {
-          choose(action == Action::admit);
-        }
       }
     }
     if (leads()) {
@@ -149,7 +146,7 @@ class QueueWorker {
   }
 
   /// By the leader: waits until there is something to do, and leaves it in `action`.
-  CAGTP_HOST_DEVICE void choose(bool after_admit = false) {
+  CAGTP_HOST_DEVICE void choose(bool after_admit) {
     Memo& memo = state_.memo;
     std::uint64_t now = team_.now();
     const std::uint64_t began = now;
@@ -266,11 +263,11 @@ class QueueWorker {
   /// By the leader, after the current task has run or been passed over.
   CAGTP_HOST_DEVICE void conclude(bool ran, std::uint64_t started, bool writes_host_memory) {
     Message& message = current();
+    state_.action = Action::choose;
     if (state_.cancelled != 0) {
       message.flags |= Message::skip | Message::spoiled;
     } else if (!ran && hand_on()) {
       state_.memo.has_current = 0;
-      choose();
       return;
     }
     if (ran) {
@@ -281,7 +278,6 @@ class QueueWorker {
         message.index = next;
         message.flags |= Message::resumed;
         state_.continued = 1;
-        choose();
         return;
       }
     }
@@ -290,8 +286,6 @@ class QueueWorker {
     state_.spawned = 0;
     if (complete && begin_release()) {
       state_.action = Action::release;
-    } else {
-      choose();
     }
   }
 
