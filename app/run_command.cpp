@@ -18,10 +18,11 @@ namespace {
 using experiments::Choice;
 
 void refuse_unused(const RunArguments& arguments, const trace::ExperimentInfo& info) {
-  const bool takes_data = !info.input.empty();
+  const bool takes_data = !info.input_kind.empty();
+  const bool takes_scene = info.input_kind == "scene";
   for (const auto& [flag, refused] : {std::pair{"--input", !arguments.input.empty() && !takes_data},
-                                      {"--labels", !arguments.labels.empty() && !takes_data},
-                                      {"--output", !arguments.output.empty() && !takes_data},
+                                      {"--labels", !arguments.labels.empty() && !takes_scene},
+                                      {"--output", !arguments.output.empty() && !takes_scene},
                                       {"--test", !arguments.test.empty()},
                                       {"--split", !arguments.split.empty()}}) {
     if (refused) {
@@ -41,7 +42,7 @@ void refuse_unused(const RunArguments& arguments, const trace::ExperimentInfo& i
 /// The modes to report, in order. Only `all` and the default may include unavailable ones.
 std::vector<trace::ModeInfo> chosen_modes(const std::vector<std::string>& names,
                                           const Choice& choice) {
-  auto modes = experiments::modes_of(choice.device);
+  auto modes = experiments::modes_of(choice.device, choice.experiment);
   if (std::ranges::count(names, "all", experiments::plain_name) > 0 ||
       (names.empty() && choice.experiment->spans_modes)) {
     return modes;
@@ -52,7 +53,7 @@ std::vector<trace::ModeInfo> chosen_modes(const std::vector<std::string>& names,
   }
   modes.clear();
   for (const auto& name : names) {
-    const auto mode = experiments::find_mode(choice.device, name);
+    const auto mode = experiments::find_mode(choice.device, name, choice.experiment);
     if (!mode.unavailable.empty()) {
       throw InputError{fmt::format("{} is unavailable on {}. {}", mode.name, choice.device.id(),
                                    mode.unavailable)};

@@ -80,6 +80,8 @@ class Core {
   [[nodiscard]] CAGTP_HOST_DEVICE std::uint32_t index() const { return index_; }
   /// The worker that runs it.
   [[nodiscard]] CAGTP_HOST_DEVICE int worker() const { return worker_; }
+  /// That worker's processor, by its place among the device's.
+  [[nodiscard]] CAGTP_HOST_DEVICE int processor() const { return processor_; }
   [[nodiscard]] CAGTP_HOST_DEVICE static constexpr int thread() { return 0; }
   [[nodiscard]] CAGTP_HOST_DEVICE static constexpr int threads() { return 1; }
   CAGTP_HOST_DEVICE static void sync() {}
@@ -111,8 +113,8 @@ class Core {
   Core& operator=(const Core&) = delete;
 
  protected:
-  Core(std::uint32_t index, int worker, void* shared)
-      : index_{index}, worker_{worker}, shared_{shared} {}
+  Core(std::uint32_t index, int worker, int processor, void* shared)
+      : index_{index}, worker_{worker}, processor_{processor}, shared_{shared} {}
   ~Core() = default;
 
  private:
@@ -121,6 +123,7 @@ class Core {
 
   std::uint32_t index_;
   int worker_;
+  int processor_;
   void* shared_;
 };
 

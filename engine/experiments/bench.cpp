@@ -34,67 +34,13 @@ bool allows(const std::vector<std::string>& list, const std::string& mode) {
 
 }  // namespace
 
-const std::vector<BenchCase>& bench_cases() {
-  static const std::vector<BenchCase> cases{
-      {"round-trip",
-       "one empty task, submit to seen done",
-       "round-trip",
-       {{"tasks", "2000"}},
-       {},
-       "streams",
-       1.6,
-       2000},
-      {"dispatch",
-       "1 M empty tasks, a descriptor each",
-       "dispatch",
-       {{"tasks", "1e6"}},
-       {},
-       "streams",
-       400},
-      {"dispatch-slots",
-       "the same, slot variants only",
-       "dispatch",
-       {{"tasks", "1e6"}},
-       {"queue", "direct", "double-slot", "partitioned", "streams"},
-       "streams",
-       80},
-      {"chain",
-       "10,000 tasks, each after the last; building is timed",
-       "chain",
-       {{"tasks", "10000"}, {"build", "timed"}},
-       {},
-       "standard",
-       2.4},
-      {"chain-replay",
-       "the same, built beforehand",
-       "chain",
-       {{"tasks", "10000"}, {"build", "beforehand"}},
-       {},
-       "graph",
-       1.1},
-      {"stencil",
-       "132 × 1,000 tasks of mean 5 µs, each after three",
-       "stencil",
-       {{"tasks", "132000"}, {"width", "132"}, {"task-us", "5"}},
-       {},
-       "standard",
-       1.8},
-      {"trace-cost",
-       "1 M tasks of 5 µs, every one recorded",
-       "dispatch",
-       {{"tasks", "1e6"}, {"task-us", "5"}},
-       {"device-queue"},
-       "untraced",
-       0.97},
-      {"kmeans",
-       "Indian Pines, k = 16, one iteration of 100",
-       "kmeans",
-       {{"k", "16"}, {"starts", "1"}, {"iterations", "100"}, {"stop", "never"}},
-       {},
-       "standard",
-       0.9,
-       100},
-  };
+std::vector<BenchCase> bench_cases() {
+  std::vector<BenchCase> cases;
+  for (const Experiment& experiment : all_experiments()) {
+    for (const BenchCase& own : experiment.cases) {
+      cases.emplace_back(own).experiment = experiment.info.name;
+    }
+  }
   return cases;
 }
 
@@ -120,7 +66,7 @@ BenchResult Bench::run(const BenchCase& bench_case) {
   }
 
   std::vector<std::string> modes;
-  for (const auto& mode : modes_of(trial_->choice().device)) {
+  for (const auto& mode : modes_of(trial_->choice().device, trial_->choice().experiment)) {
     if (mode.unavailable.empty() && allows(bench_case.modes, mode.name) &&
         allows(modes_, mode.name)) {
       modes.push_back(mode.name);

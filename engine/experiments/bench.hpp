@@ -8,19 +8,8 @@
 
 namespace cagtp::experiments {
 
-/// Fixed work whose speed is tracked, and the peer that the pool is measured against.
-struct BenchCase {
-  std::string name;
-  std::string work;
-  std::string experiment;
-  std::map<std::string, std::string> parameters;
-  std::vector<std::string> modes;  // empty for all
-  std::string peer;                // a mode, "standard" for the fastest of those, or "untraced"
-  double target;                   // the peer's time over the best pool mode's, on an H100
-  double units = 1;                // in one run; the case's time is that of one
-};
-
-const std::vector<BenchCase>& bench_cases();
+/// The cases of all experiments.
+std::vector<BenchCase> bench_cases();
 
 struct BenchResult {
   std::map<std::string, double> seconds;    // medians, by mode or peer

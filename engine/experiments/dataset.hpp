@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/data/matrix.hpp"
 #include "engine/data/scene.hpp"
 #include "engine/trace/events.hpp"
 #include "engine/trace/requests.hpp"
@@ -16,6 +17,7 @@ namespace cagtp::experiments {
 struct Dataset {
   data::Scene scene;
   std::optional<data::GroundTruth> truth;
+  std::optional<data::Matrix> matrix;  // then there is no scene
 };
 
 /// Keeps the latest dataset, and reads it again only when a file or the choice has changed.

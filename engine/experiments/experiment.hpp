@@ -52,6 +52,11 @@ class Instance {
   /// Runs the next piece to its end. False after the last.
   virtual bool advance(Executor& executor) = 0;
 
+  /// The `library` mode's `reset` and its one piece, for an experiment whose info names a library.
+  /// The second returns when the results are where `check` looks for them.
+  virtual void reset_library(Purpose /*purpose*/) {}
+  virtual void run_library() {}
+
   /// After a piece that is watched or stepped: notes the result so far. It is inside the trace, so
   /// it leaves slow work to `publish`.
   virtual void snapshot() {}
@@ -83,11 +88,24 @@ struct PoolShape {
   std::vector<Partition> partitions = {};
 };
 
+/// Fixed work whose speed is tracked, and the peer that the pool is measured against.
+struct BenchCase {
+  std::string name;
+  std::string work;
+  std::map<std::string, std::string> parameters;
+  std::string peer;  // a mode, "standard" for the fastest of those, or "untraced"
+  double target;     // the peer's time over the best pool mode's, on an H100
+  double units = 1;  // in one run; the case's time is that of one
+  std::vector<std::string> modes = {};  // empty for all
+  std::string experiment = {};          // filled in by `bench_cases`
+};
+
 struct Experiment {
   trace::ExperimentInfo info;
   TaskSet (*tasks)(const Parameters& parameters);
   PoolShape (*shape)(const Parameters& parameters, Variant variant, int sms);
   std::unique_ptr<Instance> (*make)(const Setup& setup);
+  std::vector<BenchCase> cases = {};
   bool spans_modes = false;  // its point is to compare all modes, so that is its default
 };
 

@@ -10,6 +10,7 @@
 #include "engine/launches/launches.hpp"
 #include "engine/pool/pool_executor.hpp"
 #include "engine/pool/residency.hpp"
+#include "engine/runtime/recorder.hpp"
 
 namespace cagtp::experiments {
 namespace {
@@ -33,6 +34,28 @@ const char* summary_of(Standard mode, bool gpu) {
   }
   return "One launch a batch, as a CUDA graph.";
 }
+
+/// Stands in for the executor of the `library` mode, whose experiment makes the calls itself.
+class LibraryCalls final : public Executor {
+ public:
+  explicit LibraryCalls(const Device& device)
+      : device_{describe_processor(device.processors().front())} {}
+
+  void prepare(const Plan& /*plan*/) override {}
+  void start(const Plan& /*plan*/) override { throw Error{"The library mode runs no plans."}; }
+  void finish() override {}
+  std::optional<Completion> next_completion(int /*queue*/) override { return std::nullopt; }
+  void cancel() override {}
+  void wake() override {}
+  void rest() override {}
+  void record_to(Recorder* /*recorder*/) override {}
+  [[nodiscard]] trace::RunBegin describe() const override {
+    return {.mode = library_mode, .devices = {device_}};
+  }
+
+ private:
+  trace::RunDevice device_;
+};
 
 PoolOptions pool_options(Variant variant, const Device& device, const TaskSet& tasks,
                          const Parameters& parameters, const PoolShape& shape) {
@@ -62,7 +85,7 @@ PoolOptions pool_options(Variant variant, const Device& device, const TaskSet& t
 
 }  // namespace
 
-std::vector<trace::ModeInfo> modes_of(const Device& device) {
+std::vector<trace::ModeInfo> modes_of(const Device& device, const Experiment* experiment) {
   std::vector<trace::ModeInfo> modes;
   modes.reserve(variants.size() + standards.size() + 1);
   for (const Variant variant : variants) {
@@ -72,14 +95,19 @@ std::vector<trace::ModeInfo> modes_of(const Device& device) {
     modes.push_back({std::string{name_of(mode)}, false, summary_of(mode, device.has_gpu()),
                      unavailable(mode, device)});
   }
-  modes.push_back({"library", false, "A vendor's library, where one does the job.",
-                   "No library does this experiment's work."});
+  const bool lacks_library = experiment != nullptr && experiment->info.library.empty();
+  modes.push_back({library_mode, false,
+                   device.has_gpu() ? "cuBLAS, cuSOLVER or cuSPARSE, where they do the job."
+                                    : "Eigen, where it does the job.",
+                   lacks_library ? "No library does this experiment's work."
+                                 : unavailable(Standard::grid, device)});
   return modes;
 }
 
-trace::ModeInfo find_mode(const Device& device, const std::string& name) {
+trace::ModeInfo find_mode(const Device& device, const std::string& name,
+                          const Experiment* experiment) {
   std::vector<std::string> names;
-  for (auto& mode : modes_of(device)) {
+  for (auto& mode : modes_of(device, experiment)) {
     if (mode.name == plain_name(name)) {
       return mode;
     }
@@ -138,7 +166,7 @@ std::unique_ptr<Executor> open_mode(const std::string& mode, const Device& devic
       return open_launches(standard, device, std::move(tasks));
     }
   }
-  throw InputError{find_mode(device, mode).unavailable};
+  return std::make_unique<LibraryCalls>(device);
 }
 
 std::vector<Partition> parse_partitions(const std::string& text) {

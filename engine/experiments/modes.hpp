@@ -9,11 +9,14 @@
 
 namespace cagtp::experiments {
 
-/// Pool variants, then standard modes, each with why this device lacks it if it does.
-std::vector<trace::ModeInfo> modes_of(const Device& device);
+/// Pool variants, then standard modes, each with why the device or the experiment lacks it.
+std::vector<trace::ModeInfo> modes_of(const Device& device, const Experiment* experiment = nullptr);
 
 /// Throws InputError, listing the names, if there is no such mode.
-trace::ModeInfo find_mode(const Device& device, const std::string& name);
+trace::ModeInfo find_mode(const Device& device, const std::string& name,
+                          const Experiment* experiment = nullptr);
+
+inline constexpr auto library_mode = "library";
 
 /// Nothing for a standard mode.
 std::optional<Variant> variant_named(const std::string& mode);

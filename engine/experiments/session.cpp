@@ -22,9 +22,10 @@ constexpr std::chrono::milliseconds shortest_pass{600};
 
 /// The modes that some settings ask for. Throws InputError.
 struct Lineup {
-  Lineup(const trace::Settings& settings, const Device& device) {
+  Lineup(const trace::Settings& settings, const Choice& choice) {
+    const Device& device = choice.device;
     const auto require = [&](const std::string& name) {
-      trace::ModeInfo info = find_mode(device, name);
+      trace::ModeInfo info = find_mode(device, name, choice.experiment);
       if (!info.unavailable.empty()) {
         throw InputError{fmt::format("{} is unavailable. {}", info.name, info.unavailable)};
       }
@@ -36,7 +37,7 @@ struct Lineup {
     if (!fastest && settings.against != "none" && !device.several()) {
       against = require(settings.against);
     }
-    for (const auto& info : modes_of(device)) {
+    for (const auto& info : modes_of(device, choice.experiment)) {
       all.push_back(info.name);
       if (info.unavailable.empty()) {
         available.push_back(info.name);
@@ -82,7 +83,7 @@ void Session::accept(const trace::Request& request) {
   } else if (request.verb == Verb::set) {
     bool fatal = false;
     sink_.send(outcome_of(request.id, fatal, [&] {
-      const Lineup checked{request.settings, Choice{request.settings}.device};
+      const Lineup checked{request.settings, Choice{request.settings}};
       const std::lock_guard lock{mutex_};
       for (auto& waiting : waiting_) {
         if (waiting.verb == Verb::loop) {
@@ -184,8 +185,7 @@ void Session::answer(const trace::Request& request) {
       break;
     case Verb::step: {
       Trial& trial = trial_for(settings);
-      trial.step(Lineup{settings, trial.choice().device}.mode, {++latest_.run, ++latest_.pass},
-                 live);
+      trial.step(Lineup{settings, trial.choice()}.mode, {++latest_.run, ++latest_.pass}, live);
       break;
     }
     case Verb::set:
@@ -215,7 +215,7 @@ Trial& Session::trial_for(const trace::Settings& settings) {
 
 void Session::pass(const trace::Settings& settings, Repeats repeats) {
   Trial& trial = trial_for(settings);
-  const Lineup lineup{settings, trial.choice().device};
+  const Lineup lineup{settings, trial.choice()};
   trial.survey(lineup.available);
   ++latest_.pass;
   const auto trace = [&](const std::string& mode) {

@@ -67,6 +67,7 @@ bool Trial::has(const Choice& choice, const Dataset* dataset) const {
 Trial::Mode& Trial::open(const std::string& mode) {
   Mode& own = modes_[mode];
   if (!own.executor) {
+    own.library = mode == library_mode;
     const Experiment& experiment = *choice_.experiment;
     const auto variant = variant_named(mode);
     own.executor = open_mode(
@@ -91,17 +92,30 @@ void Trial::survey(const std::vector<std::string>& modes) {
   }
 }
 
-double Trial::run(Executor& executor, Purpose purpose, Recorder* recorder) {
+void Trial::reset(Mode& mode, Purpose purpose) {
+  mode.library ? instance_->reset_library(purpose) : instance_->reset(*mode.executor, purpose);
+}
+
+bool Trial::advance(Mode& mode) {
+  if (mode.library) {
+    instance_->run_library();
+    return false;
+  }
+  return instance_->advance(*mode.executor);
+}
+
+double Trial::run(Mode& mode, Purpose purpose, Recorder* recorder) {
+  Executor& executor = *mode.executor;
   stepping_ = false;
   rest_all();
   const Interrupt::Watch watch{interrupt_, executor};
-  instance_->reset(executor, purpose);
+  reset(mode, purpose);
   executor.wake();
   if (recorder != nullptr) {
     recorder->begin();
   }
   const trace::Time began = trace::now();
-  while (instance_->advance(executor)) {
+  while (advance(mode)) {
     interrupt_.check();
   }
   const double seconds = seconds_since(began);
@@ -118,11 +132,11 @@ void Trial::check(Mode& mode) {
 
 void Trial::warm_up(Mode& mode) {
   Executor& executor = *mode.executor;
-  {
+  if (!mode.library) {
     const Interrupt::Watch watch{interrupt_, executor};
     mode.predicted = instance_->predict(executor);
   }
-  const double seconds = run(executor, Purpose::check, nullptr);
+  const double seconds = run(mode, Purpose::check, nullptr);
   check(mode);
   if (seconds > long_run_seconds && instance_->always_checkable()) {
     mode.seconds.push_back(seconds);
@@ -146,7 +160,7 @@ void Trial::measure(const std::vector<std::string>& modes, Repeats repeats) {
           continue;
         }
       }
-      mode.seconds.push_back(run(*mode.executor, Purpose::time, nullptr));
+      mode.seconds.push_back(run(mode, Purpose::time, nullptr));
       if (mode.seconds.size() > most_samples) {
         mode.seconds.erase(mode.seconds.begin());
       }
@@ -192,11 +206,12 @@ void Trial::record(Executor& executor, trace::Sink& sink, RunIds ids, RecorderOp
   }
 }
 
-double Trial::time_traced(const std::string& mode, trace::Sink& sink) {
-  Executor& executor = *open(mode).executor;
+double Trial::time_traced(const std::string& name, trace::Sink& sink) {
+  Mode& mode = open(name);
+  Executor& executor = *mode.executor;
   double seconds = 0;
   record(executor, sink, {.run = 1, .pass = 1}, {.cupti = false},
-         [&](Recorder& recorder) { seconds = run(executor, Purpose::time, &recorder); });
+         [&](Recorder& recorder) { seconds = run(mode, Purpose::time, &recorder); });
   return seconds;
 }
 
@@ -207,7 +222,7 @@ void Trial::trace(const std::string& name, RunIds ids, RecorderOptions options) 
   sink_.send(trace::Progress{fmt::format("Tracing {}", name)});
   record(executor, sink_, ids, options, [&](Recorder& recorder) {
     const Interrupt::Watch watch{interrupt_, executor};
-    instance_->reset(executor, Purpose::watch);
+    reset(mode, Purpose::watch);
     executor.wake();
     recorder.begin();
     trace::Time published = trace::now();
@@ -215,7 +230,7 @@ void Trial::trace(const std::string& name, RunIds ids, RecorderOptions options) 
       interrupt_.check();
       {
         const HostSpan span{&recorder, "submit and wait"};
-        more = instance_->advance(executor);
+        more = advance(mode);
       }
       instance_->snapshot();
       if (more && trace::now() - published > publish_interval) {
@@ -234,15 +249,16 @@ void Trial::trace(const std::string& name, RunIds ids, RecorderOptions options) 
 }
 
 void Trial::step(const std::string& name, RunIds ids, RecorderOptions options) {
-  Executor& executor = *open(name).executor;
+  Mode& mode = open(name);
+  Executor& executor = *mode.executor;
   record(executor, sink_, ids, options, [&](Recorder& recorder) {
     const Interrupt::Watch watch{interrupt_, executor};
     if (!std::exchange(stepping_, false)) {
-      instance_->reset(executor, Purpose::step);
+      reset(mode, Purpose::step);
     }
     executor.wake();
     recorder.begin();
-    stepping_ = instance_->advance(executor);
+    stepping_ = advance(mode);
     instance_->snapshot();
     recorder.mark_end();
     executor.rest();
@@ -260,7 +276,7 @@ bool Trial::timed(const std::string& mode) const {
 }
 
 trace::ModeResult Trial::result(const std::string& name) const {
-  const trace::ModeInfo info = find_mode(choice_.device, name);
+  const trace::ModeInfo info = find_mode(choice_.device, name, choice_.experiment);
   trace::ModeResult result{.mode = name, .pool = info.pool, .unavailable = info.unavailable};
   if (!timed(name)) {
     return result;

@@ -55,22 +55,23 @@ class Trial {
   /// Times the modes in turn, each after a checked warm-up if it has had none.
   void measure(const std::vector<std::string>& modes, Repeats repeats);
   /// One more timed run of a mode, with every task recorded and sent to `sink`. Returns seconds.
-  double time_traced(const std::string& mode, trace::Sink& sink);
+  double time_traced(const std::string& name, trace::Sink& sink);
   void forget_times();
 
   /// One traced run, for the views. It does not count among the times.
-  void trace(const std::string& mode, RunIds ids, RecorderOptions options);
+  void trace(const std::string& name, RunIds ids, RecorderOptions options);
   /// One traced piece, going on from the last if nothing else has run since.
-  void step(const std::string& mode, RunIds ids, RecorderOptions options);
+  void step(const std::string& name, RunIds ids, RecorderOptions options);
 
   [[nodiscard]] bool timed(const std::string& mode) const;
   /// Of a mode that has been timed or is unavailable.
-  [[nodiscard]] trace::ModeResult result(const std::string& mode) const;
+  [[nodiscard]] trace::ModeResult result(const std::string& name) const;
   [[nodiscard]] data::GroundTruth class_map() const { return instance_->class_map(); }
 
  private:
   struct Mode {
     std::unique_ptr<Executor> executor;
+    bool library = false;
     std::vector<double> seconds;
     std::optional<Outcome> outcome;
     std::optional<double> predicted;
@@ -78,7 +79,9 @@ class Trial {
 
   Mode& open(const std::string& mode);
   void rest_all();
-  double run(Executor& executor, Purpose purpose, Recorder* recorder);
+  void reset(Mode& mode, Purpose purpose);
+  bool advance(Mode& mode);
+  double run(Mode& mode, Purpose purpose, Recorder* recorder);
   void warm_up(Mode& mode);
   void check(Mode& mode);
   void record(Executor& executor, trace::Sink& sink, RunIds ids, RecorderOptions options,

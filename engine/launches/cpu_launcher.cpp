@@ -10,7 +10,7 @@ namespace {
 
 class LaunchCore final : public Core {
  public:
-  LaunchCore(std::uint32_t index, int lane, void* scratch) : Core{index, lane, scratch} {}
+  LaunchCore(std::uint32_t index, int lane, void* scratch) : Core{index, lane, 0, scratch} {}
 
   std::optional<Failure> failure;
 
@@ -110,7 +110,10 @@ class CpuLauncher final : public Launcher {
   void finish() override { conclude(); }
   std::optional<Completion> next_completion(int queue) override { return take_completion(queue); }
   void rest() override {}
-  void record_to(Recorder* recorder) override { recorder_ = recorder; }
+  void record_to(Recorder* recorder) override {
+    recorder_ = recorder;
+    first_id_ = 0;
+  }
 
  private:
   struct alignas(16) Scratch {

@@ -59,7 +59,8 @@ class Executor {
   virtual void rest() = 0;
 
   /// Sends task records to `recorder` from now on, or with null flushes them and stops.
-  /// Call it after `rest`.
+  /// Task ids then count from 0, through the plans in the order in which they start, and through
+  /// each plan's rounds and batches. Spawns and repeat-until leave holes. Call it after `rest`.
   virtual void record_to(Recorder* recorder) = 0;
 
   /// The mode, devices and task kinds that a trace of this executor begins with.

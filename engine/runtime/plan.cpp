@@ -46,6 +46,10 @@ Step append(detail::PlanData& plan, detail::Batch batch, const std::vector<Step>
 
 Plan::Plan() : data_{std::make_shared<detail::PlanData>()} {}
 
+Plan::Plan(const Device& device) : Plan{} {
+  data_->descriptors = detail::Descriptors{detail::memory_of(device, Place::host)};
+}
+
 detail::PlanData& Plan::edit() {
   if (data_.use_count() > 1) {
     data_ = std::make_shared<detail::PlanData>(*data_);
@@ -116,17 +120,33 @@ void Plan::repeat_until(const Buffer<int>& flag, std::uint32_t max_rounds) {
 
 void Plan::clear() {
   if (data_.use_count() > 1) {
+    detail::Memory& memory = data_->descriptors.memory();
     data_ = std::make_shared<detail::PlanData>();
+    data_->descriptors = detail::Descriptors{memory};
   }
   repeat(1);
   data_->batches.clear();
   data_->dependencies.clear();
-  data_->descriptors.clear();
+  data_->descriptors.resize(0);
   data_->host_steps.clear();
   data_->tasks = 0;
 }
 
 std::size_t Plan::tasks() const { return data_->tasks; }
+
+detail::Descriptors::Descriptors() : Descriptors{memory_of(Processor{}, Place::host)} {}
+
+detail::Descriptors::Descriptors(const Descriptors& other)
+    : block_{Allocation::copy_of(other.memory(), other.data(), other.size_)}, size_{other.size_} {}
+
+void detail::Descriptors::resize(std::size_t size) {
+  if (size > block_.bytes()) {
+    Allocation larger{memory(), std::max({size, 2 * block_.bytes(), std::size_t{256}})};
+    larger.write(0, data(), size_);
+    block_ = std::move(larger);
+  }
+  size_ = size;
+}
 
 bool detail::PlanData::flag_is_set() const {
   int value = 0;

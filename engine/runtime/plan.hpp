@@ -54,6 +54,8 @@ struct PlanData;
 class Plan {
  public:
   Plan();
+  /// Keeps its descriptors in memory that the device reaches, which uploads many of them faster.
+  explicit Plan(const Device& device);
 
   /// A batch of one task.
   template <Task T>

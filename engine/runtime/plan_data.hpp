@@ -27,6 +27,25 @@ struct Dependency {
   Step later;
 };
 
+/// Bytes that grow at the end, in memory that the host reaches. New ones are not cleared.
+class Descriptors {
+ public:
+  Descriptors();
+  explicit Descriptors(Memory& memory) : block_{memory, 0} {}
+  Descriptors(const Descriptors& other);
+  Descriptors& operator=(Descriptors&&) noexcept = default;
+
+  void resize(std::size_t size);
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] std::byte* data() const { return block_.as(); }
+  const std::byte& operator[](std::size_t at) const { return data()[at]; }
+  [[nodiscard]] Memory& memory() const { return *block_.memory(); }
+
+ private:
+  Allocation block_;
+  std::size_t size_ = 0;
+};
+
 /// What executors have made of a plan, kept until the plan changes or its executor closes.
 class PlanCache {
  public:
@@ -64,7 +83,7 @@ class PlanCache {
 struct PlanData {
   std::vector<Batch> batches;
   std::vector<Dependency> dependencies;
-  std::vector<std::byte> descriptors;  // each batch's begin at a multiple of 16
+  Descriptors descriptors;  // each batch's begin at a multiple of 16
   std::vector<std::function<void()>> host_steps;
   std::uint32_t tasks = 0;
   std::uint32_t rounds = 1;

@@ -56,6 +56,8 @@ struct ExperimentInfo {
   std::string look_for;  // what to watch in the views
   std::string input;     // the built-in input, if the experiment takes a dataset; else empty
   std::vector<ParameterInfo> parameters;
+  std::string input_kind;  // what dataset it takes: "scene", "matrix", or empty for none
+  std::string library;     // what its `library` mode calls on a GPU; empty if it lacks that mode
   bool operator==(const ExperimentInfo&) const = default;
 };
 

@@ -122,6 +122,20 @@ struct Image {
   bool operator==(const Image&) const = default;
 };
 
+/// Which tasks of a run write which tile of a matrix. Replaces the run's earlier tiles.
+struct Tiles {
+  std::uint32_t run = 0;
+  std::string caption;
+  std::uint32_t rows = 0;  // of tiles
+  std::uint32_t columns = 0;
+  std::uint32_t tile_rows = 0;  // elements in a whole tile
+  std::uint32_t tile_columns = 0;
+  std::vector<std::uint32_t> tile_of;   // row × columns + column, by TaskRecord::id
+  std::vector<std::uint32_t> finished;  // tiles that earlier steps completed
+  static constexpr std::uint32_t none = UINT32_MAX;
+  bool operator==(const Tiles&) const = default;
+};
+
 struct Series {
   std::string name;        // series of one name share a colour; a mode's name gives its colour
   bool predicted = false;  // by the model, not measured

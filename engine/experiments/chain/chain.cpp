@@ -13,7 +13,7 @@ class Chain final : public probes::ProbeInstance {
              setup.parameters.text("build") == "timed"}} {}
 
   std::optional<double> predict(Executor& executor) override {
-    return probes::fit_chain(executor, size_.build_timed)
+    return probes::fit_chain(executor, setup_.device, size_.build_timed)
         .seconds(size_.tasks, task_length() * 1e-9);
   }
 
@@ -56,7 +56,17 @@ Experiment chain() {
           .shape = [](const Parameters&, Variant, int) { return PoolShape{}; },
           .make = [](const Setup& setup) -> std::unique_ptr<Instance> {
             return std::make_unique<Chain>(setup);
-          }};
+          },
+          .cases = {{"chain",
+                     "10,000 tasks, each after the last; building is timed",
+                     {{"tasks", "10000"}, {"build", "timed"}},
+                     "standard",
+                     2.4},
+                    {"chain-replay",
+                     "the same, built beforehand",
+                     {{"tasks", "10000"}, {"build", "beforehand"}},
+                     "graph",
+                     1.1}}};
 }
 
 }  // namespace cagtp::experiments

@@ -17,7 +17,8 @@ void Dispatch::build(Plan& plan, std::uint32_t first, std::uint32_t count) {
 
 std::optional<double> Dispatch::predict(Executor& executor) {
   const auto sms = static_cast<int>(setup_.parameters.integer("sms"));
-  return probes::fit_dispatch(executor, batches_, probes::lanes_of(executor, setup_.device, sms))
+  return probes::fit_dispatch(executor, setup_.device, batches_,
+                              probes::lanes_of(executor, setup_.device, sms))
       .seconds(size_.tasks, task_length() * 1e-9);
 }
 
@@ -43,7 +44,23 @@ Experiment dispatch() {
       .shape = [](const Parameters&, Variant variant, int) { return dispatch_shape(variant); },
       .make = [](const Setup& setup) -> std::unique_ptr<Instance> {
         return std::make_unique<Dispatch>(setup, probes::has_work(setup.parameters));
-      }};
+      },
+      .cases =
+          {{"dispatch", "1 M empty tasks, a descriptor each", {{"tasks", "1e6"}}, "streams", 400},
+           {"dispatch-slots",
+            "the same, slot variants only",
+            {{"tasks", "1e6"}},
+            "streams",
+            80,
+            1,
+            {"queue", "direct", "double-slot", "partitioned", "streams"}},
+           {"trace-cost",
+            "1 M tasks of 5 µs, every one recorded",
+            {{"tasks", "1e6"}, {"task-us", "5"}},
+            "untraced",
+            0.97,
+            1,
+            {"device-queue"}}}};
 }
 
 }  // namespace cagtp::experiments

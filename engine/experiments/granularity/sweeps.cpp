@@ -76,7 +76,7 @@ class Sweeper {
           open(mode, probes::work_tasks(), variant ? dispatch_shape(*variant) : PoolShape{});
       const Interrupt::Watch watch{setup_.interrupt, *executor};
       const auto sms = static_cast<int>(setup_.parameters.integer("sms"));
-      model = probes::fit_dispatch(*executor, batches_,
+      model = probes::fit_dispatch(*executor, setup_.device, batches_,
                                    probes::lanes_of(*executor, setup_.device, sms));
       if (const auto shortest = crossing(sweep_length(mode, *executor, model), 50)) {
         metrics["shortest_task_us"] = *shortest;
@@ -92,9 +92,9 @@ class Sweeper {
     }
     const auto executor = open(mode, probes::link_tasks(), {});
     const Interrupt::Watch watch{setup_.interrupt, *executor};
-    test_model(chain_, "chain", mode, probes::fit_chain(*executor, true), metrics,
+    test_model(chain_, "chain", mode, probes::fit_chain(*executor, setup_.device, true), metrics,
                [&](std::uint32_t tasks, double us) {
-                 return probes::time_plan(*executor, true, [&](Plan& plan) {
+                 return probes::time_plan(*executor, setup_.device, true, [&](Plan& plan) {
                    probes::add_chain(plan, 0, tasks, probes::nanoseconds_of(us), nullptr);
                  });
                });
@@ -143,7 +143,7 @@ class Sweeper {
   double time_batches(Executor& executor, std::uint32_t count, std::uint32_t size,
                       double us) const {
     setup_.interrupt.check();
-    return probes::time_plan(executor, count == 1, [&](Plan& plan) {
+    return probes::time_plan(executor, setup_.device, count == 1, [&](Plan& plan) {
       BatchOptions options;
       for (std::uint32_t b = 0; b < count; ++b) {
         options.after = {batches_.add(plan, 0, size, probes::nanoseconds_of(us), nullptr, options)};

@@ -275,12 +275,19 @@ Experiment kmeans() {
                         "Each band as stored, with mean 0 and variance 1, or from 0 to 1."),
                     integer_parameter("seed", "Seed", 0, {0, 1e9}, "Draws the first centres."),
                     text_parameter("variable", "Variable",
-                                   "Which array of a MATLAB file that holds several.")}},
+                                   "Which array of a MATLAB file that holds several.")},
+               .input_kind = "scene"},
       .tasks = [](const Parameters&) { return kmeans_tasks(); },
       .shape = shape,
       .make = [](const Setup& setup) -> std::unique_ptr<Instance> {
         return std::make_unique<KMeans>(setup);
-      }};
+      },
+      .cases = {{"kmeans",
+                 "Indian Pines, k = 16, one iteration of 100",
+                 {{"k", "16"}, {"starts", "1"}, {"iterations", "100"}, {"stop", "never"}},
+                 "standard",
+                 0.9,
+                 100}}};
 }
 
 }  // namespace cagtp::experiments

@@ -40,8 +40,9 @@ Model fit(std::uint32_t lanes, bool can_work,
 
 }  // namespace
 
-double time_plan(Executor& executor, bool build_timed, const std::function<void(Plan&)>& build) {
-  Plan plan;
+double time_plan(Executor& executor, const Device& device, bool build_timed,
+                 const std::function<void(Plan&)>& build) {
+  Plan plan{device};
   std::vector<double> seconds;
   double total = 0;
   for (int repeat = 0; repeat < 8 && (repeat < 2 || total < 0.02); ++repeat) {
@@ -81,16 +82,17 @@ double Model::seconds(std::uint64_t tasks, double length) const {
   return start + std::max(static_cast<double>(tasks) * per_task, working);
 }
 
-Model fit_dispatch(Executor& executor, const Batches& batches, std::uint32_t lanes) {
+Model fit_dispatch(Executor& executor, const Device& device, const Batches& batches,
+                   std::uint32_t lanes) {
   return fit(lanes, batches.work(), [&](std::uint32_t tasks, std::uint32_t nanoseconds) {
-    return time_plan(executor, true,
+    return time_plan(executor, device, true,
                      [&](Plan& plan) { batches.add(plan, 0, tasks, nanoseconds, nullptr); });
   });
 }
 
-Model fit_chain(Executor& executor, bool build_timed) {
+Model fit_chain(Executor& executor, const Device& device, bool build_timed) {
   return fit(1, true, [&](std::uint32_t tasks, std::uint32_t nanoseconds) {
-    return time_plan(executor, build_timed,
+    return time_plan(executor, device, build_timed,
                      [&](Plan& plan) { add_chain(plan, 0, tasks, nanoseconds, nullptr); });
   });
 }

@@ -11,7 +11,8 @@ namespace cagtp::experiments::probes {
 
 /// The median seconds of a few runs of the plan that `build` adds to an empty one. With
 /// `build_timed`, building and preparing are part of each.
-double time_plan(Executor& executor, bool build_timed, const std::function<void(Plan&)>& build);
+double time_plan(Executor& executor, const Device& device, bool build_timed,
+                 const std::function<void(Plan&)>& build);
 
 /// Tasks that can make full progress at once: the SMs in use, or fewer if streams are.
 std::uint32_t lanes_of(const Executor& executor, const Device& device, int sms);
@@ -27,7 +28,8 @@ struct Model {
 };
 
 /// Each fits the constants to three small runs.
-Model fit_dispatch(Executor& executor, const Batches& batches, std::uint32_t lanes);
-Model fit_chain(Executor& executor, bool build_timed);
+Model fit_dispatch(Executor& executor, const Device& device, const Batches& batches,
+                   std::uint32_t lanes);
+Model fit_chain(Executor& executor, const Device& device, bool build_timed);
 
 }  // namespace cagtp::experiments::probes

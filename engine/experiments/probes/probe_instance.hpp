@@ -31,7 +31,7 @@ class ProbeInstance : public Instance {
     std::uint64_t tasks;
     bool build_timed;
   };
-  ProbeInstance(const Setup& setup, Size size) : setup_{setup}, size_{size} {}
+  ProbeInstance(const Setup& setup, Size size) : setup_{setup}, size_{size}, plan_{setup.device} {}
 
   /// Adds units [first, first + count) to an empty plan.
   virtual void build(Plan& plan, std::uint32_t first, std::uint32_t count) = 0;

@@ -50,7 +50,13 @@ Experiment round_trip() {
       .shape = [](const Parameters&, Variant, int) { return PoolShape{}; },
       .make = [](const Setup& setup) -> std::unique_ptr<Instance> {
         return std::make_unique<RoundTrip>(setup);
-      }};
+      },
+      .cases = {{"round-trip",
+                 "one empty task, submit to seen done",
+                 {{"tasks", "2000"}},
+                 "streams",
+                 1.6,
+                 2000}}};
 }
 
 }  // namespace cagtp::experiments

@@ -106,7 +106,12 @@ Experiment stencil() {
           .shape = [](const Parameters&, Variant, int) { return PoolShape{}; },
           .make = [](const Setup& setup) -> std::unique_ptr<Instance> {
             return std::make_unique<Stencil>(setup);
-          }};
+          },
+          .cases = {{"stencil",
+                     "132 × 1,000 tasks of mean 5 µs, each after three; built beforehand",
+                     {{"tasks", "132000"}, {"width", "132"}, {"task-us", "5"}},
+                     "standard",
+                     1.8}}};
 }
 
 }  // namespace cagtp::experiments

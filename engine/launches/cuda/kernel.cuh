@@ -16,6 +16,8 @@ class LaunchBlock : public BlockBase<Threads, Threads> {
                                     static_cast<int>(sm_label())},
         arguments_{arguments} {}
 
+  [[nodiscard]] __device__ static constexpr int processor() { return 0; }
+
   template <Task Child>
   __device__ void spawn(const Child& /*task*/) {
     fail("it spawns tasks, which only a pool can run");

@@ -25,7 +25,7 @@ template <class Worker>
 class WorkerCore final : public Core {
  public:
   WorkerCore(std::uint32_t index, int worker, void* scratch, const TaskSet& tasks, Worker& owner)
-      : Core{index, worker, scratch}, tasks_{tasks}, owner_{owner} {}
+      : Core{index, worker, owner.processor(), scratch}, tasks_{tasks}, owner_{owner} {}
 
  private:
   void on_spawn(const TaskType& type, const void* task) override {

@@ -37,6 +37,8 @@ class PoolBlock : public BlockBase<task_threads<T>, worker_threads<Tasks...>> {
   __device__ PoolBlock(std::uint32_t index, int worker, Owner& owner)
       : BlockBase<task_threads<T>, worker_threads<Tasks...>>{index, worker}, owner_{owner} {}
 
+  [[nodiscard]] __device__ int processor() const { return owner_.processor(); }
+
   template <Task Child>
   __device__ void spawn(const Child& task) {
     owner_.spawn(kind_among<Child, Tasks...>(), &task, sizeof task, task_writes_host_memory<T>);

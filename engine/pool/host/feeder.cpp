@@ -24,6 +24,7 @@ Feeder::Feeder(const FeederSetup& setup)
              .reports = {make<Slot>(Place::host, std::size_t{1} << report_shift), report_shift},
              .sm_of = make<std::uint32_t>(Place::host, share_.workers()),
              .workers = share_.workers(),
+             .processor = setup.processor,
              .shares_memory = setup.device.several()};
   const CrewSetup crew{setup.device.processors()[setup.processor],
                        setup.tasks,

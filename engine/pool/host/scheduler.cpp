@@ -367,6 +367,9 @@ void Scheduler::rest() { lock_at_rest(); }
 void Scheduler::record_to(Recorder* recorder) {
   // A broken pool has no workers, and must still let go of its recorder.
   const auto held = broken_ ? lock() : lock_at_rest();
+  if (recorder != nullptr) {
+    next_id_ = 0;  // so that a task's id in a trace follows from its place in the plans
+  }
   recorder_ = recorder;
   dispatcher_->record_to(recorder);
   for (const auto& feeder : feeders_) {

@@ -33,6 +33,7 @@ struct CommonBoard {
   Ring<Slot> reports;    // in host memory, from all workers
   std::uint32_t* sm_of;  // in host memory, by worker
   std::uint32_t workers;
+  std::uint8_t processor;
   bool shares_memory;  // with other processors, so every task counts as writing host memory
 };
 
@@ -54,8 +55,9 @@ CAGTP_HOST_DEVICE constexpr std::uint32_t slot_sequence(std::uint32_t n, std::ui
 /// Sends the host a message, with `bytes` of data spread over as many as that takes. It waits while
 /// the ring is full. Any thread may call it; one thread's reports arrive in order.
 template <class Team>
-CAGTP_OUT_OF_LINE CAGTP_HOST_DEVICE void report(const CommonBoard& board, Team& team, Message message,
-                              const void* data = nullptr, std::uint32_t bytes = 0) {
+CAGTP_OUT_OF_LINE CAGTP_HOST_DEVICE void report(const CommonBoard& board, Team& team,
+                                                Message message, const void* data = nullptr,
+                                                std::uint32_t bytes = 0) {
   const std::uint32_t count = bytes > 0 ? (bytes + inline_bytes - 1) / inline_bytes : 1;
   const std::uint32_t first = fetch_add(board.device->reports_posted, count);
   for (std::uint32_t i = 0; i < count; ++i) {

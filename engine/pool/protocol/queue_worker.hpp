@@ -44,6 +44,8 @@ class QueueWorker {
   CAGTP_HOST_DEVICE QueueWorker(const QueueBoard& board, Team& team, QueueState& state)
       : board_{board}, team_{team}, state_{state} {}
 
+  [[nodiscard]] CAGTP_HOST_DEVICE int processor() const { return board_.common.processor; }
+
   /// Returns when the team retires. A later call goes on where this one stopped.
   CAGTP_HOST_DEVICE void serve() {
     if (leads()) {

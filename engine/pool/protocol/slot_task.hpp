@@ -20,6 +20,8 @@ class SlotTask {
   CAGTP_HOST_DEVICE SlotTask(const SlotBoard& board, Team& team, SlotState& state)
       : board_{board}, team_{team}, state_{state} {}
 
+  [[nodiscard]] CAGTP_HOST_DEVICE int processor() const { return board_.common.processor; }
+
   CAGTP_HOST_DEVICE void spawn(std::uint8_t kind, const void* task, std::uint32_t bytes,
                                bool writes_host_memory) {
     publish(writes_host_memory);

@@ -28,7 +28,8 @@ CAGTP_FIELDS(ModeInfo, name, pool, summary, unavailable)
 CAGTP_FIELDS(DeviceInfo, id, name, gpu, sms, facts, modes)
 CAGTP_FIELDS(ParameterInfo, name, label, help, type, default_value, unit, minimum, maximum, choices,
              pool)
-CAGTP_FIELDS(ExperimentInfo, name, title, group, summary, look_for, input, parameters)
+CAGTP_FIELDS(ExperimentInfo, name, title, group, summary, look_for, input, parameters, input_kind,
+             library)
 CAGTP_FIELDS(Settings, experiment, device, mode, against, input, labels, parameters)
 CAGTP_FIELDS(Region, row, column, rows, columns)
 CAGTP_FIELDS(Request, id, verb, settings, region)
