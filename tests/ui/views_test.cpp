@@ -13,6 +13,7 @@
 #include "ui/result/picture_strip.hpp"
 #include "ui/result/plot_panel.hpp"
 #include "ui/result/result_view.hpp"
+#include "ui/timeline/painting.hpp"
 
 namespace cagtp::ui {
 
@@ -101,6 +102,23 @@ class ViewsTest : public QObject {
     QCOMPARE(names, (QStringList{"<b>first</b>", "second"}));
   }
 
+  void kernelsOnManyStreamsFillTheirBand() {
+    trace::Spans spans{1, {"kernel"}};
+    for (std::uint32_t stream = 0; stream < 100; ++stream) {
+      const trace::Time started = 1 + stream * trace::Time{100};
+      spans.spans.push_back(
+          {started, started + 100, 0, 0, 0, stream, trace::Span::Category::kernel});
+    }
+    feed({trace::RunBegin{.run = 1, .devices = {{.sms = 132}}}, spans, trace::RunEnd{.run = 1}});
+    const TimelineLayout layout = studio_->timeline().arrange();
+    const Band& band = layout.panes.at(0).spanBands.at(0);
+    for (const double y : {band.top + 1, band.top + band.height - 3}) {
+      const QPointF point{layout.xOf(7750), y};
+      QVERIFY(colorAt(point) != theme().sunken.rgb());
+      QCOMPARE(std::get<SpanPick>(layout.itemAt(point)).span.lane, 77);
+    }
+  }
+
   void aGapIsDrawn() {
     feed({trace::RunBegin{.run = 1, .devices = {{.sms = 1}}},
           trace::Gap{.run = 1, .from = 5000, .to = 9000, .dropped = 12},
@@ -148,6 +166,15 @@ class ViewsTest : public QObject {
     QCOMPARE(studio_->runs().back()->begin().pass, 2);
     QCOMPARE(studio_->timeline().viewport().from, zoomed.from);
     QCOMPARE(studio_->timeline().viewport().span, zoomed.span);
+  }
+
+  void aStoppedRunDoesNotPassForAFastOne() {
+    feed({trace::RunBegin{.run = 1, .pool = true}, trace::RunEnd{.run = 1, .time = 900},
+          trace::RunBegin{.run = 2}});
+    studio_->session.interrupt();
+    feed({trace::RunEnd{.run = 2, .time = 100}});
+    QVERIFY(runSummary(*studio_->runs().at(0), studio_->session).startsWith("900 ns traced"));
+    QVERIFY(runSummary(*studio_->runs().at(1), studio_->session).startsWith("100 ns, cut short"));
   }
 
   void anEarlierPassStaysWhileOthersArrive() {

@@ -1,7 +1,7 @@
 #include "ui/common/table_model.hpp"
 
 #include <QHeaderView>
-#include <QTreeView>
+#include <QTableView>
 #include <algorithm>
 #include <utility>
 
@@ -69,25 +69,35 @@ QVariant TableModel::alignment(int column) const {
                           (table_.numeric && column > 0 ? Qt::AlignRight : Qt::AlignLeft));
 }
 
-QTreeView* tableView(TableModel* model) {
-  auto* view = new QTreeView;
+QTableView* tableView(TableModel* model) {
+  auto* view = new QTableView;
   view->setModel(model);
-  view->setRootIsDecorated(false);
+  view->setShowGrid(false);
   view->setSelectionMode(QAbstractItemView::NoSelection);
+  view->setTabKeyNavigation(false);
+  view->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
   view->setIconSize({9, 9});
   view->setMinimumHeight(60);
-  view->header()->setSectionsMovable(false);
-  view->header()->setMinimumSectionSize(30);
-  QObject::connect(model, &QAbstractItemModel::modelReset, view, [view, model] {
+  view->verticalHeader()->hide();
+  view->verticalHeader()->setMinimumSectionSize(1);
+  view->verticalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
+  QHeaderView* header = view->horizontalHeader();
+  header->setMinimumSectionSize(30);
+  header->setSectionsClickable(false);
+  QObject::connect(model, &QAbstractItemModel::modelReset, view, [view, header, model] {
     const Table& table = model->table();
-    view->setHeaderHidden(!table.numeric);
-    view->header()->setStretchLastSection(!table.numeric);
-    view->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    view->setWordWrap(!table.numeric);
+    header->setVisible(table.numeric);
+    header->setSectionResizeMode(table.numeric ? QHeaderView::ResizeToContents
+                                               : QHeaderView::Stretch);
     if (table.numeric) {
-      view->header()->setSectionResizeMode(0, QHeaderView::Stretch);
+      header->setSectionResizeMode(0, QHeaderView::Stretch);
     }
+    view->clearSpans();
     for (std::size_t row = 0; row < table.rows.size(); ++row) {
-      view->setFirstColumnSpanned(static_cast<int>(row), {}, table.rows[row].cells.size() == 1);
+      if (table.rows[row].cells.size() == 1) {
+        view->setSpan(static_cast<int>(row), 0, 1, model->columnCount({}));
+      }
     }
   });
   return view;

@@ -5,7 +5,7 @@
 #include <QStringList>
 #include <vector>
 
-class QTreeView;
+class QTableView;
 
 namespace cagtp::ui {
 
@@ -44,7 +44,7 @@ class TableModel : public QAbstractTableModel {
   Table table_;
 };
 
-/// A view of the model in which headings span their row and columns fit their text.
-QTreeView* tableView(TableModel* model);
+/// A view of the model in which headings span their row, and text that is not numeric wraps.
+QTableView* tableView(TableModel* model);
 
 }  // namespace cagtp::ui

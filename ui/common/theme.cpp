@@ -31,7 +31,8 @@ QPalette paletteOf(const Theme& t) {
     palette.setColor(role, t.text);
     palette.setColor(QPalette::Disabled, role, mix(t.muted, t.window, 0.35));
   }
-  palette.setColor(QPalette::Base, t.surface);
+  // On a dark surface, the frame of a field does not show.
+  palette.setColor(QPalette::Base, t.dark ? QColor{0x2b313a} : t.surface);
   palette.setColor(QPalette::AlternateBase, t.sunken);
   palette.setColor(QPalette::ToolTipBase, t.surface);
   palette.setColor(QPalette::PlaceholderText, t.muted);
@@ -53,10 +54,11 @@ QString styleSheetOf(const Theme& t) {
     QToolButton[framed="true"] { border-color: @line; }
     QToolButton[framed="true"]:checked { border-color: @accent; }
     QStatusBar::item { border: none; }
-    QTreeView, QScrollArea { border: none; }
-    cagtp--ui--ExperimentList { padding: 2px 4px; background: @surface; }
+    QTreeView, QTableView, QScrollArea { border: none; background: @surface; }
+    cagtp--ui--ExperimentList { padding: 2px 4px; }
     QTreeView::item { padding: 1px 0; }
     QTreeView::item:selected { background: @chosen; color: @text; }
+    QHeaderView { background: @surface; }
     QHeaderView::section { background: @surface; color: @muted; border: none;
                            border-bottom: 1px solid @line; padding: 2px 3px; }
     QTabBar { qproperty-drawBase: 0; }

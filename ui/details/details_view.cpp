@@ -1,7 +1,7 @@
 #include "ui/details/details_view.hpp"
 
 #include <QBoxLayout>
-#include <QTreeView>
+#include <QTableView>
 
 #include "ui/common/text.hpp"
 #include "ui/common/theme.hpp"
@@ -146,7 +146,7 @@ Table detailsOf(const Selection& selection, const Session& session) {
 
 DetailsView::DetailsView(const Session& session, const Cursor& cursor) {
   makePanel(this);
-  QTreeView* view = tableView(&model_);
+  QTableView* view = tableView(&model_);
   view->setFont(smallFont(*this));
   view->setAccessibleName(tr("Details"));
   QLabel* hint = plainLabel(tr("After a run, this shows statistics by task kind. Click a task, a "

@@ -1,8 +1,8 @@
 #include "ui/device/device_view.hpp"
 
 #include <QBoxLayout>
+#include <QTableView>
 #include <QToolButton>
-#include <QTreeView>
 #include <set>
 
 #include "ui/common/text.hpp"
@@ -38,7 +38,7 @@ Table factsOf(const Controller& controller) {
 
 DeviceView::DeviceView(Controller& controller) {
   makePanel(this);
-  QTreeView* view = tableView(&model_);
+  QTableView* view = tableView(&model_);
   view->setFont(smallFont(*this));
   view->setAccessibleName(tr("Device"));
   QToolButton* measure = framedButton(tr("Measure"));
@@ -57,7 +57,7 @@ DeviceView::DeviceView(Controller& controller) {
        {&Controller::settingsChanged, &Controller::reportChanged, &Controller::activityChanged}) {
     connect(&controller, signal, this, refresh);
   }
-  connect(&controller, &Controller::reportChanged, view, &QTreeView::scrollToBottom);
+  connect(&controller, &Controller::reportChanged, view, &QTableView::scrollToBottom);
   connect(measure, &QToolButton::clicked, this,
           [&controller] { controller.start(Controller::Verb::measure); });
   refresh();

@@ -143,6 +143,7 @@ void Controller::start(Verb verb) {
 
 void Controller::stop() {
   if (activity() && !std::exchange(stopping_, true)) {
+    session_.interrupt();
     send(Verb::stop);
     server_.expectStop();
     emit activityChanged();
@@ -245,6 +246,7 @@ void Controller::restoreDataset() {
 void Controller::apply() {
   if (activity() == Verb::loop && !stopping_) {
     session_.setCompares(settings_.against != "none");
+    session_.interrupt();
     send(Verb::set);
   }
   emit settingsChanged();

@@ -48,6 +48,17 @@ void Session::beginRequest(bool compares) {
   pin(0);
 }
 
+void Session::interrupt() {
+  std::erase_if(interrupted_, [](const auto& run) { return run.expired(); });
+  for (const auto& pass : live_.passes()) {
+    for (const trace::RunPtr& run : pass->runs) {
+      if (live_.is_open(*run)) {
+        interrupted_.emplace_back(run);
+      }
+    }
+  }
+}
+
 void Session::endRequest(bool cutShort) {
   compares_ = compares_ && cutShort;
   live_.end_stream();
@@ -97,6 +108,11 @@ void Session::pin(std::uint32_t number) {
 }
 
 bool Session::isArriving(const trace::RunIndex& run) const { return history().is_open(run); }
+
+bool Session::wasInterrupted(const trace::RunIndex& run) const {
+  return std::ranges::any_of(interrupted_,
+                             [&](const auto& other) { return other.lock().get() == &run; });
+}
 
 trace::Time Session::duration() const {
   trace::Time longest = 0;
@@ -173,9 +189,11 @@ void Session::showNewest() {
   };
   const std::size_t back = fromEnd(1) != nullptr && !isPresentable(*passes.back()->runs[0]) ? 1 : 0;
   const trace::Pass* pass = fromEnd(back);
-  // A pass that new settings interrupted has no standard run to lend.
+  const auto canLend = [this](const trace::Pass& lender) {
+    return lender.runs.size() > 1 && !wasInterrupted(*lender.runs.back());
+  };
   const trace::Pass* before = fromEnd(back + 1);
-  for (std::size_t further = back + 2; before != nullptr && before->runs.size() < 2; ++further) {
+  for (std::size_t further = back + 2; before != nullptr && !canLend(*before); ++further) {
     before = file_ ? nullptr : fromEnd(further);
   }
 

@@ -24,6 +24,8 @@ class Session : public QObject {
   /// A request begins. If it `compares`, each pass will get a standard run.
   void beginRequest(bool compares);
   void setCompares(bool compares) { compares_ = compares; }
+  /// A Stop or new settings are on their way, and will end the runs that are arriving early.
+  void interrupt();
   /// The request is over. One that was `cutShort` leaves the views as they are.
   void endRequest(bool cutShort);
   /// Empties the views for another experiment or dataset. Earlier passes can still be chosen.
@@ -45,6 +47,7 @@ class Session : public QObject {
   /// Whether the run stands in, from an earlier pass, for one that has not arrived.
   [[nodiscard]] bool isCarried(const trace::RunIndex& run) const { return &run == carried_; }
   [[nodiscard]] bool isArriving(const trace::RunIndex& run) const;
+  [[nodiscard]] bool wasInterrupted(const trace::RunIndex& run) const;
   /// The latest time of any shown run, from its origin.
   [[nodiscard]] trace::Time duration() const;
   /// The same for a kind of one name in every shown run.
@@ -73,6 +76,7 @@ class Session : public QObject {
   trace::Pass shown_;
   const trace::RunIndex* carried_ = nullptr;
   std::set<std::string> withoutDataset_;  // experiments
+  std::vector<std::weak_ptr<const trace::RunIndex>> interrupted_;
   std::uint32_t hiddenUpTo_ = 0;
   bool showsDataset_ = true;
   bool compares_ = false;

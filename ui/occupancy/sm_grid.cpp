@@ -14,7 +14,8 @@ namespace {
 
 using State = trace::Mark::State;
 
-constexpr QSize largestCell{190, 150};
+constexpr QSize largestCell{240, 200};
+constexpr int namedWidth = 110;
 constexpr std::size_t mostWorkersInRow = 8;
 constexpr std::size_t mostWorkersInTip = 12;
 
@@ -43,7 +44,7 @@ std::pair<QColor, QColor> markColors(State state, const QColor& kind) {
     case State::ready:
       return {mix(theme().surface, kind, 0.25), kind};
     case State::finished:
-      return {theme().text, theme().text};
+      return {theme().muted, theme().muted};
     default:
       return {mix(theme().sunken, theme().line, 0.45), mix(theme().sunken, theme().line, 0.45)};
   }
@@ -225,7 +226,11 @@ void SmGrid::paintMarks(QPainter& painter, const trace::Cell& cell, const QRect&
     if (outlined) {
       painter.fillRect(place.adjusted(1, 1, -1, -1), fill);
     }
-    if (!instant_ && mark.share > 0) {
+    if (instant_ && width >= namedWidth && height > painter.fontMetrics().height()) {
+      const QString name = mark.state == State::idle ? "" : text(run_->kind_name(mark.kind)) + ' ';
+      painter.setPen(inkOn(fill));
+      painter.drawText(place, Qt::AlignCenter | Qt::TextSingleLine, name + stateText(mark.state));
+    } else if (!instant_ && mark.share > 0) {
       // Totals are a worker's, so its slots fill together, like one gauge.
       const int level = std::max(1, qRound(mark.share * tall));
       painter.fillRect(place & QRect{x, top + tall - level, width, level}, kind);

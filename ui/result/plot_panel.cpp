@@ -176,7 +176,7 @@ void PlotPanel::draw() {
   const bool roomy = height() >= roomyHeight;
   note_->setVisible(roomy && !plot.note.empty());
   legend_->setMostLines(roomy ? 2 : 1);
-  axes_->setLine(roomy ? text(plot.y_label)
+  axes_->setLine(roomy ? text(plot.title + "  ·  " + plot.y_label)
                        : tr("%1, by %2").arg(text(plot.y_label), text(plot.x_label)));
   chart_->xAxis->setLabel(roomy ? text(plot.x_label) : QString{});
   styleAxis(chart_->xAxis, plot.log_x, 5, smallFont(*this));

@@ -15,7 +15,7 @@ namespace {
 
 using Role = trace::Image::Role;
 
-constexpr int heightPerLegendLine = 160;
+constexpr int heightPerLegendLine = 140;
 
 }  // namespace
 

@@ -13,6 +13,7 @@ using Category = trace::Span::Category;
 
 constexpr double reachPixels = 3;
 constexpr int rightMargin = 8;
+constexpr double thinnestSpanRow = 3;
 constexpr double roomyLines = 4;  // the height of a lane where there is room for it
 
 QString bandLabel(Category category) {
@@ -20,15 +21,17 @@ QString bandLabel(Category category) {
   return labels[static_cast<std::size_t>(category) % std::size(labels)];
 }
 
-/// Rows share a band evenly, leaving a pixel between bands that can spare it.
+/// Rows share a band evenly, leaving a pixel between bands that can spare it. Rows of spans that
+/// would be too thin to see lie on top of one another instead: a graph may use a stream a launch.
 void spread(Band& band) {
   const double usable = band.height >= 5 ? band.height - 1 : band.height;
   const double each = usable / static_cast<double>(band.rows.size());
+  const bool overlaid = band.category && each < thinnestSpanRow;
   double top = band.top;
   for (Row& row : band.rows) {
     row.top = top;
-    row.height = each;
-    top += each;
+    row.height = overlaid ? usable : each;
+    top += overlaid ? 0 : each;
   }
 }
 

@@ -97,12 +97,14 @@ class LaneRaster {
   [[nodiscard]] QString nameOf(const trace::Span& span) const { return text(run_.name_of(span)); }
 
   void drawLine(std::span<const Row> rows, int top, int bottom) {
-    const std::size_t stride = (rows.size() + mostRowsInPixel - 1) / mostRowsInPixel;
+    // Rows that begin in one pixel are either thinner than it, or lie on top of one another.
+    const bool overlaid = rows.front().height * ratio_ >= 2;
+    const std::size_t stride = overlaid ? 1 : (rows.size() + mostRowsInPixel - 1) / mostRowsInPixel;
     double weight = 0;
     bool used = false;
     for (std::size_t index = 0; index < rows.size(); index += stride) {
       const Row& row = rows[index];
-      weight += row.height;
+      weight = overlaid ? row.height : weight + row.height;
       used = used || row.worker != nullptr || row.spans != nullptr;
       if (row.worker != nullptr) {
         add(row.worker->tasks, row);
@@ -111,7 +113,8 @@ class LaneRaster {
       }
     }
     const auto pixels = [&](int y) { return reinterpret_cast<QRgb*>(image_.scanLine(y)) + left_; };
-    line_.flush(pixels(top), weight, (used ? theme().sunken : theme().surface).rgb());
+    line_.flush(pixels(top), weight, overlaid ? 0.4 : 0.2,
+                (used ? theme().sunken : theme().surface).rgb());
     for (int y = top + 1; y < bottom; ++y) {
       std::copy_n(pixels(top), window_.pixels, pixels(y));
     }
@@ -160,7 +163,14 @@ class LaneRaster {
 
 void paintNames(QPainter& painter, const std::vector<Name>& names, const QRect& area) {
   painter.setClipRect(area);
+  QRegion taken;
   for (const Name& name : names) {
+    const QRect middle{qRound(name.rect.left()), qRound(name.rect.center().y()),
+                       qRound(name.rect.width()), 1};
+    if (taken.intersects(middle)) {
+      continue;
+    }
+    taken += middle;
     painter.setPen(inkOn(name.background));
     painter.drawText(name.rect, Qt::AlignVCenter | Qt::TextSingleLine,
                      painter.fontMetrics().elidedText(name.text, Qt::ElideRight,
@@ -327,7 +337,8 @@ QString runSummary(const trace::RunIndex& run, const Session& session) {
   if (session.isCarried(run)) {
     parts << "from an earlier pass";
   }
-  const char* state = end ? " traced" : session.isArriving(run) ? " so far" : ", cut short";
+  const bool whole = end && !session.wasInterrupted(run);
+  const char* state = whole ? " traced" : session.isArriving(run) ? " so far" : ", cut short";
   parts << durationText(run.last()) + state;
   parts << countText(end ? end->tasks : run.task_count() + run.dropped(), "task");
   if (run.dropped() > 0) {

@@ -20,7 +20,8 @@ class Scanline {
   }
 
   /// Writes the line, and empties it. `weight` is the density of a pixel that is wholly covered.
-  void flush(QRgb* pixels, double weight, QRgb background) {
+  /// A pixel that holds anything at all is at least `faintest` opaque.
+  void flush(QRgb* pixels, double weight, double faintest, QRgb background) {
     Sum sum;
     for (int x = 0; x < width_; ++x) {
       sum.add(steps_[static_cast<std::size_t>(x)], 1);
@@ -28,7 +29,6 @@ class Scanline {
         pixels[x] = background;
         continue;
       }
-      // The faintest pixel that holds anything can still be told from an empty one.
       const double alpha = faintest + (1 - faintest) * std::min(1.0, sum.cover / weight);
       const auto blend = [&](double channel, int behind) {
         return static_cast<int>(behind + (channel / sum.cover - behind) * alpha);
@@ -40,8 +40,6 @@ class Scanline {
   }
 
  private:
-  static constexpr double faintest = 0.2;
-
   struct Sum {
     double red = 0;
     double green = 0;
