@@ -74,7 +74,7 @@ int dispatch(int argc, char** argv) {
 
   auto* command = add_json("inspect", "Say what a data file holds",
                            [&] { return inspect_command(name, second, json); });
-  command->add_option("file", name, "A .mat or .npy file")->required();
+  command->add_option("file", name, "A scene (.mat, .npy) or a matrix (.mtx, .mtx.gz)")->required();
   command->add_option("--variable", second, "Which array of a MATLAB file");
 
   command = add_json("run", "Run an experiment and compare modes",

@@ -1,15 +1,20 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(matio REQUIRED IMPORTED_TARGET matio)
+find_package(ZLIB REQUIRED)
 find_package(zstd CONFIG REQUIRED)
 
 cagtp_library(data
   class_map.cpp
   detail/array.cpp
+  detail/lines.cpp
   detail/mat.cpp
   detail/mat_file.cpp
+  detail/matrix_market.cpp
   detail/npy.cpp
+  detail/sparse.cpp
+  matrix.cpp
   sample.cpp
   scene.cpp)
 target_link_libraries(cagtp_data
   PUBLIC cagtp::trace
-  PRIVATE cagtp::resources fmt::fmt PkgConfig::matio zstd::libzstd_shared)
+  PRIVATE cagtp::resources fmt::fmt PkgConfig::matio ZLIB::ZLIB zstd::libzstd_shared)

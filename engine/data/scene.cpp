@@ -9,6 +9,7 @@
 #include "engine/data/detail/array.hpp"
 #include "engine/data/detail/mat.hpp"
 #include "engine/data/detail/npy.hpp"
+#include "engine/data/matrix.hpp"
 
 namespace cagtp::data {
 namespace {
@@ -16,14 +17,15 @@ namespace {
 using detail::refuse;
 
 Scene read_array(const std::filesystem::path& path, const auto& read_mat) {
-  const std::string extension = detail::lowercase_extension(path);
-  if (extension != ".mat" && extension != ".npy") {
+  if (!is_scene_format(path)) {
     // A path that leads to no file is the likelier mistake, so it is reported first.
     const detail::InputFile readable(path);
-    refuse(path, "is not named as a scene. Use a MATLAB (.mat) or NumPy (.npy) file.");
+    refuse(path,
+           fmt::format("is {}. Use a MATLAB (.mat) or NumPy (.npy) file.",
+                       named_as_matrix(path) ? "a matrix, not a scene" : "not named as a scene"));
   }
   try {
-    return extension == ".mat" ? read_mat() : detail::read_npy(path);
+    return named_as_scene(path) ? read_mat() : detail::read_npy(path);
   } catch (const std::bad_alloc&) {
     refuse(path, "does not fit in memory. Save a part of the scene.");
   }
@@ -35,6 +37,14 @@ Scene read_scene(const std::filesystem::path& path, const std::string& variable)
   Scene scene = read_array(path, [&] { return detail::read_mat_scene(path, variable); });
   scene.name = path.filename();
   return scene;
+}
+
+bool is_scene_format(const std::filesystem::path& path) {
+  return named_as_scene(path) || detail::lowercase_extension(path) == ".npy";
+}
+
+bool named_as_scene(const std::filesystem::path& path) {
+  return detail::lowercase_extension(path) == ".mat";
 }
 
 GroundTruth read_ground_truth(const std::filesystem::path& path, const Scene& scene) {

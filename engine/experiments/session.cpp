@@ -8,6 +8,7 @@
 #include "engine/experiments/comparison.hpp"
 #include "engine/experiments/devices.hpp"
 #include "engine/experiments/modes.hpp"
+#include "engine/experiments/scene_preview.hpp"
 
 namespace cagtp::experiments {
 namespace {
@@ -54,6 +55,19 @@ struct Lineup {
   std::vector<std::string> available;
   std::vector<std::string> all;
 };
+
+std::shared_ptr<const Dataset> scene_of(const trace::Settings& settings, Datasets& datasets) {
+  const auto variable = settings.parameters.find("variable");
+  return datasets.open_scene(settings.input, settings.labels,
+                             variable != settings.parameters.end() ? variable->second : "");
+}
+
+/// The file's ending decides where it can. A .npy file may hold either kind.
+bool means_matrix(const trace::Settings& settings) {
+  return data::named_as_matrix(settings.input) ||
+         (!data::named_as_scene(settings.input) && !settings.experiment.empty() &&
+          find_experiment(settings.experiment).info.input_kind == "matrix");
+}
 
 /// Runs `action` and says how it ended. `fatal` is set if the device can no longer be trusted.
 template <class Action>
@@ -156,11 +170,6 @@ bool Session::serve() {
 
 void Session::answer(const trace::Request& request) {
   const trace::Settings& settings = request.settings;
-  const auto dataset = [&] {
-    const auto variable = settings.parameters.find("variable");
-    return datasets_.open(settings.input, settings.labels,
-                          variable != settings.parameters.end() ? variable->second : "");
-  };
   switch (request.verb) {
     case Verb::describe:
       sink_.send(catalog());
@@ -171,10 +180,15 @@ void Session::answer(const trace::Request& request) {
       break;
     }
     case Verb::preview:
-      preview(dataset());
+      preview(means_matrix(settings) ? datasets_.open_matrix(settings.input)
+                                     : scene_of(settings, datasets_));
+      // An experiment shows a matrix that it generates as it is made, so it must be made anew.
+      if (trial_ && trial_->has(trial_->choice(), nullptr)) {
+        trial_.reset();
+      }
       break;
     case Verb::region:
-      sink_.send(mean_spectrum(*dataset(), request.region));
+      sink_.send(mean_spectrum(*scene_of(settings, datasets_), request.region));
       break;
     case Verb::run:
       trial_for(settings).forget_times();
@@ -195,14 +209,16 @@ void Session::answer(const trace::Request& request) {
 }
 
 void Session::preview(const std::shared_ptr<const Dataset>& dataset) {
-  send_preview(*dataset, sink_);
+  if (dataset) {
+    send_preview(*dataset, sink_);
+  }
   previewed_ = dataset;
 }
 
 Trial& Session::trial_for(const trace::Settings& settings) {
   Choice choice{settings};
   auto dataset = choice.dataset(datasets_);
-  if (dataset && dataset != previewed_.lock()) {
+  if (dataset != previewed_.lock()) {
     preview(dataset);
   }
   if (!trial_ || !trial_->has(choice, dataset.get())) {

@@ -44,10 +44,10 @@ Choice::Choice(const trace::Settings& settings)
 }
 
 std::shared_ptr<const Dataset> Choice::dataset(Datasets& datasets) const {
-  if (experiment->info.input.empty()) {
-    return nullptr;
+  if (experiment->info.input_kind == "scene") {
+    return datasets.open_scene(input, labels, parameters.text("variable"));
   }
-  return datasets.open(input, labels, parameters.text("variable"));
+  return experiment->info.input_kind == "matrix" ? datasets.open_matrix(input) : nullptr;
 }
 
 Trial::Trial(Choice choice, std::shared_ptr<const Dataset> dataset, trace::Sink& sink,

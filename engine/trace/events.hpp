@@ -106,9 +106,10 @@ struct RunEnd {
   bool operator==(const RunEnd&) const = default;
 };
 
-/// A picture of a scene. A later map replaces an earlier one; playback picks one by its time.
+/// A picture of a dataset or a result. A later map replaces an earlier one; playback picks one by
+/// its time.
 struct Image {
-  enum class Role : std::uint8_t { scene, truth, map };
+  enum class Role : std::uint8_t { scene, truth, map, sparsity };
   std::uint32_t run = 0;  // 0 for a dataset's own pictures
   Time time = 0;
   Role role = Role::map;
@@ -117,12 +118,15 @@ struct Image {
   std::uint32_t columns = 0;
   /// Row by row. A scene has red, green and blue; the others have one class a pixel, 0 for none.
   /// A map's classes are matched to the ground truth's, so the same value takes the same colour.
+  /// In a matrix's sparsity, 0 is a block of zeros, 1 to 254 are its largest magnitude on a
+  /// logarithmic scale and 255 is NaN or infinity; `classes` says what 1, 254 and 255 stand for.
   std::vector<std::uint8_t> pixels;
   std::map<std::uint8_t, std::string> classes;
   bool operator==(const Image&) const = default;
 };
 
-/// Which tasks of a run write which tile of a matrix. Replaces the run's earlier tiles.
+/// Which tasks of a run write which tile of a matrix. Sent between its RunBegin and its RunEnd, it
+/// replaces the run's earlier tiles.
 struct Tiles {
   std::uint32_t run = 0;
   std::string caption;
@@ -133,6 +137,7 @@ struct Tiles {
   std::vector<std::uint32_t> tile_of;   // row × columns + column, by TaskRecord::id
   std::vector<std::uint32_t> finished;  // tiles that earlier steps completed
   static constexpr std::uint32_t none = UINT32_MAX;
+  static constexpr std::uint32_t most = 1U << 24;  // tiles, and tasks in `tile_of`
   bool operator==(const Tiles&) const = default;
 };
 
@@ -213,8 +218,9 @@ struct Heartbeat {
   bool operator==(const Heartbeat&) const = default;
 };
 
-using Event = std::variant<Catalog, DeviceReport, Dataset, RunBegin, Tasks, Spans, Occupancy, Gap,
-                           RunEnd, Image, Plot, Comparison, Progress, Notice, Done, Heartbeat>;
+using Event =
+    std::variant<Catalog, DeviceReport, Dataset, RunBegin, Tasks, Spans, Occupancy, Gap, RunEnd,
+                 Image, Plot, Comparison, Progress, Notice, Done, Heartbeat, Tiles>;
 
 /// Where events go. `send` may be called from any thread.
 class Sink {

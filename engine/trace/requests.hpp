@@ -23,7 +23,7 @@ struct Request {
   enum class Verb : std::uint8_t {
     describe,  // answers Catalog
     measure,   // answers DeviceReport for settings.device and settings.experiment
-    preview,   // answers Dataset, and an Image each for the scene and its ground truth
+    preview,   // answers Dataset, and Images: a scene and its ground truth, or a sparsity
     region,    // answers a Plot of the mean spectrum of `region`
     run,       // one pass, and a Comparison
     loop,      // passes until `stop`, each with a Comparison

@@ -104,7 +104,8 @@ std::vector<Event> one_of_each() {
       Progress{"text", 0.5},
       Notice{Notice::Level::error, "text"},
       Done{7, Done::Status::bad_input, "message"},
-      Heartbeat{}};
+      Heartbeat{},
+      Tiles{1, "caption", 2, 3, 64, 32, {5, Tiles::none, 0}, {4}}};
 }
 
 std::string encode_all(const std::vector<Event>& events) {
@@ -203,6 +204,28 @@ TEST(Stream, AnImageLargerThanAFrameArrivesWholeOrNotAtAll) {
   const std::vector<Event> only_heartbeat{Heartbeat{}};
   EXPECT_TRUE(decode(frames.substr(first) + encode(Heartbeat{})) == only_heartbeat);
   EXPECT_TRUE(decode(frames.substr(0, first) + encode(Heartbeat{})) == only_heartbeat);
+}
+
+TEST(Stream, TheTilesOfMillionsOfTasksTakeLittleRoom) {
+  Tiles tiles{.rows = 200, .columns = 200};
+  for (std::uint32_t panel = 0; panel < tiles.rows; ++panel) {
+    for (std::uint32_t column = panel; column < tiles.columns; ++column) {
+      for (std::uint32_t row = column; row < tiles.rows; ++row) {
+        tiles.tile_of.push_back(row * tiles.columns + column);
+      }
+    }
+  }
+  ASSERT_EQ(tiles.tile_of.size(), 200U * 201 * 202 / 6);
+  EXPECT_TRUE(round_trip(tiles) == tiles);
+  EXPECT_LT(encode(tiles).size(), tiles.tile_of.size() / 4);
+}
+
+TEST(Stream, TilesOutsideTheirMapOrTheLimitAreRefused) {
+  EXPECT_TRUE(refuses([] { decode(encode(Tiles{.rows = 2, .columns = 2, .tile_of = {4}})); },
+                      {"outside its map"}));
+  EXPECT_TRUE(refuses([] { decode(frame(17, R"({"rows":65536,"columns":65536})")); },
+                      {"4,294,967,296", "16,777,216"}));
+  EXPECT_TRUE(refuses([] { decode(frame(17, "{}", little_endian(1U << 30, 4))); }, {"16,777,216"}));
 }
 
 TEST(Stream, NoFlippedBitGivesAWrongEvent) {

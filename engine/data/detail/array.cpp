@@ -7,6 +7,7 @@
 #include <cstring>
 #include <limits>
 #include <system_error>
+#include <tuple>
 
 #include <fmt/format.h>
 
@@ -67,15 +68,38 @@ Scene convert(const StoredArray& array) {
   return scene;
 }
 
+/// Calls `visit` with a value of the type that `element` stands for.
+template <class Visit>
+auto with_type(Element element, Visit visit) {
+  // In the order of Element.
+  using Types =
+      std::tuple<std::uint8_t, std::int8_t, std::uint16_t, std::int16_t, std::uint32_t,
+                 std::int32_t, std::uint64_t, std::int64_t, Half, float, double, long double>;
+  const auto calls = std::apply(
+      []<class... T>(T... /*any*/) {
+        return std::array{+[](Visit& chosen) { return chosen(T{}); }...};
+      },
+      Types{});
+  return calls.at(static_cast<std::size_t>(element))(visit);
+}
+
 }  // namespace
 
 Scene to_scene(const StoredArray& array) {
-  // In the order of Element.
-  constexpr std::array converters{
-      convert<std::uint8_t>,  convert<std::int8_t>,  convert<std::uint16_t>, convert<std::int16_t>,
-      convert<std::uint32_t>, convert<std::int32_t>, convert<std::uint64_t>, convert<std::int64_t>,
-      convert<Half>,          convert<float>,        convert<double>,        convert<long double>};
-  return converters.at(static_cast<std::size_t>(array.element))(array);
+  return with_type(array.element, [&]<class T>(T /*any*/) { return convert<T>(array); });
+}
+
+std::vector<double> to_doubles(const StoredArray& array) {
+  return with_type(array.element, [&]<class T>(T /*any*/) {
+    std::vector<double> values;
+    values.reserve(array.shape[0] * array.shape[1]);
+    for (std::size_t row = 0; row < array.shape[0]; ++row) {
+      for (std::size_t column = 0; column < array.shape[1]; ++column) {
+        values.push_back(load<T>(array, row * array.strides[0] + column * array.strides[1]));
+      }
+    }
+    return values;
+  });
 }
 
 void refuse(const std::filesystem::path& path, std::string_view rest) {
@@ -142,12 +166,16 @@ void check_shape(const std::filesystem::path& path, std::span<const std::size_t>
   }
 }
 
-std::string lowercase_extension(const std::filesystem::path& path) {
-  std::string extension = path.extension();
-  for (char& letter : extension) {
+std::string lowercase(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) {
     letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
   }
-  return extension;
+  return lower;
+}
+
+std::string lowercase_extension(const std::filesystem::path& path) {
+  return lowercase(path.extension().native());
 }
 
 }  // namespace cagtp::data::detail

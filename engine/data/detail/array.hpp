@@ -8,10 +8,11 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "engine/data/scene.hpp"
 
-/// What the readers of scenes share.
+/// What the readers of scenes and matrices share.
 namespace cagtp::data::detail {
 
 /// 8 GiB as floats.
@@ -29,6 +30,9 @@ struct StoredArray {
 };
 
 Scene to_scene(const StoredArray& array);
+
+/// The first band, row by row, in double precision.
+std::vector<double> to_doubles(const StoredArray& array);
 
 /// Throws an InputError that reads "`path` `rest`".
 [[noreturn]] void refuse(const std::filesystem::path& path, std::string_view rest);
@@ -55,6 +59,9 @@ std::uint64_t product(std::span<const std::size_t> factors, std::uint64_t times 
 
 /// Throws InputError unless the shape has two or three dimensions and 1 to `max_values` values.
 void check_shape(const std::filesystem::path& path, std::span<const std::size_t> shape);
+
+/// Of ASCII letters, in any locale.
+std::string lowercase(std::string_view text);
 
 /// ".mat" for "A.MAT".
 std::string lowercase_extension(const std::filesystem::path& path);

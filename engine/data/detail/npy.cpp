@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include "engine/data/detail/array.hpp"
+#include "engine/data/detail/sparse.hpp"
 #include "engine/trace/units.hpp"
 
 namespace cagtp::data::detail {
@@ -149,9 +150,8 @@ Type find_type(const fs::path& path, std::string_view descr) {
                            descr));
 }
 
-}  // namespace
-
-Scene read_npy(const fs::path& path) {
+/// Gives the values to `convert`, if `check` accepts their shape, which has two or three sides.
+auto read_array(const fs::path& path, const auto& check, const auto& convert) {
   InputFile file(path);
   if (!magic.starts_with(file.read(0, magic.size()))) {
     refuse(path, "is not a .npy file: it lacks NumPy's signature. Save it with numpy.save.");
@@ -184,7 +184,7 @@ Scene read_npy(const fs::path& path) {
     }
   };
   check_holds(file.size - offset);
-  check_shape(path, header.shape);
+  check(path, header.shape);
   const std::string values = file.read(offset, size);
   check_holds(values.size());
 
@@ -192,12 +192,31 @@ Scene read_npy(const fs::path& path) {
   const std::size_t columns = header.shape[1];
   const std::size_t bands = header.shape.size() == 3 ? header.shape[2] : 1;
   using Strides = std::array<std::size_t, 3>;
-  return to_scene({.values = values.data(),
-                   .element = type.element,
-                   .big_endian = header.descr.starts_with('>'),
-                   .shape = {rows, columns, bands},
-                   .strides = header.fortran_order ? Strides{1, rows, rows * columns}
-                                                   : Strides{columns * bands, bands, 1}});
+  return convert(StoredArray{.values = values.data(),
+                             .element = type.element,
+                             .big_endian = header.descr.starts_with('>'),
+                             .shape = {rows, columns, bands},
+                             .strides = header.fortran_order ? Strides{1, rows, rows * columns}
+                                                             : Strides{columns * bands, bands, 1}});
+}
+
+void check_matrix_shape(const fs::path& path, std::span<const std::size_t> shape) {
+  if (shape.size() != 2) {
+    refuse(path,
+           fmt::format("holds a {}-dimensional array ({}). Save the matrix as rows × columns.",
+                       shape.size(), describe_shape(shape)));
+  }
+  check_matrix_size(path, shape[0], shape[1], product(shape));
+}
+
+}  // namespace
+
+Scene read_npy(const fs::path& path) { return read_array(path, check_shape, to_scene); }
+
+Matrix read_npy_matrix(const fs::path& path) {
+  return read_array(path, check_matrix_shape, [](const StoredArray& array) {
+    return from_dense(array.shape[0], array.shape[1], to_doubles(array));
+  });
 }
 
 std::string to_npy(const GroundTruth& map) {

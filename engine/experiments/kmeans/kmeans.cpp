@@ -9,6 +9,7 @@
 #include "engine/experiments/kmeans/agreement.hpp"
 #include "engine/experiments/kmeans/lloyd.hpp"
 #include "engine/experiments/kmeans/reference.hpp"
+#include "engine/experiments/scene_preview.hpp"
 
 namespace cagtp::experiments {
 namespace {

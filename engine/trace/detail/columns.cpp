@@ -29,6 +29,14 @@ struct Column {
   }
 };
 
+/// The one column of a table of plain numbers.
+struct Number {
+  static std::uint64_t get(std::uint32_t row) { return row; }
+  static void set(std::uint32_t& row, std::uint64_t value) {
+    row = static_cast<std::uint32_t>(value);
+  }
+};
+
 /// Small differences of either sign become small numbers.
 std::uint64_t zigzag(std::uint64_t value) { return (value << 1) ^ (0 - (value >> 63)); }
 std::uint64_t unzigzag(std::uint64_t value) { return (value >> 1) ^ (0 - (value & 1)); }
@@ -122,6 +130,9 @@ struct Table<WorkerLoad>
     : Layout<Column<&WorkerLoad::busy>, Column<&WorkerLoad::tasks>, Column<&WorkerLoad::worker>,
              Column<&WorkerLoad::sm>, Column<&WorkerLoad::device>, Column<&WorkerLoad::kind>> {};
 
+template <>
+struct Table<std::uint32_t> : Layout<Number> {};
+
 void check_rows(std::size_t rows) {
   if (rows > max_table_rows) {
     throw InputError("An event holds " + units::count(rows) + " records, and the limit is " +
@@ -150,6 +161,8 @@ std::vector<Row> take_table(std::string_view& in) {
 template void put_table(std::string&, std::span<const TaskRecord>);
 template void put_table(std::string&, std::span<const Span>);
 template void put_table(std::string&, std::span<const WorkerLoad>);
+template void put_table(std::string&, std::span<const std::uint32_t>);
+template std::vector<std::uint32_t> take_table(std::string_view&);
 template std::vector<TaskRecord> take_table(std::string_view&);
 template std::vector<Span> take_table(std::string_view&);
 template std::vector<WorkerLoad> take_table(std::string_view&);

@@ -88,6 +88,25 @@ void write(const Image& image, const PayloadSink& sink) {
   sink(type_id(image), payload);
 }
 
+void check_tile_count(std::uint64_t count) {
+  if (count > Tiles::most) {
+    throw InputError("A tile map holds " + units::count(count) +
+                     " tiles or tasks, and the limit is " + units::count(Tiles::most) +
+                     ". Use larger tiles.");
+  }
+}
+
+void write(const Tiles& tiles, const PayloadSink& sink) {
+  check_tile_count(std::uint64_t{tiles.rows} * tiles.columns);
+  std::string payload = begin_payload(tiles);
+  for (const std::span list : {std::span{tiles.tile_of}, std::span{tiles.finished}}) {
+    check_tile_count(list.size());
+    put(payload, static_cast<std::uint32_t>(list.size()));
+    for_each_piece(list, [&](std::span<const std::uint32_t> some) { put_table(payload, some); });
+  }
+  sink(type_id(tiles), payload);
+}
+
 void read_bulk(std::string_view /*in*/, auto& /*event*/) {}
 
 void read_bulk(std::string_view in, Tasks& tasks) { tasks.records = take_table<TaskRecord>(in); }
@@ -112,6 +131,28 @@ void read_bulk(std::string_view in, Image& image) {
     damaged("an image's pixels do not match its rows and columns");
   }
   image.pixels.assign(in.begin(), in.end());
+}
+
+std::vector<std::uint32_t> take_tile_list(std::string_view& in, std::uint64_t tiles) {
+  const auto count = take<std::uint32_t>(in);
+  check_tile_count(count);
+  std::vector<std::uint32_t> list;
+  do {
+    for (const std::uint32_t tile : take_table<std::uint32_t>(in)) {
+      if ((tile >= tiles && tile != Tiles::none) || list.size() == count) {
+        damaged("a tile lies outside its map");
+      }
+      list.push_back(tile);
+    }
+  } while (list.size() < count);
+  return list;
+}
+
+void read_bulk(std::string_view in, Tiles& tiles) {
+  const std::uint64_t count = std::uint64_t{tiles.rows} * tiles.columns;
+  check_tile_count(count);
+  tiles.tile_of = take_tile_list(in, count);
+  tiles.finished = take_tile_list(in, count);
 }
 
 template <std::size_t Index = 0>

@@ -44,6 +44,7 @@ CAGTP_FIELDS(Occupancy, run, from, to, queued, workers)
 CAGTP_FIELDS(Gap, run, from, to, dropped)
 CAGTP_FIELDS(RunEnd, run, time, tasks, clock_error, clock_drift, unknown_spans)
 CAGTP_FIELDS(Image, run, time, role, caption, rows, columns, pixels, classes)
+CAGTP_FIELDS(Tiles, run, caption, rows, columns, tile_rows, tile_columns, tile_of, finished)
 CAGTP_FIELDS(Series, name, predicted, x, y)
 CAGTP_FIELDS(Plot, title, x_label, y_label, log_x, log_y, series, note)
 CAGTP_FIELDS(ModeResult, mode, pool, unavailable, seconds, fastest, slowest, repeats, tasks,
@@ -61,7 +62,9 @@ void with_fields(Is<Heartbeat> auto& /*self*/, auto&& /*visitor*/) {}
 constexpr auto names_of(ParameterInfo::Type /*any*/) {
   return std::array{"integer", "real", "choice", "text"};
 }
-constexpr auto names_of(Image::Role /*any*/) { return std::array{"scene", "truth", "map"}; }
+constexpr auto names_of(Image::Role /*any*/) {
+  return std::array{"scene", "truth", "map", "sparsity"};
+}
 constexpr auto names_of(Notice::Level /*any*/) { return std::array{"info", "warning", "error"}; }
 constexpr auto names_of(Done::Status /*any*/) {
   return std::array{"ok", "stopped", "bad_input", "failed"};
@@ -87,5 +90,6 @@ constexpr std::uint16_t type_id(const Progress& /*any*/) { return 13; }
 constexpr std::uint16_t type_id(const Notice& /*any*/) { return 14; }
 constexpr std::uint16_t type_id(const Done& /*any*/) { return 15; }
 constexpr std::uint16_t type_id(const Heartbeat& /*any*/) { return 16; }
+constexpr std::uint16_t type_id(const Tiles& /*any*/) { return 17; }
 
 }  // namespace cagtp::trace::detail

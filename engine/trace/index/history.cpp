@@ -109,7 +109,9 @@ void History::begin_run(const RunBegin& begin) {
 void History::add_image(const Image& image) {
   auto copy = std::make_shared<const Image>(image);
   if (image.role != Image::Role::map) {
-    (image.role == Image::Role::scene ? results_.scene : results_.truth) = std::move(copy);
+    (image.role == Image::Role::scene   ? results_.scene
+     : image.role == Image::Role::truth ? results_.truth
+                                        : results_.sparsity) = std::move(copy);
     return;
   }
   if (passes_.empty()) {
@@ -167,6 +169,7 @@ void replay(std::span<const Pass> passes, const std::function<void(const Event&)
       send(results.dataset);
       send(results.scene);
       send(results.truth);
+      send(results.sparsity);
     }
     before = &results;
 

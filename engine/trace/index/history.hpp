@@ -25,6 +25,7 @@ struct Results {
   std::shared_ptr<const Dataset> dataset;
   ImagePtr scene;
   ImagePtr truth;
+  ImagePtr sparsity;
   std::vector<PlotPtr> plots;
   std::shared_ptr<const Comparison> comparison;
 };
