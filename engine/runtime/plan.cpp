@@ -136,12 +136,14 @@ std::size_t Plan::tasks() const { return data_->tasks; }
 
 detail::Descriptors::Descriptors() : Descriptors{memory_of(Processor{}, Place::host)} {}
 
-detail::Descriptors::Descriptors(const Descriptors& other)
-    : block_{Allocation::copy_of(other.memory(), other.data(), other.size_)}, size_{other.size_} {}
+detail::Descriptors::Descriptors(const Descriptors& other) : Descriptors{other.memory()} {
+  resize(other.size_);
+  block_.write(0, other.data(), size_);
+}
 
 void detail::Descriptors::resize(std::size_t size) {
-  if (size > block_.bytes()) {
-    Allocation larger{memory(), std::max({size, 2 * block_.bytes(), std::size_t{256}})};
+  if (size + padding > block_.bytes()) {
+    Allocation larger{memory(), std::max({size + padding, 2 * block_.bytes(), std::size_t{256}})};
     larger.write(0, data(), size_);
     block_ = std::move(larger);
   }

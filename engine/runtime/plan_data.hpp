@@ -30,6 +30,9 @@ struct Dependency {
 /// Bytes that grow at the end, in memory that the host reaches. New ones are not cleared.
 class Descriptors {
  public:
+  /// Past the end, so that a reader may take a fixed number of bytes from any descriptor.
+  static constexpr std::size_t padding = 64;
+
   Descriptors();
   explicit Descriptors(Memory& memory) : block_{memory, 0} {}
   Descriptors(const Descriptors& other);

@@ -35,11 +35,14 @@ TEST_P(TracedPool, FileCanBeReadWhileItGrows) {
       EXPECT_TRUE(so_far.of<trace::RunEnd>().empty());
     }
     EXPECT_EQ(seen, 2000);
-    pool.submit(Fail{0});
+    // Tasks that a device queue spawns stay on their processor, but a batch goes to all.
+    Plan plan;
+    plan.add(1000, Fail{0});
+    pool.submit(plan);
   }
   Events events;
-  ASSERT_EQ(read(events), 2001);
-  EXPECT_EQ(events.of<trace::RunEnd>().at(0).tasks, 2001);
+  ASSERT_EQ(read(events), 3000);
+  EXPECT_EQ(events.of<trace::RunEnd>().at(0).tasks, 3000);
   const auto tasks = events.tasks();
   EXPECT_EQ(std::ranges::count(tasks, trace::TaskRecord::spawned, &trace::TaskRecord::flags), 1999);
   EXPECT_EQ(std::ranges::count(tasks, trace::TaskRecord::failed, &trace::TaskRecord::flags), 1);

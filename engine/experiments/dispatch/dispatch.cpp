@@ -22,10 +22,6 @@ std::optional<double> Dispatch::predict(Executor& executor) {
       .seconds(size_.tasks, task_length() * 1e-9);
 }
 
-PoolShape dispatch_shape(Variant variant) {
-  return {.workers_per_sm = variant == Variant::device_queue ? 4 : 2};
-}
-
 Experiment dispatch() {
   return {
       .info = {.name = "dispatch",
@@ -41,7 +37,7 @@ Experiment dispatch() {
                               probes::length_parameter(
                                   0, "Arithmetic in each task, on a SM of its own; 0 for none.")}},
       .tasks = probes::empty_or_work_tasks,
-      .shape = [](const Parameters&, Variant variant, int) { return dispatch_shape(variant); },
+      .shape = [](const Parameters&, Variant, int) { return dispatch_shape(); },
       .make = [](const Setup& setup) -> std::unique_ptr<Instance> {
         return std::make_unique<Dispatch>(setup, probes::has_work(setup.parameters));
       },

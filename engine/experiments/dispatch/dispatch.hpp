@@ -19,6 +19,6 @@ class Dispatch : public probes::ProbeInstance {
 };
 
 /// Further workers on a SM hide the time between one task and the next.
-PoolShape dispatch_shape(Variant variant);
+inline PoolShape dispatch_shape() { return {.workers_per_sm = 4}; }
 
 }  // namespace cagtp::experiments

@@ -32,7 +32,7 @@ Experiment granularity() {
                        "batches of even tasks are what the hardware's own scheduler is made for.",
                    .parameters = {probes::tasks_parameter(10'000, 1e8), length}},
           .tasks = [](const Parameters&) { return probes::work_tasks(); },
-          .shape = [](const Parameters&, Variant variant, int) { return dispatch_shape(variant); },
+          .shape = [](const Parameters&, Variant, int) { return dispatch_shape(); },
           .make = [](const Setup& setup) -> std::unique_ptr<Instance> {
             return std::make_unique<Granularity>(setup);
           },

@@ -72,8 +72,7 @@ class Sweeper {
     Metrics metrics;
     Model model;
     {
-      const auto executor =
-          open(mode, probes::work_tasks(), variant ? dispatch_shape(*variant) : PoolShape{});
+      const auto executor = open(mode, probes::work_tasks(), dispatch_shape());
       const Interrupt::Watch watch{setup_.interrupt, *executor};
       const auto sms = static_cast<int>(setup_.parameters.integer("sms"));
       model = probes::fit_dispatch(*executor, setup_.device, batches_,
@@ -114,7 +113,7 @@ class Sweeper {
     send(workers_, at_length + ". While one worker waits for its next task, another has the SM.");
     for (const Plot* plot : {&dispatch_, &chain_}) {
       send(*plot,
-           "Dashed lines are the model, fitted to other, smaller runs. Empty tasks are drawn "
+           "Dashed lines are the model, fitted to other runs. Empty tasks are drawn "
            "at 0.1 µs.");
     }
   }
@@ -208,6 +207,7 @@ class Sweeper {
     plot.series.push_back(std::move(predicted));
     metrics[name + "_start_us"] = model.start * 1e6;
     metrics[name + "_per_task_us"] = model.per_task * 1e6;
+    metrics[name + "_growth_us"] = model.growth * 1e6;
     metrics[name + "_gap_us"] = model.gap * 1e6;
     metrics[name + "_model_error"] = worst;
   }

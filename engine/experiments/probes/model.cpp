@@ -1,6 +1,7 @@
 #include "engine/experiments/probes/model.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "engine/experiments/trial.hpp"
 #include "engine/launches/launches.hpp"
@@ -10,7 +11,8 @@ namespace {
 
 /// A fit doubles its run until that lasts this long, so that the start does not hide the slope.
 constexpr double long_enough = 1.5e-3;
-constexpr std::uint32_t most_tasks = 1U << 19U;
+constexpr std::uint32_t most_tasks = 1U << 17U;
+constexpr std::uint32_t doublings = 4;  // from there to the run that shows the growth
 
 /// Longer than any mode needs to issue a task to each lane, so that only the gap is left.
 double reference_length(const Model& model) {
@@ -27,8 +29,11 @@ Model fit(std::uint32_t lanes, bool can_work,
   while ((many_time = time(many, 0)) < long_enough && many < most_tasks) {
     many *= 2;
   }
-  Model model{.per_task = std::max(0.0, many_time - few_time) / (many - few), .lanes = lanes};
+  Model model{
+      .per_task = std::max(0.0, many_time - few_time) / (many - few), .knee = many, .lanes = lanes};
   model.start = std::max(0.0, few_time - few * model.per_task);
+  const std::uint32_t large = many << doublings;
+  model.growth = std::max(0.0, (time(large, 0) - model.start) / large - model.per_task) / doublings;
   if (can_work) {
     constexpr std::uint32_t waves = 64;
     const double length = reference_length(model);
@@ -78,8 +83,12 @@ std::uint32_t lanes_of(const Executor& executor, const Device& device, int sms) 
 
 double Model::seconds(std::uint64_t tasks, double length) const {
   const std::uint64_t waves = (tasks + lanes - 1) / lanes;
-  const double working = length > 0 ? static_cast<double>(waves) * (length + gap) : 0;
-  return start + std::max(static_cast<double>(tasks) * per_task, working);
+  const auto count = static_cast<double>(tasks);
+  const double grown = growth * std::max(0.0, std::log2(count / knee));
+  // On one lane nothing overlaps, so what large plans cost more is added to each long task too.
+  const double working =
+      length > 0 ? static_cast<double>(waves) * (length + gap + (lanes == 1 ? grown : 0)) : 0;
+  return start + std::max(count * (per_task + grown), working);
 }
 
 Model fit_dispatch(Executor& executor, const Device& device, const Batches& batches,

@@ -55,9 +55,13 @@ class CpuTeam {
   static std::uint32_t rank() { return 0; }
   static std::uint32_t size() { return 1; }
   static void sync() {}
+  static bool all(bool vote) { return vote; }
+  using NodeOnItsWay = const Node*;
+  static NodeOnItsWay request(const Node* node) { return node; }
+  static void receive(Node& node, NodeOnItsWay from) { node = *from; }
   static std::uint64_t now() { return static_cast<std::uint64_t>(trace::now()); }
   static void fetch(void* to, const void* from, std::size_t bytes) { std::memcpy(to, from, bytes); }
-  std::byte* parameters() { return parameters_; }
+  void* parameters() { return parameters_; }
 
   void tell_host() { shared_.host_bell.ring(); }
   void tell_workers() { shared_.worker_bell.ring(); }
@@ -74,7 +78,7 @@ class CpuTeam {
     patience_.reset();
     return true;
   }
-  bool idle(std::uint64_t /*for_ns*/, bool /*keeps_watch*/) {
+  bool idle(std::uint64_t /*for_ns*/, bool /*naps*/) {
     if (shared_.dismissed) {
       return true;
     }
@@ -83,7 +87,7 @@ class CpuTeam {
   }
 
   template <class Worker>
-  bool run(std::uint8_t kind, const std::byte* task, std::uint32_t index, Worker& owner) {
+  bool run(std::uint8_t kind, const void* task, std::uint32_t index, Worker& owner) {
     WorkerCore<Worker> core{index, static_cast<int>(worker_), scratch_.data(), shared_.tasks,
                             owner};
     run_on_cpu(shared_.tasks.kinds[kind], task, core);
@@ -115,9 +119,9 @@ void serve(const SlotBoard& board, CpuTeam& team) {
     }
     team.wake_up();
     const bool traced = (message.flags & Message::traced) != 0;
-    const std::byte* descriptor = message.payload;
+    const void* descriptor = &message.payload;
     if ((message.flags & Message::remote) != 0) {
-      const auto remote = message.get<Remote>();
+      const auto remote = message.payload.remote;
       CpuTeam::fetch(team.parameters(), remote.first, remote.bytes);
       descriptor = team.parameters();
     }

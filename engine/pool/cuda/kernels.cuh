@@ -30,7 +30,7 @@ __device__ bool receive(const Slot& slot, std::uint32_t sequence, Message& messa
         leaves = 1;
       } else {
         // Worker 0 gets the first task after a pause, so it never naps.
-        leaves = (whole ? !Team::wake_up() : Team::idle(now - began, Team::worker() == 0)) ? 1 : 0;
+        leaves = (whole ? !Team::wake_up() : Team::idle(now - began, Team::worker() != 0)) ? 1 : 0;
       }
     }
     if (__shfl_sync(all_lanes, leaves, 0) != 0) {
@@ -42,8 +42,8 @@ __device__ bool receive(const Slot& slot, std::uint32_t sequence, Message& messa
         words[std::size_t{3} * lane] = part.a;
         words[3 * lane + 1] = part.b;
         words[3 * lane + 2] = part.c;
-        const auto extra = static_cast<std::uint16_t>(part.tag >> 16U);
-        memcpy(reinterpret_cast<std::byte*>(words + 12) + std::size_t{2} * lane, &extra, 2);
+        reinterpret_cast<std::uint16_t*>(words + 12)[lane] =
+            static_cast<std::uint16_t>(part.tag >> 16U);
         acquire_fence();
       }
       return true;
@@ -80,9 +80,9 @@ __global__ void __launch_bounds__(worker_threads<Tasks...>, workers_to_fit<Tasks
       if (!received) {
         break;
       }
-      const std::byte* descriptor = message.payload;
+      const void* descriptor = &message.payload;
       if ((message.flags & Message::remote) != 0) {
-        const auto remote = message.get<Remote>();
+        const auto remote = message.payload.remote;
         Team::fetch(Team::parameters(), remote.first, remote.bytes);
         Team::sync();
         descriptor = Team::parameters();

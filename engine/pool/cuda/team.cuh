@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "engine/pool/cuda/launch.hpp"
+#include "engine/pool/protocol/queue_board.hpp"
 #include "engine/runtime/cuda/block.cuh"
 
 namespace cagtp::detail {
@@ -57,8 +58,8 @@ struct TeamState {
   static constexpr std::uint32_t no_seat = UINT32_MAX;
   static constexpr std::size_t largest_task = std::max({sizeof(Tasks)...});
 
-  alignas(16) std::byte parameters[(largest_task + 3) / 4 * 4];
-  const Launch* launch;
+  alignas(16) std::uint32_t parameters[(largest_task + 3) / 4];
+  Launch launch;
   HostWords* host;
   std::uint64_t deadline;
   std::uint32_t worker;
@@ -85,7 +86,7 @@ class GpuTeam {
   __device__ static bool arrive(const Launch& launch, const CommonBoard& board) {
     State& own = state();
     if (rank() == 0) {
-      own.launch = &launch;
+      own.launch = launch;
       own.host = board.host;
       own.dozing = 0;
       own.deadline = launch.slice_ns > 0 ? now() + launch.slice_ns : UINT64_MAX;
@@ -124,13 +125,29 @@ class GpuTeam {
     return worker_threads<Tasks...>;
   }
   __device__ static void sync() { __syncthreads(); }
+  __device__ static bool all(bool vote) { return __syncthreads_and(vote ? 1 : 0) != 0; }
   [[nodiscard]] __device__ static std::uint64_t now() { return global_timer(); }
-  [[nodiscard]] __device__ static std::byte* parameters() { return state().parameters; }
+  [[nodiscard]] __device__ static void* parameters() { return state().parameters; }
 
   /// By all threads, past every cache that another processor's writes could have left stale.
   __device__ static void fetch(void* to, const void* from, std::uint32_t bytes) {
+    __builtin_assume(__isGlobal(from));
+#pragma unroll 1
     for (std::uint32_t word = rank(); word * 4 < bytes; word += size()) {
       static_cast<std::uint32_t*>(to)[word] = load(static_cast<const std::uint32_t*>(from)[word]);
+    }
+  }
+
+  /// A fetch in two halves: each thread of the first warp holds a word between them.
+  using NodeOnItsWay = std::uint32_t;
+  __device__ static NodeOnItsWay request(const Node* node) {
+    static_assert(sizeof(Node) == 32 * sizeof(NodeOnItsWay));
+    __builtin_assume(__isGlobal(node));
+    return rank() < 32 ? load(reinterpret_cast<const std::uint32_t*>(node)[rank()]) : 0;
+  }
+  __device__ static void receive(Node& node, NodeOnItsWay word) {
+    if (rank() < 32) {
+      reinterpret_cast<std::uint32_t*>(&node)[rank()] = word;
     }
   }
 
@@ -141,7 +158,7 @@ class GpuTeam {
   __device__ static void yield() { __nanosleep(100); }
 
   __device__ static void wait_for_host(std::uint64_t since) {
-    if (state().launch->blocks_host && now() - since > 1'000'000'000) {
+    if (state().launch.blocks_host && now() - since > 1'000'000'000) {
       store(state().host->starved, 1);
       system_fence();
       __trap();
@@ -156,7 +173,7 @@ class GpuTeam {
 
   /// Dozes, and says whether all workers do.
   __device__ static bool all_leave() {
-    const Launch& launch = *state().launch;
+    const Launch& launch = state().launch;
     const std::uint32_t workers = launch.sms * launch.workers_per_sm;
     if (state().dozing == 0) {
       state().dozing = 1;
@@ -173,39 +190,38 @@ class GpuTeam {
       return true;
     }
     state().dozing = 0;
-    return (fetch_add(state().launch->words->dozing, UINT32_MAX) & LaunchWords::retired) == 0;
+    return (fetch_add(state().launch.words->dozing, UINT32_MAX) & LaunchWords::retired) == 0;
   }
 
   /// Between two polls, after `for_ns` without work. True once the kernel retires.
-  __device__ static bool idle(std::uint64_t for_ns, bool keeps_watch) {
+  __device__ static bool idle(std::uint64_t for_ns, bool naps) {
     if (for_ns < alert_ns) {
       return false;
     }
-    const Launch& launch = *state().launch;
+    if (naps) {
+      __nanosleep(nap_ns);
+    } else if ((for_ns >> 11U) % 8 != 0) {
+      return false;  // the loads below would delay the next poll, so most turns skip them
+    }
+    const Launch& launch = state().launch;
     if (worker() + 1 == launch.sms * launch.workers_per_sm &&
         load(state().host->stop) == launch.number) {
       store(launch.words->hurry, 1);
     }
     const bool drowsy = state().dozing != 0 || for_ns > launch.idle_ns || launch.blocks_host;
-    if ((drowsy || load(launch.words->hurry) != 0) && all_leave()) {
-      return true;
-    }
-    if (!keeps_watch) {
-      __nanosleep(nap_ns);
-    }
-    return false;
+    return (drowsy || load(launch.words->hurry) != 0) && all_leave();
   }
 
   /// By all threads. Returns whether that kind writes host memory.
   template <class Owner>
-  __device__ static bool run(std::uint8_t kind, const std::byte* task, std::uint32_t index,
+  __device__ static bool run(std::uint8_t kind, const void* task, std::uint32_t index,
                              Owner& owner) {
     return (run_if<Tasks>(kind, task, index, owner) || ...);
   }
 
  private:
-  /// A worker polls flat out for this long. After that it naps between polls, which leaves PCIe
-  /// and L2 to the workers that are in use.
+  /// A worker polls flat out for this long. After that, one that polls the host may nap
+  /// between polls, which leaves PCIe to the workers that are in use.
   static constexpr std::uint64_t alert_ns = 50'000;
   static constexpr std::uint32_t nap_ns = 2'000;
 
@@ -215,14 +231,14 @@ class GpuTeam {
   }
 
   template <class T, class Owner>
-  __device__ static bool run_if(std::uint8_t kind, const std::byte* task, std::uint32_t index,
+  __device__ static bool run_if(std::uint8_t kind, const void* task, std::uint32_t index,
                                 Owner& owner) {
     if (kind != kind_among<T, Tasks...>()) {
       return false;
     }
     if (task_threads<T> == size() || rank() < task_threads<T>) {
       PoolBlock<T, Owner, Tasks...> block{index, static_cast<int>(worker()), owner};
-      reinterpret_cast<const T*>(task)->run(block);
+      static_cast<const T*>(task)->run(block);
     }
     return task_writes_host_memory<T>;
   }

@@ -140,10 +140,11 @@ void Dispatcher::end(Job& job, bool spoiled) {
   if (job.place < jobs_.size()) {
     jobs_[job.place]->place = job.place;
   }
-  if (job.image.memory.bytes() > 0) {
+  if (job.image.memory.bytes() > 0 && !spoiled) {
     const std::lock_guard lock{job.prepared->mutex};
     job.prepared->spare_images.push_back(std::move(job.image));
   }
+  job.image = {};
   // A handle may live long, and the plan's owner may want to change it without a copy.
   job.prepared.reset();
   job.plan.reset();
@@ -262,7 +263,7 @@ void Dispatcher::cancel(Job* job) {
     }
   }
   for (const auto& entry : lines_.remove_cancelled()) {
-    drop(entry.next, entry.count, true);
+    drop(entry.first, entry.count - entry.taken, true);
   }
   settle();
 }

@@ -46,7 +46,7 @@ bool Feeder::read_reports() {
   for (Message message{}; reports_read_ - first < common_.reports.capacity() / 4 &&
                           common_.reports.read(reports_read_, message);) {
     ++reports_read_;
-    std::memcpy(data_.data() + gathered_, message.payload, inline_bytes);
+    std::memcpy(data_.data() + gathered_, &message.payload, inline_bytes);
     gathered_ += inline_bytes;
     if (const std::size_t bytes = data_bytes(message); gathered_ >= bytes) {
       gathered_ = 0;

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -26,24 +27,18 @@ struct Work {
   std::uint8_t kind = 0;
   bool spawned = false;  // then it is a LoneWork, and its Assignment owns it
 
-  /// Puts task `index` into a message.
-  void fill(Message& message, std::uint32_t index) const {
+  /// The `inline_bytes` that a message carries for task `index`; they may be made in `remote`.
+  /// Descriptors are followed by padding, so that many can always be read.
+  const void* payload(std::uint32_t index, Payload& remote) const {
     const std::byte* descriptor = descriptors + std::size_t{stride} * index;
-    message.kind = kind;
-    message.index = index;
-    message.priority = static_cast<std::uint8_t>(priority);
-    if (bytes > inline_bytes) {
-      message.flags |= Message::remote;
-      message.set(Remote{descriptor, 0, bytes});
-      return;
+    if (bytes <= inline_bytes) {
+      return descriptor;
     }
-    // Descriptors are padded to words; a loop of those beats a call to memcpy.
-    for (std::uint32_t at = 0; at < inline_bytes; at += 4) {
-      if (at < bytes) {
-        std::memcpy(message.payload + at, descriptor + at, 4);
-      }
-    }
+    remote = {};
+    remote.remote = {descriptor, 0, bytes};
+    return &remote;
   }
+  [[nodiscard]] std::uint8_t flags() const { return bytes > inline_bytes ? Message::remote : 0; }
 };
 
 /// One task that keeps its own descriptor.
@@ -71,7 +66,7 @@ struct LoneWork : Work {
 /// A plan as the device queue reads it.
 struct PlanImage {
   Allocation memory;
-  std::size_t counters_at = 0;
+  std::uint32_t epoch = 0;  // rounds that it has run
 };
 
 /// What a pool makes of a plan, once.

@@ -13,11 +13,12 @@ namespace cagtp::detail {
 /// Tasks that are ready and have no worker yet: first by priority, then first come, first served.
 class Lines {
  public:
-  /// `count` tasks of one node, beginning with `next` and `stride` apart.
+  /// `count` tasks of one node, beginning with `first` and `stride` apart.
   struct Entry {
-    Assignment next;
+    Assignment first;
     std::uint32_t count;
     std::uint32_t stride;
+    std::uint32_t taken = 0;
   };
 
   explicit Lines(std::uint32_t count) : lines_(count) {}
@@ -40,10 +41,10 @@ class Lines {
       --queue;
     }
     Entry& entry = queue->front();
-    assignment = entry.next;
-    entry.next.index += entry.stride;
-    entry.next.id += entry.stride;
-    if (--entry.count == 0) {
+    assignment = entry.first;
+    assignment.index = entry.first.index + entry.taken * entry.stride;
+    assignment.id = entry.first.id + std::uint64_t{entry.taken} * entry.stride;
+    if (++entry.taken == entry.count) {
       queue->pop_front();
       --own.entries;
       --entries_;
@@ -57,7 +58,7 @@ class Lines {
     for (Line& line : lines_) {
       for (auto& queue : line.queues) {
         line.entries -= std::erase_if(queue, [&](const Entry& entry) {
-          const bool cancelled = entry.next.job->cancelled;
+          const bool cancelled = entry.first.job->cancelled;
           if (cancelled) {
             removed.push_back(entry);
           }

@@ -8,6 +8,8 @@
 namespace cagtp::detail {
 namespace {
 
+static_assert(Descriptors::padding >= inline_bytes);
+
 /// Whether the device queue finds this batch's descriptors outside its nodes.
 bool is_remote(const Batch& batch, std::uint32_t tasks_of_node) {
   return batch.type->bytes > inline_bytes || (batch.stride != 0 && tasks_of_node > 1);
@@ -38,10 +40,9 @@ void describe_tasks(Node& node, const Batch& batch, const Work& work, const Plan
   }
   if (is_remote(batch, node.count)) {
     node.flags |= Node::remote;
-    const Remote remote{prepared.descriptors.as() + batch.offset, batch.stride, work.bytes};
-    std::memcpy(node.payload, &remote, sizeof remote);
+    node.payload.remote = {prepared.descriptors.as() + batch.offset, batch.stride, work.bytes};
   } else {
-    std::memcpy(node.payload,
+    std::memcpy(&node.payload,
                 &plan.descriptors[batch.offset + std::size_t{batch.stride} * node.first_index],
                 work.bytes);
   }
@@ -55,10 +56,9 @@ PlanImage build_image(const PlanData& plan, const PreparedPlan& prepared, const 
   for (const auto& node : graph.nodes()) {
     more_edges += node.edges - std::min(node.edges, Node::inline_edges);
   }
-  const std::size_t edges_at = count * sizeof(Node);
-  const std::size_t counters_at = (edges_at + more_edges * sizeof(Edge) + 127) / 128 * 128;
+  const std::size_t edges_at = count * (sizeof(Node) + sizeof(NodeCounters));
   // Built in whole Nodes for their alignment; what follows the nodes is zeros until written.
-  std::vector<Node> image((counters_at + count * sizeof(NodeCounters) + 127) / sizeof(Node));
+  std::vector<Node> image((edges_at + more_edges * sizeof(Edge) + sizeof(Node) - 1) / sizeof(Node));
   auto* bytes = reinterpret_cast<std::byte*>(image.data());
 
   std::size_t next_edge = edges_at / sizeof(Edge);
@@ -86,8 +86,21 @@ PlanImage build_image(const PlanData& plan, const PreparedPlan& prepared, const 
         std::memcpy(bytes + sizeof edge * next_edge++, &edge, sizeof edge);
       }
     }
+    if (node.count == 1 && node.edge_count == 1 && n != graph.last() && node.edges[0].waits == 1 &&
+        node.edges[0].tokens == 1 && routes.policy() == Policy::least_loaded) {
+      node.flags |= Node::chained;
+    }
   }
-  return {Allocation::copy_of(memory, bytes, image.size() * sizeof(Node)), counters_at};
+  const auto is_plain = [](const Node& node) {
+    return node.count == 1 && (node.flags & (Node::remote | Node::notifies)) == 0;
+  };
+  for (Node& node : std::span{image}.first(count)) {
+    if ((node.flags & Node::chained) != 0 && is_plain(node) &&
+        is_plain(image[node.edges[0].node])) {
+      node.flags |= Node::linked;
+    }
+  }
+  return {Allocation::copy_of(memory, bytes, image.size() * sizeof(Node))};
 }
 
 }  // namespace

@@ -122,15 +122,23 @@ class QueueFeeder final : public Feeder {
     if (assignment.work != nullptr) {
       message.op = Op::task;
       message.node = static_cast<std::uint32_t>(assignment.id);
-      assignment.work->fill(message, assignment.index);
+      const Work& work = *assignment.work;
+      Payload remote;
+      std::memcpy(&message.payload, work.payload(assignment.index, remote), inline_bytes);
+      message.index = assignment.index;
+      message.kind = work.kind;
+      message.priority = static_cast<std::uint8_t>(work.priority);
+      message.flags |= work.flags();
     } else {
       const Job& job = *assignment.job;
-      const Allocation& image = job.image.memory;
       message.op = Op::token;
       message.flags |= Message::in_plan;
-      message.set(Round{image.as<Node>(),
-                        reinterpret_cast<NodeCounters*>(image.as() + job.image.counters_at),
-                        job.plan->flag, job.first_id, job.plan->rounds, 0});
+      message.payload.round = {.nodes = job.image.memory.as<Node>(),
+                               .flag = job.plan->flag,
+                               .first_id = job.first_id,
+                               .node_count = job.prepared->graph.last() + 1,
+                               .epoch = job.image.epoch + 1,
+                               .last_epoch = job.image.epoch + job.plan->rounds};
     }
     enqueue(message);
   }
@@ -195,6 +203,9 @@ class QueueFeeder final : public Feeder {
     }
     const bool spoiled = (message.flags & Message::spoiled) != 0;
     if (message.op == Op::finished) {
+      if ((message.flags & Message::in_plan) != 0) {
+        rows_[message.job].assignment.job->image.epoch = message.payload.round.epoch;
+      }
       finish(message.job, spoiled);
       return;
     }
@@ -214,7 +225,7 @@ class QueueFeeder final : public Feeder {
       block.write(0, data.data(), data.size());
       message.op = Op::spawned;
       message.flags |= Message::remote;
-      message.set(Remote{block.as(), 0, static_cast<std::uint32_t>(data.size())});
+      message.payload.remote = {block.as(), 0, static_cast<std::uint32_t>(data.size())};
       enqueue(message);
     } else {
       dispatcher.call_host({&job, batch, [this, message](bool failed) mutable {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -9,6 +10,35 @@ namespace {
 
 constexpr std::size_t records_a_flush = 4096;
 constexpr trace::Time flush_interval = 10'000'000;
+
+/// A worker's polling takes the slot's line from this core, so each write would wait to get it
+/// back.
+void prefetch_to_write(const Slot& slot) {
+#if defined(__x86_64__)
+  asm("prefetchw %0" ::"m"(slot));  // the builtin needs a compiler flag to give this instruction
+#else
+  __builtin_prefetch(&slot, 1);
+#endif
+}
+
+/// What `slot.write` would do for an Op::task, without building the Message first: the host's
+/// dispatch rate is bound by its stores, and by loads that wait for them. Reads all `inline_bytes`.
+void write_task(Slot& slot, const void* payload, std::uint32_t index, std::uint32_t job,
+                std::uint32_t kind, std::uint32_t flags, std::uint32_t sequence) {
+  static_assert(offsetof(Message, index) == 44 && offsetof(Message, job) == 48 &&
+                offsetof(Message, kind) == 52 && offsetof(Message, flags) == 55);
+  const auto* bytes = static_cast<const std::byte*>(payload);
+  const std::uint32_t extras[] = {job, 0, kind, flags << 8U};
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < 4; ++i) {
+    Part& part = slot.parts[i];
+    std::memcpy(&part, bytes + 12 * i, i < 3 ? 12 : 4);
+    if (i == 3) {
+      part.c = index;
+    }
+    store(part.tag, (extras[i] << 16U) | (sequence & 0xffffU));
+  }
+}
 
 /// Feeds the slot variants. A slot goes idle → ready when the host writes a message, and back when
 /// the host has seen the receipt; a worker needs no third state to say that it is running.
@@ -61,16 +91,17 @@ class SlotFeeder final : public Feeder {
       return false;
     }
     const std::size_t before = in_hand_;
+    const std::uint32_t traced = recorder_ != nullptr ? Message::traced : 0;
     Lines& lines = setup_.dispatcher.lines();
     holding_[round].for_each([&](std::uint32_t w) {
       Worker& worker = workers_[w];
       const std::uint32_t slot = slot_of(w, worker.given);
       if (Assignment& assignment = held_[slot].assignment; lines.take(worker.line, assignment)) {
-        Message message{};
-        message.job = static_cast<std::uint16_t>(slot);
-        message.flags = recorder_ != nullptr ? Message::traced : 0;
-        assignment.work->fill(message, assignment.index);
-        board_.slots[slot].write(message, slot_sequence(worker.given++, depth_));
+        const Work& work = *assignment.work;
+        Payload remote;
+        prefetch_to_write(board_.slots[std::min<std::size_t>(slot + 6 * depth_, held_.size() - 1)]);
+        write_task(board_.slots[slot], work.payload(assignment.index, remote), assignment.index,
+                   slot, work.kind, traced | work.flags(), slot_sequence(worker.given++, depth_));
         ++in_hand_;
         busy_.insert(w);
         holding_[round].erase(w);

@@ -71,7 +71,8 @@ CAGTP_OUT_OF_LINE CAGTP_HOST_DEVICE void report(const CommonBoard& board, Team& 
       store(board.device->report_limit, read);
     }
     for (std::uint32_t at = 0; at < inline_bytes && i * inline_bytes + at < bytes; ++at) {
-      message.payload[at] = static_cast<const std::byte*>(data)[i * inline_bytes + at];
+      reinterpret_cast<std::byte*>(&message.payload)[at] =
+          static_cast<const std::byte*>(data)[i * inline_bytes + at];
     }
     board.reports.write(first + i, message);
   }

@@ -41,9 +41,14 @@ class Door {
     return look(now, Team::keeps_door);
   }
 
+  /// Whether it is time for `glance`.
+  [[nodiscard]] CAGTP_HOST_DEVICE bool due(std::uint32_t now) const {
+    return now - state_.glanced >= Team::door_neglect;
+  }
+
   /// By the leader, between tasks: looks only if nobody has for a while.
   CAGTP_HOST_DEVICE bool glance(std::uint32_t now) {
-    if (now - state_.glanced < Team::door_neglect) {
+    if (!due(now)) {
       return false;
     }
     state_.glanced = now;
@@ -54,7 +59,6 @@ class Door {
   CAGTP_HOST_DEVICE void leave() {
     if (state_.held != 0) {
       state_.held = 0;
-      fence();
       store(board_.common.device->door_taken, 0);
     }
   }
@@ -83,6 +87,7 @@ class Door {
     if (team_.rank() == 0) {
       state_.first += state_.refused;
       store(board_.common.device->admitted, state_.first);
+      fence();  // for whoever takes the door next
       store(board_.common.host->admitted, state_.first);
       if (state_.refused > 0) {
         state_.busy_at = static_cast<std::uint32_t>(team_.now());
@@ -133,7 +138,7 @@ class Door {
       message.flags &= ~Message::opening;
       Round round{};
       if (message.op == Op::token) {
-        round = message.get<Round>();
+        round = message.payload.round;
       } else {
         round.first_id = message.node;
       }

@@ -18,6 +18,26 @@ struct Remote {
   std::uint32_t bytes;
 };
 
+struct Node;
+
+/// One round of a plan in the device queue.
+struct Round {
+  const Node* nodes;
+  const int* flag;
+  std::uint64_t first_id;
+  std::uint32_t node_count;
+  std::uint32_t epoch;  // rounds that this image has run, this one included
+  std::uint32_t last_epoch;
+  std::uint32_t released;  // the timer's low half when the token was made
+};
+
+union Payload {
+  std::uint32_t words[inline_bytes / 4];  // a descriptor
+  Remote remote;
+  Round round;  // of a token
+};
+static_assert(sizeof(Payload) == inline_bytes);
+
 enum class Op : std::uint8_t {
   // To a worker.
   task,     // one task that the host keeps track of
@@ -44,7 +64,7 @@ struct Message {
     in_plan = 128,  // `node` is a node of the job's plan
   };
 
-  alignas(8) std::byte payload[inline_bytes];
+  Payload payload;
   std::uint32_t node;
   std::uint32_t index;  // in the batch
   std::uint16_t job;    // the slot, or the row of the device queue's job table
@@ -53,19 +73,6 @@ struct Message {
   Op op;
   std::uint8_t priority;
   std::uint8_t flags;
-
-  template <class T>
-  [[nodiscard]] CAGTP_HOST_DEVICE T get() const {
-    static_assert(sizeof(T) <= inline_bytes);
-    T value;
-    memcpy(&value, payload, sizeof value);
-    return value;
-  }
-  template <class T>
-  CAGTP_HOST_DEVICE void set(const T& value) {
-    static_assert(sizeof(T) <= inline_bytes);
-    memcpy(payload, &value, sizeof value);
-  }
 };
 static_assert(sizeof(Message) == 56);
 
@@ -84,6 +91,7 @@ struct Receipt {
   std::uint64_t started;
   std::uint32_t duration_low;
   std::uint16_t duration_high;  // and `reported`
+  std::uint16_t unsent = 0;
 
   [[nodiscard]] std::uint64_t duration() const {
     return duration_low | (std::uint64_t{duration_high & (reported - 1U)} << 32U);

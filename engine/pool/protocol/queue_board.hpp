@@ -6,7 +6,7 @@
 
 /// The memory of the device queue.
 ///
-/// A plan goes to the device whole, as an *image*: its nodes, further edges, counters and
+/// A plan goes to the device whole, as an *image*: its nodes, counters, further edges and
 /// descriptors. A node that is ready becomes *tokens* in the queue, at most one a worker. Whoever
 /// holds a token runs tasks of that node until none is left, and the last token to end releases the
 /// nodes that waited.
@@ -28,9 +28,16 @@ struct alignas(16) Edge {
 
 struct alignas(16) Node {
   static constexpr std::uint32_t inline_edges = 4;
-  enum Flags : std::uint8_t { remote = 1, last = 2, host_step = 4, notifies = 8 };
+  enum Flags : std::uint8_t {
+    remote = 1,
+    last = 2,
+    host_step = 4,
+    notifies = 8,
+    chained = 16,  // one task, whose one successor waits for nothing else and may run anywhere
+    linked = 32,   // chained, and both are tasks with their descriptors inline that tell no queue
+  };
 
-  std::byte payload[inline_bytes];  // the descriptor, or a Remote
+  Payload payload;  // the descriptor, or a Remote
   std::uint32_t count;
   std::uint32_t first_index;
   std::uint32_t position;
@@ -47,23 +54,17 @@ static_assert(sizeof(Node) == 128);
 using Tally = std::uint64_t;
 inline constexpr Tally tally_one = Tally{1} << 32U;
 
-/// Whoever completes a count clears it, so an image that has run can run again.
+/// Counts run on from round to round and from run to run, and are complete at a multiple of the
+/// epoch. Clearing them would cost a fence on every dependency. A spoiled run ruins its image.
 struct alignas(32) NodeCounters {
   Tally arrived;          // edges
   Tally ended;            // tokens and spawned tasks, less the spawns
   std::uint32_t claimed;  // tasks beyond each token's first
 };
 
-/// One round of a plan: the payload of a token.
-struct Round {
-  const Node* nodes;
-  NodeCounters* counters;
-  const int* flag;
-  std::uint64_t first_id;
-  std::uint32_t rounds_left;
-  std::uint32_t released;  // the timer's low half when the token was made
-};
-static_assert(sizeof(Round) == inline_bytes);
+CAGTP_HOST_DEVICE inline NodeCounters& counters_of(const Round& round, std::uint32_t node) {
+  return reinterpret_cast<NodeCounters*>(const_cast<Node*>(round.nodes + round.node_count))[node];
+}
 
 /// A plan or a single task that the host has handed over.
 struct alignas(64) JobRow {

@@ -12,6 +12,7 @@ namespace cagtp::detail {
 /// What the threads of a device-queue worker share.
 struct QueueState {
   enum class Action : std::uint32_t { choose, run, admit, release, quit };
+  enum class Verdict : std::uint32_t { go, cancelled, outranked };
   static constexpr std::uint32_t edges_at_once = 32;
 
   Memo memo;
@@ -21,17 +22,17 @@ struct QueueState {
   Action action;
 
   // The task in hand.
-  std::uint32_t cancelled;
-  std::uint32_t outranked;  // something of higher priority waits
+  Round round;  // if it is no token
+  Verdict verdict;
   std::uint32_t continued;  // it came from this worker's last task, not from a queue
   std::uint32_t spawned;
   std::uint32_t failed;
 
   // The node that has ended.
-  Message ended;
-  std::uint32_t wide_count;  // successors that need more than one token
-  Edge wide[edges_at_once];
-  std::uint8_t wide_flags[edges_at_once];
+  alignas(16) Message ended;
+  std::uint32_t ready_count;  // successors that are ready and need several tokens
+  Edge ready[edges_at_once];
+  std::uint8_t ready_flags[edges_at_once];
 };
 
 /// One worker of the device queue: a thread block on a GPU, a thread on a CPU.
@@ -51,7 +52,7 @@ class QueueWorker {
     if (leads()) {
       state_.memo = board_.memos[team_.worker()];
       state_.door = {};
-      state_.continued = state_.spawned = state_.failed = state_.wide_count = 0;
+      state_.continued = state_.spawned = state_.failed = state_.ready_count = 0;
       stamper().open();
     }
     for (Action last = Action::choose; last != Action::quit;) {
@@ -62,9 +63,10 @@ class QueueWorker {
       last = state_.action;
       if (last == Action::run) {
         run_current();
-      } else if (last != Action::quit) {
-        last == Action::admit ? door().admit() : release();
-        team_.sync();
+      } else if (last == Action::release) {
+        release();
+      } else if (last == Action::admit) {
+        door().admit();
       }
     }
     if (leads()) {
@@ -80,6 +82,12 @@ class QueueWorker {
     Message child = current();
     store(state_.spawned, 1);
     fetch_add(ended_tally(), -tally_one);
+    if (is_token()) {
+      // Every spawner of this round writes the same.
+      Round& shared = board_.jobs[child.job].round;
+      store(shared.epoch, round().epoch);
+      store(shared.first_id, round().first_id);
+    }
     publish(writes_host_memory);
     child.flags &= Message::in_plan;
     child.home = static_cast<std::uint16_t>(
@@ -90,7 +98,7 @@ class QueueWorker {
       report_spawn(board_.common, team_, child, kind, task, bytes);
       return;
     }
-    memcpy(child.payload, task, bytes);
+    __builtin_memcpy(&child.payload, task, bytes);
     child.op = Op::spawned;
     child.kind = kind;
     child.index = static_cast<std::uint32_t>(team_.now());  // when it was released
@@ -109,6 +117,7 @@ class QueueWorker {
 
  private:
   using Action = QueueState::Action;
+  using Verdict = QueueState::Verdict;
 
   [[nodiscard]] CAGTP_HOST_DEVICE bool leads() const { return team_.rank() == 0; }
   [[nodiscard]] CAGTP_HOST_DEVICE Message& current() const { return state_.memo.current; }
@@ -131,12 +140,15 @@ class QueueWorker {
     }
     return current().op == Op::task ? current().index : 0;
   }
-  [[nodiscard]] CAGTP_HOST_DEVICE Round round() const {
-    return is_token() ? current().template get<Round>() : board_.jobs[current().job].round;
+  [[nodiscard]] CAGTP_HOST_DEVICE bool in_plan() const {
+    return (current().flags & Message::in_plan) != 0;
+  }
+  [[nodiscard]] CAGTP_HOST_DEVICE const Round& round() const {
+    return is_token() ? current().payload.round : state_.round;
   }
   [[nodiscard]] CAGTP_HOST_DEVICE Tally& ended_tally() const {
-    return (current().flags & Message::in_plan) != 0 ? round().counters[current().node].ended
-                                                     : board_.jobs[current().job].ended;
+    return in_plan() ? counters_of(round(), current().node).ended
+                     : board_.jobs[current().job].ended;
   }
 
   CAGTP_HOST_DEVICE void publish(bool writes_host_memory) const {
@@ -152,6 +164,11 @@ class QueueWorker {
     Memo& memo = state_.memo;
     std::uint64_t now = team_.now();
     const std::uint64_t began = now;
+    if (memo.has_current != 0 && state_.continued != 0 && !after_admit &&
+        go_on(now) == Action::run) {
+      state_.action = Action::run;
+      return;
+    }
     if (after_admit && (!Team::keeps_door || memo.has_current != 0)) {
       door().leave();
     }
@@ -188,7 +205,7 @@ class QueueWorker {
         state_.action = team_.wake_up() ? Action::admit : Action::quit;
         return;
       }
-      if (team_.idle(now - began, state_.door.held != 0)) {
+      if (team_.idle(now - began, false)) {
         state_.action = Action::quit;
         return;
       }
@@ -206,95 +223,171 @@ class QueueWorker {
     state_.action = Action::quit;
   }
 
+  /// What may keep a task from starting. Only the leader's copy is filled.
+  struct Signals {
+    std::uint32_t cancelled;
+    typename TicketQueue<Team>::Waiting waiting;
+  };
+  [[nodiscard]] CAGTP_HOST_DEVICE Signals read_signals() const {
+    return leads() ? Signals{load(board_.cancelled[current().job]), queue().waiting()} : Signals{};
+  }
+
+  /// By the leader, after a linked node's task: moves the token to the successor if nothing is in
+  /// the way. The signals were read before the task, so they count only after a short one.
+  CAGTP_HOST_DEVICE bool step_ahead(const Signals& signals, std::uint64_t started) {
+    constexpr std::uint64_t fresh_ns = 2000;
+    const std::uint64_t now = team_.now();
+    Message& message = current();
+    Round& own = message.payload.round;
+    const bool hindered =
+        (state_.failed | state_.spawned | signals.cancelled) != 0 || signals.waiting.top() != 0;
+    if (hindered || now - started > fresh_ns || go_on(now) != Action::run) {
+      return false;
+    }
+    if (stamper().active()) {
+      stamper().write(own.first_id + state_.node.position, own.released, started, now,
+                      state_.node.kind, 0);
+    }
+    follow_chain(now);
+    return true;
+  }
+
+  /// The successor stays on this worker, so it needs no atomic and no fence.
+  CAGTP_HOST_DEVICE void follow_chain(std::uint64_t now) {
+    Message& message = current();
+    message.node = state_.node.edges[0].node;
+    message.priority = state_.node.edges[0].priority;
+    message.payload.round.released = static_cast<std::uint32_t>(now);
+  }
+
   /// By all threads: fetches what the current message refers to, runs it, and moves on.
   CAGTP_HOST_DEVICE void run_current() {
     const bool token = is_token();
     const std::uint8_t flags = current().flags;
-    const bool has_node = token && (flags & Message::resumed) != 0 && state_.continued != 0;
-    // The leader's loads overlap the team's: these decide, one L2 latency later, whether to run.
-    std::uint32_t cancelled = 0;
-    std::uint32_t top = 0;
-    if (leads()) {
-      cancelled = load(board_.cancelled[current().job]);
-      top = state_.continued != 0 ? queue().top_priority() : 0;
-    }
+    const bool continued = state_.continued != 0;
+    const bool has_node = continued && (flags & Message::resumed) != 0;
+    // These loads and the fetch are in flight together, and none is used before all are issued.
+    const Signals signals = read_signals();
     if (has_node) {
       fetch_descriptor();
-    } else if ((flags & Message::in_plan) != 0) {
-      team_.fetch(&state_.node, round().nodes + current().node, sizeof(Node));
+    } else if (token) {
+      team_.fetch(&state_.node, current().payload.round.nodes + current().node, sizeof(Node));
+    } else {
+      fetch_round();
     }
     if (leads()) {
-      state_.cancelled = cancelled;
-      state_.outranked = top > current().priority ? 1 : 0;
+      state_.verdict = signals.cancelled != 0 ? Verdict::cancelled
+                       : continued && signals.waiting.top() > current().priority
+                           ? Verdict::outranked
+                           : Verdict::go;
     }
     team_.sync();
 
-    const bool runs = state_.cancelled == 0 && state_.outranked == 0 &&
-                      (flags & Message::skip) == 0 && (!token || state_.node.count > 0);
+    const bool runs = state_.verdict == Verdict::go && (flags & Message::skip) == 0 &&
+                      (!token || state_.node.count > 0);
     std::uint64_t started = 0;
     bool writes_host_memory = false;
     if (runs) {
-      const bool remote =
-          ((token ? state_.node.flags & Node::remote : flags & Message::remote)) != 0;
-      if (remote && !has_node) {
-        fetch_descriptor();
-        team_.sync();
+      const void* descriptor = token ? &state_.node.payload : &current().payload;
+      if ((token ? state_.node.flags & Node::remote : flags & Message::remote) != 0) {
+        if (!has_node) {
+          fetch_descriptor();
+          team_.sync();
+        }
+        descriptor = team_.parameters();
       }
-      if (leads() && stamper().active()) {
+      // A run of linked nodes stays in this loop, which fetches each next one while a task runs.
+      for (bool again = true; again;) {
+        const bool linked = token && (state_.node.flags & Node::linked) != 0;
+        typename Team::NodeOnItsWay next{};
+        Signals early{};
+        if (linked) {
+          next = team_.request(current().payload.round.nodes + state_.node.edges[0].node);
+          early = read_signals();
+        }
         started = team_.now();
+        writes_host_memory = team_.run(kind(), descriptor, index(), *this);
+        team_.sync();
+        again =
+            linked && team_.all(!leads() || (!writes_host_memory && step_ahead(early, started)));
+        if (again) {
+          team_.receive(state_.node, next);
+          team_.sync();
+        }
       }
-      const std::byte* payload = token ? state_.node.payload : current().payload;
-      writes_host_memory = team_.run(kind(), remote ? team_.parameters() : payload, index(), *this);
+    } else {
+      team_.sync();
     }
-    team_.sync();
     if (leads()) {
-      conclude(runs, started, writes_host_memory);
+      state_.action = conclude(runs, started, writes_host_memory);
+    }
+  }
+
+  /// For a task that is no token: its job's round, and in a plan the node that it counts towards.
+  CAGTP_HOST_DEVICE void fetch_round() {
+    const Round& shared = board_.jobs[current().job].round;
+    if (leads() && (in_plan() || stamper().active())) {
+      state_.round = {shared.nodes,      shared.flag,        load(shared.first_id),
+                      shared.node_count, load(shared.epoch), shared.last_epoch,
+                      shared.released};
+    }
+    if (in_plan()) {
+      team_.fetch(&state_.node, shared.nodes + current().node, sizeof(Node));
     }
   }
 
   CAGTP_HOST_DEVICE void fetch_descriptor() {
-    if (is_token() && (state_.node.flags & Node::remote) == 0) {
-      return;
+    if (!is_token()) {
+      team_.fetch(team_.parameters(), current().payload.remote.first,
+                  current().payload.remote.bytes);
+    } else if ((state_.node.flags & Node::remote) != 0) {
+      const Remote& remote = state_.node.payload.remote;
+      team_.fetch(team_.parameters(), remote.first + std::size_t{remote.stride} * index(),
+                  remote.bytes);
     }
-    Remote remote{};
-    memcpy(&remote, is_token() ? state_.node.payload : current().payload, sizeof remote);
-    const std::size_t offset = is_token() ? std::size_t{remote.stride} * index() : 0;
-    team_.fetch(team_.parameters(), remote.first + offset, remote.bytes);
   }
 
   /// By the leader, after the current task has run or been passed over.
-  CAGTP_HOST_DEVICE void conclude(bool ran, std::uint64_t started, bool writes_host_memory) {
+  CAGTP_HOST_DEVICE Action conclude(bool ran, std::uint64_t started, bool writes_host_memory) {
     Message& message = current();
-    state_.action = Action::choose;
-    if (state_.cancelled != 0) {
-      message.flags |= Message::skip | Message::spoiled;
-    } else if (!ran && hand_on()) {
-      state_.memo.has_current = 0;
-      return;
-    }
+    const Node& node = state_.node;
     if (ran) {
-      const std::uint64_t ended = stamper().active() ? team_.now() : 0;
-      const std::uint32_t next = is_token() ? claim_next() : 0;
-      account(started, ended, writes_host_memory);
-      if (is_token() && next < state_.node.count) {
+      const std::uint64_t now = team_.now();
+      const bool token = is_token();
+      const bool chained =
+          token && (node.flags & Node::chained) != 0 && (state_.failed | state_.spawned) == 0;
+      const std::uint32_t next = token && !chained ? claim_next() : 0;
+      account(started, now, writes_host_memory);
+      if (chained) {
+        follow_chain(now);
+        return go_on(now);
+      }
+      if (token && next < node.count) {
         message.index = next;
         message.flags |= Message::resumed;
-        state_.continued = 1;
-        return;
+        return go_on(now);
       }
+    } else if (state_.verdict == Verdict::cancelled) {
+      message.flags |= Message::skip | Message::spoiled;
+    } else if (hand_on()) {
+      state_.memo.has_current = 0;
+      return Action::choose;
     }
     state_.memo.has_current = 0;
-    const bool complete = end_share();
-    state_.spawned = 0;
-    if (complete && begin_release()) {
-      state_.action = Action::release;
-    }
+    return end_share() && begin_release() ? Action::release : Action::choose;
+  }
+
+  /// With the next task in hand: runs it at once, unless the door or the time slice is due.
+  CAGTP_HOST_DEVICE Action go_on(std::uint64_t now) {
+    state_.continued = 1;
+    return door().due(static_cast<std::uint32_t>(now)) || team_.must_leave(now) ? Action::choose
+                                                                                : Action::run;
   }
 
   /// Gives the current token back to the queue or to the host, if that is where it belongs.
   CAGTP_HOST_DEVICE bool hand_on() {
-    Message message = current();
-    if (state_.outranked != 0) {
+    Message& message = current();
+    if (state_.verdict == Verdict::outranked) {
       fence();
       state_.spawned = 0;
       queue().push(message);
@@ -316,7 +409,10 @@ class QueueWorker {
     if (board_.placing != Placing::shared || node.tokens == node.count) {
       return current().index + node.tokens;
     }
-    return node.tokens + fetch_add(round().counters[current().node].claimed, 1);
+    // Every task that runs makes one claim.
+    const Round& of = current().payload.round;
+    return node.tokens - (of.epoch - 1) * node.count +
+           fetch_add(counters_of(of, current().node).claimed, 1);
   }
 
   /// Records the task that has run, and tells its completion queue.
@@ -342,51 +438,53 @@ class QueueWorker {
     if (!stamper().active()) {
       return;
     }
-    const std::uint8_t flags = failed ? trace::TaskRecord::failed : 0;
-    if (message.op == Op::spawned) {
-      const std::uint64_t id =
-          first_spawned_id + state_.memo.spawned_ids++ * board_.common.workers + team_.worker();
-      stamper().write(id, message.index, started, ended, kind(),
-                      flags | trace::TaskRecord::spawned);
-    } else if (const Round of = round(); is_token()) {
-      stamper().write(of.first_id + state_.node.position + message.index, of.released, started,
-                      ended, kind(), flags);
+    std::uint8_t flags = failed ? trace::TaskRecord::failed : 0;
+    std::uint64_t id = round().first_id;
+    std::uint32_t released = round().released;
+    if (is_token()) {
+      id += state_.node.position + message.index;
+    } else if (message.op == Op::spawned) {
+      id = first_spawned_id + state_.memo.spawned_ids++ * board_.common.workers + team_.worker();
+      released = message.index;
+      flags |= trace::TaskRecord::spawned;
     } else {
-      stamper().write(of.first_id, of.released, started, ended, kind(), flags | short_id);
+      flags |= short_id;
     }
+    stamper().write(id, released, started, ended, kind(), flags);
   }
 
-  /// Counts the current token or task as ended. True if that was the last of its node or job.
+  /// Publishes what the current token or task wrote, and counts it as ended. True if it was the
+  /// last of its node or job.
   CAGTP_HOST_DEVICE bool end_share() {
     Message& message = current();
-    const bool in_plan = (message.flags & Message::in_plan) != 0;
-    const std::uint32_t shares = in_plan ? state_.node.tokens : 1;
-    const bool alone = shares == 1 && message.op != Op::spawned && state_.spawned == 0 &&
-                       (message.flags & Message::resumed) == 0;
-    if (alone) {
+    const bool spawned = state_.spawned != 0;
+    state_.spawned = 0;
+    fence();
+    if (const std::uint32_t shares = in_plan() ? state_.node.tokens : 1; shares > 1) {
+      return arrive(ended_tally(), shares * round().epoch, message.flags);
+    }
+    // A lone token counts only if tasks may have been spawned, so its tally starts from 0 each
+    // time.
+    if (!spawned && message.op != Op::spawned && (message.flags & Message::resumed) == 0) {
       return true;
     }
-    Tally& tally = ended_tally();
-    fence();
-    if (!arrive(tally, shares, message.flags)) {
+    if (!arrive(ended_tally(), 1, message.flags)) {
       return false;
     }
-    if (in_plan) {
-      store(round().counters[message.node].claimed, 0);
-    }
+    store(ended_tally(), 0);
     fence();
     return true;
   }
 
-  /// Adds one arrival. The last clears the tally and learns whether any was spoiled; it must fence
-  /// before it tells anyone.
+  /// Adds one arrival, after a fence. The last learns whether any was spoiled. What the others
+  /// wrote has reached the whole GPU by then, so it can release successors without a second fence.
   CAGTP_HOST_DEVICE static bool arrive(Tally& tally, std::uint32_t expected, std::uint8_t& flags) {
     const Tally mine = tally_one + ((flags & Message::spoiled) != 0 ? 1 : 0);
     const Tally total = fetch_add(tally, mine) + mine;
     if (total >> 32U != expected) {
       return false;
     }
-    store(tally, 0);
+    acquire_fence();
     if (static_cast<std::uint32_t>(total) != 0) {
       flags |= Message::spoiled;
     }
@@ -396,73 +494,37 @@ class QueueWorker {
   /// By the leader, once a node or a single task is complete. True if the team must `release`.
   CAGTP_HOST_DEVICE bool begin_release() {
     const Node& node = state_.node;
-    Message ended = current();
+    Message& ended = state_.ended;
+    ended = current();
+    Round& next = ended.payload.round;
     const bool spoiled = (ended.flags & Message::spoiled) != 0;
-    Round next = round();
-    bool job_over = (ended.flags & Message::in_plan) == 0;
-    if (!job_over && (node.flags & Node::last) != 0) {
-      job_over =
-          spoiled || --next.rounds_left == 0 || (next.flag != nullptr && load(*next.flag) != 0);
-      if (!job_over) {
+    bool job_over = !in_plan();
+    if (!job_over) {
+      if (!is_token()) {
+        next = state_.round;
+      }
+      if ((node.flags & Node::last) != 0) {
+        job_over = spoiled || next.epoch == next.last_epoch ||
+                   (next.flag != nullptr && load(*next.flag) != 0);
+        next.epoch += job_over ? 0 : 1;
         next.first_id += node.position + node.count;
-        board_.jobs[ended.job].round = next;
       }
     }
     if (job_over) {
       ended.op = Op::finished;
-      fence();
       report(board_.common, team_, ended);
       return false;
     }
     if (stamper().active()) {
       next.released = static_cast<std::uint32_t>(team_.now());
     }
-    ended.set(next);
     ended.op = Op::token;
     ended.flags = Message::in_plan | (spoiled ? Message::spoiled : 0);
-
-    // A successor that waits for nothing else and stays here needs no atomic and no fence.
-    if (const Edge& edge = node.edges[0]; node.edge_count == 1 && edge.waits == 1 &&
-                                          edge.tokens == 1 && board_.placing == Placing::shared) {
-      current() = token_for(ended, edge, ended.flags, 0);
-      state_.memo.has_current = state_.continued = 1;
-      return false;
-    }
-    state_.ended = ended;
-    fence();
     return true;
-  }
-
-  [[nodiscard]] CAGTP_HOST_DEVICE Message token_for(Message token, const Edge& edge,
-                                                    std::uint8_t flags, std::uint32_t t) const {
-    token.node = edge.node;
-    token.index = t;
-    token.priority = edge.priority;
-    token.flags = flags | ((flags & Message::spoiled) != 0 ? Message::skip : 0);
-    token.home = 0;
-    if (board_.placing != Placing::shared) {
-      const std::uint64_t shift =
-          board_.placing == Placing::rotating ? token.get<Round>().first_id : 0;
-      token.home =
-          static_cast<std::uint16_t>(edge.first_home + (shift + edge.turn + t) % edge.homes);
-    }
-    return token;
-  }
-
-  /// Keeps the token as this worker's next if it has none yet, and otherwise queues it.
-  CAGTP_HOST_DEVICE void offer(const Message& token) {
-    if (token.home == queue().own_home() && load(state_.memo.has_current) == 0 &&
-        compare_and_swap(state_.memo.has_current, 0, 1) == 0) {
-      current() = token;
-      state_.continued = 1;
-    } else {
-      queue().push(token);
-    }
   }
 
   /// By all threads: follows the ended node's edges, a thread an edge and then a thread a token.
   CAGTP_HOST_DEVICE void release() {
-    const Message& ended = state_.ended;
     const std::uint32_t edges = state_.node.edge_count;
     const std::uint32_t width =
         team_.size() < QueueState::edges_at_once ? team_.size() : QueueState::edges_at_once;
@@ -471,43 +533,70 @@ class QueueWorker {
         follow(done + team_.rank());
       }
       team_.sync();
-      const std::uint32_t wide = state_.wide_count;
-      for (std::uint32_t w = 0; w < wide; ++w) {
-        for (std::uint32_t t = team_.rank(); t < state_.wide[w].tokens; t += team_.size()) {
-          offer(token_for(ended, state_.wide[w], state_.wide_flags[w], t));
+      // The tokens of all that became ready are dealt to the threads in one rotation.
+      const std::uint32_t count = state_.ready_count;
+      for (std::uint32_t r = 0, t = team_.rank(); r < count;) {
+        const Edge& edge = state_.ready[r];
+        if (t < edge.tokens) {
+          offer(edge, state_.ready_flags[r], t);
+          t += team_.size();
+        } else {
+          t -= edge.tokens;
+          ++r;
         }
       }
       team_.sync();
-      if (wide > 0) {
-        if (leads()) {
-          state_.wide_count = 0;
-        }
+      if (leads()) {
+        state_.ready_count = 0;
+      }
+      if (done + width < edges) {
         team_.sync();
       }
     }
   }
 
   CAGTP_HOST_DEVICE void follow(std::uint32_t e) {
-    const Message& ended = state_.ended;
-    const Round of = ended.get<Round>();
+    const Round& of = state_.ended.payload.round;
     const Edge edge = e < Node::inline_edges
                           ? state_.node.edges[e]
                           : reinterpret_cast<const Edge*>(
                                 of.nodes)[state_.node.more_edges + (e - Node::inline_edges)];
-    std::uint8_t flags = ended.flags;
-    if (edge.waits > 1) {
-      if (!arrive(of.counters[edge.node].arrived, edge.waits, flags)) {
-        return;
-      }
-      fence();
-    }
-    if (edge.tokens == 1) {
-      offer(token_for(ended, edge, flags, 0));
+    std::uint8_t flags = state_.ended.flags;
+    if (edge.waits > 1 &&
+        !arrive(counters_of(of, edge.node).arrived, edge.waits * of.epoch, flags)) {
       return;
     }
-    const std::uint32_t place = fetch_add(state_.wide_count, 1);
-    state_.wide[place] = edge;
-    state_.wide_flags[place] = flags;
+    if (edge.tokens == 1) {
+      offer(edge, flags, 0);
+      return;
+    }
+    const std::uint32_t place = fetch_add(state_.ready_count, 1);
+    state_.ready[place] = edge;
+    state_.ready_flags[place] = flags;
+  }
+
+  /// Keeps token t as this worker's next if it can, and otherwise queues it.
+  CAGTP_HOST_DEVICE void offer(const Edge& edge, std::uint8_t flags, std::uint32_t t) {
+    Message token = state_.ended;
+    token.node = edge.node;
+    token.index = t;
+    token.priority = edge.priority;
+    token.flags = flags | ((flags & Message::spoiled) != 0 ? Message::skip : 0);
+    token.home = 0;
+    bool may_keep = t == 0;
+    if (board_.placing != Placing::shared) {
+      const auto shift = static_cast<std::uint32_t>(
+          board_.placing == Placing::rotating ? token.payload.round.first_id : 0);
+      token.home =
+          static_cast<std::uint16_t>(edge.first_home + (shift + edge.turn + t) % edge.homes);
+      may_keep = token.home == team_.worker();
+    }
+    if (may_keep && compare_and_swap(state_.memo.has_current, 0, 1) == 0) {
+      current() = token;
+      state_.continued = 1;
+    } else {
+      queue().push(token);
+    }
   }
 
   const QueueBoard& board_;

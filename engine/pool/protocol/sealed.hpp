@@ -1,7 +1,7 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
-#include <cstring>
 
 #include "engine/pool/protocol/atomics.hpp"
 
@@ -36,13 +36,16 @@ __device__ inline void store_part(Part& to, const Part& part) {
 template <class T, int Parts>
 struct alignas(16 * Parts) Sealed {
   static constexpr int word_count = (14 * Parts + 3) / 4;
-  static_assert(sizeof(T) <= sizeof(std::uint32_t) * word_count);
+  // nvcc moves a memcpy byte by byte, so values are cast to whole words instead.
+  struct Words {
+    std::uint32_t at[word_count];
+  };
 
   Part parts[Parts];
 
   CAGTP_HOST_DEVICE void write(const T& value, std::uint32_t sequence) {
-    std::uint32_t words[word_count] = {};
-    memcpy(words, &value, sizeof value);
+    const auto cast = __builtin_bit_cast(Words, value);
+    const std::uint32_t* words = cast.at;
     for (int i = 0; i < Parts; ++i) {
       const std::uint32_t extra = words[3 * Parts + i / 2] >> (i % 2 * 16U);
       const std::uint32_t* own = &words[std::ptrdiff_t{3} * i];
@@ -81,7 +84,8 @@ struct alignas(16 * Parts) Sealed {
       seen[i] = {parts[i].a, parts[i].b, parts[i].c, tag};
     }
 #endif
-    std::uint32_t words[word_count] = {};
+    Words cast{};
+    std::uint32_t* words = cast.at;
     for (int i = 0; i < Parts; ++i) {
       std::uint32_t* own = &words[std::ptrdiff_t{3} * i];
       own[0] = seen[i].a;
@@ -89,7 +93,7 @@ struct alignas(16 * Parts) Sealed {
       own[2] = seen[i].c;
       words[3 * Parts + i / 2] |= (seen[i].tag >> 16U) << (i % 2 * 16U);
     }
-    memcpy(static_cast<void*>(&value), words, sizeof value);
+    value = __builtin_bit_cast(T, cast);
     return true;
   }
 };

@@ -47,17 +47,22 @@ class TicketQueue {
     return is_past(load(ends.head) + board_.cells.capacity() / 2, load(ends.tail) + extra);
   }
 
-  /// The highest priority at which something waits for this worker; 0 if none above normal.
-  [[nodiscard]] CAGTP_HOST_DEVICE std::uint32_t top_priority() const {
+  /// Entries above normal priority that wait for this worker.
+  struct Waiting {
+    std::int32_t high;
+    std::int32_t urgent;
+    [[nodiscard]] CAGTP_HOST_DEVICE std::uint32_t top() const {
+      return urgent > 0 ? 2 : (high > 0 ? 1 : 0);
+    }
+  };
+  [[nodiscard]] CAGTP_HOST_DEVICE Waiting waiting() const {
     const Home& home = board_.homes[own_home()];
-    const std::int32_t high = load(home.waiting[1]);
-    const std::int32_t urgent = load(home.waiting[2]);
-    return urgent > 0 ? 2 : (high > 0 ? 1 : 0);
+    return {load(home.waiting[1]), load(home.waiting[2])};
   }
 
   /// Makes an entry of higher priority the current one if there is any, or else takes a ticket.
   CAGTP_HOST_DEVICE void get_in_line() {
-    for (std::uint32_t priority = 0; (priority = top_priority()) != 0;) {
+    for (std::uint32_t priority = 0; (priority = waiting().top()) != 0;) {
       if (claim(own_home(), priority, memo_.current)) {
         memo_.has_current = 1;
         return;
