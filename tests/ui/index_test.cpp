@@ -239,13 +239,13 @@ TEST(Occupancy, ASlotGoesFromReadyToIdle) {
 TEST(Occupancy, TotalsStandInForDroppedRecords) {
   RunIndex run{{.pool = true, .devices = {{.sms = 1, .workers_per_sm = 1}}}};
   run.add(Tasks{.records = {{.started = 0, .ended = 1000}}});
-  run.add(Occupancy{.from = 0, .to = 1000, .workers = {{.busy = 1000}}});
+  run.add(Occupancy{.from = 0, .to = 1000, .queued = 47, .workers = {{.busy = 1000}}});
   run.add(Gap{.from = 1000, .to = 2000, .dropped = 40});
   run.add(Occupancy{.from = 1000, .to = 2000, .queued = 7, .workers = {{.busy = 250}}});
   const Activity result = activity(run, 2000, 2);
   EXPECT_NEAR(result.busy.at(0).at(0), 1, 1e-9);
   EXPECT_NEAR(result.busy.at(0).at(1), 0.25, 1e-9);
-  EXPECT_NEAR(result.queued.at(0), 1, 1e-9);
+  EXPECT_NEAR(result.queued.at(0), 47, 1e-9);
   EXPECT_NEAR(result.queued.at(1), 7, 1e-9);
   EXPECT_DOUBLE_EQ(cells_overall(run).at(0).busy_workers, 0.625);
   EXPECT_DOUBLE_EQ(cells_lately(run).at(0).busy_workers, 0.25);

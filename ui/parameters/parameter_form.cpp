@@ -38,7 +38,7 @@ class Calm : public Editor {
 };
 
 /// Reads and writes numbers as `--set` does, in any locale. A default that is no number in the
-/// range, or a 0 that the help explains, is offered as "automatic" at the bottom of the range.
+/// range, or a pool parameter's 0, is offered as "automatic" at the bottom of the range.
 class NumberBox : public Calm<QDoubleSpinBox> {
  public:
   explicit NumberBox(const trace::ParameterInfo& info) : default_(ui::text(info.default_value)) {
@@ -51,7 +51,7 @@ class NumberBox : public Calm<QDoubleSpinBox> {
     if (default_.isEmpty() || default_.toDouble() < info.minimum) {
       setMinimum(info.minimum - 1);
       setSpecialValueText(tr("automatic"));
-    } else if (default_ == "0" && info.minimum == 0 && info.help.find(" 0 ") != std::string::npos) {
+    } else if (default_ == "0" && info.minimum == 0 && info.pool) {
       setSpecialValueText(tr("automatic"));
     }
     if (!info.unit.empty()) {
