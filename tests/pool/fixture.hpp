@@ -107,6 +107,12 @@ class Events final : public trace::Sink {
     return found;
   }
 
+  template <class Visit>
+  void replay(Visit visit) const {
+    const std::lock_guard lock{mutex_};
+    std::ranges::for_each(events_, visit);
+  }
+
   [[nodiscard]] std::vector<trace::TaskRecord> tasks() const {
     std::vector<trace::TaskRecord> records;
     for (const auto& event : of<trace::Tasks>()) {

@@ -1,0 +1,178 @@
+#include <cstdlib>
+#include <string>
+#include <vector>
+
+#include <fcntl.h>
+#include <gtest/gtest.h>
+#include <nlohmann/json.hpp>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "engine/data/scene.hpp"
+#include "engine/trace/stream.hpp"
+#include "tests/support/files.hpp"
+
+namespace cagtp::test {
+namespace {
+
+using Json = nlohmann::json;
+using Words = std::vector<std::string>;
+
+class CommandLine : public testing::Test {
+ protected:
+  struct Result {
+    int status = -1;
+    std::string out;
+    std::string err;
+  };
+
+  [[nodiscard]] std::string file(const std::string& name) const { return folder_.path() / name; }
+
+  [[nodiscard]] Result cagtp(Words words, const std::string& input = {}) const {
+    write_bytes(file("in"), input);
+    words.insert(words.begin(), CAGTP_PROGRAM);
+    std::vector<char*> arguments;
+    for (auto& word : words) {
+      arguments.push_back(word.data());
+    }
+    arguments.push_back(nullptr);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, 0, file("in").c_str(), O_RDONLY, 0);
+    posix_spawn_file_actions_addopen(&actions, 1, file("out").c_str(), O_WRONLY | O_CREAT | O_TRUNC,
+                                     0600);
+    posix_spawn_file_actions_addopen(&actions, 2, file("err").c_str(), O_WRONLY | O_CREAT | O_TRUNC,
+                                     0600);
+    pid_t child = 0;
+    int status = -1;
+    if (posix_spawn(&child, arguments[0], &actions, nullptr, arguments.data(), environ) == 0) {
+      waitpid(child, &status, 0);
+    }
+    posix_spawn_file_actions_destroy(&actions);
+    return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_bytes(file("out")),
+            read_bytes(file("err"))};
+  }
+
+  [[nodiscard]] Json json(Words words) const {
+    words.emplace_back("--json");
+    const Result result = cagtp(words);
+    EXPECT_EQ(result.status, 0) << result.err;
+    return Json::parse(result.out);
+  }
+
+ private:
+  TemporaryFolder folder_;
+};
+
+TEST_F(CommandLine, RunTraceStatsAndExportAgree) {
+  const Json run = json({"run", "kmeans", "--device", "cpu:2", "--mode", "queue,grid", "--set",
+                         "k=4", "--set", "starts=1", "--set", "iterations=5", "--repeats", "1",
+                         "--trace", file("a b.cagtp"), "--output", file("map.npy")});
+  EXPECT_EQ(run["experiment"], "kmeans");
+  EXPECT_EQ(run["device"], "cpu:2");
+  EXPECT_EQ(run["parameters"]["k"], 4);
+  ASSERT_EQ(run["runs"].size(), 2);
+  int tasks = 0;
+  for (const Json& mode : run["runs"]) {
+    EXPECT_EQ(mode["verified"], true);
+    EXPECT_GT(mode["seconds"], 0);
+    EXPECT_EQ(mode["metrics"]["inertia"], run["runs"][0]["metrics"]["inertia"]);
+    tasks += mode["tasks"].get<int>();
+  }
+
+  const Json stats = json({"stats", file("a b.cagtp")});
+  EXPECT_EQ(stats["tasks"], tasks);
+  EXPECT_EQ(stats["dropped"], 0);
+  ASSERT_EQ(cagtp({"export", file("a b.cagtp"), "-o", file("a.json")}).status, 0);
+  const Json events = Json::parse(read_bytes(file("a.json")))["traceEvents"];
+  EXPECT_EQ(
+      std::ranges::count_if(events, [](const Json& e) { return e.value("cat", "") == "task"; }),
+      tasks);
+
+  const Json map = json({"inspect", file("map.npy")});
+  EXPECT_EQ(map["shape"][0], 145);
+  EXPECT_EQ(map["shape"][1], 145);
+
+  const std::string whole = read_bytes(file("a b.cagtp"));
+  write_bytes(file("cut.cagtp"), whole.substr(0, whole.size() - 5));
+  const Result cut = cagtp({"stats", file("cut.cagtp"), "--json"});
+  EXPECT_EQ(cut.status, 0);
+  EXPECT_EQ(Json::parse(cut.out)["tasks"], tasks);
+  EXPECT_NE(cut.err, "");
+}
+
+TEST_F(CommandLine, EveryListedExperimentRunsWithNoFlags) {
+  const Json listed = json({"list"})["experiments"];
+  EXPECT_GE(listed.size(), 6);
+  for (const Json& experiment : listed) {
+    const Json run = json({"run", experiment["name"], "--repeats", "1"});
+    EXPECT_GE(run["runs"].size(), 3) << experiment["name"];
+    EXPECT_GT(run["comparison"]["speedup"], 0) << experiment["name"];
+  }
+}
+
+TEST_F(CommandLine, SaysOnceWhyThereIsNoGpu) {
+  setenv("CUDA_VISIBLE_DEVICES", "", 1);
+  const Result result = cagtp({"run", "round-trip", "--set", "tasks=3", "--json"});
+  const Json devices = json({"devices"});
+  unsetenv("CUDA_VISIBLE_DEVICES");
+  EXPECT_EQ(Json::parse(result.out)["device"], "cpu");
+  EXPECT_EQ(result.err,
+            "cagtp: " + devices["no_gpu"].get<std::string>() + " Running on the cpu device.\n");
+  EXPECT_EQ(devices["devices"][0]["id"], "cpu");
+}
+
+TEST_F(CommandLine, BenchGivesSecondsByCaseAndMode) {
+  const Json bench = json({"bench", "round-trip", "--device", "cpu:1", "--mode", "direct,streams"});
+  const Json& seconds = bench["cases"]["round-trip"];
+  EXPECT_EQ(seconds.size(), 2);
+  EXPECT_DOUBLE_EQ(bench["ratios"]["round-trip"]["ratio"].get<double>(),
+                   seconds["streams"].get<double>() / seconds["direct"].get<double>());
+  EXPECT_TRUE(bench["commit"].is_string());
+}
+
+TEST_F(CommandLine, BadUsageOrInputExitsWith2AndNamesTheCause) {
+  write_bytes(file("text.mat"), "not a matrix");
+  write_bytes(file("old.cagtp"), "kept");
+  data::write_class_map(file("tiny.npy"), {2, 2, {1, 2, 3, 4}});
+  for (const auto& [words, cause] : std::vector<std::pair<Words, std::string>>{
+           {{}, "Subcommands"},
+           {{"run", "kmaens"}, "kmeans"},
+           {{"run", "chain", "--mode", "fast"}, "double-slot"},
+           {{"run", "chain", "--device", "cpu", "--mode", "graph"}, "need a GPU"},
+           {{"run", "chain", "--device", "cuda:77"}, "no cuda:77"},
+           {{"run", "chain", "--set", "tasks"}, "NAME=VALUE"},
+           {{"run", "chain", "--input", file("tiny.npy")}, "no use for --input"},
+           {{"run", "kmeans", "--input", file("text.mat")}, "text.mat"},
+           {{"run", "kmeans", "--labels", file("tiny.npy")}, "145"},
+           {{"run", "kmeans", "--input", file("tiny.npy"), "--trace", file("old.cagtp")}, "only 4"},
+           {{"run", "kmeans", "--input", file("tiny.npy"), "--output", file("tiny.npy")},
+            "an input"},
+           {{"run", "kmeans", "--output", file("map.doc")}, ".npy"},
+           {{"bench", "dispatch", "--set", "tasks=5"}, "no parameter 'tasks'"},
+           {{"stats", file("text.mat")}, "text.mat"}}) {
+    const Result result = cagtp(words);
+    EXPECT_EQ(result.status, 2) << cause;
+    EXPECT_NE(result.err.find(cause), std::string::npos) << result.err;
+  }
+  EXPECT_EQ(read_bytes(file("old.cagtp")), "kept");
+}
+
+TEST_F(CommandLine, ServeAnswersABadLineAndEndsWithItsInput) {
+  const Result result = cagtp({"serve"}, "\r\nhello\n");
+  EXPECT_EQ(result.status, 0);
+  trace::Decoder decoder;
+  decoder.feed(result.out);
+  std::vector<trace::Done> answers;
+  while (const auto event = decoder.next()) {
+    if (const auto* done = std::get_if<trace::Done>(&*event)) {
+      answers.push_back(*done);
+    }
+  }
+  ASSERT_EQ(answers.size(), 1);
+  EXPECT_EQ(answers[0].status, trace::Done::Status::bad_input);
+}
+
+}  // namespace
+}  // namespace cagtp::test
