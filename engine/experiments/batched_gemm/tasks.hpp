@@ -1,0 +1,9 @@
+#pragma once
+
+#include "engine/runtime/task_set.hpp"
+
+namespace cagtp::experiments {
+
+TaskSet batched_gemm_tasks(bool double_precision);
+
+}  // namespace cagtp::experiments
