@@ -37,6 +37,20 @@ TEST_P(Cholesky, finds_a_known_determinant_in_every_mode) {
   }
 }
 
+TEST_P(Cholesky, is_stable_near_singularity_and_at_any_scale) {
+  constexpr int size = 200;
+  for (const double scale : {1.0, 1e-200, 1e200}) {
+    std::vector<double> values;  // a Gaussian kernel, whose condition number is about 1e13
+    for (int i = 0; i < size; ++i) {
+      for (int j = 0; j < size; ++j) {
+        values.push_back(scale * (std::exp(-1e-3 * (i - j) * (i - j)) + (i == j ? 1e-11 : 0)));
+      }
+    }
+    open("cholesky", {}, dataset_of(size, values));
+    EXPECT_LT(checked("device-queue").at("residual"), 2e-15) << scale;
+  }
+}
+
 TEST_P(Cholesky, any_group_of_panels_gives_the_same_factor) {
   for (const char* group : {"2", "4", "16"}) {
     for (const auto& [precision, error] : {std::pair{"f64", 1e-14}, std::pair{"f32", 2e-6}}) {

@@ -4,6 +4,7 @@
 #include "engine/experiments/dense/product_check.hpp"
 #include "tests/dense/fixture.hpp"
 #include "tests/support/errors.hpp"
+#include "tests/support/files.hpp"
 
 namespace cagtp::test {
 namespace {
@@ -59,6 +60,22 @@ TEST_P(Products, gemm_takes_its_shape_from_a_loaded_matrix) {
   EXPECT_TRUE(refuses([&] { open("gemm", {}, dataset_of(1, {1, NAN})); }, {"NaN", "column 2"}));
 }
 
+TEST_P(Products, gemm_multiplies_the_public_matrices) {
+  const auto folder = shared_data();
+  if (!folder) {
+    GTEST_SKIP() << "CAGTP_TEST_DATA is not set";
+  }
+  for (const char* file :
+       {"adder_dcop_05.mtx", "bcsstk13.mtx", "lp_e226.mtx", "well1033_b.mtx", "west0479.mtx"}) {
+    const auto dataset = std::make_shared<experiments::Dataset>(
+        experiments::Dataset{.matrix = data::read_matrix(*folder / "matrices" / file)});
+    for (const std::string precision : {"f32", "f64"}) {
+      open("gemm", {{"n", "33"}, {"precision", precision}}, dataset);
+      EXPECT_LT(checked("device-queue").at("residual"), bound_for(precision)) << file;
+    }
+  }
+}
+
 TEST_P(Products, a_step_is_one_column_of_tiles) {
   auto& trial = open("gemm", {{"m", "130"}, {"n", "100"}, {"k", "9"}, {"tiles", "small"}});
   trial.step("queue", {1, 1}, {.cupti = false});
@@ -73,7 +90,7 @@ TEST_P(Products, batched_gemm_is_right_in_every_mode) {
     for (const Values& sizes :
          {Values{{"n", "1"}, {"products", "1"}},
           Values{{"n", "40"}, {"products", "300"}, {"plan", "beforehand"}},
-          Values{{"n", "140"}, {"products", "150"}}, Values{{"n", "300"}, {"products", "12"}}}) {
+          Values{{"n", "140"}, {"products", "150"}}, Values{{"n", "500"}, {"products", "90"}}}) {
       Values values = sizes;
       values.insert({{"precision", precision}, {"smallest", "1"}});
       open("batched-gemm", values);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include <fmt/core.h>
 
@@ -21,6 +22,10 @@ using kernels::dense::stride_for;
 /// A stepped run has this many pieces.
 constexpr std::size_t steps = 10;
 
+/// From this much work, a first quarter of the products runs while the plan for the rest is built.
+/// With less, the second upload costs more than it hides.
+constexpr double overlap_operations = 2e9;
+
 template <class T>
 class BatchedGemm final : public Instance {
   using Task = SmallGemm<T>;
@@ -29,10 +34,13 @@ class BatchedGemm final : public Instance {
   explicit BatchedGemm(const Setup& setup)
       : setup_{setup},
         replays_{setup.parameters.text("plan") == "beforehand"},
-        plan_{setup.device} {
+        head_{setup.device},
+        tail_{setup.device} {
     draw_shapes();
     allocate();
     fill();
+    overlaps_ = std::transform_reduce(tasks_.begin(), tasks_.end(), 0.0, std::plus{},
+                                      operations_of) > overlap_operations;
     if (replays_) {
       // The longest tasks start first, so that the workers end together.
       std::vector<Task> sorted = tasks_;
@@ -54,9 +62,10 @@ class BatchedGemm final : public Instance {
     if (replays_ && !stepping_) {
       executor.run(whole_);
     } else {
-      plan_.clear();
-      plan_.generate(done_ - first, [from = &tasks_[first]](std::size_t i) { return from[i]; });
-      executor.run(plan_);
+      const std::size_t split = first + (overlaps_ ? (done_ - first) / 4 : 0);
+      start(executor, head_, first, split);
+      start(executor, tail_, split, done_);
+      executor.finish();
     }
     return done_ < tasks_.size();
   }
@@ -108,6 +117,14 @@ class BatchedGemm final : public Instance {
   }
   static std::size_t values_of(int rows, int columns) {
     return static_cast<std::size_t>(stride_for<T>(rows)) * columns;
+  }
+
+  void start(Executor& executor, Plan& plan, std::size_t first, std::size_t end) {
+    if (first < end) {
+      plan.clear();
+      plan.generate(end - first, [from = &tasks_[first]](std::size_t i) { return from[i]; });
+      executor.start(plan);
+    }
   }
 
   void draw_shapes() {
@@ -193,11 +210,13 @@ class BatchedGemm final : public Instance {
 
   const Setup setup_;
   bool replays_;
+  bool overlaps_ = false;
   std::vector<Task> tasks_;
   std::vector<dense::ProductCheck> references_;
   Buffer<T> operands_;
   Buffer<T> c_;
-  Plan plan_;
+  Plan head_;
+  Plan tail_;
   Plan whole_;
   std::unique_ptr<dense::Library<T>> library_;
   typename dense::Library<T>::Call call_;

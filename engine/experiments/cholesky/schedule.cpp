@@ -24,23 +24,29 @@ class Scheduler {
   /// Workers follow a task's successors in the order in which they were added, so the critical
   /// path goes first here too.
   void add_panel(int j) {
-    const int recent = std::max(0, j / group_ - 1) * group_;
+    const int recent = first_recent(j);
     const int newest = std::max(0, j - 1);
     if (recent < newest) {
       add<Syrk<T>>({task(j, j, recent, newest)}, Priority::urgent);
     }
     add<Potrf<T>>({task(j, j, newest, j)}, Priority::urgent);
 
-    // The next potrf waits for the trsm just below this one. That tile's gemm therefore takes the
-    // newest panel too, beside this potrf.
+    // The next potrf waits for the trsm just below this one. That tile therefore takes the newest
+    // panel in a gemm beside this potrf, and took the other recent ones a panel ago.
     std::vector<TileTask<T>> updates;
     std::vector<TileTask<T>> solves;
-    for (int i = j + 1; i < tiles_; ++i) {
-      const int split = i == j + 1 ? j : newest;
-      if (recent < split) {
-        updates.push_back(task(i, j, recent, split));
+    const auto update = [&](int row, int column, int first_panel, int end_panel) {
+      if (row < tiles_ && first_panel < end_panel) {
+        updates.push_back(task(row, column, first_panel, end_panel));
       }
-      solves.push_back(task(i, j, split, j));
+    };
+    update(j + 1, j, newest, j);
+    update(j + 2, j + 1, first_recent(j + 1), j);
+    for (int i = j + 1; i < tiles_; ++i) {
+      if (i > j + 1) {
+        update(i, j, recent, newest);
+      }
+      solves.push_back(task(i, j, i > j + 1 ? newest : j, j));
     }
     add<Gemm<T>>(updates, Priority::urgent);
     add<Trsm<T>>(solves, Priority::urgent);
@@ -54,6 +60,11 @@ class Scheduler {
   Schedule take() { return std::move(schedule_); }
 
  private:
+  /// The first panel that no trailing update brings to this one.
+  [[nodiscard]] int first_recent(int panel) const {
+    return std::max(0, panel / group_ - 1) * group_;
+  }
+
   [[nodiscard]] TileTask<T> task(int row, int column, int first_panel, int end_panel) const {
     const auto narrow = [](int value) { return static_cast<std::uint16_t>(value); };
     return {matrix_, size_, narrow(row), narrow(column), narrow(first_panel), narrow(end_panel)};

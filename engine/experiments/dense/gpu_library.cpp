@@ -67,14 +67,21 @@ const SharedLibrary& solver() {
 /// Arguments of a grouped call. Products of one shape share a group, largest first.
 template <class T>
 struct Groups {
+  struct Address {
+    const T* matrix;
+  };
+  static T* const* pointers(const Buffer<Address>& list) {
+    return reinterpret_cast<T* const*>(list.data());
+  }
+
   Groups(const Device& device, std::vector<Product<T>> products) {
     const auto shape = [](const Product<T>& p) {
       return std::tuple{std::int64_t{p.rows} * p.columns * p.depth, p.rows, p.columns};
     };
     std::ranges::stable_sort(products, std::greater{}, shape);
-    std::vector<const T*> all_a;
-    std::vector<const T*> all_b;
-    std::vector<T*> all_c;
+    std::vector<Address> all_a;
+    std::vector<Address> all_b;
+    std::vector<Address> all_c;
     for (std::size_t i = 0; i < products.size(); ++i) {
       const Product<T>& p = products[i];
       if (i == 0 || shape(p) != shape(products[i - 1])) {
@@ -87,9 +94,9 @@ struct Groups {
         sizes.push_back(0);
       }
       ++sizes.back();
-      all_a.push_back(p.a.data);
-      all_b.push_back(p.b.data);
-      all_c.push_back(p.c);
+      all_a.push_back({p.a.data});
+      all_b.push_back({p.b.data});
+      all_c.push_back({p.c});
     }
     plain.assign(sizes.size(), CUBLAS_OP_N);
     ones.assign(sizes.size(), 1);
@@ -102,8 +109,7 @@ struct Groups {
   std::vector<int> rows, columns, depths, a_strides, b_strides, c_strides, sizes;
   std::vector<cublasOperation_t> plain;
   std::vector<T> ones, zeros;
-  Buffer<const T*> a, b;
-  Buffer<T*> c;
+  Buffer<Address> a, b, c;
 };
 
 /// cuBLAS keeps its default arithmetic, which for FP32 is true FP32.
@@ -131,9 +137,10 @@ class GpuLibrary final : public Library<T> {
             gemm = CAGTP_FIND_FOR(T, blas, cublasSgemmGroupedBatched, cublasDgemmGroupedBatched)] {
       const detail::OnGpu on{ordinal_};
       gemm(blas_.get(), g->plain.data(), g->plain.data(), g->rows.data(), g->columns.data(),
-           g->depths.data(), g->ones.data(), g->a.data(), g->a_strides.data(), g->b.data(),
-           g->b_strides.data(), g->zeros.data(), g->c.data(), g->c_strides.data(),
-           static_cast<int>(g->sizes.size()), g->sizes.data());
+           g->depths.data(), g->ones.data(), Groups<T>::pointers(g->a), g->a_strides.data(),
+           Groups<T>::pointers(g->b), g->b_strides.data(), g->zeros.data(),
+           Groups<T>::pointers(g->c), g->c_strides.data(), static_cast<int>(g->sizes.size()),
+           g->sizes.data());
       wait();
     };
   }

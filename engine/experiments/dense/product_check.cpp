@@ -26,7 +26,9 @@ void ProductCheck::add_a(bool k_major, std::size_t stored_column, const T* value
   for (std::size_t i = 0; i < (k_major ? bx_.size() : abx_.size()); ++i) {
     const std::size_t row = k_major ? stored_column : i;
     abx_[row] += values[i] * bx_[k_major ? i : stored_column];
-    a_squares_[row] += static_cast<long double>(values[i]) * values[i];
+    // Below the smallest normal number, rounding errors shrink no further.
+    const long double size = std::max(std::abs(values[i]), std::numeric_limits<T>::min());
+    a_squares_[row] += size * size;
   }
 }
 

@@ -8,7 +8,7 @@ namespace cagtp::kernels::dense {
 /// A tile in shared memory, by columns, and a factor for each column.
 template <class T>
 struct HeldTile {
-  T at[panel_width][panel_width + 8];
+  T at[panel_width][panel_width + pack_size<T>];
   T scale[panel_width];
 };
 static_assert(sizeof(HeldTile<double>) <= least_shared_bytes);
@@ -39,9 +39,48 @@ __device__ bool is_pivot(T value) {
   return value > 0 && isfinite(value);
 }
 
-/// Threads form a 16 × 16 grid, each with every 16th row and column in its registers. A column is
-/// passed round as soon as it is final, and is scaled only at the end, which keeps the square roots
-/// out of the chain from column to column.
+/// About 1 / x, and exactly a power of two.
+__device__ inline double inverse_magnitude(double x) {
+  return __hiloint2double(max(0x7fe00000 - (__double2hiint(x) & 0x7ff00000), 0x00100000), 0);
+}
+__device__ inline float inverse_magnitude(float x) {
+  return __int_as_float(max(0x7f000000 - (__float_as_int(x) & 0x7f800000), 0x00800000));
+}
+
+/// Two columns, of which the second still lacks the first's update. Its pivot comes from their
+/// determinant, scaled against overflow, so that the two reciprocals do not wait for each other.
+template <class T>
+struct ColumnPair {
+  __device__ ColumnPair(const HeldTile<T>& held, int even)
+      : first{held.at[even]}, second{held.at[even + 1]} {
+    const T corner = first[even];
+    const T below = first[even + 1];
+    const T scale = inverse_magnitude(corner);
+    first_inverse = reciprocal(corner);
+    weight = below * first_inverse;
+    second_inverse = corner * scale *
+                     reciprocal(fma(corner * scale, second[even + 1], -(below * scale) * below));
+  }
+  [[nodiscard]] __device__ T updated(int row) const {
+    return fma(-weight, first[row], second[row]);
+  }
+
+  const T* first;
+  const T* second;
+  T first_inverse;
+  T second_inverse;
+  T weight;
+};
+
+template <class T>
+__device__ T inverse_pivot(const HeldTile<T>& held, int column) {
+  const ColumnPair pair{held, column - column % 2};
+  return column % 2 == 0 ? pair.first_inverse : pair.second_inverse;
+}
+
+/// Threads form a 16 × 16 grid, each with every 16th row and column in its registers. Columns are
+/// passed round two to a barrier, and are scaled only at the end, which keeps the square roots out
+/// of the chain from column to column.
 template <class T>
 template <class Block>
 __device__ void Potrf<T>::run(Block& block) const {
@@ -49,8 +88,9 @@ __device__ void Potrf<T>::run(Block& block) const {
   constexpr int share = panel_width / side;
   const Product<T> own = this->update();
   HeldTile<T>& held = hold_updated(block, own);
-  const int first_row = block.thread() % side;
-  const int first_column = block.thread() / side;
+  const int thread = fresh_thread(block);
+  const int first_row = thread % side;
+  const int first_column = thread / side;
 
   T mine[share][share];
 #pragma unroll
@@ -63,52 +103,120 @@ __device__ void Potrf<T>::run(Block& block) const {
 #pragma unroll
   for (int part = 0; part < share; ++part) {
 #pragma unroll 1
-    for (int step = 0; step < side; ++step) {
-      T* const passed = held.at[side * part + step];
-      if (first_column == step) {
+    for (int step = 0; step < side; step += 2) {
+      if (first_column / 2 == step / 2) {
 #pragma unroll
         for (int i = part; i < share; ++i) {
-          passed[first_row + side * i] = mine[part][i];
+          held.at[first_column + side * part][first_row + side * i] = mine[part][i];
         }
       }
       block.sync();
-      const T inverse = reciprocal(passed[side * part + step]);
+      const ColumnPair pair{held, side * part + step};
 #pragma unroll
       for (int j = part; j < share; ++j) {
-        const T weight = passed[first_column + side * j] * inverse;
+        const T first_weight = pair.first[first_column + side * j] * pair.first_inverse;
+        const T second_weight = pair.updated(first_column + side * j) * pair.second_inverse;
 #pragma unroll
         for (int i = j; i < share; ++i) {
-          mine[j][i] -= passed[first_row + side * i] * weight;
+          mine[j][i] -= pair.first[first_row + side * i] * first_weight;
+          mine[j][i] -= pair.updated(first_row + side * i) * second_weight;
         }
       }
     }
   }
 
-  const int j = block.thread() / 4;
-  const T pivot = held.at[j][j];
-  if (!is_pivot(pivot)) {
+  const int j = thread / 4;
+  const T inverse = inverse_pivot(held, j);
+  if (!is_pivot(inverse)) {
     int first_bad = 0;
-    while (is_pivot(held.at[first_bad][first_bad])) {
+#pragma unroll 1
+    while (is_pivot(inverse_pivot(held, first_bad))) {
       ++first_bad;
     }
     block.fail(bad_pivot, this->column * panel_width + first_bad);
     return;
   }
-  const T scale = rsqrt(pivot);
+  const ColumnPair pair{held, j - j % 2};
+  const T diagonal = rsqrt(inverse);
+  const T scale = diagonal * inverse;
 #pragma unroll
   for (int step = 0; step < panel_width; step += 4 * pack_size<T>) {
-    const int i = step + block.thread() % 4 * pack_size<T>;
-    Pack<T> pack = pack_at(&held.at[j][i]);
+    const int i = step + thread % 4 * pack_size<T>;
+    Pack<T> pack;
 #pragma unroll
     for (int e = 0; e < pack_size<T>; ++e) {
-      pack.at[e] = i + e >= j ? pack.at[e] * scale : T{0};
+      const T value = j % 2 == 0 ? pair.first[i + e] : pair.updated(i + e);
+      pack.at[e] = i + e > j ? value * scale : i + e == j ? diagonal : T{0};
     }
     pack_at(own.c + std::ptrdiff_t{j} * own.stride + i) = pack;
   }
 }
 
-/// Substitution. Four lanes share two rows, and hand each other one column after another. The
-/// factor's columns are divided by their diagonals beforehand, so a step is one multiply-add deep.
+template <class T>
+struct alignas(2 * sizeof(T)) RowPair {
+  T at[2];
+};
+
+/// Adds column `from`, weighted, to a lane's pack of columns.
+template <class T>
+__device__ void add_weighted(RowPair<T> (&to)[pack_size<T>], const RowPair<T>& from,
+                             const T* weights) {
+  const Pack<T> own = pack_at(weights);
+#pragma unroll
+  for (int e = 0; e < pack_size<T>; ++e) {
+    to[e].at[0] += from.at[0] * own.at[e];
+    to[e].at[1] += from.at[1] * own.at[e];
+  }
+}
+
+template <class T>
+__device__ RowPair<T> from_lane(const RowPair<T>& own, int lane) {
+  return {
+      {__shfl_sync(0xffffffffU, own.at[0], lane, 4), __shfl_sync(0xffffffffU, own.at[1], lane, 4)}};
+}
+
+/// Substitution. Four lanes share two rows, a pack of every span of columns each, and hand each
+/// other one column after another. `held` has the weights, so a step is one multiply-add deep.
+template <class T, int Packs>
+__device__ __forceinline__ void substitute(RowPair<T> (&x)[Packs][pack_size<T>],
+                                           const HeldTile<T>& held, int thread) {
+  constexpr int size = pack_size<T>;
+  constexpr int span = 4 * size;
+  const int first = thread % 4 * size;
+#pragma unroll
+  for (int part = 0; part < Packs; ++part) {
+    const auto* const weights = &held.at[part * span];
+    if constexpr (has_tensor_cores<T>) {
+      // Column by column only within the span, whose last column has none to its right.
+#pragma unroll
+      for (int j = 0; j + 1 < span; ++j) {
+        const RowPair<T> column =
+            j + 2 < span ? from_lane(x[part][j % size], j / size) : x[part][0];
+        add_weighted(x[part], column, &weights[j][part * span + first]);
+      }
+#pragma unroll
+      for (int p = part + 1; p < Packs; ++p) {
+        const int row = p * span + thread % 32 / 4;
+        tensor_add(x[p], x[part], {weights[first][row], weights[first + 1][row]});
+      }
+    } else {
+#pragma unroll 1
+      for (int lane = 0; lane < 4; ++lane) {
+#pragma unroll
+        for (int e = 0; e < size; ++e) {
+          const RowPair<T> column = from_lane(x[part][e], lane);
+#pragma unroll
+          for (int p = part; p < Packs; ++p) {
+            add_weighted(x[p], column, &weights[lane * size + e][p * span + first]);
+          }
+        }
+      }
+    }
+  }
+}
+
+/// The weights are the factor's columns over their diagonals, negated, and 0 from the diagonal up.
+/// The solution is divided by those diagonals only at the end.
 template <class T>
 template <class Block>
 __device__ void Trsm<T>::run(Block& block) const {
@@ -116,8 +224,9 @@ __device__ void Trsm<T>::run(Block& block) const {
   constexpr int span = 4 * size;
   constexpr int packs = panel_width / span;
   const Product<T> own = this->update();
-  const int group = block.thread() / 4;
-  const int first = block.thread() % 4 * size;
+  const int thread = fresh_thread(block);
+  const int group = thread / 4;
+  const int first = thread % 4 * size;
 
   const T* const source =
       this->tile(this->column, this->column) + std::ptrdiff_t{group} * own.stride;
@@ -130,13 +239,12 @@ __device__ void Trsm<T>::run(Block& block) const {
 
   HeldTile<T>& held = hold_updated(block, own);
   const bool solves = group < panel_width / 2;
-  T x[packs * size][2];
+  RowPair<T> x[packs][size];
   if (solves) {
 #pragma unroll
     for (int j = 0; j < packs * size; ++j) {
-      const T* const pair = &held.at[j / size * span + first + j % size][2 * group];
-      x[j][0] = pair[0];
-      x[j][1] = pair[1];
+      x[j / size][j % size] = *reinterpret_cast<const RowPair<T>*>(
+          &held.at[j / size * span + first + j % size][2 * group]);
     }
   }
   block.sync();
@@ -148,7 +256,7 @@ __device__ void Trsm<T>::run(Block& block) const {
   for (int p = 0; p < packs; ++p) {
 #pragma unroll
     for (int e = 0; e < size; ++e) {
-      factor[p].at[e] = p * span + first + e > group ? factor[p].at[e] * inverse : T{0};
+      factor[p].at[e] = p * span + first + e > group ? -factor[p].at[e] * inverse : T{0};
     }
     pack_at(&held.at[group][p * span + first]) = factor[p];
   }
@@ -156,38 +264,13 @@ __device__ void Trsm<T>::run(Block& block) const {
   if (!solves) {
     return;
   }
-
-#pragma unroll
-  for (int part = 0; part < packs; ++part) {
-#pragma unroll 1
-    for (int lane = 0; lane < 4; ++lane) {
-#pragma unroll
-      for (int e = 0; e < size; ++e) {
-        const T upper = __shfl_sync(0xffffffffU, x[part * size + e][0], lane, 4);
-        const T lower = __shfl_sync(0xffffffffU, x[part * size + e][1], lane, 4);
-#pragma unroll
-        for (int p = part; p < packs; ++p) {
-          const Pack<T> weights =
-              pack_at(&held.at[part * span + lane * size + e][p * span + first]);
-#pragma unroll
-          for (int w = 0; w < size; ++w) {
-            x[p * size + w][0] -= upper * weights.at[w];
-            x[p * size + w][1] -= lower * weights.at[w];
-          }
-        }
-      }
-    }
-  }
-  struct alignas(2 * sizeof(T)) Pair {
-    T upper;
-    T lower;
-  };
+  substitute(x, held, thread);
 #pragma unroll
   for (int j = 0; j < packs * size; ++j) {
     const int at = j / size * span + first + j % size;
-    const T scale = held.scale[at];
-    *reinterpret_cast<Pair*>(own.c + std::ptrdiff_t{at} * own.stride + 2 * group) = {
-        x[j][0] * scale, x[j][1] * scale};
+    const RowPair<T>& rows = x[j / size][j % size];
+    *reinterpret_cast<RowPair<T>*>(own.c + std::ptrdiff_t{at} * own.stride + 2 * group) = {
+        {rows.at[0] * held.scale[at], rows.at[1] * held.scale[at]}};
   }
 }
 

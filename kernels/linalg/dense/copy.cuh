@@ -55,6 +55,15 @@ __device__ void await_copies() {
 #endif
 }
 
+/// The thread's number, hidden from the compiler. In a pool it would otherwise compute all that
+/// each task derives from it before the worker's loop, and spill registers to keep that.
+template <class Block>
+__device__ int fresh_thread(const Block& block) {
+  int thread = block.thread();
+  asm volatile("" : "+r"(thread));
+  return thread;
+}
+
 /// What the launch gave the block, which on a small GPU is less than a task's `shared_bytes`.
 __device__ inline int shared_bytes_given() {
   int bytes = 0;

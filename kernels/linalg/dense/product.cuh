@@ -75,9 +75,10 @@ template <int Rows, int Columns, bool Syncs, class T, class Block, class Take>
 __device__ __forceinline__ void compute_tile(Block& block, const Product<T>& tile, Take take) {
   using Shape = Slice<T, Rows, Columns>;
   constexpr int b_at = Shape::depth * Shape::a_stride;
+  const int thread = fresh_thread(block);
   T* const slices = block.template shared<T>();
-  SliceReader<T, Rows, Shape::depth> a{tile.a, tile.rows, block.thread()};
-  SliceReader<T, Columns, Shape::depth> b{tile.b, tile.columns, block.thread()};
+  SliceReader<T, Rows, Shape::depth> a{tile.a, tile.rows, thread};
+  SliceReader<T, Columns, Shape::depth> b{tile.b, tile.columns, thread};
   const bool whole = tile.rows == Rows && tile.columns == Columns;
   int unread = tile.depth;
   const auto read_into = [&](int place) {
@@ -100,7 +101,7 @@ __device__ __forceinline__ void compute_tile(Block& block, const Product<T>& til
   }
 
   // C − A·B is −(−C + A·B), and C is then fetched while the first slices are.
-  Sums<T, Rows, Columns> sums{block.thread()};
+  Sums<T, Rows, Columns> sums{thread};
   if (tile.subtracts) {
     sums.for_each([&](int row, int column, Pack<T>& pack) {
       if (row < tile.rows && column < tile.columns) {
@@ -114,12 +115,16 @@ __device__ __forceinline__ void compute_tile(Block& block, const Product<T>& til
   for (int k = 0; k < tile.depth; k += Shape::depth) {
     await_copies<slices_in_flight - 2>();
     block.sync();
-    read_into(overlaps ? (place == 0 ? slices_in_flight : place) - 1 : 0);
     if (!overlaps) {
+      read_into(0);
       await_copies<0>();
       block.sync();
     }
-    sums.add(slices + place * Shape::values, slices + place * Shape::values + b_at);
+    sums.add(slices + place * Shape::values, slices + place * Shape::values + b_at, [&] {
+      if (overlaps) {
+        read_into((place == 0 ? slices_in_flight : place) - 1);
+      }
+    });
     place = overlaps && place + 1 < slices_in_flight ? place + 1 : 0;
   }
   if constexpr (Syncs) {

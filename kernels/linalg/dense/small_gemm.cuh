@@ -38,21 +38,24 @@ __device__ void read_small_slice(T* slice, const Product<T>& pass, int first, in
 
 /// Each thread sums `Packs` packs of rows by `Columns` columns. The threads are laid over C as its
 /// shape requires, so that those left over are whole warps, which cost nothing.
-template <int Packs, int Columns, class T, class Block>
-__device__ __forceinline__ void multiply_small(Block& block, const Product<T>& pass) {
+///
+/// `describe` gives the pass anew at each use, so that in a pool it stays in shared memory and
+/// leaves the registers to the sums.
+template <int Packs, int Columns, class T, class Block, class Describe>
+__device__ __forceinline__ void multiply_small(Block& block, Describe describe) {
   using Task = SmallGemm<T>;
   constexpr int size = pack_size<T>;
   struct alignas(8) Run {
     T at[size / 2];
   };
   T* const slices = block.template shared<T>();
-  const int thread = block.thread();
+  const int thread = fresh_thread(block);
 #pragma unroll 1
   for (int place = 0; place + 1 < slices_in_flight; ++place) {
-    read_small_slice<Columns>(slices + place * Task::slice_values, pass, place * Task::slice_depth,
-                              thread);
+    read_small_slice<Columns>(slices + place * Task::slice_values, describe(),
+                              place * Task::slice_depth, thread);
   }
-  const int down = pieces(pass.rows, Packs * size);
+  const int down = pieces(describe().rows, Packs * size);
   const int group = thread / down;
   const int row = (thread - group * down) * size;
   const int column = group * Columns;
@@ -60,9 +63,10 @@ __device__ __forceinline__ void multiply_small(Block& block, const Product<T>& p
   Pack<T> sums[Columns][Packs] = {};
   int place = 0;
 #pragma unroll 1
-  for (int first = 0; first < pass.depth; first += Task::slice_depth) {
+  for (int first = 0; first < describe().depth; first += Task::slice_depth) {
     await_copies<slices_in_flight - 2>();
     block.sync();
+    const Product<T> pass = describe();
     read_small_slice<Columns>(
         slices + ((place == 0 ? slices_in_flight : place) - 1) * Task::slice_values, pass,
         first + (slices_in_flight - 1) * Task::slice_depth, thread);
@@ -93,6 +97,7 @@ __device__ __forceinline__ void multiply_small(Block& block, const Product<T>& p
     }
     place = place + 1 < slices_in_flight ? place + 1 : 0;
   }
+  const Product<T> pass = describe();
 #pragma unroll
   for (int j = 0; j < Columns; ++j) {
 #pragma unroll
@@ -118,13 +123,14 @@ __device__ void SmallGemm<T>::run(Block& block) const {
         block.sync();
       }
       // The smallest share a thread that still covers the pass keeps the most warps at work.
-      const Product<T> pass = product().part(row, column, height, widest);
-      if (pieces(height, size) * pieces(pass.columns, 4) <= threads) {
-        multiply_small<1, 4>(block, pass);
-      } else if (pieces(height, 2 * size) * pieces(pass.columns, 4) <= threads) {
-        multiply_small<2, 4>(block, pass);
+      const auto pass = [&] { return product().part(row, column, most_lines, widest); };
+      const int quads = pieces(pass().columns, 4);
+      if (pieces(height, size) * quads <= threads) {
+        multiply_small<1, 4, T>(block, pass);
+      } else if (pieces(height, 2 * size) * quads <= threads) {
+        multiply_small<2, 4, T>(block, pass);
       } else {
-        multiply_small<2, 8>(block, pass);
+        multiply_small<2, 8, T>(block, pass);
       }
     }
   }

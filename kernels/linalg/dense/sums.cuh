@@ -5,6 +5,7 @@
 #include "kernels/linalg/dense/copy.cuh"
 
 /// A tile of C in the registers of a block. `add` multiplies one slice, laid out as [k][line].
+/// It calls `meanwhile` once, at a point where other warps have arithmetic to hide it behind.
 /// `for_each` visits the thread's part as visit(row, column, pack), a pack being adjacent rows.
 namespace cagtp::kernels::dense {
 
@@ -23,7 +24,9 @@ class ScalarSums {
       : row_{(thread / 32 % 2 * 8 + thread / 2 % 8) * size},
         column_{(thread / 64 * 4 + thread / 16 % 2 * 2 + thread % 2) * size} {}
 
-  __device__ void add(const T* a, const T* b) {
+  template <class Meanwhile>
+  __device__ void add(const T* a, const T* b, Meanwhile meanwhile) {
+    meanwhile();
     constexpr int unrolled = sizeof(T) == 4 ? 16 : 2;
 #pragma unroll unrolled
     for (int k = 0; k < Shape::depth; ++k) {
@@ -67,15 +70,42 @@ class ScalarSums {
   Pack<T> sums_[column_packs * size][row_packs] = {};
 };
 
-/// Warps form a 2 × 4 grid, and each sums 16 × 8 pieces on the FP64 tensor cores.
-///
-/// The instruction gives a lane rows g and g + 8. They stand here for rows 2g and 2g + 1, which one
-/// access moves together.
+#if __CUDA_ARCH__ >= 800
+template <class T>
+inline constexpr bool has_tensor_cores = std::is_same_v<T, double>;
+#else
+template <class T>
+inline constexpr bool has_tensor_cores = false;
+#endif
+
+/// By a warp: C += A·B, with C and A of 16 × 8 and B of 8 × 8. Lane 4g + t has two rows of C and of
+/// A, the same for both, columns 2t and 2t + 1 of C, and column g of B. Its two columns of A and
+/// rows of B may be any, if they match and the four t cover all eight.
+template <class Pair>
+__device__ void tensor_add(Pair (&c)[2], const Pair (&a)[2], const double (&b)[2]) {
+#if __CUDA_ARCH__ >= 900
+  asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, "
+      "{%0,%1,%2,%3};"
+      : "+d"(c[0].at[0]), "+d"(c[1].at[0]), "+d"(c[0].at[1]), "+d"(c[1].at[1])
+      : "d"(a[0].at[0]), "d"(a[0].at[1]), "d"(a[1].at[0]), "d"(a[1].at[1]), "d"(b[0]), "d"(b[1]));
+#else
+#pragma unroll
+  for (int i = 0; i < 4; ++i) {
+    asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
+        : "+d"(c[0].at[i % 2]), "+d"(c[1].at[i % 2])
+        : "d"(a[i / 2].at[i % 2]), "d"(b[i / 2]));
+  }
+#endif
+}
+
+/// Warps form a 2 × 4 grid, and each sums 16 × 8 pieces on the FP64 tensor cores. A lane's two rows
+/// are neighbours, which one access moves together.
 template <int Rows, int Columns>
 class TensorSums {
   using Shape = Slice<double, Rows, Columns>;
   static constexpr int down = Rows / 2 / 16;
   static constexpr int across = Columns / 4 / 8;
+  static constexpr int steps = 2;  // of four values of k, in one instruction
 
  public:
   __device__ explicit TensorSums(int thread)
@@ -84,23 +114,32 @@ class TensorSums {
         group_{thread % 32 / 4},
         member_{thread % 4} {}
 
-  __device__ void add(const double* a, const double* b) {
+  template <class Meanwhile>
+  __device__ void add(const double* a, const double* b, Meanwhile meanwhile) {
     a += member_ * Shape::a_stride + row_;
     b += member_ * Shape::b_stride + column_ + group_;
 #pragma unroll
-    for (int k = 0; k < Shape::depth; k += 4) {
-      double right[across];
+    for (int k = 0; k < Shape::depth; k += 4 * steps) {
+      double right[across][steps];
 #pragma unroll
-      for (int j = 0; j < across; ++j) {
-        right[j] = b[k * Shape::b_stride + 8 * j];
+      for (int j = 0; j < across * steps; ++j) {
+        right[j / steps][j % steps] = b[(k + j % steps * 4) * Shape::b_stride + j / steps * 8];
       }
 #pragma unroll
       for (int i = 0; i < down; ++i) {
-        const Pack<double> left = pack_at(a + k * Shape::a_stride + 16 * i);
+        Pack<double> left[steps];
+#pragma unroll
+        for (int s = 0; s < steps; ++s) {
+          left[s] = pack_at(a + (k + 4 * s) * Shape::a_stride + 16 * i);
+        }
 #pragma unroll
         for (int j = 0; j < across; ++j) {
-          multiply(sums_[i][j], left, right[j]);
+          tensor_add(sums_[i][j], left, right[j]);
         }
+      }
+      // Two warps share a tensor core. While one waits to hand in its copies, the other has it.
+      if (k == 0 ? column_ < Columns / 2 : k == Shape::depth / 2 && column_ >= Columns / 2) {
+        meanwhile();
       }
     }
   }
@@ -117,22 +156,6 @@ class TensorSums {
   }
 
  private:
-  __device__ static void multiply(Pack<double> (&c)[2], const Pack<double>& a, double b) {
-#if __CUDA_ARCH__ >= 900
-    asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, "
-        "{%0,%1,%2,%3};"
-        : "+d"(c[0].at[0]), "+d"(c[1].at[0]), "+d"(c[0].at[1]), "+d"(c[1].at[1])
-        : "d"(a.at[0]), "d"(a.at[1]), "d"(b));
-#else
-#pragma unroll
-    for (int row = 0; row < 2; ++row) {
-      asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
-          : "+d"(c[0].at[row]), "+d"(c[1].at[row])
-          : "d"(a.at[row]), "d"(b));
-    }
-#endif
-  }
-
   int row_;
   int column_;
   int group_;
@@ -140,13 +163,8 @@ class TensorSums {
   Pack<double> sums_[down][across][2] = {};
 };
 
-#if __CUDA_ARCH__ >= 800
 template <class T, int Rows, int Columns>
-using Sums = std::conditional_t<std::is_same_v<T, double>, TensorSums<Rows, Columns>,
+using Sums = std::conditional_t<has_tensor_cores<T>, TensorSums<Rows, Columns>,
                                 ScalarSums<T, Rows, Columns>>;
-#else
-template <class T, int Rows, int Columns>
-using Sums = ScalarSums<T, Rows, Columns>;
-#endif
 
 }  // namespace cagtp::kernels::dense
