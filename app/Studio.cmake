@@ -15,4 +15,4 @@ if(recordings)
     FILES ${recordings})
 endif()
 
-install(TARGETS cagtp-studio)
+install(TARGETS cagtp-studio OPTIONAL)

@@ -29,7 +29,8 @@ void Patience::pause(Bell& bell, std::uint32_t seen) {
     since_ = latest_;
   }
   if (what_ == For::gpu && cores_to_spare && waited() < 100ms) {
-    relax();
+    // A thread that this one has just woken may have been put on the same core.
+    turns_ % 256 == 0 ? std::this_thread::yield() : relax();
   } else if (waited() < (what_ == For::gpu ? 1000us : 100us)) {
     std::this_thread::yield();
   } else if (what_ == For::gpu) {

@@ -35,7 +35,8 @@ Experiment dispatch() {
                            "the tasks a length to see the workers fill up.",
                .parameters = {probes::tasks_parameter(20'000, 1e8),
                               probes::length_parameter(
-                                  0, "Arithmetic in each task, on a SM of its own; 0 for none.")}},
+                                  0,
+                                  "Arithmetic in each task, as time on a full SM; 0 for none.")}},
       .tasks = probes::empty_or_work_tasks,
       .shape = [](const Parameters&, Variant, int) { return dispatch_shape(); },
       .make = [](const Setup& setup) -> std::unique_ptr<Instance> {

@@ -10,14 +10,16 @@
 namespace cagtp::experiments::probes {
 namespace {
 
-/// From the difference between a long launch and one twice as long, a task on every SM.
+/// From the difference between a long launch and one twice as long. One task leaves a few of a SM's
+/// issue slots empty, so each SM gets several: a task's length is its share of a full SM.
 double steps_a_nanosecond(const Processor& gpu) {
-  constexpr std::uint32_t steps = 50'000;
+  constexpr std::uint32_t steps = 10'000;
+  constexpr std::size_t tasks_a_sm = 8;
   const Device whole = cuda(gpu.ordinal);
   const auto grid = open_launches(Standard::grid, whole, work_tasks());
   const auto best_time = [&](std::uint32_t count) {
     Plan plan;
-    plan.add(static_cast<std::size_t>(whole.sms()), kernels::Work{{}, count, 0});
+    plan.add(tasks_a_sm * static_cast<std::size_t>(whole.sms()), kernels::Work{{}, count, 0});
     trace::Time best = INT64_MAX;
     for (int repeat = 0; repeat < 5; ++repeat) {
       const trace::Time began = trace::now();
@@ -27,7 +29,8 @@ double steps_a_nanosecond(const Processor& gpu) {
     return best;
   };
   const trace::Time twice = best_time(2 * steps);
-  return steps / static_cast<double>(std::max<trace::Time>(twice - best_time(steps), 1));
+  return tasks_a_sm * steps /
+         static_cast<double>(std::max<trace::Time>(twice - best_time(steps), 1));
 }
 
 }  // namespace

@@ -341,6 +341,7 @@ void Scheduler::wake() {
       feeder->start_crew();
     }
   }
+  work_.ring();  // the scheduler's thread too, which then spins for a while
   await_crews(true, options_.timeout);
 }
 

@@ -12,9 +12,9 @@ namespace {
 constexpr std::chrono::milliseconds drain_interval{1};
 constexpr std::size_t records_a_chunk = 16'384;
 
-/// A worker's ring holds 40 ms of 5 µs tasks; with very many workers, 64 MB in all.
+/// Two to four million records in all, so that a burst survives a reader that is off its core.
 std::uint32_t ring_shift(std::uint32_t workers) {
-  const auto fits = static_cast<std::uint32_t>(std::bit_width((std::uint32_t{2} << 20U) / workers));
+  const auto fits = static_cast<std::uint32_t>(std::bit_width((std::uint32_t{4} << 20U) / workers));
   return std::min(fits - 1, 16U);
 }
 
