@@ -1,6 +1,8 @@
 #include <array>
 #include <cmath>
 
+#include <fmt/core.h>
+
 #include "engine/experiments/dense/product_check.hpp"
 #include "tests/dense/fixture.hpp"
 #include "tests/support/errors.hpp"
@@ -33,7 +35,7 @@ TEST_P(Products, gemm_is_right_for_any_shape_transposition_and_tile) {
     for (const char* transpose : {"none", "a", "b", "both"}) {
       for (const std::string tiles : {"small", "large"}) {
         for (const auto& [m, n, k] : shapes) {
-          SCOPED_TRACE(precision + " " + transpose + " " + tiles + " " + m + " " + n + " " + k);
+          SCOPED_TRACE(fmt::format("{} {} {} {} {} {}", precision, transpose, tiles, m, n, k));
           open("gemm", {{"m", m},
                         {"n", n},
                         {"k", k},

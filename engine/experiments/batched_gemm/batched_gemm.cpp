@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
 #include <numeric>
 
@@ -84,13 +85,15 @@ class BatchedGemm final : public Instance {
 
   Outcome check() override {
     Outcome outcome{.tasks = done_};
-    const std::vector<T> results = c_.read();
     double worst = 0;
-    for (std::size_t i = 0; i < tasks_.size() && outcome.problem.empty(); ++i) {
+    on_host(Access::read, [&](std::size_t i, const T* values) {
+      if (!outcome.problem.empty()) {
+        return;
+      }
       const Task& task = tasks_[i];
       std::vector<double> sums(task.rows);
-      for (std::size_t j = 0; j < task.columns; ++j) {
-        references_[i].add_c(j, &results[task.c - c_.data() + j * stride_for<T>(task.rows)], sums);
+      for (int j = 0; j < task.columns; ++j) {
+        references_[i].add_c(j, values + task.c_at() + values_of(task.rows, j), sums);
       }
       const double residual = references_[i].residual(sums);
       const double tolerance = references_[i].tolerance(std::numeric_limits<T>::epsilon());
@@ -101,7 +104,7 @@ class BatchedGemm final : public Instance {
             "Product {} ({} × {} × {}) has the residual {:.3g}, but rounding explains only {:.3g}.",
             i, task.rows, task.columns, task.depth, residual, tolerance);
       }
-    }
+    });
     outcome.metrics["residual"] = worst;
     return outcome;
   }
@@ -112,6 +115,8 @@ class BatchedGemm final : public Instance {
   }
 
  private:
+  enum class Access : std::uint8_t { read, write, change };
+
   static double operations_of(const Task& task) {
     return 2.0 * task.rows * task.columns * task.depth;
   }
@@ -140,71 +145,75 @@ class BatchedGemm final : public Instance {
     }
   }
 
-  /// Each product's A and B lie together, one product after another.
   void allocate() {
-    std::size_t inputs = 0;
-    std::size_t outputs = 0;
+    std::size_t values = 0;
     for (const Task& task : tasks_) {
-      inputs += values_of(task.rows, task.depth) + values_of(task.depth, task.columns);
-      outputs += values_of(task.rows, task.columns);
+      values += task.values();
     }
     const std::string what =
         fmt::format("A batch of {} products of sizes up to {} in {}", tasks_.size(),
                     setup_.parameters.integer("n"), setup_.parameters.text("precision"));
-    // The check reads all results at once.
-    dense::allocate_or_refuse(setup_.device, (inputs + 2 * outputs) * sizeof(T), what, [&] {
-      operands_ = {setup_.device, inputs};
-      c_ = {setup_.device, outputs};
-    });
-    const T* operand = operands_.data();
-    T* result = c_.data();
+    dense::allocate_or_refuse(setup_.device, values * sizeof(T), what,
+                              [&] { matrices_ = {setup_.device, values}; });
+    T* next = matrices_.data();
     for (Task& task : tasks_) {
-      task.a = operand;
-      task.b = task.a + values_of(task.rows, task.depth);
-      task.c = result;
-      operand = task.b + values_of(task.depth, task.columns);
-      result += values_of(task.rows, task.columns);
+      task.matrices = next;
+      next += task.values();
+    }
+  }
+
+  /// Calls visit(product, its matrices), moving a few products at a time. `write` starts from
+  /// zeros.
+  void on_host(Access access, const std::function<void(std::size_t, T*)>& visit) {
+    std::vector<T> values;
+    for (std::size_t first = 0, end = 0; first < tasks_.size(); first = end) {
+      setup_.interrupt.check();
+      std::size_t count = 0;
+      while (end < tasks_.size() && count < dense::values_at_once) {
+        count += tasks_[end++].values();
+      }
+      values.assign(count, 0);
+      const std::size_t at = tasks_[first].matrices - matrices_.data();
+      if (access != Access::write) {
+        matrices_.read(values, at);
+      }
+      for (std::size_t i = first; i < end; ++i) {
+        visit(i, &values[tasks_[i].matrices - tasks_[first].matrices]);
+      }
+      if (access != Access::read) {
+        matrices_.write(values, at);
+      }
     }
   }
 
   void fill() {
-    std::vector<T> values;
-    std::size_t written = 0;
-    const auto add_column = [&](int length) {
-      const std::size_t at = values.size();
-      values.resize(at + stride_for<T>(length));
-      for (std::size_t i = at; i < at + length; ++i) {
-        values[i] = static_cast<T>(dense::noise(1, written + i));
-      }
+    std::uint64_t drawn = 0;
+    const auto draw_column = [&](T* column, int length) {
+      std::generate_n(column, length, [&] { return static_cast<T>(dense::noise(1, drawn++)); });
+      return column;
     };
     references_.reserve(tasks_.size());
-    for (const Task& task : tasks_) {
-      const std::size_t a = values.size();
-      const std::size_t b = a + (task.b - task.a);
-      for (int j = 0; j < task.depth + task.columns; ++j) {
-        add_column(j < task.depth ? task.rows : task.depth);
-      }
+    on_host(Access::write, [&](std::size_t i, T* values) {
+      const Task& task = tasks_[i];
       auto& reference = references_.emplace_back(task.rows, task.columns, task.depth);
       for (int j = 0; j < task.columns; ++j) {
-        reference.add_b(true, j, &values[b + values_of(task.depth, j)]);
+        reference.add_b(true, j,
+                        draw_column(values + task.b_at() + values_of(task.depth, j), task.depth));
       }
       for (int k = 0; k < task.depth; ++k) {
-        reference.add_a(false, k, &values[a + values_of(task.rows, k)]);
+        reference.add_a(false, k, draw_column(values + values_of(task.rows, k), task.rows));
       }
-      if (values.size() >= dense::values_at_once || &task == &tasks_.back()) {
-        setup_.interrupt.check();
-        operands_.write(values, written);
-        written += values.size();
-        values.clear();
-      }
-    }
+    });
   }
 
   void begin(Purpose purpose) {
     stepping_ = purpose == Purpose::step;
     done_ = 0;
     if (purpose == Purpose::check) {
-      dense::poison(c_);
+      on_host(Access::change, [&](std::size_t i, T* values) {
+        std::fill(values + tasks_[i].c_at(), values + tasks_[i].values(),
+                  std::numeric_limits<T>::quiet_NaN());
+      });
     }
   }
 
@@ -213,8 +222,7 @@ class BatchedGemm final : public Instance {
   bool overlaps_ = false;
   std::vector<Task> tasks_;
   std::vector<dense::ProductCheck> references_;
-  Buffer<T> operands_;
-  Buffer<T> c_;
+  Buffer<T> matrices_;
   Plan head_;
   Plan tail_;
   Plan whole_;

@@ -7,7 +7,8 @@
 namespace cagtp::kernels::dense {
 
 /// One whole product C = A·B of small matrices, each with the stride `stride_for` its rows.
-/// The padding of B's columns holds zeros.
+/// The padding of B's columns holds zeros. A, B and C lie one after another, which halves the
+/// descriptor: writing and uploading thousands of those takes as long as running them.
 template <class T>
 struct SmallGemm {
   static constexpr auto name = "product";
@@ -21,16 +22,28 @@ struct SmallGemm {
   static constexpr int slice_values = 2 * a_values + most_lines / 4 * pack_size<T>;
   static constexpr int shared_bytes = slices_in_flight * slice_values * static_cast<int>(sizeof(T));
 
-  const T* a;
-  const T* b;
-  T* c;
+  T* matrices;
   std::uint16_t rows;
   std::uint16_t columns;
   std::uint16_t depth;
 
+  [[nodiscard]] CAGTP_HOST_DEVICE int b_at() const { return stride_for<T>(rows) * depth; }
+  [[nodiscard]] CAGTP_HOST_DEVICE int c_at() const {
+    return b_at() + stride_for<T>(depth) * columns;
+  }
+  [[nodiscard]] CAGTP_HOST_DEVICE int values() const {
+    return c_at() + stride_for<T>(rows) * columns;
+  }
+
   [[nodiscard]] CAGTP_HOST_DEVICE Product<T> product() const {
     const int stride = stride_for<T>(rows);
-    return {{a, stride, false}, {b, stride_for<T>(depth), true}, c, stride, rows, columns, depth};
+    return {{matrices, stride, false},
+            {matrices + b_at(), stride_for<T>(depth), true},
+            matrices + c_at(),
+            stride,
+            rows,
+            columns,
+            depth};
   }
 
   template <class Block>
