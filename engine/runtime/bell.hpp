@@ -32,9 +32,10 @@ class Bell {
   }
 
  private:
-  alignas(64) std::atomic<std::uint32_t> rings_{0};
-  std::atomic<int> sleepers_{0};
+  // The counts are polled, so they lie in the middle, away from whatever is next to the bell.
   std::mutex mutex_;
+  std::atomic<std::uint32_t> rings_{0};
+  std::atomic<int> sleepers_{0};
   std::condition_variable rung_;
 };
 

@@ -196,8 +196,7 @@ TEST_P(AnyPool, RoundRobinTakesEachWorkerInTurn) {
   std::vector<int> expected;
   while (expected.size() < where.size()) {
     for (const auto& processor : pool.device().processors()) {
-      const int sms =
-          variant() == Variant::partitioned ? fewest_sms() : processor.sms;
+      const int sms = variant() == Variant::partitioned ? fewest_sms() : processor.sms;
       for (int worker = 0; worker < sms; ++worker) {
         expected.push_back(worker);
       }

@@ -233,15 +233,18 @@ class QueueWorker {
   }
 
   /// By the leader, after a linked node's task: moves the token to the successor if nothing is in
-  /// the way. The signals were read before the task, so they count only after a short one.
-  CAGTP_HOST_DEVICE bool step_ahead(const Signals& signals, std::uint64_t started) {
+  /// the way. The signals were read before the task, so after a long one they are read again.
+  CAGTP_HOST_DEVICE bool step_ahead(Signals signals, std::uint64_t started) {
     constexpr std::uint64_t fresh_ns = 2000;
     const std::uint64_t now = team_.now();
     Message& message = current();
     Round& own = message.payload.round;
+    if (now - started > fresh_ns) {
+      signals = read_signals();
+    }
     const bool hindered =
         (state_.failed | state_.spawned | signals.cancelled) != 0 || signals.waiting.top() != 0;
-    if (hindered || now - started > fresh_ns || go_on(now) != Action::run) {
+    if (hindered || go_on(now) != Action::run) {
       return false;
     }
     if (stamper().active()) {
