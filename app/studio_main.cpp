@@ -35,7 +35,8 @@ void declare(CLI::App& app, Arguments& arguments) {
         name, [&path](const std::string& given) { path = QString::fromStdString(given); }, help);
   };
   app.set_version_flag("--version", CAGTP_VERSION);
-  addPath("file", startup.file, "A .cagtp trace to show and follow, or a .mat or .npy dataset");
+  addPath("file", startup.file,
+          "A .cagtp trace to show and follow, or a dataset: .mat, .npy, .mtx or .mtx.gz");
   app.add_option("--run", settings.experiment, "Run this experiment at once (see: cagtp list)");
   app.add_option("--device", settings.device, "cpu, cpu:N, cuda:0, or several with commas");
   app.add_option("--mode", settings.mode, "The pool's variant (default: queue)");

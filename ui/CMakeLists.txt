@@ -13,6 +13,11 @@ cagtp_library(ui
   link/file_feed.cpp
   link/inbox.cpp
   link/server.cpp
+  matrix/matrix_picture.cpp
+  matrix/matrix_view.cpp
+  matrix/sparsity_plot.cpp
+  matrix/tile_map.cpp
+  matrix/tile_player.cpp
   model/controller.cpp
   model/cursor.cpp
   model/session.cpp

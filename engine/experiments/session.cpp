@@ -181,11 +181,10 @@ void Session::answer(const trace::Request& request) {
     }
     case Verb::preview:
       preview(means_matrix(settings) ? datasets_.open_matrix(settings.input)
-                                     : scene_of(settings, datasets_));
-      // An experiment shows a matrix that it generates as it is made, so it must be made anew.
-      if (trial_ && trial_->has(trial_->choice(), nullptr)) {
-        trial_.reset();
-      }
+                                     : scene_of(settings, datasets_),
+              settings);
+      // The views start afresh, and only a new trial sends its generated matrix and its survey.
+      trial_.reset();
       break;
     case Verb::region:
       sink_.send(mean_spectrum(*scene_of(settings, datasets_), request.region));
@@ -208,9 +207,13 @@ void Session::answer(const trace::Request& request) {
   }
 }
 
-void Session::preview(const std::shared_ptr<const Dataset>& dataset) {
+void Session::preview(const std::shared_ptr<const Dataset>& dataset,
+                      const trace::Settings& settings) {
   if (dataset) {
     send_preview(*dataset, sink_);
+  } else if (const auto& info = find_experiment(settings.experiment).info;
+             !info.input_kind.empty()) {
+    sink_.send(trace::Dataset{.name = info.input});
   }
   previewed_ = dataset;
 }
@@ -218,10 +221,11 @@ void Session::preview(const std::shared_ptr<const Dataset>& dataset) {
 Trial& Session::trial_for(const trace::Settings& settings) {
   Choice choice{settings};
   auto dataset = choice.dataset(datasets_);
-  if (dataset != previewed_.lock()) {
-    preview(dataset);
+  const bool anew = !trial_ || !trial_->has(choice, dataset.get());
+  if (dataset ? dataset != previewed_.lock() : anew) {
+    preview(dataset, settings);
   }
-  if (!trial_ || !trial_->has(choice, dataset.get())) {
+  if (anew) {
     sink_.send(trace::Progress{"Preparing the input"});
     trial_.reset();
     trial_ = std::make_unique<Trial>(std::move(choice), std::move(dataset), sink_, interrupt_);
@@ -251,8 +255,8 @@ void Session::pass(const trace::Settings& settings, Repeats repeats) {
     trace(standard);
   }
   trial.measure(lineup.timed, repeats);
-  if (standard.empty() && !(standard = opponent()).empty()) {
-    trace(standard);
+  if (const std::string fastest = standard.empty() ? opponent() : ""; !fastest.empty()) {
+    trace(fastest);
   }
   sink_.send(comparison());
 }

@@ -34,7 +34,8 @@ class Session {
   void loop(trace::Settings settings);
   void pass(const trace::Settings& settings, Repeats repeats);
   Trial& trial_for(const trace::Settings& settings);
-  void preview(const std::shared_ptr<const Dataset>& dataset);
+  /// Without a dataset, names the input that the experiment will generate, if any.
+  void preview(const std::shared_ptr<const Dataset>& dataset, const trace::Settings& settings);
   void stop_all();
 
   trace::Sink& sink_;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <string>
+#include <string_view>
 
 #include "engine/trace/index/run_index.hpp"
 #include "engine/trace/units.hpp"
@@ -71,6 +72,20 @@ inline QString deviceText(const trace::RunIndex& run, std::size_t index) {
   const trace::RunDevice device = run.device(index);
   return devicePrefix(run, index) +
          text(device.name.empty() ? device.id : device.name + " (" + device.id + ")");
+}
+
+/// "Tile (2, 0)", as row and column from 0.
+inline QString tileText(const trace::Tiles& tiles, std::uint32_t tile) {
+  return QString{"Tile (%1, %2)"}.arg(tile / tiles.columns).arg(tile % tiles.columns);
+}
+
+/// The mode whose runs have kernels and API calls, but no tasks.
+inline constexpr std::string_view libraryMode = "library";
+
+/// Why a view of tasks has nothing to show of a library's run.
+inline QString libraryText(const trace::RunIndex& run) {
+  return run.device(0).gpu ? "A library launches its own kernels, so this run has no tasks."
+                           : "A library runs on its own threads, so this run has no tasks.";
 }
 
 inline QString categoryText(trace::Span::Category category) {

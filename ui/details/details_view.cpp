@@ -2,6 +2,7 @@
 
 #include <QBoxLayout>
 #include <QTableView>
+#include <map>
 
 #include "ui/common/text.hpp"
 #include "ui/common/theme.hpp"
@@ -9,6 +10,8 @@
 
 namespace cagtp::ui {
 namespace {
+
+constexpr std::size_t mostListedTasks = 200;
 
 Table factTable(std::initializer_list<Table::Row> rows) { return {{"Name", "Value"}, false, rows}; }
 
@@ -34,6 +37,11 @@ Table taskTable(const TaskPick& pick, const Session& session) {
       QString::number(task.id) +
           ((task.flags & trace::TaskRecord::spawned) != 0 ? ", spawned" : "") +
           ((task.flags & trace::TaskRecord::failed) != 0 ? ", failed" : ""));
+  if (const trace::TileIndex* index = run.tiles()) {
+    if (const std::optional<std::uint32_t> tile = index->tile_of(task)) {
+      add(table, "Writes", tileText(index->tiles(), *tile));
+    }
+  }
   add(table, "Duration", durationText(task.ended - task.started));
   add(table, "Wait", durationText(task.started - task.submitted),
       "From when it was free to run until it started.");
@@ -107,9 +115,66 @@ Table unitTable(UnitPick pick, const Session& session) {
   return table;
 }
 
+Table tileTable(TilePick pick, const Session& session) {
+  Table table{{"Task", "Started", "Took"}, true};
+  for (const trace::RunPtr& run : session.shown().runs) {
+    const trace::TileIndex* index = run->tiles();
+    if (index == nullptr || pick.tile >= index->size()) {
+      continue;
+    }
+    const std::span<const trace::TaskRecord> tasks = index->tasks_of(pick.tile);
+    table.rows.push_back(
+        {{QString{"%1 in %2: %3"}.arg(tileText(index->tiles(), pick.tile), text(run->begin().mode),
+                                      countText(tasks.size(), "task"))}});
+    for (const trace::TaskRecord& task : tasks.first(std::min(tasks.size(), mostListedTasks))) {
+      table.rows.push_back(
+          {{text(run->kind_name(task.kind)), durationText(task.started - run->origin()),
+            durationText(task.ended - task.started)},
+           kindColor(session.colorIndex(*run, task.kind)),
+           QString{"Task %1 on %2"}.arg(task.id).arg(unitText(*run, task.device, task.sm))});
+    }
+    if (tasks.size() > mostListedTasks) {
+      table.rows.push_back({{"and " + countText(tasks.size() - mostListedTasks) + " more"}});
+    }
+  }
+  return table;
+}
+
+/// A library's run has no tasks, so its kernels take their place.
+void addKernels(Table& table, const trace::RunIndex& run) {
+  std::map<std::string, trace::KindTotals> kernels;
+  for (const auto& [key, track] : run.tracks()) {
+    if (key.category != trace::Span::Category::kernel) {
+      continue;
+    }
+    for (const trace::Lane<trace::Span>& row : track) {
+      for (const trace::Span& span : row.items()) {
+        trace::KindTotals& totals = kernels[run.name_of(span)];
+        ++totals.tasks;
+        totals.busy += span.ended - span.started;
+      }
+    }
+  }
+  table.rows.push_back(
+      {{text(run.begin().mode) + (kernels.empty() ? ", which has no tasks" : ", by kernel")}});
+  for (const auto& [name, totals] : kernels) {
+    table.rows.push_back(
+        {.cells = {text(name),
+                   countText(totals.tasks),
+                   durationText(totals.busy / static_cast<trace::Time>(totals.tasks)),
+                   {},
+                   durationText(totals.busy)},
+         .tip = text(name)});
+  }
+}
+
 Table kindTable(const Session& session) {
   Table table{{"Kind", "Tasks", "Mean", "Wait", "Total"}, true};
   for (const trace::RunPtr& run : session.shown().runs) {
+    if (run->begin().mode == libraryMode) {
+      addKernels(table, *run);
+      continue;
+    }
     table.rows.push_back(
         {{text(run->begin().mode) + (run->dropped() > 0 ? ", recorded tasks only" : "")}});
     for (std::size_t kind = 0; kind < run->kinds().size(); ++kind) {
@@ -140,6 +205,9 @@ Table detailsOf(const Selection& selection, const Session& session) {
   if (const auto* span = std::get_if<SpanPick>(&selection)) {
     return spanTable(*span);
   }
+  if (const auto* tile = std::get_if<TilePick>(&selection)) {
+    return tileTable(*tile, session);
+  }
   const auto* unit = std::get_if<UnitPick>(&selection);
   return unit != nullptr ? unitTable(*unit, session) : kindTable(session);
 }
@@ -150,7 +218,7 @@ DetailsView::DetailsView(const Session& session, const Cursor& cursor) {
   view->setFont(smallFont(*this));
   view->setAccessibleName(tr("Details"));
   QLabel* hint = plainLabel(tr("After a run, this shows statistics by task kind. Click a task, a "
-                               "span or a cell of Occupancy for its own facts."),
+                               "span, a tile or a cell of Occupancy for its own facts."),
                             "muted");
   hint->setAlignment(Qt::AlignCenter);
   auto* column = new QVBoxLayout(this);

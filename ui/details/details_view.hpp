@@ -7,7 +7,8 @@
 
 namespace cagtp::ui {
 
-/// The facts of a selected task, span or SM; with nothing selected, the shown runs by task kind.
+/// The facts of a selected task, span, tile or SM; with nothing selected, the shown runs by task
+/// kind.
 Table detailsOf(const Selection& selection, const Session& session);
 
 class DetailsView : public QWidget {

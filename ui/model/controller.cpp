@@ -1,5 +1,6 @@
 #include "ui/model/controller.hpp"
 
+#include <QRegularExpression>
 #include <algorithm>
 #include <tuple>
 #include <utility>
@@ -19,6 +20,16 @@ std::pair<std::string, std::string> datasetOf(const trace::Settings& settings) {
   return {settings.input, settings.labels};
 }
 
+/// The ending decides where it can. A .npy file may hold either kind.
+std::string kindOfFile(const std::string& path, const std::string& otherwise) {
+  static const QRegularExpression matrix{R"(\.(mtx|mm)(\.gz)?$)",
+                                         QRegularExpression::CaseInsensitiveOption};
+  if (matrix.match(text(path)).hasMatch()) {
+    return "matrix";
+  }
+  return text(path).endsWith(".mat", Qt::CaseInsensitive) ? "scene" : otherwise;
+}
+
 }  // namespace
 
 Controller::Controller(ServerOptions options, Session& session)
@@ -29,7 +40,6 @@ Controller::Controller(ServerOptions options, Session& session)
 
 void Controller::connectToServer(const trace::Settings& wanted) {
   settings_ = wanted;
-  defaultTo(settings_.experiment, "kmeans");
   defaultTo(settings_.mode, "queue");
   defaultTo(settings_.against, "fastest");
   send(Verb::describe);
@@ -54,11 +64,22 @@ std::vector<const trace::DeviceInfo*> Controller::devices() const {
 }
 
 std::vector<trace::ModeInfo> Controller::modes() const {
-  const auto members = devices();
-  if (!members.empty()) {
-    return members.front()->modes;
+  if (!hasCatalog()) {
+    return {};
   }
-  return hasCatalog() ? catalog_.devices.front().modes : std::vector<trace::ModeInfo>{};
+  const auto members = devices();
+  const trace::DeviceInfo& device = members.empty() ? catalog_.devices.front() : *members.front();
+  std::vector<trace::ModeInfo> all = device.modes;
+  const auto library = std::ranges::find(all, libraryMode, &trace::ModeInfo::name);
+  const trace::ExperimentInfo* chosen = experiment();
+  if (library != all.end() && chosen != nullptr) {
+    if (chosen->library.empty()) {
+      library->unavailable = "No library does this experiment's work.";
+    } else if (device.gpu) {
+      library->summary = chosen->library;
+    }
+  }
+  return all;
 }
 
 std::optional<Controller::Verb> Controller::activity() const {
@@ -67,9 +88,13 @@ std::optional<Controller::Verb> Controller::activity() const {
 }
 
 void Controller::setExperiment(const std::string& name) {
-  if (name == settings_.experiment) {
-    return;
+  if (name != settings_.experiment) {
+    chooseExperiment(name);
+    showDataset();
   }
+}
+
+void Controller::chooseExperiment(const std::string& name) {
   // A single run of the earlier experiment would fill views that now describe another.
   if (activity() != Verb::loop) {
     stop();
@@ -77,7 +102,13 @@ void Controller::setExperiment(const std::string& name) {
   parametersByExperiment_[settings_.experiment] = settings_.parameters;
   settings_.experiment = name;
   settings_.parameters = parametersByExperiment_[name];
-  showDataset();
+  keepModesAvailable();
+  if (const std::string kind = inputKind(name); !kind.empty()) {
+    experimentByKind_[kind] = name;
+    if (std::exchange(kind_, kind) != kind) {
+      std::tie(settings_.input, settings_.labels) = acceptedByKind_[kind];
+    }
+  }
 }
 
 void Controller::setDevice(const std::string& id) {
@@ -111,13 +142,21 @@ void Controller::resetParameters() {
 }
 
 void Controller::setDataset(const std::string& input, const std::string& labels) {
+  const std::string kind = kindOfFile(input, labels.empty() ? kind_ : "scene");
+  const bool moves = hasCatalog() && inputKind(settings_.experiment) != kind;
+  if (moves) {
+    const std::string reader = readerOf(kind);
+    if (reader.empty()) {
+      emit noticed({trace::Notice::Level::error, "No experiment takes a " + kind + ", which " +
+                                                     input + " holds. Open another file."});
+      return;
+    }
+    chooseExperiment(reader);
+  }
   settings_.input = input;
-  settings_.labels = labels;
-  const auto& all = catalog_.experiments;
-  const auto reader =
-      std::ranges::find_if(all, [](const auto& other) { return !other.input.empty(); });
-  if (!takesDataset() && reader != all.end()) {
-    setExperiment(reader->name);
+  settings_.labels = kind == "scene" ? labels : "";
+  if (moves) {
+    showDataset();
     return;
   }
   if (takesDataset() && activity() != Verb::loop) {
@@ -194,6 +233,13 @@ void Controller::adoptCatalog(const trace::Catalog& catalog) {
   if (hasCatalog()) {
     defaultTo(settings_.device, catalog_.devices.front().id);
   }
+  kind_ = kindOfFile(settings_.input, "scene");
+  defaultTo(settings_.experiment, readerOf(kind_));
+  defaultTo(settings_.experiment, "kmeans");
+  if (takesDataset()) {
+    kind_ = inputKind(settings_.experiment);
+    experimentByKind_[kind_] = settings_.experiment;
+  }
   emit catalogChanged();
   showDataset();
 }
@@ -206,11 +252,19 @@ void Controller::finish(const trace::Done& done) {
   const trace::Request& request = node.mapped();
   const bool refused = done.status == Status::bad_input || done.status == Status::failed;
   if (request.verb == Verb::preview && done.status == Status::ok) {
-    acceptDataset(datasetOf(request.settings));
+    // The user may have moved on to the other kind while the file was being read.
+    if (const std::string kind = inputKind(request.settings.experiment); kind != kind_) {
+      acceptedByKind_[kind] = datasetOf(request.settings);
+      shownKind_ = kind;
+    } else {
+      acceptDataset(datasetOf(request.settings));
+    }
   } else if (refused && (request.verb == Verb::preview || request.verb == Verb::loop) &&
              datasetOf(request.settings) == datasetOf(settings_)) {
     restoreDataset();
-    if (!session_.history().results().dataset && datasetOf(request.settings) != acceptedDataset_) {
+    // What is in view may be nothing, or the dataset of the experiment that was left.
+    if ((!session_.history().results().dataset || shownKind_ != kind_) &&
+        datasetOf(request.settings) != acceptedByKind_[kind_]) {
       showDataset();
     }
   }
@@ -232,14 +286,15 @@ void Controller::lose(const QString& what, const QString& errorOutput) {
 }
 
 void Controller::acceptDataset(const std::pair<std::string, std::string>& dataset) {
-  if (std::exchange(acceptedDataset_, dataset) != dataset) {
+  shownKind_ = kind_;
+  if (std::exchange(acceptedByKind_[kind_], dataset) != dataset) {
     session_.showLive();
     session_.startAfresh(takesDataset());
   }
 }
 
 void Controller::restoreDataset() {
-  std::tie(settings_.input, settings_.labels) = acceptedDataset_;
+  std::tie(settings_.input, settings_.labels) = acceptedByKind_[kind_];
   emit settingsChanged();
 }
 
@@ -279,9 +334,22 @@ void Controller::keepModesAvailable() {
   }
 }
 
-bool Controller::takesDataset() const {
-  const trace::ExperimentInfo* chosen = experiment();
-  return chosen != nullptr && !chosen->input.empty();
+std::string Controller::inputKind(const std::string& experiment) const {
+  const auto& all = catalog_.experiments;
+  const auto found = std::ranges::find(all, experiment, &trace::ExperimentInfo::name);
+  return found == all.end() ? "" : found->input_kind;
 }
+
+/// The experiment that last took this kind of dataset, or else the first that can. Empty if none.
+std::string Controller::readerOf(const std::string& kind) const {
+  if (const auto latest = experimentByKind_.find(kind); latest != experimentByKind_.end()) {
+    return latest->second;
+  }
+  const auto& all = catalog_.experiments;
+  const auto found = std::ranges::find(all, kind, &trace::ExperimentInfo::input_kind);
+  return found == all.end() ? "" : found->name;
+}
+
+bool Controller::takesDataset() const { return !inputKind(settings_.experiment).empty(); }
 
 }  // namespace cagtp::ui

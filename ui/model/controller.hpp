@@ -34,6 +34,7 @@ class Controller : public QObject {
   [[nodiscard]] const trace::ExperimentInfo* experiment() const;
   /// The catalog's entries for the chosen device, or for each member of a group.
   [[nodiscard]] std::vector<const trace::DeviceInfo*> devices() const;
+  /// Those of the device, less what the chosen experiment lacks.
   [[nodiscard]] std::vector<trace::ModeInfo> modes() const;
   [[nodiscard]] const trace::DeviceReport& report() const { return report_; }
   [[nodiscard]] qint64 serverProcessId() const { return server_.processId(); }
@@ -52,6 +53,7 @@ class Controller : public QObject {
   void setParameter(const std::string& name, const std::optional<std::string>& value);
   void resetParameters();
   /// An empty `input` is the built-in dataset. Files that are refused leave the earlier ones.
+  /// If the chosen experiment takes no such dataset, one that does is chosen.
   void setDataset(const std::string& input, const std::string& labels);
 
   void start(Verb verb);
@@ -81,6 +83,9 @@ class Controller : public QObject {
   void showDataset();
   void endActivity(bool cutShort);
   void keepModesAvailable();
+  void chooseExperiment(const std::string& name);
+  [[nodiscard]] std::string inputKind(const std::string& experiment) const;
+  [[nodiscard]] std::string readerOf(const std::string& kind) const;
   [[nodiscard]] bool takesDataset() const;
 
   Session& session_;
@@ -89,7 +94,10 @@ class Controller : public QObject {
   trace::DeviceReport report_;
   trace::Settings settings_;
   std::map<std::string, std::map<std::string, std::string>> parametersByExperiment_;
-  std::pair<std::string, std::string> acceptedDataset_;  // input and labels
+  std::string kind_ = "scene";  // of the dataset in `settings_`, which other experiments keep
+  std::string shownKind_;       // of the dataset that arrived last
+  std::map<std::string, std::pair<std::string, std::string>> acceptedByKind_;  // input and labels
+  std::map<std::string, std::string> experimentByKind_;                        // the latest chosen
   std::map<std::uint64_t, trace::Request> pending_;
   std::uint64_t lastRequest_ = 0;
   std::uint64_t activeRequest_ = 0;

@@ -32,6 +32,15 @@ std::optional<UnitPick> Cursor::selectedUnit() const {
   return unit != nullptr ? std::optional{*unit} : std::nullopt;
 }
 
+std::optional<std::uint32_t> Cursor::selectedTile() const {
+  if (const auto* pick = std::get_if<TaskPick>(&selection_)) {
+    const trace::TileIndex* index = pick->run->tiles();
+    return index != nullptr ? index->tile_of(pick->task) : std::nullopt;
+  }
+  const auto* pick = std::get_if<TilePick>(&selection_);
+  return pick != nullptr ? std::optional{pick->tile} : std::nullopt;
+}
+
 void Cursor::select(Selection selection) {
   selection_ = std::move(selection);
   playheadAtSelection_ = playhead_;

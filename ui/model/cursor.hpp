@@ -28,7 +28,12 @@ struct UnitPick {
   bool operator==(const UnitPick&) const = default;
 };
 
-using Selection = std::variant<std::monostate, TaskPick, SpanPick, UnitPick>;
+/// A tile of the matrix and the tasks that write it, in whichever runs are shown.
+struct TilePick {
+  std::uint32_t tile = 0;
+};
+
+using Selection = std::variant<std::monostate, TaskPick, SpanPick, UnitPick, TilePick>;
 
 /// The selection and the playhead, which all views share. A playhead pins the pass in view.
 class Cursor : public QObject {
@@ -40,6 +45,8 @@ class Cursor : public QObject {
   [[nodiscard]] const Selection& selection() const { return selection_; }
   /// The selected SM, or the one on which the selected task ran.
   [[nodiscard]] std::optional<UnitPick> selectedUnit() const;
+  /// The selected tile, or the one that the selected task wrote.
+  [[nodiscard]] std::optional<std::uint32_t> selectedTile() const;
   void select(Selection selection);
 
   /// Counted from each run's origin.

@@ -118,7 +118,9 @@ void OccupancyView::showCells() {
     workers += cell.workers();
   }
   const QString who = workersText(*run_, cells);
-  if (playhead) {
+  if (run_->begin().mode == libraryMode) {
+    caption_->setLine(libraryText(*run_));
+  } else if (playhead) {
     const trace::Time instant = run_->origin() + *playhead;
     const bool inGap = std::ranges::any_of(run_->gaps(), [&](const trace::Gap& gap) {
       return gap.from <= instant && instant < gap.to;

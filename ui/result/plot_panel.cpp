@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include <qcustomplot.h>
 
@@ -15,6 +16,7 @@ namespace {
 // Lower than this, a panel has no room for a note or for a label under the horizontal axis.
 constexpr int roomyHeight = 260;
 constexpr int mostMarkedPoints = 16;
+constexpr int tickWidth = 56;
 constexpr double tipReach = 24;
 
 QString numberText(double value) {
@@ -60,6 +62,32 @@ void styleAxis(QCPAxis* axis, bool logarithmic, int ticks, const QFont& font) {
   axis->grid()->setZeroLinePen(QPen{theme().line});
 }
 
+/// A sweep has a few whole sizes, which make better ticks than the powers of ten between them.
+void tickAtSizes(QCPAxis* axis, const trace::Plot& plot, std::size_t mostTicks) {
+  std::set<double> sizes;
+  for (const trace::Series& series : plot.series) {
+    for (const double x : series.x) {
+      if (!(x >= 1 && x < 1e6 && x == std::floor(x))) {
+        return;
+      }
+      sizes.insert(x);
+    }
+  }
+  if (!plot.log_x || sizes.size() < 2 || sizes.size() > mostMarkedPoints) {
+    return;
+  }
+  const double gap = std::pow(*sizes.rbegin() / *sizes.begin(), 1 / static_cast<double>(mostTicks));
+  const auto ticker = QSharedPointer<QCPAxisTickerText>::create();
+  double free = 0;
+  for (const double size : sizes) {
+    if (size >= free) {
+      ticker->addTick(size, countText(static_cast<std::uint64_t>(size)));
+      free = size * gap;
+    }
+  }
+  axis->setTicker(ticker);
+}
+
 void addSeries(QCustomPlot& chart, const trace::Plot& plot, const trace::Series& series,
                const QColor& color) {
   QCPGraph* graph = chart.addGraph();
@@ -94,7 +122,7 @@ PlotPanel::PlotPanel()
   axes_->setContentsMargins(0, 3, 0, 0);
   note_->setFont(smallFont(*this));
   chart_->setMinimumHeight(60);
-  chart_->axisRect()->setMinimumMargins({4, 6, 14, 4});
+  chart_->axisRect()->setMinimumMargins({4, 6, 20, 4});
 
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins({});
@@ -175,11 +203,12 @@ void PlotPanel::draw() {
 
   const bool roomy = height() >= roomyHeight;
   note_->setVisible(roomy && !plot.note.empty());
-  legend_->setMostLines(roomy ? 2 : 1);
+  legend_->setMostLines(roomy ? 3 : 1);
   axes_->setLine(roomy ? text(plot.title + "  ·  " + plot.y_label)
                        : tr("%1, by %2").arg(text(plot.y_label), text(plot.x_label)));
   chart_->xAxis->setLabel(roomy ? text(plot.x_label) : QString{});
   styleAxis(chart_->xAxis, plot.log_x, 5, smallFont(*this));
+  tickAtSizes(chart_->xAxis, plot, static_cast<std::size_t>(std::max(2, width() / tickWidth)));
   styleAxis(chart_->yAxis, plot.log_y, std::clamp(height() / 60, 2, 6), smallFont(*this));
   chart_->xAxis->scaleRange(1.03);
   chart_->yAxis->scaleRange(1.1);

@@ -6,6 +6,7 @@
 #include "ui/common/text.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
+#include "ui/matrix/matrix_view.hpp"
 #include "ui/result/picture_strip.hpp"
 #include "ui/result/plot_panel.hpp"
 
@@ -25,7 +26,9 @@ ResultView::ResultView(Workspace& workspace)
       dataset_(new ElidedLabel),
       pictures_(new PictureStrip),
       classes_(new Legend(2)),
+      matrix_(new MatrixView(workspace.session, workspace.cursor)),
       plots_(new PlotPanel),
+      body_(new QBoxLayout(QBoxLayout::TopToBottom)),
       hint_(plainLabel({}, "muted")) {
   makePanel(this);
   setMinimumWidth(240);
@@ -33,19 +36,28 @@ ResultView::ResultView(Workspace& workspace)
   dataset_->setFont(smallFont(*this));
   hint_->setAlignment(Qt::AlignCenter);
 
+  body_->setSpacing(6);
+  body_->addWidget(matrix_, 1);
+  body_->addWidget(plots_, 1);
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins(8, 4, 8, 2);
   column->setSpacing(2);
   column->addWidget(dataset_);
   column->addWidget(pictures_, 6);
   column->addWidget(classes_);
-  column->addWidget(plots_, 4);
+  column->addLayout(body_, 4);
   column->addWidget(hint_, 1);
 
   connect(&workspace.session, &Session::changed, this, &ResultView::refresh);
   connect(&player_, &MapPlayer::changed, this, &ResultView::refresh);
+  connect(matrix_, &MatrixView::changed, this, &ResultView::refresh);
   connect(pictures_, &PictureStrip::regionChosen, this, &ResultView::readRegion);
   refresh();
+}
+
+void ResultView::skipToEnd() {
+  player_.skipToEnd();
+  matrix_->player().skipToEnd();
 }
 
 void ResultView::resizeEvent(QResizeEvent*) { refresh(); }
@@ -59,22 +71,16 @@ void ResultView::refresh() {
   pictures_->setVisible(!pictures_->isEmpty());
   pictures_->setMaximumHeight(std::max(pictures_->minimumHeight(), pictures_->fullHeight()));
   showClasses();
+  showTitle();
 
-  dataset_->setVisible(results.dataset != nullptr);
-  if (results.dataset) {
-    QStringList lines{text(results.dataset->name)};
-    for (const trace::Fact& fact : results.dataset->facts) {
-      lines << text(fact.name + ": " + fact.value);
-    }
-    const trace::ImagePtr& map = player_.map();
-    dataset_->setLine(map && !map->caption.empty() ? lines[0] + " · " + text(map->caption)
-                                                   : lines.join(" · "));
-    dataset_->setToolTip(plainTip((lines << text(results.dataset->credit)).join('\n').trimmed()));
-  }
-
+  matrix_->setVisible(matrix_->pictures() > 0);
+  // In a wide view the pictures form a column, so that a plot keeps the whole height.
+  const bool beside = matrix_->pictures() > 0 && width() > height();
+  body_->setDirection(beside ? QBoxLayout::LeftToRight : QBoxLayout::TopToBottom);
+  body_->setStretch(1, beside ? 2 : 1);
   plots_->setPlots(results.plots);
   plots_->setVisible(!results.plots.empty());
-  hint_->setVisible(results.plots.empty());
+  hint_->setVisible(results.plots.empty() && matrix_->pictures() == 0);
   if (!pictures_->isEmpty()) {
     hint_->setText(workspace_.session.showsFile()
                        ? QString{}
@@ -84,6 +90,26 @@ void ResultView::refresh() {
   } else {
     hint_->setText(tr("This run makes no map or plot. See the timeline and the comparison."));
   }
+}
+
+void ResultView::showTitle() {
+  const auto& dataset = workspace_.session.shown().results.dataset;
+  QStringList lines;
+  if (dataset) {
+    lines << text(dataset->name);
+  }
+  if (!matrix_->caption().isEmpty()) {
+    lines << matrix_->caption();
+  }
+  for (const trace::Fact& fact : dataset ? dataset->facts : std::vector<trace::Fact>{}) {
+    lines << text(fact.name + ": " + fact.value);
+  }
+  dataset_->setVisible(!lines.empty());
+  const trace::ImagePtr& map = player_.map();
+  dataset_->setLine(dataset && map && !map->caption.empty() ? lines[0] + " · " + text(map->caption)
+                                                            : lines.join(" · "));
+  lines << (dataset ? text(dataset->credit) : QString{});
+  dataset_->setToolTip(plainTip(lines.join('\n').trimmed()));
 }
 
 void ResultView::showClasses() {

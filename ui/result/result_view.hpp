@@ -5,16 +5,18 @@
 #include "ui/model/workspace.hpp"
 #include "ui/result/map_player.hpp"
 
+class QBoxLayout;
 class QLabel;
 
 namespace cagtp::ui {
 
 class ElidedLabel;
 class Legend;
+class MatrixView;
 class PictureStrip;
 class PlotPanel;
 
-/// What the experiment computed: pictures of a scene above, plots below.
+/// What the experiment computed: pictures of a scene or a matrix, and plots.
 class ResultView : public QWidget {
   Q_OBJECT
 
@@ -22,6 +24,8 @@ class ResultView : public QWidget {
   explicit ResultView(Workspace& workspace);
 
   [[nodiscard]] MapPlayer& player() { return player_; }
+  /// Ends the replays of maps and tiles.
+  void skipToEnd();
 
  signals:
   void declined(const QString& why);
@@ -31,6 +35,7 @@ class ResultView : public QWidget {
 
  private:
   void refresh();
+  void showTitle();
   void showClasses();
   void readRegion(const trace::Region& region);
 
@@ -39,7 +44,9 @@ class ResultView : public QWidget {
   ElidedLabel* dataset_;
   PictureStrip* pictures_;
   Legend* classes_;
+  MatrixView* matrix_;
   PlotPanel* plots_;
+  QBoxLayout* body_;  // of the matrix and the plots
   QLabel* hint_;
 };
 

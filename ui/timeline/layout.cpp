@@ -56,11 +56,15 @@ TimelineLayout::TimelineLayout(const std::vector<trace::RunPtr>& runs, const Vie
     Pane pane{.run = run, .header = {0, top, size.width(), lineHeight + 4}};
     const QRect body{gutter, pane.header.bottom() + 2, width,
                      std::max(1, each - pane.header.height() - 3)};
-    const std::vector<trace::Unit> units = run->units();
+    // A library's run has no lanes, only a line that says so.
+    const std::vector<trace::Unit> units =
+        run->begin().mode == libraryMode ? std::vector<trace::Unit>{} : run->units();
     for (const trace::Unit& unit : units) {
       pane.mostRows = std::max(pane.mostRows, unit.lanes.size());
     }
-    placeSpans(pane, body, static_cast<double>(units.size() * pane.mostRows) * lineHeight * 1.5);
+    placeSpans(pane, body,
+               static_cast<double>(std::max<std::size_t>(units.size(), 1) * pane.mostRows) *
+                   lineHeight * 1.5);
     pane.unitArea = body.adjusted(0, pane.spanArea.height(), 0, 0);
     placeUnits(pane, units);
     panes.push_back(std::move(pane));

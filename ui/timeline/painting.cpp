@@ -7,6 +7,7 @@
 
 #include "ui/common/text.hpp"
 #include "ui/common/theme.hpp"
+#include "ui/common/widgets.hpp"
 #include "ui/timeline/raster.hpp"
 
 namespace cagtp::ui {
@@ -14,6 +15,7 @@ namespace {
 
 constexpr std::size_t mostRowsInPixel = 48;  // beyond that, an even sample stands for them
 constexpr double namedWidth = 34;
+constexpr int mostMarkedTasks = 1000;
 constexpr int tickSpacing = 96;
 
 /// Spans are muted, so that the strong colours always mean task kinds.
@@ -329,6 +331,31 @@ void paintSelectedUnit(QPainter& painter, const TimelineLayout& layout, UnitPick
   }
 }
 
+void paintOutline(QPainter& painter, const QRectF& item) {
+  painter.setPen(QPen{theme().surface, 1});
+  painter.drawRect(item);
+  painter.setPen(QPen{theme().text, 2, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin});
+  painter.drawRect(item.adjusted(-1, -1, 1, 1));
+}
+
+void paintTasksOfTile(QPainter& painter, const TimelineLayout& layout, std::uint32_t tile) {
+  for (const Pane& pane : layout.panes) {
+    const trace::TileIndex* index = pane.run->tiles();
+    if (index == nullptr) {
+      continue;
+    }
+    const trace::Window window = layout.windowOf(*pane.run, layout.tracks.width());
+    int marked = 0;
+    for (const trace::TaskRecord& task : index->tasks_of(tile)) {
+      if (task.ended >= window.from && task.started <= window.to && ++marked <= mostMarkedTasks) {
+        if (const QRectF item = layout.rectOf(TaskPick{pane.run, task}); !item.isEmpty()) {
+          paintOutline(painter, item);
+        }
+      }
+    }
+  }
+}
+
 }  // namespace
 
 QString runSummary(const trace::RunIndex& run, const Session& session) {
@@ -340,7 +367,9 @@ QString runSummary(const trace::RunIndex& run, const Session& session) {
   const bool whole = end && !session.wasInterrupted(run);
   const char* state = whole ? " traced" : session.isArriving(run) ? " so far" : ", cut short";
   parts << durationText(run.last()) + state;
-  parts << countText(end ? end->tasks : run.task_count() + run.dropped(), "task");
+  if (run.begin().mode != libraryMode) {
+    parts << countText(end ? end->tasks : run.task_count() + run.dropped(), "task");
+  }
   if (run.dropped() > 0) {
     parts << countText(run.dropped()) + " not recorded";
   }
@@ -371,8 +400,12 @@ void paintTracks(QImage& image, const QFont& font, const TimelineLayout& layout,
     paintGaps(painter, layout, pane);
     paintHeader(painter, pane, session);
     paintSpanLabels(painter, layout, pane, viewport);
-    paintUnitLabels(painter, layout, pane);
-    paintScrollMark(painter, pane, viewport);
+    if (pane.run->begin().mode == libraryMode) {
+      paintHint(painter, pane.unitArea, libraryText(*pane.run));
+    } else {
+      paintUnitLabels(painter, layout, pane);
+      paintScrollMark(painter, pane, viewport);
+    }
   }
   QPainter painter{&image};
   painter.setFont(font);
@@ -385,10 +418,9 @@ void paintCursor(QPainter& painter, const TimelineLayout& layout, const Cursor& 
   }
   painter.setClipRect(layout.tracks.united(layout.ruler).adjusted(-2, 0, 2, 0));
   if (const QRectF item = layout.rectOf(cursor.selection()); !item.isEmpty()) {
-    painter.setPen(QPen{theme().surface, 1});
-    painter.drawRect(item);
-    painter.setPen(QPen{theme().text, 2, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin});
-    painter.drawRect(item.adjusted(-1, -1, 1, 1));
+    paintOutline(painter, item);
+  } else if (const auto* pick = std::get_if<TilePick>(&cursor.selection())) {
+    paintTasksOfTile(painter, layout, pick->tile);
   }
   const std::optional<trace::Time> playhead = cursor.playhead();
   const double x = playhead ? std::round(layout.xOf(*playhead)) : -1;

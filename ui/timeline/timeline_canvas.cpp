@@ -17,6 +17,23 @@ constexpr double panStep = 0.15;
 constexpr double dragThreshold = 4;
 constexpr double readableLines = 1.1;
 
+/// From the first start to the last end of a tile's tasks, each counted from its run's origin.
+std::optional<std::pair<trace::Time, trace::Time>> timesOfTile(
+    const std::vector<trace::RunPtr>& runs, std::optional<std::uint32_t> tile) {
+  std::optional<std::pair<trace::Time, trace::Time>> range;
+  for (const trace::RunPtr& run : runs) {
+    if (!tile || run->tiles() == nullptr) {
+      continue;
+    }
+    for (const trace::TaskRecord& task : run->tiles()->tasks_of(*tile)) {
+      const std::pair own{task.started - run->origin(), task.ended - run->origin()};
+      const auto before = range.value_or(own);
+      range = {std::min(before.first, own.first), std::max(before.second, own.second)};
+    }
+  }
+  return range;
+}
+
 }  // namespace
 
 TimelineCanvas::TimelineCanvas(const Session& session, Cursor& cursor)
@@ -263,6 +280,9 @@ void TimelineCanvas::focusSelection() {
     expandLanes(true);
   } else if (const auto* span = std::get_if<SpanPick>(&cursor_.selection())) {
     frame(span->run, span->span);
+  } else if (const auto range = timesOfTile(session_.shown().runs, cursor_.selectedTile())) {
+    const trace::Time margin = (range->second - range->first) / 10;
+    showRange(range->first - margin, range->second + margin);
   } else {
     fit();
   }

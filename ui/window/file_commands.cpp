@@ -12,7 +12,9 @@ namespace {
 
 constexpr auto folderKey = "folder";
 constexpr auto traceFilter = "CAGTP traces (*.cagtp)";
-constexpr auto datasetFilter = "Scenes (*.mat *.npy);;All files (*)";
+constexpr auto truthFilter = "Ground truth (*.mat *.npy);;All files (*)";
+constexpr auto datasetFilter =
+    "Scenes and matrices (*.mat *.npy *.mtx *.mm *.mtx.gz *.mm.gz);;All files (*)";
 
 }  // namespace
 
@@ -71,7 +73,7 @@ void FileCommands::addDatasetCommands() {
                                 [this] { open({choose(tr("Open a dataset"), datasetFilter)}); });
   QAction* truth =
       addCommand("openTruth", tr("Open &Ground Truth…"), Qt::CTRL | Qt::Key_G, [this, controller] {
-        const QString path = choose(tr("Open the dataset's ground truth"), datasetFilter);
+        const QString path = choose(tr("Open the dataset's ground truth"), truthFilter);
         if (!path.isEmpty()) {
           controller->setDataset(controller->settings().input, path.toStdString());
         }
@@ -79,8 +81,10 @@ void FileCommands::addDatasetCommands() {
   QAction* builtIn = addCommand("builtInDataset", tr("Use the &Built-in Dataset"), {},
                                 [controller] { controller->setDataset({}, {}); });
   builtIn->setEnabled(false);
-  connect(controller, &Controller::settingsChanged, this, [controller, builtIn] {
+  connect(controller, &Controller::settingsChanged, this, [controller, truth, builtIn] {
     const trace::Settings& settings = controller->settings();
+    const trace::ExperimentInfo* experiment = controller->experiment();
+    truth->setEnabled(experiment != nullptr && experiment->input_kind == "scene");
     builtIn->setEnabled(!settings.input.empty() || !settings.labels.empty());
   });
   datasetActions_ = {dataset, truth, builtIn};

@@ -74,7 +74,7 @@ void Startup::fail(int status, const QString& problem) {
 void Startup::checkExperiment() {
   const Controller& controller = workspace_.controller;
   const trace::ExperimentInfo* experiment = controller.experiment();
-  if (options_.unattended() && experiment != nullptr && experiment->input.empty() &&
+  if (options_.unattended() && experiment != nullptr && experiment->input_kind.empty() &&
       !options_.settings.input.empty()) {
     fail(badInput,
          tr("%1 takes no dataset. Leave out %2.").arg(text(experiment->name), options_.file));
@@ -105,7 +105,7 @@ void Startup::proceed() {
   ended_ = true;
   if (options_.unattended()) {
     if (!options_.playhead) {
-      window_.result().player().skipToEnd();
+      window_.result().skipToEnd();
     }
     QTimer::singleShot(layoutSettleMs, this, [this] {
       writeScreenshot();

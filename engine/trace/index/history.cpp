@@ -26,7 +26,7 @@ std::uint64_t records_of(const Pass& pass) {
 
 bool History::add(const Event& event) {
   const auto handle = [this]<class T>(const T& value) {
-    if constexpr (is_one_of<T, Tasks, Spans, Occupancy, Gap, RunEnd>) {
+    if constexpr (is_one_of<T, Tasks, Spans, Occupancy, Gap, Tiles, RunEnd>) {
       const auto run = open_runs_.find(value.run);
       if (run == open_runs_.end()) {
         return false;

@@ -41,6 +41,9 @@ RunIndex::RunIndex(RunBegin begin)
 void RunIndex::add(const Tasks& tasks) {
   for (const TaskRecord& task : tasks.records) {
     lane_of(task.device, task.sm, task.worker).tasks.insert(task);
+    if (tiles_) {
+      tiles_->add(task);
+    }
     cover(task.started, task.ended);
     queued_.add(task.submitted - origin(), task.ended - origin());
 
@@ -97,6 +100,22 @@ void RunIndex::add(const Gap& gap) {
   gaps_.push_back(gap);
   dropped_ += gap.dropped;
   last_ = std::max(last_, gap.to);
+}
+
+void RunIndex::add(const Tiles& tiles) {
+  if (tiles.rows == 0 || tiles.columns == 0) {
+    tiles_.reset();
+    return;
+  }
+  if (tiles_ && tiles_->tiles() == tiles) {
+    return;
+  }
+  TileIndex& index = tiles_.emplace(tiles);
+  for (const WorkerLane& lane : lanes_) {
+    for (const TaskRecord& task : lane.tasks.items()) {
+      index.add(task);
+    }
+  }
 }
 
 void RunIndex::add(const RunEnd& end) {
@@ -190,6 +209,9 @@ void RunIndex::replay(std::uint32_t run, std::uint32_t pass,
   RunBegin header = begin_;
   header.pass = pass;
   send(std::move(header));
+  if (tiles_) {
+    send(tiles_->tiles());
+  }
 
   // A worker's records must stay in order, also where it has a lane on several SMs.
   std::map<std::pair<std::uint8_t, std::uint16_t>, std::vector<const WorkerLane*>> workers;

@@ -12,6 +12,7 @@
 #include "engine/trace/events.hpp"
 #include "engine/trace/index/curve.hpp"
 #include "engine/trace/index/lane.hpp"
+#include "engine/trace/index/tile_index.hpp"
 
 namespace cagtp::trace {
 
@@ -61,6 +62,7 @@ class RunIndex {
   void add(const Spans& spans);
   void add(const Occupancy& occupancy);
   void add(const Gap& gap);
+  void add(const Tiles& tiles);
   void add(const RunEnd& end);
 
   [[nodiscard]] const RunBegin& begin() const { return begin_; }
@@ -73,8 +75,10 @@ class RunIndex {
   [[nodiscard]] std::uint64_t task_count() const { return task_count_; }
   [[nodiscard]] std::uint64_t dropped() const { return dropped_; }
   [[nodiscard]] std::uint64_t unknown_spans() const;
-  /// Tasks, spans and worker loads held: the measure of its memory.
-  [[nodiscard]] std::uint64_t records() const { return task_count_ + other_records_; }
+  /// Tasks, spans, worker loads and tiles held: the measure of its memory.
+  [[nodiscard]] std::uint64_t records() const {
+    return task_count_ + other_records_ + (tiles_ ? tiles_->records() : 0);
+  }
 
   [[nodiscard]] const std::vector<WorkerLane>& lanes() const { return lanes_; }
   /// Every SM of every device, used or not, by device and label.
@@ -83,6 +87,8 @@ class RunIndex {
   [[nodiscard]] const std::vector<Gap>& gaps() const { return gaps_; }
   [[nodiscard]] const std::vector<Occupancy>& occupancy() const { return occupancy_; }
   [[nodiscard]] const std::vector<KindTotals>& kinds() const { return kinds_; }
+  /// Null unless the run has a tile map.
+  [[nodiscard]] const TileIndex* tiles() const { return tiles_ ? &*tiles_ : nullptr; }
   /// Tasks submitted and not yet ended, from the run's origin.
   [[nodiscard]] const Curve& queued() const { return queued_; }
 
@@ -123,6 +129,7 @@ class RunIndex {
   std::vector<Occupancy> occupancy_;
   std::vector<KindTotals> kinds_;
   Curve queued_;
+  std::optional<TileIndex> tiles_;
 };
 
 }  // namespace cagtp::trace
