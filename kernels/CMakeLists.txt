@@ -9,4 +9,5 @@ if(CAGTP_PROGRAMS)
   target_link_libraries(cagtp_kernels PUBLIC cagtp::task)
   # ISO mode would not fuse a multiply and an add.
   set_source_files_properties(learn/distance.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+  add_subdirectory(linalg/dense)
 endif()

@@ -14,3 +14,7 @@ target_link_libraries(cagtp_experiments
   PRIVATE fmt::fmt)
 set_source_files_properties(devices.cpp PROPERTIES
   COMPILE_DEFINITIONS CAGTP_VERSION="${PROJECT_VERSION}")
+add_subdirectory(dense)
+add_subdirectory(gemm)
+add_subdirectory(batched_gemm)
+add_subdirectory(cholesky)

@@ -105,9 +105,11 @@ BenchResult Bench::run_traced(const std::string& mode) {
     trial_->measure({mode}, {.least = 1, .most = 1});
     CountingSink sink;
     traced.push_back(trial_->time_traced(mode, sink));
-    if (const auto untraced = trial_->result(mode); !untraced.verified) {
+    const auto untraced = trial_->result(mode);
+    if (!untraced.verified) {
       throw Error{fmt::format("trace-cost: {}", untraced.problem)};
-    } else if (sink.records != untraced.tasks) {
+    }
+    if (sink.records != untraced.tasks) {
       throw Error{fmt::format("trace-cost: only {} of {} tasks were recorded.", sink.records.load(),
                               untraced.tasks)};
     }

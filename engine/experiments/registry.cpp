@@ -13,11 +13,15 @@ Experiment dispatch();
 Experiment chain();
 Experiment stencil();
 Experiment granularity();
+Experiment gemm();
+Experiment batched_gemm();
+Experiment cholesky();
 Experiment kmeans();
 
 const std::vector<Experiment>& all_experiments() {
   static const std::vector<Experiment> all = [] {
-    std::vector list{round_trip(), dispatch(), chain(), stencil(), granularity(), kmeans()};
+    std::vector list{round_trip(), dispatch(),     chain(),    stencil(), granularity(),
+                     gemm(),       batched_gemm(), cholesky(), kmeans()};
     for (auto& experiment : list) {
       std::ranges::copy(pool_parameters(), std::back_inserter(experiment.info.parameters));
     }

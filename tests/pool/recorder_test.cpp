@@ -48,8 +48,8 @@ TEST_P(TracedPool, FileCanBeReadWhileItGrows) {
   EXPECT_EQ(std::ranges::count(tasks, trace::TaskRecord::failed, &trace::TaskRecord::flags), 1);
   const auto devices = events.of<trace::RunBegin>().at(0).devices;
   ASSERT_EQ(devices.size(), on().processors().size());
-  for (std::uint8_t d = 0; d < devices.size(); ++d) {
-    EXPECT_GT(std::ranges::count(tasks, d, &trace::TaskRecord::device), 0) << "no lane on " << +d;
+  for (std::size_t d = 0; d < devices.size(); ++d) {
+    EXPECT_GT(std::ranges::count(tasks, d, &trace::TaskRecord::device), 0) << "no lane on " << d;
   }
 }
 

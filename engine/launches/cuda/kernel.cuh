@@ -65,9 +65,16 @@ __device__ inline void log_block(const LaunchArguments& arguments, std::uint64_t
   }
 }
 
+/// A task's own register budget holds here as in a pool. 0 leaves the choice to the compiler.
+template <class T>
+inline constexpr int launch_blocks = 0;
+template <class T>
+  requires requires { T::registers; }
+inline constexpr int launch_blocks<T> = blocks_within(task_threads<T>, T::registers);
+
 /// An ordinary kernel that runs one task a block.
 template <class T>
-__global__ void __launch_bounds__(task_threads<T>)
+__global__ void __launch_bounds__(task_threads<T>, launch_blocks<T>)
     launch(const T first, const __grid_constant__ LaunchArguments arguments) {
   const std::uint64_t started = arguments.log != nullptr ? global_timer() : 0;
   const T task = arguments.descriptors == nullptr

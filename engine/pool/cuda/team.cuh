@@ -17,8 +17,7 @@ inline constexpr int worker_threads = std::max({task_threads<Tasks>...});
 /// Left to itself it either spills a heavy task or spends registers freely on a light one.
 template <class... Tasks>
 inline constexpr int workers_to_fit =
-    std::clamp(65'536 / (worker_threads<Tasks...> * std::max({task_registers<Tasks>...})), 1,
-               std::min(16, 1024 / worker_threads<Tasks...>));
+    blocks_within(worker_threads<Tasks...>, std::max({task_registers<Tasks>...}));
 
 /// The place of T among Tasks.
 template <class T, class First, class... Rest>

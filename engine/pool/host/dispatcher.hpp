@@ -71,7 +71,7 @@ class Dispatcher {
   void drop(const Assignment& first, std::uint32_t count, bool spoiled);
   void start(Job& job);
   void enqueue(const Assignment& first, std::uint32_t count, std::uint64_t turn, Affinity affinity);
-  void release(Job& job, std::uint32_t node, trace::Time time);
+  void release(Job& job, std::uint32_t number, trace::Time time);
   void follow_edges(Job& job, std::uint32_t node);
   void end(Job& job, bool spoiled);
   void settle();

@@ -148,9 +148,9 @@ class QueueFeeder final : public Feeder {
 
   bool send_backlog() {
     const std::uint32_t before = fed_;
-    for (auto queue = backlog_.rbegin(); queue != backlog_.rend(); ++queue) {
-      for (; !queue->empty() && has_room(); queue->pop_front()) {
-        board_.feed.write(fed_++, queue->front());
+    for (std::size_t priority = backlog_.size(); priority-- > 0;) {
+      for (auto& queue = backlog_[priority]; !queue.empty() && has_room(); queue.pop_front()) {
+        board_.feed.write(fed_++, queue.front());
       }
     }
     if (fed_ == before) {

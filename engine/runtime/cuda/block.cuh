@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "kernels/task.hpp"
@@ -18,6 +19,12 @@ __device__ inline std::uint32_t sm_label() {
   std::uint32_t label = 0;
   asm volatile("mov.u32 %0, %%smid;" : "=r"(label));
   return label;
+}
+
+/// How many blocks fit a SM at that many registers a thread, for __launch_bounds__. It stays within
+/// the threads and blocks that a SM of compute capability 7.5 holds.
+constexpr int blocks_within(int threads, int registers) {
+  return std::clamp(65'536 / (threads * registers), 1, std::min(16, 1024 / threads));
 }
 
 /// The part of a task's Block that is the same in every mode; see Core for the members.
