@@ -1,0 +1,270 @@
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "engine/experiments/cg/library.hpp"
+#include "engine/experiments/cg/passes.hpp"
+#include "engine/experiments/cg/reference.hpp"
+#include "engine/experiments/experiment.hpp"
+#include "engine/experiments/sparse/input.hpp"
+#include "engine/experiments/sparse/matrices.hpp"
+#include "engine/experiments/sparse/room.hpp"
+#include "engine/experiments/sparse/sweep.hpp"
+
+namespace cagtp::experiments {
+namespace conjugate {
+namespace {
+
+constexpr int swept_iterations = 100;
+
+/// The loaded matrix, or else a generated one. Refuses what does not fit before making it.
+template <class T>
+sparse::MatrixPointer input_matrix(const Setup& setup) {
+  sparse::MatrixPointer loaded = sparse::loaded_matrix(setup);
+  const auto n =
+      loaded != nullptr ? loaded->rows : static_cast<std::size_t>(setup.parameters.integer("n"));
+  const auto rows = static_cast<double>(n);
+  const double entries = loaded != nullptr ? static_cast<double>(loaded->entries()) : 5 * rows;
+  // The tasks and the library each have the matrix and their own vectors.
+  sparse::require_room(setup.device,
+                       {fmt::format("cg on {} rows and {:.0f} entries", n, entries), entries,
+                        2 * entries * (sizeof(T) + 4) + rows * (17 * sizeof(T) + 8),
+                        entries * (12 + sizeof(T)) + rows * 100});
+  return loaded != nullptr ? loaded : sparse::shown_matrix(setup, sparse::poisson_matrix(n));
+}
+
+template <class T>
+const data::Matrix& accepted(const data::Matrix& matrix) {
+  sparse::require_usable(matrix, std::numeric_limits<T>::max());
+  sparse::require_symmetric_with_positive_diagonal(matrix, std::numeric_limits<T>::min());
+  return matrix;
+}
+
+/// Even a fixed number of iterations ends once the residual nears underflow.
+Limits limits_of(const Parameters& parameters, double epsilon) {
+  const bool fixed = parameters.text("stop") == "never";
+  return {fixed ? epsilon * epsilon : std::max(parameters.real("tolerance"), epsilon),
+          static_cast<std::uint32_t>(parameters.integer("iterations")), fixed};
+}
+
+template <class T>
+class Solve final : public Instance {
+ public:
+  explicit Solve(const Setup& setup)
+      : setup_{setup},
+        matrix_{input_matrix<T>(setup)},
+        system_{accepted<T>(*matrix_),
+                static_cast<std::uint64_t>(setup.parameters.integer("seed"))},
+        limits_{limits_of(setup.parameters, epsilon)},
+        passes_{setup.device, system_, limits_,
+                static_cast<std::size_t>(setup.parameters.integer("tasks"))} {}
+
+  void reset(Executor& executor, Purpose purpose) override {
+    in_library_ = false;
+    stepping_ = purpose == Purpose::step;
+    stepped_ = 0;
+    passes_.reset();
+    if (!stepping_) {
+      executor.prepare(passes_.whole());
+    }
+  }
+
+  bool advance(Executor& executor) override {
+    if (!stepping_) {
+      executor.run(passes_.whole());
+      return false;
+    }
+    // The first step needs the pass that comes before any iteration.
+    do {
+      executor.run(passes_.single(side()));
+    } while (++stepped_ < 2);
+    return passes_.scalars(side()).status == Status::running;
+  }
+
+  void reset_library(Purpose /*purpose*/) override {
+    in_library_ = true;
+#if defined(CAGTP_HAS_CUDA)
+    if (!library_ && setup_.device.has_gpu()) {
+      library_ = gpu_library<T>(setup_.device, system_, limits_);
+    }
+#endif
+    if (!library_) {
+      library_ = cpu_library<T>(setup_.device, system_, limits_);
+    }
+    library_->reset();
+  }
+
+  void run_library() override { library_->solve(setup_.interrupt); }
+
+  void publish(std::uint32_t /*run*/) override {
+    const Solution now = solution();
+    trace::Series curve{.name = "residual"};
+    for (std::size_t i = 0; i < now.residuals.size() && now.residuals[i] > 0; ++i) {
+      curve.x.push_back(static_cast<double>(i));
+      curve.y.push_back(now.residuals[i]);
+    }
+    setup_.sink.send(trace::Plot{
+        .title = "Residual",
+        .x_label = "Iteration",
+        .y_label = "‖r‖ / ‖b‖",
+        .log_y = true,
+        .series = {std::move(curve)},
+        .note = "As the recurrence has it. The true residual stops falling where rounding takes "
+                "over, and the metric 'residual' is that one."});
+  }
+
+  Outcome check() override {
+    const Solution now = solution();
+    if (textbook_.empty()) {
+      textbook_ = textbook_residuals(system_);
+      spmv_norm_ = sparse::norm_of(
+          sparse::reference_product(system_.matrix, std::vector(system_.matrix.rows, 1.0)).values);
+    }
+    const Verdict verdict = verify(system_, textbook_, now, epsilon);
+    if (!limits_.fixed && now.status == Status::out_of_iterations &&
+        !std::exchange(warned_, true)) {
+      setup_.sink.send(trace::Notice{
+          trace::Notice::Level::warning,
+          fmt::format("After {} iterations the residual is {:.3g}, not yet {:.3g}. Allow more "
+                      "iterations, or check that the matrix is positive definite.",
+                      now.iterations(), verdict.residual, limits_.residual)});
+    }
+    return {in_library_ ? 0 : passes_.tasks(now.iterations()),
+            {{"residual", verdict.residual},
+             {"error", verdict.error},
+             {"iterations", static_cast<double>(now.iterations())},
+             {"converged", now.status == Status::converged ? 1 : 0},
+             {"spmv_norm", spmv_norm_}},
+            verdict.problem};
+  }
+
+  [[nodiscard]] bool always_checkable() const override { return true; }
+
+  std::map<std::string, Metrics> survey(const std::vector<std::string>& modes) override {
+    if (setup_.parameters.text("sweep") == "none") {
+      return {};
+    }
+    sparse::Sweep sweep{"cg",
+                        "n",
+                        {1024, 4096, 16'384, 65'536},
+                        {{"stop", "never"}, {"iterations", std::to_string(swept_iterations)}}};
+    if (setup_.device.has_gpu() && !setup_.device.several()) {
+      sweep.values.insert(sweep.values.end(), {262'144, 1'048'576});
+    }
+    trace::Plot plot{"Time by size", "Rows", "Time an iteration (µs)", true, true};
+    plot.note = fmt::format("{} iterations on Poisson matrices.", swept_iterations);
+    for (const auto& [mode, results] : run_sweep(setup_, sweep, modes)) {
+      auto& series = plot.series.emplace_back(trace::Series{.name = mode, .x = sweep.values});
+      for (const auto& result : results) {
+        series.y.push_back(result.seconds * 1e6 / swept_iterations);
+      }
+    }
+    setup_.sink.send(std::move(plot));
+    return {};
+  }
+
+ private:
+  static constexpr double epsilon = std::numeric_limits<T>::epsilon();
+
+  [[nodiscard]] int side() const { return static_cast<int>(stepped_ % 2); }
+
+  /// Throws InputError if the solve has shown the matrix to be unfit.
+  [[nodiscard]] Solution solution() const {
+    Solution now = in_library_ ? library_->solution() : passes_.solution(side());
+    if (now.status == Status::indefinite || now.status == Status::overflowed) {
+      const data::Matrix& a = system_.matrix;
+      const bool indefinite = now.status == Status::indefinite;
+      throw InputError{fmt::format(
+          "{} ({} × {}) {} in {}: iteration {} {}", a.name, a.rows, a.columns,
+          indefinite ? "is not positive definite" : "cannot be solved",
+          setup_.parameters.text("precision"), now.iterations() + 1,
+          indefinite
+              ? "found a direction p with p·Ap ≤ 0. Conjugate gradients need a matrix that is."
+              : "left the range of that precision. Scale the matrix, or check that it is "
+                "positive definite.")};
+    }
+    return now;
+  }
+
+  const Setup setup_;
+  sparse::MatrixPointer matrix_;
+  System system_;
+  Limits limits_;
+  Passes<T> passes_;
+  std::unique_ptr<Library> library_;
+
+  bool in_library_ = false;
+  bool stepping_ = false;
+  std::uint32_t stepped_ = 0;  // passes
+  bool warned_ = false;
+  std::vector<double> textbook_;
+  double spmv_norm_ = 0;
+};
+
+bool is_single(const Parameters& parameters) { return parameters.text("precision") == "f32"; }
+
+TaskSet tasks(const Parameters& parameters) {
+  return is_single(parameters) ? cg_tasks<float>() : cg_tasks<double>();
+}
+
+/// A second worker hides memory latency once every SM has rows, and before that only adds polling.
+PoolShape shape(const Parameters& parameters, Variant /*variant*/, int sms) {
+  const std::int64_t rows = std::int64_t{sms} * kernels::cg::Iterate<double>::row_threads;
+  return {.workers_per_sm = parameters.integer("n") > rows ? 2 : 1};
+}
+
+std::unique_ptr<Instance> make(const Setup& setup) {
+  if (is_single(setup.parameters)) {
+    return std::make_unique<Solve<float>>(setup);
+  }
+  return std::make_unique<Solve<double>>(setup);
+}
+
+}  // namespace
+}  // namespace conjugate
+
+Experiment cg() {
+  return {
+      .info =
+          {.name = "cg",
+           .title = "Conjugate gradients",
+           .group = "Algebra",
+           .summary = "Solves a sparse symmetric positive definite system with Jacobi "
+                      "preconditioning. An iteration is one batch, and the tasks themselves decide "
+                      "when to stop.",
+           .look_for = "An iteration is a thin wave of tasks, and the gap after it is the cost of "
+                       "a dependency. The slot variants cross PCIe twice in each gap; device-queue "
+                       "and graph stay on the GPU.",
+           .input = "a Poisson matrix",
+           .parameters =
+               {integer_parameter("n", "Rows", 16'384, {1, 1e12},
+                                  "Of the generated matrix: the points of a square grid."),
+                choice_parameter("precision", "Precision", {"f64", "f32"},
+                                 "Of the matrix and the vectors."),
+                integer_parameter("iterations", "Iterations", 10'000, {1, 1e6}, "The most to run."),
+                choice_parameter("stop", "Stop early", {"converged", "never"},
+                                 "Whether to stop once the tolerance is met."),
+                real_parameter("tolerance", "Tolerance", 1e-10, {0, 0.5}, "",
+                               "The relative residual to reach, but no less than the precision's "
+                               "epsilon."),
+                integer_parameter("tasks", "Tasks", 0, {0, 4096},
+                                  "In one iteration; 0 lets the device's size decide."),
+                integer_parameter("seed", "Seed", 0, {0, 1e9},
+                                  "Draws the solution from which the right side is made."),
+                choice_parameter("sweep", "Sweep", {"none", "size"},
+                                 "Also plots every mode's time against the number of rows.")},
+           .input_kind = "matrix",
+           .library = "cuSPARSE and cuBLAS in a graph"},
+      .tasks = conjugate::tasks,
+      .shape = conjugate::shape,
+      .make = conjugate::make,
+      .cases = {{"cg",
+                 "Poisson 128², FP64, 500 iterations",
+                 {{"n", "16384"}, {"iterations", "500"}, {"stop", "never"}},
+                 "library",
+                 1.5}}};
+}
+
+}  // namespace cagtp::experiments

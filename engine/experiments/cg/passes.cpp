@@ -1,0 +1,134 @@
+#include "engine/experiments/cg/passes.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "engine/experiments/sparse/matrices.hpp"
+
+namespace cagtp::experiments::conjugate {
+namespace {
+
+using kernels::cg::Control;
+using kernels::cg::Own;
+using kernels::cg::Row;
+using kernels::cg::Sums;
+
+constexpr std::size_t divide_up(std::size_t value, std::size_t unit) {
+  return (value + unit - 1) / unit;
+}
+
+/// Writes `parts` where `pointer` lies in `buffer`.
+template <class Part>
+void write(Buffer<std::byte>& buffer, const Part* pointer, const std::vector<Part>& parts) {
+  buffer.write(
+      std::as_bytes(std::span{parts}),
+      static_cast<std::size_t>(reinterpret_cast<const std::byte*>(pointer) - buffer.data()));
+}
+
+}  // namespace
+
+template <class T>
+template <class Part>
+std::vector<Part> Passes<T>::read(const Buffer<std::byte>& buffer, const Part* pointer,
+                                  std::size_t count) {
+  std::vector<Part> parts(count);
+  buffer.read(
+      std::as_writable_bytes(std::span{parts}),
+      static_cast<std::size_t>(reinterpret_cast<const std::byte*>(pointer) - buffer.data()));
+  return parts;
+}
+
+template <class T>
+Passes<T>::Passes(const Device& device, const System& system, const Limits& limits,
+                  std::size_t tasks)
+    : system_{system}, limits_{limits}, record_{device, limits} {
+  const data::Matrix& a = system.matrix;
+  const std::uint32_t lanes = kernels::sparse::lanes_for(a.rows, a.entries());
+  if (tasks == 0) {
+    // A small system is bound by how fast one SM loads, so it is spread over all of them. On a CPU
+    // a task must be worth a wake-up.
+    const auto sms = static_cast<std::size_t>(device.sms());
+    const std::size_t threads = a.rows * lanes;
+    tasks = device.has_gpu() ? std::min(divide_up(threads, Iterate::row_threads / 2),
+                                        threads > sms * Iterate::row_threads ? 2 * sms : sms)
+                             : std::min(divide_up(a.entries(), 8192), sms);
+  }
+  const std::size_t rows_a_task = divide_up(a.rows, tasks);
+  tasks = divide_up(a.rows, rows_a_task);
+
+  matrix_ = {device, a.entries() * (sizeof(T) + 4) + (a.rows + 1) * 4};
+  vectors_ = {device, a.rows * (2 * sizeof(Row<T>) + sizeof(Own<T>))};
+  control_ = {device, sizeof(Control) + 2 * tasks * sizeof(Sums)};
+  task_ = {.values = reinterpret_cast<const T*>(matrix_.data()),
+           .vectors = reinterpret_cast<Row<T>*>(vectors_.data()),
+           .control = reinterpret_cast<Control*>(control_.data()),
+           .rows = static_cast<std::uint32_t>(a.rows),
+           .entries = static_cast<std::uint32_t>(a.entries()),
+           .rows_a_task = static_cast<std::uint32_t>(rows_a_task),
+           .tasks = static_cast<std::uint16_t>(tasks),
+           .lanes = static_cast<std::uint8_t>(lanes)};
+  write(matrix_, task_.values, sparse::converted<T>(a.values));
+  write(matrix_, task_.column_of(), a.column_of);
+  write(matrix_, task_.row_starts(), a.row_starts);
+
+  BatchOptions options;
+  for (std::uint32_t pass = 0; pass < limits.passes_a_round(); ++pass) {
+    Iterate task = task_;
+    task.side = pass % 2;
+    options.after = {whole_.add(tasks, task, options)};
+    if (pass < 2) {
+      single_.at(pass).add(tasks, task);
+    }
+  }
+  if (limits.fixed) {
+    whole_.repeat(limits.rounds());
+  } else {
+    whole_.repeat_until(record_.done(), limits.rounds());
+  }
+}
+
+template <class T>
+void Passes<T>::reset() {
+  std::vector<Row<T>> rows(task_.rows);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    rows[i] = {static_cast<T>(system_.b[i]), 0, 0, static_cast<T>(system_.inverse_diagonal[i])};
+  }
+  write(vectors_, task_.rows_of(0), rows);
+  write(vectors_, task_.own(), std::vector<Own<T>>(task_.rows));
+  write(control_, task_.control, std::vector{Control{.goal = record_.goal()}});
+  record_.clear();
+}
+
+template <class T>
+kernels::cg::Scalars Passes<T>::scalars(int side) const {
+  return read(control_, task_.control, 1).front().scalars[side];
+}
+
+template <class T>
+Solution Passes<T>::solution(int side) const {
+  Solution solution = record_.solution(scalars(side));
+  if (solution.status == Status::running) {
+    Sums total{};
+    for (const Sums& sums : read(control_, task_.sums_of(side), task_.tasks)) {
+      total += sums;
+    }
+    solution.residuals.push_back(std::sqrt(total.rr));
+  }
+  solution.x.reserve(task_.rows);
+  for (const Own<T>& own : read(vectors_, task_.own(), task_.rows)) {
+    solution.x.push_back(own.x);
+  }
+  return solution;
+}
+
+template <class T>
+std::uint64_t Passes<T>::tasks(std::size_t iterations) const {
+  return whole_.tasks() *
+         (limits_.fixed ? limits_.rounds() : divide_up(iterations + 2, limits_.passes_a_round()));
+}
+
+template class Passes<float>;
+template class Passes<double>;
+
+}  // namespace cagtp::experiments::conjugate

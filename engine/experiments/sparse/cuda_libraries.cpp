@@ -1,0 +1,167 @@
+#include "engine/experiments/sparse/cuda_libraries.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include "engine/trace/records.hpp"
+
+namespace cagtp::experiments::sparse {
+namespace {
+
+constexpr std::size_t blas_workspace_bytes = std::size_t{4} << 20U;
+
+void* open_library(const char* name, int version) {
+  const std::string file = fmt::format("lib{}.so.{}", name, version);
+  for (const std::string& path : {CAGTP_CUDA_LIBRARIES "/" + file, file}) {
+    if (void* library = dlopen(path.c_str(), RTLD_NOW)) {
+      return library;
+    }
+  }
+  throw Error{fmt::format("The library mode cannot load {}: {}. Install it, or use other modes.",
+                          file, dlerror())};
+}
+
+/// Never empty, because cuSPARSE refuses a null pointer.
+template <class To, class From>
+Buffer<To> upload(const Device& device, const std::vector<From>& values) {
+  std::vector<To> copy(values.begin(), values.end());
+  copy.resize(std::max<std::size_t>(copy.size(), 1));
+  return {device, copy};
+}
+
+template <class T>
+DenseVector dense_vector(std::int64_t size, T* values) {
+  cusparseDnVecDescr_t vector = nullptr;
+  check(CAGTP_LOADED(cusparseCreateDnVec)(&vector, size, values, data_type<T>),
+        "describing a vector");
+  return DenseVector{vector};
+}
+
+}  // namespace
+
+void* library_function(std::string_view name) {
+  void* library = name.starts_with("cublas") ? open_library("cublas", CUBLAS_VER_MAJOR)
+                                             : open_library("cusparse", CUSPARSE_VER_MAJOR);
+  void* function = dlsym(library, std::string{name}.c_str());
+  if (function == nullptr) {
+    throw Error{fmt::format("There is no {} here. The library mode needs a newer CUDA.", name)};
+  }
+  return function;
+}
+
+void Destroy::operator()(cublasHandle_t handle) const { CAGTP_LOADED(cublasDestroy)(handle); }
+void Destroy::operator()(cusparseHandle_t handle) const { CAGTP_LOADED(cusparseDestroy)(handle); }
+void Destroy::operator()(cusparseSpMatDescr_t matrix) const {
+  CAGTP_LOADED(cusparseDestroySpMat)(matrix);
+}
+void Destroy::operator()(cusparseDnMatDescr_t matrix) const {
+  CAGTP_LOADED(cusparseDestroyDnMat)(matrix);
+}
+void Destroy::operator()(cusparseDnVecDescr_t vector) const {
+  CAGTP_LOADED(cusparseDestroyDnVec)(vector);
+}
+
+void check(cusparseStatus_t status, const char* doing) {
+  if (status != CUSPARSE_STATUS_SUCCESS) {
+    throw DeviceError{fmt::format("cuSPARSE failed while {}: {}.", doing,
+                                  CAGTP_LOADED(cusparseGetErrorString)(status))};
+  }
+}
+
+void check(cublasStatus_t status, const char* doing) {
+  if (status != CUBLAS_STATUS_SUCCESS) {
+    throw DeviceError{fmt::format("cuBLAS failed while {}: {}.", doing,
+                                  CAGTP_LOADED(cublasGetStatusString)(status))};
+  }
+}
+
+SparseHandle sparse_handle(cudaStream_t stream) {
+  cusparseHandle_t made = nullptr;
+  check(CAGTP_LOADED(cusparseCreate)(&made), "starting");
+  SparseHandle handle{made};
+  check(CAGTP_LOADED(cusparseSetStream)(made, stream), "choosing a stream");
+  return handle;
+}
+
+Blas::Blas(const Device& device, cudaStream_t stream, cublasPointerMode_t scalars)
+    : workspace_{device, blas_workspace_bytes} {
+  cublasHandle_t made = nullptr;
+  check(CAGTP_LOADED(cublasCreate)(&made), "starting");
+  handle_.reset(made);
+  check(CAGTP_LOADED(cublasSetStream)(made, stream), "choosing a stream");
+  check(CAGTP_LOADED(cublasSetWorkspace)(made, workspace_.data(), workspace_.size()),
+        "taking its workspace");
+  check(CAGTP_LOADED(cublasSetPointerMode)(made, scalars), "choosing where scalars are");
+}
+
+template <class T>
+DeviceCsr<T>::DeviceCsr(const Device& device, const data::Matrix& matrix)
+    : rows_{static_cast<std::int64_t>(matrix.rows)},
+      columns_{static_cast<std::int64_t>(matrix.columns)},
+      entries_{static_cast<std::int64_t>(matrix.entries())},
+      row_starts_{device, matrix.row_starts},
+      column_of_{upload<std::uint32_t>(device, matrix.column_of)},
+      values_{upload<T>(device, matrix.values)} {}
+
+template <class T>
+SparseMatrix DeviceCsr<T>::describe() const {
+  cusparseSpMatDescr_t matrix = nullptr;
+  check(CAGTP_LOADED(cusparseCreateCsr)(&matrix, rows_, columns_, entries_, row_starts_.data(),
+                                        column_of_.data(), values_.data(), CUSPARSE_INDEX_32I,
+                                        CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, data_type<T>),
+        "describing the matrix");
+  return SparseMatrix{matrix};
+}
+
+template <class T>
+LibrarySpmv<T>::LibrarySpmv(const Device& device, const DeviceCsr<T>& matrix, cudaStream_t stream,
+                            T* x, T* y)
+    : handle_{sparse_handle(stream)},
+      matrix_{matrix.describe()},
+      x_{dense_vector(matrix.columns(), x)},
+      y_{dense_vector(matrix.rows(), y)} {
+  const T one = 1;
+  const T zero = 0;
+  std::size_t bytes = 0;
+  check(CAGTP_LOADED(cusparseSpMV_bufferSize)(handle_.get(), CUSPARSE_OPERATION_NON_TRANSPOSE, &one,
+                                              matrix_.get(), x_.get(), &zero, y_.get(),
+                                              data_type<T>, CUSPARSE_SPMV_CSR_ALG1, &bytes),
+        "sizing SpMV's workspace");
+  workspace_ = {device, bytes + 1};
+  check(CAGTP_LOADED(cusparseSpMV_preprocess)(
+            handle_.get(), CUSPARSE_OPERATION_NON_TRANSPOSE, &one, matrix_.get(), x_.get(), &zero,
+            y_.get(), data_type<T>, CUSPARSE_SPMV_CSR_ALG1, workspace_.data()),
+        "analysing the matrix");
+  check(cudaStreamSynchronize(stream), "analysing the matrix");
+}
+
+template <class T>
+void LibrarySpmv<T>::start(T* x, T* y) {
+  const T one = 1;
+  const T zero = 0;
+  check(CAGTP_LOADED(cusparseDnVecSetValues)(x_.get(), x), "choosing a vector");
+  check(CAGTP_LOADED(cusparseDnVecSetValues)(y_.get(), y), "choosing a vector");
+  check(CAGTP_LOADED(cusparseSpMV)(handle_.get(), CUSPARSE_OPERATION_NON_TRANSPOSE, &one,
+                                   matrix_.get(), x_.get(), &zero, y_.get(), data_type<T>,
+                                   CUSPARSE_SPMV_CSR_ALG1, workspace_.data()),
+        "multiplying a vector");
+}
+
+std::size_t fastest_of(std::size_t count, const std::function<void(std::size_t)>& run) {
+  std::vector<trace::Time> best(count, INT64_MAX);
+  for (int repeat = 0; repeat < 4; ++repeat) {
+    for (std::size_t way = 0; way < count; ++way) {
+      const trace::Time began = trace::now();
+      run(way);
+      best[way] = std::min(best[way], trace::now() - began);
+    }
+  }
+  return static_cast<std::size_t>(std::ranges::min_element(best) - best.begin());
+}
+
+template class DeviceCsr<float>;
+template class DeviceCsr<double>;
+template class LibrarySpmv<float>;
+template class LibrarySpmv<double>;
+
+}  // namespace cagtp::experiments::sparse
