@@ -10,4 +10,5 @@ if(CAGTP_PROGRAMS)
   # ISO mode would not fuse a multiply and an add.
   set_source_files_properties(learn/distance.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
   add_subdirectory(linalg/dense)
+  add_subdirectory(linalg/sparse)
 endif()

@@ -16,12 +16,14 @@ Experiment granularity();
 Experiment gemm();
 Experiment batched_gemm();
 Experiment cholesky();
+Experiment mixed();
+Experiment cg();
 Experiment kmeans();
 
 const std::vector<Experiment>& all_experiments() {
   static const std::vector<Experiment> all = [] {
-    std::vector list{round_trip(), dispatch(),     chain(),    stencil(), granularity(),
-                     gemm(),       batched_gemm(), cholesky(), kmeans()};
+    std::vector list{round_trip(),   dispatch(), chain(), stencil(), granularity(), gemm(),
+                     batched_gemm(), cholesky(), mixed(), cg(),      kmeans()};
     for (auto& experiment : list) {
       std::ranges::copy(pool_parameters(), std::back_inserter(experiment.info.parameters));
     }
