@@ -23,10 +23,11 @@ constexpr int swept_iterations = 100;
 template <class T>
 sparse::MatrixPointer input_matrix(const Setup& setup) {
   sparse::MatrixPointer loaded = sparse::loaded_matrix(setup);
+  const data::Matrix* given = loaded.get();
   const auto n =
-      loaded != nullptr ? loaded->rows : static_cast<std::size_t>(setup.parameters.integer("n"));
+      given != nullptr ? given->rows : static_cast<std::size_t>(setup.parameters.integer("n"));
   const auto rows = static_cast<double>(n);
-  const double entries = loaded != nullptr ? static_cast<double>(loaded->entries()) : 5 * rows;
+  const double entries = given != nullptr ? static_cast<double>(given->entries()) : 5 * rows;
   // The tasks and the library each have the matrix and their own vectors.
   sparse::require_room(setup.device,
                        {fmt::format("cg on {} rows and {:.0f} entries", n, entries), entries,

@@ -37,9 +37,10 @@ sparse::MatrixPointer input_matrix(const Setup& setup) {
   sparse::MatrixPointer loaded = sparse::loaded_matrix(setup);
   const std::size_t n = size_of(setup.parameters, "n");
   const std::size_t length = std::min(n, size_of(setup.parameters, "row-entries"));
-  const auto rows = static_cast<double>(loaded != nullptr ? loaded->rows : n);
-  const auto columns = static_cast<double>(loaded != nullptr ? loaded->columns : n);
-  const auto entries = static_cast<double>(loaded != nullptr ? loaded->entries() : n * length);
+  const data::Matrix* given = loaded.get();
+  const auto rows = static_cast<double>(given != nullptr ? given->rows : n);
+  const auto columns = static_cast<double>(given != nullptr ? given->columns : n);
+  const auto entries = static_cast<double>(given != nullptr ? given->entries() : n * length);
   const Jobs jobs = jobs_of(setup.parameters);
   const auto products = static_cast<double>(jobs.products);
   const auto options = static_cast<double>(jobs.lots * jobs.options);
@@ -52,9 +53,9 @@ sparse::MatrixPointer input_matrix(const Setup& setup) {
        std::max({entries, rows, columns}),
        2 * entries * (sizeof(T) + 4) + (values + products * (rows + columns)) * sizeof(T),
        entries * (16 + sizeof(T)) + values * sizeof(T) + (products * rows + 2 * options) * 16});
-  if (loaded != nullptr) {
+  if (given != nullptr) {
     // No row times 1, 2, 3 … can then overflow.
-    sparse::require_usable(*loaded, std::numeric_limits<T>::max() / (columns * columns + 1));
+    sparse::require_usable(*given, std::numeric_limits<T>::max() / (columns * columns + 1));
     return loaded;
   }
   return sparse::shown_matrix(setup,
