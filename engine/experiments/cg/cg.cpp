@@ -37,9 +37,9 @@ sparse::MatrixPointer input_matrix(const Setup& setup) {
 }
 
 template <class T>
-const data::Matrix& accepted(const data::Matrix& matrix) {
-  sparse::require_usable(matrix, std::numeric_limits<T>::max());
-  sparse::require_symmetric_with_positive_diagonal(matrix, std::numeric_limits<T>::min());
+sparse::MatrixPointer accepted(sparse::MatrixPointer matrix) {
+  sparse::require_usable(*matrix, std::numeric_limits<T>::max());
+  sparse::require_symmetric_with_positive_diagonal(*matrix, std::numeric_limits<T>::min());
   return matrix;
 }
 
@@ -56,7 +56,7 @@ class Solve final : public Instance {
   explicit Solve(const Setup& setup)
       : setup_{setup},
         matrix_{input_matrix<T>(setup)},
-        system_{accepted<T>(*matrix_),
+        system_{*accepted<T>(matrix_),
                 static_cast<std::uint64_t>(setup.parameters.integer("seed"))},
         limits_{limits_of(setup.parameters, epsilon)},
         passes_{setup.device, system_, limits_,
