@@ -67,7 +67,7 @@ void tickAtSizes(QCPAxis* axis, const trace::Plot& plot, std::size_t mostTicks) 
   std::set<double> sizes;
   for (const trace::Series& series : plot.series) {
     for (const double x : series.x) {
-      if (!(x >= 1 && x < 1e6 && x == std::floor(x))) {
+      if (x < 1 || x >= 1e6 || x != std::floor(x)) {
         return;
       }
       sizes.insert(x);
