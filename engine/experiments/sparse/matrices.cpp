@@ -29,8 +29,10 @@ std::string described(const data::Matrix& matrix) {
 }  // namespace
 
 data::Matrix poisson_matrix(std::size_t n) {
-  const auto width = std::max<std::size_t>(
-      1, static_cast<std::size_t>(std::ceil(std::sqrt(static_cast<double>(n)))));
+  std::size_t width = 1;
+  while (width * width < n) {
+    ++width;
+  }
   auto matrix = square_matrix("The Poisson matrix", n, 5 * n);
   const auto add_if = [&](bool present, std::size_t column, double value) {
     if (present) {
