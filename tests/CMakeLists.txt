@@ -7,6 +7,8 @@ function(cagtp_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
   add_executable(test_${name} ${arg_SOURCES})
   cagtp_configure(test_${name})
+  # The work is done in the libraries, and optimising test macros doubles the time of a build.
+  target_compile_options(test_${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
   target_link_libraries(test_${name} PRIVATE ${arg_LIBRARIES} GTest::gtest_main)
   gtest_discover_tests(test_${name}
     TEST_PREFIX ${name}. NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60

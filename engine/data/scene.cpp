@@ -33,6 +33,14 @@ Scene read_array(const std::filesystem::path& path, const auto& read_mat) {
 
 }  // namespace
 
+void Scene::read_rows(std::size_t first, std::size_t count, float* out) const {
+  if (source) {
+    source->read_rows(first, count, out);
+  } else {
+    std::copy_n(values.data() + first * columns * bands, count * columns * bands, out);
+  }
+}
+
 Scene read_scene(const std::filesystem::path& path, const std::string& variable) {
   Scene scene = read_array(path, [&] { return detail::read_mat_scene(path, variable); });
   scene.name = path.filename();

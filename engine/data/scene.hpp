@@ -4,10 +4,25 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace cagtp::data {
+
+/// Reads a scene that stays on disk. One thread at a time may call it.
+class SceneSource {
+ public:
+  virtual ~SceneSource() = default;
+  /// Fills `values` as [row][column][band]. Throws InputError.
+  virtual void read_rows(std::size_t first, std::size_t count, float* values) const = 0;
+};
+
+struct Georeference {
+  std::vector<double> transform;  // GDAL's six numbers; empty if there are none
+  std::string projection;         // as WKT
+};
 
 struct Scene {
   std::string name;    // for people: the file's name, or "Indian Pines"
@@ -15,18 +30,28 @@ struct Scene {
   std::size_t rows = 0;
   std::size_t columns = 0;
   std::size_t bands = 0;
-  std::vector<float> values;  // [row][column][band]
+  std::vector<float> values;  // [row][column][band]; empty if `source` has them
   double sum = 0;             // of the finite values, at the precision in which they were stored
+  std::vector<double> wavelengths = {};  // of each band, where they are known
+  std::string wavelength_unit = {};
+  std::vector<std::size_t> bad_bands = {};  // as the file lists them, counted from 0
+  std::optional<float> no_data = {};        // `values` keeps it, as stored
+  Georeference georeference = {};
+  std::shared_ptr<const SceneSource> source = {};
 
   [[nodiscard]] std::size_t pixels() const { return rows * columns; }
+
+  /// Fills `out` as [row][column][band], whether the scene is in memory or on disk.
+  void read_rows(std::size_t first, std::size_t count, float* out) const;
 };
 
 /// A class a pixel, with the ids that the file gave them. 0 is unlabelled.
 struct GroundTruth {
   std::size_t rows = 0;
   std::size_t columns = 0;
-  std::vector<std::uint16_t> classes;          // [row][column]
-  std::map<std::uint16_t, std::string> names;  // where they are known
+  std::vector<std::uint16_t> classes;                  // [row][column]
+  std::map<std::uint16_t, std::string> names;          // where they are known
+  std::map<std::uint16_t, std::uint32_t> colors = {};  // 0xRRGGBB, where they are known
 };
 
 /// Reads a MATLAB or .npy file; an array of two dimensions is a scene of one band. `variable`

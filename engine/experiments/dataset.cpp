@@ -36,6 +36,10 @@ std::shared_ptr<const Dataset> Datasets::open_scene(const std::string& input,
   return latest_;
 }
 
+std::shared_ptr<const Dataset> Datasets::open(const DatasetFiles& files) {
+  return open_scene(files.input, files.labels, files.variable);
+}
+
 std::shared_ptr<const Dataset> Datasets::open_matrix(const std::string& input) {
   if (input.empty()) {
     return nullptr;

@@ -8,13 +8,32 @@
 #include "engine/data/scene.hpp"
 #include "engine/trace/events.hpp"
 
+namespace cagtp::data {
+struct Table;
+}
+
 namespace cagtp::experiments {
 
-/// A scene, with its ground truth if it has one, or a matrix.
+/// A scene, with its ground truth if it has one, a matrix, or a table.
 struct Dataset {
   data::Scene scene;
   std::optional<data::GroundTruth> truth;
-  std::optional<data::Matrix> matrix;  // then there is no scene
+  std::optional<data::Matrix> matrix;             // then there is no scene
+  std::shared_ptr<const data::Table> table = {};  // likewise
+  std::shared_ptr<const data::Table> test = {};   // with the columns and classes of `table`
+  std::vector<std::uint8_t> split = {};  // of each pixel: 0 unused, 1 train, 2 test; or empty
+};
+
+/// The files of a dataset, and how to read them. Any field may be empty.
+struct DatasetFiles {
+  std::string input;
+  std::string labels;
+  std::string test;
+  std::string split;
+  std::string variable;      // of a MATLAB file
+  std::string label;         // a table's label column: a name, a position, first, last or none
+  bool takes_table = false;  // the input may be a table
+  bool in_strips = false;    // a large scene may stay on disk
 };
 
 /// Keeps the latest dataset, and reads it again only when a file or the choice has changed.
@@ -23,6 +42,9 @@ class Datasets {
   /// With no `input`, the built-in scene. Throws InputError, and then keeps the earlier dataset.
   std::shared_ptr<const Dataset> open_scene(const std::string& input, const std::string& labels,
                                             const std::string& variable);
+
+  /// A scene, or a table where that is allowed. Fails as `open_scene` does.
+  std::shared_ptr<const Dataset> open(const DatasetFiles& files);
 
   /// With no `input`, null: the experiment generates its own. Fails as `open_scene` does.
   std::shared_ptr<const Dataset> open_matrix(const std::string& input);

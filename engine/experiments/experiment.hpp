@@ -80,6 +80,10 @@ class Instance {
 
   /// After `check`: the class of each pixel, for an experiment that takes a dataset.
   [[nodiscard]] virtual data::GroundTruth class_map() const { return {}; }
+
+  /// Writes the result so far, as the name's ending asks among `ExperimentInfo::outputs`. False if
+  /// that is the class map, which the caller then writes.
+  virtual bool save(const std::string& /*path*/) { return false; }
 };
 
 /// The pool that suits an experiment, where its parameters leave that open.
@@ -107,6 +111,8 @@ struct Experiment {
   std::unique_ptr<Instance> (*make)(const Setup& setup);
   std::vector<BenchCase> cases = {};
   bool spans_modes = false;  // its point is to compare all modes, so that is its default
+  bool in_strips = false;    // it reads a scene through `read_rows`, so a large one stays on disk
+  bool long_runs = false;    // a run takes seconds or more, so by default one mode runs, once
 };
 
 /// In teaching order, each with the pool's parameters after its own.

@@ -201,6 +201,9 @@ void Session::answer(const trace::Request& request) {
       trial.step(Lineup{settings, trial.choice()}.mode, {++latest_.run, ++latest_.pass}, live);
       break;
     }
+    case Verb::picture:
+    case Verb::save:
+    case Verb::synthesize:
     case Verb::set:
     case Verb::stop:
       break;

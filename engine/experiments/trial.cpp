@@ -39,13 +39,18 @@ Choice::Choice(const trace::Settings& settings)
       device{settings.device.empty() ? best_device() : cagtp::device(settings.device)},
       parameters{experiment->info.parameters, settings.parameters},
       input{settings.input},
-      labels{settings.labels} {
+      labels{settings.labels},
+      test{settings.test},
+      split{settings.split} {
   parse_partitions(parameters.text("partitions"));
 }
 
 std::shared_ptr<const Dataset> Choice::dataset(Datasets& datasets) const {
   if (experiment->info.input_kind == "scene") {
-    return datasets.open_scene(input, labels, parameters.text("variable"));
+    const bool takes_table = experiment->info.takes_table;
+    return datasets.open({input, labels, test, split, parameters.text("variable"),
+                          takes_table ? parameters.text("label") : "", takes_table,
+                          experiment->in_strips});
   }
   return experiment->info.input_kind == "matrix" ? datasets.open_matrix(input) : nullptr;
 }
@@ -267,6 +272,12 @@ void Trial::step(const std::string& name, RunIds ids, RecorderOptions options) {
   if (!stepping_) {
     sink_.send(trace::Notice{trace::Notice::Level::info,
                              "That was the last step. The next one starts over."});
+  }
+}
+
+void Trial::save(const std::string& path) {
+  if (!instance_->save(path)) {
+    data::write_class_map(path, class_map());
   }
 }
 

@@ -23,6 +23,8 @@ struct Choice {
   Parameters parameters;
   std::string input;
   std::string labels;
+  std::string test;
+  std::string split;
 };
 
 /// How long to go on repeating: `most` times, but after `least` only while the time lasts.
@@ -67,6 +69,8 @@ class Trial {
   /// Of a mode that has been timed or is unavailable.
   [[nodiscard]] trace::ModeResult result(const std::string& name) const;
   [[nodiscard]] data::GroundTruth class_map() const { return instance_->class_map(); }
+  /// Writes the latest run's result in the format that the name's ending asks for.
+  void save(const std::string& path);
 
  private:
   struct Mode {

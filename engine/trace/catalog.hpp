@@ -56,8 +56,12 @@ struct ExperimentInfo {
   std::string look_for;  // what to watch in the views
   std::string input;     // the built-in input, if the experiment takes a dataset; else empty
   std::vector<ParameterInfo> parameters;
-  std::string input_kind;  // what dataset it takes: "scene", "matrix", or empty for none
-  std::string library;     // what its `library` mode calls on a GPU; empty if it lacks that mode
+  std::string input_kind;     // what dataset it takes: "scene", "matrix", or empty for none
+  std::string library;        // what its `library` mode calls on a GPU; empty if it lacks that mode
+  bool takes_table = false;   // in place of a scene
+  bool takes_test = false;    // a second table, to score on
+  bool takes_split = false;   // a mask of a scene's training and test pixels
+  std::vector<Fact> outputs;  // what it can save, by the file's ending: {".tif", "Map as GeoTIFF"}
   bool operator==(const ExperimentInfo&) const = default;
 };
 
@@ -70,6 +74,8 @@ struct Settings {
   std::string input;    // path of the dataset
   std::string labels;   // path of its ground truth
   std::map<std::string, std::string> parameters;
+  std::string test;   // path of a table to score on
+  std::string split;  // path of a mask: 0 unused, 1 train, 2 test
   bool operator==(const Settings&) const = default;
 };
 

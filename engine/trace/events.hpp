@@ -8,6 +8,7 @@
 
 #include "engine/trace/catalog.hpp"
 #include "engine/trace/records.hpp"
+#include "engine/trace/results.hpp"
 
 /// The event stream. Down a pipe it is the live view; on disk it is a .cagtp file.
 ///
@@ -59,6 +60,7 @@ struct RunBegin {
   std::vector<RunDevice> devices;
   std::vector<std::string> kinds;
   std::map<std::string, std::string> parameters;
+  bool cycles = false;  // the run is simulated, and its times count clock cycles
   bool operator==(const RunBegin&) const = default;
 };
 
@@ -75,6 +77,41 @@ struct Spans {
   std::vector<std::string> names;
   std::vector<Span> spans;
   bool operator==(const Spans&) const = default;
+};
+
+/// Names the lane of the spans that have this category, device and lane.
+struct LaneName {
+  Span::Category category = Span::Category::host;
+  std::uint8_t device = 0;
+  std::uint32_t lane = 0;
+  std::string name;
+  bool operator==(const LaneName&) const = default;
+};
+
+struct Lanes {
+  std::uint32_t run = 0;
+  std::vector<LaneName> names;
+  bool operator==(const Lanes&) const = default;
+};
+
+/// What the tasks of one started plan waited for. Round r has the ids from first + r × period, and
+/// waits for the whole of the round before.
+struct Dependencies {
+  std::uint32_t run = 0;
+  std::uint64_t first = 0;
+  std::uint64_t period = 0;
+  std::uint32_t rounds = 1;  // at most
+  std::vector<Link> links;   // with ids counted from the round's first
+  bool operator==(const Dependencies&) const = default;
+};
+
+/// Samples of a quantity, each holding until the next. Later events of one name add to it.
+struct Counter {
+  std::uint32_t run = 0;
+  std::string name;
+  std::vector<Time> times;
+  std::vector<double> values;
+  bool operator==(const Counter&) const = default;
 };
 
 /// Sent up to 30 times a second, and at the end of a run. Workers that ended no task are left out.
@@ -109,7 +146,7 @@ struct RunEnd {
 /// A picture of a dataset or a result. A later map replaces an earlier one; playback picks one by
 /// its time.
 struct Image {
-  enum class Role : std::uint8_t { scene, truth, map, sparsity };
+  enum class Role : std::uint8_t { scene, truth, map, sparsity, confidence, split };
   std::uint32_t run = 0;  // 0 for a dataset's own pictures
   Time time = 0;
   Role role = Role::map;
@@ -120,8 +157,10 @@ struct Image {
   /// A map's classes are matched to the ground truth's, so the same value takes the same colour.
   /// In a matrix's sparsity, 0 is a block of zeros, 1 to 254 are its largest magnitude on a
   /// logarithmic scale and 255 is NaN or infinity; `classes` says what 1, 254 and 255 stand for.
+  /// Confidence goes from 0 to 255. A split has 0 for unused, 1 for training and 2 for test.
   std::vector<std::uint8_t> pixels;
   std::map<std::uint8_t, std::string> classes;
+  std::map<std::uint8_t, std::string> colors;  // "#rrggbb", where the dataset gives a class one
   bool operator==(const Image&) const = default;
 };
 
@@ -218,9 +257,9 @@ struct Heartbeat {
   bool operator==(const Heartbeat&) const = default;
 };
 
-using Event =
-    std::variant<Catalog, DeviceReport, Dataset, RunBegin, Tasks, Spans, Occupancy, Gap, RunEnd,
-                 Image, Plot, Comparison, Progress, Notice, Done, Heartbeat, Tiles>;
+using Event = std::variant<Catalog, DeviceReport, Dataset, RunBegin, Tasks, Spans, Occupancy, Gap,
+                           RunEnd, Image, Plot, Comparison, Progress, Notice, Done, Heartbeat,
+                           Tiles, Table, Scatter, HeatMap, Lanes, Dependencies, Counter>;
 
 /// Where events go. `send` may be called from any thread.
 class Sink {

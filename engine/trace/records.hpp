@@ -34,7 +34,15 @@ static_assert(sizeof(TaskRecord) == 48);
 
 /// Anything with a duration that is not a task. Spans of one lane may nest or overlap.
 struct Span {
-  enum class Category : std::uint8_t { host, api, kernel, copy };
+  enum class Category : std::uint8_t {
+    host,
+    api,
+    kernel,
+    copy,
+    range,  // an NVTX range, on its thread's lane
+    mark,   // marked inside a kernel: `lane` is the SM, and `bytes` the block
+    stage,  // a state of a simulated pipeline's stage, which is the lane
+  };
 
   Time started = 0;
   Time ended = 0;
@@ -45,6 +53,15 @@ struct Span {
   Category category = Category::host;
   std::uint8_t device = 0;  // indexes RunBegin::devices (kernel, copy)
   bool operator==(const Span&) const = default;
+};
+
+/// The `count` tasks from id `first` each wait for all `after_count` tasks from id `after`.
+struct Link {
+  std::uint64_t first = 0;
+  std::uint64_t after = 0;
+  std::uint32_t count = 1;
+  std::uint32_t after_count = 1;
+  bool operator==(const Link&) const = default;
 };
 
 /// Exact totals of one worker over an interval, whether or not its records were kept.

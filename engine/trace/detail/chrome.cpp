@@ -263,7 +263,7 @@ class Writer {
     run.waiting.clear();
   }
 
-  static constexpr std::array categories{"host", "api", "kernel", "copy"};
+  static constexpr std::array categories{"host", "api", "kernel", "copy", "range", "mark", "stage"};
 
   const std::function<void(std::string_view)>& write_;
   fmt::memory_buffer out_;

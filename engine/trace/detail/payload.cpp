@@ -118,7 +118,7 @@ void read_bulk(std::string_view in, Occupancy& occupancy) {
 void read_bulk(std::string_view in, Spans& spans) {
   spans.spans = take_table<Span>(in);
   for (const Span& span : spans.spans) {
-    if (span.name >= spans.names.size() || span.category > Span::Category::copy) {
+    if (span.name >= spans.names.size() || span.category > Span::Category::stage) {
       damaged("a span has no name or no category");
     }
   }
@@ -131,6 +131,27 @@ void read_bulk(std::string_view in, Image& image) {
     damaged("an image's pixels do not match its rows and columns");
   }
   image.pixels.assign(in.begin(), in.end());
+}
+
+void read_bulk(std::string_view /*in*/, Scatter& scatter) {
+  const auto fits = [&](const auto& list) {
+    return list.empty() || list.size() == scatter.x.size();
+  };
+  if (scatter.y.size() != scatter.x.size() || !fits(scatter.groups) || !fits(scatter.truth)) {
+    damaged("a scatter's lists differ in length");
+  }
+}
+
+void read_bulk(std::string_view /*in*/, HeatMap& map) {
+  if (map.values.size() != map.rows.size() * map.columns.size()) {
+    damaged("a heat map's values do not match its rows and columns");
+  }
+}
+
+void read_bulk(std::string_view /*in*/, Counter& counter) {
+  if (counter.times.size() != counter.values.size()) {
+    damaged("a counter's times and values differ in number");
+  }
 }
 
 std::vector<std::uint32_t> take_tile_list(std::string_view& in, std::uint64_t tiles) {

@@ -29,24 +29,34 @@ CAGTP_FIELDS(DeviceInfo, id, name, gpu, sms, facts, modes)
 CAGTP_FIELDS(ParameterInfo, name, label, help, type, default_value, unit, minimum, maximum, choices,
              pool)
 CAGTP_FIELDS(ExperimentInfo, name, title, group, summary, look_for, input, parameters, input_kind,
-             library)
-CAGTP_FIELDS(Settings, experiment, device, mode, against, input, labels, parameters)
+             library, takes_table, takes_test, takes_split, outputs)
+CAGTP_FIELDS(Settings, experiment, device, mode, against, input, labels, parameters, test, split)
 CAGTP_FIELDS(Region, row, column, rows, columns)
-CAGTP_FIELDS(Request, id, verb, settings, region)
+CAGTP_FIELDS(Composite, red, green, blue, clip)
+CAGTP_FIELDS(Request, id, verb, settings, region, composite, path)
 CAGTP_FIELDS(Catalog, version, devices, experiments, no_gpu)
 CAGTP_FIELDS(DeviceReport, device, facts)
 CAGTP_FIELDS(Dataset, name, credit, facts)
 CAGTP_FIELDS(RunDevice, id, name, gpu, sms, workers_per_sm, slots_per_worker)
-CAGTP_FIELDS(RunBegin, run, pass, time, experiment, mode, pool, devices, kinds, parameters)
+CAGTP_FIELDS(RunBegin, run, pass, time, experiment, mode, pool, devices, kinds, parameters, cycles)
 CAGTP_FIELDS(Tasks, run, records)
 CAGTP_FIELDS(Spans, run, names, spans)
+CAGTP_FIELDS(LaneName, category, device, lane, name)
+CAGTP_FIELDS(Lanes, run, names)
+CAGTP_FIELDS(Link, first, after, count, after_count)
+CAGTP_FIELDS(Dependencies, run, first, period, rounds, links)
+CAGTP_FIELDS(Counter, run, name, times, values)
 CAGTP_FIELDS(Occupancy, run, from, to, queued, workers)
 CAGTP_FIELDS(Gap, run, from, to, dropped)
 CAGTP_FIELDS(RunEnd, run, time, tasks, clock_error, clock_drift, unknown_spans)
-CAGTP_FIELDS(Image, run, time, role, caption, rows, columns, pixels, classes)
+CAGTP_FIELDS(Image, run, time, role, caption, rows, columns, pixels, classes, colors)
 CAGTP_FIELDS(Tiles, run, caption, rows, columns, tile_rows, tile_columns, tile_of, finished)
 CAGTP_FIELDS(Series, name, predicted, x, y)
 CAGTP_FIELDS(Plot, title, x_label, y_label, log_x, log_y, series, note)
+CAGTP_FIELDS(Table, title, columns, rows, note, of_dataset)
+CAGTP_FIELDS(Scatter, caption, x_label, y_label, x, y, groups, truth, group_names, truth_names)
+CAGTP_FIELDS(HeatMap, role, title, row_label, column_label, value_label, rows, columns, values,
+             classes, note)
 CAGTP_FIELDS(ModeResult, mode, pool, unavailable, seconds, fastest, slowest, repeats, tasks,
              verified, problem, predicted_seconds, metrics)
 CAGTP_FIELDS(Comparison, experiment, device, modes, pool, standard, speedup, headline, reason)
@@ -63,15 +73,19 @@ constexpr auto names_of(ParameterInfo::Type /*any*/) {
   return std::array{"integer", "real", "choice", "text"};
 }
 constexpr auto names_of(Image::Role /*any*/) {
-  return std::array{"scene", "truth", "map", "sparsity"};
+  return std::array{"scene", "truth", "map", "sparsity", "confidence", "split"};
+}
+constexpr auto names_of(HeatMap::Role /*any*/) { return std::array{"values", "confusion"}; }
+constexpr auto names_of(Span::Category /*any*/) {
+  return std::array{"host", "api", "kernel", "copy", "range", "mark", "stage"};
 }
 constexpr auto names_of(Notice::Level /*any*/) { return std::array{"info", "warning", "error"}; }
 constexpr auto names_of(Done::Status /*any*/) {
   return std::array{"ok", "stopped", "bad_input", "failed"};
 }
 constexpr auto names_of(Request::Verb /*any*/) {
-  return std::array{"describe", "measure", "preview", "region", "run",
-                    "loop",     "step",    "set",     "stop"};
+  return std::array{"describe", "measure", "preview", "region",  "run",  "loop",
+                    "step",     "set",     "stop",    "picture", "save", "synthesize"};
 }
 
 constexpr std::uint16_t type_id(const Catalog& /*any*/) { return 1; }
@@ -91,5 +105,11 @@ constexpr std::uint16_t type_id(const Notice& /*any*/) { return 14; }
 constexpr std::uint16_t type_id(const Done& /*any*/) { return 15; }
 constexpr std::uint16_t type_id(const Heartbeat& /*any*/) { return 16; }
 constexpr std::uint16_t type_id(const Tiles& /*any*/) { return 17; }
+constexpr std::uint16_t type_id(const Table& /*any*/) { return 18; }
+constexpr std::uint16_t type_id(const Scatter& /*any*/) { return 19; }
+constexpr std::uint16_t type_id(const HeatMap& /*any*/) { return 20; }
+constexpr std::uint16_t type_id(const Lanes& /*any*/) { return 21; }
+constexpr std::uint16_t type_id(const Dependencies& /*any*/) { return 22; }
+constexpr std::uint16_t type_id(const Counter& /*any*/) { return 23; }
 
 }  // namespace cagtp::trace::detail

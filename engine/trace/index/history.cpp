@@ -22,6 +22,28 @@ std::uint64_t records_of(const Pass& pass) {
   return records;
 }
 
+template <class T>
+void replace_by_title(std::vector<std::shared_ptr<const T>>& list, const T& value) {
+  const auto same =
+      std::ranges::find_if(list, [&](const auto& other) { return other->title == value.title; });
+  (same == list.end() ? list.emplace_back() : *same) = std::make_shared<const T>(value);
+}
+
+ImagePtr& place_of(Image::Role role, Results& results) {
+  switch (role) {
+    case Image::Role::truth:
+      return results.truth;
+    case Image::Role::sparsity:
+      return results.sparsity;
+    case Image::Role::confidence:
+      return results.confidence;
+    case Image::Role::split:
+      return results.split;
+    default:
+      return results.scene;
+  }
+}
+
 }  // namespace
 
 bool History::add(const Event& event) {
@@ -42,6 +64,12 @@ bool History::add(const Event& event) {
       add_image(value);
     } else if constexpr (std::is_same_v<T, Plot>) {
       add_plot(value);
+    } else if constexpr (std::is_same_v<T, Table>) {
+      replace_by_title(results_.tables, value);
+    } else if constexpr (std::is_same_v<T, HeatMap>) {
+      replace_by_title(results_.heat_maps, value);
+    } else if constexpr (std::is_same_v<T, Scatter>) {
+      results_.scatter = std::make_shared<const Scatter>(value);
     } else if constexpr (std::is_same_v<T, Dataset>) {
       if (!results_.dataset || *results_.dataset != value) {
         results_ = {.dataset = std::make_shared<const Dataset>(value)};
@@ -73,7 +101,14 @@ void History::end_stream() {
 void History::clear_results() {
   results_.plots.clear();
   results_.comparison = nullptr;
+  forget_findings();
   pass_takes_results_ = false;
+}
+
+void History::forget_findings() {
+  std::erase_if(results_.tables, [](const auto& table) { return !table->of_dataset; });
+  results_.heat_maps.clear();
+  results_.confidence = nullptr;
 }
 
 bool History::is_open(const RunIndex& run) const {
@@ -109,9 +144,7 @@ void History::begin_run(const RunBegin& begin) {
 void History::add_image(const Image& image) {
   auto copy = std::make_shared<const Image>(image);
   if (image.role != Image::Role::map) {
-    (image.role == Image::Role::scene   ? results_.scene
-     : image.role == Image::Role::truth ? results_.truth
-                                        : results_.sparsity) = std::move(copy);
+    place_of(image.role, results_) = std::move(copy);
     return;
   }
   if (passes_.empty()) {
@@ -132,10 +165,7 @@ void History::add_image(const Image& image) {
 }
 
 void History::add_plot(const Plot& plot) {
-  std::vector<PlotPtr>& plots = results_.plots;
-  const auto same =
-      std::ranges::find_if(plots, [&](const PlotPtr& other) { return other->title == plot.title; });
-  (same == plots.end() ? plots.emplace_back() : *same) = std::make_shared<const Plot>(plot);
+  replace_by_title(results_.plots, plot);
   if (open_runs_.empty()) {
     plots_ahead_.insert(plot.title);
   }
@@ -185,6 +215,11 @@ void replay(std::span<const Pass> passes, const std::function<void(const Event&)
           consume(numbered);
         }
         std::ranges::for_each(results.plots, send);
+        std::ranges::for_each(results.tables, send);
+        std::ranges::for_each(results.heat_maps, send);
+        send(results.scatter);
+        send(results.confidence);
+        send(results.split);
       });
     }
     send(results.comparison);

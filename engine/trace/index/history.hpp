@@ -28,6 +28,11 @@ struct Results {
   ImagePtr sparsity;
   std::vector<PlotPtr> plots;
   std::shared_ptr<const Comparison> comparison;
+  ImagePtr confidence;
+  ImagePtr split;
+  std::shared_ptr<const Scatter> scatter;
+  std::vector<std::shared_ptr<const Table>> tables;
+  std::vector<std::shared_ptr<const HeatMap>> heat_maps;
 };
 
 struct Pass {
@@ -55,7 +60,7 @@ class History {
   /// Leaves the open runs as they are. The next stream may use the same numbers.
   void end_stream();
 
-  /// Forgets the plots and the comparison, but not the dataset or the passes.
+  /// Forgets what runs have found, but not the dataset or the passes.
   void clear_results();
 
   [[nodiscard]] const std::deque<std::shared_ptr<Pass>>& passes() const { return passes_; }
@@ -66,6 +71,7 @@ class History {
   void begin_run(const RunBegin& begin);
   void add_image(const Image& image);
   void add_plot(const Plot& plot);
+  void forget_findings();
   void trim();
 
   Bound bound_;
