@@ -1,5 +1,6 @@
 #include "engine/data/scene.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <new>

@@ -1,92 +1,27 @@
-"""Adds PyTorch's times to the JSON of `cagtp bench`, measured on the same GPU.
+"""Adds PyTorch's and scikit-learn's times to the JSON of `cagtp bench`, on the same machine.
 
-cagtp bench kmeans --json | python3 tests/peers/add_peers.py Indian_pines_corrected.mat
+cagtp bench --json > bench.json
+python3 tests/peers/add_peers.py Indian_pines_corrected.mat Indian_pines_gt.mat < bench.json
 """
 
 import argparse
+import importlib
 import json
-import statistics
 import sys
-import time
+from pathlib import Path
 
-import numpy as np
-import scipy.io
-import torch
-
-KMEANS_TARGET = 8
-CLUSTERS = 16
-ITERATIONS = 100
-REPEATS = 9
-
-
-def read_pixels(path):
-    if path.endswith(".npy"):
-        cube = np.load(path)
-    else:
-        arrays = scipy.io.loadmat(path).values()
-        cube = next(array for array in arrays if getattr(array, "ndim", 0) == 3)
-    return cube.reshape(-1, cube.shape[-1]).astype(np.float32)
-
-
-def with_cdist(points, centres, _ones):
-    """The form that most PyTorch programs use."""
-    labels = torch.cdist(points, centres).argmin(1)
-    sums = torch.zeros_like(centres).index_add_(0, labels, points)
-    return sums / torch.bincount(labels, minlength=CLUSTERS).clamp(min=1)[:, None]
-
-
-def with_index_add(points, centres, ones):
-    """One fused product for the distances, and no call that waits for the GPU."""
-    labels = torch.addmm(centres.square().sum(1), points, centres.T, alpha=-2).argmin(1)
-    sums = torch.zeros_like(centres).index_add_(0, labels, points)
-    counts = ones.new_zeros(CLUSTERS).index_add_(0, labels, ones)
-    return sums / counts.clamp(min=1)[:, None]
-
-
-def with_one_hot(points, centres, ones):
-    """A second product in place of the atomic sums."""
-    labels = torch.addmm(centres.square().sum(1), points, centres.T, alpha=-2).argmin(1)
-    members = ones.new_zeros(CLUSTERS, len(points)).scatter_(0, labels[None], 1)
-    return members @ points / members.sum(1).clamp(min=1)[:, None]
-
-
-def seconds_an_iteration(step, points):
-    ones = points.new_ones(len(points))
-    seeds = points[:: len(points) // CLUSTERS][:CLUSTERS]
-    times = []
-    for _ in range(1 + REPEATS):
-        centres = seeds.clone()
-        torch.cuda.synchronize(points.device)
-        began = time.perf_counter()
-        for _ in range(ITERATIONS):
-            centres = step(points, centres, ones)
-        torch.cuda.synchronize(points.device)
-        times.append((time.perf_counter() - began) / ITERATIONS)
-    return statistics.median(times[1:])
+from common import Scene
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scene", help="Indian Pines, as .mat or .npy")
-    scene = parser.parse_args().scene
+    parser.add_argument("truth", nargs="?", help="its ground truth")
+    arguments = parser.parse_args()
+    scene = Scene(arguments.scene, arguments.truth)
     bench = json.load(sys.stdin)
-    if "kmeans" in bench["cases"]:
-        torch.backends.cuda.matmul.allow_tf32 = False
-        points = torch.from_numpy(read_pixels(scene)).to(bench["device"])
-        forms = {
-            step.__name__: seconds_an_iteration(step, points)
-            for step in (with_cdist, with_index_add, with_one_hot)
-        }
-        case = bench["cases"]["kmeans"]
-        pool = bench["ratios"]["kmeans"]["pool"]
-        case["pytorch"] = min(forms.values())
-        bench["ratios"]["kmeans-pytorch"] = {
-            "pool": pool,
-            "peer": "pytorch",
-            "ratio": case["pytorch"] / case[pool],
-            "target": KMEANS_TARGET,
-            "forms": forms,
-        }
+    for file in sorted(Path(__file__).parent.glob("*_peer.py")):
+        importlib.import_module(file.stem).add(bench, scene)
     json.dump(bench, sys.stdout, indent=2)
     print()
 
