@@ -1,0 +1,1 @@
+target_sources(cagtp_experiments PRIVATE architecture.cpp reference.cpp)
