@@ -103,7 +103,8 @@ void send_scene_preview(const Dataset& dataset, trace::Sink& sink) {
   }
 }
 
-trace::Image picture_of(const data::GroundTruth& classes, const Dataset& dataset) {
+std::vector<std::uint8_t> picture_values(const std::set<std::uint16_t>& shown,
+                                         const Dataset& dataset) {
   std::vector<std::uint8_t> value_of(UINT16_MAX + 1);
   std::array<bool, 256> taken{true};
   const auto assign = [&](const std::set<std::uint16_t>& ids) {
@@ -120,9 +121,20 @@ trace::Image picture_of(const data::GroundTruth& classes, const Dataset& dataset
   if (dataset.truth) {
     assign(ids_in(*dataset.truth));
   }
-  const auto ids = ids_in(classes);
-  assign(ids);
+  assign(shown);
+  return value_of;
+}
 
+trace::Image picture_of(const std::vector<std::uint8_t>& values, const data::Scene& scene) {
+  std::vector<std::uint8_t> pixels;
+  trace::Image image = sample(scene, [&](std::size_t p) { pixels.push_back(values[p]); });
+  image.pixels = std::move(pixels);
+  return image;
+}
+
+trace::Image picture_of(const data::GroundTruth& classes, const Dataset& dataset) {
+  const auto ids = ids_in(classes);
+  const auto value_of = picture_values(ids, dataset);
   std::vector<std::uint8_t> pixels;
   trace::Image image =
       sample(dataset.scene, [&](std::size_t p) { pixels.push_back(value_of[classes.classes[p]]); });
