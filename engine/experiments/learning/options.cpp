@@ -1,0 +1,50 @@
+#include "engine/experiments/learning/options.hpp"
+
+namespace cagtp::experiments::learning {
+namespace {
+
+ParameterInfo preset_to(const std::string& preset, ParameterInfo info) {
+  info.default_value = preset;
+  return info;
+}
+
+}  // namespace
+
+ParameterInfo variable_parameter() {
+  return text_parameter("variable", "Variable", "Which array of a MATLAB file that holds several.");
+}
+
+ParameterInfo label_parameter(const std::string& preset) {
+  return preset_to(preset,
+                   text_parameter("label", "Label column",
+                                  "Of a table: a name, a position from 1, first, last or none."));
+}
+
+ParameterInfo scale_parameter(const std::string& preset) {
+  ParameterInfo info =
+      choice_parameter("scale", "Scale", {"none", "standard", "range"},
+                       "Each feature as stored, with mean 0 and variance 1, or from 0 to 1.");
+  if (preset == "auto") {
+    info.choices.insert(info.choices.begin(), preset);
+    info.help += " auto is standard for a scene and none for a table.";
+  }
+  return preset_to(preset, std::move(info));
+}
+
+std::vector<ParameterInfo> split_parameters(const std::string& preset) {
+  return {
+      preset_to(preset, choice_parameter(
+                            "split-by", "Split by", {"random", "blocks", "every-fifth", "none"},
+                            "Which labelled pixels train, unless a mask says: a share of each "
+                            "class, the dark squares of a checkerboard, four in five, or all.")),
+      real_parameter("train-share", "Training share", 0.1, {1e-6, 1}, "",
+                     "Of each class, in a random split."),
+      integer_parameter("block", "Block", 24, {1, 100'000},
+                        "The side of a checkerboard's square, in pixels."),
+      integer_parameter("guard", "Guard band", 6, {0, 100'000},
+                        "In a checkerboard, pixels this near a training pixel are not tested."),
+      integer_parameter("split-seed", "Split seed", 0, {0, 1e9},
+                        "Draws a random split, or shifts the checkerboard.")};
+}
+
+}  // namespace cagtp::experiments::learning

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/experiments/parameters.hpp"
+
+/// The parameters that several experiments declare alike.
+namespace cagtp::experiments::learning {
+
+ParameterInfo variable_parameter();
+
+/// `preset` is "none" or "last".
+ParameterInfo label_parameter(const std::string& preset);
+
+/// `preset` is "none", "standard", or "auto": standard for a scene and none for a table.
+ParameterInfo scale_parameter(const std::string& preset);
+
+/// `split-by`, `train-share`, `block`, `guard` and `split-seed`, which `split_of` reads. `preset`
+/// is "random", "blocks", "every-fifth" or "none".
+std::vector<ParameterInfo> split_parameters(const std::string& preset = "random");
+
+}  // namespace cagtp::experiments::learning

@@ -1,0 +1,1 @@
+cagtp_test(learning SOURCES learning_test.cpp LIBRARIES cagtp::experiments)
