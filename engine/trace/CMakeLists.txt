@@ -16,10 +16,13 @@ target_link_libraries(cagtp_trace PRIVATE
   fmt::fmt zstd::libzstd_shared $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 if(CAGTP_PROGRAMS)
+  find_package(simdjson REQUIRED)
   find_package(ZLIB REQUIRED)
-  cagtp_library(trace_tools detail/chrome.cpp export.cpp stats.cpp)
+  cagtp_library(trace_tools decimal_time.cpp export.cpp open.cpp stats.cpp)
   target_compile_definitions(cagtp_trace_tools PRIVATE ZLIB_CONST)
   target_link_libraries(cagtp_trace_tools PUBLIC cagtp::trace PRIVATE fmt::fmt ZLIB::ZLIB)
+  add_subdirectory(export)
+  add_subdirectory(import)
 endif()
 
 add_subdirectory(cupti)

@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <new>
+#include <optional>
 #include <string>
 
 #include <zlib.h>
 
-#include "engine/trace/detail/chrome.hpp"
 #include "engine/trace/errors.hpp"
+#include "engine/trace/export/format.hpp"
 #include "engine/trace/output_file.hpp"
 
 namespace cagtp::trace {
@@ -50,25 +51,41 @@ class Gzip {
 }  // namespace
 
 void export_trace(const EventSource& source, const std::filesystem::path& path) {
+  export_trace(source, path, {});
+}
+
+std::uint64_t export_trace(const EventSource& source, const std::filesystem::path& path,
+                           const ExportRange& range) {
   std::string name = path.filename();
   std::ranges::transform(name, name.begin(), [](char letter) {
     return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
   });
   const bool gzipped = name.ends_with(".json.gz");
-  if (!gzipped && !name.ends_with(".json") && path != "/dev/stdout") {
-    throw InputError("Cannot export to " + path.string() +
-                     ": the name's ending chooses the format. Use .json or .json.gz.");
+  auto* make_format = detail::chrome_format;
+  if (name.ends_with(".pftrace")) {
+    make_format = detail::perfetto_format;
+  } else if (name.ends_with(".csv")) {
+    make_format = detail::csv_format;
+  } else if (!gzipped && !name.ends_with(".json") && path != "/dev/stdout") {
+    throw InputError(
+        "Cannot export to " + path.string() +
+        ": the name's ending chooses the format. Use .json, .json.gz, .pftrace or .csv.");
   }
 
   OutputFile file(path);
+  std::optional<Gzip> gzip;
   if (gzipped) {
-    Gzip gzip(file);
-    detail::write_chrome_json(source, [&](std::string_view block) { gzip.write(block); });
-    gzip.finish();
-  } else {
-    detail::write_chrome_json(source, [&](std::string_view block) { file.write(block); });
+    gzip.emplace(file);
+  }
+  detail::Output output{
+      [&](std::string_view block) { gzip ? gzip->write(block) : file.write(block); }};
+  const std::uint64_t slices = detail::lay_out(source, range, *make_format(output));
+  output.flush();
+  if (gzip) {
+    gzip->finish();
   }
   file.commit();
+  return slices;
 }
 
 }  // namespace cagtp::trace

@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/trace/detail/reading.hpp"
 #include "engine/trace/errors.hpp"
 #include "engine/trace/output_file.hpp"
 #include "engine/trace/stream.hpp"
@@ -40,45 +41,53 @@ void FileWriter::close() {
 }
 
 ReadResult read_file(const std::filesystem::path& path, const std::function<void(Event)>& consume) {
-  const auto refuse = [&](std::string_view why) {
-    return InputError(fmt::format("Cannot read {}: {}", path.string(), why));
-  };
-  const auto refuse_by_errno = [&] {
-    return refuse(std::generic_category().message(errno) + ". Check the path.");
+  const auto refuse = [&] {
+    return detail::unreadable(path, std::generic_category().message(errno) + ". Check the path.");
   };
   std::ifstream file(path, std::ios::binary);
   if (!file) {
-    throw refuse_by_errno();
+    throw refuse();
   }
+  std::string block(std::size_t{1} << 18, '\0');
+  const auto next_block = [&] {
+    file.read(block.data(), std::ssize(block));
+    if (file.bad()) {
+      throw refuse();
+    }
+    return std::string_view{block.data(), static_cast<std::size_t>(file.gcount())};
+  };
+  return {.unread_bytes = detail::read_stream(path, next_block, consume)};
+}
 
+InputError detail::unreadable(const std::filesystem::path& path, std::string_view why) {
+  return InputError{fmt::format("Cannot read {}: {}", path.string(), why)};
+}
+
+std::uint64_t detail::read_stream(const std::filesystem::path& path, const NextBlock& next_block,
+                                  const std::function<void(Event)>& consume) {
   Decoder decoder;
   // Only the decoder's errors are about this file: those of `consume` pass unchanged.
   const auto next = [&] {
     try {
       return decoder.next();
     } catch (const InputError& error) {
-      throw refuse(error.what());
+      throw unreadable(path, error.what());
     }
   };
-  std::string block(std::size_t{1} << 18, '\0');
   std::size_t total = 0;
-  while (file) {
-    file.read(block.data(), std::ssize(block));
-    if (file.bad()) {
-      throw refuse_by_errno();
-    }
-    const auto size = static_cast<std::size_t>(file.gcount());
-    total += size;
-    decoder.feed({block.data(), size});
+  for (std::string_view block = next_block(); !block.empty(); block = next_block()) {
+    total += block.size();
+    decoder.feed(block);
     while (std::optional<Event> event = next()) {
       consume(std::move(*event));
     }
   }
   if (total < stream_header().size()) {
-    throw refuse(total == 0 ? "The file is empty. Record the trace again."
-                            : "The file ends inside its header. The copy may be incomplete.");
+    throw unreadable(path, total == 0
+                               ? "The file is empty. Record the trace again."
+                               : "The file ends inside its header. The copy may be incomplete.");
   }
-  return {.unread_bytes = decoder.pending()};
+  return decoder.pending();
 }
 
 }  // namespace cagtp::trace

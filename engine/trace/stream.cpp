@@ -117,8 +117,9 @@ void append_decompressed(std::string& out, ZSTD_DCtx* context, std::string_view 
   const bool readable = !line.empty() && std::ranges::all_of(line, [](char letter) {
     return letter >= ' ' && letter <= '~';
   });
-  throw InputError(fmt::format("This is not a CAGTP trace{}. `cagtp run --trace FILE` makes one.",
-                               readable ? fmt::format(": it begins with \"{}\"", line) : ""));
+  throw InputError(fmt::format(
+      "This is not a CAGTP trace{}. `cagtp run --trace FILE` and `cagtp record` make one.",
+      readable ? fmt::format(": it begins with \"{}\"", line) : ""));
 }
 
 }  // namespace

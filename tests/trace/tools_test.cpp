@@ -1,7 +1,10 @@
+#include <algorithm>
 #include <map>
+#include <set>
 
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
+#include <protozero/pbf_reader.hpp>
 #include <zlib.h>
 
 #include "engine/trace/export.hpp"
@@ -88,9 +91,10 @@ TEST(Stats, AnUnfinishedRunLastsToItsLastRecord) {
 
 class Export : public testing::Test {
  protected:
-  std::string text_of(const std::vector<Event>& events, const char* name = "a.json") {
+  std::string text_of(const std::vector<Event>& events, const char* name = "a.json",
+                      const ExportRange& range = {}) {
     export_trace([&](const auto& consume) { std::ranges::for_each(events, consume); },
-                 folder.path() / name);
+                 folder.path() / name, range);
     return test::read_bytes(folder.path() / name);
   }
 
@@ -196,6 +200,139 @@ TEST_F(Export, GzipHoldsTheSameText) {
   text.resize(gzfread(text.data(), 1, text.size(), file));
   EXPECT_EQ(gzclose(file), Z_OK);
   EXPECT_TRUE(text == plain);
+}
+
+TEST_F(Export, NewCategoriesAndNamedLanesHaveTheirTracks) {
+  using enum Span::Category;
+  const Spans spans{1,
+                    {"s"},
+                    {{.ended = 9, .lane = 4, .category = range},
+                     {.started = 1, .ended = 9, .bytes = 0, .lane = 5, .category = mark},
+                     {.started = 2, .ended = 3, .bytes = 0, .lane = 5, .category = mark},
+                     {.started = 4, .ended = 5, .bytes = 1, .lane = 5, .category = mark},
+                     {.started = 5, .ended = 9, .lane = 2, .category = stage}}};
+  EXPECT_EQ(
+      tracks_of({spans, Lanes{1, {{stage, 0, 2, "Fetch"}}}}),
+      (Names{"Ranges · thread 4", "Marks · SM 5", "Marks · SM 5", "Marks · SM 5 (2)", "Fetch"}));
+}
+
+TEST_F(Export, AnyNumberOfSpansMayOverlapAndTheirTracksAreReused) {
+  Spans spans{1, {"s"}};
+  for (Time start = 0; start < 300; ++start) {
+    spans.spans.push_back({start, start + 100});
+  }
+  const Names tracks = tracks_of({spans});
+  EXPECT_EQ(std::set(tracks.begin(), tracks.end()).size(), 100U);
+}
+
+TEST_F(Export, CsvHasARowASliceOfTheRangeAndNoFormula) {
+  RunBegin begin = begin_on(true);
+  begin.kinds = {"=a \"b\"\n"};
+  begin.cycles = true;
+  const Tasks tasks{1, {task(100, 109), {7, 105, 110, 125, 0, 24, 12}, task(131, 140)}};
+  const Spans spans{1, {"@k"}, {kernel(90, 200), kernel(131, 132)}};
+  EXPECT_EQ(
+      text_of({begin, tasks, spans}, "a.CSV", {10, 30}),
+      R"(run,experiment,mode,category,track,name,start,duration,unit,device,lane,sm,id,wait,failed,correlation,bytes,block
+1,"dispatch","queue",task,"SM 12 · worker 24","'=a ""b""
+",10,15,cycles,0,24,12,7,5,0,,,
+1,"dispatch","queue",kernel,"Kernels · stream 0","'@k",-10,110,cycles,0,0,,,,,,,
+)");
+  EXPECT_NE(text_of({begin}).find("1 ns stands for 1 cycle"), std::string::npos);
+}
+
+/// What Perfetto makes of its protobuf. A slice is known by its start.
+struct Perfetto {
+  using Pairs = std::multiset<std::pair<Time, Time>>;
+
+  explicit Perfetto(const std::string& bytes) {
+    std::map<std::uint64_t, std::string> track_names;
+    std::map<std::uint64_t, std::vector<Time>> open;
+    std::map<std::uint64_t, std::pair<Time, Time>> arrows;
+    for (protozero::pbf_reader trace{bytes}; trace.next(1);) {
+      Time time = 0;
+      for (auto packet = trace.get_message(); packet.next();) {
+        if (packet.tag() == 8) {
+          time = packet.get_int64();
+        } else if (packet.tag() == 60) {
+          auto track = packet.get_message();
+          track.next(1);
+          const std::uint64_t id = track.get_uint64();
+          track_names[id] = track.next(2) ? track.get_string() : "";
+        } else if (packet.tag() == 11) {
+          auto event = packet.get_message();
+          event.next(9);
+          const int type = event.get_enum();
+          event.next(11);
+          const std::uint64_t track = event.get_uint64();
+          if (type == 1) {
+            open[track].push_back(time);
+          } else if (type == 2) {
+            slices.emplace(open[track].back(), time);
+            open[track].pop_back();
+          }
+          while (event.next()) {
+            if (event.tag() == 44) {
+              counters[track_names[track]].emplace(time, event.get_double());
+            } else if (event.tag() == 47) {
+              arrows[event.get_fixed64()].first = time;
+            } else if (event.tag() == 48) {
+              arrows[event.get_fixed64()].second = time;
+            } else {
+              event.skip();
+            }
+          }
+        } else {
+          packet.skip();
+        }
+      }
+    }
+    for (const auto& [id, arrow] : arrows) {
+      flows.insert(arrow);
+    }
+  }
+
+  Pairs slices;
+  Pairs flows;
+  std::map<std::string, Pairs> counters;
+};
+
+TEST_F(Export, PerfettoHasEverySliceAndAnArrowFromACallToEachOfItsKernels) {
+  using enum Span::Category;
+  const Spans spans{
+      1,
+      {"s"},
+      {{3, 7},
+       {0, 5},
+       {1, 2},
+       {.started = 8, .ended = 9, .correlation = 6, .category = api},
+       {.started = 10, .ended = 11, .correlation = 6, .category = Span::Category::kernel},
+       {.started = 11, .ended = 12, .correlation = 6, .category = copy}}};
+  const Perfetto trace{text_of({spans}, "a.pftrace")};
+  EXPECT_EQ(trace.slices, (Perfetto::Pairs{{0, 5}, {1, 2}, {3, 7}, {8, 9}, {10, 11}, {11, 12}}));
+  EXPECT_EQ(trace.flows, (Perfetto::Pairs{{8, 10}, {8, 11}}));
+}
+
+TEST_F(Export, PerfettoHasArrowsFromWhatTasksWaitedForAndCounters) {
+  const std::vector<Event> events{begin_on(true),
+                                  Tasks{1,
+                                        {{50, 100, 110, 120, 0, 0, 0},
+                                         {51, 100, 115, 130, 0, 1, 1},
+                                         {52, 130, 135, 140, 0, 0, 0},
+                                         {53, 140, 150, 160, 0, 0, 0}}},
+                                  Dependencies{1, 50, 3, UINT32_MAX, {{2, 0, 1, 2}}},
+                                  Counter{1, "loss", {100, 105, 150}, {9, 8, 7}}};
+  Perfetto trace{text_of(events, "a.pftrace")};
+  EXPECT_EQ(trace.flows, (Perfetto::Pairs{{110, 135}, {115, 135}, {135, 150}}));
+  EXPECT_EQ(trace.counters["Queue depth"], (Perfetto::Pairs{{100, 2}, {120, 1}, {160, 0}}));
+  EXPECT_EQ(trace.counters["Busy SMs"],
+            (Perfetto::Pairs{
+                {110, 1}, {115, 2}, {120, 1}, {130, 0}, {135, 1}, {140, 0}, {150, 1}, {160, 0}}));
+
+  Perfetto part{text_of(events, "a.pftrace", {8, 12})};
+  EXPECT_EQ(part.slices, (Perfetto::Pairs{{110, 120}}));
+  EXPECT_EQ(part.counters["Queue depth"], (Perfetto::Pairs{{108, 2}}));
+  EXPECT_EQ(part.counters["loss"], (Perfetto::Pairs{{108, 8}}));
 }
 
 TEST_F(Export, AFailureLeavesTheEarlierFile) {

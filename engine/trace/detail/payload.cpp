@@ -40,20 +40,6 @@ void for_each_piece(std::span<const Row> rows, const auto& visit) {
   } while (!rows.empty());
 }
 
-/// The spans, with only the names that they use.
-Spans excerpt(const Spans& whole, std::span<const Span> spans) {
-  Spans piece{.run = whole.run, .spans = {spans.begin(), spans.end()}};
-  std::unordered_map<std::uint32_t, std::uint32_t> renumbered;
-  for (Span& span : piece.spans) {
-    const auto [entry, fresh] = renumbered.try_emplace(span.name, piece.names.size());
-    if (fresh) {
-      piece.names.push_back(whole.names.at(span.name));
-    }
-    span.name = entry->second;
-  }
-  return piece;
-}
-
 void write(const auto& event, const PayloadSink& sink) {
   sink(type_id(event), begin_payload(event));
 }
@@ -189,6 +175,19 @@ std::optional<Event> empty_event(std::uint16_t type) {
 }
 
 }  // namespace
+
+Spans excerpt(const Spans& whole, std::span<const Span> spans) {
+  Spans piece{.run = whole.run, .spans = {spans.begin(), spans.end()}};
+  std::unordered_map<std::uint32_t, std::uint32_t> renumbered;
+  for (Span& span : piece.spans) {
+    const auto [entry, fresh] = renumbered.try_emplace(span.name, piece.names.size());
+    if (fresh) {
+      piece.names.push_back(whole.names.at(span.name));
+    }
+    span.name = entry->second;
+  }
+  return piece;
+}
 
 void to_payloads(const Event& event, const PayloadSink& sink) {
   std::visit([&](const auto& held) { write(held, sink); }, event);

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <charconv>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace cagtp::trace::detail {
+
+/// The members of a JSON object as text, so that no time passes through a double.
+class Members {
+ public:
+  struct Member {
+    std::string_view key;
+    std::string_view text;  // a string's content; the JSON of a number, a word or an object
+    bool quoted = false;
+  };
+
+  /// Empty if there is none.
+  [[nodiscard]] Member find(std::string_view key) const {
+    for (const Member& member : all) {
+      if (member.key == key) {
+        return member;
+      }
+    }
+    return {};
+  }
+
+  [[nodiscard]] std::string_view text(std::string_view key) const { return find(key).text; }
+
+  std::vector<Member> all;
+};
+
+template <class Number>
+std::optional<Number> number_in(std::string_view text) {
+  Number value{};
+  const char* const end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  return error == std::errc{} && stop == end ? std::optional{value} : std::nullopt;
+}
+
+/// Parses one event at a time. Its members are valid until the next.
+class ObjectParser {
+ public:
+  ObjectParser();
+  ObjectParser(const ObjectParser&) = delete;
+  ObjectParser& operator=(const ObjectParser&) = delete;
+  ~ObjectParser();
+
+  /// Returns whether it is JSON. Lists are left out.
+  bool parse(std::string_view json);
+
+  Members members;
+  Members args;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace cagtp::trace::detail
