@@ -67,6 +67,9 @@ PoolOptions pool_options(Variant variant, const Device& device, const TaskSet& t
       .sms = static_cast<int>(parameters.integer("sms")),
       .time_slice = std::chrono::duration_cast<Duration>(
           std::chrono::duration<double, std::milli>{parameters.real("time-slice-ms")})};
+  if (const std::string& lockstep = parameters.text("lockstep"); lockstep != "auto") {
+    options.lockstep = lockstep == "on";
+  }
   if (options.workers_per_sm == 0) {
     options.workers_per_sm = shape.workers_per_sm;
     for (const auto& processor : device.processors()) {
@@ -145,6 +148,9 @@ std::vector<ParameterInfo> pool_parameters() {
           "partitions", "Partitions",
           "For partitioned: the SMs of each group, with its task kinds after a colon, as "
           "in 100:assign,32:update. Empty lets the experiment choose."),
+      choice_parameter("lockstep", "Lockstep", {"auto", "on", "off"},
+                       "For device-queue: workers walk together through a line of batches, and do "
+                       "not queue for each. Auto does so on a GPU."),
       real_parameter("time-slice-ms", "Time slice", 0, {0, 60'000}, "ms",
                      "How often the resident kernel gives way; 0 only where a watchdog needs it.")};
   for (auto& info : list) {

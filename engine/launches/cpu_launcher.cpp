@@ -92,6 +92,9 @@ class CpuLauncher final : public Launcher {
   void start(const Plan& plan) override {
     const auto data = plan.data();
     begin(*data);
+    if (recorder_ != nullptr) {
+      recorder_->add_plan(data, first_id_);
+    }
     for (std::uint32_t round = 0; round < data->rounds && !cancelled_ && !failure_; ++round) {
       for (std::uint32_t b = 0; b < data->batches.size() && !cancelled_; ++b) {
         if (data->batches[b].type != nullptr) {

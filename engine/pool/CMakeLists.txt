@@ -1,7 +1,7 @@
 cagtp_library(pool
   cpu/crew.cpp
   host/dispatcher.cpp host/feeder.cpp host/prepare.cpp host/queue_feeder.cpp host/routes.cpp
-  host/scheduler.cpp host/slot_feeder.cpp host/stamp_reader.cpp
+  host/scheduler.cpp host/slot_feeder.cpp host/stages.cpp host/stamp_reader.cpp
   options.cpp pool_base.cpp)
 target_include_directories(cagtp_pool PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>

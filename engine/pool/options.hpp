@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -60,6 +61,9 @@ struct PoolOptions {
   std::size_t max_pending = 65'536;
   /// Entries in the device queue, rounded up to a power of two. The host keeps any overflow.
   std::size_t queue_capacity = 32'768;
+  /// Whether the device queue's workers walk together through a plan that is a line of batches,
+  /// when it is the only work. They spin between batches, so by default only a GPU's do.
+  std::optional<bool> lockstep = {};
 };
 
 }  // namespace cagtp

@@ -1,5 +1,5 @@
 cagtp_library(runtime
-  bell.cpp clock.cpp cupti_merge.cpp device.cpp errors.cpp graph.cpp memory.cpp plan.cpp
+  bell.cpp clock.cpp cupti_merge.cpp dependencies.cpp device.cpp errors.cpp graph.cpp memory.cpp plan.cpp
   recorder.cpp task_set.cpp)
 target_link_libraries(cagtp_runtime
   PUBLIC cagtp::task cagtp::trace cagtp::cupti Threads::Threads

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "engine/runtime/cupti_merge.hpp"
+#include "engine/runtime/dependencies.hpp"
 #include "engine/runtime/errors.hpp"
 
 namespace cagtp {
@@ -15,6 +16,8 @@ namespace {
 constexpr std::chrono::milliseconds send_interval{33};
 constexpr std::size_t max_piled_records = 8'000'000;
 constexpr std::size_t max_piled_spans = 100'000;
+constexpr std::size_t max_piled_plans = 2'000;
+constexpr std::size_t max_piled_links = 1'000'000;
 constexpr std::size_t records_an_event = 65'536;
 constexpr double burst_seconds = 0.3;  // of the record rate, which a short run may use at once
 constexpr trace::Time clock_lifetime = 1'000'000'000;
@@ -208,6 +211,13 @@ void Recorder::add_submitted(std::int64_t tasks) {
   queued_ = std::max<std::int64_t>(queued_, 0) + tasks;
 }
 
+void Recorder::add_plan(std::shared_ptr<const detail::PlanData> plan, std::uint64_t first_id) {
+  const std::lock_guard lock{mutex_};
+  if ((!plan->dependencies.empty() || plan->rounds > 1) && pile_.plans.size() < max_piled_plans) {
+    pile_.plans.emplace_back(std::move(plan), first_id);
+  }
+}
+
 void Recorder::mark_idle() {
   const std::lock_guard lock{mutex_};
   queued_ = 0;
@@ -236,6 +246,14 @@ void Recorder::send_pile(trace::Time to) {
     occupancy.queued = static_cast<std::uint64_t>(std::max<std::int64_t>(queued_, 0));
   }
   sent_until_ = occupancy.to;
+
+  std::size_t links_left = max_piled_links;
+  for (const auto& [plan, first_id] : std::exchange(pile.plans, {})) {
+    trace::Dependencies dependencies = detail::dependencies_of(*plan, first_id, links_left);
+    dependencies.run = run_;
+    links_left -= dependencies.links.size();
+    sink_.send(std::move(dependencies));
+  }
 
   const auto rate = static_cast<double>(options_.records_per_second);
   allowance_ = std::min(rate * burst_seconds,

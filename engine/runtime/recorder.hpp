@@ -18,7 +18,8 @@
 namespace cagtp {
 namespace detail {
 class CuptiMerge;
-}
+struct PlanData;
+}  // namespace detail
 
 struct RecorderOptions {
   bool cupti = true;
@@ -62,6 +63,8 @@ class Recorder {
   void add_span(const std::string& name, trace::Span span);
   /// Counts tasks that were handed over, for the queue depth.
   void add_submitted(std::int64_t tasks);
+  /// Says what the tasks of a plan wait for. Their ids begin at `first_id`.
+  void add_plan(std::shared_ptr<const detail::PlanData> plan, std::uint64_t first_id);
   /// Says that all that was handed over has ended.
   void mark_idle();
 
@@ -73,6 +76,7 @@ class Recorder {
     std::vector<trace::WorkerLoad> lost;
     trace::Gap gap;
     trace::Spans spans;
+    std::vector<std::pair<std::shared_ptr<const detail::PlanData>, std::uint64_t>> plans;
   };
 
   void send_until_stopped();

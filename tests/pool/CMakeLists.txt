@@ -2,7 +2,7 @@ add_library(test_tasks STATIC tasks.cu)
 cagtp_configure(test_tasks)
 target_link_libraries(test_tasks PUBLIC cagtp::pool)
 
-cagtp_test(pool SOURCES options_test.cpp random_graph_test.cpp recorder_test.cpp submit_test.cpp
+cagtp_test(pool SOURCES lockstep_test.cpp options_test.cpp random_graph_test.cpp recorder_test.cpp submit_test.cpp
            LIBRARIES test_tasks)
 if(CAGTP_HAS_CUDA)
   cagtp_test(gpu SOURCES gpu_test.cpp LIBRARIES test_tasks CUDA::cublas)

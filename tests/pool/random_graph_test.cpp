@@ -15,18 +15,20 @@ std::uint64_t tasks_wanted() {
   return text != nullptr ? std::strtoull(text, nullptr, 10) : 30'000;
 }
 
-/// A random plan of Members, with dependencies between batches and between single tasks.
+/// A random plan of Members, with dependencies between batches and between single tasks. In a
+/// `line`, each batch waits for the whole of the one before.
 class RandomPlan {
  public:
-  RandomPlan(const Device& device, std::mt19937& random, std::uint32_t scale) {
+  RandomPlan(const Device& device, std::mt19937& random, std::uint32_t scale, bool line) {
     const auto below = [&](std::size_t n) { return static_cast<std::uint32_t>(random() % n); };
     std::vector<std::vector<Member>> batches(1 + below(10));
     std::vector<std::pair<Step, Step>> edges;
     std::uint32_t size = 0;
     for (std::uint32_t b = 0; b < batches.size(); ++b) {
       batches[b].resize(1 + below(below(3) == 0 ? 40 * scale : 4));
-      const std::array<std::uint32_t, 2> earlier{below(b + 1), below(b + 1)};  // b for none
-      const std::array<bool, 2> whole{below(2) == 0, below(2) == 0};
+      const std::array<std::uint32_t, 2> earlier{line && b > 0 ? b - 1 : below(b + 1),
+                                                 below(b + 1)};  // b for none
+      const std::array<bool, 2> whole{line || below(2) == 0, line || below(2) == 0};
       for (std::uint32_t i = 0; i < batches[b].size(); ++i) {
         Member& member = batches[b][i];
         member.own = {size, below(8) == 0 ? 1 + below(7) : 1};
@@ -46,13 +48,13 @@ class RandomPlan {
     }
     cells = Cells{device, size};
     for (auto& batch : batches) {
-      plan.generate(
-          batch.size(),
-          [&](std::size_t i) {
-            batch[i].cells = cells.data();
-            return batch[i];
-          },
-          {.priority = below(3) == 0 ? static_cast<Priority>(below(3)) : Priority::normal});
+      plan.generate(batch.size(),
+                    [&](std::size_t i) {
+                      batch[i].cells = cells.data();
+                      return batch[i];
+                    },
+                    {.priority = !line && below(3) == 0 ? static_cast<Priority>(below(3))
+                                                        : Priority::normal});
     }
     for (const auto& [earlier, later] : edges) {
       plan.order(earlier, later);
@@ -109,7 +111,7 @@ TEST_P(RandomGraphs, EveryTaskRunsOnceAndInOrder) {
       std::mt19937 random{seed};
       std::deque<RandomPlan> plans;
       while (ran < wanted * (shape + 1) / shapes.size() && !HasFailure()) {
-        RandomPlan& own = plans.emplace_back(on(), random, scale);
+        RandomPlan& own = plans.emplace_back(on(), random, scale, random() % 4 == 0);
         own.runs.push_back(pool.submit(own.plan));
         if (random() % 2 == 0) {
           own.runs.push_back(pool.submit(own.plan, {.after = {own.runs.back()}}));
@@ -133,6 +135,39 @@ TEST_P(RandomGraphs, EveryTaskRunsOnceAndInOrder) {
   }
   EXPECT_GE(ran, wanted);
   std::printf("%llu tasks ran\n", static_cast<unsigned long long>(ran));
+}
+
+using RandomLines = PoolTest;
+INSTANTIATE_TEST_SUITE_P(On, RandomLines,
+                         testing::Combine(testing::Values("cpu:4", "cuda:0"),
+                                          testing::Values(Variant::device_queue)),
+                         PoolTest::name);
+
+// Only a plan that arrives alone goes into lockstep, so each line leads whatever disturbs it.
+TEST_P(RandomLines, EveryTaskRunsOnceAndInOrderInLockstep) {
+  const std::uint64_t wanted = tasks_wanted();
+  const std::uint32_t scale = wanted > 1'000'000 ? 30 : 3;
+  std::mt19937 random{1};
+  for (PoolOptions shape :
+       {PoolOptions{}, {.queue_capacity = 16}, {.workers_per_sm = 2, .time_slice = 300us}}) {
+    shape.lockstep = true;
+    auto pool = open(shape);
+    for (std::uint64_t ran = 0; ran < wanted / 3 && !HasFailure();) {
+      RandomPlan line{on(), random, scale, true};
+      RandomPlan other{on(), random, scale, false};
+      line.runs.push_back(pool.submit(line.plan));
+      if (random() % 2 == 0) {
+        other.runs.push_back(pool.submit(other.plan));
+      }
+      if (random() % 6 == 0) {
+        pool.cancel(line.runs.back());
+      } else {
+        line.runs.push_back(pool.submit(line.plan, {.after = {line.runs.back()}}));
+      }
+      ran += settle(pool, line);
+      settle(pool, other);
+    }
+  }
 }
 
 }  // namespace

@@ -128,11 +128,12 @@ class GpuTeam {
   [[nodiscard]] __device__ static std::uint64_t now() { return global_timer(); }
   [[nodiscard]] __device__ static void* parameters() { return state().parameters; }
 
-  /// By all threads, past every cache that another processor's writes could have left stale.
+  /// By all threads, past every cache that another processor's writes could have left stale. The
+  /// last threads load first, which leaves the leader free.
   __device__ static void fetch(void* to, const void* from, std::uint32_t bytes) {
     __builtin_assume(__isGlobal(from));
 #pragma unroll 1
-    for (std::uint32_t word = rank(); word * 4 < bytes; word += size()) {
+    for (std::uint32_t word = size() - 1 - rank(); word * 4 < bytes; word += size()) {
       static_cast<std::uint32_t*>(to)[word] = load(static_cast<const std::uint32_t*>(from)[word]);
     }
   }

@@ -41,6 +41,9 @@ void Dispatcher::admit(std::shared_ptr<Job> job) {
     const auto& plan = admitted.plan;
     recorder_->add_submitted(plan ? std::int64_t{plan->tasks} * (plan->flag ? 1 : plan->rounds)
                                   : 1);
+    if (plan) {
+      recorder_->add_plan(plan, admitted.first_id);
+    }
   }
   if (admitted.waits == 0) {
     start(admitted);

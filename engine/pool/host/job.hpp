@@ -67,6 +67,7 @@ struct LoneWork : Work {
 struct PlanImage {
   Allocation memory;
   std::uint32_t epoch = 0;  // rounds that it has run
+  std::uint32_t line = 0;   // the Node at which its line of stages begins; 0 if it has none
 };
 
 /// What a pool makes of a plan, once.

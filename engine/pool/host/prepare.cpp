@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "engine/pool/protocol/queue_board.hpp"
+#include "engine/pool/host/stages.hpp"
 
 namespace cagtp::detail {
 namespace {
@@ -46,6 +46,25 @@ void describe_tasks(Node& node, const Batch& batch, const Work& work, const Plan
                 &plan.descriptors[batch.offset + std::size_t{batch.stride} * node.first_index],
                 work.bytes);
   }
+}
+
+/// Adds a node that hands out the seats, a node a batch, and their counters.
+void append_line(std::vector<Node>& image, const std::vector<Stage>& stages, const PlanData& plan,
+                 const PreparedPlan& prepared, const Routes& routes) {
+  Node& opener = image.emplace_back();
+  opener.tokens = 1;
+  opener.edge_count = 1;
+  opener.edges[0] = {.node = 1, .waits = 1, .tokens = static_cast<std::uint16_t>(stages[0].seats)};
+  for (std::size_t b = 0; b < stages.size(); ++b) {
+    Node& node = image.emplace_back();
+    node.count = plan.batches[b].count;
+    node.position = plan.batches[b].position;
+    node.tokens = static_cast<std::uint16_t>(std::min(node.count, routes.workers()));
+    node.flags = Node::staged | (b + 1 == stages.size() ? Node::last : 0);
+    node.stage = stages[b];
+    describe_tasks(node, plan.batches[b], prepared.works[b], plan, prepared);
+  }
+  image.resize(image.size() + stages.size() * sizeof(NodeCounters) / sizeof(Node) + 1);
 }
 
 PlanImage build_image(const PlanData& plan, const PreparedPlan& prepared, const Routes& routes,
@@ -100,7 +119,13 @@ PlanImage build_image(const PlanData& plan, const PreparedPlan& prepared, const 
       node.flags |= Node::linked;
     }
   }
-  return {Allocation::copy_of(memory, bytes, image.size() * sizeof(Node))};
+  std::uint32_t line = 0;
+  if (const auto stages = stages_of(plan, prepared, routes); !stages.empty()) {
+    line = static_cast<std::uint32_t>(image.size());
+    append_line(image, stages, plan, prepared, routes);
+  }
+  return {.memory = Allocation::copy_of(memory, image.data(), image.size() * sizeof(Node)),
+          .line = line};
 }
 
 }  // namespace

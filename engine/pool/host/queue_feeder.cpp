@@ -29,6 +29,7 @@ class QueueFeeder final : public Feeder {
       : Feeder{setup},
         homes_{setup.options.policy == Policy::least_loaded ? 1 : share_.workers()},
         first_line_{setup.dispatcher.routes().line_of(share_.first_worker)},
+        lockstep_{setup.options.lockstep.value_or(setup.device.processors()[setup.processor].gpu)},
         cancelled_{allocate(Place::device, job_rows * sizeof(std::uint32_t))},
         rows_(job_rows) {
     const std::size_t capacity = std::bit_ceil(
@@ -105,6 +106,7 @@ class QueueFeeder final : public Feeder {
   struct Row {
     Assignment assignment;
     bool cancelled = false;
+    bool in_lockstep = false;
     std::vector<Allocation> blocks;  // of large spawned tasks
   };
 
@@ -139,6 +141,15 @@ class QueueFeeder final : public Feeder {
                                .node_count = job.prepared->graph.last() + 1,
                                .epoch = job.image.epoch + 1,
                                .last_epoch = job.image.epoch + job.plan->rounds};
+      // Seats wait for each other, so two plans in lockstep would only take turns.
+      if (job.image.line != 0 && in_hand() == 1 && lockstep_) {
+        rows_[message.job].in_lockstep = true;
+        Round& round = message.payload.round;
+        round.nodes += job.image.line;
+        round.node_count = static_cast<std::uint32_t>(job.plan->batches.size() + 1);
+        round.epoch = 1;
+        round.last_epoch = job.plan->rounds;
+      }
     }
     enqueue(message);
   }
@@ -203,7 +214,7 @@ class QueueFeeder final : public Feeder {
     }
     const bool spoiled = (message.flags & Message::spoiled) != 0;
     if (message.op == Op::finished) {
-      if ((message.flags & Message::in_plan) != 0) {
+      if ((message.flags & Message::in_plan) != 0 && !rows_[message.job].in_lockstep) {
         rows_[message.job].assignment.job->image.epoch = message.payload.round.epoch;
       }
       finish(message.job, spoiled);
@@ -211,9 +222,9 @@ class QueueFeeder final : public Feeder {
     }
     Row& row = rows_[message.job];
     Job& job = *row.assignment.job;
-    const std::uint32_t batch = row.assignment.work != nullptr
-                                    ? row.assignment.work->batch
-                                    : job.prepared->graph.nodes()[message.node].batch;
+    const std::uint32_t batch = row.assignment.work != nullptr ? row.assignment.work->batch
+                                : row.in_lockstep              ? message.node - 1
+                                                  : job.prepared->graph.nodes()[message.node].batch;
     Dispatcher& dispatcher = setup_.dispatcher;
     if (message.op == Op::failure) {
       dispatcher.blame(job, message.kind, batch, message.index, failure_text(data));
@@ -238,6 +249,7 @@ class QueueFeeder final : public Feeder {
 
   std::uint32_t homes_;
   std::uint32_t first_line_;
+  bool lockstep_;
   std::uint32_t next_home_ = 0;
   Allocation cancelled_;
   QueueBoard board_{};

@@ -45,6 +45,14 @@ CAGTP_HOST_DEVICE T fetch_add(T& word, std::type_identity_t<T> value) {
 #endif
 }
 
+CAGTP_HOST_DEVICE inline void fetch_or(std::uint64_t& word, std::uint64_t bits) {
+#if defined(__CUDA_ARCH__)
+  atomicOr(reinterpret_cast<unsigned long long*>(&word), bits);
+#else
+  __atomic_fetch_or(&word, bits, __ATOMIC_SEQ_CST);
+#endif
+}
+
 /// Returns the old value; the word changed if that is `expected`.
 CAGTP_HOST_DEVICE inline std::uint32_t compare_and_swap(std::uint32_t& word, std::uint32_t expected,
                                                         std::uint32_t value) {

@@ -26,6 +26,15 @@ struct alignas(16) Edge {
   std::uint16_t turn;
 };
 
+/// A node's place in a line of stages; see Lockstep. Node 0 of a line only hands out the seats.
+struct Stage {
+  std::uint32_t next;    // node
+  std::uint32_t before;  // tokens in the round's earlier stages
+  std::uint32_t period;  // how far a round moves the line's progress
+  std::uint32_t first_seat;
+  std::uint32_t seats;  // of the whole line
+};
+
 struct alignas(16) Node {
   static constexpr std::uint32_t inline_edges = 4;
   enum Flags : std::uint8_t {
@@ -35,6 +44,7 @@ struct alignas(16) Node {
     notifies = 8,
     chained = 16,  // one task, whose one successor waits for nothing else and may run anywhere
     linked = 32,   // chained, and both are tasks with their descriptors inline that tell no queue
+    staged = 64,   // it has a Stage in place of edges
   };
 
   Payload payload;  // the descriptor, or a Remote
@@ -46,7 +56,10 @@ struct alignas(16) Node {
   std::uint16_t tokens;
   std::uint8_t kind;
   std::uint8_t flags;
-  Edge edges[inline_edges];
+  union {
+    Edge edges[inline_edges];
+    Stage stage;
+  };
 };
 static_assert(sizeof(Node) == 128);
 
@@ -64,6 +77,14 @@ struct alignas(32) NodeCounters {
 
 CAGTP_HOST_DEVICE inline NodeCounters& counters_of(const Round& round, std::uint32_t node) {
   return reinterpret_cast<NodeCounters*>(const_cast<Node*>(round.nodes + round.node_count))[node];
+}
+
+/// The next task of a node that has more tasks than tokens, or a number past its last. Every task
+/// that runs makes one claim.
+CAGTP_HOST_DEVICE inline std::uint32_t claim_task(const Round& round, std::uint32_t number,
+                                                  const Node& node) {
+  return node.tokens - (round.epoch - 1) * node.count +
+         fetch_add(counters_of(round, number).claimed, 1);
 }
 
 /// A plan or a single task that the host has handed over.

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "engine/pool/protocol/door.hpp"
+#include "engine/pool/protocol/lockstep.hpp"
 #include "engine/pool/protocol/stamper.hpp"
 #include "engine/pool/protocol/ticket_queue.hpp"
 #include "engine/trace/records.hpp"
@@ -18,6 +19,7 @@ struct QueueState {
   Memo memo;
   Node node;  // of the current token
   DoorState door;
+  SeatState seat;
   StamperState stamper;
   Action action;
 
@@ -82,6 +84,9 @@ class QueueWorker {
     Message child = current();
     store(state_.spawned, 1);
     fetch_add(ended_tally(), -tally_one);
+    if (is_staged()) {
+      Lockstep<Team>::count_spawn(round());
+    }
     if (is_token()) {
       // Every spawner of this round writes the same.
       Round& shared = board_.jobs[child.job].round;
@@ -128,6 +133,9 @@ class QueueWorker {
   [[nodiscard]] CAGTP_HOST_DEVICE Door<Team> door() const {
     return {board_, team_, state_.memo, state_.door};
   }
+  [[nodiscard]] CAGTP_HOST_DEVICE Lockstep<Team> lockstep() const {
+    return {board_, team_, state_.memo, state_.node, state_.seat};
+  }
   [[nodiscard]] CAGTP_HOST_DEVICE Stamper stamper() const {
     return {board_, team_.worker(), state_.stamper};
   }
@@ -143,11 +151,14 @@ class QueueWorker {
   [[nodiscard]] CAGTP_HOST_DEVICE bool in_plan() const {
     return (current().flags & Message::in_plan) != 0;
   }
+  [[nodiscard]] CAGTP_HOST_DEVICE bool is_staged() const {
+    return in_plan() && (state_.node.flags & Node::staged) != 0;
+  }
   [[nodiscard]] CAGTP_HOST_DEVICE const Round& round() const {
     return is_token() ? current().payload.round : state_.round;
   }
   [[nodiscard]] CAGTP_HOST_DEVICE Tally& ended_tally() const {
-    return in_plan() ? counters_of(round(), current().node).ended
+    return in_plan() ? counters_of(round(), is_staged() ? 0 : current().node).ended
                      : board_.jobs[current().job].ended;
   }
 
@@ -286,43 +297,81 @@ class QueueWorker {
     }
     team_.sync();
 
-    const bool runs = state_.verdict == Verdict::go && (flags & Message::skip) == 0 &&
-                      (!token || state_.node.count > 0);
+    const bool seated = token && (state_.node.flags & Node::staged) != 0;
+    const bool runs = seated || (state_.verdict == Verdict::go && (flags & Message::skip) == 0 &&
+                                 (!token || state_.node.count > 0));
+    const bool remote = (token ? state_.node.flags & Node::remote : flags & Message::remote) != 0;
+    const void* descriptor = token ? &state_.node.payload : &current().payload;
+    descriptor = remote ? team_.parameters() : descriptor;
+    if (seated) {
+      lockstep().sit_down();
+    } else if (!runs) {
+      team_.sync();
+    } else if (remote && !has_node) {
+      fetch_descriptor();
+      team_.sync();
+    }
     std::uint64_t started = 0;
     bool writes_host_memory = false;
-    if (runs) {
-      const void* descriptor = token ? &state_.node.payload : &current().payload;
-      if ((token ? state_.node.flags & Node::remote : flags & Message::remote) != 0) {
-        if (!has_node) {
-          fetch_descriptor();
-          team_.sync();
-        }
-        descriptor = team_.parameters();
+    // A seat, or a run of linked nodes, stays in this loop, which fetches each next node while a
+    // task runs. The tasks' code is inlined here, so nothing else may call `run`.
+    for (bool again = runs; again && (!seated || lockstep().next_task(state_.door.glanced));) {
+      const bool linked = token && (state_.node.flags & Node::linked) != 0;
+      typename Team::NodeOnItsWay next{};
+      Signals early{};
+      if (linked) {
+        next = team_.request(current().payload.round.nodes + state_.node.edges[0].node);
+        early = read_signals();
+      } else if (seated) {
+        next = lockstep().request_next();
+        descriptor =
+            (state_.node.flags & Node::remote) != 0 ? team_.parameters() : &state_.node.payload;
       }
-      // A run of linked nodes stays in this loop, which fetches each next one while a task runs.
-      for (bool again = true; again;) {
-        const bool linked = token && (state_.node.flags & Node::linked) != 0;
-        typename Team::NodeOnItsWay next{};
-        Signals early{};
-        if (linked) {
-          next = team_.request(current().payload.round.nodes + state_.node.edges[0].node);
-          early = read_signals();
+      started = team_.now();
+      writes_host_memory = team_.run(kind(), descriptor, index(), *this);
+      team_.sync();
+      if (seated) {
+        if (leads()) {
+          account(started, team_.now(), writes_host_memory);
         }
-        started = team_.now();
-        writes_host_memory = team_.run(kind(), descriptor, index(), *this);
+        again = lockstep().end_task(next);
+        continue;
+      }
+      again = linked && team_.all(!leads() || (!writes_host_memory && step_ahead(early, started)));
+      if (again) {
+        team_.receive(state_.node, next);
         team_.sync();
-        again =
-            linked && team_.all(!leads() || (!writes_host_memory && step_ahead(early, started)));
-        if (again) {
-          team_.receive(state_.node, next);
-          team_.sync();
-        }
       }
-    } else {
+    }
+    if (seated) {
       team_.sync();
     }
     if (leads()) {
-      state_.action = conclude(runs, started, writes_host_memory);
+      state_.action = seated ? get_up() : conclude(runs, started, writes_host_memory);
+    }
+  }
+
+  /// By the leader, when its seat cannot go on now.
+  CAGTP_HOST_DEVICE Action get_up() {
+    const SeatState::Turn turn = lockstep().get_up();
+    state_.continued = state_.spawned = 0;
+    state_.memo.has_current = turn == SeatState::Turn::pause ? 1 : 0;
+    fence();
+    if (turn == SeatState::Turn::hand_back) {
+      queue().push(current());
+    } else if (turn == SeatState::Turn::leave) {
+      leave_line();
+    }
+    return Action::choose;
+  }
+
+  /// After a fence: counts a seat or a spawned task as gone. The last one ends the job.
+  CAGTP_HOST_DEVICE void leave_line() {
+    Message& message = current();
+    if (arrive(ended_tally(), state_.node.stage.seats, message.flags)) {
+      Lockstep<Team>::clear(round());
+      message.op = Op::finished;
+      report(board_.common, team_, message);
     }
   }
 
@@ -377,6 +426,14 @@ class QueueWorker {
       return Action::choose;
     }
     state_.memo.has_current = 0;
+    if (is_staged()) {
+      state_.spawned = 0;
+      fence();
+      Lockstep<Team>::end_spawned(round(), node.stage, (message.flags & Message::spoiled) != 0);
+      fence();
+      leave_line();
+      return Action::choose;
+    }
     return end_share() && begin_release() ? Action::release : Action::choose;
   }
 
@@ -412,10 +469,7 @@ class QueueWorker {
     if (board_.placing != Placing::shared || node.tokens == node.count) {
       return current().index + node.tokens;
     }
-    // Every task that runs makes one claim.
-    const Round& of = current().payload.round;
-    return node.tokens - (of.epoch - 1) * node.count +
-           fetch_add(counters_of(of, current().node).claimed, 1);
+    return claim_task(current().payload.round, current().node, node);
   }
 
   /// Records the task that has run, and tells its completion queue.

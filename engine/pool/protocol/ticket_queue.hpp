@@ -47,6 +47,12 @@ class TicketQueue {
     return is_past(load(ends.head) + board_.cells.capacity() / 2, load(ends.tail) + extra);
   }
 
+  /// Whether entries of normal priority wait for a worker.
+  [[nodiscard]] CAGTP_HOST_DEVICE bool has_backlog() const {
+    const QueueEnds& ends = board_.homes[own_home()].ends[0];
+    return is_past(load(ends.tail), load(ends.head));
+  }
+
   /// Entries above normal priority that wait for this worker.
   struct Waiting {
     std::int32_t high;

@@ -131,6 +131,10 @@ struct Table<WorkerLoad>
              Column<&WorkerLoad::sm>, Column<&WorkerLoad::device>, Column<&WorkerLoad::kind>> {};
 
 template <>
+struct Table<Link> : Layout<Column<&Link::first>, Column<&Link::after>, Column<&Link::count>,
+                            Column<&Link::after_count>> {};
+
+template <>
 struct Table<std::uint32_t> : Layout<Number> {};
 
 void check_rows(std::size_t rows) {
@@ -163,6 +167,8 @@ template void put_table(std::string&, std::span<const Span>);
 template void put_table(std::string&, std::span<const WorkerLoad>);
 template void put_table(std::string&, std::span<const std::uint32_t>);
 template std::vector<std::uint32_t> take_table(std::string_view&);
+template void put_table(std::string&, std::span<const Link>);
+template std::vector<Link> take_table(std::string_view&);
 template std::vector<TaskRecord> take_table(std::string_view&);
 template std::vector<Span> take_table(std::string_view&);
 template std::vector<WorkerLoad> take_table(std::string_view&);

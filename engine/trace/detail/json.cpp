@@ -17,9 +17,9 @@ using Json = nlohmann::json;
 
 /// These travel in binary, after the JSON.
 template <class T>
-concept Bulk =
-    Is<T, std::vector<TaskRecord>> || Is<T, std::vector<Span>> || Is<T, std::vector<WorkerLoad>> ||
-    Is<T, std::vector<std::uint8_t>> || Is<T, std::vector<std::uint32_t>>;
+concept Bulk = Is<T, std::vector<TaskRecord>> || Is<T, std::vector<Span>> ||
+               Is<T, std::vector<WorkerLoad>> || Is<T, std::vector<std::uint8_t>> ||
+               Is<T, std::vector<std::uint32_t>> || Is<T, std::vector<Link>>;
 
 template <class T>
 concept Map = requires { typename T::mapped_type; };

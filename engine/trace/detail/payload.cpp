@@ -68,6 +68,13 @@ void write(const Occupancy& occupancy, const PayloadSink& sink) {
   sink(type_id(occupancy), payload);
 }
 
+void write(const Dependencies& dependencies, const PayloadSink& sink) {
+  std::string payload = begin_payload(dependencies);
+  for_each_piece(std::span{dependencies.links},
+                 [&](std::span<const Link> some) { put_table(payload, some); });
+  sink(type_id(dependencies), payload);
+}
+
 void write(const Image& image, const PayloadSink& sink) {
   std::string payload = begin_payload(image);
   payload.append(image.pixels.begin(), image.pixels.end());
@@ -108,6 +115,18 @@ void read_bulk(std::string_view in, Spans& spans) {
       damaged("a span has no name or no category");
     }
   }
+}
+
+void read_bulk(std::string_view in, Dependencies& dependencies) {
+  constexpr std::size_t most_links = 1U << 22U;
+  std::vector<Link>& links = dependencies.links;
+  do {
+    std::ranges::copy(take_table<Link>(in), std::back_inserter(links));
+    if (links.size() > most_links) {
+      throw InputError("A plan has more than " + units::count(most_links) +
+                       " dependencies, which is the limit.");
+    }
+  } while (!in.empty());
 }
 
 void read_bulk(std::string_view in, Image& image) {

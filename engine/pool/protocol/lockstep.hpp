@@ -1,0 +1,274 @@
+#pragma once
+
+#include <cstdint>
+
+#include "engine/pool/protocol/ticket_queue.hpp"
+
+namespace cagtp::detail {
+
+/// What the threads of a worker share while it holds a seat.
+struct SeatState {
+  enum class Turn : std::uint32_t {
+    run,        // the current message names a task that may start
+    pass,       // the seat has no task, or no further task, in this node
+    pause,      // the door or the time slice is due; the seat stays with this worker
+    hand_back,  // other work waits for a worker, so the seat goes back to the queue
+    leave,      // the plan is over for this seat
+  };
+  Turn turn;
+  std::uint32_t seat;
+  std::uint32_t resumed;  // it has run its first task of the node, and claims the others
+};
+
+/// Runs a plan that is a line of stages, each after the whole of the one before.
+///
+/// Releasing a wide batch through the queue takes some ten trips to memory, one after another. Here
+/// a worker takes a *seat* once and walks the line with it, round after round. A seat has a fixed
+/// token in each node, so the worker fetches its next task while it waits, and a dependency costs a
+/// fence, an addition and a poll.
+///
+/// No seat needs a particular worker. One that waits while the queue holds other work goes back
+/// into the queue, so any number of free workers finishes the plan.
+///
+/// The line's one word of progress holds the tokens ended in its upper half. Its lower half holds
+/// `halted` and the spawned tasks that have not ended. Where the plan has a flag, whoever ends a
+/// round reads that, and then halts or counts once more.
+template <class Team>
+class Lockstep {
+ public:
+  using Turn = SeatState::Turn;
+
+  /// `node` is the node of the current message.
+  CAGTP_HOST_DEVICE Lockstep(const QueueBoard& board, Team& team, Memo& memo, Node& node,
+                             SeatState& state)
+      : board_{board}, team_{team}, memo_{memo}, node_{node}, state_{state} {}
+
+  /// By all threads. A seat travels as a token whose index is its number.
+  CAGTP_HOST_DEVICE void sit_down() {
+    if (leads()) {
+      state_ = {Turn::pass, message().index, message().flags & std::uint32_t{Message::resumed}};
+    }
+    team_.sync();
+  }
+
+  /// By the leader, once `next_task` or `end_task` has returned false. Says what the seat does now.
+  CAGTP_HOST_DEVICE Turn get_up() {
+    message().index = state_.seat;
+    message().flags &= ~Message::resumed;
+    message().flags |= state_.resumed != 0 ? Message::resumed : 0;
+    return state_.turn;
+  }
+
+  /// By all threads. True once the current message names a task that may start, with its descriptor
+  /// fetched. `looked` is when this worker last looked at the door.
+  CAGTP_HOST_DEVICE bool next_task(const std::uint32_t& looked) {
+    while (true) {
+      const bool mine = token() < node_.tokens;
+      const bool remote = mine && (node_.flags & Node::remote) != 0;
+      const bool known = state_.resumed == 0 || node_.payload.remote.stride == 0;
+      if (remote && known) {
+        fetch_descriptor(token());
+      }
+      if (leads()) {
+        state_.turn = mine ? take_turn(looked) : Turn::pass;
+      }
+      team_.sync();
+      if (state_.turn == Turn::run) {
+        if (remote && !known) {
+          fetch_descriptor(message().index);
+          team_.sync();
+        }
+        return true;
+      }
+      if (state_.turn != Turn::pass) {
+        return false;
+      }
+      const auto next = request_next();
+      team_.sync();
+      if (!move_on(next, mine)) {
+        return false;
+      }
+    }
+  }
+
+  [[nodiscard]] CAGTP_HOST_DEVICE typename Team::NodeOnItsWay request_next() const {
+    return team_.request(round().nodes + node_.stage.next);
+  }
+
+  /// By all threads, after a task. False if that was the seat's last.
+  CAGTP_HOST_DEVICE bool end_task(typename Team::NodeOnItsWay next) {
+    if (node_.tokens == node_.count) {
+      return move_on(next, true);
+    }
+    if (leads()) {
+      state_.resumed = 1;
+    }
+    team_.sync();
+    return true;
+  }
+
+  /// Holds the next stage back for a task that is being spawned.
+  CAGTP_HOST_DEVICE static void count_spawn(const Round& of) { fetch_add(progress(of), 1); }
+
+  /// After a fence, when such a task has ended.
+  CAGTP_HOST_DEVICE static void end_spawned(const Round& of, const Stage& stage, bool spoiled) {
+    spoiled ? halt(of) : count(of, stage, ~Tally{0});
+  }
+
+  /// By the last seat to leave. Every run of a line counts from 0.
+  CAGTP_HOST_DEVICE static void clear(const Round& of) {
+    store(progress(of), 0);
+    store(counters_of(of, 0).ended, 0);
+    for (std::uint32_t node = 1; node < of.node_count; ++node) {
+      store(counters_of(of, node).claimed, 0);
+    }
+    fence();
+  }
+
+ private:
+  static constexpr Tally halted = Tally{1} << 31U;
+  static constexpr std::uint32_t polls_when_alone = 64;
+  static constexpr std::uint32_t polls_with_backlog = 4;
+  /// A look at the door holds up every seat, so it is rare, and falls to the last seats first: they
+  /// have the fewest tokens.
+  static constexpr std::uint32_t patience_ns = 200'000;
+  static constexpr std::uint32_t more_patience_a_seat_ns = 50'000;
+
+  [[nodiscard]] CAGTP_HOST_DEVICE bool leads() const { return team_.rank() == 0; }
+  [[nodiscard]] CAGTP_HOST_DEVICE Message& message() const { return memo_.current; }
+  [[nodiscard]] CAGTP_HOST_DEVICE Round& round() const { return message().payload.round; }
+  /// This seat's token of the node; past the last if it has none.
+  [[nodiscard]] CAGTP_HOST_DEVICE std::uint32_t token() const {
+    return state_.seat - node_.stage.first_seat;
+  }
+  CAGTP_HOST_DEVICE static Tally& progress(const Round& of) { return counters_of(of, 0).arrived; }
+  CAGTP_HOST_DEVICE static void halt(const Round& of) { fetch_or(progress(of), halted); }
+
+  CAGTP_HOST_DEVICE static void count(const Round& of, const Stage& stage, Tally amount) {
+    if (of.flag == nullptr) {
+      fetch_add(progress(of), amount);
+      return;
+    }
+    const Tally total = fetch_add(progress(of), amount) + amount;
+    if (static_cast<std::uint32_t>(total) != 0 ||
+        (static_cast<std::uint32_t>(total >> 32U) + 1) % stage.period != 0) {
+      return;
+    }
+    acquire_fence();
+    if (load(*of.flag) != 0) {
+      halt(of);
+    } else {
+      fetch_add(progress(of), tally_one);
+    }
+  }
+
+  CAGTP_HOST_DEVICE void fetch_descriptor(std::uint32_t index) {
+    const Remote& remote = node_.payload.remote;
+    team_.fetch(team_.parameters(), remote.first + std::size_t{remote.stride} * index,
+                remote.bytes);
+  }
+
+  /// By all threads: counts the seat's token if it had one, and goes to the next node. A token that
+  /// failed is never counted, so its own stage goes on and the later ones do not.
+  CAGTP_HOST_DEVICE bool move_on(typename Team::NodeOnItsWay next, bool had_token) {
+    if (leads()) {
+      if ((message().flags & Message::spoiled) != 0) {
+        halt(round());
+      } else if (had_token) {
+        fence();
+        count(round(), node_.stage, tally_one);
+      }
+      state_.resumed = 0;
+      message().node = node_.stage.next;
+      if ((node_.flags & Node::last) != 0) {
+        state_.turn = round().epoch == round().last_epoch ? Turn::leave : Turn::pass;
+        round().epoch += 1;
+        round().first_id += node_.position + node_.count;
+      }
+    }
+    team_.sync();
+    const bool goes_on = state_.turn != Turn::leave;
+    team_.receive(node_, next);
+    team_.sync();
+    return goes_on;
+  }
+
+  /// By the leader of a seat that has a token in the node.
+  CAGTP_HOST_DEVICE Turn take_turn(std::uint32_t looked) {
+    if (const Turn turn = await(looked); turn != Turn::run) {
+      return turn;
+    }
+    if (state_.resumed != 0) {
+      message().index = claim_task(round(), message().node, node_);
+      return message().index < node_.count ? Turn::run : Turn::pass;
+    }
+    message().index = token();
+    if (board_.stamps.cells != nullptr) {
+      round().released = static_cast<std::uint32_t>(team_.now());
+    }
+    return Turn::run;
+  }
+
+  /// Tasks spawned by a stage hold back only the next one.
+  [[nodiscard]] CAGTP_HOST_DEVICE bool may_start(Tally seen, std::uint32_t needed) const {
+    const auto ended = static_cast<std::uint32_t>(seen >> 32U);
+    return ended > needed || (ended == needed && (seen & (halted - 1)) == 0) || state_.resumed != 0;
+  }
+
+  /// Waits for the stages before the node's.
+  CAGTP_HOST_DEVICE Turn await(std::uint32_t looked) {
+    const TicketQueue<Team> queue{board_, team_, memo_};
+    const Tally& word = progress(round());
+    const std::uint32_t needed = (round().epoch - 1) * node_.stage.period + node_.stage.before;
+    for (;; team_.yield()) {
+      Tally seen = load(word);
+      const std::uint32_t cancelled = load(board_.cancelled[message().job]);
+      const auto waiting = queue.waiting();
+      const bool backlog = queue.has_backlog();
+      const std::uint32_t door_looked = load(board_.common.device->door_looked);
+      const std::uint64_t now = team_.now();
+      if (cancelled != 0) {
+        message().flags |= Message::spoiled;
+        halt(round());
+        return Turn::leave;
+      }
+      if (waiting.top() != 0) {
+        return Turn::hand_back;
+      }
+      if (team_.must_leave(now)) {
+        return Turn::pause;
+      }
+      if (const auto time = static_cast<std::uint32_t>(now); time - looked >= patience_ns) {
+        if (backlog) {
+          return Turn::hand_back;
+        }
+        const std::uint32_t seats_after = node_.stage.seats - 1 - state_.seat;
+        if (time - door_looked >= patience_ns + seats_after * more_patience_a_seat_ns) {
+          return Turn::pause;
+        }
+      }
+      for (std::uint32_t polls = backlog ? polls_with_backlog : polls_when_alone;
+           !may_start(seen, needed) && (seen & halted) == 0 && polls > 0; --polls) {
+        seen = load(word);
+      }
+      if (may_start(seen, needed)) {
+        acquire_fence();
+        return Turn::run;
+      }
+      if ((seen & halted) != 0) {
+        return Turn::leave;
+      }
+      if (backlog) {
+        return Turn::hand_back;
+      }
+    }
+  }
+
+  const QueueBoard& board_;
+  Team& team_;
+  Memo& memo_;
+  Node& node_;
+  SeatState& state_;
+};
+
+}  // namespace cagtp::detail
