@@ -9,7 +9,7 @@ add_custom_target(cagtp_commit BYPRODUCTS ${commit_header}
 
 add_executable(cagtp
   bench_command.cpp cagtp_main.cpp catalog_commands.cpp file_commands.cpp run_command.cpp
-  serve_command.cpp terminal.cpp)
+  inspect_command.cpp serve_command.cpp terminal.cpp)
 cagtp_configure(cagtp)
 add_dependencies(cagtp cagtp_commit)
 target_include_directories(cagtp PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -51,6 +51,7 @@ int dispatch(int argc, char** argv) {
 
   Selection selection;
   RunArguments run;
+  InspectArguments inspect;
   std::string name;
   std::string second;
   std::vector<std::string> cases;
@@ -73,24 +74,29 @@ int dispatch(int argc, char** argv) {
   })->add_option("experiment", name, "Show this one's parameters");
 
   auto* command = add_json("inspect", "Say what a data file holds",
-                           [&] { return inspect_command(name, second, json); });
-  command->add_option("file", name, "A scene (.mat, .npy) or a matrix (.mtx, .mtx.gz)")->required();
-  command->add_option("--variable", second, "Which array of a MATLAB file");
+                           [&] { return inspect_command(inspect, json); });
+  command->add_option("file", inspect.file, "A scene, a table or a matrix")->required();
+  command->add_option("--variable", inspect.variable, "Which array of a MATLAB file");
+  command->add_option("--label", inspect.label,
+                      "A table's label column: a name, a position from 1, first, last or none");
 
   command = add_json("run", "Run an experiment and compare modes",
                      [&] { return run_command(run, selection); });
   command->add_option("experiment", run.experiment, "See `cagtp list`")->required();
   command->add_option("--input", run.input, "The dataset (default: the built-in one)");
   command->add_option("--labels", run.labels, "Its ground truth");
-  command->add_option("--test", run.test)->group("");
-  command->add_option("--split", run.split)->group("");
+  command->add_option("--test", run.test, "A second table, to score on");
+  command->add_option("--split", run.split, "A scene's mask: 0 unused, 1 train, 2 test");
   add_selection(*command, selection, "device-queue and the standard modes");
   command
       ->add_option("--repeats", run.repeats, "Timed runs of each mode (default: up to 9, in 3 s)")
       ->check(CLI::Range(1, 101));
   command->add_option("--trace", run.trace,
                       "Trace one more run of each mode into this .cagtp file");
-  command->add_option("--output", run.output, "Write the map as .npy or .csv");
+  command
+      ->add_option("--output", run.outputs,
+                   "Save what the ending asks for (see `cagtp list EXPERIMENT`); may be repeated")
+      ->allow_extra_args(false);
 
   command = add_json("bench", "Time the benchmark cases",
                      [&] { return bench_command(cases, selection); });

@@ -6,6 +6,7 @@
 #include "engine/experiments/bench.hpp"
 #include "engine/experiments/devices.hpp"
 #include "engine/experiments/modes.hpp"
+#include "engine/experiments/outputs.hpp"
 
 namespace cagtp::app {
 namespace {
@@ -20,7 +21,31 @@ std::string values_of(const trace::ParameterInfo& info) {
   return info.type == Type::text ? "text" : fmt::format("{} to {}", info.minimum, info.maximum);
 }
 
-Json json_of(const trace::ExperimentInfo& info) {
+/// The options of `run` that name files to read.
+Rows inputs_of(const trace::ExperimentInfo& info) {
+  Rows rows;
+  if (!info.input_kind.empty()) {
+    rows.push_back({"--input", fmt::format("A {}{} (default: {})", info.input_kind,
+                                           info.takes_table ? " or a table" : "", info.input)});
+  }
+  if (info.input_kind == "scene") {
+    rows.push_back({"--labels", "Its ground truth"});
+  }
+  if (info.takes_test) {
+    rows.push_back({"--test", "A second table, to score on"});
+  }
+  if (info.takes_split) {
+    rows.push_back({"--split", "A scene's mask: 0 unused, 1 train, 2 test"});
+  }
+  return rows;
+}
+
+Json json_of(const experiments::Experiment& experiment) {
+  const trace::ExperimentInfo& info = experiment.info;
+  Json outputs = Json::object();
+  for (const auto& [ending, meaning] : experiments::outputs_of(info)) {
+    outputs[ending] = meaning;
+  }
   Json parameters = Json::array();
   for (const auto& parameter : info.parameters) {
     parameters.push_back({{"name", parameter.name},
@@ -33,6 +58,12 @@ Json json_of(const trace::ExperimentInfo& info) {
           {"title", info.title},
           {"summary", info.summary},
           {"input", info.input},
+          {"input_kind", info.input_kind},
+          {"takes_table", info.takes_table},
+          {"takes_test", info.takes_test},
+          {"takes_split", info.takes_split},
+          {"long_runs", experiment.long_runs},
+          {"outputs", outputs},
           {"parameters", parameters}};
 }
 
@@ -44,6 +75,14 @@ void print_experiment(const trace::ExperimentInfo& info) {
     rows.push_back({parameter.name, parameter.default_value, values_of(parameter), parameter.help});
   }
   print_table(rows, "  ");
+  Rows files = inputs_of(info);
+  for (const auto& [ending, meaning] : experiments::outputs_of(info)) {
+    files.push_back({"--output F" + ending, meaning});
+  }
+  if (!files.empty()) {
+    fmt::print("\nFiles:\n");
+    print_table(files, "  ");
+  }
 }
 
 }  // namespace
@@ -86,14 +125,14 @@ int devices_command(bool json) {
 
 int list_command(const std::string& experiment, bool json) {
   if (!experiment.empty()) {
-    const auto& info = experiments::find_experiment(experiment).info;
-    json ? print_json(json_of(info)) : print_experiment(info);
+    const auto& found = experiments::find_experiment(experiment);
+    json ? print_json(json_of(found)) : print_experiment(found.info);
     return 0;
   }
   Json object;
   Rows rows{{"Experiments (`cagtp list NAME` gives the parameters):"}};
   for (const auto& each : experiments::all_experiments()) {
-    object["experiments"].push_back(json_of(each.info));
+    object["experiments"].push_back(json_of(each));
     rows.push_back(
         {"  " + each.info.name, each.info.summary.substr(0, each.info.summary.find(". "))});
   }

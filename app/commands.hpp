@@ -7,7 +7,13 @@
 /// The subcommands of `cagtp`. Each returns its exit status, or throws cagtp::Error.
 namespace cagtp::app {
 
-int inspect_command(const std::string& file, const std::string& variable, bool json);
+struct InspectArguments {
+  std::string file;
+  std::string variable;
+  std::string label;
+};
+int inspect_command(const InspectArguments& arguments, bool json);
+
 int stats_command(const std::string& file, bool json);
 int export_command(const std::string& file, const std::string& output);
 
@@ -29,7 +35,7 @@ struct RunArguments {
   std::string test;
   std::string split;
   std::string trace;
-  std::string output;
+  std::vector<std::string> outputs;
   int repeats = 0;  // 0 for as many as fit in a few seconds
 };
 int run_command(const RunArguments& arguments, const Selection& selection);

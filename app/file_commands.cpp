@@ -1,15 +1,11 @@
 #include <algorithm>
-#include <cmath>
 #include <cstdio>
 #include <filesystem>
-#include <limits>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include "app/commands.hpp"
-#include "engine/data/matrix.hpp"
-#include "engine/data/scene.hpp"
 #include "engine/trace/errors.hpp"
 #include "engine/trace/export.hpp"
 #include "engine/trace/file.hpp"
@@ -96,87 +92,7 @@ void print_run(const trace::RunStats& run) {
   }
 }
 
-/// Of the finite values.
-template <class Value>
-struct Range {
-  explicit Range(const std::vector<Value>& values) {
-    for (const Value value : values) {
-      if (std::isfinite(value)) {
-        lowest = std::min(lowest, value);
-        highest = std::max(highest, value);
-      } else {
-        ++not_finite;
-      }
-    }
-  }
-
-  void add_to(Json& json, double sum) const {
-    json.update(
-        {{"sum", sum}, {"minimum", lowest}, {"maximum", highest}, {"not_finite", not_finite}});
-  }
-
-  void print(double sum) const {
-    if (lowest <= highest) {
-      print_row("Range", fmt::format("{} to {}", lowest, highest));
-    }
-    print_row("Sum", fmt::format("{}", sum));
-    if (not_finite != 0) {
-      print_row("NaN or infinite",
-                units::count(not_finite) + " of the values, left out of the sum");
-    }
-  }
-
-  Value lowest = std::numeric_limits<Value>::infinity();
-  Value highest = -lowest;
-  std::uint64_t not_finite = 0;
-};
-
-void inspect(const data::Scene& scene, bool json) {
-  const Range range{scene.values};
-  if (json) {
-    Json object{{"kind", "scene"}, {"shape", {scene.rows, scene.columns, scene.bands}}};
-    range.add_to(object, scene.sum);
-    print_json(object);
-    return;
-  }
-  fmt::print("{}: a scene\n", scene.name);
-  print_row("Shape", fmt::format("{} × {} × {} (rows × columns × bands)", scene.rows, scene.columns,
-                                 scene.bands));
-  range.print(scene.sum);
-}
-
-void inspect(const data::Matrix& matrix, bool json) {
-  const Range range{matrix.values};
-  long double sum = 0;
-  for (const double value : matrix.values) {
-    sum += std::isfinite(value) ? value : 0;
-  }
-  const bool symmetric = data::is_symmetric(matrix);
-  if (json) {
-    Json object{{"kind", "matrix"},
-                {"shape", {matrix.rows, matrix.columns}},
-                {"entries", matrix.entries()},
-                {"symmetric", symmetric}};
-    range.add_to(object, static_cast<double>(sum));
-    print_json(object);
-    return;
-  }
-  fmt::print("{}: a {}matrix\n", matrix.name, symmetric ? "symmetric " : "");
-  print_row("Shape", fmt::format("{} × {} (rows × columns)", matrix.rows, matrix.columns));
-  print_row("Entries", units::count(matrix.entries()));
-  range.print(static_cast<double>(sum));
-}
-
 }  // namespace
-
-int inspect_command(const std::string& file, const std::string& variable, bool json) {
-  if (data::is_scene_format(file)) {
-    inspect(data::read_scene(file, variable), json);
-  } else {
-    inspect(data::read_matrix(file), json);
-  }
-  return 0;
-}
 
 int stats_command(const std::string& file, bool json) {
   trace::StatsBuilder builder;

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <filesystem>
 #include <optional>
 
 #include <fmt/format.h>
@@ -7,8 +6,10 @@
 
 #include "app/commands.hpp"
 #include "app/terminal.hpp"
+#include "engine/data/table.hpp"
 #include "engine/experiments/comparison.hpp"
 #include "engine/experiments/modes.hpp"
+#include "engine/experiments/outputs.hpp"
 #include "engine/trace/file.hpp"
 #include "engine/trace/units.hpp"
 
@@ -20,21 +21,23 @@ using experiments::Choice;
 void refuse_unused(const RunArguments& arguments, const trace::ExperimentInfo& info) {
   const bool takes_data = !info.input_kind.empty();
   const bool takes_scene = info.input_kind == "scene";
-  for (const auto& [flag, refused] : {std::pair{"--input", !arguments.input.empty() && !takes_data},
-                                      {"--labels", !arguments.labels.empty() && !takes_scene},
-                                      {"--output", !arguments.output.empty() && !takes_scene},
-                                      {"--test", !arguments.test.empty()},
-                                      {"--split", !arguments.split.empty()}}) {
+  for (const auto& [flag, refused] :
+       {std::pair{"--input", !arguments.input.empty() && !takes_data},
+        {"--labels", !arguments.labels.empty() && !takes_scene},
+        {"--output", !arguments.outputs.empty() && experiments::outputs_of(info).empty()},
+        {"--test", !arguments.test.empty() && !info.takes_test},
+        {"--split", !arguments.split.empty() && !info.takes_split}}) {
     if (refused) {
       throw InputError{fmt::format("{} has no use for {}. Leave it out.", info.name, flag)};
     }
   }
-  for (const auto& written : {arguments.output, arguments.trace}) {
-    for (const auto& read : {arguments.input, arguments.labels}) {
-      if (std::error_code missing; std::filesystem::equivalent(written, read, missing)) {
-        throw InputError{
-            fmt::format("{} is an input of this run. Write to another file.", written)};
-      }
+}
+
+/// What a reader passed over or assumed is said even where there is no preview to show it.
+void tell_notes(const experiments::Dataset& dataset) {
+  for (const auto& table : {dataset.table, dataset.test}) {
+    for (const std::string& note : table ? table->notes : std::vector<std::string>{}) {
+      fmt::print(stderr, "cagtp: {}: {}\n", table->name, note);
     }
   }
 }
@@ -48,7 +51,9 @@ std::vector<trace::ModeInfo> chosen_modes(const std::vector<std::string>& names,
     return modes;
   }
   if (names.empty()) {
-    std::erase_if(modes, [](const auto& mode) { return mode.pool && mode.name != "device-queue"; });
+    std::erase_if(modes, [&](const auto& mode) {
+      return mode.name != "device-queue" && (mode.pool || choice.experiment->long_runs);
+    });
     return modes;
   }
   modes.clear();
@@ -114,6 +119,32 @@ Json json_of(const Choice& choice, const trace::Comparison& comparison,
   return object;
 }
 
+void add_results(Json& object, const TerminalSink& sink) {
+  for (const auto& table : sink.tables()) {
+    object["tables"][table.title] = {
+        {"columns", table.columns}, {"rows", table.rows}, {"note", table.note}};
+  }
+  for (const auto& map : sink.heat_maps()) {
+    object["heat_maps"][map.title] = {{"row_label", map.row_label},
+                                      {"column_label", map.column_label},
+                                      {"value_label", map.value_label},
+                                      {"rows", map.rows},
+                                      {"columns", map.columns},
+                                      {"values", map.values},
+                                      {"note", map.note}};
+  }
+}
+
+void print_result(const trace::Table& table) {
+  fmt::print("\n{}\n", table.title);
+  auto rows = table.rows;
+  rows.insert(rows.begin(), table.columns);
+  if (!table.note.empty()) {
+    rows.push_back({table.note});
+  }
+  print_table(rows, "  ");
+}
+
 /// For plots whose series share their x values.
 void print_plot(const trace::Plot& plot) {
   fmt::print("\n{}: {}\n", plot.title, plot.y_label);
@@ -170,7 +201,9 @@ int run_command(const RunArguments& arguments, const Selection& selection) {
                        .device = chosen_device(selection.device).id(),
                        .input = arguments.input,
                        .labels = arguments.labels,
-                       .parameters = selection.parameters}};
+                       .parameters = selection.parameters,
+                       .test = arguments.test,
+                       .split = arguments.split}};
   refuse_unused(arguments, choice.experiment->info);
   std::vector<std::string> reported;
   std::vector<std::string> modes;
@@ -180,12 +213,16 @@ int run_command(const RunArguments& arguments, const Selection& selection) {
       modes.push_back(mode.name);
     }
   }
-  if (!arguments.output.empty()) {
-    data::check_class_map_path(arguments.output);
-  }
+  experiments::check_not_an_input(choice, arguments.trace);
 
   experiments::Datasets datasets;
   const auto dataset = choice.dataset(datasets);
+  for (const auto& output : arguments.outputs) {
+    experiments::check_output(choice, dataset.get(), output);
+  }
+  if (dataset) {
+    tell_notes(*dataset);
+  }
   TerminalSink sink;
   std::optional<trace::FileWriter> file;
   if (!arguments.trace.empty()) {
@@ -198,9 +235,13 @@ int run_command(const RunArguments& arguments, const Selection& selection) {
   experiments::Trial trial{choice, dataset, sink, never};
   trial.survey(modes);
   const std::vector<trace::Plot> surveyed = sink.plots();
-  trial.measure(modes, arguments.repeats > 0
-                           ? experiments::Repeats{arguments.repeats, arguments.repeats}
-                           : experiments::Repeats{});
+  experiments::Repeats repeats;
+  if (arguments.repeats > 0) {
+    repeats = {arguments.repeats, arguments.repeats};
+  } else if (choice.experiment->long_runs) {
+    repeats = {.most = 1, .warm = modes.size() > 1};
+  }
+  trial.measure(modes, repeats);
   if (file) {
     std::uint32_t run = 0;
     for (const auto& mode : modes) {
@@ -216,15 +257,20 @@ int run_command(const RunArguments& arguments, const Selection& selection) {
   const bool right = std::ranges::all_of(comparison.modes, [](const auto& mode) {
     return mode.verified || !mode.unavailable.empty();
   });
-  if (right && !arguments.output.empty()) {
-    data::write_class_map(arguments.output, trial.class_map());
+  if (right) {
+    for (const auto& output : arguments.outputs) {
+      trial.save(output);
+    }
   }
 
   if (selection.json) {
-    print_json(json_of(choice, comparison, surveyed));
+    Json object = json_of(choice, comparison, surveyed);
+    add_results(object, sink);
+    print_json(object);
   } else {
     print_comparison(choice, comparison);
     std::ranges::for_each(surveyed, print_plot);
+    std::ranges::for_each(sink.tables(), print_result);
   }
   return right ? 0 : 1;
 }

@@ -21,6 +21,12 @@ void show_progress(const std::string& text) {
   }
 }
 
+template <class Result>
+void keep(std::vector<Result>& kept, const Result& latest) {
+  const auto same = std::ranges::find(kept, latest.title, &Result::title);
+  (same != kept.end() ? *same : kept.emplace_back()) = latest;
+}
+
 }  // namespace
 
 void print_json(const Json& object) {
@@ -41,6 +47,8 @@ void print_table(const std::vector<std::vector<std::string>>& rows, const char* 
     for (std::size_t c = 0; c < row.size(); ++c) {
       line += row[c] + std::string(c + 1 < row.size() ? widths[c] + 2 - width_of(row[c]) : 0, ' ');
     }
+    // A name from a file must not steer the terminal.
+    std::ranges::replace_if(line, [](unsigned char byte) { return byte < ' '; }, ' ');
     fmt::print("{}\n", line.substr(0, line.find_last_not_of(' ') + 1));
   }
 }
@@ -65,8 +73,12 @@ void TerminalSink::send(trace::Event event) {
     show_progress("");
     fmt::print(stderr, "cagtp: {}\n", notice->text);
   } else if (const auto* plot = std::get_if<trace::Plot>(&event)) {
-    const auto same = std::ranges::find(plots_, plot->title, &trace::Plot::title);
-    (same != plots_.end() ? *same : plots_.emplace_back()) = *plot;
+    keep(plots_, *plot);
+  } else if (const auto* map = std::get_if<trace::HeatMap>(&event)) {
+    keep(heat_maps_, *map);
+  } else if (const auto* table = std::get_if<trace::Table>(&event);
+             table != nullptr && !table->of_dataset) {
+    keep(tables_, *table);
   }
   if (file_ != nullptr) {
     file_->send(std::move(event));

@@ -22,7 +22,7 @@ void print_table(const std::vector<std::vector<std::string>>& rows, const char* 
 /// The named device, or the best one; says on stderr why that is not a GPU.
 Device chosen_device(const std::string& id);
 
-/// Shows notices on stderr, and progress too if that is a terminal. Keeps the latest plots.
+/// Shows notices on stderr, and progress too if that is a terminal. Keeps the latest results.
 class TerminalSink final : public trace::Sink {
  public:
   /// Also passes events on to `file`, from now on.
@@ -31,11 +31,15 @@ class TerminalSink final : public trace::Sink {
   void send(trace::Event event) override;
   void clear_progress();
   [[nodiscard]] const std::vector<trace::Plot>& plots() const { return plots_; }
+  [[nodiscard]] const std::vector<trace::Table>& tables() const { return tables_; }
+  [[nodiscard]] const std::vector<trace::HeatMap>& heat_maps() const { return heat_maps_; }
 
  private:
   std::mutex mutex_;
   trace::Sink* file_ = nullptr;
   std::vector<trace::Plot> plots_;
+  std::vector<trace::Table> tables_;
+  std::vector<trace::HeatMap> heat_maps_;
 };
 
 }  // namespace cagtp::app

@@ -1,3 +1,5 @@
+#include "engine/data/class_map.hpp"
+
 #include <string>
 
 #include "engine/data/detail/array.hpp"
@@ -30,6 +32,11 @@ auto encoder_for(const std::filesystem::path& path) {
 }  // namespace
 
 void write_class_map(const std::filesystem::path& path, const GroundTruth& map) {
+  write_class_map(path, map, {});
+}
+
+void write_class_map(const std::filesystem::path& path, const GroundTruth& map,
+                     const Georeference& /*georeference*/) {
   const std::string bytes = encoder_for(path)(map);
   OutputFile file(path);
   file.write(bytes);
@@ -38,6 +45,10 @@ void write_class_map(const std::filesystem::path& path, const GroundTruth& map) 
 
 void check_class_map_path(const std::filesystem::path& path) {
   encoder_for(path);
+  check_writable(path);
+}
+
+void check_writable(const std::filesystem::path& path) {
   // Opening a pipe would wait for its reader, and closing it would end that reader's input.
   std::error_code ignored;
   if (!std::filesystem::is_fifo(path, ignored)) {

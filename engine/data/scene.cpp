@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/data/class_map.hpp"
 #include "engine/data/detail/array.hpp"
 #include "engine/data/detail/mat.hpp"
 #include "engine/data/detail/npy.hpp"
@@ -30,6 +31,29 @@ Scene read_array(const std::filesystem::path& path, const auto& read_mat) {
   } catch (const std::bad_alloc&) {
     refuse(path, "does not fit in memory. Save a part of the scene.");
   }
+}
+
+GroundTruth read_map(const std::filesystem::path& path, const Scene& scene, std::string_view what,
+                     float highest, std::string_view rule) {
+  const Scene labels = read_array(path, [&] { return detail::read_mat_labels(path, scene); });
+  if (labels.rows != scene.rows || labels.columns != scene.columns || labels.bands != 1) {
+    refuse(path, fmt::format("is {} × {}{}, but the {} of {} must be {} × {}. Choose the "
+                             "file that belongs to this scene.",
+                             labels.rows, labels.columns,
+                             labels.bands == 1 ? "" : fmt::format(" × {}", labels.bands), what,
+                             scene.name, scene.rows, scene.columns));
+  }
+  GroundTruth map{.rows = scene.rows, .columns = scene.columns};
+  map.classes.reserve(labels.values.size());
+  for (const float label : labels.values) {
+    if (label != std::floor(label) || label < 0 || label > highest) {
+      const std::size_t pixel = map.classes.size();
+      refuse(path, fmt::format("holds {} at row {}, column {} (from 0). {}", label,
+                               pixel / scene.columns, pixel % scene.columns, rule));
+    }
+    map.classes.push_back(static_cast<std::uint16_t>(label));
+  }
+  return map;
 }
 
 }  // namespace
@@ -57,27 +81,14 @@ bool named_as_scene(const std::filesystem::path& path) {
 }
 
 GroundTruth read_ground_truth(const std::filesystem::path& path, const Scene& scene) {
-  const Scene labels = read_array(path, [&] { return detail::read_mat_labels(path, scene); });
-  if (labels.rows != scene.rows || labels.columns != scene.columns || labels.bands != 1) {
-    refuse(path, fmt::format("is {} × {}{}, but the ground truth of {} must be {} × {}. Choose the "
-                             "file that belongs to this scene.",
-                             labels.rows, labels.columns,
-                             labels.bands == 1 ? "" : fmt::format(" × {}", labels.bands),
-                             scene.name, scene.rows, scene.columns));
-  }
-  constexpr auto highest = std::numeric_limits<std::uint16_t>::max();
-  GroundTruth truth{.rows = scene.rows, .columns = scene.columns};
-  truth.classes.reserve(labels.values.size());
-  for (const float label : labels.values) {
-    if (label != std::floor(label) || label < 0 || label > highest) {
-      const std::size_t pixel = truth.classes.size();
-      refuse(path, fmt::format("holds {} at row {}, column {} (from 0). Classes must be whole "
-                               "numbers from 0 to {}, with 0 for unlabelled pixels.",
-                               label, pixel / scene.columns, pixel % scene.columns, highest));
-    }
-    truth.classes.push_back(static_cast<std::uint16_t>(label));
-  }
-  return truth;
+  return read_map(path, scene, "ground truth", UINT16_MAX,
+                  "Classes must be whole numbers from 0 to 65535, with 0 for unlabelled pixels.");
+}
+
+std::vector<std::uint8_t> read_split(const std::filesystem::path& path, const Scene& scene) {
+  const GroundTruth mask =
+      read_map(path, scene, "mask", 2, "A mask holds 0 for unused, 1 for training and 2 for test.");
+  return {mask.classes.begin(), mask.classes.end()};
 }
 
 }  // namespace cagtp::data

@@ -4,8 +4,13 @@
 
 #include <fmt/core.h>
 
+#include "engine/data/class_map.hpp"
+#include "engine/data/file_kind.hpp"
+#include "engine/data/table.hpp"
 #include "engine/experiments/matrix_preview.hpp"
 #include "engine/experiments/scene_preview.hpp"
+#include "engine/experiments/table_preview.hpp"
+#include "engine/trace/errors.hpp"
 
 namespace cagtp::experiments {
 namespace {
@@ -16,28 +21,84 @@ std::string stamp_of(const std::string& path) {
                      std::filesystem::last_write_time(path, missing).time_since_epoch().count());
 }
 
+bool is_one_column(const std::string& path) {
+  const auto shape = data::npy_shape(path);
+  return shape.size() == 1 || (shape.size() == 2 && shape[1] == 1) ||
+         data::kind_of(path) == data::FileKind::table;
+}
+
+/// An array of two dimensions is a table, unless a map beside it shows it to be one band.
+bool means_table(const DatasetFiles& files) {
+  if (!files.takes_table || files.input.empty()) {
+    return false;
+  }
+  if (const std::size_t sides = data::npy_shape(files.input).size(); sides == 1 || sides == 2) {
+    return files.split.empty() && (files.labels.empty() || is_one_column(files.labels));
+  }
+  return data::kind_of(files.input) == data::FileKind::table;
+}
+
+Dataset read_tables(const DatasetFiles& files) {
+  if (!files.split.empty()) {
+    throw InputError{fmt::format(
+        "{} is a table, and a mask splits a scene. Give the test rows as a second table.",
+        files.input)};
+  }
+  data::Table table = data::read_table(files.input, files.labels.empty() ? files.label : "none");
+  if (!files.labels.empty()) {
+    data::read_labels_into(table, files.labels);
+  }
+  Dataset dataset;
+  if (!files.test.empty()) {
+    data::Table test = data::read_table(files.test, files.label);
+    data::match_tables(table, test);
+    dataset.test = std::make_shared<data::Table>(std::move(test));
+  }
+  dataset.table = std::make_shared<data::Table>(std::move(table));
+  return dataset;
+}
+
+Dataset read_scene(const DatasetFiles& files) {
+  Dataset dataset{files.input.empty() ? data::sample_scene()
+                                      : data::read_scene(files.input, files.variable)};
+  if (!files.test.empty()) {
+    throw InputError{
+        fmt::format("{} is a scene, and a test file goes with a table. Give the test "
+                    "pixels as a mask, with --split.",
+                    dataset.scene.name)};
+  }
+  if (!files.labels.empty()) {
+    dataset.truth = data::read_ground_truth(files.labels, dataset.scene);
+  } else if (files.input.empty()) {
+    dataset.truth = data::sample_ground_truth();
+  }
+  if (!files.split.empty()) {
+    dataset.split = data::read_split(files.split, dataset.scene);
+  }
+  return dataset;
+}
+
 }  // namespace
 
 std::shared_ptr<const Dataset> Datasets::open_scene(const std::string& input,
                                                     const std::string& labels,
                                                     const std::string& variable) {
-  const std::string key = "scene\n" + stamp_of(input) + stamp_of(labels) + variable;
-  if (!latest_ || key != key_) {
-    auto dataset = std::make_shared<Dataset>();
-    dataset->scene = input.empty() ? data::sample_scene() : data::read_scene(input, variable);
-    if (!labels.empty()) {
-      dataset->truth = data::read_ground_truth(labels, dataset->scene);
-    } else if (input.empty()) {
-      dataset->truth = data::sample_ground_truth();
-    }
-    latest_ = std::move(dataset);
-    key_ = key;
-  }
-  return latest_;
+  return open({.input = input, .labels = labels, .variable = variable});
 }
 
 std::shared_ptr<const Dataset> Datasets::open(const DatasetFiles& files) {
-  return open_scene(files.input, files.labels, files.variable);
+  const bool table = means_table(files);
+  const std::string key =
+      (table ? "table\n" + files.label
+             : fmt::format("scene\n{}\n{}", files.in_strips && !files.input.empty(),
+                           files.variable)) +
+      '\n' + stamp_of(files.input) + stamp_of(files.labels) + stamp_of(files.test) +
+      stamp_of(files.split);
+  if (key != key_) {
+    latest_ = std::make_shared<Dataset>(table ? read_tables(files) : read_scene(files));
+    key_ = key;
+  }
+  return latest_;
 }
 
 std::shared_ptr<const Dataset> Datasets::open_matrix(const std::string& input) {
@@ -52,7 +113,13 @@ std::shared_ptr<const Dataset> Datasets::open_matrix(const std::string& input) {
 }
 
 void send_preview(const Dataset& dataset, trace::Sink& sink) {
-  dataset.matrix ? send_matrix_preview(*dataset.matrix, sink) : send_scene_preview(dataset, sink);
+  if (dataset.matrix) {
+    send_matrix_preview(*dataset.matrix, sink);
+  } else if (dataset.table) {
+    send_table_preview(dataset, sink);
+  } else {
+    send_scene_preview(dataset, sink);
+  }
 }
 
 }  // namespace cagtp::experiments

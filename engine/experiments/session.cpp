@@ -34,8 +34,9 @@ struct Lineup {
     };
     mode = require(settings.mode.empty() ? "queue" : settings.mode);
     timed = {mode};
-    const bool fastest = settings.against.empty() || settings.against == "fastest";
-    if (!fastest && settings.against != "none" && !device.several()) {
+    const bool unnamed = settings.against.empty() || settings.against == "fastest";
+    const bool fastest = unnamed && !choice.experiment->long_runs;
+    if (!unnamed && settings.against != "none" && !device.several()) {
       against = require(settings.against);
     }
     for (const auto& info : modes_of(device, choice.experiment)) {
@@ -56,10 +57,18 @@ struct Lineup {
   std::vector<std::string> all;
 };
 
+std::shared_ptr<const Dataset> dataset_of(const trace::Settings& settings, Datasets& datasets) {
+  return datasets.open(files_of(
+      settings, settings.experiment.empty() ? nullptr : &find_experiment(settings.experiment)));
+}
+
 std::shared_ptr<const Dataset> scene_of(const trace::Settings& settings, Datasets& datasets) {
-  const auto variable = settings.parameters.find("variable");
-  return datasets.open_scene(settings.input, settings.labels,
-                             variable != settings.parameters.end() ? variable->second : "");
+  auto dataset = dataset_of(settings, datasets);
+  if (dataset->table) {
+    throw InputError{
+        fmt::format("{} is a table, which has no pixels. Open a scene.", settings.input)};
+  }
+  return dataset;
 }
 
 /// The file's ending decides where it can. A .npy file may hold either kind.
@@ -181,7 +190,7 @@ void Session::answer(const trace::Request& request) {
     }
     case Verb::preview:
       preview(means_matrix(settings) ? datasets_.open_matrix(settings.input)
-                                     : scene_of(settings, datasets_),
+                                     : dataset_of(settings, datasets_),
               settings);
       // The views start afresh, and only a new trial sends its generated matrix and its survey.
       trial_.reset();
@@ -201,8 +210,13 @@ void Session::answer(const trace::Request& request) {
       trial.step(Lineup{settings, trial.choice()}.mode, {++latest_.run, ++latest_.pass}, live);
       break;
     }
-    case Verb::picture:
     case Verb::save:
+      if (!trial_) {
+        throw InputError{"There is no result to save yet. Run the experiment first."};
+      }
+      trial_->save(request.path);
+      break;
+    case Verb::picture:
     case Verb::synthesize:
     case Verb::set:
     case Verb::stop:
@@ -248,6 +262,20 @@ void Session::pass(const trace::Settings& settings, Repeats repeats) {
   const auto opponent = [&] { return lineup.timed.size() > 1 ? comparison().standard : ""; };
 
   trace(lineup.mode);
+  if (trial.choice().experiment->long_runs) {
+    trial.forget_times();
+    if (lineup.timed.size() == 1 && trial.keep_traced_time(lineup.mode)) {
+      trace::Comparison alone = comparison();
+      if (trial.result(lineup.mode).verified) {
+        alone.reason =
+            "That is the traced run, with its pauses to draw. To compare untraced "
+            "runs, choose a standard mode to run against.";
+      }
+      sink_.send(std::move(alone));
+      return;
+    }
+    repeats = {.most = 1, .warm = lineup.timed.size() > 1};
+  }
   // The standard run follows at once if it is known which; otherwise the times must say first.
   std::string standard = lineup.against;
   if (standard.empty() &&

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "engine/experiments/modes.hpp"
+#include "engine/experiments/outputs.hpp"
 
 namespace cagtp::experiments {
 namespace {
@@ -34,6 +35,27 @@ double median(std::vector<double> values) {
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
+DatasetFiles files_of(const trace::Settings& settings, const Experiment* experiment) {
+  const bool any = experiment == nullptr || experiment->info.input_kind != "scene";
+  DatasetFiles files{.input = settings.input,
+                     .labels = settings.labels,
+                     .test = any || experiment->info.takes_test ? settings.test : "",
+                     .split = any || experiment->info.takes_split ? settings.split : "",
+                     .takes_table = any ? !plain_name(settings.input).ends_with(".npy")
+                                        : experiment->info.takes_table,
+                     .in_strips = any || experiment->in_strips};
+  if (!any) {
+    const auto& declared = experiment->info.parameters;
+    const auto label = std::ranges::find(declared, "label", &ParameterInfo::name);
+    files.label = label != declared.end() ? label->default_value : "";
+  }
+  for (const auto& [name, value] : settings.parameters) {
+    files.variable = plain_name(name) == "variable" ? value : files.variable;
+    files.label = plain_name(name) == "label" ? value : files.label;
+  }
+  return files;
+}
+
 Choice::Choice(const trace::Settings& settings)
     : experiment{&find_experiment(settings.experiment)},
       device{settings.device.empty() ? best_device() : cagtp::device(settings.device)},
@@ -47,10 +69,12 @@ Choice::Choice(const trace::Settings& settings)
 
 std::shared_ptr<const Dataset> Choice::dataset(Datasets& datasets) const {
   if (experiment->info.input_kind == "scene") {
-    const bool takes_table = experiment->info.takes_table;
-    return datasets.open({input, labels, test, split, parameters.text("variable"),
-                          takes_table ? parameters.text("label") : "", takes_table,
-                          experiment->in_strips});
+    return datasets.open(files_of({.input = input,
+                                   .labels = labels,
+                                   .parameters = parameters.all(),
+                                   .test = test,
+                                   .split = split},
+                                  experiment));
   }
   return experiment->info.input_kind == "matrix" ? datasets.open_matrix(input) : nullptr;
 }
@@ -98,6 +122,7 @@ void Trial::survey(const std::vector<std::string>& modes) {
 }
 
 void Trial::reset(Mode& mode, Purpose purpose) {
+  begun_ = true;
   mode.library ? instance_->reset_library(purpose) : instance_->reset(*mode.executor, purpose);
 }
 
@@ -135,7 +160,7 @@ void Trial::check(Mode& mode) {
   }
 }
 
-void Trial::warm_up(Mode& mode) {
+void Trial::warm_up(Mode& mode, bool counts) {
   Executor& executor = *mode.executor;
   if (!mode.library) {
     const Interrupt::Watch watch{interrupt_, executor};
@@ -143,7 +168,8 @@ void Trial::warm_up(Mode& mode) {
   }
   const double seconds = run(mode, Purpose::check, nullptr);
   check(mode);
-  if (seconds > long_run_seconds && instance_->always_checkable()) {
+  if (counts || (seconds > long_run_seconds &&
+                 (instance_->always_checkable() || choice_.experiment->long_runs))) {
     mode.seconds.push_back(seconds);
   }
 }
@@ -160,7 +186,7 @@ void Trial::measure(const std::vector<std::string>& modes, Repeats repeats) {
           (repeat + static_cast<double>(m) / static_cast<double>(modes.size())) / repeats.most});
       Mode& mode = open(modes[m]);
       if (!mode.outcome) {
-        warm_up(mode);
+        warm_up(mode, !repeats.warm);
         if (!mode.seconds.empty()) {
           continue;
         }
@@ -177,6 +203,14 @@ void Trial::forget_times() {
   for (auto& [name, mode] : modes_) {
     mode.seconds.clear();
   }
+}
+
+bool Trial::keep_traced_time(const std::string& name) {
+  if (instance_->always_checkable()) {
+    Mode& mode = modes_.at(name);
+    mode.seconds = {mode.traced_seconds};
+  }
+  return instance_->always_checkable();
 }
 
 void Trial::record(Executor& executor, trace::Sink& sink, RunIds ids, RecorderOptions options,
@@ -230,7 +264,8 @@ void Trial::trace(const std::string& name, RunIds ids, RecorderOptions options) 
     reset(mode, Purpose::watch);
     executor.wake();
     recorder.begin();
-    trace::Time published = trace::now();
+    const trace::Time began = trace::now();
+    trace::Time published = began;
     for (bool more = true; more;) {
       interrupt_.check();
       {
@@ -244,6 +279,7 @@ void Trial::trace(const std::string& name, RunIds ids, RecorderOptions options) 
         published = trace::now();
       }
     }
+    mode.traced_seconds = seconds_since(began);
     recorder.mark_end();
     executor.rest();
     instance_->publish(ids.run);
@@ -276,8 +312,13 @@ void Trial::step(const std::string& name, RunIds ids, RecorderOptions options) {
 }
 
 void Trial::save(const std::string& path) {
+  check_output(choice_, dataset_.get(), path);
+  if (!begun_) {
+    throw InputError{"There is no result to save yet. Run the experiment first."};
+  }
+  rest_all();
   if (!instance_->save(path)) {
-    data::write_class_map(path, class_map());
+    save_map(path, class_map(), dataset_.get());
   }
 }
 

@@ -11,6 +11,10 @@
 
 namespace cagtp::experiments {
 
+/// The files that `settings` name, as `experiment` reads them. With none, they are read as what
+/// they hold.
+DatasetFiles files_of(const trace::Settings& settings, const Experiment* experiment);
+
 /// Settings with their names looked up and their values checked. Throws InputError.
 struct Choice {
   explicit Choice(const trace::Settings& settings);
@@ -32,6 +36,7 @@ struct Repeats {
   int least = 1;
   int most = 9;
   double seconds = 3;
+  bool warm = true;  // if not, a mode's first run counts however short it is
 };
 
 struct RunIds {
@@ -59,6 +64,8 @@ class Trial {
   /// One more timed run of a mode, with every task recorded and sent to `sink`. Returns seconds.
   double time_traced(const std::string& name, trace::Sink& sink);
   void forget_times();
+  /// Counts the latest traced run as the mode's time, if it could be checked. Returns whether so.
+  bool keep_traced_time(const std::string& name);
 
   /// One traced run, for the views. It does not count among the times.
   void trace(const std::string& name, RunIds ids, RecorderOptions options);
@@ -69,7 +76,8 @@ class Trial {
   /// Of a mode that has been timed or is unavailable.
   [[nodiscard]] trace::ModeResult result(const std::string& name) const;
   [[nodiscard]] data::GroundTruth class_map() const { return instance_->class_map(); }
-  /// Writes the latest run's result in the format that the name's ending asks for.
+  /// Writes the latest run's result, or what a stopped or stepped one has reached, in the format
+  /// that the name's ending asks for. Throws InputError.
   void save(const std::string& path);
 
  private:
@@ -79,6 +87,7 @@ class Trial {
     std::vector<double> seconds;
     std::optional<Outcome> outcome;
     std::optional<double> predicted;
+    double traced_seconds = 0;
   };
 
   Mode& open(const std::string& mode);
@@ -86,7 +95,7 @@ class Trial {
   void reset(Mode& mode, Purpose purpose);
   bool advance(Mode& mode);
   double run(Mode& mode, Purpose purpose, Recorder* recorder);
-  void warm_up(Mode& mode);
+  void warm_up(Mode& mode, bool counts);
   void check(Mode& mode);
   void record(Executor& executor, trace::Sink& sink, RunIds ids, RecorderOptions options,
               const std::function<void(Recorder&)>& body);
@@ -98,6 +107,7 @@ class Trial {
   std::unique_ptr<Instance> instance_;
   std::map<std::string, Mode> modes_;  // after the instance, so executors close before its buffers
   std::optional<std::map<std::string, Metrics>> surveyed_;
+  bool begun_ = false;  // any run
   bool stepping_ = false;
   bool told_about_cupti_ = false;
 };

@@ -106,6 +106,10 @@ TEST_F(CommandLine, EveryListedExperimentRunsWithNoFlags) {
   const Json listed = json({"list"})["experiments"];
   EXPECT_GE(listed.size(), 6);
   for (const Json& experiment : listed) {
+    // Those take minutes here, and have tests of their own on smaller work.
+    if (experiment["long_runs"] == true) {
+      continue;
+    }
     const Json run = json({"run", experiment["name"], "--repeats", "1"});
     EXPECT_GE(run["runs"].size(), 3) << experiment["name"];
     EXPECT_GT(run["comparison"]["speedup"], 0) << experiment["name"];
@@ -146,7 +150,9 @@ TEST_F(CommandLine, BadUsageOrInputExitsWith2AndNamesTheCause) {
            {{"run", "chain", "--input", file("tiny.npy")}, "no use for --input"},
            {{"run", "kmeans", "--input", file("text.mat")}, "text.mat"},
            {{"run", "kmeans", "--labels", file("tiny.npy")}, "145"},
-           {{"run", "kmeans", "--input", file("tiny.npy"), "--trace", file("old.cagtp")}, "only 4"},
+           {{"run", "kmeans", "--input", file("tiny.npy"), "--labels", file("tiny.npy"), "--trace",
+             file("old.cagtp")},
+            "only 4"},
            {{"run", "kmeans", "--input", file("tiny.npy"), "--output", file("tiny.npy")},
             "an input"},
            {{"run", "kmeans", "--output", file("map.doc")}, ".npy"},

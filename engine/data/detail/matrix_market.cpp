@@ -1,7 +1,6 @@
 #include "engine/data/detail/matrix_market.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <utility>
 
@@ -10,54 +9,13 @@
 #include "engine/data/detail/array.hpp"
 #include "engine/data/detail/lines.hpp"
 #include "engine/data/detail/sparse.hpp"
+#include "engine/data/detail/words.hpp"
 #include "engine/trace/units.hpp"
 
 namespace cagtp::data::detail {
 namespace {
 
 constexpr std::string_view example = "\"%%MatrixMarket matrix coordinate real general\"";
-
-void split(std::string_view line, std::vector<std::string_view>& words) {
-  const auto blank = [](char c) { return c == ' ' || c == '\t'; };
-  words.clear();
-  for (auto at = line.begin(); (at = std::find_if_not(at, line.end(), blank)) != line.end();) {
-    const auto end = std::find_if(at, line.end(), blank);
-    words.emplace_back(at, end);
-    at = end;
-  }
-}
-
-/// A piece of the file that is short and safe to print.
-std::string excerpt(std::string_view text) {
-  constexpr std::size_t most = 40;
-  std::string shown(text.substr(0, most));
-  std::ranges::replace_if(shown, [](char c) { return c < ' ' || c > '~'; }, '?');
-  return fmt::format("\"{}{}\"", shown, text.size() > most ? "…" : "");
-}
-
-template <class T>
-std::optional<T> parse(std::string_view word) {
-  T value{};
-  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
-  return error == std::errc{} && end == word.data() + word.size() ? std::optional{value}
-                                                                  : std::nullopt;
-}
-
-/// As C and Fortran print numbers, in any locale.
-std::optional<double> parse_real(std::string_view word) {
-  word.remove_prefix(word.starts_with('+') && !word.starts_with("+-") ? 1 : 0);
-  if (const auto plain = parse<double>(word)) {
-    return plain;
-  }
-  std::string text(word);
-  std::ranges::replace_if(text, [](char c) { return c == 'D' || c == 'd'; }, 'e');
-  if (const auto fortran = parse<double>(text)) {
-    return fortran;
-  }
-  // What a double cannot hold becomes zero or infinity.
-  const auto wide = parse<long double>(text);
-  return wide ? std::optional{static_cast<double>(*wide)} : std::nullopt;
-}
 
 enum class Symmetry : std::uint8_t { general, symmetric, skew };
 

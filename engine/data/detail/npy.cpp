@@ -150,54 +150,13 @@ Type find_type(const fs::path& path, std::string_view descr) {
                            descr));
 }
 
-/// Gives the values to `convert`, if `check` accepts their shape, which has two or three sides.
+/// Gives the values to `convert`, if `check` accepts their shape.
 auto read_array(const fs::path& path, const auto& check, const auto& convert) {
-  InputFile file(path);
-  if (!magic.starts_with(file.read(0, magic.size()))) {
-    refuse(path, "is not a .npy file: it lacks NumPy's signature. Save it with numpy.save.");
-  }
-  const std::uint64_t version = to_integer(file.read(magic.size(), 1));
-  if (version > 3) {
-    refuse(path, fmt::format("has .npy version {}, and 1 to 3 are read. Save it as one of those.",
-                             version));
-  }
-  const std::size_t length_bytes = version == 1 ? 2 : 4;
-  const std::uint64_t header_size = to_integer(file.read(8, length_bytes));
-  const std::uint64_t offset = 8 + length_bytes + header_size;
-  if (header_size > max_header_bytes) {
-    refuse(path, fmt::format("has a header of {}, and the limit is {}. Save it with numpy.save.",
-                             units::bytes(header_size), units::bytes(max_header_bytes)));
-  }
-  if (offset > file.size) {
-    refuse(path, "is cut: it ends inside its header. The copy may be incomplete.");
-  }
-
-  const Header header = HeaderParser(path, file.read(8 + length_bytes, header_size)).parse();
-  const Type type = find_type(path, header.descr);
-  const std::uint64_t size = product(header.shape, type.size);
-  const auto check_holds = [&](std::uint64_t held) {
-    if (held < size) {
-      refuse(path, fmt::format("holds {} bytes of values, but its header describes {} ({} {}). "
-                               "The copy may be incomplete.",
-                               units::count(held), units::count(size), describe_shape(header.shape),
-                               type.name));
-    }
-  };
-  check_holds(file.size - offset);
-  check(path, header.shape);
-  const std::string values = file.read(offset, size);
-  check_holds(values.size());
-
-  const std::size_t rows = header.shape[0];
-  const std::size_t columns = header.shape[1];
-  const std::size_t bands = header.shape.size() == 3 ? header.shape[2] : 1;
-  using Strides = std::array<std::size_t, 3>;
-  return convert(StoredArray{.values = values.data(),
-                             .element = type.element,
-                             .big_endian = header.descr.starts_with('>'),
-                             .shape = {rows, columns, bands},
-                             .strides = header.fortran_order ? Strides{1, rows, rows * columns}
-                                                             : Strides{columns * bands, bands, 1}});
+  NpyFile npy(path);
+  check(path, npy.shape);
+  const std::string values = npy.read(0, product(npy.shape));
+  npy.array.values = values.data();
+  return convert(npy.array);
 }
 
 void check_matrix_shape(const fs::path& path, std::span<const std::size_t> shape) {
@@ -210,6 +169,53 @@ void check_matrix_shape(const fs::path& path, std::span<const std::size_t> shape
 }
 
 }  // namespace
+
+NpyFile::NpyFile(const fs::path& path) : path_(path), file_(path) {
+  if (!magic.starts_with(file_.read(0, magic.size()))) {
+    refuse(path, "is not a .npy file: it lacks NumPy's signature. Save it with numpy.save.");
+  }
+  const std::uint64_t version = to_integer(file_.read(magic.size(), 1));
+  if (version > 3) {
+    refuse(path, fmt::format("has .npy version {}, and 1 to 3 are read. Save it as one of those.",
+                             version));
+  }
+  const std::size_t length_bytes = version == 1 ? 2 : 4;
+  const std::uint64_t header_size = to_integer(file_.read(8, length_bytes));
+  offset_ = 8 + length_bytes + header_size;
+  if (header_size > max_header_bytes) {
+    refuse(path, fmt::format("has a header of {}, and the limit is {}. Save it with numpy.save.",
+                             units::bytes(header_size), units::bytes(max_header_bytes)));
+  }
+  if (offset_ > file_.size) {
+    refuse(path, "is cut: it ends inside its header. The copy may be incomplete.");
+  }
+
+  const Header header = HeaderParser(path, file_.read(8 + length_bytes, header_size)).parse();
+  const Type type = find_type(path, header.descr);
+  shape = header.shape;
+  element_size_ = type.size;
+  if (const std::uint64_t size = product(shape, type.size); file_.size - offset_ < size) {
+    refuse(path, fmt::format("holds {} bytes of values, but its header describes {} ({} {}). "
+                             "The copy may be incomplete.",
+                             units::count(file_.size - offset_), units::count(size),
+                             describe_shape(shape), type.name));
+  }
+  const auto side = [&](std::size_t index) { return index < shape.size() ? shape[index] : 1; };
+  using Sides = std::array<std::size_t, 3>;
+  array = {.element = type.element,
+           .big_endian = header.descr.starts_with('>'),
+           .shape = {side(0), side(1), side(2)},
+           .strides = header.fortran_order ? Sides{1, side(0), side(0) * side(1)}
+                                           : Sides{side(1) * side(2), side(2), 1}};
+}
+
+std::string NpyFile::read(std::uint64_t first, std::size_t count) {
+  std::string bytes = file_.read(offset_ + first * element_size_, count * element_size_);
+  if (bytes.size() != count * element_size_) {
+    refuse(path_, "cannot be read to its end. It may have changed since it was opened.");
+  }
+  return bytes;
+}
 
 Scene read_npy(const fs::path& path) { return read_array(path, check_shape, to_scene); }
 

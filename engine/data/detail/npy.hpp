@@ -2,11 +2,31 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
+#include "engine/data/detail/array.hpp"
 #include "engine/data/matrix.hpp"
 #include "engine/data/scene.hpp"
 
 namespace cagtp::data::detail {
+
+/// A .npy file that holds as many values as its header describes. Every failure is an InputError.
+class NpyFile {
+ public:
+  explicit NpyFile(const std::filesystem::path& path);
+
+  /// The bytes of some values, counted in their stored order.
+  std::string read(std::uint64_t first, std::size_t count);
+
+  std::vector<std::size_t> shape;
+  StoredArray array;  // of its first three sides, without the values
+
+ private:
+  std::filesystem::path path_;
+  InputFile file_;
+  std::uint64_t offset_ = 0;
+  std::size_t element_size_ = 0;
+};
 
 Scene read_npy(const std::filesystem::path& path);
 Matrix read_npy_matrix(const std::filesystem::path& path);

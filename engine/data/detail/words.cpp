@@ -1,0 +1,130 @@
+#include "engine/data/detail/words.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include <fmt/core.h>
+
+namespace cagtp::data::detail {
+namespace {
+
+constexpr std::string_view no_break_space = "\u00A0";
+constexpr std::string_view digits = "0123456789";
+
+/// Whether the text is like 12,345,678, with `mark` between its groups.
+bool is_grouped(std::string_view text, char mark) {
+  text.remove_prefix(text.starts_with('-') || text.starts_with('+') ? 1 : 0);
+  if (text.size() < 5 || text.size() % 4 == 0 || text.front() == '0') {
+    return false;
+  }
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if ((text.size() - at) % 4 == 0 ? text[at] != mark : text[at] < '0' || text[at] > '9') {
+      return false;
+    }
+  }
+  return true;
+}
+
+void replace_all(std::string& text, std::string_view from, std::string_view to) {
+  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) {
+    text.replace(at, from.size(), to);
+  }
+}
+
+/// With a decimal comma, grouped thousands or a typographic minus.
+std::optional<Number> parse_styled(std::string text) {
+  replace_all(text, "\u2212", "-");
+  for (const std::string_view gap : {no_break_space, {"\u202F"}, {"\u2019"}, {"'"}}) {
+    replace_all(text, gap, " ");
+  }
+  for (const char mark : {',', '.'}) {
+    std::string whole = text.substr(0, text.find(mark));
+    const std::string fraction = text.substr(whole.size());
+    Number number{.mark = fraction.empty() ? '\0' : mark, .doubtful = is_grouped(text, mark)};
+    if (is_grouped(whole, ' ')) {
+      std::erase(whole, ' ');
+    } else if (const char other = mark == ',' ? '.' : ',';
+               is_grouped(whole, other) && (whole.size() > 8 || !fraction.empty())) {
+      std::erase(whole, other);
+      number.mark = mark;
+    } else if (whole.find_first_of(".,") != std::string::npos) {
+      continue;
+    }
+    if (const auto value =
+            parse_real(fraction.empty() ? whole : whole + '.' + fraction.substr(1))) {
+      number.value = *value;
+      number.doubtful = number.doubtful && fraction.size() == 4;
+      return number;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void split(std::string_view line, std::vector<std::string_view>& words) {
+  const auto blank = [](char c) { return c == ' ' || c == '\t'; };
+  words.clear();
+  for (auto at = line.begin(); (at = std::find_if_not(at, line.end(), blank)) != line.end();) {
+    const auto end = std::find_if(at, line.end(), blank);
+    words.emplace_back(at, end);
+    at = end;
+  }
+}
+
+std::string_view trim(std::string_view text) {
+  for (std::size_t before = 0; before != text.size();) {
+    before = text.size();
+    for (const std::string_view blank : {no_break_space, {" "}, {"\t"}}) {
+      text.remove_prefix(text.starts_with(blank) ? blank.size() : 0);
+      text.remove_suffix(text.ends_with(blank) ? blank.size() : 0);
+    }
+  }
+  return text;
+}
+
+std::string excerpt(std::string_view text) {
+  constexpr std::size_t most = 40;
+  const auto continues = [](unsigned char byte) { return byte >> 6 == 2; };
+  std::string shown;
+  while (!text.empty() && shown.size() < most) {
+    const auto lead = static_cast<unsigned char>(text.front());
+    const auto length = static_cast<std::size_t>(std::countl_one(lead));
+    // C2 would also admit the control characters from U+0080.
+    const bool letter = lead > 0xC2 && lead < 0xF5 && length <= text.size() &&
+                        std::ranges::all_of(text.substr(1, length - 1), continues);
+    shown += letter ? text.substr(0, length) : lead >= ' ' && lead <= '~' ? text.substr(0, 1) : "?";
+    text.remove_prefix(letter ? length : 1);
+  }
+  return fmt::format("\"{}{}\"", shown, text.empty() ? "" : "…");
+}
+
+std::optional<double> parse_real(std::string_view word) {
+  word.remove_prefix(word.starts_with('+') && !word.starts_with("+-") ? 1 : 0);
+  if (const auto plain = parse<double>(word)) {
+    return plain;
+  }
+  std::string text(word);
+  std::ranges::replace_if(text, [](char c) { return c == 'D' || c == 'd'; }, 'e');
+  if (const auto fortran = parse<double>(text)) {
+    return fortran;
+  }
+  // What a double cannot hold becomes zero or infinity.
+  const auto wide = parse<long double>(text);
+  return wide ? std::optional{static_cast<double>(*wide)} : std::nullopt;
+}
+
+std::optional<Number> parse_number(std::string_view cell) {
+  constexpr std::size_t longest = 400;
+  std::optional<Number> number;
+  if (const auto plain = parse<double>(cell)) {
+    const bool point = cell.find('.') != std::string_view::npos;
+    number = {*plain, point ? '.' : '\0', point && is_grouped(cell, '.')};
+  } else if (cell.size() <= longest && cell.find_first_of(digits) != std::string_view::npos) {
+    number = parse_styled(std::string{cell});
+  }
+  return number && std::isfinite(number->value) ? number : std::nullopt;
+}
+
+}  // namespace cagtp::data::detail

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <charconv>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+/// The words and numbers of a line of text, the same in every locale.
+namespace cagtp::data::detail {
+
+/// At runs of spaces and tabs.
+void split(std::string_view line, std::vector<std::string_view>& words);
+
+/// Without surrounding spaces, tabs and no-break spaces.
+std::string_view trim(std::string_view text);
+
+/// A piece of a file in quotes, short and safe to print.
+std::string excerpt(std::string_view text);
+
+template <class T>
+std::optional<T> parse(std::string_view word) {
+  T value{};
+  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
+  return error == std::errc{} && end == word.data() + word.size() ? std::optional{value}
+                                                                  : std::nullopt;
+}
+
+/// As C and Fortran print numbers.
+std::optional<double> parse_real(std::string_view word);
+
+/// A finite number as a spreadsheet of any country shows it.
+struct Number {
+  double value = 0;
+  char mark = 0;          // the decimal mark that it has or implies: '.', ',' or none
+  bool doubtful = false;  // like 1,234: if the mark groups thousands, it is 1000 times `value`
+};
+std::optional<Number> parse_number(std::string_view cell);
+
+}  // namespace cagtp::data::detail

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "engine/experiments/trial.hpp"
+
+namespace cagtp::experiments {
+
+/// What the experiment can save, by ending. One that takes a scene and declares nothing saves maps.
+std::vector<trace::Fact> outputs_of(const trace::ExperimentInfo& info);
+
+/// Throws InputError if writing `path` would replace one of the files that `choice` reads.
+void check_not_an_input(const Choice& choice, const std::string& path);
+
+/// Throws what saving to `path` would for its name or folder, so that a run can fail early.
+void check_output(const Choice& choice, const Dataset* dataset, const std::string& path);
+
+/// Writes a map with the dataset's georeferencing, and the names and colours that the window shows.
+void save_map(const std::string& path, data::GroundTruth map, const Dataset* dataset);
+
+}  // namespace cagtp::experiments
