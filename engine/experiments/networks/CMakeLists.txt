@@ -1,1 +1,2 @@
-target_sources(cagtp_experiments PRIVATE architecture.cpp reference.cpp)
+target_sources(cagtp_experiments PRIVATE
+  architecture.cpp layers.cpp predictor.cpp reference.cpp tasks.cu trainer.cpp)

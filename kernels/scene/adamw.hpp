@@ -1,0 +1,104 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "kernels/scene/batches.hpp"
+#include "kernels/scene/softmax.hpp"
+
+namespace cagtp::kernels::scene {
+
+/// A layer's gradient, as parts that are still to be added up. Sizes count groups of four values.
+struct Gradient {
+  const float* parts;  // [part][quad]
+  int count;
+  int first_quad;  // among all weights
+  int quads;
+
+  /// On a GPU, this many threads share the sum of one quad.
+  [[nodiscard]] CAGTP_HOST_DEVICE int lanes() const { return count > 32 ? 8 : 1; }
+  /// A layer's work comes in strips, each a warp's.
+  [[nodiscard]] CAGTP_HOST_DEVICE int strip_quads() const { return count > 32 ? 4 : 32; }
+  [[nodiscard]] CAGTP_HOST_DEVICE int strips() const {
+    return count > 32 ? divide_up(quads, 4) : divide_up(quads, 32);
+  }
+};
+
+/// Ends a step: moves the weights, notes the batch's score, and draws the next batch.
+struct AdamW {
+  static constexpr auto name = "adamw";
+  static constexpr int threads = block_threads;
+  static constexpr int shared_bytes = threads * sizeof(float);
+  static constexpr int max_layers = 5;
+
+  /// One step's constants, with PyTorch's betas and epsilon.
+  struct Rule {
+    float kept;       // of a weight, after its decay
+    float stride;     // the rate, over the first moment's bias
+    float sharpness;  // one over the root of the second moment's bias
+
+    CAGTP_HOST_DEVICE void apply(float gradient, float& weight, float& first, float& second) const {
+      const float mean = 0.9F * first + 0.1F * gradient;
+      const float square = 0.999F * second + 0.001F * gradient * gradient;
+      weight = kept * weight - stride * mean / (sqrtf(square) * sharpness + 1e-8F);
+      // A dead unit's moments would decay to subnormal numbers, on which a CPU is slow.
+      first = fabsf(mean) < 1e-25F ? 0 : mean;
+      second = square < 1e-30F ? 0 : square;
+    }
+  };
+
+  Gradient layers[max_layers];  // those not used are empty
+  float* weights;
+  float* first_moments;
+  float* second_moments;
+  Progress* progress;
+  const Score* scores;  // by sample
+  Score* history;       // by step
+  Batches batches;
+  Split strips;  // of all layers, end to end
+  std::uint32_t steps;
+  float rate;
+  float weight_decay;
+
+  /// `step` counts from 1.
+  [[nodiscard]] CAGTP_HOST_DEVICE Rule rule(std::uint32_t step) const {
+    const auto t = static_cast<float>(step);
+    const float now = rate * (1 + cosf(3.14159265F * (t - 1) / static_cast<float>(steps))) / 2;
+    constexpr float log_first_beta = -0.10536052F;
+    constexpr float log_second_beta = -0.0010005003F;
+    return {1 - now * weight_decay, now / -expm1f(t * log_first_beta),
+            1 / sqrtf(-expm1f(t * log_second_beta))};
+  }
+
+  /// The last task has the fewest strips, so it keeps the books; the others draw.
+  template <class Block>
+  CAGTP_HOST_DEVICE void turn_over(Block& block, std::uint32_t step) const {
+    const int tasks = strips.pieces();
+    for (int slot = index_of(block); slot < batches.slots; slot += tasks) {
+      batches.draw(step, slot, block.thread(), block.threads());
+    }
+    if (index_of(block) != tasks - 1) {
+      return;
+    }
+    sum_columns(
+        block, block.template shared<float>(), batches.slots, 2,
+        [&](int slot, int field) { return field == 0 ? scores[slot].loss : scores[slot].accuracy; },
+        [&](int field, float sum) {
+          Score& score = history[step - 1];
+          (field == 0 ? score.loss : score.accuracy) = sum / static_cast<float>(batches.slots);
+        });
+    if (block.thread() == 0) {
+      progress->done = step;
+    }
+  }
+
+  template <class Block>
+  CAGTP_DEVICE void run(Block& block) const;
+  void run_on_cpu(Core& core) const;
+};
+
+}  // namespace cagtp::kernels::scene
+
+#if defined(__CUDACC__)
+#include "kernels/scene/adamw.cuh"
+#endif

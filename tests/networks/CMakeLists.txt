@@ -1,0 +1,1 @@
+cagtp_test(networks SOURCES networks_test.cpp LIBRARIES cagtp::experiments)
