@@ -8,6 +8,7 @@ option(CAGTP_STUDIO "Build cagtp-studio (needs Qt 6)" ${CAGTP_PROGRAMS})
 option(CAGTP_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(CAGTP_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(CAGTP_CUDA "Use the CUDA toolkit where there is one" ON)
+option(CAGTP_GDAL "Read and write ENVI, GeoTIFF and other rasters where GDAL is found" ON)
 option(CAGTP_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/Toolchain.cmake)

@@ -11,7 +11,9 @@
 #include "engine/data/file_kind.hpp"
 #include "engine/data/matrix.hpp"
 #include "engine/data/scene.hpp"
+#include "engine/data/strips.hpp"
 #include "engine/data/table.hpp"
+#include "engine/experiments/scene_preview.hpp"
 #include "engine/trace/units.hpp"
 
 namespace cagtp::app {
@@ -79,8 +81,24 @@ Report report_on(const data::Scene& scene) {
                 {{"Shape", fmt::format("{} × {} × {} (rows × columns × bands)", scene.rows,
                                        scene.columns, scene.bands)}}};
   Range<float> range;
-  range.add(scene.values);
-  range.add_to(report, scene.sum);
+  const double sum = data::scan(scene, [&](std::span<const float> rows) { range.add(rows); });
+  range.add_to(report, sum);
+  for (const auto& [name, value] : experiments::file_facts(scene)) {
+    report.rows.push_back({name, value});
+  }
+  if (!scene.wavelengths.empty()) {
+    report.json.update(
+        {{"wavelengths", scene.wavelengths}, {"wavelength_unit", scene.wavelength_unit}});
+  }
+  for (const std::size_t band : scene.bad_bands) {
+    report.json["bad_bands"].push_back(band + 1);
+  }
+  if (scene.no_data) {
+    report.json["no_data"] = *scene.no_data;
+  }
+  if (const auto& [transform, projection] = scene.georeference; !transform.empty()) {
+    report.json.update({{"transform", transform}, {"projection", projection}});
+  }
   return report;
 }
 
@@ -137,7 +155,7 @@ Report report_on(const InspectArguments& arguments) {
     return report_on(data::read_table(file, label));
   }
   return kind == data::FileKind::matrix ? report_on(data::read_matrix(file))
-                                        : report_on(data::read_scene(file, variable));
+                                        : report_on(data::open_scene(file, variable, 0));
 }
 
 }  // namespace

@@ -1,15 +1,44 @@
 #include "engine/data/class_map.hpp"
 
+#include <algorithm>
+#include <list>
+#include <optional>
 #include <string>
 
+#include <fmt/core.h>
+
 #include "engine/data/detail/array.hpp"
+#include "engine/data/detail/font.hpp"
 #include "engine/data/detail/npy.hpp"
-#include "engine/data/scene.hpp"
+#include "engine/data/detail/png_writer.hpp"
+#include "engine/data/detail/raster.hpp"
 #include "engine/trace/errors.hpp"
 #include "engine/trace/output_file.hpp"
+#include "engine/trace/palette.hpp"
 
 namespace cagtp::data {
 namespace {
+
+namespace fs = std::filesystem;
+
+enum class Format : std::uint8_t { npy, csv, geotiff, envi, png };
+
+std::optional<Format> find_format(const fs::path& path) {
+  static const std::map<std::string, Format> formats{
+      {".npy", Format::npy},      {".csv", Format::csv},  {".tif", Format::geotiff},
+      {".tiff", Format::geotiff}, {".hdr", Format::envi}, {".img", Format::envi},
+      {".dat", Format::envi},     {".png", Format::png}};
+  const auto found = formats.find(detail::lowercase_extension(path));
+  return found != formats.end() ? std::optional{found->second} : std::nullopt;
+}
+
+Format format_of(const fs::path& path) {
+  if (const auto format = find_format(path)) {
+    return *format;
+  }
+  throw InputError("Cannot write a class map to " + path.string() +
+                   ": the name's ending chooses the format. Use .tif, .hdr, .png, .npy or .csv.");
+}
 
 std::string to_csv(const GroundTruth& map) {
   std::string text;
@@ -20,38 +49,100 @@ std::string to_csv(const GroundTruth& map) {
   return text;
 }
 
-auto encoder_for(const std::filesystem::path& path) {
-  const std::string extension = detail::lowercase_extension(path);
-  if (extension != ".npy" && extension != ".csv") {
-    throw InputError("Cannot write a class map to " + path.string() +
-                     ": the name's ending chooses the format. Use .npy or .csv.");
+/// With a name and a colour for each class that it shows or names, and for no other.
+GroundTruth with_legend(GroundTruth map) {
+  for (const std::uint16_t id : ids_in(map)) {
+    map.names.try_emplace(id, fmt::format("Class {}", id));
   }
-  return extension == ".npy" ? detail::to_npy : to_csv;
+  map.names.erase(0);
+  std::erase_if(map.colors, [&](const auto& entry) { return !map.names.contains(entry.first); });
+  for (const auto& [id, name] : map.names) {
+    map.colors.try_emplace(id, trace::class_color(id));
+  }
+  return map;
+}
+
+/// In the order of `class_map_files`.
+std::vector<std::string> encode(const fs::path& path, const GroundTruth& map,
+                                const Georeference& georeference) {
+  switch (format_of(path)) {
+    case Format::npy:
+      return {detail::to_npy(map)};
+    case Format::csv:
+      return {to_csv(map)};
+    case Format::geotiff:
+      return detail::encode_geotiff(with_legend(map), georeference);
+    case Format::envi:
+      return detail::encode_envi(with_legend(map), georeference);
+    case Format::png:
+      break;
+  }
+  return {detail::encode_png(with_legend(map))};
 }
 
 }  // namespace
 
-void write_class_map(const std::filesystem::path& path, const GroundTruth& map) {
+std::set<std::uint16_t> ids_in(const GroundTruth& map) {
+  std::vector<bool> seen(UINT16_MAX + 1);
+  std::set<std::uint16_t> ids;
+  for (const std::uint16_t id : map.classes) {
+    if (id != 0 && !seen[id]) {
+      seen[id] = true;
+      ids.insert(id);
+    }
+  }
+  return ids;
+}
+
+bool named_as_picture(const fs::path& path) {
+  return find_format(path).value_or(Format::npy) >= Format::geotiff;
+}
+
+std::vector<fs::path> class_map_files(const fs::path& path) {
+  const auto format = find_format(path);
+  if (format == Format::geotiff) {
+    return {path, fs::path{path} += ".aux.xml"};
+  }
+  if (format == Format::envi && detail::lowercase_extension(path) == ".hdr") {
+    // The header of map.img may be called map.img.hdr.
+    fs::path data = fs::path{path}.replace_extension();
+    return {find_format(data) == Format::envi ? data : data += ".img", path};
+  }
+  if (format == Format::envi) {
+    return {path, fs::path{path}.replace_extension(".hdr")};
+  }
+  return {path};
+}
+
+void write_class_map(const fs::path& path, const GroundTruth& map) {
   write_class_map(path, map, {});
 }
 
-void write_class_map(const std::filesystem::path& path, const GroundTruth& map,
-                     const Georeference& /*georeference*/) {
-  const std::string bytes = encoder_for(path)(map);
-  OutputFile file(path);
-  file.write(bytes);
-  file.commit();
+void write_class_map(const fs::path& path, const GroundTruth& map,
+                     const Georeference& georeference) {
+  const std::vector<std::string> contents = encode(path, map, georeference);
+  std::list<OutputFile> files;
+  for (const fs::path& each : class_map_files(path)) {
+    const std::string& bytes = contents[files.size()];
+    files.emplace_back(each).write(bytes);
+  }
+  std::ranges::for_each(files, &OutputFile::commit);
 }
 
-void check_class_map_path(const std::filesystem::path& path) {
-  encoder_for(path);
-  check_writable(path);
+void check_class_map_path(const fs::path& path) {
+  const Format format = format_of(path);
+  std::ranges::for_each(class_map_files(path), check_writable);
+  if (format == Format::geotiff || format == Format::envi) {
+    detail::require_gdal();
+  } else if (format == Format::png) {
+    const detail::Font installed{12};
+  }
 }
 
-void check_writable(const std::filesystem::path& path) {
+void check_writable(const fs::path& path) {
   // Opening a pipe would wait for its reader, and closing it would end that reader's input.
   std::error_code ignored;
-  if (!std::filesystem::is_fifo(path, ignored)) {
+  if (!fs::is_fifo(path, ignored)) {
     const OutputFile never_committed(path);
   }
 }

@@ -5,6 +5,7 @@
 
 #include <zlib.h>
 
+#include "engine/data/detail/envi.hpp"
 #include "engine/data/detail/npy.hpp"
 
 namespace cagtp::data {
@@ -29,20 +30,28 @@ FileKind kind_of(const fs::path& path) {
   if (named_as_matrix(path)) {
     return FileKind::matrix;
   }
-  if (ending == ".csv" || ending == ".tsv" || ending == ".txt") {
-    return detail::lowercase(first_bytes(path)).find("%matrixmarket") == std::string::npos
-               ? FileKind::table
-               : FileKind::matrix;
-  }
-  if (is_scene_format(path)) {
+  const auto ends_in = [&](std::initializer_list<std::string_view> endings) {
+    return std::ranges::count(endings, ending) != 0;
+  };
+  if (ends_in({".mat", ".npy", ".tif", ".tiff", ".png", ".img", ".asc", ".pgm", ".ppm"}) ||
+      detail::header_of(path)) {
     return FileKind::scene;
   }
   const std::string bytes = first_bytes(path);
-  if (bytes.find('\0') != std::string::npos) {
+  if (bytes.find('\0') != std::string::npos && !ends_in({".csv", ".tsv", ".txt"})) {
     return FileKind::scene;
   }
   return detail::lowercase(bytes).find("%matrixmarket") == std::string::npos ? FileKind::table
                                                                              : FileKind::matrix;
+}
+
+std::vector<fs::path> files_read_for(const fs::path& path) {
+  if (path.empty()) {
+    return {};
+  }
+  const fs::path header = detail::header_of(path).value_or(path);
+  const fs::path other = header != path ? header : detail::data_of(path).value_or(path);
+  return other != path ? std::vector{path, other} : std::vector{path};
 }
 
 std::vector<std::size_t> npy_shape(const fs::path& path) {

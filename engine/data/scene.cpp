@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <new>
 
 #include <fmt/core.h>
@@ -10,32 +9,60 @@
 #include "engine/data/class_map.hpp"
 #include "engine/data/detail/array.hpp"
 #include "engine/data/detail/mat.hpp"
-#include "engine/data/detail/npy.hpp"
-#include "engine/data/matrix.hpp"
+#include "engine/data/detail/raster.hpp"
+#include "engine/data/detail/source.hpp"
+#include "engine/data/file_kind.hpp"
+#include "engine/data/strips.hpp"
 
 namespace cagtp::data {
 namespace {
 
+namespace fs = std::filesystem;
 using detail::refuse;
 
-Scene read_array(const std::filesystem::path& path, const auto& read_mat) {
-  if (!is_scene_format(path)) {
-    // A path that leads to no file is the likelier mistake, so it is reported first.
-    const detail::InputFile readable(path);
-    refuse(path,
-           fmt::format("is {}. Use a MATLAB (.mat) or NumPy (.npy) file.",
-                       named_as_matrix(path) ? "a matrix, not a scene" : "not named as a scene"));
-  }
+auto within_memory(const fs::path& path, const auto& read) {
   try {
-    return named_as_scene(path) ? read_mat() : detail::read_npy(path);
+    return read();
   } catch (const std::bad_alloc&) {
     refuse(path, "does not fit in memory. Save a part of the scene.");
   }
 }
 
-GroundTruth read_map(const std::filesystem::path& path, const Scene& scene, std::string_view what,
-                     float highest, std::string_view rule) {
-  const Scene labels = read_array(path, [&] { return detail::read_mat_labels(path, scene); });
+/// Any file but MATLAB's.
+Scene open_on_disk(const fs::path& path, const std::string& variable, GroundTruth* legend) {
+  if (const FileKind kind = kind_of(path); kind != FileKind::scene) {
+    refuse(path, fmt::format("is {}, not a scene. Use ENVI, GeoTIFF, a MATLAB (.mat) or a NumPy "
+                             "(.npy) file.",
+                             kind == FileKind::matrix ? "a matrix" : "text"));
+  }
+  Scene scene =
+      is_scene_format(path) ? detail::open_npy(path) : detail::open_raster(path, variable, legend);
+  if (scene.pixels() > UINT32_MAX || scene.columns * scene.bands > std::size_t{1} << 26) {
+    refuse(path, fmt::format("is {} × {} × {}, and the limits are 2³² pixels and 2²⁶ values in a "
+                             "row. Save a part of the scene.",
+                             scene.rows, scene.columns, scene.bands));
+  }
+  return scene;
+}
+
+void load(const fs::path& path, Scene& scene) {
+  detail::check_shape(path, std::array{scene.rows, scene.columns, scene.bands});
+  // Memory is touched only as rows arrive, so a file that ends early costs little.
+  std::vector<float> values;
+  values.reserve(scene.pixels() * scene.bands);
+  scene.sum = scan(scene, [&](std::span<const float> rows) {
+    values.insert(values.end(), rows.begin(), rows.end());
+  });
+  scene.values = std::move(values);
+  scene.source = nullptr;
+}
+
+/// Pixels without data get 0.
+GroundTruth read_map(const fs::path& path, const Scene& scene, std::string_view what, float highest,
+                     std::string_view rule) {
+  GroundTruth map{.rows = scene.rows, .columns = scene.columns};
+  const Scene labels =
+      named_as_scene(path) ? detail::read_mat_labels(path, scene) : open_on_disk(path, {}, &map);
   if (labels.rows != scene.rows || labels.columns != scene.columns || labels.bands != 1) {
     refuse(path, fmt::format("is {} × {}{}, but the {} of {} must be {} × {}. Choose the "
                              "file that belongs to this scene.",
@@ -43,16 +70,23 @@ GroundTruth read_map(const std::filesystem::path& path, const Scene& scene, std:
                              labels.bands == 1 ? "" : fmt::format(" × {}", labels.bands), what,
                              scene.name, scene.rows, scene.columns));
   }
-  GroundTruth map{.rows = scene.rows, .columns = scene.columns};
-  map.classes.reserve(labels.values.size());
-  for (const float label : labels.values) {
-    if (label != std::floor(label) || label < 0 || label > highest) {
-      const std::size_t pixel = map.classes.size();
-      refuse(path, fmt::format("holds {} at row {}, column {} (from 0). {}", label,
-                               pixel / scene.columns, pixel % scene.columns, rule));
+  map.classes.reserve(scene.pixels());
+  const float none = labels.no_data.value_or(0);
+  scan(labels, [&](std::span<const float> rows) {
+    for (float label : rows) {
+      label = label == none || (std::isnan(label) && std::isnan(none)) ? 0 : label;
+      if (label != std::floor(label) || label < 0 || label > highest) {
+        const std::size_t pixel = map.classes.size();
+        refuse(path, fmt::format("holds {} at row {}, column {} (from 0). {}", label,
+                                 pixel / scene.columns, pixel % scene.columns, rule));
+      }
+      map.classes.push_back(static_cast<std::uint16_t>(label));
     }
-    map.classes.push_back(static_cast<std::uint16_t>(label));
-  }
+  });
+  // A palette has an entry for every value that a pixel could have.
+  const auto unused = [ids = ids_in(map)](const auto& entry) { return !ids.contains(entry.first); };
+  std::erase_if(map.names, unused);
+  std::erase_if(map.colors, unused);
   return map;
 }
 
@@ -66,28 +100,40 @@ void Scene::read_rows(std::size_t first, std::size_t count, float* out) const {
   }
 }
 
-Scene read_scene(const std::filesystem::path& path, const std::string& variable) {
-  Scene scene = read_array(path, [&] { return detail::read_mat_scene(path, variable); });
-  scene.name = path.filename();
-  return scene;
+Scene open_scene(const fs::path& path, const std::string& variable, std::size_t most_bytes) {
+  return within_memory(path, [&] {
+    Scene scene = named_as_scene(path) ? detail::read_mat_scene(path, variable)
+                                       : open_on_disk(path, variable, nullptr);
+    if (scene.source && scene.pixels() * scene.bands <= most_bytes / sizeof(float)) {
+      load(path, scene);
+    }
+    scene.name = path.filename();
+    return scene;
+  });
 }
 
-bool is_scene_format(const std::filesystem::path& path) {
+Scene read_scene(const fs::path& path, const std::string& variable) {
+  return open_scene(path, variable, SIZE_MAX);
+}
+
+bool is_scene_format(const fs::path& path) {
   return named_as_scene(path) || detail::lowercase_extension(path) == ".npy";
 }
 
-bool named_as_scene(const std::filesystem::path& path) {
-  return detail::lowercase_extension(path) == ".mat";
+bool named_as_scene(const fs::path& path) { return detail::lowercase_extension(path) == ".mat"; }
+
+GroundTruth read_ground_truth(const fs::path& path, const Scene& scene) {
+  return within_memory(path, [&] {
+    return read_map(path, scene, "ground truth", UINT16_MAX,
+                    "Classes must be whole numbers from 0 to 65535, with 0 for unlabelled pixels.");
+  });
 }
 
-GroundTruth read_ground_truth(const std::filesystem::path& path, const Scene& scene) {
-  return read_map(path, scene, "ground truth", UINT16_MAX,
-                  "Classes must be whole numbers from 0 to 65535, with 0 for unlabelled pixels.");
-}
-
-std::vector<std::uint8_t> read_split(const std::filesystem::path& path, const Scene& scene) {
-  const GroundTruth mask =
-      read_map(path, scene, "mask", 2, "A mask holds 0 for unused, 1 for training and 2 for test.");
+std::vector<std::uint8_t> read_split(const fs::path& path, const Scene& scene) {
+  const GroundTruth mask = within_memory(path, [&] {
+    return read_map(path, scene, "mask", 2,
+                    "A mask holds 0 for unused, 1 for training and 2 for test.");
+  });
   return {mask.classes.begin(), mask.classes.end()};
 }
 

@@ -6,6 +6,7 @@
 
 #include "engine/data/class_map.hpp"
 #include "engine/data/file_kind.hpp"
+#include "engine/data/strips.hpp"
 #include "engine/data/table.hpp"
 #include "engine/experiments/matrix_preview.hpp"
 #include "engine/experiments/scene_preview.hpp"
@@ -16,9 +17,14 @@ namespace cagtp::experiments {
 namespace {
 
 std::string stamp_of(const std::string& path) {
-  std::error_code missing;
-  return fmt::format("{}\n{}\n{}\n", path, std::filesystem::file_size(path, missing),
-                     std::filesystem::last_write_time(path, missing).time_since_epoch().count());
+  std::string stamp = "\n";
+  for (const auto& file : data::files_read_for(path)) {
+    std::error_code missing;
+    stamp +=
+        fmt::format("{}\n{}\n{}\n", file.string(), std::filesystem::file_size(file, missing),
+                    std::filesystem::last_write_time(file, missing).time_since_epoch().count());
+  }
+  return stamp;
 }
 
 bool is_one_column(const std::string& path) {
@@ -60,6 +66,7 @@ Dataset read_tables(const DatasetFiles& files) {
 
 Dataset read_scene(const DatasetFiles& files) {
   Dataset dataset{files.input.empty() ? data::sample_scene()
+                  : files.in_strips   ? data::open_scene(files.input, files.variable)
                                       : data::read_scene(files.input, files.variable)};
   if (!files.test.empty()) {
     throw InputError{

@@ -6,6 +6,9 @@
 #include <fmt/format.h>
 
 #include "engine/data/class_map.hpp"
+#include "engine/data/file_kind.hpp"
+#include "engine/experiments/scene_preview.hpp"
+#include "engine/trace/palette.hpp"
 
 namespace cagtp::experiments {
 
@@ -13,26 +16,37 @@ std::vector<trace::Fact> outputs_of(const trace::ExperimentInfo& info) {
   if (!info.outputs.empty() || info.input_kind != "scene") {
     return info.outputs;
   }
-  return {{".npy", "Map as a NumPy array"}, {".csv", "Map as CSV"}};
+  return {{".tif", "Map as GeoTIFF"},
+          {".hdr", "Map as ENVI classification"},
+          {".png", "Map with a legend"},
+          {".npy", "Map as a NumPy array"},
+          {".csv", "Map as CSV"}};
 }
 
 void check_not_an_input(const Choice& choice, const std::string& path) {
-  for (const auto& read : {choice.input, choice.labels, choice.test, choice.split}) {
-    if (std::error_code missing; std::filesystem::equivalent(path, read, missing)) {
-      throw InputError{fmt::format("{} is an input of this run. Write to another file.", path)};
+  for (const auto& input : {choice.input, choice.labels, choice.test, choice.split}) {
+    for (const auto& read : data::files_read_for(input)) {
+      for (const auto& written : data::class_map_files(path)) {
+        if (std::error_code missing; std::filesystem::equivalent(written, read, missing)) {
+          throw InputError{
+              fmt::format("{} is an input of this run. Write to another file.", written.string())};
+        }
+      }
     }
   }
 }
 
-void check_output(const Choice& choice, const Dataset* /*dataset*/, const std::string& path) {
+void check_output(const Choice& choice, const Dataset* dataset, const std::string& path) {
   const trace::ExperimentInfo& info = choice.experiment->info;
   const std::vector<trace::Fact> outputs = outputs_of(info);
   if (outputs.empty()) {
     throw InputError{fmt::format("{} has no result to save.", info.name)};
   }
   check_not_an_input(choice, path);
+  const bool picture = data::named_as_picture(path);
   const bool declared = std::ranges::any_of(outputs, [&](const trace::Fact& output) {
-    return plain_name(path).ends_with(plain_name(output.name));
+    return plain_name(path).ends_with(plain_name(output.name)) ||
+           (picture && data::named_as_picture("map" + output.name));
   });
   if (!declared) {
     std::vector<std::string> endings;
@@ -44,12 +58,26 @@ void check_output(const Choice& choice, const Dataset* /*dataset*/, const std::s
         fmt::format("{} cannot write {}: the name's ending chooses what is saved. Use {}.",
                     info.name, path, fmt::join(endings, ", "))};
   }
-  data::check_writable(path);
+  if (picture && dataset != nullptr && dataset->table) {
+    throw InputError{fmt::format("{} would be a map, but {} is a table. Save its labels as .csv.",
+                                 path, choice.input)};
+  }
+  picture ? data::check_class_map_path(path) : data::check_writable(path);
 }
 
 void save_map(const std::string& path, data::GroundTruth map, const Dataset* dataset) {
   if (map.classes.empty() || dataset == nullptr) {
     throw InputError{"There is no map to save yet. Let a run go on until it shows one."};
+  }
+  if (dataset->truth) {
+    map.names.insert(dataset->truth->names.begin(), dataset->truth->names.end());
+    map.colors.insert(dataset->truth->colors.begin(), dataset->truth->colors.end());
+  }
+  const std::vector<std::uint8_t> value_of = picture_values(data::ids_in(map), *dataset);
+  for (std::size_t id = 1; id < value_of.size(); ++id) {
+    if (value_of[id] != 0) {
+      map.colors.try_emplace(static_cast<std::uint16_t>(id), trace::class_color(value_of[id]));
+    }
   }
   data::write_class_map(path, map, dataset->scene.georeference);
 }

@@ -3,10 +3,15 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "engine/data/class_map.hpp"
+#include "engine/data/strips.hpp"
+#include "engine/experiments/learning/split.hpp"
+#include "engine/experiments/spectrum.hpp"
 #include "engine/trace/errors.hpp"
 #include "engine/trace/units.hpp"
 
@@ -33,52 +38,115 @@ trace::Image sample(const data::Scene& scene, Visit visit) {
           .columns = static_cast<std::uint32_t>((scene.columns + step - 1) / step)};
 }
 
-/// Each band is stretched between its 2nd and 98th percentile.
-trace::Image false_colour(const data::Scene& scene) {
-  // In a sensor that spans 400 to 2500 nm these lie near infrared, red and green.
-  const std::size_t n = scene.bands;
-  const std::array<std::size_t, 3> bands = n >= 16
-                                               ? std::array{n / 4, n * 27 / 200, n * 17 / 200}
-                                               : std::array<std::size_t, 3>{0, (n - 1) / 2, n - 1};
-  trace::Image image;
-  std::vector<std::uint8_t> pixels;
-  for (std::size_t channel = 0; channel < bands.size(); ++channel) {
-    std::vector<float> values;
-    image = sample(scene,
-                   [&](std::size_t p) { values.push_back(scene.values[p * n + bands[channel]]); });
-    std::vector<float> sorted;
-    std::ranges::copy_if(values, std::back_inserter(sorted),
-                         [](float v) { return std::isfinite(v); });
-    std::ranges::sort(sorted);
-    const double low = sorted.empty() ? 0 : sorted[sorted.size() / 50];
-    const double high = sorted.empty() ? 0 : sorted[sorted.size() - 1 - sorted.size() / 50];
-    pixels.resize(values.size() * 3);
-    for (std::size_t p = 0; p < values.size(); ++p) {
-      const double level = high > low ? (values[p] - low) / (high - low) : 0.5;
-      pixels[p * 3 + channel] = std::isfinite(values[p])
-                                    ? static_cast<std::uint8_t>(255 * std::clamp(level, 0.0, 1.0))
-                                    : 0;
-    }
-  }
-  image.role = trace::Image::Role::scene;
-  image.caption = fmt::format("Bands {}, {} and {}", bands[0] + 1, bands[1] + 1, bands[2] + 1);
-  image.pixels = std::move(pixels);
-  return image;
+std::string with_unit(double wavelength, const data::Scene& scene) {
+  return fmt::format("{:.4g}{}{}", wavelength, scene.wavelength_unit.empty() ? "" : " ",
+                     scene.wavelength_unit);
 }
 
-std::set<std::uint16_t> ids_in(const data::GroundTruth& map) {
-  std::vector<bool> seen(UINT16_MAX + 1);
-  std::set<std::uint16_t> ids;
-  for (const std::uint16_t id : map.classes) {
-    if (id != 0 && !seen[id]) {
-      seen[id] = true;
-      ids.insert(id);
+/// Near infrared, red and green, or what is closest to them, but no bad band if there is another.
+std::array<std::size_t, 3> default_bands(const data::Scene& scene) {
+  // Without wavelengths, a sensor of many bands is taken to span 400 to 2500 nm.
+  const std::size_t n = scene.bands;
+  std::array<std::size_t, 3> bands = n >= 16 ? std::array{n / 4, n * 27 / 200, n * 17 / 200}
+                                             : std::array<std::size_t, 3>{0, (n - 1) / 2, n - 1};
+  std::vector<double> places(n);
+  std::iota(places.begin(), places.end(), 0);
+  std::array<double, 3> wanted{places[bands[0]], places[bands[1]], places[bands[2]]};
+  if (n >= 3 && !scene.wavelengths.empty()) {
+    const auto [shortest, longest] = std::ranges::minmax(scene.wavelengths);
+    if (const double nm = longest < 100 ? 1e-3 : 1; shortest < 600 * nm && longest > 620 * nm) {
+      places = scene.wavelengths;
+      wanted = longest > 760 * nm ? std::array{860 * nm, 650 * nm, 550 * nm}
+                                  : std::array{640 * nm, 550 * nm, 460 * nm};
     }
   }
-  return ids;
+  for (const std::size_t bad : scene.bad_bands) {
+    places[bad] += 1e9;
+  }
+  for (std::size_t channel = 0; channel < bands.size(); ++channel) {
+    const auto distance = [&](double place) { return std::abs(place - wanted[channel]); };
+    bands[channel] =
+        static_cast<std::size_t>(std::ranges::min_element(places, {}, distance) - places.begin());
+  }
+  return bands;
+}
+
+/// Stretches every third value, from `channel` on.
+void stretch(const std::vector<float>& values, std::size_t channel, double clip,
+             std::optional<float> no_data, std::vector<std::uint8_t>& pixels) {
+  constexpr std::size_t most_sorted = 1'000'000;
+  const auto known = [&](float value) { return std::isfinite(value) && value != no_data; };
+  std::vector<float> sorted;
+  for (std::size_t at = channel; at < values.size();
+       at += 3 * (1 + values.size() / 3 / most_sorted)) {
+    if (known(values[at])) {
+      sorted.push_back(values[at]);
+    }
+  }
+  std::ranges::sort(sorted);
+  const auto clipped = static_cast<std::size_t>(static_cast<double>(sorted.size()) * clip);
+  const double low = sorted.empty() ? 0 : sorted[clipped];
+  const double high = sorted.empty() ? 0 : sorted[sorted.size() - 1 - clipped];
+  for (std::size_t at = channel; at < values.size(); at += 3) {
+    const double level = high > low ? (values[at] - low) / (high - low) : 0.5;
+    pixels[at] =
+        known(values[at]) ? static_cast<std::uint8_t>(255 * std::clamp(level, 0.0, 1.0)) : 0;
+  }
 }
 
 }  // namespace
+
+trace::Image false_colour(const data::Scene& scene, const trace::Composite& composite) {
+  if (std::isnan(composite.clip) || composite.clip < 0 || composite.clip >= 0.5) {
+    throw InputError{fmt::format(
+        "A stretch cannot clip {} at each end. Use a share from 0 to below 0.5.", composite.clip)};
+  }
+  std::array<std::size_t, 3> bands = default_bands(scene);
+  const std::array chosen{composite.red, composite.green, composite.blue};
+  for (std::size_t channel = 0; channel < bands.size(); ++channel) {
+    if (chosen[channel] > scene.bands) {
+      throw InputError{fmt::format("{} has no band {}. Choose one from 1 to {}.", scene.name,
+                                   chosen[channel], scene.bands)};
+    }
+    bands[channel] = chosen[channel] == 0 ? bands[channel] : chosen[channel] - 1;
+  }
+  const std::vector<float> values = data::sample_bands(scene, bands, step_of(scene));
+  trace::Image image = sample(scene, [](std::size_t /*pixel*/) {});
+  image.role = trace::Image::Role::scene;
+  image.pixels.resize(values.size());
+  for (std::size_t channel = 0; channel < bands.size(); ++channel) {
+    stretch(values, channel, composite.clip, scene.no_data, image.pixels);
+  }
+  image.caption = fmt::format("Bands {}, {} and {}", bands[0] + 1, bands[1] + 1, bands[2] + 1);
+  if (const auto& at = scene.wavelengths; !at.empty()) {
+    image.caption += fmt::format(" ({:.4g}, {:.4g} and {})", at[bands[0]], at[bands[1]],
+                                 with_unit(at[bands[2]], scene));
+  }
+  return image;
+}
+
+std::vector<trace::Fact> file_facts(const data::Scene& scene) {
+  std::vector<trace::Fact> facts;
+  if (!scene.wavelengths.empty()) {
+    const auto [shortest, longest] = std::ranges::minmax(scene.wavelengths);
+    facts.push_back(
+        {"Wavelengths", fmt::format("{:.4g} to {}", shortest, with_unit(longest, scene))});
+  }
+  if (!scene.bad_bands.empty()) {
+    facts.push_back({"Bad bands", learning::band_list(scene.bad_bands)});
+  }
+  if (scene.no_data) {
+    facts.push_back({"No data", fmt::to_string(*scene.no_data)});
+  }
+  if (const auto& [transform, projection] = scene.georeference; !transform.empty()) {
+    // WKT gives the name of the whole first, in quotes.
+    const std::string name =
+        projection.substr(std::min(projection.find('"'), projection.size() - 1) + 1);
+    facts.push_back(
+        {"Georeferenced", name.empty() ? "in unknown units" : name.substr(0, name.find('"'))});
+  }
+  return facts;
+}
 
 void send_scene_preview(const Dataset& dataset, trace::Sink& sink) {
   const data::Scene& scene = dataset.scene;
@@ -93,13 +161,27 @@ void send_scene_preview(const Dataset& dataset, trace::Sink& sink) {
         {"Ground truth", fmt::format("{} classes, {} pixels", ids_in(*truth).size(),
                                      units::count(scene.pixels() - unlabelled))});
   }
+  const auto pixels_for = [&](learning::Use use) {
+    return units::count(static_cast<std::size_t>(std::ranges::count(dataset.split, use)));
+  };
+  if (!dataset.split.empty()) {
+    facts.facts.push_back(
+        {"Mask", fmt::format("{} training and {} test pixels", pixels_for(learning::training),
+                             pixels_for(learning::testing))});
+  }
+  std::ranges::copy(file_facts(scene), std::back_inserter(facts.facts));
+  // A scene on disk may prove to be damaged, and then the earlier dataset should stay on show.
+  trace::Image picture = false_colour(scene, {});
   sink.send(std::move(facts));
-  sink.send(false_colour(scene));
+  sink.send(std::move(picture));
   if (dataset.truth) {
     trace::Image image = picture_of(*dataset.truth, dataset);
     image.role = trace::Image::Role::truth;
     image.caption = "Ground truth";
     sink.send(std::move(image));
+  }
+  if (!dataset.split.empty()) {
+    sink.send(learning::split_image({dataset.split, "the mask"}, scene));
   }
 }
 
@@ -143,6 +225,11 @@ trace::Image picture_of(const data::GroundTruth& classes, const Dataset& dataset
     const auto name = classes.names.find(id);
     image.classes.try_emplace(
         value_of[id], name != classes.names.end() ? name->second : fmt::format("Class {}", id));
+    const auto& colors =
+        classes.colors.contains(id) || !dataset.truth ? classes.colors : dataset.truth->colors;
+    if (colors.contains(id)) {
+      image.colors.try_emplace(value_of[id], fmt::format("#{:06x}", colors.at(id)));
+    }
   }
   return image;
 }
@@ -158,30 +245,7 @@ trace::Plot mean_spectrum(const Dataset& dataset, const trace::Region& region) {
     throw InputError{fmt::format("That region holds no pixel of the scene, which is {} × {}.",
                                  scene.rows, scene.columns)};
   }
-  std::vector<double> sums(scene.bands);
-  std::vector<std::size_t> counts(scene.bands);
-  for (std::size_t row = top; row < bottom; ++row) {
-    for (std::size_t at = left * scene.bands; at < right * scene.bands; ++at) {
-      if (const float value = scene.values[row * scene.columns * scene.bands + at];
-          std::isfinite(value)) {
-        sums[at % scene.bands] += value;
-        ++counts[at % scene.bands];
-      }
-    }
-  }
-  trace::Series series{.name = "mean"};
-  for (std::size_t band = 0; band < scene.bands; ++band) {
-    if (counts[band] > 0) {
-      series.x.push_back(static_cast<double>(band + 1));
-      series.y.push_back(sums[band] / static_cast<double>(counts[band]));
-    }
-  }
-  return {.title = "Spectrum",
-          .x_label = "Band",
-          .y_label = "Value, as stored",
-          .series = {series},
-          .note = fmt::format("The mean of rows {} to {} and columns {} to {}, counted from 0.",
-                              top, bottom - 1, left, right - 1)};
+  return spectrum_of(dataset, {top, left, bottom, right});
 }
 
 }  // namespace cagtp::experiments

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/data/class_map.hpp"
 #include "engine/experiments/comparison.hpp"
 #include "engine/experiments/devices.hpp"
 #include "engine/experiments/modes.hpp"
@@ -74,7 +75,8 @@ std::shared_ptr<const Dataset> scene_of(const trace::Settings& settings, Dataset
 /// The file's ending decides where it can. A .npy file may hold either kind.
 bool means_matrix(const trace::Settings& settings) {
   return data::named_as_matrix(settings.input) ||
-         (!data::named_as_scene(settings.input) && !settings.experiment.empty() &&
+         (!data::named_as_scene(settings.input) && !data::named_as_picture(settings.input) &&
+          !settings.experiment.empty() &&
           find_experiment(settings.experiment).info.input_kind == "matrix");
 }
 
@@ -217,6 +219,8 @@ void Session::answer(const trace::Request& request) {
       trial_->save(request.path);
       break;
     case Verb::picture:
+      sink_.send(false_colour(scene_of(settings, datasets_)->scene, request.composite));
+      break;
     case Verb::synthesize:
     case Verb::set:
     case Verb::stop:

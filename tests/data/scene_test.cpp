@@ -253,7 +253,7 @@ TEST_F(Labels, AClassMapIsWrittenAsNumPyWritesItAndAsCsv) {
 }
 
 TEST_F(Labels, CheckingAnOutputPathRefusesEarlyAndLeavesNothing) {
-  EXPECT_TRUE(refuses([&] { check_class_map_path(folder.path() / "a.png"); }, {".npy or .csv"}));
+  EXPECT_TRUE(refuses([&] { check_class_map_path(folder.path() / "a.doc"); }, {".npy or .csv"}));
   EXPECT_TRUE(refuses([&] { check_class_map_path(folder.path() / "no/a.npy"); }, {"folder"}));
   check_class_map_path(folder.path() / "a.npy");
   EXPECT_TRUE(fs::is_empty(folder.path()));
@@ -270,6 +270,8 @@ TEST(Sample, IndianPinesHasItsPublishedShapeAndClasses) {
   EXPECT_EQ(truth.names.size(), 16U);
 }
 
+constexpr bool has_gdal = CAGTP_HAS_GDAL;
+
 class PublicData : public testing::Test {
  protected:
   void SetUp() override {
@@ -280,11 +282,11 @@ class PublicData : public testing::Test {
   fs::path data = test::shared_data().value_or("");
 };
 
-TEST_F(PublicData, MatlabFilesHoldWhatSciPyReads) {
+TEST_F(PublicData, ScenesHoldWhatOtherSoftwareReads) {
   const auto expected = nlohmann::json::parse(test::read_bytes(data / "expected.json"));
   int checked = 0;
   for (const auto& [name, facts] : expected.at("rasters").items()) {
-    if (!name.ends_with(".mat")) {
+    if (!has_gdal && !name.ends_with(".mat")) {
       continue;
     }
     SCOPED_TRACE(name);
@@ -299,7 +301,7 @@ TEST_F(PublicData, MatlabFilesHoldWhatSciPyReads) {
     }
     ++checked;
   }
-  EXPECT_GE(checked, 7);
+  EXPECT_GE(checked, has_gdal ? 14 : 7);
 }
 
 TEST_F(PublicData, TheBuiltInSceneEqualsTheMatlabOne) {

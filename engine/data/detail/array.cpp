@@ -45,27 +45,26 @@ double load(const StoredArray& array, std::size_t index) {
 }
 
 template <class T>
-Scene convert(const StoredArray& array) {
+double convert(const StoredArray& array, float* values) {
   const auto [rows, columns, bands] = array.shape;
   const auto [row_stride, column_stride, band_stride] = array.strides;
-  Scene scene{.rows = rows, .columns = columns, .bands = bands};
-  scene.values.resize(scene.pixels() * bands);
+  double total = 0;
   // Pixels are visited in their stored order, so that neighbours share each band's cache line.
   const bool by_row = row_stride >= column_stride;
-  for (std::size_t pixel = 0; pixel < scene.pixels(); ++pixel) {
+  for (std::size_t pixel = 0; pixel < rows * columns; ++pixel) {
     const std::size_t row = by_row ? pixel / columns : pixel % rows;
     const std::size_t column = by_row ? pixel % columns : pixel / rows;
     const std::size_t first = row * row_stride + column * column_stride;
-    float* spectrum = &scene.values[(row * columns + column) * bands];
+    float* spectrum = &values[(row * columns + column) * bands];
     double sum = 0;
     for (std::size_t band = 0; band < bands; ++band) {
       const double value = load<T>(array, first + band * band_stride);
       spectrum[band] = static_cast<float>(value);
       sum += std::isfinite(value) ? value : 0;
     }
-    scene.sum += sum;
+    total += sum;
   }
-  return scene;
+  return total;
 }
 
 /// Calls `visit` with a value of the type that `element` stands for.
@@ -85,8 +84,15 @@ auto with_type(Element element, Visit visit) {
 
 }  // namespace
 
+double to_floats(const StoredArray& array, float* values) {
+  return with_type(array.element, [&]<class T>(T /*any*/) { return convert<T>(array, values); });
+}
+
 Scene to_scene(const StoredArray& array) {
-  return with_type(array.element, [&]<class T>(T /*any*/) { return convert<T>(array); });
+  Scene scene{.rows = array.shape[0], .columns = array.shape[1], .bands = array.shape[2]};
+  scene.values.resize(scene.pixels() * scene.bands);
+  scene.sum = to_floats(array, scene.values.data());
+  return scene;
 }
 
 std::vector<double> to_doubles(const StoredArray& array) {
@@ -150,7 +156,7 @@ std::uint64_t product(std::span<const std::size_t> factors, std::uint64_t times)
   return times;
 }
 
-void check_shape(const std::filesystem::path& path, std::span<const std::size_t> shape) {
+void check_sides(const std::filesystem::path& path, std::span<const std::size_t> shape) {
   if (shape.size() != 2 && shape.size() != 3) {
     refuse(path, fmt::format("holds a {}-dimensional array ({}). Save the scene as rows × columns "
                              "× bands, or as rows × columns.",
@@ -160,6 +166,10 @@ void check_shape(const std::filesystem::path& path, std::span<const std::size_t>
     refuse(path,
            fmt::format("holds an empty array ({}). Save the scene again.", describe_shape(shape)));
   }
+}
+
+void check_shape(const std::filesystem::path& path, std::span<const std::size_t> shape) {
+  check_sides(path, shape);
   if (product(shape) > max_values) {
     refuse(path, fmt::format("holds {} values, and the limit is {}. Save a part of the scene.",
                              describe_shape(shape), units::count(max_values)));

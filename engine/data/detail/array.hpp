@@ -29,6 +29,8 @@ struct StoredArray {
   std::array<std::size_t, 3> strides{};  // in elements
 };
 
+/// Fills `values` as [row][column][band], and returns the sum of the finite ones.
+double to_floats(const StoredArray& array, float* values);
 Scene to_scene(const StoredArray& array);
 
 /// The first band, row by row, in double precision.
@@ -57,7 +59,10 @@ std::string describe_shape(std::span<const std::size_t> shape);
 /// The product, or the largest value if that overflows.
 std::uint64_t product(std::span<const std::size_t> factors, std::uint64_t times = 1);
 
-/// Throws InputError unless the shape has two or three dimensions and 1 to `max_values` values.
+/// Throws InputError unless the shape has two or three sides, none of them 0.
+void check_sides(const std::filesystem::path& path, std::span<const std::size_t> shape);
+
+/// As `check_sides`, and unless it has at most `max_values` values.
 void check_shape(const std::filesystem::path& path, std::span<const std::size_t> shape);
 
 /// Of ASCII letters, in any locale.

@@ -101,6 +101,21 @@ std::vector<Candidate> shortlist(const fs::path& path, MatFile& file,
   return all;
 }
 
+/// From a vector with a number for each band, whose name begins with `wavelength`.
+std::vector<double> read_wavelengths(MatFile& file, std::size_t bands) {
+  for (const MatVariable& variable : file.variables()) {
+    const std::optional<Element> element = variable.element;
+    if (element && !variable.complex && product(variable.shape) == bands &&
+        lowercase(variable.name).starts_with("wavelength")) {
+      return to_doubles({.values = file.read(variable).get(),
+                         .element = *element,
+                         .shape = {bands, 1, 1},
+                         .strides = {1, 0, 0}});
+    }
+  }
+  return {};
+}
+
 Scene load(const fs::path& path, MatFile& file, Candidate chosen) {
   if (chosen.variable->complex) {
     refuse(path, fmt::format("holds complex numbers in `{}`. Save their real part or magnitude.",
@@ -109,7 +124,9 @@ Scene load(const fs::path& path, MatFile& file, Candidate chosen) {
   check_shape(path, chosen.variable->shape);
   const std::shared_ptr<const void> values = file.read(*chosen.variable);
   chosen.array.values = values.get();
-  return to_scene(chosen.array);
+  Scene scene = to_scene(chosen.array);
+  scene.wavelengths = read_wavelengths(file, scene.bands);
+  return scene;
 }
 
 bool is_matrix(const Candidate& each) { return each.rows() > 1 && each.columns() > 1; }

@@ -150,15 +150,6 @@ Type find_type(const fs::path& path, std::string_view descr) {
                            descr));
 }
 
-/// Gives the values to `convert`, if `check` accepts their shape.
-auto read_array(const fs::path& path, const auto& check, const auto& convert) {
-  NpyFile npy(path);
-  check(path, npy.shape);
-  const std::string values = npy.read(0, product(npy.shape));
-  npy.array.values = values.data();
-  return convert(npy.array);
-}
-
 void check_matrix_shape(const fs::path& path, std::span<const std::size_t> shape) {
   if (shape.size() != 2) {
     refuse(path,
@@ -217,12 +208,12 @@ std::string NpyFile::read(std::uint64_t first, std::size_t count) {
   return bytes;
 }
 
-Scene read_npy(const fs::path& path) { return read_array(path, check_shape, to_scene); }
-
 Matrix read_npy_matrix(const fs::path& path) {
-  return read_array(path, check_matrix_shape, [](const StoredArray& array) {
-    return from_dense(array.shape[0], array.shape[1], to_doubles(array));
-  });
+  NpyFile npy(path);
+  check_matrix_shape(path, npy.shape);
+  const std::string values = npy.read(0, product(npy.shape));
+  npy.array.values = values.data();
+  return from_dense(npy.shape[0], npy.shape[1], to_doubles(npy.array));
 }
 
 std::string to_npy(const GroundTruth& map) {

@@ -18,6 +18,8 @@ class NpyFile {
   /// The bytes of some values, counted in their stored order.
   std::string read(std::uint64_t first, std::size_t count);
 
+  [[nodiscard]] std::size_t element_size() const { return element_size_; }
+
   std::vector<std::size_t> shape;
   StoredArray array;  // of its first three sides, without the values
 
@@ -28,7 +30,6 @@ class NpyFile {
   std::size_t element_size_ = 0;
 };
 
-Scene read_npy(const std::filesystem::path& path);
 Matrix read_npy_matrix(const std::filesystem::path& path);
 
 /// The bytes of a .npy file of uint16, rows × columns.

@@ -60,6 +60,12 @@ class Reader {
       table_.notes.push_back(fmt::format("Comments among the data were passed over: {} {}.",
                                          units::count(comments_), comments_ == 1 ? "row" : "rows"));
     }
+    // scikit-learn's own files begin with their size and their classes, not with names.
+    if (layout_.names.size() > 2 && layout_.names[0] == std::to_string(table_.rows) &&
+        layout_.names[1] == std::to_string(layout_.names.size() - 1)) {
+      table_.column_names.clear();
+      table_.label_name.clear();
+    }
     labels_.finish(table_);
     return std::move(table_);
   }

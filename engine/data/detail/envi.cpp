@@ -1,0 +1,105 @@
+#include "engine/data/detail/envi.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+
+#include "engine/data/detail/array.hpp"
+#include "engine/data/detail/lines.hpp"
+#include "engine/data/detail/words.hpp"
+
+namespace cagtp::data::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The first file that is `base` with one of the endings, in lower or upper case.
+std::optional<fs::path> first_file(const fs::path& base,
+                                   std::initializer_list<std::string_view> endings) {
+  for (const std::string_view ending : endings) {
+    std::string upper{ending};
+    std::ranges::transform(upper, upper.begin(), [](char c) { return c >= 'a' ? c - 32 : c; });
+    for (const fs::path& each : {fs::path{base} += ending, fs::path{base} += upper}) {
+      if (std::error_code missing; fs::is_regular_file(each, missing)) {
+        return each;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+/// The header without blank lines, indentation or a title. Empty if it is not ENVI's.
+std::string tidied(const fs::path& header) {
+  constexpr std::size_t most_bytes = std::size_t{4} << 20;
+  Lines lines(header);
+  std::string text;
+  for (std::size_t bytes = 0; const auto line = lines.next();) {
+    if ((bytes += line->size() + 1) > most_bytes) {
+      refuse(header, "is longer than 4 MiB, the limit for a header. Check that it is one.");
+    }
+    const std::string_view kept = trim(*line);
+    if (text.empty()) {
+      text = lowercase(kept) == "envi" ? "ENVI\n" : "";
+    } else if (!kept.empty() && !kept.starts_with(';')) {
+      text.append(kept) += '\n';
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+std::optional<fs::path> header_of(const fs::path& path) {
+  const std::string ending = lowercase_extension(path);
+  if (ending == ".hdr") {
+    return path;
+  }
+  // These describe themselves, and may lie beside the ENVI scene that they were made from.
+  for (const char* whole : {".tif", ".tiff", ".png", ".jpg", ".jpeg", ".jp2", ".nc", ".h5", ".mat",
+                            ".npy", ".csv", ".tsv", ".txt", ".mtx"}) {
+    if (ending == whole) {
+      return std::nullopt;
+    }
+  }
+  const auto appended = first_file(path, {".hdr"});
+  return appended ? appended : first_file(fs::path{path}.replace_extension(), {".hdr"});
+}
+
+std::optional<fs::path> data_of(const fs::path& path) {
+  if (lowercase_extension(path) != ".hdr") {
+    return path;
+  }
+  return first_file(fs::path{path}.replace_extension(),
+                    {"", ".img", ".dat", ".raw", ".bsq", ".bil", ".bip", ".bin", ".envi", ".cube",
+                     ".hyspex", ".rfl", ".cls", ".flt", ".float"});
+}
+
+GdalName::GdalName(const fs::path& data, const std::optional<fs::path>& header)
+    : path_(fs::absolute(data)) {
+  const std::string text = header ? tidied(*header) : "";
+  if (!header || text.empty()) {
+    return;
+  }
+  const std::string stored = InputFile(*header).read(0, std::size_t{8} << 20);
+  if (stored == text && header == header_of(data)) {
+    return;
+  }
+  std::string folder = fs::temp_directory_path() / "cagtp-envi-XXXXXX";
+  if (mkdtemp(folder.data()) == nullptr) {
+    return;
+  }
+  temporary_ = folder;
+  std::ofstream(temporary_ / "scene.hdr") << text;
+  std::error_code ignored;
+  fs::create_symlink(path_, temporary_ / "scene", ignored);
+  fs::create_symlink(fs::path{path_} += ".aux.xml", temporary_ / "scene.aux.xml", ignored);
+  path_ = temporary_ / "scene";
+}
+
+GdalName::~GdalName() {
+  if (std::error_code ignored; !temporary_.empty()) {
+    fs::remove_all(temporary_, ignored);
+  }
+}
+
+}  // namespace cagtp::data::detail

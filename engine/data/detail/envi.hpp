@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+/// An ENVI scene is two files, and the user may pick either.
+namespace cagtp::data::detail {
+
+/// The file itself if it ends in .hdr, or the header beside a data file.
+std::optional<std::filesystem::path> header_of(const std::filesystem::path& path);
+
+/// The data file beside a header; any other file is its own.
+std::optional<std::filesystem::path> data_of(const std::filesystem::path& path);
+
+/// The name under which GDAL opens a raster while this lives. GDAL wants a header to begin with
+/// its first word, which editors undo, so such a header is given to it as a tidied copy.
+class GdalName {
+ public:
+  /// Throws InputError.
+  GdalName(const std::filesystem::path& data, const std::optional<std::filesystem::path>& header);
+  GdalName(const GdalName&) = delete;
+  GdalName& operator=(const GdalName&) = delete;
+  ~GdalName();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+  std::filesystem::path temporary_;
+};
+
+}  // namespace cagtp::data::detail

@@ -1,0 +1,124 @@
+#include <algorithm>
+#include <array>
+#include <atomic>
+
+#include <cpl_vsi.h>
+#include <fmt/core.h>
+
+#include "engine/data/detail/gdal.hpp"
+#include "engine/data/detail/raster.hpp"
+#include "engine/trace/errors.hpp"
+
+namespace cagtp::data::detail {
+namespace {
+
+/// A folder in GDAL's memory, so that only whole files reach the disk.
+class Draft {
+ public:
+  Draft() {
+    static std::atomic<unsigned> drafts;
+    folder_ = fmt::format("/vsimem/cagtp-{}/", drafts++);
+    GDAL(VSIMkdir)(folder_.c_str(), 0700);
+  }
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft() { GDAL(VSIRmdirRecursive)(folder_.c_str()); }
+
+  [[nodiscard]] const std::string& folder() const { return folder_; }
+
+  [[nodiscard]] std::string bytes(const char* name) const {
+    vsi_l_offset size = 0;
+    const GByte* first = GDAL(VSIGetMemFileBuffer)((folder_ + name).c_str(), &size, 0);
+    return first != nullptr ? std::string(first, first + size) : "";
+  }
+
+ private:
+  std::string folder_;
+};
+
+/// Formats list names and colours by position, so ids that are not in use get entries too.
+void set_legend(GDALRasterBandH band, const GroundTruth& map, bool envi) {
+  const std::size_t count = map.names.empty() ? 1 : map.names.rbegin()->first + 1U;
+  std::vector<std::string> names(count, envi ? "Unused" : "");
+  names[0] = "Unclassified";
+  const std::unique_ptr<void, void (*)(GDALColorTableH)> colors{GDAL(GDALCreateColorTable)(GPI_RGB),
+                                                                GDAL(GDALDestroyColorTable)};
+  const GDALColorEntry clear{};
+  GDAL(GDALSetColorEntry)(colors.get(), 0, &clear);
+  for (const auto& [id, name] : map.names) {
+    names[id] = name;
+    const auto part = [rgb = map.colors.at(id)](unsigned shift) {
+      return static_cast<short>(rgb >> shift & 255U);
+    };
+    const GDALColorEntry color{part(16), part(8), part(0), 255};
+    GDAL(GDALSetColorEntry)(colors.get(), id, &color);
+    if (envi) {
+      // A header's lists have no way to quote.
+      std::ranges::replace(names[id], ',', ';');
+      std::ranges::replace(names[id], '{', '(');
+      std::ranges::replace(names[id], '}', ')');
+      std::ranges::replace_if(names[id], [](unsigned char c) { return c < ' '; }, ' ');
+    } else {
+      // GDAL keeps a TIFF's category names beside it, where a copy may leave them behind.
+      GDAL(GDALSetMetadataItem)(band, fmt::format("CLASS_{}", id).c_str(), name.c_str(), nullptr);
+    }
+  }
+  std::vector<char*> list(count + 1);
+  std::ranges::transform(names, list.begin(), [](std::string& name) { return name.data(); });
+  GDAL(GDALSetRasterCategoryNames)(band, list.data());
+  GDAL(GDALSetRasterColorTable)(band, colors.get());
+  GDAL(GDALSetRasterNoDataValue)(band, 0);
+}
+
+void write(const std::string& draft, bool envi, const GroundTruth& map,
+           const Georeference& georeference) {
+  const GdalMessages messages;
+  const auto rows = static_cast<int>(map.rows);
+  const auto columns = static_cast<int>(map.columns);
+  const bool wide = !map.names.empty() && map.names.rbegin()->first > UINT8_MAX;
+  std::string compression = "COMPRESS=DEFLATE";
+  std::array<char*, 2> options{envi ? nullptr : compression.data()};
+  GdalDataset dataset{GDAL(GDALCreate)(GDAL(GDALGetDriverByName)(envi ? "ENVI" : "GTiff"),
+                                       draft.c_str(), columns, rows, 1,
+                                       wide ? GDT_UInt16 : GDT_Byte, options.data())};
+  bool written = false;
+  if (dataset) {
+    if (std::vector transform = georeference.transform; transform.size() == 6) {
+      GDAL(GDALSetGeoTransform)(dataset.get(), transform.data());
+    }
+    if (!georeference.projection.empty()) {
+      GDAL(GDALSetProjection)(dataset.get(), georeference.projection.c_str());
+    }
+    GDALRasterBandH band = GDAL(GDALGetRasterBand)(dataset.get(), 1);
+    set_legend(band, map, envi);
+    written = GDAL(GDALRasterIO)(band, GF_Write, 0, 0, columns, rows,
+                                 const_cast<std::uint16_t*>(map.classes.data()), columns, rows,
+                                 GDT_UInt16, 0, 0) == CE_None;
+    dataset.reset();
+  }
+  if (!written || !messages.failure().empty()) {
+    throw Error{
+        fmt::format("GDAL cannot write the map: {}. Choose another format.", messages.failure())};
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> encode_geotiff(const GroundTruth& map, const Georeference& georeference) {
+  const Draft draft;
+  write(draft.folder() + "map.tif", false, map, georeference);
+  return {draft.bytes("map.tif"), draft.bytes("map.tif.aux.xml")};
+}
+
+std::vector<std::string> encode_envi(const GroundTruth& map, const Georeference& georeference) {
+  const Draft draft;
+  const std::string name = draft.folder() + "map.img";
+  write(name, true, map, georeference);
+  std::string header = draft.bytes("map.hdr");
+  if (const std::size_t at = header.find(name); at != std::string::npos) {
+    header.replace(at, name.size(), "Class map");
+  }
+  return {draft.bytes("map.img"), header};
+}
+
+}  // namespace cagtp::data::detail

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+
+#include "engine/data/scene.hpp"
+
+namespace cagtp::data::detail {
+
+/// What every reader of a scene on disk can do.
+class Source : public SceneSource {
+ public:
+  void read_rows(std::size_t first, std::size_t count, float* values) const final {
+    read(first, count, values);
+  }
+
+  /// As `read_rows`. Returns the sum of the finite values, at their stored precision.
+  virtual double read(std::size_t first, std::size_t count, float* values) const = 0;
+
+  /// Fills `values` as [column][chosen band]. False if that is no quicker than reading all bands.
+  virtual bool read_bands(std::size_t /*row*/, std::span<const std::size_t> /*bands*/,
+                          float* /*values*/) const {
+    return false;
+  }
+};
+
+/// Leaves the values on disk, and `sum` at 0.
+Scene open_npy(const std::filesystem::path& path);
+
+}  // namespace cagtp::data::detail

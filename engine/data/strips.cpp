@@ -1,0 +1,48 @@
+#include "engine/data/strips.hpp"
+
+#include "engine/data/detail/source.hpp"
+
+namespace cagtp::data {
+
+double scan(const Scene& scene, const std::function<void(std::span<const float>)>& visit) {
+  if (!scene.source) {
+    visit(scene.values);
+    return scene.sum;
+  }
+  const auto* source = dynamic_cast<const detail::Source*>(scene.source.get());
+  std::vector<float> values(scene.columns * scene.bands);
+  double sum = scene.sum;
+  for (std::size_t row = 0; row < scene.rows; ++row) {
+    if (source != nullptr) {
+      sum += source->read(row, 1, values.data());
+    } else {
+      scene.read_rows(row, 1, values.data());
+    }
+    visit(values);
+  }
+  return sum;
+}
+
+std::vector<float> sample_bands(const Scene& scene, std::span<const std::size_t> bands,
+                                std::size_t step) {
+  const auto* source = dynamic_cast<const detail::Source*>(scene.source.get());
+  std::vector<float> sampled;
+  sampled.reserve((scene.rows + step - 1) / step * ((scene.columns + step - 1) / step) *
+                  bands.size());
+  std::vector<float> values(scene.columns * std::max(scene.bands, bands.size()));
+  for (std::size_t row = 0; row < scene.rows; row += step) {
+    const bool chosen = source != nullptr && source->read_bands(row, bands, values.data());
+    if (!chosen) {
+      scene.read_rows(row, 1, values.data());
+    }
+    for (std::size_t column = 0; column < scene.columns; column += step) {
+      for (std::size_t b = 0; b < bands.size(); ++b) {
+        sampled.push_back(
+            values[chosen ? column * bands.size() + b : column * scene.bands + bands[b]]);
+      }
+    }
+  }
+  return sampled;
+}
+
+}  // namespace cagtp::data

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/data/scene.hpp"
+
+/// Scenes that may be too large for memory. Each function takes one in memory or on disk.
+namespace cagtp::data {
+
+/// As `read_scene`, but a raster or a .npy file whose floats would take more than `most_bytes`
+/// stays on disk, and its `sum` is 0.
+Scene open_scene(const std::filesystem::path& path, const std::string& variable = {},
+                 std::size_t most_bytes = std::size_t{256} << 20);
+
+/// Gives `visit` all values in order, some rows at a time. Returns what `Scene::sum` describes.
+double scan(const Scene& scene, const std::function<void(std::span<const float>)>& visit);
+
+/// Some bands of every nth row and column, as [row][column][chosen band].
+std::vector<float> sample_bands(const Scene& scene, std::span<const std::size_t> bands,
+                                std::size_t step);
+
+}  // namespace cagtp::data
