@@ -11,6 +11,7 @@ __device__ inline dense::Pack<float> sum_parts(const Gradient& layer, int quad, 
   constexpr int lot = 8;
   const int lanes = layer.lanes();
   dense::Pack<float> total{};
+#pragma unroll 1
   for (int part = first_part; quad < layer.quads && part < layer.count; part += lot * lanes) {
     dense::Pack<float> terms[lot] = {};
 #pragma unroll
@@ -24,6 +25,7 @@ __device__ inline dense::Pack<float> sum_parts(const Gradient& layer, int quad, 
       total.at[i % 4] += terms[i / 4].at[i % 4];
     }
   }
+#pragma unroll 1
   for (int distance = layer.strip_quads(); distance < 32; distance *= 2) {
 #pragma unroll
     for (float& value : total.at) {
@@ -41,6 +43,7 @@ __device__ void AdamW::run(Block& block) const {
   const int thread = dense::fresh_thread(block);
   const std::uint32_t step = progress->begun;
   const Range range = strips[index_of(block)];
+#pragma unroll 1
   for (int strip = range.begin + thread / 32; strip < range.end; strip += threads / 32) {
     Gradient layer = layers[0];
     int within = strip;
@@ -57,9 +60,9 @@ __device__ void AdamW::run(Block& block) const {
     auto weight = pack_at(weights + at);
     auto first = pack_at(first_moments + at);
     auto second = pack_at(second_moments + at);
-    const auto gradient = detail::sum_parts(layer, quad, lane / layer.strip_quads());
+    const Rule now = rules[step - 1];
+    const auto gradient = detail::sum_parts(layer, quad, layer.lanes() > 1 ? lane / 4 : 0);
     if (quad < layer.quads && lane < layer.strip_quads()) {
-      const Rule now = rule(step);
 #pragma unroll
       for (int i = 0; i < 4; ++i) {
         now.apply(gradient.at[i], weight.at[i], first.at[i], second.at[i]);

@@ -28,7 +28,6 @@ struct Gradient {
 struct AdamW {
   static constexpr auto name = "adamw";
   static constexpr int threads = block_threads;
-  static constexpr int shared_bytes = threads * sizeof(float);
   static constexpr int max_layers = 5;
 
   /// One step's constants, with PyTorch's betas and epsilon.
@@ -37,10 +36,13 @@ struct AdamW {
     float stride;     // the rate, over the first moment's bias
     float sharpness;  // one over the root of the second moment's bias
 
+    /// For one of `steps` steps, counted from 0, along which the rate falls as a cosine.
+    static Rule at(std::uint32_t step, std::uint32_t steps, double rate, double weight_decay);
+
     CAGTP_HOST_DEVICE void apply(float gradient, float& weight, float& first, float& second) const {
-      const float mean = 0.9F * first + 0.1F * gradient;
-      const float square = 0.999F * second + 0.001F * gradient * gradient;
-      weight = kept * weight - stride * mean / (sqrtf(square) * sharpness + 1e-8F);
+      const float mean = plus(0.9F * first, 0.1F * gradient);
+      const float square = plus(0.999F * second, 0.001F * gradient * gradient);
+      weight = plus(kept * weight, -stride * mean / plus(sqrtf(square) * sharpness, 1e-8F));
       // A dead unit's moments would decay to subnormal numbers, on which a CPU is slow.
       first = fabsf(mean) < 1e-25F ? 0 : mean;
       second = square < 1e-30F ? 0 : square;
@@ -54,34 +56,23 @@ struct AdamW {
   Progress* progress;
   const Score* scores;  // by sample
   Score* history;       // by step
+  const Rule* rules;    // by step
   Batches batches;
   Split strips;  // of all layers, end to end
-  std::uint32_t steps;
-  float rate;
-  float weight_decay;
-
-  /// `step` counts from 1.
-  [[nodiscard]] CAGTP_HOST_DEVICE Rule rule(std::uint32_t step) const {
-    const auto t = static_cast<float>(step);
-    const float now = rate * (1 + cosf(3.14159265F * (t - 1) / static_cast<float>(steps))) / 2;
-    constexpr float log_first_beta = -0.10536052F;
-    constexpr float log_second_beta = -0.0010005003F;
-    return {1 - now * weight_decay, now / -expm1f(t * log_first_beta),
-            1 / sqrtf(-expm1f(t * log_second_beta))};
-  }
 
   /// The last task has the fewest strips, so it keeps the books; the others draw.
   template <class Block>
   CAGTP_HOST_DEVICE void turn_over(Block& block, std::uint32_t step) const {
     const int tasks = strips.pieces();
+    CAGTP_ROLLED
     for (int slot = index_of(block); slot < batches.slots; slot += tasks) {
       batches.draw(step, slot, block.thread(), block.threads());
     }
     if (index_of(block) != tasks - 1) {
       return;
     }
-    sum_columns(
-        block, block.template shared<float>(), batches.slots, 2,
+    sum_columns<32>(
+        block, batches.slots, 2,
         [&](int slot, int field) { return field == 0 ? scores[slot].loss : scores[slot].accuracy; },
         [&](int field, float sum) {
           Score& score = history[step - 1];

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "kernels/scene/work.hpp"
+#include "kernels/scene/sums.hpp"
 
 namespace cagtp::kernels::scene {
 
@@ -17,10 +17,8 @@ CAGTP_HOST_DEVICE inline std::uint64_t scrambled(std::uint64_t x) {
 /// two, and goes round a cycle until it is back among those below `count`.
 CAGTP_HOST_DEVICE inline std::uint32_t shuffled(std::uint32_t place, std::uint32_t count,
                                                 std::uint64_t key) {
-  std::uint32_t bits = 6;  // with fewer, these rounds would reach too few of the orders
-  while ((std::uint64_t{1} << bits) < count) {
-    bits += 1;
-  }
+  // With fewer bits, these rounds would reach too few of the orders.
+  const auto bits = static_cast<std::uint32_t>(bits_for(count < 64 ? 64 : count));
   const auto mask = static_cast<std::uint32_t>((std::uint64_t{1} << bits) - 1);
   do {
     for (std::uint32_t round = 0; round < 4; ++round) {
@@ -56,6 +54,7 @@ struct Batches {
         shuffled(static_cast<std::uint32_t>(place - epoch * windows), windows, key);
     const std::uint64_t symmetry = flips_and_turns ? scrambled(key + window) : 0;
     const std::uint16_t label = all_labels[window];
+    CAGTP_ROLLED
     for (int pixel = thread; pixel < area; pixel += threads) {
       const int row = (symmetry & 1U) != 0 ? side - 1 - pixel / side : pixel / side;
       const int column = (symmetry & 2U) != 0 ? side - 1 - pixel % side : pixel % side;

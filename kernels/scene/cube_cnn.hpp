@@ -91,8 +91,6 @@ struct FactorTiles {
   float b[depth][side + 4];
 };
 
-inline constexpr int hidden_units = 100;
-
 /// The hidden layer before its tanh. A batch has too few outputs to fill a GPU, so the sum over the
 /// inputs is cut into parts too, which the softmax task adds up.
 struct Hidden {

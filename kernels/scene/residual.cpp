@@ -18,9 +18,9 @@ struct Pairs {
     own.reserve(rows.size());
     other.reserve(rows.size());
     for (int row = rows.begin; row < rows.end; ++row) {
-      if (const int found = neighbours.of(row, neighbour); found >= 0) {
+      if (neighbours.has(row, neighbour)) {
         own.push_back(row_at(row, channels));
-        other.push_back(row_at(found, channels));
+        other.push_back(row_at(row + neighbours.distance(neighbour), channels));
       }
     }
   }

@@ -13,9 +13,23 @@ __device__ inline float2 pair_at(const float* rows, int row, int column) {
   return *reinterpret_cast<const float2*>(rows + row_at(row, channels) + column);
 }
 
-/// Null for the row -1.
-__device__ inline const float* quad_at(const float* rows, int row, int column) {
-  return row < 0 ? nullptr : rows + row_at(row, channels) + column;
+/// An activation has under 2³¹ values, so its offsets need only 32 bits.
+__device__ inline Found quad_at(const float* rows, int row, int column, bool exists = true) {
+  const int offset = row * channels + column;
+  return {rows + offset, exists};
+}
+
+/// The channels of each row's nine neighbours, end to end, as the k of a factor. `Mirrored` takes
+/// the neighbours from last to first. A tile's rows past the last repeat it.
+template <bool Mirrored>
+__device__ auto neighbourhoods(const float* activation, Neighbours neighbours, Range rows) {
+  return gathered<true>([=](int line, int k) {
+    const int row = lesser(rows.begin + line, rows.end - 1);
+    const int number = lesser(static_cast<int>(static_cast<unsigned>(k) / channels), 8);
+    const int neighbour = Mirrored ? 8 - number : number;
+    return quad_at(activation, row + neighbours.distance(neighbour), k & (channels - 1),
+                   neighbours.has(row, neighbour));
+  });
 }
 
 struct TwoPairs {
@@ -29,10 +43,8 @@ template <class Block, class Find>
 __device__ void sum_weight_gradient(Block& block, Find find, const float* gradient, Range rows,
                                     float* sums, int lines, float* biases) {
   const int thread = dense::fresh_thread(block);
-  const auto a = gathered<false>(
-      [&](int line, int row) { return row < rows.end ? find(line, row) : nullptr; });
-  const auto b = gathered<false>(
-      [&](int line, int row) { return quad_at(gradient, row < rows.end ? row : -1, line); });
+  const auto a = gathered<false>(find);
+  const auto b = gathered<false>([&](int line, int row) { return quad_at(gradient, row, line); });
   constexpr int groups = block_threads / channels;
   float bias = 0;
   TensorTile tile{thread};
@@ -70,12 +82,11 @@ __device__ void Projection::run(Block& block) const {
   const Range range = own.rows[index_of(block)];
   for (int first = range.begin; first < range.end; first += Slices::side) {
     const auto a = gathered<true>([&](int line, int band) {
-      return first + line < range.end && band < bands
-                 ? own.spectra.values + own.spectra.offset(first + line) + band
-                 : nullptr;
+      const std::ptrdiff_t spectrum = own.spectra.offset(lesser(first + line, range.end - 1));
+      return Found{own.spectra.values + spectrum + band, true};
     });
-    const auto b = gathered<false>(
-        [&](int line, int band) { return quad_at(own.weights, band < bands ? band : -1, line); });
+    const auto b =
+        gathered<false>([&](int line, int band) { return quad_at(own.weights, band, line); });
     TensorTile tile{dense::fresh_thread(block)};
     tile.add(block, a, b, {0, bands}, [](const float*) {});
     tile.finish(
@@ -97,7 +108,8 @@ __device__ void ProjectionBackward::run(Block& block) const {
       block,
       [&](int line, int row) {
         const int band = range.begin + line;
-        return band < range.end ? own.spectra.values + own.spectra.offset(row) + band : nullptr;
+        const std::ptrdiff_t spectrum = own.spectra.offset(lesser(row, own.parts.count - 1));
+        return detail::Found{own.spectra.values + spectrum + band, band < range.end};
       },
       own.gradient, own.parts[part], sums + row_at(range.begin, channels), range.size(),
       range.end == own.spectra.bands ? sums + row_at(range.end, channels) : nullptr);
@@ -109,12 +121,8 @@ __device__ void ResidualForward::run(Block& block) const {
   const ResidualForward own = *this;
   const Range range = own.rows[index_of(block)];
   for (int first = range.begin; first < range.end; first += Slices::side) {
-    const auto a = gathered<true>([&](int line, int k) {
-      const int row = own.neighbours.of(first + line, k / channels);
-      return quad_at(own.inputs, first + line < range.end ? row : -1, k % channels);
-    });
-    const auto b =
-        gathered<false>([&](int line, int k) { return own.weights + row_at(k, channels) + line; });
+    const auto a = neighbourhoods<false>(own.inputs, own.neighbours, {first, range.end});
+    const auto b = gathered<false>([&](int line, int k) { return quad_at(own.weights, k, line); });
     TensorTile tile{dense::fresh_thread(block)};
     tile.add(block, a, b, {0, 9 * channels}, [](const float*) {});
     tile.finish(
@@ -142,7 +150,8 @@ __device__ void ResidualBackward::run(Block& block) const {
     sum_weight_gradient(
         block,
         [&](int line, int row) {
-          return quad_at(own.inputs, own.neighbours.of(row, neighbour), line);
+          return quad_at(own.inputs, row + own.neighbours.distance(neighbour), line,
+                         own.neighbours.has(row, neighbour));
         },
         own.gradient, own.parts[task / 9], sums + row_at(neighbour, channels * channels), channels,
         neighbour == 0 ? sums + residual_weights - channels : nullptr);
@@ -150,12 +159,9 @@ __device__ void ResidualBackward::run(Block& block) const {
   }
   const Range range = own.rows[task - own.weight_tasks()];
   for (int first = range.begin; first < range.end; first += Slices::side) {
-    const auto a = gathered<true>([&](int line, int k) {
-      const int row = own.neighbours.of(first + line, 8 - k / channels);
-      return quad_at(own.gradient, first + line < range.end ? row : -1, k % channels);
-    });
+    const auto a = neighbourhoods<true>(own.gradient, own.neighbours, {first, range.end});
     const auto b = gathered<true>([&](int line, int k) {
-      return own.weights + row_at(k / channels * channels + line, channels) + k % channels;
+      return quad_at(own.weights, (k & ~(channels - 1)) + line, k & (channels - 1));
     });
     TensorTile tile{dense::fresh_thread(block)};
     tile.add(block, a, b, {0, 9 * channels}, [](const float*) {});

@@ -9,8 +9,6 @@
 /// A gradient is laid out as its activation, and is that before the ReLU.
 namespace cagtp::kernels::scene {
 
-inline constexpr int channels = 64;
-
 /// What a GPU task holds of the two factors of a product: three slices, of which two are arriving.
 struct Slices {
   static constexpr int side = channels;
@@ -27,23 +25,27 @@ class Neighbours {
   Neighbours() = default;
   explicit Neighbours(int side) : side_{side}, inverse_{(1U << 31U) / side + 1} {}
 
-  /// The row of a pixel's neighbour, 0 to 8, or -1 if that is outside the window.
-  /// Rows are below 2²⁶, where the multiplications divide exactly.
-  [[nodiscard]] CAGTP_HOST_DEVICE int of(int row, int neighbour) const {
+  // A neighbour is numbered from 0 to 8. Rows are below 2²⁶, where `divided` is exact.
+
+  /// Bit n says whether the pixel in that row has neighbour n inside its window.
+  [[nodiscard]] CAGTP_HOST_DEVICE unsigned around(int row) const {
     const int line = divided(row);
-    const int down = neighbour / 3 - 1;
-    const int right = neighbour % 3 - 1;
-    const bool inside =
-        within(row - line * side_ + right) && within(line - divided(line) * side_ + down);
-    return inside ? row + down * side_ + right : -1;
+    const int x = row - line * side_;
+    const int y = line - divided(line) * side_;
+    return (x > 0 ? 0777U : 0666U) & (x + 1 < side_ ? 0777U : 0333U) & (y > 0 ? 0777U : 0770U) &
+           (y + 1 < side_ ? 0777U : 0077U);
+  }
+  [[nodiscard]] CAGTP_HOST_DEVICE bool has(int row, int neighbour) const {
+    return (around(row) >> neighbour & 1U) != 0;
+  }
+  /// In rows.
+  [[nodiscard]] CAGTP_HOST_DEVICE int distance(int neighbour) const {
+    return neighbour - 4 + (neighbour / 3 - 1) * (side_ - 3);
   }
 
  private:
   [[nodiscard]] CAGTP_HOST_DEVICE int divided(int value) const {
     return static_cast<int>(std::uint64_t{static_cast<std::uint32_t>(value)} * inverse_ >> 31U);
-  }
-  [[nodiscard]] CAGTP_HOST_DEVICE bool within(int place) const {
-    return static_cast<unsigned>(place) < static_cast<unsigned>(side_);
   }
 
   int side_;

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "kernels/scene/work.hpp"
+#include "kernels/scene/sums.hpp"
 
 /// The last layer of both networks. One body serves both devices.
 namespace cagtp::kernels::scene {
@@ -20,23 +20,21 @@ struct Progress {
   std::uint32_t done;
 };
 
-/// From the layer before to the classes' scores. A feature is the mean of its parts, which are
-/// ReLU outputs, or else the tanh of their sum.
+/// From the layer before to the classes' scores. With `means`, a feature is the mean of a channel's
+/// ReLU outputs over the pixels, which are its parts. Otherwise it is the tanh of its parts' sum.
 struct Head {
-  static constexpr int max_features = 100;
+  static constexpr int max_features = hidden_units;
   static constexpr int max_classes = 1024;
 
   struct Shared {
-    float scratch[block_threads];
-    float features[max_features];
+    float features[max_features + 1];  // and the 1 that the biases weigh
     float slopes[max_features];
     float scores[max_classes];
     float errors[max_classes];
   };
 
   struct Odds {
-    int best;
-    float highest;  // its score
+    float highest;  // score
     float total;    // of exp(score - highest)
   };
 
@@ -50,33 +48,49 @@ struct Head {
 
   [[nodiscard]] CAGTP_HOST_DEVICE int weight_count() const { return (features + 1) * classes; }
 
+  /// Before the first sample. A GPU starts to fetch the weights, which it needs only later.
+  template <class Block>
+  CAGTP_HOST_DEVICE void begin([[maybe_unused]] Block& block, Shared& shared) const {
+    shared.features[features] = 1;
+#if defined(__CUDA_ARCH__)
+    const float* sector = weights + lesser(8 * block.thread(), weight_count() - 1);
+    asm volatile("prefetch.L1 [%0];" ::"l"(sector));
+#endif
+  }
+
   /// Leaves the features and scores in `shared`.
   template <class Block>
   CAGTP_HOST_DEVICE Odds forward(Block& block, Shared& shared, int sample) const {
     const float* own = inputs + row_at(sample, parts * features);
-    sum_columns(
-        block, shared.scratch, parts, features,
-        [&](int part, int feature) { return own[part * features + feature]; },
-        [&](int feature, float sum) {
-          shared.features[feature] = means ? sum / static_cast<float>(parts) : quick_tanh(sum);
-        });
-    sum_columns(
-        block, shared.scratch, features + 1, classes,
-        [&](int feature, int c) {
-          return weights[feature * classes + c] *
-                 (feature < features ? shared.features[feature] : 1);
-        },
+    const auto input = [&](int part, int feature) { return own[part * features + feature]; };
+    if (means) {
+      sum_columns<4>(block, parts, features, input, [&](int feature, float sum) {
+        shared.features[feature] = sum / static_cast<float>(parts);
+      });
+    } else {
+      sum_columns<2>(block, parts, features, input,
+                     [&](int feature, float sum) { shared.features[feature] = quick_tanh(sum); });
+    }
+    sum_columns<16>(
+        block, features + 1, classes,
+        [&](int f, int c) { return weights[f * classes + c] * shared.features[f]; },
         [&](int c, float sum) { shared.scores[c] = sum; });
-    Odds odds{0, shared.scores[0], 0};
-    for (int c = 1; c < classes; ++c) {
-      if (shared.scores[c] > odds.highest) {
-        odds = {c, shared.scores[c], 0};
-      }
-    }
-    for (int c = 0; c < classes; ++c) {
-      odds.total += expf(shared.scores[c] - odds.highest);
-    }
-    return odds;
+    const float highest = join_all(
+        block, classes, -INFINITY, [&](int c) { return shared.scores[c]; },
+        [](float a, float b) { return a > b ? a : b; });
+    return {highest,
+            sum_all(block, classes, [&](int c) { return expf(shared.scores[c] - highest); })};
+  }
+
+  /// The first class with the highest score. By whole warps.
+  template <class Block>
+  [[nodiscard]] CAGTP_HOST_DEVICE int best(const Block& block, const Shared& shared,
+                                           Odds odds) const {
+    const auto last = static_cast<float>(classes - 1);
+    return static_cast<int>(join_all(
+        block, classes, last,
+        [&](int c) { return shared.scores[c] == odds.highest ? static_cast<float>(c) : last; },
+        [](float a, float b) { return a < b ? a : b; }));
   }
 };
 
@@ -95,12 +109,16 @@ struct Softmax {
   CAGTP_HOST_DEVICE void run(Block& block) const {
     auto& shared = *block.template shared<Head::Shared>();
     const Range range = head.samples[index_of(block)];
+    head.begin(block, shared);
+    CAGTP_ROLLED
     for (int sample = range.begin; sample < range.end; ++sample) {
       const Head::Odds odds = head.forward(block, shared, sample);
+      const int best = head.best(block, shared, odds);
       if (block.thread() == 0) {
-        classes[sample] = static_cast<std::uint16_t>(odds.best);
+        classes[sample] = static_cast<std::uint16_t>(best);
         confidence[sample] = 1 / odds.total;
       }
+      CAGTP_ROLLED
       for (int f = block.thread(); features != nullptr && f < head.features; f += block.threads()) {
         features[row_at(sample, head.features) + f] = shared.features[f];
       }
@@ -129,9 +147,11 @@ struct SoftmaxLoss {
   CAGTP_HOST_DEVICE void run(Block& block) const {
     auto& shared = *block.template shared<Head::Shared>();
     const Range range = head.samples[index_of(block)];
+    head.begin(block, shared);
     if (range.begin == 0 && block.thread() == block.threads() - 1) {
       progress->begun = progress->done + 1;
     }
+    CAGTP_ROLLED
     for (int sample = range.begin; sample < range.end; ++sample) {
       const int label = labels[sample];
       score(block, shared, head.forward(block, shared, sample), sample, label);
@@ -147,16 +167,19 @@ struct SoftmaxLoss {
                                int label) const {
     const float floor = smoothing / static_cast<float>(head.classes);
     const auto target = [&](int c) { return c == label ? 1 - smoothing + floor : floor; };
+    CAGTP_ROLLED
     for (int c = block.thread(); c < head.classes; c += block.threads()) {
       const float probability = expf(shared.scores[c] - odds.highest) / odds.total;
       shared.errors[c] = (probability - target(c)) / static_cast<float>(head.samples.count);
     }
-    if (block.thread() == block.threads() - 1) {
-      float loss = logf(odds.total);
-      for (int c = 0; c < head.classes; ++c) {
-        loss += target(c) * (odds.highest - shared.scores[c]);
+    if (block.thread() / 32 == (block.threads() - 1) / 32) {
+      const float shortfall = sum_all(block, head.classes, [&](int c) {
+        return target(c) * (odds.highest - shared.scores[c]);
+      });
+      const bool right = head.best(block, shared, odds) == label;
+      if (block.thread() % 32 == 0) {
+        scores[sample] = {plus(logf(odds.total), shortfall), right ? 1.0F : 0.0F};
       }
-      scores[sample] = {loss, odds.best == label ? 1.0F : 0.0F};
     }
     block.sync();
   }
@@ -166,11 +189,13 @@ struct SoftmaxLoss {
                                              bool first) const {
     constexpr int lanes = lesser(Block::threads(), 16);
     float* part = weight_gradients + row_at(index_of(block), round_up(head.weight_count(), 4));
+    CAGTP_ROLLED
     for (int f = block.thread() / lanes; f <= head.features; f += block.threads() / lanes) {
-      const float feature = f < head.features ? shared.features[f] : 1;
+      const float feature = shared.features[f];
       float* row = part + row_at(f, head.classes);
+      CAGTP_ROLLED
       for (int c = block.thread() % lanes; c < head.classes; c += lanes) {
-        row[c] = (first ? 0 : row[c]) + feature * shared.errors[c];
+        row[c] = plus(first ? 0 : row[c], feature * shared.errors[c]);
       }
     }
   }
@@ -178,8 +203,8 @@ struct SoftmaxLoss {
   template <class Block>
   CAGTP_HOST_DEVICE void pass_back(Block& block, Head::Shared& shared, int sample) const {
     const int features = head.features;
-    sum_columns(
-        block, shared.scratch, head.classes, features,
+    sum_columns<2>(
+        block, head.classes, features,
         [&](int c, int f) { return head.weights[f * head.classes + c] * shared.errors[c]; },
         [&](int f, float sum) {
           if (head.means) {
@@ -192,13 +217,24 @@ struct SoftmaxLoss {
     if (!head.means) {
       return;
     }
-    constexpr int lanes = lesser(Block::threads(), 64);
-    const float* inputs = head.inputs + row_at(sample, head.parts * features);
-    float* gradient = input_gradient + row_at(sample, head.parts * features);
-    for (int part = block.thread() / lanes; part < head.parts; part += block.threads() / lanes) {
-      for (int f = block.thread() % lanes; f < features; f += lanes) {
+    constexpr int lanes = lesser(Block::threads(), channels);
+    constexpr int step = Block::threads() / lanes;
+    constexpr int lot = lanes > 1 ? 16 : 1;
+    const float* inputs = head.inputs + row_at(sample, head.parts * channels);
+    float* gradient = input_gradient + row_at(sample, head.parts * channels);
+    CAGTP_ROLLED
+    for (int part = block.thread() / lanes; part < head.parts; part += lot * step) {
+      for (int f = block.thread() % lanes; f < channels; f += lanes) {
         const float slope = shared.slopes[f];
-        gradient[part * features + f] = inputs[part * features + f] > 0 ? slope : 0;
+        float held[lot];
+        for (int i = 0; i < lot; ++i) {
+          held[i] = inputs[lesser(part + i * step, head.parts - 1) * channels + f];
+        }
+        for (int i = 0; i < lot; ++i) {
+          if (part + i * step < head.parts) {
+            gradient[(part + i * step) * channels + f] = held[i] > 0 ? slope : 0;
+          }
+        }
       }
     }
   }

@@ -7,7 +7,13 @@
 
 namespace cagtp::kernels::scene::detail {
 
-/// A factor whose quads are found by find(line, k), which gives null for zeros. If `KMajor`, a quad
+/// Four adjacent values of a factor, which count as zeros unless they exist.
+struct Found {
+  const float* quad;
+  bool exists;
+};
+
+/// A factor whose quads are found by find(line, k), for any k. If `KMajor`, a quad
 /// runs along k; otherwise along the lines. The padding keeps a warp's loads in different banks.
 template <bool KMajor, class Find>
 struct Gathered {
@@ -17,13 +23,15 @@ struct Gathered {
     return KMajor ? line * (Slices::depth + 4) + k : k * (Slices::side + 8) + line;
   }
 
-  __device__ void start_slice(int thread, float* slice, int first) const {
+  /// From `depth.begin`, with zeros from `depth.end` on.
+  __device__ void start_slice(int thread, float* slice, Range depth) const {
 #pragma unroll
     for (int half = 0; half < 2; ++half) {
       const int line = KMajor ? thread / 8 + 32 * half : thread % 16 * 4;
       const int k = KMajor ? thread % 8 * 4 : thread / 16 + 16 * half;
-      const float* from = find(line, first + k);
-      dense::start_copy<dense::Pack<float>>(slice + at(line, k), from, from != nullptr);
+      const Found found = find(line, depth.begin + k);
+      dense::start_copy<dense::Pack<float>>(slice + at(line, k), found.quad,
+                                            found.exists && depth.begin + k < depth.end);
     }
   }
 };
@@ -45,10 +53,8 @@ class TensorTile {
   __device__ void add(Block& block, const A& a, const B& b, Range depth, Visit visit) {
     auto& slices = *block.template shared<Slices>();
     const auto start = [&](int place, int first) {
-      if (first < depth.end) {
-        a.start_slice(thread_, slices.a[place], first);
-        b.start_slice(thread_, slices.b[place], first);
-      }
+      a.start_slice(thread_, slices.a[place], {first, depth.end});
+      b.start_slice(thread_, slices.b[place], {first, depth.end});
       dense::close_copies();
     };
     constexpr int ahead = Slices::count - 1;
@@ -66,6 +72,7 @@ class TensorTile {
       visit(slices.b[place]);
       place = place == ahead ? 0 : place + 1;
     }
+    dense::await_copies<0>();
     block.sync();
   }
 

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <cmath>
+#include <numbers>
 
 #include "kernels/scene/adamw.hpp"
 #include "kernels/scene/softmax.hpp"
@@ -8,9 +10,17 @@ namespace cagtp::kernels::scene {
 void Softmax::run_on_cpu(Core& core) const { run(core); }
 void SoftmaxLoss::run_on_cpu(Core& core) const { run(core); }
 
+AdamW::Rule AdamW::Rule::at(std::uint32_t step, std::uint32_t steps, double rate,
+                            double weight_decay) {
+  const double now = rate * (1 + std::cos(std::numbers::pi * step / steps)) / 2;
+  return {static_cast<float>(1 - now * weight_decay),
+          static_cast<float>(now / (1 - std::pow(0.9, step + 1))),
+          static_cast<float>(1 / std::sqrt(1 - std::pow(0.999, step + 1)))};
+}
+
 void AdamW::run_on_cpu(Core& core) const {
   const std::uint32_t step = progress->begun;
-  const Rule now = rule(step);
+  const Rule now = rules[step - 1];
   Range range = strips[index_of(core)];
   for (const Gradient& layer : layers) {
     const Split values{4 * layer.quads, 4 * layer.strip_quads()};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 
@@ -10,6 +11,8 @@
 namespace cagtp::kernels::scene {
 
 inline constexpr int block_threads = 256;
+inline constexpr int hidden_units = 100;  // of Cube-CNN
+inline constexpr int channels = 64;       // of the residual network
 
 CAGTP_HOST_DEVICE constexpr int divide_up(int value, int unit) { return (value + unit - 1) / unit; }
 CAGTP_HOST_DEVICE constexpr int round_up(int value, int unit) {
@@ -56,6 +59,25 @@ struct Spectra {
   }
 };
 
+/// A sum that is never fused with a product. Where nvcc has a choice of what to fuse, it may choose
+/// differently in each mode's kernel.
+CAGTP_HOST_DEVICE inline float plus(float a, float b) {
+#if defined(__CUDA_ARCH__)
+  return __fadd_rn(a, b);
+#else
+  return a + b;
+#endif
+}
+
+/// The least number of bits that can tell `count` things apart.
+CAGTP_HOST_DEVICE inline int bits_for(std::uint32_t count) {
+#if defined(__CUDA_ARCH__)
+  return 32 - __clz(static_cast<int>(count - 1));
+#else
+  return static_cast<int>(std::bit_width(count - 1));
+#endif
+}
+
 /// Within 1e-6 of tanh, and without a branch or a call, so that a loop over it is vectorised.
 CAGTP_HOST_DEVICE inline float quick_tanh(float x) {
   const float below = x > 9 ? 9 : x;
@@ -66,48 +88,6 @@ CAGTP_HOST_DEVICE inline float quick_tanh(float x) {
     u *= u + 2;
   }
   return u / (u + 2);
-}
-
-/// Calls finish(column, sum of term(row, column) over the rows), and then syncs the block.
-/// `scratch` holds a value a thread.
-template <class Block, class Term, class Finish>
-CAGTP_HOST_DEVICE void sum_columns(Block& block, float* scratch, int rows, int columns, Term term,
-                                   Finish finish) {
-  // All of a lot's loads are under way before the first is needed.
-  constexpr int lot = Block::threads() > 1 ? 8 : 1;
-  const auto sum = [&](int first, int step, int column) {
-    float total = 0;
-    for (int row = first; row < rows; row += lot * step) {
-      float terms[lot];
-      for (int i = 0; i < lot; ++i) {
-        terms[i] = row + i * step < rows ? term(row + i * step, column) : 0;
-      }
-      for (const float value : terms) {
-        total += value;
-      }
-    }
-    return total;
-  };
-  const int thread = block.thread();
-  const int groups = lesser(Block::threads() / columns, 16);
-  if (groups < 2) {
-    for (int column = thread; column < columns; column += Block::threads()) {
-      finish(column, sum(0, 1, column));
-    }
-  } else {
-    if (thread < groups * columns) {
-      scratch[thread] = sum(thread / columns, groups, thread % columns);
-    }
-    block.sync();
-    if (thread < columns) {
-      float total = 0;
-      for (int group = 0; group < groups; ++group) {
-        total += scratch[group * columns + thread];
-      }
-      finish(thread, total);
-    }
-  }
-  block.sync();
 }
 
 }  // namespace cagtp::kernels::scene

@@ -201,8 +201,10 @@ TEST_P(Networks, PredictionsMatchTheReference) {
     predictor.set_weights(weights);
     const auto executor = pool_for(where(), architecture.model);
     // The second strip is longer than a lot, and the third fits in its buffers.
-    for (const std::size_t columns : {1, where().has_gpu() ? 3001 : 101, 7}) {
-      Windows strip{examples(architecture, static_cast<int>(3 * columns)).windows.spectra, {}};
+    for (const std::size_t columns : {1, where().has_gpu() ? 1501 : 101, 7}) {
+      Architecture one_pixel = architecture;
+      one_pixel.window = 1;
+      Windows strip{examples(one_pixel, static_cast<int>(3 * columns)).windows.spectra, {}};
       for (std::size_t pixel = 0; pixel < 3 * columns; ++pixel) {
         append_window(strip.pixels, architecture.window, 3, columns, pixel / columns,
                       pixel % columns);

@@ -37,6 +37,14 @@ Training checked(Training training, const Architecture& architecture, const Wind
   return training;
 }
 
+std::vector<AdamW::Rule> rules_of(const Training& training) {
+  std::vector<AdamW::Rule> rules(training.steps);
+  for (std::uint32_t step = 0; step < training.steps; ++step) {
+    rules[step] = AdamW::Rule::at(step, training.steps, training.rate, training.weight_decay);
+  }
+  return rules;
+}
+
 }  // namespace
 
 std::uint32_t default_steps(Model model, std::size_t /*training_pixels*/) {
@@ -60,6 +68,7 @@ struct Trainer::State {
         progress{device, 1},
         scores{device, labels.size()},
         history{device, training.steps},
+        rules{device, rules_of(training)},
         layers{make_layers(device, shape, weights.data(), training.batch, true)} {
     write_spectra(device, spectra, shape.bands, windows.spectra);
     const Spectra batch{spectra.data(), pixels.data(), shape.bands};
@@ -93,10 +102,8 @@ struct Trainer::State {
                  .progress = progress.data(),
                  .scores = scores.data(),
                  .history = history.data(),
-                 .batches = batches(),
-                 .steps = training.steps,
-                 .rate = training.rate,
-                 .weight_decay = training.weight_decay};
+                 .rules = rules.data(),
+                 .batches = batches()};
     int strips = 0;
     for (std::size_t layer = 0; layer < gradients.size(); ++layer) {
       update.layers[layer] = gradient_of(architecture.layers()[layer], gradients[layer]);
@@ -145,6 +152,7 @@ struct Trainer::State {
   Buffer<Progress> progress;
   Buffer<Score> scores;
   Buffer<Score> history;
+  Buffer<AdamW::Rule> rules;
   std::unique_ptr<Layers> layers;
   std::vector<Buffer<float>> gradients;
   Chain step;
