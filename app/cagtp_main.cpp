@@ -75,7 +75,7 @@ int dispatch(int argc, char** argv) {
 
   auto* command = add_json("inspect", "Say what a data file holds",
                            [&] { return inspect_command(inspect, json); });
-  command->add_option("file", inspect.file, "A scene, a table or a matrix")->required();
+  command->add_option("file", inspect.file, "A scene, a table, a matrix or a trace")->required();
   command->add_option("--variable", inspect.variable, "Which array of a MATLAB file");
   command->add_option("--label", inspect.label,
                       "A table's label column: a name, a position from 1, first, last or none");
@@ -103,14 +103,20 @@ int dispatch(int argc, char** argv) {
   command->add_option("cases", cases, "See `cagtp list` (default: all)");
   add_selection(*command, selection, "each case's own");
 
+  const char* const any_trace = "A .cagtp file, or Chrome JSON, plain or gzipped";
   add_json("stats", "Sum up a trace", [&] { return stats_command(name, json); })
-      ->add_option("trace", name, "A .cagtp file")
+      ->add_option("trace", name, any_trace)
       ->required();
 
-  command =
-      add("export", "Write a trace as Chrome JSON", [&] { return export_command(name, second); });
-  command->add_option("trace", name, "A .cagtp file")->required();
-  command->add_option("-o,--output", second, "A .json or .json.gz file")->required();
+  ExportArguments exported;
+  command = add("export", "Write a trace for Perfetto or a spreadsheet",
+                [&] { return export_command(exported); });
+  command->add_option("trace", exported.file, any_trace)->required();
+  command->add_option("-o,--output", exported.output, "A .json, .json.gz, .pftrace or .csv file")
+      ->required();
+  command->add_option("--from", exported.from, "Leave out what ended earlier in its run: 1.5ms")
+      ->type_name("TIME");
+  command->add_option("--to", exported.to, "Leave out what started later")->type_name("TIME");
 
   add("serve", "Answer cagtp-studio's requests on standard input and output", serve_command);
 

@@ -15,7 +15,15 @@ struct InspectArguments {
 int inspect_command(const InspectArguments& arguments, bool json);
 
 int stats_command(const std::string& file, bool json);
-int export_command(const std::string& file, const std::string& output);
+int inspect_trace_command(const std::string& file, bool json);
+
+struct ExportArguments {
+  std::string file;
+  std::string output;
+  std::string from;
+  std::string to;
+};
+int export_command(const ExportArguments& arguments);
 
 int devices_command(bool json);
 int list_command(const std::string& experiment, bool json);

@@ -6,9 +6,10 @@
 #include <nlohmann/json.hpp>
 
 #include "app/commands.hpp"
+#include "engine/trace/decimal_time.hpp"
 #include "engine/trace/errors.hpp"
 #include "engine/trace/export.hpp"
-#include "engine/trace/file.hpp"
+#include "engine/trace/open.hpp"
 #include "engine/trace/stats.hpp"
 #include "engine/trace/units.hpp"
 
@@ -27,14 +28,39 @@ void print_row(std::string_view name, std::string_view value) {
 
 std::string duration(trace::Time time) { return units::duration(static_cast<double>(time) * 1e-9); }
 
-/// Returns whether the file was cut.
-bool read_trace(const std::string& file, const std::function<void(const trace::Event&)>& consume) {
-  const std::uint64_t unread = trace::read_file(file, consume).unread_bytes;
-  if (unread != 0) {
-    fmt::print(stderr, "{} is cut. It was read up to its last whole frame, which leaves out {}.\n",
-               file, units::bytes(unread));
+/// Says on stderr what an import or a recording lost.
+trace::Opened read_trace(const std::string& file,
+                         const std::function<void(const trace::Event&)>& consume) {
+  trace::Opened opened = trace::open_trace(file, [&](const trace::Event& event) {
+    const auto* notice = std::get_if<trace::Notice>(&event);
+    if (notice != nullptr && notice->level != trace::Notice::Level::info) {
+      fmt::print(stderr, "{}\n", notice->text);
+    }
+    consume(event);
+  });
+  if (opened.cut) {
+    fmt::print(stderr, "{} is cut. It was read up to its last whole {}, which leaves out {}.\n",
+               file, opened.imported ? "event" : "frame", units::bytes(opened.unread_bytes));
   }
-  return unread != 0;
+  return opened;
+}
+
+void add_import(Json& json, const trace::Opened& opened) {
+  if (const auto& report = opened.imported) {
+    json.update(
+        {{"events", report->events}, {"phases", report->phases}, {"oddities", report->oddities}});
+  }
+}
+
+void print_import(const trace::Opened& opened) {
+  if (const auto& report = opened.imported) {
+    print_row("Events", units::count(report->events) + " of Chrome JSON");
+    for (const auto& [oddity, count] : report->oddities) {
+      std::string words = oddity;
+      std::ranges::replace(words, '_', ' ');
+      print_row("", fmt::format("{}: {}", words, units::count(count)));
+    }
+  }
 }
 
 Json to_json(const trace::RunStats& run) {
@@ -43,6 +69,7 @@ Json to_json(const trace::RunStats& run) {
           {"mode", run.mode},
           {"ended", run.ended},
           {"duration_ns", run.duration},
+          {"cycles", run.cycles},
           {"tasks", run.tasks},
           {"tasks_by_kind", run.tasks_by_kind},
           {"kernels", run.kernels},
@@ -75,7 +102,10 @@ std::string describe_tasks(std::uint64_t kept, std::uint64_t dropped) {
 
 void print_run(const trace::RunStats& run) {
   fmt::print("\nRun {}: {}, {}\n", run.run, run.experiment, run.mode);
-  print_row("Duration", duration(run.duration) + (run.ended ? "" : ", unfinished"));
+  const std::string length =
+      run.cycles ? units::count(static_cast<std::uint64_t>(run.duration)) + " cycles, simulated"
+                 : duration(run.duration);
+  print_row("Duration", length + (run.ended ? "" : ", unfinished"));
   print_row("Tasks", describe_tasks(run.tasks, run.dropped));
   for (const auto& [kind, count] : run.tasks_by_kind) {
     print_row("", fmt::format("{} {}", units::count(count), kind));
@@ -86,7 +116,7 @@ void print_run(const trace::RunStats& run) {
   if (run.clock_error != 0) {
     print_row("Clock error", duration(run.clock_error));
   }
-  if (run.tasks_outside_kernels) {
+  if (run.tasks_outside_kernels && run.tasks != 0) {
     print_row("Outside kernels", units::count(*run.tasks_outside_kernels) +
                                      " of the tasks, by more than the clock error");
   }
@@ -96,13 +126,17 @@ void print_run(const trace::RunStats& run) {
 
 int stats_command(const std::string& file, bool json) {
   trace::StatsBuilder builder;
-  const bool cut = read_trace(file, [&](const trace::Event& event) { builder.add(event); });
+  const trace::Opened opened =
+      read_trace(file, [&](const trace::Event& event) { builder.add(event); });
   const trace::Stats stats = builder.stats();
   if (json) {
-    print_json(to_json(stats, cut));
+    Json object = to_json(stats, opened.cut);
+    add_import(object, opened);
+    print_json(object);
     return 0;
   }
   fmt::print("{}\n", file);
+  print_import(opened);
   print_row("Runs", units::count(stats.runs.size()));
   print_row("Slices", units::count(stats.slices));
   print_row("Tasks", describe_tasks(stats.tasks, stats.dropped));
@@ -118,13 +152,41 @@ int stats_command(const std::string& file, bool json) {
   return 0;
 }
 
-int export_command(const std::string& file, const std::string& output) {
+int inspect_trace_command(const std::string& file, bool json) {
+  trace::StatsBuilder builder;
+  const trace::Opened opened =
+      read_trace(file, [&](const trace::Event& event) { builder.add(event); });
+  const trace::Stats stats = builder.stats();
+  if (json) {
+    Json object{{"kind", "trace"}, {"shape", {stats.slices}}, {"runs", stats.runs.size()}};
+    add_import(object, opened);
+    print_json(object);
+    return 0;
+  }
+  fmt::print("{}: a trace, which `cagtp stats` sums up\n", file);
+  print_import(opened);
+  print_row("Runs", units::count(stats.runs.size()));
+  print_row("Slices", units::count(stats.slices));
+  return 0;
+}
+
+int export_command(const ExportArguments& arguments) {
+  const std::string& output = arguments.output;
   std::error_code ignored;
-  if (std::filesystem::equivalent(file, output, ignored)) {
+  if (std::filesystem::equivalent(arguments.file, output, ignored)) {
     throw InputError(fmt::format("{} is the trace itself. Export to another name.", output));
   }
-  trace::export_trace([&](const auto& consume) { read_trace(file, consume); }, output);
-  fmt::print(stderr, "Wrote {}. It opens in Perfetto and in chrome://tracing.\n", output);
+  trace::ExportRange range;
+  range.from = arguments.from.empty() ? range.from : trace::parse_time(arguments.from);
+  range.to = arguments.to.empty() ? range.to : trace::parse_time(arguments.to);
+  if (range.from > range.to) {
+    throw InputError(
+        fmt::format("--from {} lies after --to {}. Swap them.", arguments.from, arguments.to));
+  }
+  const std::uint64_t slices = trace::export_trace(
+      [&](const auto& consume) { read_trace(arguments.file, consume); }, output, range);
+  fmt::print(stderr, "Wrote {} {} to {}.\n", units::count(slices), slices == 1 ? "slice" : "slices",
+             output);
   return 0;
 }
 

@@ -14,6 +14,7 @@
 #include "engine/data/strips.hpp"
 #include "engine/data/table.hpp"
 #include "engine/experiments/scene_preview.hpp"
+#include "engine/trace/open.hpp"
 #include "engine/trace/units.hpp"
 
 namespace cagtp::app {
@@ -161,6 +162,9 @@ Report report_on(const InspectArguments& arguments) {
 }  // namespace
 
 int inspect_command(const InspectArguments& arguments, bool json) {
+  if (trace::trace_format(arguments.file) != trace::TraceFormat::none) {
+    return inspect_trace_command(arguments.file, json);
+  }
   const Report report = report_on(arguments);
   if (json) {
     fmt::print("{}\n", report.json.dump(-1, ' ', false, Json::error_handler_t::replace));

@@ -69,15 +69,22 @@ class Blocks {
   int error_ = Z_OK;
 };
 
+/// The second bracket tells JSON from a table whose header begins with a bracket.
 TraceFormat format_of(std::string_view bytes) {
-  if (bytes.starts_with(stream_header().front())) {
-    return bytes.substr(1).starts_with("PNG") ? TraceFormat::none : TraceFormat::cagtp;
+  if (bytes.starts_with(stream_header().substr(0, 4))) {
+    return TraceFormat::cagtp;
   }
-  constexpr std::string_view space_or_byte_order_mark = " \t\r\n\xEF\xBB\xBF";
-  const std::size_t start = bytes.find_first_not_of(space_or_byte_order_mark);
-  return start != std::string_view::npos && (bytes[start] == '{' || bytes[start] == '[')
-             ? TraceFormat::chrome_json
-             : TraceFormat::none;
+  const auto take_next = [&] {
+    constexpr std::string_view space_or_byte_order_mark = " \t\r\n\xEF\xBB\xBF";
+    bytes.remove_prefix(std::min(bytes.find_first_not_of(space_or_byte_order_mark), bytes.size()));
+    const std::string_view next = bytes.substr(0, 1);
+    bytes.remove_prefix(next.size());
+    return next;
+  };
+  const std::string_view first = take_next();
+  const bool json = first == "{" || (first == "[" && std::string_view{"{[]"}.find(take_next()) !=
+                                                         std::string_view::npos);
+  return json ? TraceFormat::chrome_json : TraceFormat::none;
 }
 
 /// Leaves the readers from wherever they are.

@@ -117,6 +117,7 @@ struct StatsBuilder::State {
     run.begin = begin;
     run.stats.experiment = begin.experiment;
     run.stats.mode = begin.mode;
+    run.stats.cycles = begin.cycles;
   }
 
   void operator()(const Tasks& tasks) {

@@ -25,6 +25,7 @@ struct RunStats {
   /// Tasks on a GPU that no kernel of their run and device contains, to within `clock_error`.
   /// Nothing if the run has no kernel spans, or has not ended and so states no error.
   std::optional<std::uint64_t> tasks_outside_kernels;
+  bool cycles = false;  // simulated: `duration` counts clock cycles
 };
 
 struct Stats {

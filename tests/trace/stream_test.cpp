@@ -105,7 +105,13 @@ std::vector<Event> one_of_each() {
       Notice{Notice::Level::error, "text"},
       Done{7, Done::Status::bad_input, "message"},
       Heartbeat{},
-      Tiles{1, "caption", 2, 3, 64, 32, {5, Tiles::none, 0}, {4}}};
+      Tiles{1, "caption", 2, 3, 64, 32, {5, Tiles::none, 0}, {4}},
+      Table{"title", {"a", "b"}, {{"1", "2"}}, "note", true},
+      Scatter{"caption", "x", "y", {1}, {2}, {3}, {4}, {{3, "three"}}, {{4, "four"}}},
+      HeatMap{HeatMap::Role::confusion, "title", "r", "c", "v", {"a"}, {"b"}, {0.5}, {7}, "note"},
+      Lanes{1, {{Span::Category::stage, 2, 3, "Fetch"}}},
+      Dependencies{1, 2, 3, 4, {{5, 6, 7, 8}}},
+      Counter{1, "name", {2, 3}, {0.5, 4}}};
 }
 
 std::string encode_all(const std::vector<Event>& events) {
