@@ -10,6 +10,9 @@ if(CAGTP_PROGRAMS)
   # ISO mode would not fuse a multiply and an add.
   set_source_files_properties(learn/distance.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
   add_subdirectory(linalg/dense)
+  target_sources(cagtp_kernels PRIVATE learn/svm_gram.cpp learn/svm_smo.cpp learn/svm_vote.cpp)
+  # At -O2 GCC leaves loops of unknown length scalar.
+  set_source_files_properties(learn/svm_smo.cpp learn/svm_vote.cpp PROPERTIES COMPILE_OPTIONS -O3)
   add_subdirectory(linalg/sparse)
   add_subdirectory(scene)
 endif()

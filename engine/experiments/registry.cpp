@@ -18,12 +18,13 @@ Experiment batched_gemm();
 Experiment cholesky();
 Experiment mixed();
 Experiment cg();
+Experiment svm_experiment();
 Experiment kmeans();
 
 const std::vector<Experiment>& all_experiments() {
   static const std::vector<Experiment> all = [] {
     std::vector list{round_trip(),   dispatch(), chain(), stencil(), granularity(), gemm(),
-                     batched_gemm(), cholesky(), mixed(), cg(),      kmeans()};
+                     batched_gemm(), cholesky(), mixed(), cg(), svm_experiment(), kmeans()};
     for (auto& experiment : list) {
       std::ranges::copy(pool_parameters(), std::back_inserter(experiment.info.parameters));
     }

@@ -43,12 +43,13 @@ struct Model {
   bool operator==(const Model&) const = default;
 };
 
-/// LIBSVM's model file.
-std::string to_text(const Model& model);
+/// LIBSVM's model file, with the features numbered from `first_index`.
+std::string to_text(const Model& model, std::size_t first_index = 1);
 
 /// The format leaves out zeros, so the model is `features` wide, or wider if its vectors are.
 /// Throws InputError, beginning with `name`.
-Model from_text(std::string_view text, const std::string& name, std::size_t features = 1);
+Model from_text(std::string_view text, const std::string& name, std::size_t features = 1,
+                std::size_t first_index = 1);
 
 struct Options {
   Kernel kernel = {};

@@ -1,0 +1,110 @@
+#include <algorithm>
+
+#include "engine/experiments/learning/options.hpp"
+#include "engine/experiments/svm/instance.hpp"
+#include "engine/experiments/svm/svm.hpp"
+#include "kernels/learn/svm_smo.hpp"
+
+namespace cagtp::experiments {
+namespace {
+
+using kernels::svm::Solve;
+
+std::vector<ParameterInfo> parameters() {
+  const svm::Options usual;
+  ParameterInfo scale = learning::scale_parameter("auto");
+  scale.help =
+      "Each feature as stored, with mean 0 and variance 1, or from −1 to 1. auto is standard for a "
+      "scene, none for a table, and a loaded model's own.";
+  ParameterInfo cs = text_parameter("c-grid", "C values", "Those that the search tries.");
+  cs.default_value = "0.1, 1, 10, 100, 1000";
+  std::vector all{
+      choice_parameter("kernel", "Kernel", {"rbf", "linear", "polynomial"},
+                       "exp(−gamma |u − v|²), u·v, or (gamma u·v + coef0) to the degree."),
+      real_parameter("c", "C", usual.c, {1e-9, 1e12}, "",
+                     "The cost of a sample on the wrong side of its margin."),
+      real_parameter("gamma", "Gamma", 0, {0, 1e12}, "",
+                     "Of the RBF and polynomial kernels. 0 stands for 1 / features."),
+      integer_parameter("degree", "Degree", usual.kernel.degree, {1, 20},
+                        "Of the polynomial kernel."),
+      real_parameter("coef0", "Constant", usual.kernel.coef0, {-1e6, 1e6}, "",
+                     "Of the polynomial kernel."),
+      scale,
+      learning::label_parameter("last"),
+      choice_parameter("search", "Search", {"off", "on"},
+                       "Whether cross-validation on the training samples chooses C and gamma."),
+      cs,
+      text_parameter("gamma-grid", "Gamma values",
+                     "Those that the search tries. Empty is gamma times 1/16, 1/4, 1, 4 and 16."),
+      integer_parameter("folds", "Folds", 5, {2, 20}, "Of the cross-validation."),
+      integer_parameter("seed", "Seed", 0, {0, 1e9}, "Draws the folds."),
+      text_parameter("model", "Model file", "A LIBSVM model to use in place of training."),
+      choice_parameter("solver", "Solver", {"auto", "working-sets"},
+                       "auto gives a pair of classes with up to 4,096 samples to one task, and "
+                       "uses working sets for larger ones."),
+      integer_parameter("working-set", "Working set", static_cast<int>(usual.working_set),
+                        {4, Solve::most}, "Samples in one; the CPU renews half in each round."),
+      real_parameter("kernel-mib", "Kernel memory", static_cast<double>(usual.kernel_bytes >> 20U),
+                     {0.01, 65'536}, "MiB",
+                     "The most for kernel values, in each of search, training and prediction."),
+      real_parameter("tolerance", "Tolerance", usual.tolerance, {1e-6, 1}, "",
+                     "A pair is solved when no violation of optimality is this large."),
+      integer_parameter("iterations", "Iterations", usual.max_iterations, {1, 1e9},
+                        "The most for one pair of classes."),
+      choice_parameter("timed", "Timed", {"all", "fit", "predict"},
+                       "The part that the comparison times. Both parts are checked.")};
+  std::ranges::copy(learning::split_parameters(), std::back_inserter(all));
+  all.push_back(learning::variable_parameter());
+  return all;
+}
+
+/// Solving is bound by latency and takes few SMs. The other phases want them all.
+PoolShape shape(const Parameters& /*parameters*/, Variant /*variant*/, int sms) {
+  const int solving = sms / 8;
+  return solving == 0 ? PoolShape{.partitions = {{sms}}}
+                      : PoolShape{.partitions = {{sms - solving}, {solving, {Solve::name}}}};
+}
+
+BenchCase bench_case(const std::string& part, std::string work, std::string peer, double target) {
+  return {"svm-" + part,
+          std::move(work),
+          {{"c", "100"}, {"gamma", "0.003"}, {"split-by", "every-fifth"}, {"timed", part}},
+          std::move(peer),
+          target};
+}
+
+}  // namespace
+
+Experiment svm_experiment() {
+  return {
+      .info = {.name = "svm",
+               .title = "Support vector machine",
+               .group = "Learning",
+               .summary = "Trains a classifier for each pair of classes with SMO, on a table or a "
+                          "scene, and lets them vote. Models are saved and loaded in LIBSVM's "
+                          "format.",
+               .look_for = "A wave of kernel tiles, then a task a pair of classes, of very unequal "
+                           "length. With working sets, the gaps between rounds are the CPU "
+                           "choosing. The search is one flood of thousands of pairs.",
+               .input = "Indian Pines",
+               .parameters = parameters(),
+               .input_kind = "scene",
+               .takes_table = true,
+               .takes_test = true,
+               .takes_split = true,
+               .outputs = {{".csv", "Predicted labels as CSV"},
+                           {".model", "Model in LIBSVM's format"},
+                           {".scores.csv", "Scores as CSV"},
+                           {".tif", "Map as GeoTIFF"},
+                           {".hdr", "Map as ENVI classification"},
+                           {".png", "Map with a legend"},
+                           {".npy", "Map as a NumPy array"}}},
+      .tasks = [](const Parameters&) { return svm::experiment_tasks(); },
+      .shape = shape,
+      .make = svm::make_instance,
+      .cases = {bench_case("fit", "8,200 pixels of Indian Pines, C = 100, gamma = 0.003",
+                           "scikit-learn", 15),
+                bench_case("predict", "all of Indian Pines with that model", "pytorch", 1)}};
+}
+
+}  // namespace cagtp::experiments
