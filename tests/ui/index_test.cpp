@@ -1,13 +1,17 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <random>
+#include <set>
 #include <tuple>
 
 #include <gtest/gtest.h>
 
 #include "engine/trace/index/history.hpp"
 #include "engine/trace/index/occupancy.hpp"
+#include "engine/trace/index/search.hpp"
 #include "tests/ui/constructed.hpp"
 
 namespace cagtp::trace {
@@ -123,6 +127,82 @@ TEST(Lane, ItemsThatComeOutOfOrderAreSorted) {
   EXPECT_EQ(lane.busy(), busy);
 }
 
+TEST(Lane, BusyTimeInAWindowAgreesWithAScan) {
+  const std::vector<TaskRecord> tasks = random_lane(8, 500);
+  const Lane<TaskRecord> lane = lane_of(tasks);
+  for (Time from = constructed_origin - 9000; from < tasks.back().ended; from += 7919) {
+    Time busy = 0;
+    for (const TaskRecord& task : tasks) {
+      busy += std::max<Time>(std::min(task.ended, from + 90'000) - std::max(task.started, from), 0);
+    }
+    ASSERT_EQ(lane.busy_within(from, from + 90'000), busy);
+  }
+}
+
+TEST(Summary, BinsAndLoneTasksHoldTheBusyTimeOnceAndAFailureShows) {
+  // A burst, then a stretch that is a hundred times as sparse.
+  std::vector<TaskRecord> tasks = random_lane(9, 6000);
+  for (TaskRecord& task : std::span{tasks}.subspan(3000)) {
+    const Time delay = 100 * (task.started - tasks[2999].ended);
+    task.started += delay;
+    task.ended += delay;
+  }
+  tasks[700].flags = TaskRecord::failed;
+  Summary summary;
+  summary.extend(std::span{tasks}.first(1000));
+  summary.finish(tasks);
+
+  for (const int shift : {5, 12, 15, 19, 24}) {
+    std::map<Time, double> expected;
+    std::map<Time, double> found;
+    const auto spread = [shift](std::map<Time, double>& bins, const TaskRecord& task) {
+      for (Time bin = task.started >> shift; bin <= task.ended >> shift; ++bin) {
+        bins[bin] += std::ldexp(
+            std::min(task.ended, (bin + 1) << shift) - std::max(task.started, bin << shift),
+            -shift);
+      }
+    };
+    std::size_t lone = 0;
+    std::size_t failures = 0;
+    summary.visit(
+        shift, 0, tasks.size(),
+        [&](Time number, std::span<const Bin> bins) {
+          for (const Bin bin : bins) {
+            failures += bin.failed;
+            found[number++] += static_cast<double>(bin.busy) / Bin::full;
+          }
+        },
+        [&](std::size_t first, std::size_t end) {
+          lone += end - first;
+          for (; first < end && shift > 5; ++first) {
+            spread(found, tasks[first]);
+          }
+        });
+    if (shift == 5) {
+      EXPECT_EQ(lone, tasks.size());
+      continue;
+    }
+    EXPECT_EQ(lone > 2000, shift < 18) << shift;
+    EXPECT_LT(lone, 3300) << shift;
+    EXPECT_GT(failures, 0) << shift;
+    std::ranges::for_each(tasks, [&](const TaskRecord& task) { spread(expected, task); });
+    for (const auto& [bin, share] : found) {
+      ASSERT_NEAR(share, expected[bin], 0.02) << shift;
+    }
+    for (const auto& [bin, share] : expected) {
+      ASSERT_TRUE(share == 0 || found[bin] > 0) << shift;
+    }
+  }
+}
+
+TEST(Steps, SamplesHoldUntilTheNextInWhateverOrderTheyCame) {
+  Steps steps;
+  steps.add(std::array<Time, 2>{30, 10}, std::array{1.0, 4.0});
+  steps.add(std::array<Time, 2>{15, 20}, std::array{2.0, std::nan("")});
+  EXPECT_EQ(steps.means(0, 40, 4), (std::vector{0.0, 3.0, 2.0, 1.0}));
+  EXPECT_EQ(steps.at(29), 2);
+}
+
 TEST(Curve, MeansAgreeWithSummedOverlapsAfterWidening) {
   constexpr Time part = 1 << 14;
   std::mt19937 random{6};
@@ -206,6 +286,44 @@ TEST(RunIndex, SteppingVisitsEveryTaskOnceInBothDirections) {
   EXPECT_EQ(run.task_before(tasks.front()), nullptr);
 }
 
+TEST(RunIndex, BusySmsAndQueueDepthAgreeWithAScan) {
+  const History history = history_of(testing::gpu_pass({.sms = 5, .batches = 3}));
+  const RunIndex& run = *history.passes().front()->runs.front();
+  const std::vector<TaskRecord> tasks = tasks_of(run);
+  ASSERT_NE(run.load(), nullptr);
+  // Counters are means over bins, and at this size a bin is 64 ns.
+  for (Time time = run.origin(); time < run.origin() + run.last(); time += 64 * Time{23}) {
+    std::set<std::pair<Time, int>> busy;
+    Time queued = 0;
+    for (const TaskRecord& task : tasks) {
+      for (Time at = std::max(time, task.started); at < std::min(time + 64, task.ended); ++at) {
+        busy.emplace(at, task.sm);
+      }
+      queued += std::max<Time>(std::min(task.ended, time + 64) - std::max(task.submitted, time), 0);
+    }
+    ASSERT_NEAR(run.load()->busy.means(time, time + 64, 1)[0] * 64, busy.size(), 1e-6);
+    ASSERT_NEAR(run.load()->queued.means(time, time + 64, 1)[0] * 64, queued, 1e-6);
+  }
+}
+
+TEST(Search, StepsThroughEveryMatchOfTasksAndSpans) {
+  const History history = history_of(testing::gpu_pass({.sms = 2, .batches = 2}));
+  const RunIndex& run = *history.passes().front()->runs.back();
+  const Search search{run, "ASSIGN"};
+  EXPECT_EQ(search.count(), 48 + 2);
+  for (const bool forward : {true, false}) {
+    std::size_t visited = 0;
+    for (Item item = search.next({}, forward); item.index() != 0 && visited < 99; ++visited) {
+      item = search.next(item, forward);
+    }
+    EXPECT_EQ(visited, 50);
+  }
+  EXPECT_EQ(std::get<TaskRecord>(Search{run, "#17"}.next({}, true)).id, 17);
+  const auto kernel = std::get<Span>(Search{run, "_kernel"}.next({}, false));
+  EXPECT_EQ(run.name_of(correlated(run, kernel, 9).at(0)), "cudaLaunchKernel");
+  EXPECT_EQ(correlated(run, correlated(run, kernel, 9).at(0), 9), std::vector{kernel});
+}
+
 TEST(Occupancy, RunningMarksAgreeWithAScan) {
   const History history = history_of(testing::gpu_pass({.sms = 5, .batches = 3}));
   const RunIndex& run = *history.passes().front()->runs.front();
@@ -261,6 +379,31 @@ TEST(History, IsBoundedByPassesAndByRecords) {
   ASSERT_EQ(by_passes.passes().size(), 4);
   EXPECT_EQ(by_passes.passes().front()->number, 3);
   EXPECT_EQ(history_of(events, {.records = 1}).passes().size(), 2);
+}
+
+TEST(History, ARunThatNeverEndsForgetsItsOldestRecordsAndCountsThem) {
+  History history{{.run_records = 1000}};
+  history.add(RunBegin{});
+  for (Time time = 1; time < 50'000; time += 10) {
+    history.add(Tasks{.records = {{.started = time, .ended = time + 5}}});
+    history.add(Spans{.names = {"k"}, .spans = {{time, time + 5}}});
+    history.add(Counter{.times = {time}, .values = {1}});
+  }
+  const RunIndex& run = *history.passes().front()->runs.front();
+  EXPECT_LE(run.records(), 1000);
+  EXPECT_GT(run.task_count(), 100);
+  EXPECT_EQ(run.records() + run.forgotten().records, 15'000);
+  ASSERT_EQ(run.gaps().size(), 1);
+  EXPECT_EQ(run.gaps()[0].dropped + run.task_count(), 5000);
+  EXPECT_EQ(run.lanes()[0].tasks.items().back().started, 49'991);
+}
+
+TEST(History, LaneNamesDependenciesAndCountersAreReplayed) {
+  const Lanes lanes{1, {{Span::Category::stage, 0, 2, "distance"}}};
+  const Dependencies plan{1, 5, 3, 2, {{1, 0, 2, 1}}};
+  const Counter counter{1, "memory", {10, 20}, {1.5, 0}};
+  const std::vector<Event> events{RunBegin{.run = 1, .pass = 1}, lanes, plan, counter};
+  EXPECT_TRUE(replayed(history_of(events)) == events);
 }
 
 TEST(History, ANewStreamMayUseTheSameNumbers) {

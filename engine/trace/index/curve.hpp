@@ -13,13 +13,23 @@ namespace cagtp::trace {
 /// It starts at time 0, and its bins double in width whenever an interval ends beyond the last.
 class Curve {
  public:
+  Curve() = default;
+  /// With an even number of bins, already wide enough to reach `until`.
+  Curve(std::size_t bins, Time until) : bin_count_(bins) {
+    while (bin_of(std::max<Time>(until, 0)) >= bins) {
+      ++shift_;
+    }
+  }
+
   void add(Time from, Time to) {
     from = std::max<Time>(from, 0);
     if (to <= from) {
       return;
     }
-    bins_.resize(bin_count);
-    while (bin_of(to) >= bin_count) {
+    if (bins_.empty()) {
+      bins_.resize(bin_count_);
+    }
+    while (bin_of(to) >= bin_count_) {
       widen();
     }
     add_edge(from, 1);
@@ -48,15 +58,26 @@ class Curve {
     return result;
   }
 
- private:
-  static constexpr std::size_t bin_count = 2048;
+  /// The same for each of its own bins, which are `width` long.
+  [[nodiscard]] std::vector<double> bin_means() const {
+    std::vector<double> result;
+    result.reserve(bins_.size());
+    double open = 0;
+    for (const Bin& bin : bins_) {
+      result.push_back(open + bin.area / width());
+      open += bin.edges;
+    }
+    return result;
+  }
 
+  [[nodiscard]] double width() const { return static_cast<double>(Time{1} << shift_); }
+
+ private:
   struct Bin {
     double area = 0;   // what the edges in this bin add to its integral
     double edges = 0;  // starts less ends
   };
 
-  [[nodiscard]] double width() const { return static_cast<double>(Time{1} << shift_); }
   [[nodiscard]] std::size_t bin_of(Time time) const {
     return static_cast<std::size_t>(time >> shift_);
   }
@@ -68,15 +89,16 @@ class Curve {
   }
 
   void widen() {
-    for (std::size_t bin = 0; bin < bin_count / 2; ++bin) {
+    for (std::size_t bin = 0; bin < bin_count_ / 2; ++bin) {
       const Bin left = bins_[2 * bin];
       const Bin right = bins_[2 * bin + 1];
       bins_[bin] = {left.area + left.edges * width() + right.area, left.edges + right.edges};
     }
-    std::fill(bins_.begin() + bin_count / 2, bins_.end(), Bin{});
+    std::fill(bins_.begin() + std::ssize(bins_) / 2, bins_.end(), Bin{});
     ++shift_;
   }
 
+  std::size_t bin_count_ = 2048;
   std::vector<Bin> bins_;
   int shift_ = 0;
 };

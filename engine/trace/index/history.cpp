@@ -48,7 +48,8 @@ ImagePtr& place_of(Image::Role role, Results& results) {
 
 bool History::add(const Event& event) {
   const auto handle = [this]<class T>(const T& value) {
-    if constexpr (is_one_of<T, Tasks, Spans, Occupancy, Gap, Tiles, RunEnd>) {
+    if constexpr (is_one_of<T, Tasks, Spans, Occupancy, Gap, Tiles, Lanes, Dependencies, Counter,
+                            RunEnd>) {
       const auto run = open_runs_.find(value.run);
       if (run == open_runs_.end()) {
         return false;
@@ -57,6 +58,8 @@ bool History::add(const Event& event) {
       if constexpr (std::is_same_v<T, RunEnd>) {
         open_runs_.erase(run);
         trim();
+      } else if (run->second->records() > bound_.run_records) {
+        run->second->forget_older_half();
       }
     } else if constexpr (std::is_same_v<T, RunBegin>) {
       begin_run(value);

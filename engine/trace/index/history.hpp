@@ -45,10 +45,12 @@ struct Pass {
 /// The passes of one or more streams, with the oldest let go beyond a bound.
 class History {
  public:
-  /// The two newest passes are kept whatever they hold.
+  /// The two newest passes are kept whatever they hold, but a run that grows past `run_records`
+  /// forgets its older half.
   struct Bound {
     std::size_t passes = std::numeric_limits<std::size_t>::max();
     std::uint64_t records = std::numeric_limits<std::uint64_t>::max();
+    std::uint64_t run_records = std::numeric_limits<std::uint64_t>::max();
   };
 
   History() = default;

@@ -62,6 +62,15 @@ Mark::State state_at(const TaskRecord& task, Time time) {
   return time < task.collected ? Mark::State::finished : Mark::State::idle;
 }
 
+/// The kind of the task in the middle of the lane's busy time in a window of one pixel.
+std::uint8_t main_kind(const WorkerLane& lane, Time from, Time to) {
+  Slice largest;
+  lane.tasks.sample({from, to, 1}, [&](const Slice& slice) {
+    largest = slice.busy >= largest.busy ? slice : largest;
+  });
+  return largest.count > 0 ? lane.tasks.items()[largest.item].kind : 0;
+}
+
 }  // namespace
 
 std::vector<Cell> cells_at(const RunIndex& run, Time time) {
@@ -91,13 +100,20 @@ std::vector<Cell> cells_overall(const RunIndex& run) {
   return make_cells(run, [&](const WorkerLane& lane, std::span<Mark> marks) {
     const std::vector<Time>& loads = lane.load_by_kind;
     if (loads.empty()) {
-      std::uint8_t kind = 0;
-      lane.tasks.sample({run.origin() + run.first(), run.origin() + run.last() + 1, 1},
-                        [&](const Slice& slice) { kind = lane.tasks.items()[slice.item].kind; });
-      return mark_load(marks, lane.tasks.busy(), run.last(), kind);
+      return mark_load(marks, lane.tasks.busy(), run.last(),
+                       main_kind(lane, run.origin() + run.first(), run.origin() + run.last() + 1));
     }
     const auto kind = static_cast<std::uint8_t>(std::ranges::max_element(loads) - loads.begin());
     return mark_load(marks, std::reduce(loads.begin(), loads.end()), run.last(), kind);
+  });
+}
+
+std::vector<Cell> cells_within(const RunIndex& run, Time from, Time to) {
+  const Time begin = run.origin() + from;
+  const Time end = run.origin() + std::max(to, from + 1);
+  return make_cells(run, [&](const WorkerLane& lane, std::span<Mark> marks) {
+    return mark_load(marks, lane.tasks.busy_within(begin, end), end - begin,
+                     main_kind(lane, begin, end));
   });
 }
 

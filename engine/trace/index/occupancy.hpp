@@ -35,6 +35,9 @@ std::vector<Cell> cells_at(const RunIndex& run, Time time);
 /// The workers' loads over the whole run.
 std::vector<Cell> cells_overall(const RunIndex& run);
 
+/// The workers' loads between two times after the run's origin, from the records that were kept.
+std::vector<Cell> cells_within(const RunIndex& run, Time from, Time to);
+
 /// The workers' loads in the latest Occupancy.
 std::vector<Cell> cells_lately(const RunIndex& run);
 

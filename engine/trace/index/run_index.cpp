@@ -4,14 +4,29 @@
 #include <tuple>
 #include <utility>
 
+#include <malloc.h>
+
 namespace cagtp::trace {
 namespace {
 
-constexpr std::size_t records_per_event = 32768;
+constexpr std::uint64_t large_run = 1'000'000;  // tasks
 constexpr std::size_t most_sms = 4096;
 
 auto order(const TaskRecord& task) {
   return std::tuple{task.started, task.id, task.device, task.worker};
+}
+
+void insert(WorkerLane& lane, const TaskRecord& task) {
+  const std::size_t summed = lane.summary.size();
+  if (summed > 0 && task.started <= lane.tasks.items()[summed - 1].started &&
+      task.started < lane.tasks.items().back().started) {
+    lane.summary = {};
+    lane.disturbed = true;
+  }
+  lane.tasks.insert(task);
+  if (!lane.disturbed && lane.tasks.items().size() % Summary::block == 0) {
+    lane.summary.extend(lane.tasks.items());
+  }
 }
 
 /// Only the spans that start after the earliest new one are packed again, which gives the same
@@ -40,7 +55,7 @@ RunIndex::RunIndex(RunBegin begin)
 
 void RunIndex::add(const Tasks& tasks) {
   for (const TaskRecord& task : tasks.records) {
-    lane_of(task.device, task.sm, task.worker).tasks.insert(task);
+    insert(lane_of(task.device, task.sm, task.worker), task);
     if (tiles_) {
       tiles_->add(task);
     }
@@ -58,6 +73,7 @@ void RunIndex::add(const Tasks& tasks) {
     kind.waited += std::max<Time>(task.started - task.submitted, 0);
     kind.shortest = std::min(kind.shortest, duration);
     kind.longest = std::max(kind.longest, duration);
+    kind.longest_wait = std::max(kind.longest_wait, task.started - task.submitted);
     kind.running.add(task.started - origin(), task.ended - origin());
   }
   task_count_ += tasks.records.size();
@@ -76,6 +92,7 @@ void RunIndex::add(const Spans& spans) {
       continue;
     }
     span.name = span.name < numbers.size() ? numbers[span.name] : intern("unnamed");
+    ++names_[span.name].spans;
     cover(span.started, span.ended);
     arrived[{span.category, span.device, span.lane}].push_back(span);
     ++other_records_;
@@ -118,11 +135,39 @@ void RunIndex::add(const Tiles& tiles) {
   }
 }
 
+void RunIndex::add(const Lanes& lanes) {
+  for (const LaneName& lane : lanes.names) {
+    lane_names_[{lane.category, lane.device, lane.lane}] = lane.name;
+  }
+}
+
+void RunIndex::add(const Dependencies& dependencies) {
+  dependencies_.push_back(dependencies);
+  other_records_ += dependencies.links.size() + 1;
+}
+
+void RunIndex::add(const Counter& counter) {
+  Steps& steps = counters_[counter.name];
+  const std::size_t before = steps.samples().size();
+  steps.add(counter.times, counter.values);
+  other_records_ += steps.samples().size() - before;
+  if (!steps.samples().empty()) {
+    cover(steps.samples().front().time, steps.samples().back().time);
+  }
+}
+
 void RunIndex::add(const RunEnd& end) {
   end_ = end;
   last_ = std::max(last_, end.time);
   for (WorkerLane& lane : lanes_) {
     lane.tasks.shrink_to_fit();
+    lane.summary.finish(lane.tasks.items());
+  }
+  if (task_count_ > 0) {
+    load_ = measure_load(*this);
+  }
+  if (task_count_ >= large_run) {
+    malloc_trim(0);  // gives back the holes that growing lanes left in the heap
   }
 }
 
@@ -167,6 +212,11 @@ std::string RunIndex::kind_name(std::size_t kind) const {
   return kind < begin_.kinds.size() ? begin_.kinds[kind] : "kind " + std::to_string(kind);
 }
 
+std::string RunIndex::lane_name(const TrackKey& key) const {
+  const auto found = lane_names_.find(key);
+  return found != lane_names_.end() ? found->second : std::string{};
+}
+
 const TaskRecord* RunIndex::task_after(const TaskRecord& task) const {
   const TaskRecord* best = nullptr;
   for (const WorkerLane& lane : lanes_) {
@@ -199,69 +249,6 @@ const TaskRecord* RunIndex::task_before(const TaskRecord& task) const {
   return best;
 }
 
-void RunIndex::replay(std::uint32_t run, std::uint32_t pass,
-                      const std::function<void(const Event&)>& consume,
-                      const std::function<void()>& before_end) const {
-  const auto send = [&](auto event) {
-    event.run = run;
-    consume(Event{std::move(event)});
-  };
-  RunBegin header = begin_;
-  header.pass = pass;
-  send(std::move(header));
-  if (tiles_) {
-    send(tiles_->tiles());
-  }
-
-  // A worker's records must stay in order, also where it has a lane on several SMs.
-  std::map<std::pair<std::uint8_t, std::uint16_t>, std::vector<const WorkerLane*>> workers;
-  for (const WorkerLane& lane : lanes_) {
-    workers[{lane.device, lane.worker}].push_back(&lane);
-  }
-  Tasks tasks;
-  for (const auto& [key, parts] : workers) {
-    std::vector<TaskRecord> merged;
-    for (const WorkerLane* part : parts) {
-      const auto items = part->tasks.items();
-      const auto middle = merged.insert(merged.end(), items.begin(), items.end());
-      std::ranges::inplace_merge(merged, middle, {}, &TaskRecord::started);
-    }
-    for (const TaskRecord& task : merged) {
-      tasks.records.push_back(task);
-      if (tasks.records.size() == records_per_event) {
-        send(std::exchange(tasks, {}));
-      }
-    }
-  }
-  if (!tasks.records.empty()) {
-    send(std::move(tasks));
-  }
-
-  Spans spans{.names = names_};
-  for (const auto& [key, rows] : tracks_) {
-    for (const Lane<Span>& row : rows) {
-      for (const Span& span : row.items()) {
-        spans.spans.push_back(span);
-        if (spans.spans.size() == records_per_event) {
-          send(std::exchange(spans, {.names = names_}));
-        }
-      }
-    }
-  }
-  if (!spans.spans.empty()) {
-    send(std::move(spans));
-  }
-
-  std::ranges::for_each(occupancy_, send);
-  std::ranges::for_each(gaps_, send);
-  before_end();
-  if (end_) {
-    RunEnd footer = *end_;
-    footer.unknown_spans = unknown_spans();
-    send(footer);
-  }
-}
-
 WorkerLane& RunIndex::lane_of(std::uint8_t device, std::uint16_t sm, std::uint16_t worker) {
   const std::uint64_t key = std::uint64_t{device} << 32U | std::uint64_t{sm} << 16U | worker;
   const auto [place, added] = lane_numbers_.try_emplace(key, lanes_.size());
@@ -275,7 +262,7 @@ std::uint32_t RunIndex::intern(const std::string& name) {
   const auto [place, added] =
       name_numbers_.try_emplace(name, static_cast<std::uint32_t>(names_.size()));
   if (added) {
-    names_.push_back(name);
+    names_.push_back({name});
   }
   return place->second;
 }

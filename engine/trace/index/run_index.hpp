@@ -12,6 +12,8 @@
 #include "engine/trace/events.hpp"
 #include "engine/trace/index/curve.hpp"
 #include "engine/trace/index/lane.hpp"
+#include "engine/trace/index/load.hpp"
+#include "engine/trace/index/summary.hpp"
 #include "engine/trace/index/tile_index.hpp"
 
 namespace cagtp::trace {
@@ -22,6 +24,8 @@ struct WorkerLane {
   std::uint16_t sm = 0;
   std::uint16_t worker = 0;
   Lane<TaskRecord> tasks;
+  Summary summary;         // of the first of `tasks`
+  bool disturbed = false;  // a task came out of order, so the summary waits for the run's end
   std::vector<Time> load_by_kind;  // summed from Occupancy, so dropped records count too
 };
 
@@ -50,7 +54,19 @@ struct KindTotals {
   Time waited = 0;
   Time shortest = std::numeric_limits<Time>::max();
   Time longest = 0;
+  Time longest_wait = 0;
   Curve running;  // from the run's origin
+};
+
+struct SpanName {
+  std::string text;
+  std::uint64_t spans = 0;
+};
+
+/// The records that a run has let go of, to stay within a bound.
+struct Forgotten {
+  Time until = 0;
+  std::uint64_t records = 0;
 };
 
 /// One run, indexed as its events arrive. Pointers into it last until the next `add`.
@@ -63,7 +79,14 @@ class RunIndex {
   void add(const Occupancy& occupancy);
   void add(const Gap& gap);
   void add(const Tiles& tiles);
+  void add(const Lanes& lanes);
+  void add(const Dependencies& dependencies);
+  void add(const Counter& counter);
   void add(const RunEnd& end);
+
+  /// Lets go of about the older half of the records. Its tasks become a gap; totals stay.
+  void forget_older_half();
+  [[nodiscard]] const Forgotten& forgotten() const { return forgotten_; }
 
   [[nodiscard]] const RunBegin& begin() const { return begin_; }
   [[nodiscard]] const std::optional<RunEnd>& end() const { return end_; }
@@ -75,7 +98,7 @@ class RunIndex {
   [[nodiscard]] std::uint64_t task_count() const { return task_count_; }
   [[nodiscard]] std::uint64_t dropped() const { return dropped_; }
   [[nodiscard]] std::uint64_t unknown_spans() const;
-  /// Tasks, spans, worker loads and tiles held: the measure of its memory.
+  /// Tasks, spans, worker loads, links, samples and tiles held: the measure of its memory.
   [[nodiscard]] std::uint64_t records() const {
     return task_count_ + other_records_ + (tiles_ ? tiles_->records() : 0);
   }
@@ -91,11 +114,21 @@ class RunIndex {
   [[nodiscard]] const TileIndex* tiles() const { return tiles_ ? &*tiles_ : nullptr; }
   /// Tasks submitted and not yet ended, from the run's origin.
   [[nodiscard]] const Curve& queued() const { return queued_; }
+  /// Null until a run with tasks has ended.
+  [[nodiscard]] const Load* load() const { return load_ ? &*load_ : nullptr; }
+  [[nodiscard]] const std::map<std::string, Steps>& counters() const { return counters_; }
+  [[nodiscard]] const std::vector<Dependencies>& dependencies() const { return dependencies_; }
 
   [[nodiscard]] RunDevice device(std::size_t index) const;
   [[nodiscard]] std::string kind_name(std::size_t kind) const;
   /// For a span of this index; its `name` no longer refers to the event that brought it.
-  [[nodiscard]] const std::string& name_of(const Span& span) const { return names_[span.name]; }
+  [[nodiscard]] const std::string& name_of(const Span& span) const {
+    return names_[span.name].text;
+  }
+  /// By Span::name.
+  [[nodiscard]] const std::vector<SpanName>& span_names() const { return names_; }
+  /// Empty unless a Lanes event has named it.
+  [[nodiscard]] std::string lane_name(const TrackKey& key) const;
 
   /// The neighbours of `task` in the order of start, id and worker, or null.
   [[nodiscard]] const TaskRecord* task_after(const TaskRecord& task) const;
@@ -111,6 +144,7 @@ class RunIndex {
   WorkerLane& lane_of(std::uint8_t device, std::uint16_t sm, std::uint16_t worker);
   std::uint32_t intern(const std::string& name);
   void cover(Time from, Time to);
+  [[nodiscard]] Time median_end() const;
 
   RunBegin begin_;
   std::optional<RunEnd> end_;
@@ -123,13 +157,18 @@ class RunIndex {
   std::vector<WorkerLane> lanes_;
   std::unordered_map<std::uint64_t, std::size_t> lane_numbers_;
   std::map<TrackKey, Track> tracks_;
-  std::vector<std::string> names_;
+  std::map<TrackKey, std::string> lane_names_;
+  std::vector<SpanName> names_;
   std::unordered_map<std::string, std::uint32_t> name_numbers_;
   std::vector<Gap> gaps_;
   std::vector<Occupancy> occupancy_;
   std::vector<KindTotals> kinds_;
   Curve queued_;
   std::optional<TileIndex> tiles_;
+  std::optional<Load> load_;
+  std::map<std::string, Steps> counters_;
+  std::vector<Dependencies> dependencies_;
+  Forgotten forgotten_;
 };
 
 }  // namespace cagtp::trace
