@@ -104,9 +104,13 @@ int dispatch(int argc, char** argv) {
   add_selection(*command, selection, "each case's own");
 
   const char* const any_trace = "A .cagtp file, or Chrome JSON, plain or gzipped";
-  add_json("stats", "Sum up a trace", [&] { return stats_command(name, json); })
-      ->add_option("trace", name, any_trace)
-      ->required();
+  bool brief = false;
+  command = add_json("stats", "Sum up a trace, and say where its time went",
+                     [&] { return stats_command(name, second, brief, json); });
+  command->add_option("trace", name, any_trace)->required();
+  auto* against = command->add_option("--against", second, "A second trace, to compare with");
+  command->add_flag("--brief", brief, "Only the totals, which need little memory")
+      ->excludes(against);
 
   ExportArguments exported;
   command = add("export", "Write a trace for Perfetto or a spreadsheet",

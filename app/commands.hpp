@@ -14,7 +14,8 @@ struct InspectArguments {
 };
 int inspect_command(const InspectArguments& arguments, bool json);
 
-int stats_command(const std::string& file, bool json);
+/// `against` is a second trace, or empty. `brief` leaves out the answers.
+int stats_command(const std::string& file, const std::string& against, bool brief, bool json);
 int inspect_trace_command(const std::string& file, bool json);
 
 struct ExportArguments {

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "app/answers.hpp"
 #include "app/commands.hpp"
 #include "engine/trace/decimal_time.hpp"
 #include "engine/trace/errors.hpp"
@@ -124,14 +125,25 @@ void print_run(const trace::RunStats& run) {
 
 }  // namespace
 
-int stats_command(const std::string& file, bool json) {
+int stats_command(const std::string& file, const std::string& against, bool brief, bool json) {
   trace::StatsBuilder builder;
-  const trace::Opened opened =
-      read_trace(file, [&](const trace::Event& event) { builder.add(event); });
+  TraceAnswers answers{brief};
+  const trace::Opened opened = read_trace(file, [&](const trace::Event& event) {
+    builder.add(event);
+    answers.add(event);
+  });
+  answers.finish();
+  if (!against.empty()) {
+    TraceAnswers baseline;
+    read_trace(against, [&](const trace::Event& event) { baseline.add(event); });
+    baseline.finish();
+    answers.compare_with(std::move(baseline), against);
+  }
   const trace::Stats stats = builder.stats();
   if (json) {
     Json object = to_json(stats, opened.cut);
     add_import(object, opened);
+    answers.add_to(object);
     print_json(object);
     return 0;
   }
@@ -148,7 +160,11 @@ int stats_command(const std::string& file, bool json) {
   if (stats.unknown_spans != 0) {
     print_row("Unknown spans", units::count(stats.unknown_spans) + ", lost or without a time");
   }
-  std::ranges::for_each(stats.runs, print_run);
+  for (const trace::RunStats& run : stats.runs) {
+    print_run(run);
+    answers.print_run(run.run);
+  }
+  answers.print_differences();
   return 0;
 }
 

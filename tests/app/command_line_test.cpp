@@ -84,6 +84,17 @@ TEST_F(CommandLine, RunTraceStatsAndExportAgree) {
   const Json stats = json({"stats", file("a b.cagtp")});
   EXPECT_EQ(stats["tasks"], tasks);
   EXPECT_EQ(stats["dropped"], 0);
+  for (const Json& traced : stats["runs"]) {
+    const Json& workers = traced["workers"];
+    const auto part = [&](const char* key) { return workers[key].get<std::int64_t>(); };
+    EXPECT_GT(part("running_ns"), 0);
+    EXPECT_EQ(part("running_ns") + part("dependency_ns") + part("host_ns") + part("dispatch_ns"),
+              part("whole_ns"));
+    EXPECT_LE(traced["critical_path"]["lower_bound_ns"], part("whole_ns") / part("count"));
+  }
+  const Json against = json({"stats", file("a b.cagtp"), "--against", file("a b.cagtp")});
+  EXPECT_EQ(against["differences"].size(), stats["runs"].size());
+  EXPECT_EQ(against["differences"][0]["durations"][0]["change_ns"], 0);
   ASSERT_EQ(cagtp({"export", file("a b.cagtp"), "-o", file("a.json")}).status, 0);
   const Json events = Json::parse(read_bytes(file("a.json")))["traceEvents"];
   EXPECT_EQ(

@@ -50,6 +50,17 @@ void pack(Track& rows, std::vector<Span> spans) {
 
 }  // namespace
 
+void KindTotals::count(const TaskRecord& task) {
+  const Time duration = task.ended - task.started;
+  ++tasks;
+  failed += (task.flags & TaskRecord::failed) != 0 ? 1 : 0;
+  busy += duration;
+  waited += std::max<Time>(task.started - task.submitted, 0);
+  shortest = std::min(shortest, duration);
+  longest = std::max(longest, duration);
+  longest_wait = std::max(longest_wait, task.started - task.submitted);
+}
+
 RunIndex::RunIndex(RunBegin begin)
     : begin_(std::move(begin)), first_(begin_.time), last_(begin_.time) {}
 
@@ -66,14 +77,7 @@ void RunIndex::add(const Tasks& tasks) {
       kinds_.resize(task.kind + std::size_t{1});
     }
     KindTotals& kind = kinds_[task.kind];
-    const Time duration = task.ended - task.started;
-    ++kind.tasks;
-    kind.failed += (task.flags & TaskRecord::failed) != 0 ? 1 : 0;
-    kind.busy += duration;
-    kind.waited += std::max<Time>(task.started - task.submitted, 0);
-    kind.shortest = std::min(kind.shortest, duration);
-    kind.longest = std::max(kind.longest, duration);
-    kind.longest_wait = std::max(kind.longest_wait, task.started - task.submitted);
+    kind.count(task);
     kind.running.add(task.started - origin(), task.ended - origin());
   }
   task_count_ += tasks.records.size();

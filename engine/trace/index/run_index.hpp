@@ -56,6 +56,9 @@ struct KindTotals {
   Time longest = 0;
   Time longest_wait = 0;
   Curve running;  // from the run's origin
+
+  /// Leaves `running` as it is.
+  void count(const TaskRecord& task);
 };
 
 struct SpanName {
