@@ -20,11 +20,13 @@ Experiment mixed();
 Experiment cg();
 Experiment svm_experiment();
 Experiment kmeans();
+Experiment classify();
 
 const std::vector<Experiment>& all_experiments() {
   static const std::vector<Experiment> all = [] {
-    std::vector list{round_trip(),   dispatch(), chain(), stencil(), granularity(), gemm(),
-                     batched_gemm(), cholesky(), mixed(), cg(), svm_experiment(), kmeans()};
+    std::vector list{round_trip(),     dispatch(),     chain(),    stencil(), granularity(),
+                     gemm(),           batched_gemm(), cholesky(), mixed(),   cg(),
+                     svm_experiment(), kmeans(),       classify()};
     for (auto& experiment : list) {
       std::ranges::copy(pool_parameters(), std::back_inserter(experiment.info.parameters));
     }

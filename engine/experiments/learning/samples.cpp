@@ -13,9 +13,6 @@
 namespace cagtp::experiments::learning {
 namespace {
 
-/// Squared distances of larger values overflow FP32.
-constexpr float largest_value = 1e15F;
-
 Samples with_columns(std::vector<std::size_t> columns, std::size_t count, std::size_t unit) {
   const std::size_t stride = (columns.size() + unit - 1) / unit * unit;
   return {.count = count,

@@ -17,6 +17,9 @@ namespace cagtp::experiments::learning {
 using ClassId = std::uint16_t;
 using ClassNames = std::map<ClassId, std::string>;
 
+/// Squared distances of larger values overflow FP32.
+inline constexpr float largest_value = 1e15F;
+
 /// Indices of samples. Where a function takes some, none stands for all.
 using Rows = std::span<const std::uint32_t>;
 

@@ -75,13 +75,17 @@ Split block_split(const data::GroundTruth& truth, std::size_t block, std::size_t
           fmt::format("a checkerboard of {} pixels with a guard band of {}", block, guard)};
 }
 
-Split split_of(const Dataset& dataset, const Parameters& parameters) {
+const data::GroundTruth& truth_of(const Dataset& dataset) {
   if (!dataset.truth) {
     throw InputError{
         fmt::format("{} has no ground truth to train on. Give a file of labels (--labels).",
                     dataset.scene.name)};
   }
-  const std::vector<ClassId>& classes = dataset.truth->classes;
+  return *dataset.truth;
+}
+
+Split split_of(const Dataset& dataset, const Parameters& parameters) {
+  const std::vector<ClassId>& classes = truth_of(dataset).classes;
   if (!dataset.split.empty()) {
     return {uses_by(classes, [&](std::size_t p) { return dataset.split[p]; }), "the mask"};
   }
@@ -91,7 +95,7 @@ Split split_of(const Dataset& dataset, const Parameters& parameters) {
     return random_split(classes, parameters.real("train-share"), seed);
   }
   if (method == "blocks") {
-    return block_split(*dataset.truth, static_cast<std::size_t>(parameters.integer("block")),
+    return block_split(truth_of(dataset), static_cast<std::size_t>(parameters.integer("block")),
                        static_cast<std::size_t>(parameters.integer("guard")), seed);
   }
   if (method == "every-fifth") {

@@ -31,6 +31,9 @@ Split random_split(std::span<const ClassId> classes, double share, std::uint64_t
 Split block_split(const data::GroundTruth& truth, std::size_t block, std::size_t guard,
                   std::uint64_t seed);
 
+/// Throws InputError if the scene has none.
+const data::GroundTruth& truth_of(const Dataset& dataset);
+
 /// Of a scene: its mask if it has one, or else what `split_parameters` ask for. Throws InputError
 /// if it has no ground truth.
 Split split_of(const Dataset& dataset, const Parameters& parameters);

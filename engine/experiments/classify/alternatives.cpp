@@ -1,0 +1,134 @@
+#include "engine/experiments/classify/alternatives.hpp"
+
+#include <algorithm>
+#include <array>
+#include <sstream>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "engine/experiments/classify/report.hpp"
+#include "engine/experiments/modes.hpp"
+#include "engine/trace/units.hpp"
+
+namespace cagtp::experiments::classification {
+namespace {
+
+constexpr std::size_t most_alternatives = 64;
+
+/// The others decide the pixels or the pool, which must be the same for all.
+constexpr std::array comparable{"scale", "components", "drop-bands", "model", "window", "seed",
+                                "steps", "batch",      "rate",       "c",     "gamma"};
+
+std::string usual_choices(const Parameters& parameters, std::size_t bands) {
+  std::string list;
+  for (const char* scale : {"none", "standard", "range"}) {
+    list += scale == parameters.text("scale") ? "" : fmt::format("scale={};", scale);
+  }
+  for (const std::int64_t components : {0, 30, 10, 3}) {
+    if (components != parameters.integer("components") && std::cmp_less(2 * components, bands)) {
+      list += fmt::format("components={};", components);
+    }
+  }
+  return list;
+}
+
+/// In "components=30 drop-bands=1-3, 7" a word without = continues the value before it.
+Alternative parse(const std::string& choice, const Parameters& parameters) {
+  auto values = parameters.all();
+  std::string* value = nullptr;
+  std::string name;
+  std::istringstream words{choice};
+  for (std::string word; words >> word; name += (name.empty() ? "" : " ") + word) {
+    const std::size_t equals = word.find('=');
+    const std::string key = plain_name(word.substr(0, equals));
+    if (equals == std::string::npos && value != nullptr) {
+      *value += ' ' + word;
+    } else if (equals != std::string::npos && std::ranges::count(comparable, key) > 0) {
+      value = &(values[key] = word.substr(equals + 1));
+    } else {
+      throw InputError{fmt::format(
+          "compare cannot hold '{}'. Write preprocessing, or choices like 'scale=range; "
+          "components=30 window=5' that set: {}.",
+          word, fmt::join(comparable, ", "))};
+    }
+  }
+  return {name, {find_experiment("classify").info.parameters, values}};
+}
+
+}  // namespace
+
+std::vector<Alternative> alternatives_of(const Parameters& parameters, std::size_t bands) {
+  const std::string& asked = parameters.text("compare");
+  std::istringstream list{plain_name(asked) == "preprocessing" ? usual_choices(parameters, bands)
+                                                               : asked};
+  std::vector<Alternative> alternatives;
+  for (std::string choice; std::getline(list, choice, ';');) {
+    if (alternatives.size() == most_alternatives) {
+      throw InputError{fmt::format("compare takes up to {} choices.", most_alternatives)};
+    }
+    if (!plain_name(choice).empty()) {
+      alternatives.push_back(parse(choice, parameters));
+    }
+  }
+  if (!alternatives.empty()) {
+    alternatives.insert(alternatives.begin(), {"as set", parameters});
+  }
+  return alternatives;
+}
+
+Metrics compare_alternatives(const Setup& setup, const std::vector<Alternative>& alternatives,
+                             learning::Split split, const std::string& mode) {
+  const Dataset& dataset = *setup.dataset;
+  std::ranges::replace(split.uses, learning::testing, learning::unused);
+  thin_out(split, learning::truth_of(dataset), 0.75, learning::testing);
+  const auto held_out = static_cast<std::uint64_t>(std::ranges::count(split.uses, 2));
+  if (held_out == 0) {
+    throw InputError{"compare needs a class with at least two training pixels."};
+  }
+  trace::Table table{
+      .title = "Choices compared",
+      .columns = {"Choice", "Features", "Validation accuracy", "Preprocess", "Train", "Map"},
+      .note = fmt::format("Each is scored on {} training pixels that it did not train on, never on "
+                          "test pixels, and timed once in mode {}.",
+                          units::count(held_out), mode)};
+  Metrics metrics;
+  for (const auto& [name, parameters] : alternatives) {
+    setup.sink.send(trace::Progress{"Comparing " + name});
+    const Setup own{setup.device, parameters, &dataset, setup.sink, setup.interrupt};
+    trace::Time since = trace::now();
+    const auto lap = [&] {
+      const trace::Time began = std::exchange(since, trace::now());
+      return static_cast<double>(since - began) * 1e-9;
+    };
+    learning::Split used = split;
+    Learner learner{own, gather_training_set(dataset, parameters, used)};
+    const Mapper mapper{own, learner.untrained().preprocessing};
+    const double preprocessing = lap();
+
+    const auto executor =
+        open_mode(mode, setup.device, tasks_for(parameters.text("model")), parameters, {});
+    const Interrupt::Watch watch{setup.interrupt, *executor};
+    learner.reset(*executor, Purpose::time);
+    executor->wake();
+    lap();
+    while (learner.advance(*executor)) {
+    }
+    const auto model = learner.model();
+    const double training = lap();
+    const Map map = mapper.map(*executor, *model);
+    const double mapping = lap();
+    executor->rest();
+
+    const double accuracy = score(map, used, dataset).overall();
+    table.rows.push_back({name, units::count(model->preprocessing.features()),
+                          learning::percent(accuracy), units::duration(preprocessing),
+                          units::duration(training), units::duration(mapping)});
+    metrics[fmt::format("validation_accuracy[{}]", name)] = accuracy;
+    metrics[fmt::format("seconds[{}]", name)] = preprocessing + training + mapping;
+    setup.sink.send(table);
+  }
+  return metrics;
+}
+
+}  // namespace cagtp::experiments::classification

@@ -1,0 +1,308 @@
+#include <algorithm>
+#include <filesystem>
+
+#include <fmt/core.h>
+
+#include "engine/experiments/classify/alternatives.hpp"
+#include "engine/experiments/classify/report.hpp"
+#include "engine/experiments/learning/labels.hpp"
+#include "engine/experiments/learning/options.hpp"
+#include "engine/experiments/modes.hpp"
+
+namespace cagtp::experiments {
+namespace classification {
+namespace {
+
+/// A larger scene is mapped once, when training has ended.
+constexpr std::size_t most_watched_pixels = 1'000'000;
+
+/// A loaded model is tested on every labelled pixel, or the mask's, that it was not trained on.
+learning::Split split_for(const Model& model, const Dataset& dataset) {
+  if (!dataset.truth) {
+    return {};
+  }
+  const std::vector<ClassId>& classes = dataset.truth->classes;
+  learning::Split split{std::vector<std::uint8_t>(classes.size()),
+                        fmt::format("the {} pixels that the loaded model has not seen",
+                                    dataset.split.empty() ? "labelled" : "mask's test")};
+  for (std::size_t p = 0; p < classes.size(); ++p) {
+    if (classes[p] != 0 && (dataset.split.empty() || dataset.split[p] == learning::testing)) {
+      split.uses[p] = learning::testing;
+    }
+  }
+  if (model.origin.fingerprint == fingerprint_of(dataset.scene)) {
+    for (const std::uint32_t p : model.origin.pixels) {
+      if (p < classes.size() && classes[p] != 0) {
+        split.uses[p] = learning::training;
+      }
+    }
+  }
+  return split;
+}
+
+class Classify final : public Instance {
+ public:
+  explicit Classify(const Setup& setup) : setup_{setup} {
+    const Dataset& dataset = *setup.dataset;
+    if (dataset.scene.pixels() > INT32_MAX) {
+      throw InputError{
+          fmt::format("{} has more than 2³¹ pixels. Classify it in parts.", dataset.scene.name)};
+    }
+    alternatives_ = alternatives_of(setup.parameters, dataset.scene.bands);
+    if (const std::string& file = setup.parameters.text("load"); !file.empty()) {
+      if (!alternatives_.empty()) {
+        throw InputError{"A loaded model has nothing to compare. Leave out load or compare."};
+      }
+      loaded_ = std::make_shared<Model>(read_model(file));
+      require_same_bands(*loaded_, dataset.scene);
+      report_ = std::make_unique<Report>(setup, split_for(*loaded_, dataset));
+    } else {
+      learning::Split split = learning::split_of(dataset, setup.parameters);
+      TrainingSet set = gather_training_set(dataset, setup.parameters, split);
+      learning::send_remarks(set.remarks, setup.sink);
+      learner_ = std::make_unique<Learner>(setup, std::move(set));
+      report_ = std::make_unique<Report>(setup, std::move(split));
+    }
+    mapper_ =
+        std::make_unique<Mapper>(setup, (loaded_ ? *loaded_ : learner_->untrained()).preprocessing);
+  }
+
+  void reset(Executor& executor, Purpose purpose) override {
+    watched_ = purpose == Purpose::watch || purpose == Purpose::step;
+    tested_ = {.name = "test"};
+    snapshots_.clear();
+    split_sent_ = false;
+    if (learner_) {
+      learner_->reset(executor, purpose);
+    }
+  }
+
+  bool advance(Executor& executor) override {
+    try {
+      const bool more = learner_ && learner_->advance(executor);
+      if (more && !watched_) {
+        return true;
+      }
+      Result result{loaded_ ? loaded_ : learner_->model()};
+      const bool maps = more ? setup_.dataset->scene.pixels() <= most_watched_pixels
+                             : watched_ || loaded_ || setup_.parameters.text("timed") == "all";
+      if (result.model && maps) {
+        result.map = std::make_shared<Map>(mapper_->map(executor, *result.model));
+      }
+      result_ = std::move(result);
+      return more;
+    } catch (const Cancelled&) {
+      keep_model_so_far();
+      throw;
+    }
+  }
+
+  void snapshot() override {
+    if (result_.map) {
+      snapshots_.push_back({result_, trace::now(), learner_ ? learner_->stage() : "as loaded",
+                            learner_ ? learner_->epochs(learner_->steps_done()) : 0});
+    }
+  }
+
+  void publish(std::uint32_t run) override {
+    for (const auto& [result, time, stage, epochs] : snapshots_) {
+      report_->meet(*result.map, *result.model);
+      if (!std::exchange(split_sent_, true)) {
+        report_->send_split(run, time);
+      }
+      std::string caption = fmt::format("{}, {}", result.model->kind(), stage);
+      if (const auto scores = score(*result.map, report_->split(), *setup_.dataset);
+          scores.total() > 0) {
+        caption += fmt::format(": {} of test pixels right", learning::percent(scores.overall()));
+        if (!result.model->machine) {
+          tested_.x.push_back(epochs);
+          tested_.y.push_back(100 * scores.overall());
+        }
+      }
+      report_->send_pictures(*result.map, *result.model, caption, run, time);
+    }
+    if (!snapshots_.empty()) {
+      report_->send_scores(*snapshots_.back().result.map, *snapshots_.back().result.model);
+    }
+    snapshots_.clear();
+    if (learner_) {
+      report_->send_curves(*learner_, tested_);
+    }
+  }
+
+  Outcome check() override {
+    finish_map();
+    const auto& [model, map] = result_;
+    if (!watched_) {
+      report_->send_scores(*map, *model);
+    }
+    Outcome outcome{map->tasks, report_->metrics(*map, *model), mapper_->verify(*map, *model)};
+    if (learner_) {
+      outcome.tasks += learner_->tasks();
+      outcome.problem = outcome.problem.empty() ? learner_->verify() : outcome.problem;
+    }
+    return outcome;
+  }
+
+  [[nodiscard]] bool always_checkable() const override { return true; }
+
+  std::map<std::string, Metrics> survey(const std::vector<std::string>& modes) override {
+    if (alternatives_.empty() || modes.empty()) {
+      return {};
+    }
+    const std::string mode =
+        std::ranges::count(modes, "device-queue") > 0 ? "device-queue" : modes[0];
+    return {{mode, compare_alternatives(setup_, alternatives_, report_->split(), mode)}};
+  }
+
+  [[nodiscard]] data::GroundTruth class_map() const override {
+    return result_.map ? report_->class_map(*result_.map, *result_.model) : data::GroundTruth{};
+  }
+
+  bool save(const std::string& path) override {
+    if (!result_.model) {
+      throw InputError{"There is no model yet. Run or step first."};
+    }
+    const std::string ending = plain_name(std::filesystem::path{path}.extension());
+    if (ending == ".model") {
+      write_model(path, *result_.model);
+      return true;
+    }
+    finish_map();
+    if (ending == ".csv") {
+      learning::write_text(path, report_->csv(*result_.map, *result_.model));
+    }
+    return ending == ".csv";
+  }
+
+ private:
+  struct Result {
+    std::shared_ptr<const Model> model = {};
+    std::shared_ptr<const Map> map = {};  // null until this model has mapped the scene
+  };
+
+  struct Snapshot {
+    Result result;
+    trace::Time time;
+    std::string stage;
+    double epochs;
+  };
+
+  /// A run that was stopped, or timed without its map, has left only a model.
+  void finish_map() {
+    if (!result_.map) {
+      const auto executor = open_mode("queue", setup_.device, tasks_for(result_.model->kind()),
+                                      setup_.parameters, {});
+      const Interrupt::Watch watch{setup_.interrupt, *executor};
+      result_.map = std::make_shared<Map>(mapper_->map(*executor, *result_.model));
+    }
+    report_->meet(*result_.map, *result_.model);
+  }
+
+  /// A repeat that is only timed does not replace the model that was shown.
+  void keep_model_so_far() {
+    if (!learner_ || (!watched_ && result_.model)) {
+      return;
+    }
+    if (auto model = learner_->model()) {
+      result_ = {std::move(model)};
+      setup_.sink.send(trace::Notice{
+          trace::Notice::Level::info,
+          fmt::format("Stopped at {}. The model so far is kept: it, its map and its scores can be "
+                      "saved.",
+                      learner_->stage())});
+    }
+  }
+
+  const Setup setup_;
+  std::vector<Alternative> alternatives_;
+  std::shared_ptr<const Model> loaded_;
+  std::unique_ptr<Learner> learner_;  // null if a model was loaded
+  std::unique_ptr<Report> report_;
+  std::unique_ptr<Mapper> mapper_;
+
+  bool watched_ = false;
+  bool split_sent_ = false;
+  Result result_;
+  std::vector<Snapshot> snapshots_;
+  trace::Series tested_;
+};
+
+std::vector<ParameterInfo> parameters() {
+  std::vector all{
+      choice_parameter("model", "Model", {"residual", "cube-cnn", "cube-cnn-svm", "svm"},
+                       "A residual network, a small 3D convolution, an SVM on that one's hidden "
+                       "features, or an SVM on spectra averaged over the window."),
+      integer_parameter("window", "Window", 0, {0, networks::max_window},
+                        "The odd number of pixels a side that the model sees. 0 is 7 for residual, "
+                        "3 for cube-cnn and 1 for svm."),
+      integer_parameter("seed", "Seed", 0, {0, 1e9}, "Draws a network's weights and batches.")};
+  std::ranges::copy(learning::split_parameters(), std::back_inserter(all));
+  all.insert(
+      all.end(),
+      {learning::scale_parameter("standard"),
+       text_parameter("drop-bands", "Drop bands",
+                      "Bands to leave out, counted from 1, like 104-108, 150-163, 220."),
+       integer_parameter("components", "PCA components", 0, {0, networks::max_bands},
+                         "How many principal components replace the bands. 0 keeps the bands."),
+       text_parameter("compare", "Compare",
+                      "Choices to compare first, by accuracy and time: preprocessing, or a list "
+                      "like scale=range; components=30; drop-bands=1-10."),
+       integer_parameter("steps", "Steps", 0, {0, networks::max_steps},
+                         "A network's training steps, a batch each. 0 is the model's own number."),
+       integer_parameter("batch", "Batch", 100, {1, networks::max_batch}, "Pixels a step."),
+       real_parameter("rate", "Learning rate", 0.002, {1e-7, 1}, "",
+                      "AdamW's at the first step; it falls to 0."),
+       real_parameter("c", "C", 100, {1e-6, 1e9}, "", "An SVM's penalty for errors."),
+       real_parameter("gamma", "Gamma", 0, {0, 1e9}, "",
+                      "Of an SVM's RBF kernel. 0 is 0.6 over the features' summed variance."),
+       integer_parameter("training-memory", "Training memory", 128, {1, 1e6},
+                         "The MiB that training windows may take; beyond it they are sampled."),
+       text_parameter("load", "Load model",
+                      "A saved .model file to apply, with its own preprocessing, instead of "
+                      "training one."),
+       choice_parameter("timed", "Timed", {"all", "training"},
+                        "Whether a run's time includes the map."),
+       learning::variable_parameter()});
+  return all;
+}
+
+}  // namespace
+}  // namespace classification
+
+Experiment classify() {
+  return {.info = {.name = "classify",
+                   .title = "Classify a scene",
+                   .group = "Scenes",
+                   .summary = "Trains a network or an SVM on labelled pixels, maps the whole scene "
+                              "and scores the map on test pixels, beside a baseline that uses no "
+                              "spectra.",
+                   .look_for = "A training step is a short chain of small batches of tasks, so the "
+                               "gaps between them decide the time. Watch the map sharpen, and "
+                               "compare a random split with blocks.",
+                   .input = "Indian Pines",
+                   .parameters = classification::parameters(),
+                   .input_kind = "scene",
+                   .takes_split = true,
+                   .outputs = {{".tif", "Map as GeoTIFF"},
+                               {".hdr", "Map as ENVI classification"},
+                               {".png", "Map with a legend"},
+                               {".npy", "Map as a NumPy array"},
+                               {".csv", "Scores as CSV"},
+                               {".model", "Model with its preprocessing"}}},
+          .tasks =
+              [](const Parameters& parameters) {
+                const std::string& file = parameters.text("load");
+                return classification::tasks_for(file.empty()
+                                                     ? parameters.text("model")
+                                                     : classification::read_model(file).kind());
+              },
+          .shape = [](const Parameters&, Variant, int) { return PoolShape{}; },
+          .make = [](const Setup& setup) -> std::unique_ptr<Instance> {
+            return std::make_unique<classification::Classify>(setup);
+          },
+          .in_strips = true,
+          .long_runs = true};
+}
+
+}  // namespace cagtp::experiments

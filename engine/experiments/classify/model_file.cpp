@@ -1,0 +1,191 @@
+#include <algorithm>
+#include <cmath>
+#include <fstream>
+#include <limits>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "engine/experiments/classify/model.hpp"
+#include "engine/experiments/learning/labels.hpp"
+#include "engine/trace/errors.hpp"
+
+namespace cagtp::experiments::classification {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr auto format_name = "cagtp-classify-model";
+constexpr int version = 1;
+constexpr std::uintmax_t largest_file = std::uintmax_t{256} << 20U;
+constexpr int deepest = 8;
+
+void require(bool holds, const std::string& field) {
+  if (!holds) {
+    throw InputError{fmt::format("its '{}' is out of range or does not fit the rest.", field)};
+  }
+}
+
+template <class T>
+T number(const Json& value, const char* field) {
+  require(std::is_integral_v<T> ? value.is_number_unsigned() : value.is_number(), field);
+  require(std::abs(value.get<double>()) <= static_cast<double>(std::numeric_limits<T>::max()),
+          field);
+  return value.get<T>();
+}
+
+template <class T>
+std::vector<T> numbers(const Json& object, const char* field) {
+  require(object.at(field).is_array(), field);
+  std::vector<T> values;
+  for (const Json& value : object.at(field)) {
+    values.push_back(number<T>(value, field));
+  }
+  return values;
+}
+
+bool ascends(const auto& values) {
+  return std::ranges::adjacent_find(values, std::greater_equal{}) == values.end();
+}
+
+Preprocessing preprocessing_of(const Json& object, bool averaged) {
+  Preprocessing own{number<std::uint32_t>(object.at("bands"), "bands"),
+                    numbers<std::size_t>(object, "kept"),
+                    number<int>(object.at("window"), "window"),
+                    averaged,
+                    {numbers<double>(object, "origins"), numbers<double>(object, "units")},
+                    numbers<float>(object, "mean"),
+                    numbers<float>(object, "axes")};
+  const std::size_t kept = own.kept.size();
+  require(kept > 0 && ascends(own.kept) && own.kept.back() < own.bands, "kept");
+  require(own.window % 2 == 1 && own.window <= networks::max_window, "window");
+  require(own.scaling.origins.empty() || own.scaling.origins.size() == kept, "origins");
+  require(own.scaling.units.size() == own.scaling.origins.size(), "units");
+  require(own.mean.size() == (own.axes.empty() ? 0 : kept), "mean");
+  require(own.axes.size() % kept == 0, "axes");
+  return own;
+}
+
+Model model_of(const Json& file) {
+  const std::string kind = file.at("model");
+  Model model{preprocessing_of(file.at("preprocessing"), kind == "svm"),
+              numbers<double>(file, "wavelengths"), file.at("wavelength_unit")};
+  for (const Json& entry : file.at("classes")) {
+    const auto id = number<ClassId>(entry.at("id"), "id");
+    model.classes.push_back(id);
+    if (entry.contains("name")) {
+      model.names[id] = entry.at("name");
+    }
+    if (entry.contains("color")) {
+      model.colors[id] = number<std::uint32_t>(entry.at("color"), "color") & 0xffffffU;
+    }
+  }
+  require(model.classes.size() > 1 && model.classes[0] > 0 && ascends(model.classes), "classes");
+  const Json& origin = file.at("trained_on");
+  model.origin = {origin.at("scene"), origin.at("fingerprint"),
+                  numbers<std::uint32_t>(origin, "pixels")};
+
+  std::size_t features = model.preprocessing.features();
+  if (kind != "svm") {
+    const networks::Architecture shape{
+        kind == "residual" ? networks::Model::residual : networks::Model::cube_cnn,
+        static_cast<int>(features), static_cast<int>(model.classes.size()),
+        model.preprocessing.window};
+    shape.validate();
+    auto weights = numbers<float>(file, "weights");
+    require(weights.size() == shape.weight_count(), "weights");
+    model.network = {shape, std::move(weights)};
+    features = static_cast<std::size_t>(shape.features());
+  }
+  if (kind.ends_with("svm")) {
+    svm::Model machine = svm::from_text(file.at("svm").get<std::string>(), "its 'svm'", features);
+    require(machine.features == features &&
+                std::ranges::all_of(machine.labels,
+                                    [&](int label) {
+                                      return label >= 0 &&
+                                             static_cast<std::size_t>(label) < model.classes.size();
+                                    }),
+            "svm");
+    model.machine = std::move(machine);
+  }
+  require(model.kind() == kind, "model");
+  return model;
+}
+
+}  // namespace
+
+void write_model(const std::filesystem::path& path, const Model& model) {
+  const Preprocessing& own = model.preprocessing;
+  Json file{{"format", format_name},
+            {"version", version},
+            {"model", model.kind()},
+            {"wavelengths", model.wavelengths},
+            {"wavelength_unit", model.wavelength_unit},
+            {"trained_on",
+             {{"scene", model.origin.scene},
+              {"fingerprint", model.origin.fingerprint},
+              {"pixels", model.origin.pixels}}},
+            {"preprocessing",
+             {{"bands", own.bands},
+              {"kept", own.kept},
+              {"window", own.window},
+              {"origins", own.scaling.origins},
+              {"units", own.scaling.units},
+              {"mean", own.mean},
+              {"axes", own.axes}}}};
+  for (const ClassId id : model.classes) {
+    Json& entry = file["classes"].emplace_back(Json{{"id", id}});
+    if (model.names.contains(id)) {
+      entry["name"] = model.names.at(id);
+    }
+    if (model.colors.contains(id)) {
+      entry["color"] = model.colors.at(id);
+    }
+  }
+  if (model.network) {
+    file["weights"] = model.network->weights;
+  }
+  if (model.machine) {
+    file["svm"] = svm::to_text(*model.machine);
+  }
+  learning::write_text(path, file.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n');
+}
+
+Model read_model(const std::filesystem::path& path) {
+  const auto refusal = [&](const std::string& why) {
+    return InputError{fmt::format("Cannot load the model {}: {}", path.string(), why)};
+  };
+  std::error_code error;
+  if (const auto size = std::filesystem::file_size(path, error); error || size > largest_file) {
+    throw refusal(error ? error.message() + '.' : "it is larger than the 256 MiB allowed.");
+  }
+  std::ifstream stream{path, std::ios::binary};
+  if (!stream) {
+    throw refusal("it cannot be opened for reading.");
+  }
+  try {
+    const Json file = Json::parse(
+        stream,
+        [](int depth, Json::parse_event_t, Json&) {
+          require(depth <= deepest, "nesting");
+          return true;
+        },
+        false);
+    if (!file.is_object() || file.value("format", "") != format_name) {
+      throw InputError{"it is cut short, or was not saved by classify (--output NAME.model)."};
+    }
+    if (const int found = number<int>(file.at("version"), "version"); found != version) {
+      throw InputError{
+          fmt::format("it is of version {}, and this program reads version {}. Use a newer cagtp.",
+                      found, version)};
+    }
+    return model_of(file);
+  } catch (const Json::exception& damage) {
+    const std::string_view what = damage.what();
+    throw refusal(fmt::format("{}. Save the model again.", what.substr(what.find(' ') + 1)));
+  } catch (const InputError& damage) {
+    throw refusal(damage.what());
+  }
+}
+
+}  // namespace cagtp::experiments::classification
