@@ -19,6 +19,15 @@ target_link_libraries(cagtp PRIVATE
   cagtp::experiments cagtp::trace_tools CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
   cagtp::trace_analysis)
 
+target_sources(cagtp PRIVATE record_command.cpp)
+target_link_libraries(cagtp PRIVATE cagtp::trace_record)
+file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/cagtp)
+set_source_files_properties(record_command.cpp PROPERTIES
+  COMPILE_DEFINITIONS CAGTP_LIBRARIES_FROM_PROGRAMS="${libraries}")
+if(TARGET cagtp_record)
+  add_dependencies(cagtp cagtp_record)
+endif()
+
 if(CAGTP_STUDIO)
   include(Studio.cmake)
 endif()

@@ -1,6 +1,8 @@
+#include <algorithm>
 #include <cstdio>
 #include <functional>
 #include <new>
+#include <span>
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
@@ -121,6 +123,21 @@ int dispatch(int argc, char** argv) {
   command->add_option("--from", exported.from, "Leave out what ended earlier in its run: 1.5ms")
       ->type_name("TIME");
   command->add_option("--to", exported.to, "Leave out what started later")->type_name("TIME");
+
+  std::string program;
+  std::vector<std::string> program_arguments;
+  command = add("record", "Trace any CUDA program, and pass its exit status on",
+                [&] { return record_command(program, program_arguments, name); });
+  command->add_option("-o,--output", name, "A .cagtp file, which grows as the program runs")
+      ->required();
+  command->add_option("program", program, "After --: the program and its arguments")->required();
+  // The parser would split an argument that looks like a list, so it sees only the program's name.
+  const std::span words{argv, static_cast<std::size_t>(argc)};
+  const auto dashes = std::ranges::find(words, std::string_view{"--"});
+  if (argc > 1 && words[1] == std::string_view{"record"} && words.end() - dashes > 2) {
+    program_arguments.assign(dashes + 2, words.end());
+    argc -= static_cast<int>(program_arguments.size());
+  }
 
   add("serve", "Answer cagtp-studio's requests on standard input and output", serve_command);
 

@@ -26,6 +26,9 @@ struct ExportArguments {
 };
 int export_command(const ExportArguments& arguments);
 
+int record_command(const std::string& program, std::vector<std::string> arguments,
+                   const std::string& output);
+
 int devices_command(bool json);
 int list_command(const std::string& experiment, bool json);
 

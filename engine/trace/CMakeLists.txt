@@ -26,6 +26,19 @@ if(CAGTP_PROGRAMS)
 endif()
 
 add_subdirectory(cupti)
+
+# <cagtp/marks.hpp> stands alone: a user's kernel needs none of our libraries for it.
+add_library(cagtp_marks INTERFACE)
+add_library(cagtp::marks ALIAS cagtp_marks)
+set_target_properties(cagtp_marks PROPERTIES EXPORT_NAME marks)
+target_include_directories(cagtp_marks INTERFACE
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/record/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(cagtp_marks INTERFACE ${CMAKE_DL_LIBS})
+if(CAGTP_PROGRAMS)
+  add_subdirectory(record)
+endif()
+
 if(CAGTP_PROGRAMS)
   add_subdirectory(index)
   add_subdirectory(analysis)

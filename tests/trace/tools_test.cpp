@@ -174,6 +174,11 @@ TEST_F(Export, LargeAndEarlyTimesAreExactToTheNanosecond) {
   }
 }
 
+TEST_F(Export, ADurationSurvivesAReaderThatTruncatesADouble) {
+  const double microseconds = slices_of({Tasks{1, {task(0, 1001)}}}).at(0)["dur"];
+  EXPECT_EQ(static_cast<Time>(microseconds * 1000), 1001);
+}
+
 TEST_F(Export, AwkwardNamesGiveValidJson) {
   const std::string name = "=a \"b\"\n<b>\\{}";
   RunBegin begin = begin_on(true);

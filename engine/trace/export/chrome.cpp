@@ -84,6 +84,16 @@ class Chrome final : public Format {
                    size % 1000);
   }
 
+  /// Perfetto multiplies a double by 1000 and truncates, which makes 1.001 µs into 1000 ns. A tenth
+  /// of a picosecond more prevents that, and is rounded away by every other reader.
+  void append_duration(Time duration) {
+    append_microseconds(duration);
+    const auto nanoseconds = static_cast<double>(duration);
+    if (nanoseconds / 1000 * 1000 < nanoseconds) {
+      out_.append("0001");
+    }
+  }
+
   void begin_event() {
     out_.flush_if_full();
     out_.append(std::exchange(separator_, ",\n"));
@@ -121,7 +131,7 @@ class Chrome final : public Format {
                    category, quoted, process.id, track);
     append_microseconds(record.started);
     out_.append(R"(,"dur":)");
-    append_microseconds(elapsed(record.started, record.ended));
+    append_duration(elapsed(record.started, record.ended));
     end_with_arguments(process, record);
   }
 

@@ -1,0 +1,253 @@
+#include "engine/trace/cupti/collector.hpp"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstdlib>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string_view>
+#include <utility>
+
+#include <cxxabi.h>
+
+namespace cagtp::trace::detail {
+namespace {
+
+constexpr std::size_t max_spans = 16'000'000;
+
+void check(CUptiResult result) {
+  if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) {
+    throw Error{"Another profiler holds CUPTI."};
+  }
+  if (result != CUPTI_SUCCESS) {
+    const char* text = "unknown error";
+    CAGTP_CUPTI(cuptiGetResultString)(result, &text);
+    throw Error{fmt::format("CUPTI refused to record: {}.", text)};
+  }
+}
+
+const char* copy_name(std::uint8_t kind) {
+  switch (kind) {
+    case CUPTI_ACTIVITY_MEMCPY_KIND_HTOD:
+      return "copy to device";
+    case CUPTI_ACTIVITY_MEMCPY_KIND_DTOH:
+      return "copy to host";
+    case CUPTI_ACTIVITY_MEMCPY_KIND_DTOD:
+      return "copy within device";
+    default:
+      return "copy";
+  }
+}
+
+/// Calls that do no work, or that a waiting thread makes again and again.
+bool is_noise(std::string_view name) {
+  static constexpr std::array<std::string_view, 14> beginnings{"cudaGetDevice",
+                                                               "cudaGetLastError",
+                                                               "cudaPeekAtLastError",
+                                                               "cudaStreamQuery",
+                                                               "cudaEventQuery",
+                                                               "cudaDeviceGet",
+                                                               "cudaGetDriverEntryPoint",
+                                                               "cuGet",
+                                                               "cuDeviceGet",
+                                                               "cuCtxGet",
+                                                               "cuKernelGet",
+                                                               "cuPointerGet",
+                                                               "cuStreamQuery",
+                                                               "cuEventQuery"};
+  return std::ranges::any_of(beginnings, [&](auto noise) { return name.starts_with(noise); });
+}
+
+/// Gathers what CUPTI's thread delivers.
+class Collector {
+ public:
+  void take(std::uint8_t* buffer, std::size_t bytes) {
+    const auto next = CAGTP_CUPTI(cuptiActivityGetNextRecord);
+    const std::lock_guard lock{mutex_};
+    for (CUpti_Activity* record = nullptr; next(buffer, bytes, &record) == CUPTI_SUCCESS;) {
+      if (activities_.spans.size() < max_spans) {
+        add(*record);
+      } else {
+        ++activities_.lost;
+      }
+    }
+  }
+
+  Activities hand_over() {
+    const std::lock_guard lock{mutex_};
+    names_.clear();
+    return std::exchange(activities_, {});
+  }
+
+ private:
+  template <class MakeName>
+  std::uint32_t name_of(Span::Category category, std::uintptr_t key, MakeName make_name) {
+    const auto [entry, added] =
+        names_.try_emplace({category, key}, static_cast<std::uint32_t>(activities_.names.size()));
+    if (added) {
+      activities_.names.push_back(make_name());
+    }
+    return entry->second;
+  }
+
+  template <class Record>
+  Span& add_span(const Record& record, Span::Category category, std::uint32_t lane) {
+    return activities_.spans.emplace_back(Span{.started = static_cast<Time>(record.start),
+                                               .ended = static_cast<Time>(record.end),
+                                               .correlation = record.correlationId,
+                                               .lane = lane,
+                                               .category = category});
+  }
+
+  template <class Record>
+  void add_copy(const Record& record, const char* name) {
+    Span& span = add_span(record, Span::Category::copy, record.streamId);
+    span.device = static_cast<std::uint8_t>(record.deviceId);
+    span.bytes = record.bytes;
+    span.name =
+        name_of(span.category, reinterpret_cast<std::uintptr_t>(name), [&] { return name; });
+  }
+
+  void add_call(const CUpti_ActivityAPI& call, CUpti_CallbackDomain domain) {
+    const std::uint32_t name =
+        name_of(Span::Category::api, std::uintptr_t{domain} << 24U | call.cbid,
+                [&] { return api_name(domain, call.cbid); });
+    if (!is_noise(activities_.names[name])) {
+      add_span(call, Span::Category::api, call.threadId).name = name;
+    }
+  }
+
+  // Later versions of these records only add fields at the end.
+  void add(const CUpti_Activity& record) {
+    if (record.kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
+      const auto& kernel = reinterpret_cast<const CUpti_ActivityKernel9&>(record);
+      activities_.launches.push_back(
+          {activities_.spans.size(), static_cast<std::uint32_t>(kernel.gridId), kernel.graphId});
+      Span& span = add_span(kernel, Span::Category::kernel, kernel.streamId);
+      span.device = static_cast<std::uint8_t>(kernel.deviceId);
+      // All records of one kernel share the name's address.
+      span.name = name_of(span.category, reinterpret_cast<std::uintptr_t>(kernel.name), [&] {
+        return kernel_name(kernel.name != nullptr ? kernel.name : "kernel");
+      });
+    } else if (record.kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
+      const auto& copy = reinterpret_cast<const CUpti_ActivityMemcpy5&>(record);
+      add_copy(copy, copy_name(copy.copyKind));
+    } else if (record.kind == CUPTI_ACTIVITY_KIND_MEMCPY2) {
+      add_copy(reinterpret_cast<const CUpti_ActivityMemcpyPtoP4&>(record), "copy between devices");
+    } else if (record.kind == CUPTI_ACTIVITY_KIND_MEMSET) {
+      add_copy(reinterpret_cast<const CUpti_ActivityMemset4&>(record), "fill");
+    } else if (record.kind == CUPTI_ACTIVITY_KIND_RUNTIME) {
+      add_call(reinterpret_cast<const CUpti_ActivityAPI&>(record), CUPTI_CB_DOMAIN_RUNTIME_API);
+    } else if (record.kind == CUPTI_ACTIVITY_KIND_DRIVER) {
+      add_call(reinterpret_cast<const CUpti_ActivityAPI&>(record), CUPTI_CB_DOMAIN_DRIVER_API);
+    }
+  }
+
+  std::mutex mutex_;
+  Activities activities_;
+  std::map<std::pair<Span::Category, std::uintptr_t>, std::uint32_t> names_;
+};
+
+Collector& collector() {
+  static auto& one = *new Collector;  // CUPTI's thread may outlive static objects
+  return one;
+}
+
+std::atomic<std::size_t> bytes_to_lend{0};
+
+void CUPTIAPI lend_buffer(std::uint8_t** buffer, std::size_t* bytes, std::size_t* max_records) {
+  const std::size_t buffer_bytes = bytes_to_lend;
+  *buffer = static_cast<std::uint8_t*>(std::aligned_alloc(8, buffer_bytes));
+  *bytes = *buffer != nullptr ? buffer_bytes : 0;
+  *max_records = 0;
+}
+
+void CUPTIAPI take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,
+                          std::size_t /*bytes*/, std::size_t used) {
+  collector().take(buffer, used);
+  std::free(buffer);
+}
+
+}  // namespace
+
+const SharedLibrary& cupti() {
+  static const SharedLibrary loaded{"CUPTI", CAGTP_CUPTI_NAME, CAGTP_CUPTI_PATH};
+  return loaded;
+}
+
+CUpti_SubscriberHandle start_activities(std::span<const CUpti_ActivityKind> kinds,
+                                        std::size_t buffer_bytes, CUpti_CallbackFunc callback) {
+  // Subscribing is how profilers find out about each other.
+  CUpti_SubscriberHandle subscriber = nullptr;
+  check(CAGTP_CUPTI(cuptiSubscribe)(&subscriber, callback, nullptr));
+  bytes_to_lend = buffer_bytes;
+  try {
+    // So that API calls share a lane with the host spans of their thread.
+    CAGTP_CUPTI(cuptiSetThreadIdType)(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM);
+    check(CAGTP_CUPTI(cuptiActivityRegisterCallbacks)(lend_buffer, take_buffer));
+    for (const auto kind : kinds) {
+      check(CAGTP_CUPTI(cuptiActivityEnable)(kind));
+    }
+  } catch (...) {
+    stop_activities(subscriber, kinds);
+    throw;
+  }
+  return subscriber;
+}
+
+void stop_activities(CUpti_SubscriberHandle subscriber, std::span<const CUpti_ActivityKind> kinds) {
+  for (const auto kind : kinds) {
+    CAGTP_CUPTI(cuptiActivityDisable)(kind);
+  }
+  CAGTP_CUPTI(cuptiActivityFlushAll)(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+  CAGTP_CUPTI(cuptiUnsubscribe)(subscriber);
+}
+
+Activities take_activities() { return collector().hand_over(); }
+
+std::size_t take_dropped() {
+  std::size_t dropped = 0;
+  CAGTP_CUPTI(cuptiActivityGetNumDroppedRecords)(nullptr, 0, &dropped);
+  return dropped;
+}
+
+Time cupti_to_host() {
+  const auto timestamp = CAGTP_CUPTI(cuptiGetTimestamp);
+  std::uint64_t cupti_time = 0;
+  timestamp(&cupti_time);  // the first call is slow
+  const Time before = now();
+  timestamp(&cupti_time);
+  return before + (now() - before) / 2 - static_cast<Time>(cupti_time);
+}
+
+std::string kernel_name(const char* mangled) {
+  const std::unique_ptr<char, decltype(&std::free)> demangled{
+      abi::__cxa_demangle(mangled, nullptr, nullptr, nullptr), &std::free};
+  std::string name = demangled ? demangled.get() : mangled;
+  for (const std::string noise :
+       {"void ", "(anonymous namespace)::", "cagtp::detail::", "cagtp::kernels::", "cagtp::"}) {
+    for (std::size_t at = 0; (at = name.find(noise, at)) != std::string::npos;) {
+      name.erase(at, noise.size());
+    }
+  }
+  // Template arguments may hold parentheses too, so only the last pair goes.
+  int depth = 0;
+  for (std::size_t at = name.ends_with(')') ? name.size() : 0; at-- > 0;) {
+    depth += name[at] == ')' ? 1 : name[at] == '(' ? -1 : 0;
+    if (depth == 0) {
+      return name.substr(0, at);
+    }
+  }
+  return name;
+}
+
+std::string api_name(CUpti_CallbackDomain domain, CUpti_CallbackId id) {
+  const char* text = nullptr;
+  CAGTP_CUPTI(cuptiGetCallbackName)(domain, id, &text);
+  const std::string name = text != nullptr ? text : "CUDA call";
+  return name.substr(0, name.rfind("_v"));
+}
+
+}  // namespace cagtp::trace::detail

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "engine/trace/events.hpp"
+
+namespace cagtp::trace {
+
+struct Recording {
+  std::vector<std::string> command;
+  std::filesystem::path output;
+  std::filesystem::path library;  // that CUDA and NVTX load into the program
+};
+
+/// Runs the program, and writes what it and its children do on GPUs to a file that grows. `observe`
+/// sees each event. Returns the exit status, or 128 plus the signal that ended the program.
+///
+/// Call it before any thread is made: it passes this process's signals on to the program.
+/// Throws InputError, leaving an earlier file as it was, if the recording cannot begin.
+int record(const Recording& recording, const std::function<void(const Event&)>& observe);
+
+}  // namespace cagtp::trace
