@@ -9,6 +9,9 @@ if(CAGTP_PROGRAMS)
   target_link_libraries(cagtp_kernels PUBLIC cagtp::task)
   # ISO mode would not fuse a multiply and an add.
   set_source_files_properties(learn/distance.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+  target_sources(cagtp_kernels PRIVATE learn/eigen_block.cpp learn/neighbours.cpp)
+  set_source_files_properties(learn/eigen_block.cpp learn/neighbours.cpp
+    PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
   add_subdirectory(linalg/dense)
   target_sources(cagtp_kernels PRIVATE learn/svm_gram.cpp learn/svm_smo.cpp learn/svm_vote.cpp)
   # At -O2 GCC leaves loops of unknown length scalar.

@@ -4,8 +4,6 @@ cagtp_library(experiments
   chain/chain.cpp
   dispatch/dispatch.cpp
   granularity/granularity.cpp granularity/sweeps.cpp
-  kmeans/agreement.cpp kmeans/kmeans.cpp kmeans/lloyd.cpp kmeans/points.cpp kmeans/reference.cpp
-  kmeans/seeding.cpp kmeans/tasks.cu
   probes/model.cpp probes/probe_instance.cpp probes/probes.cpp probes/tasks.cu
   round_trip/round_trip.cpp
   stencil/stencil.cpp)
@@ -14,6 +12,8 @@ target_link_libraries(cagtp_experiments
   PRIVATE fmt::fmt)
 set_source_files_properties(devices.cpp PROPERTIES
   COMPILE_DEFINITIONS CAGTP_VERSION="${PROJECT_VERSION}")
+add_subdirectory(kmeans)
+add_subdirectory(spectral)
 add_subdirectory(dense)
 add_subdirectory(gemm)
 add_subdirectory(batched_gemm)

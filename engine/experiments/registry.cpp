@@ -21,12 +21,13 @@ Experiment cg();
 Experiment svm_experiment();
 Experiment kmeans();
 Experiment classify();
+Experiment spectral();
 
 const std::vector<Experiment>& all_experiments() {
   static const std::vector<Experiment> all = [] {
-    std::vector list{round_trip(),     dispatch(),     chain(),    stencil(), granularity(),
-                     gemm(),           batched_gemm(), cholesky(), mixed(),   cg(),
-                     svm_experiment(), kmeans(),       classify()};
+    std::vector list{round_trip(), dispatch(),       chain(),    stencil(), granularity(),
+                     gemm(),       batched_gemm(),   cholesky(), mixed(),   cg(),
+                     spectral(),   svm_experiment(), kmeans(),   classify()};
     for (auto& experiment : list) {
       std::ranges::copy(pool_parameters(), std::back_inserter(experiment.info.parameters));
     }

@@ -2,16 +2,12 @@
 
 #include <cstring>
 
-#if defined(__x86_64__)
-#define CAGTP_FOR_EACH_CPU [[gnu::target_clones("fma", "default")]]
-#else
-#define CAGTP_FOR_EACH_CPU
-#endif
+#include "kernels/linalg/dense/vector.hpp"
 
 namespace cagtp::kernels {
 namespace {
 
-using Eight [[gnu::vector_size(32)]] = float;
+using Eight = dense::Vector<float>;
 
 /// Several rows at once, to reuse the point and to keep that many sums in flight.
 template <std::size_t Rows>

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 
 #include "kernels/learn/distance.hpp"
 
@@ -48,6 +49,9 @@ void Update::run_on_cpu(Core& core) const {
     count += counts[row(t)];
   }
   const int piece = static_cast<int>(core.index()) % pieces;
+  if (count == 0) {
+    std::atomic_ref{converged[1]}.store(1, std::memory_order_relaxed);
+  }
   for (int value = piece_begin(piece); value < piece_begin(piece + 1); ++value) {
     double sum = 0;
     for (int t = 0; t < assign_tasks; ++t) {

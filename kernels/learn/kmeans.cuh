@@ -292,6 +292,9 @@ __device__ void Update::run(Block& block) const {
       }
       task.previous[at] = old;
       task.centres[at] = count > 0 ? static_cast<float>(total / count) : old;
+      if (count == 0) {
+        task.converged[1] = 1;
+      }
     }
     block.sync();
   }

@@ -82,7 +82,7 @@ struct Update {
   float* previous;  // receives the centres as they were
   Progress* progress;
   double* history;  // inertia by iteration
-  int* converged;
+  int* converged;   // and after it a flag that a centre without points raises
   double tolerance;
   int assign_tasks;
   int stride;

@@ -5,6 +5,8 @@ import functools
 import numpy as np
 import scipy.io
 
+POOL_MODES = ("queue", "direct", "double-slot", "partitioned", "device-queue")
+
 
 def read_array(path, dimensions):
     if path.endswith(".npy"):
@@ -29,7 +31,7 @@ class Scene:
 def add_peer(bench, name, peer, forms, target):
     """`forms` holds the seconds of each way to write the work. The fastest is the peer."""
     case = bench["cases"][name]
-    pool = bench["ratios"][name]["pool"]
+    pool = min((mode for mode in POOL_MODES if mode in case), key=case.get)
     case[peer] = min(forms.values())
     bench["ratios"][f"{name}-{peer}"] = {
         "pool": pool,

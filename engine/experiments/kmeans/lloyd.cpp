@@ -1,6 +1,8 @@
 #include "engine/experiments/kmeans/lloyd.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 
 namespace cagtp::experiments {
 namespace {
@@ -42,12 +44,18 @@ Lloyd::Lloyd(const Device& device, const Points& points, std::vector<float> seed
       sums_{device, assign_tasks_ * k_ * stride_},
       counts_{device, assign_tasks_ * k_},
       tallies_{device, assign_tasks_},
-      converged_{device, 1},
+      flags_{device, 2},
       centres_{device, seeds_.size()},
       previous_{device, seeds_.size()},
       labels_{device, seeds_.size() / (k_ * stride_) * count_},
       progress_{device, seeds_.size() / (k_ * stride_)},
       history_{device, starts() * options.iterations} {}
+
+void Lloyd::load(const Points& points, std::vector<float> seeds) {
+  points_.write(points.values);
+  seeds_ = std::move(seeds);
+  reset();
+}
 
 void Lloyd::reset() {
   centres_.write(seeds_);
@@ -80,7 +88,7 @@ const Plan& Lloyd::plan(std::size_t start, std::uint32_t rounds) {
                   .previous = previous_.data() + centres_at,
                   .progress = progress_.data() + start,
                   .history = history_.data() + start * options_.iterations,
-                  .converged = converged_.data(),
+                  .converged = flags_.data(),
                   .tolerance = options_.tolerance,
                   .assign_tasks = static_cast<int>(assign_tasks_),
                   .stride = static_cast<int>(stride_),
@@ -88,11 +96,35 @@ const Plan& Lloyd::plan(std::size_t start, std::uint32_t rounds) {
                   .pieces = static_cast<int>(pieces_)},
            {.after = {assigned}});
   if (options_.stop_when_converged) {
-    plan.repeat_until(converged_, rounds);
+    plan.repeat_until(flags_, rounds);
   } else {
     plan.repeat(rounds);
   }
   return plan;
+}
+
+Lloyd::State Lloyd::state() const {
+  std::array<int, 2> flags{};
+  if (options_.stop_when_converged) {
+    flags_.read(flags);
+  }
+  if (flags[0] == 0) {
+    return State::moving;
+  }
+  return flags[1] == 0 ? State::converged : State::starved;
+}
+
+bool Lloyd::refill(const Points& points, std::size_t start) {
+  flags_.write(std::array<int, 2>{});
+  const std::uint32_t done = progress(start).iterations;
+  std::vector<float> centres = part_of(centres_, start * k_ * stride_, k_ * stride_);
+  if (done == options_.iterations || !fill_empty_clusters(points, labels(start), centres)) {
+    return false;
+  }
+  centres_.write(centres, start * k_ * stride_);
+  // With no inertia to compare with, the next round cannot end the start on its tolerance.
+  progress_.write(std::array{kernels::kmeans::Progress{done, INFINITY}}, start);
+  return true;
 }
 
 std::vector<std::uint8_t> Lloyd::labels(std::size_t start) const {

@@ -39,6 +39,8 @@ class Lloyd {
   [[nodiscard]] std::size_t starts() const { return progress_.size(); }
   [[nodiscard]] std::uint64_t tasks_a_round() const { return assign_tasks_ + update_tasks(); }
 
+  /// Replaces the points and the seeds by as many others, and resets.
+  void load(const Points& points, std::vector<float> seeds);
   void reset();
 
   /// Runs up to that many rounds of one start. The plan lives as long as this does.
@@ -47,10 +49,12 @@ class Lloyd {
   [[nodiscard]] kernels::kmeans::Progress progress(std::size_t start) const {
     return progress_.at(start);
   }
+  /// A start that has converged is `starved` if a cluster has been empty since the last `refill`.
+  enum class State : std::uint8_t { moving, converged, starved };
   /// Of the latest round, whichever start it belonged to.
-  [[nodiscard]] bool converged() const {
-    return options_.stop_when_converged && converged_.at(0) != 0;
-  }
+  [[nodiscard]] State state() const;
+  /// Gives empty clusters new centres. False if there are none, or no round is left to use them.
+  bool refill(const Points& points, std::size_t start);
   [[nodiscard]] std::vector<std::uint8_t> labels(std::size_t start) const;
   [[nodiscard]] std::vector<double> history(std::size_t start) const;
   [[nodiscard]] Clustering clustering(std::size_t start) const;
@@ -70,7 +74,7 @@ class Lloyd {
   Buffer<float> sums_;
   Buffer<std::uint32_t> counts_;
   Buffer<kernels::kmeans::Tally> tallies_;
-  Buffer<int> converged_;
+  Buffer<int> flags_;  // converged, and a cluster was empty
   // A part of each for every start.
   Buffer<float> centres_;
   Buffer<float> previous_;

@@ -1,31 +1,34 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <vector>
 
-#include "engine/data/scene.hpp"
+#include "engine/experiments/interrupt.hpp"
+#include "engine/experiments/learning/samples.hpp"
+#include "engine/experiments/parameters.hpp"
 
 namespace cagtp::experiments {
 
-/// A scene's usable pixels as rows of equal length, padded with zeros.
-struct Points {
-  std::size_t count = 0;
-  std::size_t stride = 0;
-  std::vector<float> values;
-  std::vector<std::uint32_t> pixels;  // where each point came from
-  std::vector<std::string> remarks;   // what was left out, for the user
+/// Samples whose rows are padded as the tasks need them.
+using Points = learning::Samples;
 
-  [[nodiscard]] const float* row(std::size_t point) const { return &values[point * stride]; }
-};
-
-/// Leaves out bands with no finite value, and then pixels with any value that is not finite.
-/// `scale` is "none", "standard" or "range". Throws InputError if nothing usable is left.
+/// A table's rows or a scene's usable pixels, scaled as the parameter `scale` asks. Throws
+/// InputError if nothing usable is left.
+Points points_of(const Dataset& dataset, const Parameters& parameters);
 Points points_of(const data::Scene& scene, const std::string& scale);
 
 /// Greedy k-means++: each centre is the best of several points drawn by squared distance.
 /// Returns k rows. Large inputs are sampled.
 std::vector<float> seed_centres(const Points& points, int k, std::uint64_t seed);
+
+/// The first centres of each start, one after another, for the parameters `starts` and `seed`.
+std::vector<float> seed_starts(const Points& points, int k, const Parameters& parameters,
+                               const Interrupt& interrupt);
+
+/// Moves each centre that has no point to the point that is farthest from its own. False if none
+/// moved: no cluster is empty, or each of the others holds copies of one point.
+bool fill_empty_clusters(const Points& points, const std::vector<std::uint8_t>& labels,
+                         std::vector<float>& centres);
 
 }  // namespace cagtp::experiments

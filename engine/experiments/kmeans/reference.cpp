@@ -27,6 +27,10 @@ double squared_distance(const float* point, const T* centre, std::size_t stride)
 
 }  // namespace
 
+double exact_squared_distance(const float* point, const float* other, std::size_t stride) {
+  return squared_distance(point, other, stride);
+}
+
 Verdict verify(const Points& points, const Clustering& clustering) {
   const std::size_t stride = points.stride;
   const std::size_t k = clustering.centres.size() / stride;
@@ -62,7 +66,7 @@ Verdict verify(const Points& points, const Clustering& clustering) {
     const double allowed = 10 * tolerance * magnitudes[at] / std::max(count, 1.0) + 1e-37;
     if (!(std::abs(clustering.centres[at] - means[at]) <= allowed)) {
       return {.problem =
-                  fmt::format("Centre {} has {} in band {}, but its points' mean is {}.",
+                  fmt::format("Centre {} has {} in feature {}, but its points' mean is {}.",
                               at / stride, clustering.centres[at], at % stride + 1, means[at])};
     }
   }

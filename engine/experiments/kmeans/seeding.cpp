@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <numeric>
 #include <random>
+#include <thread>
 
 #include "engine/experiments/kmeans/points.hpp"
 #include "kernels/learn/distance.hpp"
@@ -58,6 +60,64 @@ std::vector<float> seed_centres(const Points& points, int k, std::uint64_t seed)
     }
   }
   return centres;
+}
+
+std::vector<float> seed_starts(const Points& points, int k, const Parameters& parameters,
+                               const Interrupt& interrupt) {
+  const auto starts = static_cast<std::size_t>(parameters.integer("starts"));
+  const auto seed = static_cast<std::uint64_t>(parameters.integer("seed"));
+  const std::size_t size = static_cast<std::size_t>(k) * points.stride;
+  std::vector<float> seeds(starts * size);
+  std::atomic<std::size_t> next{0};
+  {
+    std::vector<std::jthread> threads(std::min(starts, static_cast<std::size_t>(cpu().sms())));
+    for (auto& thread : threads) {
+      thread = std::jthread{[&] {
+        for (std::size_t start = 0; (start = next++) < starts && !interrupt.raised();) {
+          std::ranges::copy(seed_centres(points, k, (seed << 16U) + start), &seeds[start * size]);
+        }
+      }};
+    }
+  }
+  interrupt.check();
+  return seeds;
+}
+
+bool fill_empty_clusters(const Points& points, const std::vector<std::uint8_t>& labels,
+                         std::vector<float>& centres) {
+  const std::size_t stride = points.stride;
+  const std::size_t k = centres.size() / stride;
+  std::vector<const float*> first(k);
+  std::vector<bool> varied(k);
+  for (std::size_t p = 0; p < points.count; ++p) {
+    const float*& own = first[labels[p]];
+    own = own != nullptr ? own : points.row(p);
+    varied[labels[p]] = varied[labels[p]] || !std::equal(own, own + stride, points.row(p));
+  }
+  // Equal points lie off their mean by its rounding alone, and must not be chased for that.
+  std::vector<float> distances(points.count);
+  for (std::size_t p = 0; p < points.count; ++p) {
+    if (varied[labels[p]]) {
+      kernels::squared_distances(points.row(p), &centres[labels[p] * stride], 1, stride,
+                                 &distances[p]);
+    }
+  }
+  bool moved = false;
+  for (std::size_t c = 0; c < k; ++c) {
+    const auto farthest = std::ranges::max_element(distances);
+    if (first[c] != nullptr || *farthest == 0) {
+      continue;
+    }
+    std::copy_n(points.row(static_cast<std::size_t>(farthest - distances.begin())), stride,
+                &centres[c * stride]);
+    moved = true;
+    for (std::size_t p = 0; p < points.count; ++p) {
+      float distance = 0;
+      kernels::squared_distances(points.row(p), &centres[c * stride], 1, stride, &distance);
+      distances[p] = std::min(distances[p], distance);
+    }
+  }
+  return moved;
 }
 
 }  // namespace cagtp::experiments

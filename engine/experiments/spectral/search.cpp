@@ -1,0 +1,150 @@
+#include "engine/experiments/spectral/search.hpp"
+
+#include <algorithm>
+
+#include "kernels/learn/distance.hpp"
+#include "kernels/learn/sketch.hpp"
+
+namespace cagtp::experiments::clustering {
+namespace {
+
+using namespace kernels::neighbours;
+
+/// Between pieces the run can be stopped and shown, and the device waits for the CPU.
+constexpr std::uint64_t waves_a_piece = 64;
+
+constexpr std::size_t divide_up(std::size_t value, std::size_t unit) {
+  return (value + unit - 1) / unit;
+}
+
+}  // namespace
+
+Search::Search(const Device& device, const Points& points, std::size_t length, Selection selection)
+    : points_{points},
+      selection_{selection},
+      values_{device, points.values},
+      merged_{.length = length} {
+  Cloud cloud{.points = values_.data(),
+              .count = static_cast<std::uint32_t>(points.count),
+              .stride = static_cast<int>(points.stride)};
+  BatchOptions after_sketch;
+  if (device.has_gpu()) {
+    frame_ = {device, points.stride + 1};
+    sketch_ = {device, std::size_t{cloud.panels()} * cloud.steps() * step_words};
+    offsets_ = {device, std::size_t{cloud.panels()} * panel_points};
+    cloud.frame = frame_.data();
+    cloud.sketch = sketch_.data();
+    cloud.offsets = offsets_.data();
+    const Step centred = opening_.add(Centre{cloud});
+    after_sketch.after = {opening_.add(cloud.panels(), Sketch{cloud}, {.after = {centred}})};
+  }
+  const std::size_t bands = divide_up(points.count, task_rows);
+  if (selection == Selection::fused) {
+    selected_ = {device, points.count * length};
+    opening_.add(bands, Nearest{cloud, selected_.data(), static_cast<int>(length)}, after_sketch);
+    return;
+  }
+
+  const std::size_t tiles = bands * divide_up(points.count, Tile::columns);
+  const auto at_once = static_cast<std::size_t>(device.sms()) * (device.has_gpu() ? 1 : 8);
+  wave_count_ = divide_up(tiles, at_once);
+  wave_tiles_ = static_cast<std::uint32_t>(divide_up(tiles, wave_count_));
+  for (int queue = 0; Wave & wave : waves_) {
+    wave.first = {device, 1, Place::host};
+    wave.bounds = {device, wave_tiles_ * Tile::values, Place::host};
+    wave.task = {cloud, wave.first.data(), wave.bounds.data()};
+    wave.plan.add(wave_tiles_, wave.task, {.completion_queue = queue++});
+  }
+}
+
+void Search::reset(Executor& executor) {
+  waves_done_ = 0;
+  if (opening_.tasks() > 0) {
+    executor.prepare(opening_);
+  }
+  if (selection_ == Selection::cpu) {
+    merged_.all.assign(points_.count * merged_.length, nobody);
+    for (int queue = 0; const Wave& wave : waves_) {
+      executor.prepare(wave.plan);
+      // A run that was stopped leaves its completions behind.
+      while (executor.next_completion(queue)) {
+      }
+      ++queue;
+    }
+  }
+}
+
+bool Search::advance(Executor& executor, HostWork& host) {
+  if (waves_done_ == 0 && opening_.tasks() > 0) {
+    executor.run(opening_);
+  }
+  if (selection_ == Selection::cpu) {
+    merge_waves(executor, host, std::min(waves_done_ + waves_a_piece, wave_count_));
+  }
+  return waves_done_ < wave_count_;
+}
+
+void Search::merge_waves(Executor& executor, HostWork& host, std::uint64_t end) {
+  const auto start = [&](std::uint64_t number) {
+    if (number < end) {
+      Wave& wave = waves_[number % 2];
+      *wave.first.data() = number * wave_tiles_;
+      executor.start(wave.plan);
+    }
+  };
+  start(waves_done_);
+  start(waves_done_ + 1);
+  for (; waves_done_ < end; ++waves_done_) {
+    for (std::uint32_t tile = 0; tile < wave_tiles_; ++tile) {
+      const auto done = executor.next_completion(static_cast<int>(waves_done_ % 2));
+      if (!done) {
+        executor.finish();
+        throw Cancelled{};
+      }
+      host.run("merge a tile", [&] { merge(waves_[waves_done_ % 2].task, done->index); });
+    }
+    start(waves_done_ + 2);
+  }
+  executor.finish();
+}
+
+void Search::merge(const Tile& tile, std::uint32_t index) {
+  constexpr std::uint32_t run = 32;  // bounds that are tested together, and mostly all too large
+  const auto [first_row, first_column] = tile.corner(index);
+  const std::uint32_t count = tile.cloud.count;
+  const std::uint32_t columns = std::min<std::uint32_t>(Tile::columns, count - first_column);
+  const auto length = static_cast<int>(merged_.length);
+  for (std::uint32_t row = first_row; row < std::min(first_row + task_rows, count); ++row) {
+    const float* bounds =
+        tile.bounds + index * Tile::values + std::size_t{row - first_row} * Tile::columns;
+    Neighbour* list = &merged_.all[row * merged_.length];
+    float limit = squared_distance_of(list[length - 1]);
+    for (std::uint32_t first = 0; first < columns; first += run) {
+      int within = 0;
+      for (std::size_t c = 0; c < run; ++c) {
+        within += bounds[first + c] <= limit ? 1 : 0;
+      }
+      for (std::uint32_t c = first; within > 0 && c < std::min(first + run, columns); ++c) {
+        if (const std::uint32_t other = first_column + c; bounds[c] <= limit && other != row) {
+          float distance = 0;
+          kernels::squared_distances(points_.row(row), points_.row(other), 1, points_.stride,
+                                     &distance);
+          offer(list, length, neighbour(distance, other));
+          limit = squared_distance_of(list[length - 1]);
+        }
+      }
+    }
+  }
+}
+
+double Search::progress() const {
+  return wave_count_ > 0 ? static_cast<double>(waves_done_) / static_cast<double>(wave_count_) : 1;
+}
+
+std::uint64_t Search::tasks() const { return opening_.tasks() + wave_count_ * wave_tiles_; }
+
+Lists Search::lists() const {
+  return selection_ == Selection::cpu ? merged_ : Lists{merged_.length, selected_.read()};
+}
+
+}  // namespace cagtp::experiments::clustering

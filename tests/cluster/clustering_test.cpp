@@ -1,0 +1,263 @@
+#include <cmath>
+#include <numbers>
+
+#include <nlohmann/json.hpp>
+
+#include "engine/experiments/kmeans/starts.hpp"
+#include "engine/experiments/modes.hpp"
+#include "engine/experiments/trial.hpp"
+#include "engine/launches/launches.hpp"
+#include "tests/cluster/fixture.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/files.hpp"
+
+namespace cagtp::test {
+namespace {
+
+using namespace experiments;
+using Given = std::map<std::string, std::string>;
+
+/// One experiment on one dataset, with all that it has sent.
+struct Clusters {
+  Clusters(const std::string& experiment, const std::string& device, Dataset dataset,
+           const Given& given = {})
+      : trial{Choice{{.experiment = experiment, .device = device, .parameters = given}},
+              std::make_shared<Dataset>(std::move(dataset)), events, never} {}
+
+  /// The metrics of a run that must pass its check.
+  Metrics run(const std::string& mode = "device-queue") {
+    trial.measure({mode}, {1, 1});
+    const trace::ModeResult result = trial.result(mode);
+    EXPECT_TRUE(result.verified) << mode << ": " << result.problem;
+    return result.metrics;
+  }
+
+  [[nodiscard]] bool said(const std::string& words) const {
+    return std::ranges::any_of(events.of<trace::Notice>(), [&](const trace::Notice& notice) {
+      return notice.text.find(words) != std::string::npos;
+    });
+  }
+
+  Events events;
+  Interrupt never;
+  Trial trial;
+};
+
+/// Rows lie in turn on two circles about the origin.
+Dataset circles(std::size_t rows) {
+  const auto value = [&](std::size_t row, std::size_t column) {
+    const double angle =
+        2 * std::numbers::pi * static_cast<double>(row) / static_cast<double>(rows);
+    return (row % 2 == 0 ? 1 : 3) * (column == 0 ? std::cos(angle) : std::sin(angle));
+  };
+  return table_of(rows, 2, value, {"inner", "=outer"});
+}
+
+using Experiments = OnBothDevices;
+INSTANTIATE_TEST_SUITE_P(On, Experiments, both_devices, named_by_device);
+
+TEST_P(Experiments, AgreesWithScikitLearnOnPublicTables) {
+  const auto folder = shared_data();
+  if (!folder) {
+    GTEST_SKIP() << "CAGTP_TEST_DATA is not set";
+  }
+  const auto expected = nlohmann::json::parse(read_bytes(*folder / "expected.json"))["points"];
+  for (const auto& item : expected.items()) {
+    SCOPED_TRACE(item.key());
+    const auto& theirs = item.value();
+    Datasets datasets;
+    const Dataset dataset =
+        *datasets.open({.input = *folder / item.key(), .label = "last", .takes_table = true});
+    const auto ours = [&](const char* experiment, const Given& given) {
+      return Clusters{experiment, GetParam(), dataset, given}.run();
+    };
+    const Metrics means = ours("kmeans", {});
+    EXPECT_EQ(means.at("clusters"), theirs["k"]);
+    EXPECT_NEAR(means.at("inertia") / theirs["kmeans"]["inertia"].get<double>(), 1, 0.001);
+    EXPECT_NEAR(means.at("nmi"), theirs["kmeans"]["nmi"], 0.02);
+    EXPECT_NEAR(ours("spectral", {}).at("nmi"), theirs["spectral"]["nmi"], 0.02);
+    EXPECT_NEAR(ours("spectral", {{"itself", "excluded"}}).at("nmi"),
+                theirs["spectral"]["self_excluded"]["nmi"], 0.02);
+    if (theirs.contains("spectral_t4")) {
+      EXPECT_NEAR(ours("spectral", {{"neighbours", "4"}}).at("nmi"), theirs["spectral_t4"]["nmi"],
+                  0.02);
+    }
+  }
+}
+
+TEST_P(Experiments, IsTheSameInEveryModeAndFullyTraced) {
+  for (const char* selection : {"fused", "cpu"}) {
+    Clusters clusters{"spectral",
+                      GetParam(),
+                      blobs_of(900, 5, 3),
+                      {{"k", "4"}, {"starts", "2"}, {"selection", selection}}};
+    const Choice& choice = clusters.trial.choice();
+    const Metrics first = clusters.run();
+    std::uint32_t run = 0;
+    for (const auto& mode : modes_of(choice.device, choice.experiment)) {
+      if (mode.unavailable.empty()) {
+        SCOPED_TRACE(mode.name);
+        EXPECT_EQ(clusters.run(mode.name), first);
+        clusters.trial.trace(mode.name, {++run, 1}, {});
+        EXPECT_EQ(clusters.events.of<trace::RunEnd>().back().tasks,
+                  clusters.trial.result(mode.name).tasks);
+      }
+    }
+    const bool merges = std::ranges::any_of(
+        clusters.events.of<trace::Spans>(),
+        [](const auto& own) { return std::ranges::count(own.names, "merge a tile") > 0; });
+    EXPECT_EQ(merges, selection == std::string{"cpu"});
+  }
+}
+
+TEST_P(Experiments, SpansTwoProcessors) {
+  for (const char* selection : {"fused", "cpu"}) {
+    const Dataset dataset = blobs_of(2000, 5, 3, {"a", "b", "c"});
+    EXPECT_NEAR(Clusters("spectral", GetParam() + ",cpu:1", dataset, {{"selection", selection}})
+                    .run("queue")
+                    .at("nmi"),
+                1, 1e-12);
+  }
+}
+
+TEST_P(Experiments, SaysThatSeventeenPointsOfWhichNineDifferMakeNineClusters) {
+  for (const char* experiment : {"kmeans", "spectral"}) {
+    const auto value = [](std::size_t row, std::size_t) {
+      return 0.1 * static_cast<double>(row % 9);
+    };
+    Clusters clusters{experiment, GetParam(), table_of(17, 2, value), {{"k", "10"}}};
+    EXPECT_EQ(clusters.run().at("clusters"), 9);
+    EXPECT_TRUE(clusters.said("There are 9 clusters"));
+  }
+}
+
+TEST_P(Experiments, MovesTheCentreOfAnEmptyCluster) {
+  const Device on = device(GetParam());
+  const Dataset dataset = blobs_of(90, 1, 3, {"a", "b", "c"});
+  const Parameters parameters{kmeans_parameters(), {}};
+  Events events;
+  Interrupt never;
+  const experiments::Setup setup{on, parameters, &dataset, events, never};
+  const Points points = points_of(dataset, parameters);
+  std::vector<float> seeds(3 * points.stride);
+  seeds[points.stride] = 1e6F;
+  seeds[2 * points.stride] = 2e6F;
+  ClusterReport report{setup, points, 3};
+  Starts starts{setup, points, 3, seeds, report};
+  const auto grid = open_launches(Standard::grid, on, kmeans_tasks());
+  for (const Purpose purpose : {Purpose::check, Purpose::step}) {
+    starts.reset(*grid, purpose);
+    while (starts.advance(*grid)) {
+    }
+    const Outcome outcome = starts.check();
+    EXPECT_EQ(outcome.problem, "");
+    EXPECT_EQ(outcome.metrics.at("clusters"), 3);
+    EXPECT_NEAR(outcome.metrics.at("nmi"), 1, 1e-12);
+  }
+}
+
+TEST(Spectral, SeparatesCirclesThatKMeansCuts) {
+  EXPECT_NEAR(Clusters("spectral", "cpu:2", circles(200)).run().at("nmi"), 1, 1e-12);
+  EXPECT_LT(Clusters("kmeans", "cpu:2", circles(200)).run().at("nmi"), 0.1);
+}
+
+TEST(Spectral, CountsThePointItselfUnlessTold) {
+  // On each circle the nearest are one chord away, twice, and then a longer one.
+  const auto mean = [](const Given& given) {
+    return Clusters{"spectral", "cpu:1", circles(200), given}.run().at("mean_distance");
+  };
+  const auto chord = [](int places) { return 4 * std::sin(places * std::numbers::pi / 100); };
+  EXPECT_NEAR(mean({{"neighbours", "3"}}), chord(1), 1e-6);
+  EXPECT_NEAR(mean({{"neighbours", "3"}, {"itself", "excluded"}}), (2 * chord(1) + chord(2)) / 3,
+              1e-6);
+  EXPECT_TRUE(refuses([&] { mean({{"neighbours", "1"}}); }, {"itself"}));
+  EXPECT_TRUE(refuses([&] { mean({{"neighbours", "201"}}); }, {"only 200"}));
+}
+
+TEST(Spectral, SaysWhenTheGraphHasMorePiecesThanClusters) {
+  Clusters clusters{"spectral", "cpu:2", blobs_of(600, 2, 30), {{"k", "3"}}};
+  EXPECT_EQ(clusters.run().at("pieces"), 30);
+  EXPECT_TRUE(clusters.said("30 pieces"));
+}
+
+TEST(Spectral, IsWrongIfTheEigenvectorsHaveNotConverged) {
+  Clusters clusters{"spectral", "cpu:1", circles(200), {{"k", "4"}, {"passes", "1"}}};
+  clusters.trial.measure({"grid"}, {1, 1});
+  EXPECT_NE(clusters.trial.result("grid").problem.find("more passes"), std::string::npos);
+}
+
+TEST(Spectral, LeavesOutNoDataAndBadBandsOfAScene) {
+  // Bands: the signal, and noise that is marked as bad. Pixel 2 has no data and pixel 7 no label.
+  data::Scene scene{.name = "holes", .rows = 1, .columns = 8, .bands = 2};
+  scene.values = {0, 900, 1, 0, -9, 0, 2, 500, 50, 900, 51, 0, 52, 500, 53, 0};
+  scene.bad_bands = {1};
+  scene.no_data = -9;
+  const data::GroundTruth truth{1, 8, {14, 14, 14, 14, 3, 3, 3, 0}};
+  Clusters clusters{"spectral",
+                    "cpu:1",
+                    {scene, truth},
+                    {{"k", "2"}, {"neighbours", "3"}, {"pixels", "labelled"}}};
+  clusters.run();
+  EXPECT_EQ(clusters.trial.class_map().classes,
+            (std::vector<std::uint16_t>{14, 14, 0, 14, 3, 3, 3, 0}));
+  EXPECT_TRUE(clusters.said("1 of 2 bands"));
+  EXPECT_TRUE(clusters.said("1 of 8 pixels"));
+}
+
+TEST(Spectral, StepShowsEachPhaseAndThenColoursThePoints) {
+  Clusters clusters{"spectral", "cpu:2", circles(200), {{"starts", "1"}}};
+  for (std::uint32_t step = 1; step <= 4; ++step) {
+    clusters.trial.step("queue", {step, step}, {});
+  }
+  const auto scatters = clusters.events.of<trace::Scatter>();
+  ASSERT_EQ(scatters.size(), 4);
+  EXPECT_TRUE(scatters[1].caption.ends_with("edges in 2 pieces"));
+  EXPECT_TRUE(scatters[2].groups.empty());
+  EXPECT_TRUE(scatters[3].caption.starts_with("Start 1, iteration 1:"));
+  EXPECT_EQ(scatters[3].groups, scatters[3].truth);
+  EXPECT_EQ(clusters.events.of<trace::HeatMap>().back().values,
+            (std::vector<double>{100, 0, 0, 100}));
+}
+
+TEST(Tables, SaveTheirClustersOrNeighboursAsCsv) {
+  const TemporaryFolder folder;
+  const std::array values{0.0, 10.0, 1.0, 13.0};
+  const Dataset dataset =
+      table_of(4, 1, [&](auto row, auto) { return values.at(row); }, {"low", "=high"});
+  Clusters means{"kmeans", "cpu:1", dataset};
+  means.run();
+  means.trial.save(folder.path() / "a.CSV");
+  EXPECT_EQ(read_bytes(folder.path() / "a.CSV"),
+            "row,cluster,label\n1,1,low\n2,2,\"'=high\"\n3,1,low\n4,2,\"'=high\"\n");
+  Clusters near{"spectral", "cpu:1", dataset, {{"neighbours", "2"}, {"until", "neighbours"}}};
+  near.run();
+  near.trial.save(folder.path() / "b.csv");
+  EXPECT_EQ(read_bytes(folder.path() / "b.csv"),
+            "point,rank,neighbour,distance\n1,1,3,1\n2,1,4,3\n3,1,1,1\n4,1,2,3\n");
+}
+
+TEST(Tables, WarnOfRangesThatDifferUntilTheyAreScaled) {
+  // The labels follow the narrow feature.
+  const auto value = [](std::size_t row, std::size_t column) {
+    return static_cast<double>(column == 0 ? row % 2 : row / 2 * 100);
+  };
+  const Dataset dataset = table_of(40, 2, value, {"a", "b"});
+  Clusters plain{"kmeans", "cpu:1", dataset};
+  EXPECT_LT(plain.run().at("nmi"), 0.1);
+  EXPECT_TRUE(plain.said("differ widely in range"));
+  Clusters scaled{"kmeans", "cpu:1", dataset, {{"scale", "range"}}};
+  EXPECT_NEAR(scaled.run().at("nmi"), 1, 1e-12);
+  EXPECT_FALSE(scaled.said("differ widely in range"));
+}
+
+TEST(Tables, KeepDifferencesThatAreSmallBesideTheValues) {
+  // Seconds since 1970, which FP32 holds only to 128.
+  const auto time = [](std::size_t row, std::size_t) {
+    return 1.7e9 + static_cast<double>(row % 2 * 10 + row / 2);
+  };
+  EXPECT_NEAR(Clusters("kmeans", "cpu:1", table_of(4, 1, time), {{"k", "2"}}).run().at("inertia"),
+              1, 1e-9);
+}
+
+}  // namespace
+}  // namespace cagtp::test
