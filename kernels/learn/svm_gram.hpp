@@ -90,7 +90,8 @@ struct Function {
 #if defined(__CUDA_ARCH__)
     return __expf(-exponent);
 #else
-    return std::exp(-exponent);
+    // Subnormal numbers, and products that become them, are slow on a CPU.
+    return exponent > 60 ? 0 : std::exp(-exponent);
 #endif
   }
 

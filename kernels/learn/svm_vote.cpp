@@ -39,15 +39,18 @@ void Weigh::run_on_cpu(Core& core) const {
 void Vote::run_on_cpu(Core& core) const { run(core); }
 
 void Score::run_on_cpu(Core& core) const {
-  // The matrix is symmetric, and a core reads a row faster than a column.
-  count_votes(core, [&](int sample, std::uint32_t from, std::uint32_t to) {
+  const int from = first_sample(core.index());
+  for (int sample = from; sample < std::min(end, from + threads); ++sample) {
+    // The matrix is symmetric, and a core reads a row faster than a column.
     const float* const row = kernel + std::ptrdiff_t{sample} * stride;
-    double sum = 0;
-    for (std::uint32_t m = from; m < to; ++m) {
-      sum += variables[m].weight * row[columns[m]];
-    }
-    return sum;
-  });
+    winners[sample] = winner_by([&](std::uint32_t member, std::uint32_t to) {
+      double sum = 0;
+      for (; member < to; ++member) {
+        sum += variables[member].weight * row[columns[member]];
+      }
+      return sum;
+    });
+  }
 }
 
 }  // namespace cagtp::kernels::svm

@@ -82,18 +82,59 @@ __device__ void Weigh::run(Block& block) const {
   }
 }
 
+/// Few members have a weight. A warp lists those first, so that it waits for many values at once.
 template <class Block>
 __device__ void Score::run(Block& block) const {
-  count_votes(block, [&](int sample, std::uint32_t from, std::uint32_t to) {
+  constexpr int at_once = 16;
+  const int thread = dense::fresh_thread(block);
+  const int lane = thread % 32;
+  const int sample = first_sample(block.index()) + thread;
+  if (sample - lane >= end) {
+    return;
+  }
+  Terms& terms = block.template shared<Terms>()[thread / 32];
+  const float* const values = kernel + min(sample, end - 1);
+  const std::uint8_t winner = winner_by([&](std::uint32_t from, std::uint32_t to) {
     double sum = 0;
-#pragma unroll 16
-    for (std::uint32_t m = from; m < to; ++m) {
-      const double weight = variables[m].weight;
-      const float* const row = kernel + std::ptrdiff_t{columns[m]} * stride;
-      sum += weight * (weight != 0 ? row[sample] : 0.0F);
+    for (; from < to; from += Terms::most) {
+      double weight[Terms::most / 32];
+      std::uint32_t column[Terms::most / 32];
+#pragma unroll
+      for (int k = 0; k < Terms::most / 32; ++k) {
+        const std::uint32_t member = from + 32 * k + lane;
+        weight[k] = member < to ? variables[member].weight : 0;
+        column[k] = member < to ? columns[member] : 0;
+      }
+      int count = 0;
+#pragma unroll
+      for (int k = 0; k < Terms::most / 32; ++k) {
+        const unsigned listed = __ballot_sync(~0U, weight[k] != 0);
+        if (weight[k] != 0) {
+          const int place = count + __popc(listed & ((1U << lane) - 1));
+          terms.weights[place] = weight[k];
+          terms.columns[place] = column[k];
+        }
+        count += __popc(listed);
+      }
+      __syncwarp();
+      for (int at = 0; at < count; at += at_once) {
+        float value[at_once];
+#pragma unroll
+        for (int i = 0; i < at_once; ++i) {
+          value[i] = values[std::ptrdiff_t{terms.columns[min(at + i, count - 1)]} * stride];
+        }
+#pragma unroll
+        for (int i = 0; i < at_once; ++i) {
+          sum += (at + i < count ? terms.weights[at + i] : 0) * value[i];
+        }
+      }
+      __syncwarp();
     }
     return sum;
   });
+  if (sample < end) {
+    winners[sample] = winner;
+  }
 }
 
 }  // namespace cagtp::kernels::svm

@@ -117,6 +117,14 @@ struct Score {
   static constexpr int threads = block_threads;
   static constexpr int registers = 255;
 
+  /// A warp's list of the members that have a weight.
+  struct Terms {
+    static constexpr int most = 256;
+    double weights[most];
+    std::uint32_t columns[most];
+  };
+  static constexpr int shared_bytes = threads / 32 * sizeof(Terms);
+
   const float* kernel;           // square, over all samples
   const std::uint32_t* starts;   // of each pair's members, and their end
   const std::uint32_t* columns;  // from those starts
@@ -131,24 +139,25 @@ struct Score {
 
   [[nodiscard]] int tasks() const { return dense::pieces(end - begin, threads); }
 
-  /// decide(sample, from, to) sums weight × kernel over a range of members.
-  template <class Block, class Decide>
-  CAGTP_HOST_DEVICE void count_votes(Block& block, Decide decide) const {
-    const int from = begin + (static_cast<int>(block.index()) - first) * threads;
-    for (int s = from + block.thread(); s < end && s < from + threads; s += block.threads()) {
-      std::uint8_t votes[max_classes];
-      for (int own = 0; own < classes; ++own) {
-        votes[own] = 0;
-      }
-      int winner = 0;
-      for (int a = 0, pair = 0; a < classes; ++a) {
-        for (int b = a + 1; b < classes; ++b, ++pair) {
-          ++votes[decide(s, starts[pair], starts[pair + 1]) > status[pair].rho() ? a : b];
-        }
-        winner = votes[a] > votes[winner] ? a : winner;
-      }
-      winners[s] = static_cast<std::uint8_t>(winner);
+  [[nodiscard]] CAGTP_HOST_DEVICE int first_sample(std::uint32_t index) const {
+    return begin + (static_cast<int>(index) - first) * threads;
+  }
+
+  /// decide(from, to) sums weight × kernel over a range of members, for one sample.
+  template <class Decide>
+  CAGTP_HOST_DEVICE std::uint8_t winner_by(Decide decide) const {
+    std::uint8_t votes[max_classes];
+    for (int own = 0; own < classes; ++own) {
+      votes[own] = 0;
     }
+    int winner = 0;
+    for (int a = 0, pair = 0; a < classes; ++a) {
+      for (int b = a + 1; b < classes; ++b, ++pair) {
+        ++votes[decide(starts[pair], starts[pair + 1]) > status[pair].rho() ? a : b];
+      }
+      winner = votes[a] > votes[winner] ? a : winner;
+    }
+    return static_cast<std::uint8_t>(winner);
   }
 
   template <class Block>

@@ -294,6 +294,7 @@ TEST(ModelText, IsRefusedWithItsCause) {
            {with("polynomial", "sigmoid"), "sigmoid"},
            {with("gamma 0.5\n", ""), "no line gamma"},
            {with("gamma 0.5", "gamma 0,5"), "line 4"},
+           {with("label 1 -1", "label 1 1"), "same label"},
            {with("nr_class 2", "nr_class 3"), "3 classes need 3"},
            {with("nr_class 2", "nr_class 99999"), "2 to 256"},
            {with("total_sv 2", "total_sv 2000000000"), "add up to 2"},

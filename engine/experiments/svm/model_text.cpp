@@ -154,6 +154,9 @@ class Reader {
       refuse(fmt::format("has total_sv {}, but its nr_sv add up to {}. Save the model again.",
                          total_, sum));
     }
+    if (std::set(model_.labels.begin(), model_.labels.end()).size() != classes_) {
+      refuse("has the same label for two classes. Save the model again.");
+    }
     if (type == Kernel::Type::rbf && model_.kernel.gamma < 0) {
       refuse("has a negative gamma, which the RBF kernel cannot take.");
     }
