@@ -23,6 +23,7 @@ struct Arguments {
   ui::StartupOptions startup;
   std::optional<QSize> size;
   std::string theme;
+  bool enlarge = false;
 };
 
 trace::Time fromMicroseconds(double microseconds) { return std::llround(microseconds * 1000); }
@@ -36,12 +37,15 @@ void declare(CLI::App& app, Arguments& arguments) {
   };
   app.set_version_flag("--version", CAGTP_VERSION);
   addPath("file", startup.file,
-          "A .cagtp trace to show and follow, or a dataset: .mat, .npy, .mtx or .mtx.gz");
+          "A .cagtp trace to show and follow, or a scene, a table or a matrix");
   app.add_option("--run", settings.experiment, "Run this experiment at once (see: cagtp list)");
   app.add_option("--device", settings.device, "cpu, cpu:N, cuda:0, or several with commas");
   app.add_option("--mode", settings.mode, "The pool's variant (default: queue)");
   app.add_option("--against", settings.against, "A standard mode, fastest (the default) or none");
   app.add_option("--labels", settings.labels, "The dataset's ground truth");
+  app.add_option("--test", settings.test, "A second table, to score on");
+  app.add_option("--split", settings.split, "A scene's mask: 0 unused, 1 training, 2 test");
+  app.add_flag("--enlarge", arguments.enlarge, "Give the Result view the whole window");
   app.add_option_function<std::vector<std::string>>(
          "--set",
          [&settings](const std::vector<std::string>& assignments) {
@@ -108,6 +112,9 @@ int show(const Arguments& arguments) {
     window.restoreLayout();
   }
   window.show();
+  if (arguments.enlarge) {
+    window.enlargeResult();
+  }
 
   const ui::Startup startup{arguments.startup, workspace, window};
   QObject::connect(&startup, &ui::Startup::finished, [](int status, const QString& problem) {

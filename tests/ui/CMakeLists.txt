@@ -15,5 +15,6 @@ function(cagtp_ui_test name)
 endfunction()
 
 cagtp_ui_test(matrix)
+cagtp_ui_test(results)
 cagtp_ui_test(views)
 cagtp_ui_test(window)

@@ -15,6 +15,9 @@
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/details/details_view.hpp"
+#include "ui/result/page_panel.hpp"
+#include "ui/result/plot_panel.hpp"
+#include "ui/result/result_view.hpp"
 #include "ui/timeline/timeline_canvas.hpp"
 #include "ui/window/main_window.hpp"
 
@@ -87,6 +90,11 @@ class Studio : public ui::Workspace {
       }
     }
     return {};
+  }
+
+  /// What the Result view's first panel draws, or null.
+  [[nodiscard]] trace::PlotPtr plot() const {
+    return window->result().panel(0).findChild<ui::PlotPanel*>()->currentPlot();
   }
 
   [[nodiscard]] ui::TimelineCanvas& timeline() const { return find<ui::TimelineCanvas>(); }

@@ -11,7 +11,6 @@
 #include "tests/ui/studio.hpp"
 #include "ui/occupancy/sm_grid.hpp"
 #include "ui/result/picture_strip.hpp"
-#include "ui/result/plot_panel.hpp"
 #include "ui/result/result_view.hpp"
 #include "ui/timeline/painting.hpp"
 
@@ -235,7 +234,7 @@ class ViewsTest : public QObject {
     studio_->drop({write(gpu_pass({.sms = 2, .batches = 2}))});
     EVENTUALLY(studio_->banner("problem").isEmpty());
     QCOMPARE(studio_->taskCount(), 100);
-    QCOMPARE(studio_->find<PlotPanel>().currentPlot()->title, "Inertia");
+    QCOMPARE(studio_->plot()->title, "Inertia");
     QCOMPARE(studio_->find<QLabel>("headline").text(), "A constructed headline.");
     studio_->trigger("closeTrace");
     QVERIFY(studio_->runs().empty() && studio_->banner("source").isEmpty());

@@ -12,6 +12,7 @@
 #include <QToolBar>
 #include <QToolButton>
 #include <algorithm>
+#include <array>
 #include <csignal>
 #include <memory>
 
@@ -20,7 +21,6 @@
 #include "ui/device/device_view.hpp"
 #include "ui/occupancy/sm_grid.hpp"
 #include "ui/result/picture_strip.hpp"
-#include "ui/result/plot_panel.hpp"
 
 namespace cagtp::ui {
 
@@ -255,13 +255,77 @@ class WindowTest : public QObject {
 
     QTest::mouseClick(&pictures(), Qt::LeftButton, {},
                       pictures().pictureRect(Role::scene).topLeft() + QPoint{2, 2});
-    EVENTUALLY(studio_->find<PlotPanel>().currentPlot() != nullptr);
-    QCOMPARE(studio_->find<PlotPanel>().currentPlot()->series.at(0).y,
-             (std::vector<double>{1, 2, 3, 4}));
+    EVENTUALLY(studio_->plot() != nullptr);
+    QCOMPARE(studio_->plot()->series.at(0).y, (std::vector<double>{1, 2, 3, 4}));
 
     studio_->trigger("builtInDataset");
     EVENTUALLY(settled());
     QCOMPARE(pictures().picture(Role::scene)->rows, 145);
+  }
+
+  void chosenBandsOutliveAVisitToAnotherExperiment() {
+    const trace::ImagePtr usual = pictures().picture(Role::scene);
+    for (const int band : {100, 110, 120}) {
+      studio_->find<QSpinBox>("band:0").setValue(band);
+    }
+    studio_->controller.setExperiment("dispatch");
+    studio_->controller.setExperiment("kmeans");
+    EVENTUALLY(settled());
+    studio_->session.refresh();
+    const trace::ImagePtr chosen = pictures().picture(Role::scene);
+    QVERIFY2(chosen->caption.starts_with("Bands 120,"), chosen->caption.c_str());
+    std::array<int, 3> changed{};
+    for (std::size_t at = 0; at < chosen->pixels.size(); ++at) {
+      changed[at % 3] += chosen->pixels[at] != usual->pixels[at] ? 1 : 0;
+    }
+    QVERIFY(changed[0] > 10'000 && changed[1] == 0 && changed[2] == 0);
+
+    studio_->drop({writeArray("scene.npy", "6, 5, 4", 120)});
+    EVENTUALLY(settled());
+    QCOMPARE(studio_->banner("problem"), "");
+    QCOMPARE(studio_->find<QSpinBox>("band:0").maximum(), 4);
+  }
+
+  void aTableOpensOnceItsLabelsAreNamedAndItsResultsSave() {
+    const auto write = [&](const QString& name, const QByteArray& rows) {
+      QFile file{studio_->folder.filePath(name)};
+      file.open(QIODevice::WriteOnly);
+      file.write("kind,x,y\n" + rows);
+      return file.fileName();
+    };
+    const QString train = write("a.csv", "cat,0,0\ncat,0,1\ncat,1,0\ndog,3,3\ndog,3,2\ndog,2,3\n");
+    const QString test = write("b.csv", "dog,3,3\ndog,0,0\n");
+    studio_->controller.setExperiment("svm");
+    studio_->controller.setAgainst("none");
+    studio_->drop({test, train});
+    EVENTUALLY(settled());
+    QVERIFY(studio_->banner("problem").contains("a.csv"));
+    studio_->controller.setParameter("label", "kind");
+    EVENTUALLY(settled());
+    QVERIFY(pictures().isEmpty());
+    QCOMPARE(studio_->banner("problem"), "");
+    QCOMPARE(studio_->find<QToolButton>("file:Test table").text(), "b.csv ▾");
+    QVERIFY(!studio_->find<QAction>("saveResult").isEnabled());
+
+    studio_->trigger("run");
+    EVENTUALLY(settled());
+    const trace::Results results = studio_->session.shown().results;
+    QCOMPARE(results.tables.at(0)->rows.at(3), (std::vector<std::string>{"dog", "3", "3"}));
+    QCOMPARE(results.heat_maps.at(0)->values, (std::vector<double>{0, 0, 1, 1}));
+    const QString model = studio_->folder.filePath("pets.model");
+    choose("save:.model", model);
+    EVENTUALLY(settled());
+    QVERIFY(QFile::exists(model) && studio_->find<QLabel>("status").text() == "Wrote " + model);
+    studio_->drop({model});
+    QCOMPARE(studio_->find<QToolButton>("parameter:model").text(), "pets.model ▾");
+
+    studio_->controller.setExperiment("cholesky");
+    studio_->controller.setExperiment("svm");
+    EVENTUALLY(settled());
+    QCOMPARE(text(studio_->controller.settings().test), test);
+    studio_->trigger("builtInDataset");
+    EVENTUALLY(settled());
+    QVERIFY(!pictures().isEmpty() && studio_->find<QToolButton>("file:Split mask").isVisible());
   }
 
   void aLoopTakesANewDatasetAndOutlivesABadOne() {

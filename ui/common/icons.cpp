@@ -90,6 +90,12 @@ void drawGlyph(QPainter& painter, Glyph glyph, const QColor& color) {
       stroke({{5, 11}, {8, 14}, {11, 11}});
       stroke({{3, 8}, {13, 8}});
       break;
+    case Glyph::enlarge:
+      stroke({{2, 6}, {2, 2}, {6, 2}});
+      stroke({{10, 2}, {14, 2}, {14, 6}});
+      stroke({{14, 10}, {14, 14}, {10, 14}});
+      stroke({{6, 14}, {2, 14}, {2, 10}});
+      break;
     case Glyph::close:
       stroke({{4, 4}, {12, 12}});
       stroke({{12, 4}, {4, 12}});

@@ -50,7 +50,7 @@ QVariant TableModel::data(const QModelIndex& index, int role) const {
     case Qt::FontRole: {
       QFont bold;
       bold.setBold(true);
-      return row.cells.size() == 1 ? bold : QVariant{};
+      return row.cells.size() == 1 && table_.columns.size() > 1 ? bold : QVariant{};
     }
     default:
       return {};
@@ -65,8 +65,8 @@ QVariant TableModel::headerData(int section, Qt::Orientation orientation, int ro
 }
 
 QVariant TableModel::alignment(int column) const {
-  return static_cast<int>(Qt::AlignVCenter |
-                          (table_.numeric && column > 0 ? Qt::AlignRight : Qt::AlignLeft));
+  const bool numeric = table_.numeric && column > 0 && !table_.worded.contains(column);
+  return static_cast<int>(Qt::AlignVCenter | (numeric ? Qt::AlignRight : Qt::AlignLeft));
 }
 
 QTableView* tableView(TableModel* model) {
@@ -95,7 +95,7 @@ QTableView* tableView(TableModel* model) {
     }
     view->clearSpans();
     for (std::size_t row = 0; row < table.rows.size(); ++row) {
-      if (table.rows[row].cells.size() == 1) {
+      if (table.rows[row].cells.size() == 1 && table.columns.size() > 1) {
         view->setSpan(static_cast<int>(row), 0, 1, model->columnCount({}));
       }
     }

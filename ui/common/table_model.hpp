@@ -20,6 +20,7 @@ struct Table {
   QStringList columns;
   bool numeric = false;  // in every column but the first
   std::vector<Row> rows;
+  QList<int> worded;  // columns of a numeric table that hold words all the same
   bool operator==(const Table&) const = default;
 };
 

@@ -46,6 +46,8 @@ QString styleSheetOf(const Theme& t) {
   QString sheet = R"(
     QMainWindow::separator { background: @window; width: 5px; height: 5px; }
     QMainWindow::separator:hover { background: @accent; }
+    QSplitter::handle { background: transparent; }
+    QSplitter::handle:pressed { background: @accent; }
     QToolBar { border: none; spacing: 2px; padding: 2px 4px; background: @window; }
     QToolBar::separator { background: @line; width: 1px; margin: 5px 6px; }
     QToolButton { border: 1px solid transparent; border-radius: 4px; padding: 2px 4px; }
@@ -70,6 +72,7 @@ QString styleSheetOf(const Theme& t) {
     QScrollBar::handle { background: @line; border-radius: 3px; margin: 2px;
                          min-width: 6px; min-height: 6px; }
     QScrollBar::handle:vertical { min-height: 24px; }
+    QScrollBar::handle:horizontal { min-width: 24px; }
     QScrollBar::handle:hover { background: @muted; }
     QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
     QScrollBar::add-page, QScrollBar::sub-page { background: transparent; }
@@ -145,6 +148,13 @@ QColor classColor(int value) {
   const int round = (value - 1) / static_cast<int>(colors.size());
   return QColor{colors[static_cast<std::size_t>(value - 1) % colors.size()]}.darker(100 +
                                                                                     round % 4 * 25);
+}
+
+QColor rampColor(double share) {
+  static constexpr std::array<QRgb, 5> stops{0x440154, 0x3b528b, 0x21918c, 0x5ec962, 0xfde725};
+  const double place = std::clamp(share, 0.0, 1.0) * (stops.size() - 1);
+  const std::size_t below = std::min(static_cast<std::size_t>(place), stops.size() - 2);
+  return mix(stops[below], stops[below + 1], place - static_cast<double>(below));
 }
 
 QColor inkOn(const QColor& background) {

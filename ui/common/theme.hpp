@@ -31,6 +31,8 @@ QColor kindColor(int index);
 QColor modeColor(const std::string& name, int fallback);
 /// A class of a map, from 1.
 QColor classColor(int value);
+/// A quantity from 0 to 1, dark violet to yellow. Lightness rises throughout.
+QColor rampColor(double share);
 /// Black or white, whichever can be read on `background`.
 QColor inkOn(const QColor& background);
 QColor mix(const QColor& from, const QColor& to, double share);
@@ -52,6 +54,7 @@ enum class Glyph {
   zoomOut,
   fit,
   lanes,
+  enlarge,
   close
 };
 

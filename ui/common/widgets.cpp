@@ -2,6 +2,7 @@
 
 #include <QHBoxLayout>
 #include <QHelpEvent>
+#include <QMenu>
 #include <QPainter>
 #include <QScrollArea>
 #include <QStyle>
@@ -74,6 +75,12 @@ QToolButton* framedButton(const QString& text) {
   return button;
 }
 
+void attachMenu(QToolButton* button, QMenu* menu) {
+  QObject::connect(button, &QToolButton::clicked, menu, [menu, button] {
+    menu->popup(button->mapToGlobal(button->rect().bottomLeft()));
+  });
+}
+
 QFont smallFont(const QWidget& widget) {
   QFont font = widget.font();
   font.setPointSizeF(QFontInfo{font}.pointSizeF() * 0.88);
@@ -87,6 +94,12 @@ void paintHint(QPainter& painter, const QRect& area, const QString& hint) {
 
 void showTip(QWidget* widget, const QPoint& globalPosition, const QString& text) {
   QToolTip::showText(globalPosition, plainTip(text), widget);
+}
+
+QPoint arrowOf(const QKeyEvent& event) {
+  const auto pressed = [key = event.key()](Qt::Key which) { return key == which ? 1 : 0; };
+  return {pressed(Qt::Key_Right) - pressed(Qt::Key_Left),
+          pressed(Qt::Key_Down) - pressed(Qt::Key_Up)};
 }
 
 ElidedLabel::ElidedLabel() {
@@ -124,7 +137,7 @@ void Legend::setMostLines(int lines) {
 bool Legend::event(QEvent* event) {
   if (event->type() == QEvent::Resize) {
     fitHeight();
-  } else if (event->type() == QEvent::ToolTip) {
+  } else if (event->type() == QEvent::ToolTip && toolTip().isEmpty()) {
     QString rows;
     for (const Entry& entry : entries_) {
       rows += QString{"<span style='color:%1'>■</span> %2\n"}.arg(entry.fill.name(),
@@ -150,6 +163,9 @@ void Legend::paintEvent(QPaintEvent*) {
     painter.setPen(theme().muted);
     painter.drawText(box.adjusted(swatch + swatchGap, 0, entryGap, 0),
                      Qt::AlignVCenter | Qt::TextSingleLine, entry.name);
+    if (entry.struck) {
+      painter.drawLine(mark.right() + swatchGap, mark.center().y(), box.right(), mark.center().y());
+    }
   }
   if (!boxes.empty() && boxes.size() < entries_.size()) {
     painter.drawText(boxes.back()

@@ -7,6 +7,8 @@
 #include <functional>
 #include <vector>
 
+class QKeyEvent;
+class QMenu;
 class QPainter;
 class QScrollArea;
 class QToolButton;
@@ -24,12 +26,17 @@ void showText(QLabel* label, const QString& text);
 void makePanel(QWidget* widget);
 QScrollArea* scrolling(QWidget* content);
 QToolButton* framedButton(const QString& text);
+/// Makes a click on the button open the menu beneath it.
+void attachMenu(QToolButton* button, QMenu* menu);
 
 QFont smallFont(const QWidget& widget);
 /// Says, in the middle of an empty view, what to do.
 void paintHint(QPainter& painter, const QRect& area, const QString& hint);
 /// Shows plain text at the mouse, or hides the tooltip if there is none.
 void showTip(QWidget* widget, const QPoint& globalPosition, const QString& text);
+
+/// One step in the direction of an arrow key, and none for another key.
+QPoint arrowOf(const QKeyEvent& event);
 
 /// One line that is cut to its width, with the whole text as its tooltip.
 class ElidedLabel : public QLabel {
@@ -48,6 +55,7 @@ class Legend : public QWidget {
     QString name;
     QColor fill;
     QColor outline;
+    bool struck = false;
     bool operator==(const Entry&) const = default;
   };
 
@@ -58,10 +66,10 @@ class Legend : public QWidget {
  protected:
   bool event(QEvent* event) override;
   void paintEvent(QPaintEvent* event) override;
-
- private:
   /// The places of the entries that fit.
   [[nodiscard]] std::vector<QRect> places() const;
+
+ private:
   void fitHeight();
 
   std::vector<Entry> entries_;

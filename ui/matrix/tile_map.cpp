@@ -156,9 +156,7 @@ void TileMap::mousePressEvent(QMouseEvent* event) {
 }
 
 void TileMap::keyPressEvent(QKeyEvent* event) {
-  const auto pressed = [key = event->key()](Qt::Key which) { return key == which ? 1 : 0; };
-  const QPoint move{pressed(Qt::Key_Right) - pressed(Qt::Key_Left),
-                    pressed(Qt::Key_Down) - pressed(Qt::Key_Up)};
+  const QPoint move = arrowOf(*event);
   if (move.isNull()) {
     event->ignore();
     return;

@@ -1,8 +1,6 @@
 #include "ui/model/controller.hpp"
 
-#include <QRegularExpression>
 #include <algorithm>
-#include <tuple>
 #include <utility>
 
 #include "ui/common/text.hpp"
@@ -10,24 +8,22 @@
 namespace cagtp::ui {
 namespace {
 
+constexpr auto usualExperiment = "kmeans";
+
 void defaultTo(std::string& field, const std::string& value) {
   if (field.empty()) {
     field = value;
   }
 }
 
-std::pair<std::string, std::string> datasetOf(const trace::Settings& settings) {
-  return {settings.input, settings.labels};
+/// These change what a file is read as.
+bool shapesReading(const std::string& parameter) {
+  return parameter == "label" || parameter == "variable";
 }
 
-/// The ending decides where it can. A .npy file may hold either kind.
-std::string kindOfFile(const std::string& path, const std::string& otherwise) {
-  static const QRegularExpression matrix{R"(\.(mtx|mm)(\.gz)?$)",
-                                         QRegularExpression::CaseInsensitiveOption};
-  if (matrix.match(text(path)).hasMatch()) {
-    return "matrix";
-  }
-  return text(path).endsWith(".mat", Qt::CaseInsensitive) ? "scene" : otherwise;
+/// What learns only from scenes trains for seconds or minutes, and a comparison repeats all that.
+bool trainsLong(const trace::ExperimentInfo* experiment) {
+  return experiment != nullptr && experiment->takes_split && !experiment->takes_table;
 }
 
 }  // namespace
@@ -41,14 +37,23 @@ Controller::Controller(ServerOptions options, Session& session)
 void Controller::connectToServer(const trace::Settings& wanted) {
   settings_ = wanted;
   defaultTo(settings_.mode, "queue");
+  otherAgainst_ = wanted.against.empty() ? "none" : wanted.against;
   defaultTo(settings_.against, "fastest");
   send(Verb::describe);
 }
 
-const trace::ExperimentInfo* Controller::experiment() const {
-  const auto& all = catalog_.experiments;
-  const auto found = std::ranges::find(all, settings_.experiment, &trace::ExperimentInfo::name);
-  return found == all.end() ? nullptr : &*found;
+const trace::ExperimentInfo* Controller::experiment() const { return infoOf(settings_.experiment); }
+
+std::string Controller::parameter(const std::string& name) const {
+  if (const auto given = settings_.parameters.find(name); given != settings_.parameters.end()) {
+    return given->second;
+  }
+  const trace::ParameterInfo* declared = parameterOf(experiment(), name);
+  return declared != nullptr ? declared->default_value : "";
+}
+
+bool Controller::takesRegion() const {
+  return settings_.device.starts_with("fpga") && parameterOf(experiment(), "region") != nullptr;
 }
 
 std::vector<const trace::DeviceInfo*> Controller::devices() const {
@@ -100,13 +105,17 @@ void Controller::chooseExperiment(const std::string& name) {
     stop();
   }
   parametersByExperiment_[settings_.experiment] = settings_.parameters;
+  if (trainsLong(experiment()) != trainsLong(infoOf(name))) {
+    std::swap(settings_.against, otherAgainst_);
+  }
+  refused_.reset();
   settings_.experiment = name;
   settings_.parameters = parametersByExperiment_[name];
   keepModesAvailable();
   if (const std::string kind = inputKind(name); !kind.empty()) {
     experimentByKind_[kind] = name;
     if (std::exchange(kind_, kind) != kind) {
-      std::tie(settings_.input, settings_.labels) = acceptedByKind_[kind];
+      acceptedByKind_[kind].putInto(settings_);
     }
   }
 }
@@ -128,33 +137,43 @@ void Controller::setAgainst(const std::string& mode) {
 }
 
 void Controller::setParameter(const std::string& name, const std::optional<std::string>& value) {
+  const std::string before = parameter(name);
   if (value) {
     settings_.parameters[name] = *value;
   } else {
     settings_.parameters.erase(name);
   }
-  apply();
+  if (shapesReading(name) && parameter(name) != before && !activity()) {
+    session_.startAfresh(takesDataset());
+    setDataset(refused_.value_or(DatasetPaths::of(settings_)));
+  } else {
+    apply();
+  }
 }
 
 void Controller::resetParameters() {
+  const bool readsAnew = std::ranges::any_of(
+      settings_.parameters, [](const auto& changed) { return shapesReading(changed.first); });
   settings_.parameters.clear();
-  apply();
+  readsAnew && !activity() ? showDataset() : apply();
 }
 
-void Controller::setDataset(const std::string& input, const std::string& labels) {
-  const std::string kind = kindOfFile(input, labels.empty() ? kind_ : "scene");
-  const bool moves = hasCatalog() && inputKind(settings_.experiment) != kind;
+void Controller::setDataset(const DatasetPaths& paths) {
+  const bool builtInScene = paths.input.empty() && kind_ == "table";
+  const bool accompanied = kind_ == "matrix" && !paths.labels.empty();
+  const std::string kind = kindOfFile(paths.input, builtInScene || accompanied ? "scene" : kind_);
+  const bool moves = hasCatalog() && !isTaken(kind);
   if (moves) {
     const std::string reader = readerOf(kind);
     if (reader.empty()) {
       emit noticed({trace::Notice::Level::error, "No experiment takes a " + kind + ", which " +
-                                                     input + " holds. Open another file."});
+                                                     paths.input + " holds. Open another file."});
       return;
     }
     chooseExperiment(reader);
   }
-  settings_.input = input;
-  settings_.labels = kind == "scene" ? labels : "";
+  refused_.reset();
+  (kind == "matrix" ? DatasetPaths{paths.input} : paths).putInto(settings_);
   if (moves) {
     showDataset();
     return;
@@ -165,6 +184,38 @@ void Controller::setDataset(const std::string& input, const std::string& labels)
   apply();
 }
 
+void Controller::setDataset(const std::string& input, const std::string& labels) {
+  DatasetPaths paths = input == settings_.input && !labels.empty() ? DatasetPaths::of(settings_)
+                                                                   : DatasetPaths{input};
+  paths.labels = labels;
+  setDataset(paths);
+}
+
+void Controller::open(const QStringList& paths) {
+  const std::string model = experiment() != nullptr ? modelParameter(*experiment()) : "";
+  const QString ending = model.empty() ? QString{} : modelEnding(*experiment());
+  QStringList rest;
+  for (const QString& path : paths) {
+    if (!ending.isEmpty() && path.endsWith(ending, Qt::CaseInsensitive)) {
+      setParameter(model, path.toStdString());
+    } else {
+      rest << path;
+    }
+  }
+  if (!rest.empty()) {
+    setDataset(DatasetPaths::sort(rest));
+  }
+}
+
+void Controller::setComposite(const trace::Composite& composite) {
+  composite_ = composite;
+  compositeDue_ = true;
+  if (activity()) {
+    emit noticed({trace::Notice::Level::info, "The picture changes when the run has ended."});
+  }
+  sendComposite();
+}
+
 void Controller::start(Verb verb) {
   if (!hasCatalog()) {
     connectToServer(trace::Settings{settings_});
@@ -173,7 +224,10 @@ void Controller::start(Verb verb) {
   if (activity()) {
     return;
   }
-  if (verb != Verb::measure) {
+  if (verb == Verb::synthesize) {
+    session_.showLive();
+    session_.pin(0);
+  } else if (verb != Verb::measure) {
     session_.beginRequest(verb != Verb::step && settings_.against != "none");
   }
   activeRequest_ = send(verb);
@@ -191,16 +245,30 @@ void Controller::stop() {
 
 void Controller::readRegion(const trace::Region& region) { send(Verb::region, region); }
 
-std::uint64_t Controller::send(Verb verb, const trace::Region& region) {
-  trace::Request request{++lastRequest_, verb, settings_, region};
+void Controller::save(const std::string& path) { send(Verb::save, {}, path); }
+
+std::uint64_t Controller::send(Verb verb, const trace::Region& region, const std::string& path) {
+  trace::Request request{++lastRequest_, verb, settings_, region, composite_, path};
   if (!takesDataset()) {
-    request.settings.input.clear();
-    request.settings.labels.clear();
+    DatasetPaths{}.putInto(request.settings);
+  }
+  pending_[lastRequest_] = request;
+  // The dataset keeps these for the experiments that take them.
+  if (const trace::ExperimentInfo* chosen = experiment()) {
+    request.settings.test = chosen->takes_test ? settings_.test : "";
+    request.settings.split = chosen->takes_split ? settings_.split : "";
   }
   lastFailure_.clear();
   server_.send(request);
-  pending_[lastRequest_] = std::move(request);
   return lastRequest_;
+}
+
+/// One at a time, so that a spin box held down does not queue a picture for every band.
+void Controller::sendComposite() {
+  if (isSettled() && isTaken("scene") && kind_ == "scene" && std::exchange(compositeDue_, false)) {
+    session_.pin(0);
+    send(Verb::picture);
+  }
 }
 
 void Controller::receive(const trace::Event& event) {
@@ -221,10 +289,30 @@ void Controller::receive(const trace::Event& event) {
       restoreDataset();
     }
     emit noticed(*notice);
-  } else if (std::holds_alternative<trace::Dataset>(event) && activity() == Verb::loop) {
-    acceptDataset(datasetOf(settings_));
   } else if (const auto* done = std::get_if<trace::Done>(&event)) {
     finish(*done);
+  } else if (activity() != Verb::synthesize) {
+    noteDataset(event);
+  } else if (const auto* table = std::get_if<trace::Table>(&event)) {
+    emit synthesized(text(table->title));
+  }
+}
+
+/// A file's name may not say whether it holds a scene or a table, but its preview does.
+void Controller::noteDataset(const trace::Event& event) {
+  const auto* image = std::get_if<trace::Image>(&event);
+  const auto* table = std::get_if<trace::Table>(&event);
+  if (image != nullptr && image->role == trace::Image::Role::scene) {
+    arrivedKind_ = "scene";
+  } else if (table != nullptr && table->of_dataset) {
+    arrivedKind_ = "table";
+  } else if (std::holds_alternative<trace::Dataset>(event)) {
+    arrivedKind_ = "matrix";
+  } else {
+    return;
+  }
+  if (activity() == Verb::loop && isTaken(arrivedKind_)) {
+    acceptDataset(settings_);
   }
 }
 
@@ -235,7 +323,10 @@ void Controller::adoptCatalog(const trace::Catalog& catalog) {
   }
   kind_ = kindOfFile(settings_.input, "scene");
   defaultTo(settings_.experiment, readerOf(kind_));
-  defaultTo(settings_.experiment, "kmeans");
+  defaultTo(settings_.experiment, usualExperiment);
+  if (trainsLong(experiment())) {
+    std::swap(settings_.against, otherAgainst_);
+  }
   if (takesDataset()) {
     kind_ = inputKind(settings_.experiment);
     experimentByKind_[kind_] = settings_.experiment;
@@ -251,21 +342,18 @@ void Controller::finish(const trace::Done& done) {
   }
   const trace::Request& request = node.mapped();
   const bool refused = done.status == Status::bad_input || done.status == Status::failed;
+  const DatasetPaths paths = DatasetPaths::of(request.settings);
   if (request.verb == Verb::preview && done.status == Status::ok) {
-    // The user may have moved on to the other kind while the file was being read.
-    if (const std::string kind = inputKind(request.settings.experiment); kind != kind_) {
-      acceptedByKind_[kind] = datasetOf(request.settings);
-      shownKind_ = kind;
-    } else {
-      acceptDataset(datasetOf(request.settings));
-    }
+    acceptDataset(request.settings);
   } else if (refused && (request.verb == Verb::preview || request.verb == Verb::loop) &&
-             datasetOf(request.settings) == datasetOf(settings_)) {
+             paths == DatasetPaths::of(settings_)) {
     restoreDataset();
-    // What is in view may be nothing, or the dataset of the experiment that was left.
-    if ((!session_.history().results().dataset || shownKind_ != kind_) &&
-        datasetOf(request.settings) != acceptedByKind_[kind_]) {
-      showDataset();
+    if (paths != acceptedByKind_[kind_]) {
+      refused_ = paths;
+      // What is in view may be nothing, or the dataset of the experiment that was left.
+      if (!session_.history().results().dataset || shownKind_ != kind_) {
+        showDataset();
+      }
     }
   }
   if (done.status == Status::failed) {
@@ -274,7 +362,9 @@ void Controller::finish(const trace::Done& done) {
   if (done.request == activeRequest_) {
     endActivity(done.status != Status::ok);
   }
-  emit answered(request.verb, done.status, text(done.message));
+  sendComposite();
+  const bool saved = request.verb == Verb::save && done.status == Status::ok;
+  emit answered(request.verb, done.status, text(saved ? request.path : done.message));
 }
 
 void Controller::lose(const QString& what, const QString& errorOutput) {
@@ -285,16 +375,33 @@ void Controller::lose(const QString& what, const QString& errorOutput) {
   emit serverLost(lastFailure_ + what, errorOutput);
 }
 
-void Controller::acceptDataset(const std::pair<std::string, std::string>& dataset) {
-  shownKind_ = kind_;
-  if (std::exchange(acceptedByKind_[kind_], dataset) != dataset) {
+void Controller::acceptDataset(const trace::Settings& settings) {
+  const std::string kind = shownKind_ = arrivedKind_;
+  const DatasetPaths paths = DatasetPaths::of(settings);
+  const DatasetPaths before = std::exchange(acceptedByKind_[kind], paths);
+  if (kind == "scene") {
+    // The preview has brought the usual picture, and another scene has other bands.
+    composite_ = before.input == paths.input ? composite_ : trace::Composite{};
+    compositeDue_ = composite_ != trace::Composite{};
+  }
+  // The user may have moved on to another kind while the file was being read.
+  if (takesDataset() && !isTaken(kind)) {
+    return;
+  }
+  const trace::ExperimentInfo* reader = infoOf(settings.experiment);
+  if (kind != "matrix" && (before != paths || (reader != nullptr && reader->takes_table))) {
+    prefersTable_ = kind == "table";
+  }
+  experimentByKind_[kind] = settings.experiment;
+  if (std::exchange(kind_, kind) != kind || before != paths) {
     session_.showLive();
     session_.startAfresh(takesDataset());
+    emit settingsChanged();
   }
 }
 
 void Controller::restoreDataset() {
-  std::tie(settings_.input, settings_.labels) = acceptedByKind_[kind_];
+  acceptedByKind_[kind_].putInto(settings_);
   emit settingsChanged();
 }
 
@@ -334,19 +441,33 @@ void Controller::keepModesAvailable() {
   }
 }
 
-std::string Controller::inputKind(const std::string& experiment) const {
+const trace::ExperimentInfo* Controller::infoOf(const std::string& experiment) const {
   const auto& all = catalog_.experiments;
   const auto found = std::ranges::find(all, experiment, &trace::ExperimentInfo::name);
-  return found == all.end() ? "" : found->input_kind;
+  return found == all.end() ? nullptr : &*found;
 }
 
-/// The experiment that last took this kind of dataset, or else the first that can. Empty if none.
+bool Controller::isTaken(const std::string& kind) const {
+  return experiment() != nullptr && takes(*experiment(), kind);
+}
+
+/// The kind of dataset that the experiment is given. Empty if it takes none.
+std::string Controller::inputKind(const std::string& experiment) const {
+  const trace::ExperimentInfo* info = infoOf(experiment);
+  return info == nullptr ? "" : info->takes_table && prefersTable_ ? "table" : info->input_kind;
+}
+
+/// The experiment that last took this kind of dataset, or else one that can. Empty if none.
 std::string Controller::readerOf(const std::string& kind) const {
   if (const auto latest = experimentByKind_.find(kind); latest != experimentByKind_.end()) {
     return latest->second;
   }
+  if (const auto* usual = infoOf(usualExperiment); usual != nullptr && takes(*usual, kind)) {
+    return usual->name;
+  }
   const auto& all = catalog_.experiments;
-  const auto found = std::ranges::find(all, kind, &trace::ExperimentInfo::input_kind);
+  const auto found =
+      std::ranges::find_if(all, [&](const auto& other) { return takes(other, kind); });
   return found == all.end() ? "" : found->name;
 }
 

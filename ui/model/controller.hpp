@@ -9,6 +9,7 @@
 
 #include "engine/trace/requests.hpp"
 #include "ui/link/server.hpp"
+#include "ui/model/dataset_paths.hpp"
 #include "ui/model/session.hpp"
 
 namespace cagtp::ui {
@@ -32,6 +33,13 @@ class Controller : public QObject {
   [[nodiscard]] const trace::Settings& settings() const { return settings_; }
   /// The chosen experiment, or null.
   [[nodiscard]] const trace::ExperimentInfo* experiment() const;
+  /// The user's value, or else the default. Empty if the experiment has no such parameter.
+  [[nodiscard]] std::string parameter(const std::string& name) const;
+  /// Whether the run is simulated, on the rectangle of the scene that the parameter `region` names.
+  [[nodiscard]] bool takesRegion() const;
+  /// "scene", "table" or "matrix".
+  [[nodiscard]] const std::string& datasetKind() const { return kind_; }
+  [[nodiscard]] const trace::Composite& composite() const { return composite_; }
   /// The catalog's entries for the chosen device, or for each member of a group.
   [[nodiscard]] std::vector<const trace::DeviceInfo*> devices() const;
   /// Those of the device, less what the chosen experiment lacks.
@@ -39,7 +47,7 @@ class Controller : public QObject {
   [[nodiscard]] const trace::DeviceReport& report() const { return report_; }
   [[nodiscard]] qint64 serverProcessId() const { return server_.processId(); }
 
-  /// Run, loop, step or measure, while one is being served.
+  /// Run, loop, step, measure or synthesize, while one is being served.
   [[nodiscard]] std::optional<Verb> activity() const;
   [[nodiscard]] bool isStopping() const { return stopping_; }
   /// Whether every request has been answered.
@@ -54,11 +62,19 @@ class Controller : public QObject {
   void resetParameters();
   /// An empty `input` is the built-in dataset. Files that are refused leave the earlier ones.
   /// If the chosen experiment takes no such dataset, one that does is chosen.
+  void setDataset(const DatasetPaths& paths);
+  /// Keeps the test table and the split if `input` is the one in use.
   void setDataset(const std::string& input, const std::string& labels);
+  /// A dataset and what goes with it, or a model for the chosen experiment.
+  void open(const QStringList& paths);
+  /// The picture follows as soon as nothing runs.
+  void setComposite(const trace::Composite& composite);
 
   void start(Verb verb);
   void stop();
   void readRegion(const trace::Region& region);
+  /// Writes the newest result. The answer's message is the path, unless it fails.
+  void save(const std::string& path);
 
  signals:
   void catalogChanged();
@@ -69,21 +85,27 @@ class Controller : public QObject {
   void noticed(const cagtp::trace::Notice& notice);
   void answered(cagtp::trace::Request::Verb verb, cagtp::trace::Done::Status status,
                 const QString& message);
+  /// A table of the synthesis has arrived.
+  void synthesized(const QString& title);
   void serverLost(const QString& what, const QString& errorOutput);
 
  private:
-  std::uint64_t send(Verb verb, const trace::Region& region = {});
+  std::uint64_t send(Verb verb, const trace::Region& region = {}, const std::string& path = {});
+  void sendComposite();
   void receive(const trace::Event& event);
+  void noteDataset(const trace::Event& event);
   void adoptCatalog(const trace::Catalog& catalog);
   void finish(const trace::Done& done);
   void lose(const QString& what, const QString& errorOutput);
-  void acceptDataset(const std::pair<std::string, std::string>& dataset);
+  void acceptDataset(const trace::Settings& settings);
   void restoreDataset();
   void apply();
   void showDataset();
   void endActivity(bool cutShort);
   void keepModesAvailable();
   void chooseExperiment(const std::string& name);
+  [[nodiscard]] const trace::ExperimentInfo* infoOf(const std::string& experiment) const;
+  [[nodiscard]] bool isTaken(const std::string& kind) const;
   [[nodiscard]] std::string inputKind(const std::string& experiment) const;
   [[nodiscard]] std::string readerOf(const std::string& kind) const;
   [[nodiscard]] bool takesDataset() const;
@@ -96,8 +118,15 @@ class Controller : public QObject {
   std::map<std::string, std::map<std::string, std::string>> parametersByExperiment_;
   std::string kind_ = "scene";  // of the dataset in `settings_`, which other experiments keep
   std::string shownKind_;       // of the dataset that arrived last
-  std::map<std::string, std::pair<std::string, std::string>> acceptedByKind_;  // input and labels
-  std::map<std::string, std::string> experimentByKind_;                        // the latest chosen
+  std::string arrivedKind_;     // what the latest dataset turned out to be
+  bool prefersTable_ = false;   // a table was opened later than any scene
+  std::map<std::string, DatasetPaths> acceptedByKind_;
+  std::map<std::string, std::string> experimentByKind_;  // the latest chosen
+  std::optional<DatasetPaths> refused_;  // another label column or variable may yet open it
+  std::string otherAgainst_ =
+      "none";  // of the long experiments while a short one is chosen, and so back
+  trace::Composite composite_;
+  bool compositeDue_ = false;
   std::map<std::uint64_t, trace::Request> pending_;
   std::uint64_t lastRequest_ = 0;
   std::uint64_t activeRequest_ = 0;

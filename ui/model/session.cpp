@@ -221,7 +221,12 @@ trace::Results Session::withoutUnusedDataset(const trace::Pass& pass) const {
   if (file_ || used) {
     return pass.results;
   }
-  return {.plots = pass.results.plots, .comparison = pass.results.comparison};
+  trace::Results found{.plots = pass.results.plots,
+                       .comparison = pass.results.comparison,
+                       .tables = pass.results.tables,
+                       .heat_maps = pass.results.heat_maps};
+  std::erase_if(found.tables, [](const auto& table) { return table->of_dataset; });
+  return found;
 }
 
 }  // namespace cagtp::ui

@@ -13,6 +13,7 @@
 
 #include "ui/common/text.hpp"
 #include "ui/common/widgets.hpp"
+#include "ui/parameters/file_field.hpp"
 
 namespace cagtp::ui {
 namespace {
@@ -38,7 +39,8 @@ class Calm : public Editor {
 };
 
 /// Reads and writes numbers as `--set` does, in any locale. A default that is no number in the
-/// range, or a pool parameter's 0, is offered as "automatic" at the bottom of the range.
+/// range, or a 0 that a pool or the help gives a meaning, is offered as "automatic" at the bottom
+/// of the range.
 class NumberBox : public Calm<QDoubleSpinBox> {
  public:
   explicit NumberBox(const trace::ParameterInfo& info) : default_(ui::text(info.default_value)) {
@@ -51,7 +53,8 @@ class NumberBox : public Calm<QDoubleSpinBox> {
     if (default_.isEmpty() || default_.toDouble() < info.minimum) {
       setMinimum(info.minimum - 1);
       setSpecialValueText(tr("automatic"));
-    } else if (default_ == "0" && info.minimum == 0 && info.pool) {
+    } else if (default_ == "0" && info.minimum == 0 &&
+               (info.pool || info.help.find(". 0 is ") != std::string::npos)) {
       setSpecialValueText(tr("automatic"));
     }
     if (!info.unit.empty()) {
@@ -89,6 +92,15 @@ QLabel* heading(const QString& title) {
   return label;
 }
 
+QHBoxLayout* fieldRow(QLabel* label, QWidget* editor) {
+  editor->setFixedWidth(fieldWidth);
+  auto* row = new QHBoxLayout;
+  row->setContentsMargins({});
+  row->addWidget(label, 1);
+  row->addWidget(editor);
+  return row;
+}
+
 QString datasetText(const trace::Settings& settings, const trace::ExperimentInfo& experiment) {
   return settings.input.empty() ? text(experiment.input)
                                 : QFileInfo{text(settings.input)}.fileName();
@@ -122,6 +134,10 @@ void ParameterForm::refresh() {
     field.setValue(text(isChanged ? changed->second : field.info.default_value));
     setBold(field.label, isChanged);
   }
+  for (const Companion& companion : companions_) {
+    companion.field->setPath(text(DatasetPaths::of(settings).*companion.path));
+    companion.field->parentWidget()->setVisible(companion.kind == controller_.datasetKind());
+  }
   reset_->setVisible(!settings.parameters.empty());
   if (dataset_ != nullptr) {
     dataset_->setText(datasetText(settings, *experiment).replace('&', "&&") + " ▾");
@@ -132,6 +148,7 @@ void ParameterForm::refresh() {
 void ParameterForm::rebuild(const trace::ExperimentInfo& experiment) {
   built_ = experiment;
   fields_.clear();
+  companions_.clear();
   dataset_ = nullptr;
   auto* content = new QWidget;
   auto* form = new QFormLayout(content);
@@ -145,10 +162,18 @@ void ParameterForm::rebuild(const trace::ExperimentInfo& experiment) {
     dataset_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     auto* menu = new QMenu(dataset_);
     menu->addActions(datasetActions_);
-    connect(dataset_, &QToolButton::clicked, menu, [menu, button = dataset_] {
-      menu->popup(button->mapToGlobal(button->rect().bottomLeft()));
-    });
+    attachMenu(dataset_, menu);
     form->addRow(dataset_);
+  }
+  if (experiment.takes_test) {
+    addCompanion(form, {&DatasetPaths::test, "table"}, tr("Test table"),
+                 tr("Rows to score on, with the columns of the first table. (--test)"),
+                 tr("Tables (*.csv *.tsv *.txt *.libsvm *.t *.npy);;All files (*)"));
+  }
+  if (experiment.takes_split) {
+    addCompanion(form, {&DatasetPaths::split, "scene"}, tr("Split mask"),
+                 tr("A value a pixel: 0 unused, 1 training, 2 test. (--split)"),
+                 tr("Masks (*.npy *.mat *.hdr *.tif *.tiff);;All files (*)"));
   }
   const auto addFields = [&](bool pool) {
     for (const trace::ParameterInfo& info : experiment.parameters) {
@@ -177,6 +202,22 @@ void ParameterForm::rebuild(const trace::ExperimentInfo& experiment) {
   delete std::exchange(content_, content);
 }
 
+void ParameterForm::addCompanion(QFormLayout* form, Companion companion, const QString& label,
+                                 const QString& help, const QString& filter) {
+  companion.field =
+      new FileField(label, filter, [this, path = companion.path](const QString& file) {
+        DatasetPaths paths = DatasetPaths::of(controller_.settings());
+        paths.*path = file.toStdString();
+        controller_.setDataset(paths);
+      });
+  companion.field->setObjectName("file:" + label);
+  auto* row = new QWidget;
+  row->setLayout(fieldRow(plainLabel(label), companion.field));
+  row->setToolTip(help);
+  form->addRow(row);
+  companions_.push_back(std::move(companion));
+}
+
 void ParameterForm::addField(QFormLayout* form, const trace::ParameterInfo& info) {
   const auto commit = [this, name = info.name, usual = info.default_value](const QString& value) {
     const std::string chosen = value.toStdString();
@@ -193,6 +234,11 @@ void ParameterForm::addField(QFormLayout* form, const trace::ParameterInfo& info
     connect(box, &QComboBox::textActivated, this, commit);
     field.setValue = [box](const QString& value) { box->setCurrentIndex(box->findText(value)); };
     editor = box;
+  } else if (info.name == modelParameter(built_)) {
+    auto* file = new FileField(text(info.label),
+                               tr("Models (*%1);;All files (*)").arg(modelEnding(built_)), commit);
+    field.setValue = [file](const QString& value) { file->setPath(value); };
+    editor = file;
   } else if (info.type == Type::text) {
     auto* line = new QLineEdit;
     line->setPlaceholderText(tr("automatic"));
@@ -210,14 +256,10 @@ void ParameterForm::addField(QFormLayout* form, const trace::ParameterInfo& info
   }
   editor->setObjectName("parameter:" + text(info.name));
   editor->setAccessibleName(text(info.label));
-  editor->setFixedWidth(fieldWidth);
   editor->setToolTip(plainTip(text(info.help + " (--set " + info.name + ")")));
   field.label->setToolTip(editor->toolTip());
 
-  auto* row = new QHBoxLayout;
-  row->addWidget(field.label, 1);
-  row->addWidget(editor);
-  form->addRow(row);
+  form->addRow(fieldRow(field.label, editor));
   fields_.push_back(std::move(field));
 }
 

@@ -12,6 +12,8 @@ class QToolButton;
 
 namespace cagtp::ui {
 
+class FileField;
+
 /// The current experiment: what it does, its dataset, a field a parameter, and what to look for.
 class ParameterForm : public QWidget {
   Q_OBJECT
@@ -27,7 +29,16 @@ class ParameterForm : public QWidget {
     std::function<void(const QString&)> setValue;
   };
 
+  /// A file that goes with one kind of dataset.
+  struct Companion {
+    std::string DatasetPaths::* path;
+    std::string kind;
+    FileField* field = nullptr;
+  };
+
   void refresh();
+  void addCompanion(QFormLayout* form, Companion companion, const QString& label,
+                    const QString& help, const QString& filter);
   void rebuild(const trace::ExperimentInfo& experiment);
   void addField(QFormLayout* form, const trace::ParameterInfo& info);
 
@@ -38,6 +49,7 @@ class ParameterForm : public QWidget {
   QToolButton* dataset_ = nullptr;
   QToolButton* reset_ = nullptr;
   std::vector<Field> fields_;
+  std::vector<Companion> companions_;
 };
 
 }  // namespace cagtp::ui

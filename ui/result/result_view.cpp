@@ -1,22 +1,103 @@
 #include "ui/result/result_view.hpp"
 
 #include <QBoxLayout>
+#include <QSplitter>
 #include <algorithm>
 
 #include "ui/common/text.hpp"
-#include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/matrix/matrix_view.hpp"
-#include "ui/result/picture_strip.hpp"
-#include "ui/result/plot_panel.hpp"
+#include "ui/result/page_panel.hpp"
+#include "ui/scene/scene_view.hpp"
 
 namespace cagtp::ui {
-
 namespace {
 
-using Role = trace::Image::Role;
+constexpr int wideWidth = 720;   // from which two things stand side by side
+constexpr int tallHeight = 480;  // from which two panels stand one above the other
+constexpr auto spectrumTitle = "Spectrum";
 
-constexpr int heightPerLegendLine = 140;
+template <class Content>
+bool holds(const Page& page) {
+  return std::holds_alternative<Content>(page.content);
+}
+
+std::vector<Page> pagesOf(const trace::Pass& pass, KeptResult* kept) {
+  const trace::Results& results = pass.results;
+  std::vector<Page> pages;
+  const auto add = [&](QString title, const QString& note, auto content) {
+    title = title.isEmpty() ? ResultView::tr("Untitled") : title.simplified();
+    while (std::ranges::find(pages, title, &Page::title) != pages.end()) {
+      title += "′";
+    }
+    pages.push_back({title, note, std::move(content)});
+  };
+  const auto addTitled = [&](const auto& found) {
+    add(text(found->title), text(found->note), found);
+  };
+  for (const TablePtr& table : results.tables) {
+    if (table->of_dataset) {
+      addTitled(table);
+    }
+  }
+  if (results.scatter) {
+    add(ResultView::tr("Scatter"), {}, results.scatter);
+  }
+  for (const trace::PlotPtr& plot : results.plots) {
+    addTitled(kept != nullptr && plot->title != spectrumTitle ? kept->beside(plot) : plot);
+  }
+  std::ranges::for_each(results.heat_maps, addTitled);
+  for (const TablePtr& table : results.tables) {
+    if (!table->of_dataset) {
+      addTitled(table);
+    }
+  }
+  if (!pass.runs.empty() && (results.split || results.confidence)) {
+    const trace::RunPtr& run = pass.runs.front();
+    add(ResultView::tr("Time by layer"),
+        ResultView::tr(
+            "How long any task of a layer ran in mode %1, and on how much of the device.")
+                .arg(text(run->begin().mode)) +
+            (run->dropped() > 0 ? ResultView::tr(" It leaves out %1 whose records were not kept.")
+                                      .arg(countText(run->dropped(), "task"))
+                                : QString{}),
+        run);
+  }
+  if (kept != nullptr && !pass.runs.empty()) {
+    addTitled(kept->compare(pass));
+  }
+  return pages;
+}
+
+/// The titles, with the page that says most first.
+QStringList byInterest(std::vector<Page> pages, bool besidePictures, bool compares) {
+  const QString comparison = compares ? pages.back().title : QString{};
+  std::ranges::stable_sort(pages, {}, [&](const Page& page) {
+    const auto* scatter = std::get_if<ScatterPtr>(&page.content);
+    const auto* table = std::get_if<TablePtr>(&page.content);
+    if (page.title == comparison) {
+      return 0;
+    }
+    if (scatter != nullptr) {
+      return (*scatter)->groups.empty() ? 7 : besidePictures ? 4 : 1;
+    }
+    if (table != nullptr) {
+      return (*table)->of_dataset ? 6 : 5;
+    }
+    return holds<HeatMapPtr>(page)                                      ? 3
+           : holds<trace::PlotPtr>(page) && page.title != spectrumTitle ? 2
+                                                                        : 8;
+  });
+  // Two plots say less than a plot and a page of another kind.
+  if (pages.size() > 2 && holds<trace::PlotPtr>(pages[0])) {
+    std::stable_partition(pages.begin() + 1, pages.end(), holds<HeatMapPtr>);
+  }
+  QStringList titles;
+  for (const Page& page : pages) {
+    titles << page.title;
+  }
+  return titles;
+}
 
 }  // namespace
 
@@ -24,11 +105,11 @@ ResultView::ResultView(Workspace& workspace)
     : workspace_(workspace),
       player_(workspace.session, workspace.cursor),
       dataset_(new ElidedLabel),
-      pictures_(new PictureStrip),
-      classes_(new Legend(2)),
+      scene_(new SceneView(workspace)),
       matrix_(new MatrixView(workspace.session, workspace.cursor)),
-      plots_(new PlotPanel),
-      body_(new QBoxLayout(QBoxLayout::TopToBottom)),
+      panels_{new PagePanel, new PagePanel},
+      body_(new QSplitter),
+      pages_(new QSplitter),
       hint_(plainLabel({}, "muted")) {
   makePanel(this);
   setMinimumWidth(240);
@@ -36,22 +117,39 @@ ResultView::ResultView(Workspace& workspace)
   dataset_->setFont(smallFont(*this));
   hint_->setAlignment(Qt::AlignCenter);
 
-  body_->setSpacing(6);
-  body_->addWidget(matrix_, 1);
-  body_->addWidget(plots_, 1);
+  body_->addWidget(scene_);
+  body_->addWidget(matrix_);
+  body_->addWidget(pages_);
+  body_->addWidget(hint_);
+  for (PagePanel* panel : panels_) {
+    pages_->addWidget(panel);
+    connect(panel, &PagePanel::pageChanged, this, &ResultView::arrange);
+    connect(&panel->heatMap(), &HeatMapView::chosenChanged, this,
+            [this, panel] { lightPixels(*panel); });
+  }
+  for (QSplitter* splitter : {body_, pages_}) {
+    splitter->setHandleWidth(6);
+    splitter->setChildrenCollapsible(false);
+    connect(splitter, &QSplitter::splitterMoved, this, [this] { userSplit_ = true; });
+  }
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins(8, 4, 8, 2);
   column->setSpacing(2);
   column->addWidget(dataset_);
-  column->addWidget(pictures_, 6);
-  column->addWidget(classes_);
-  column->addLayout(body_, 4);
-  column->addWidget(hint_, 1);
+  column->addWidget(body_, 1);
 
+  const Controller* controller = &workspace.controller;
   connect(&workspace.session, &Session::changed, this, &ResultView::refresh);
   connect(&player_, &MapPlayer::changed, this, &ResultView::refresh);
   connect(matrix_, &MatrixView::changed, this, &ResultView::refresh);
-  connect(pictures_, &PictureStrip::regionChosen, this, &ResultView::readRegion);
+  connect(scene_, &SceneView::said, this, &ResultView::said);
+  connect(scene_, &SceneView::spectrumWanted, this, [this] { bringUp(spectrumTitle); });
+  connect(controller, &Controller::activityChanged, this, [this, controller] {
+    if (controller->activity()) {
+      bringUp({});
+    }
+  });
+  connect(controller, &Controller::synthesized, this, &ResultView::bringUp);
   refresh();
 }
 
@@ -60,36 +158,44 @@ void ResultView::skipToEnd() {
   matrix_->player().skipToEnd();
 }
 
+void ResultView::keep() {
+  if (!workspace_.session.shown().runs.empty()) {
+    kept_ = std::make_unique<KeptResult>(workspace_.session.shown());
+    refresh();
+    emit keptChanged();
+    emit said(tr("Kept. Change the model and run again to see both side by side."));
+  }
+}
+
+void ResultView::forget() {
+  kept_ = nullptr;
+  refresh();
+  emit keptChanged();
+}
+
+KeptResult* ResultView::comparable() const {
+  const trace::Pass& shown = workspace_.session.shown();
+  return kept_ && !kept_->isOf(shown) && !kept_->isForeignTo(shown.results) ? kept_.get() : nullptr;
+}
+
 void ResultView::resizeEvent(QResizeEvent*) { refresh(); }
 
 void ResultView::refresh() {
   const trace::Pass& shown = workspace_.session.shown();
   const trace::Results& results = shown.results;
-  pictures_->setPicture(Role::scene, results.scene);
-  pictures_->setPicture(Role::truth, results.truth);
-  pictures_->setPicture(Role::map, player_.map());
-  pictures_->setVisible(!pictures_->isEmpty());
-  pictures_->setMaximumHeight(std::max(pictures_->minimumHeight(), pictures_->fullHeight()));
-  showClasses();
-  showTitle();
-
+  const KeptResult* kept = comparable();
+  scene_->setPictures({results.scene, player_.map(), results.truth, results.confidence,
+                       results.split, kept != nullptr ? kept->map() : nullptr},
+                      results.dataset.get());
+  scene_->setVisible(!scene_->layers().shape().isEmpty());
   matrix_->setVisible(matrix_->pictures() > 0);
-  // In a wide view the pictures form a column, so that a plot keeps the whole height.
-  const bool beside = matrix_->pictures() > 0 && width() > height();
-  body_->setDirection(beside ? QBoxLayout::LeftToRight : QBoxLayout::TopToBottom);
-  body_->setStretch(1, beside ? 2 : 1);
-  plots_->setPlots(results.plots);
-  plots_->setVisible(!results.plots.empty());
-  hint_->setVisible(results.plots.empty() && matrix_->pictures() == 0);
-  if (!pictures_->isEmpty()) {
-    hint_->setText(workspace_.session.showsFile()
-                       ? QString{}
-                       : tr("Click or drag on a picture to plot its spectrum."));
-  } else if (shown.runs.empty()) {
-    hint_->setText(tr("Maps and plots appear here during a run."));
-  } else {
-    hint_->setText(tr("This run makes no map or plot. See the timeline and the comparison."));
-  }
+  showTitle();
+  showPages();
+  hint_->setVisible(scene_->isHidden() && matrix_->isHidden() && pages_->isHidden());
+  hint_->setText(shown.runs.empty()
+                     ? tr("Maps and plots appear here during a run.")
+                     : tr("This run makes no map or plot. See the timeline and the comparison."));
+  arrange();
 }
 
 void ResultView::showTitle() {
@@ -112,34 +218,75 @@ void ResultView::showTitle() {
   dataset_->setToolTip(plainTip(lines.join('\n').trimmed()));
 }
 
-void ResultView::showClasses() {
-  // Where both name a value, the ground truth's name is the one that means something.
-  std::map<std::uint8_t, std::string> names;
-  for (const Role role : {Role::truth, Role::map}) {
-    if (const trace::ImagePtr& picture = pictures_->picture(role)) {
-      names.insert(picture->classes.begin(), picture->classes.end());
-    }
+void ResultView::showPages() {
+  const trace::Pass& shown = workspace_.session.shown();
+  KeptResult* kept = comparable();
+  const std::vector<Page> pages = pagesOf(shown, kept);
+  const bool pictured = !scene_->isHidden() || !matrix_->isHidden();
+  const bool two =
+      pages.size() > 1 && width() >= wideWidth && (!pictured || height() >= tallHeight);
+  QStringList usual = byInterest(pages, pictured, kept != nullptr && !shown.runs.empty());
+  panels_[0]->setPages(pages, usual.value(0), shown.results.truth);
+  if (const Page* first = panels_[0]->current()) {
+    usual.removeOne(first->title);
   }
-  names.erase(0);
-  std::vector<Legend::Entry> entries;
-  entries.reserve(names.size());
-  for (const auto& [value, name] : names) {
-    entries.push_back({text(name), classColor(value)});
-  }
-  classes_->setEntries(std::move(entries));
-  const bool shared = !workspace_.session.shown().results.plots.empty();
-  classes_->setMostLines(shared ? std::clamp(height() / heightPerLegendLine, 1, 4) : 4);
+  panels_[1]->setPages(two ? pages : std::vector<Page>{}, usual.value(0), shown.results.truth);
+  panels_[1]->setVisible(two);
+  pages_->setVisible(!pages.empty());
 }
 
-void ResultView::readRegion(const trace::Region& region) {
-  if (workspace_.session.showsFile()) {
-    emit declined(tr("A trace holds pictures, not spectra. Close it to read the dataset."));
-  } else if (workspace_.controller.activity()) {
-    emit declined(tr("Stop the run to plot a spectrum."));
-  } else {
-    workspace_.session.pin(0);
-    plots_->raiseNextPlot();
-    workspace_.controller.readRegion(region);
+void ResultView::arrange() {
+  const bool matrix = !matrix_->isHidden();
+  const bool pictured = matrix || !scene_->isHidden();
+  const bool beside = width() > height() && (matrix || width() >= wideWidth);
+  const Qt::Orientation orientation = beside ? Qt::Horizontal : Qt::Vertical;
+  userSplit_ = userSplit_ && body_->orientation() == orientation;
+  body_->setOrientation(orientation);
+  pages_->setOrientation(pictured ? Qt::Vertical : Qt::Horizontal);
+
+  // A heat map or a table needs more height than a curve.
+  const auto weight = [](const PagePanel* panel) {
+    return panel->current() != nullptr && holds<trace::PlotPtr>(*panel->current()) ? 2 : 3;
+  };
+  const int whole = beside ? width() : height() - dataset_->height();
+  const int pictures = beside   ? (matrix ? whole / 3 : whole * 54 / 100)
+                       : matrix ? whole / 2
+                                : std::min(scene_->fullHeight(width()),
+                                           whole * (weight(panels_[0]) == 2 ? 60 : 42) / 100);
+  const QList<int> wanted{pictures,
+                          whole - pictures,
+                          weight(panels_[0]),
+                          weight(panels_[1]),
+                          pages_->isHidden(),
+                          panels_[1]->isHidden(),
+                          matrix};
+  if (!userSplit_ && std::exchange(arranged_, wanted) != wanted) {
+    body_->setSizes({pictures, pictures, whole - pictures, whole});
+    pages_->setSizes({1000 * (pictured ? wanted[2] : 1), 1000 * (pictured ? wanted[3] : 1)});
+  }
+}
+
+void ResultView::lightPixels(const PagePanel& panel) {
+  const HeatMapView& view = panel.heatMap();
+  std::optional<ClassPair> pair;
+  if (const std::optional<QPoint>& cell = view.chosen()) {
+    const std::vector<int>& classes = view.map()->classes;
+    if (std::cmp_less(std::max(cell->x(), cell->y()), classes.size())) {
+      pair = {classes[static_cast<std::size_t>(cell->y())],
+              classes[static_cast<std::size_t>(cell->x())]};
+    }
+  }
+  scene_->layers().setLit(pair);
+  // The matrix counts the last map, and not one of those that lead to it.
+  if (pair && !workspace_.cursor.playhead()) {
+    player_.skipToEnd();
+  }
+}
+
+void ResultView::bringUp(const QString& title) {
+  const Page* second = panels_[1]->current();
+  if (second == nullptr || second->title != title) {
+    panels_[0]->bringUp(title);
   }
 }
 

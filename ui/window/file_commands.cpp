@@ -1,20 +1,21 @@
 #include "ui/window/file_commands.hpp"
 
-#include <QFileDialog>
+#include <QFileInfo>
 #include <QRegularExpression>
-#include <QSettings>
 #include <algorithm>
 
+#include "ui/common/file_dialog.hpp"
 #include "ui/common/text.hpp"
 
 namespace cagtp::ui {
 namespace {
 
-constexpr auto folderKey = "folder";
 constexpr auto traceFilter = "CAGTP traces (*.cagtp)";
-constexpr auto truthFilter = "Ground truth (*.mat *.npy);;All files (*)";
+constexpr auto truthFilter =
+    "Ground truth (*.mat *.npy *.hdr *.tif *.tiff *.csv *.txt);;All files (*)";
 constexpr auto datasetFilter =
-    "Scenes and matrices (*.mat *.npy *.mtx *.mm *.mtx.gz *.mm.gz);;All files (*)";
+    "Scenes, tables and matrices (*.mat *.npy *.hdr *.tif *.tiff *.csv *.tsv *.txt *.libsvm *.mtx "
+    "*.mm *.gz);;All files (*)";
 
 }  // namespace
 
@@ -37,10 +38,7 @@ void FileCommands::open(QStringList paths) {
     workspace_.controller.stop();
     workspace_.files.open(*found);
   } else if (!paths.empty()) {
-    // A ground truth has one value a pixel, so it is the smaller file.
-    std::ranges::sort(paths, std::greater{},
-                      [](const QString& path) { return QFileInfo{path}.size(); });
-    workspace_.controller.setDataset(paths[0].toStdString(), paths.value(1).toStdString());
+    workspace_.controller.open(paths);
   }
 }
 
@@ -126,21 +124,7 @@ void FileCommands::addWriteCommands() {
 
 QString FileCommands::choose(const QString& title, const QString& filter,
                              const QString& suggestion) {
-  QSettings settings;
-  QFileDialog dialog{parentWidget(), title, settings.value(folderKey).toString(), filter};
-  if (suggestion.isEmpty()) {
-    dialog.setFileMode(QFileDialog::ExistingFile);
-  } else {
-    dialog.setAcceptMode(QFileDialog::AcceptSave);
-    dialog.setDefaultSuffix(QFileInfo{suggestion}.suffix());
-    dialog.selectFile(suggestion);
-  }
-  if (dialog.exec() != QDialog::Accepted) {
-    return {};
-  }
-  const QString path = dialog.selectedFiles().value(0);
-  settings.setValue(folderKey, QFileInfo{path}.path());
-  return path;
+  return chooseFile(parentWidget(), title, filter, suggestion);
 }
 
 }  // namespace cagtp::ui

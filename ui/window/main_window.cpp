@@ -6,7 +6,6 @@
 #include <QDropEvent>
 #include <QMenuBar>
 #include <QMessageBox>
-#include <QMimeData>
 #include <QScreen>
 #include <QScrollArea>
 #include <QSettings>
@@ -14,6 +13,7 @@
 #include <QToolButton>
 #include <algorithm>
 
+#include "ui/common/file_dialog.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/comparison/comparison_view.hpp"
@@ -28,6 +28,8 @@
 #include "ui/toolbar/run_bar.hpp"
 #include "ui/window/file_commands.hpp"
 #include "ui/window/messages.hpp"
+#include "ui/window/result_commands.hpp"
+#include "ui/window/result_room.hpp"
 
 namespace cagtp::ui {
 namespace {
@@ -73,16 +75,6 @@ QWidget* titleBar(QDockWidget* dock) {
   return bar;
 }
 
-QStringList localFiles(const QMimeData& data) {
-  QStringList paths;
-  for (const QUrl& url : data.urls()) {
-    if (url.isLocalFile()) {
-      paths << url.toLocalFile();
-    }
-  }
-  return paths;
-}
-
 }  // namespace
 
 bool prefersDarkTheme() {
@@ -115,11 +107,12 @@ MainWindow::MainWindow(Workspace& workspace)
 
   menuBar()->addMenu(files_);
   menuBar()->addMenu(tr("&Run"))->addActions(runBar_->commands());
+  addResultMenu();
   menuBar()->addMenu(tr("&Timeline"))->addActions(timeline_->actions());
   addViewMenu();
   addHelpMenu();
 
-  connect(result_, &ResultView::declined, this,
+  connect(result_, &ResultView::said, this,
           [this](const QString& why) { messages_->setStatus(why); });
   connect(&workspace.files, &TraceFiles::opened, this, &MainWindow::followOpenedTrace);
   connect(&workspace.controller, &Controller::catalogChanged, this, &MainWindow::followOpenedTrace);
@@ -132,9 +125,13 @@ void MainWindow::restoreLayout() {
   const QSettings settings;
   restoreGeometry(settings.value(geometryKey).toByteArray());
   arranged_ = views_->restoreState(settings.value(docksKey).toByteArray(), layoutVersion);
+  room_->restore();
 }
 
+void MainWindow::enlargeResult() { room_->setEnlarged(true); }
+
 void MainWindow::resetLayout() {
+  room_->setEnlarged(false);
   const auto place = [this](Qt::DockWidgetArea area, const QStringList& names) {
     QList<QDockWidget*> placed;
     for (const QString& name : names) {
@@ -162,6 +159,7 @@ void MainWindow::resetLayout() {
   views_->resizeDocks({left[0], left[1], right[0], right[1], top[0]},
                       {13 * em, tall - 13 * em, tall * 48 / 100, tall * 52 / 100, tall * 48 / 100},
                       Qt::Vertical);
+  room_->reset();
 }
 
 void MainWindow::showEvent(QShowEvent* event) {
@@ -172,6 +170,8 @@ void MainWindow::showEvent(QShowEvent* event) {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
+  room_->setEnlarged(false);
+  room_->save();
   QSettings settings;
   settings.setValue(geometryKey, saveGeometry());
   settings.setValue(docksKey, views_->saveState(layoutVersion));
@@ -219,6 +219,13 @@ QDockWidget* MainWindow::addDock(const char* name, const QString& title, QWidget
   views_->addDockWidget(Qt::LeftDockWidgetArea, dock);
   docks_[name] = dock;
   return dock;
+}
+
+void MainWindow::addResultMenu() {
+  auto* commands = new ResultCommands(workspace_, *result_, this);
+  menuBar()->addMenu(commands);
+  commands->addButtons(*static_cast<QBoxLayout*>(docks_["result"]->titleBarWidget()->layout()));
+  room_ = new ResultRoom(workspace_.controller, *views_, docks_, commands->enlarge());
 }
 
 void MainWindow::addViewMenu() {

@@ -8,6 +8,7 @@ namespace cagtp::ui {
 
 class FileCommands;
 class Messages;
+class ResultRoom;
 class ResultView;
 class RunBar;
 class TimelineView;
@@ -27,6 +28,7 @@ class MainWindow : public QMainWindow {
 
   void restoreLayout();
   void resetLayout();
+  void enlargeResult();
 
  protected:
   void showEvent(QShowEvent* event) override;
@@ -37,6 +39,7 @@ class MainWindow : public QMainWindow {
  private:
   void addDocks();
   QDockWidget* addDock(const char* name, const QString& title, QWidget* view);
+  void addResultMenu();
   void addViewMenu();
   void addHelpMenu();
   void followOpenedTrace();
@@ -48,6 +51,7 @@ class MainWindow : public QMainWindow {
   Messages* messages_;
   TimelineView* timeline_;
   ResultView* result_;
+  ResultRoom* room_ = nullptr;
   QMap<QString, QDockWidget*> docks_;
   bool arranged_ = false;
 };

@@ -19,7 +19,8 @@ constexpr int progressSteps = 1000;
 constexpr auto noGpuKey = "toldNoGpu";
 
 bool isActivity(Verb verb) {
-  return verb == Verb::run || verb == Verb::loop || verb == Verb::step || verb == Verb::measure;
+  return verb == Verb::run || verb == Verb::loop || verb == Verb::step || verb == Verb::measure ||
+         verb == Verb::synthesize;
 }
 
 }  // namespace
@@ -69,6 +70,15 @@ void Messages::watchController() {
   connect(controller, &Controller::progressed, this, &Messages::setStatus);
   connect(controller, &Controller::answered, this, &Messages::showAnswer);
   connect(controller, &Controller::catalogChanged, this, &Messages::mentionMissingGpu);
+  // A refusal brings the earlier dataset back before it is reported, so its own message stays.
+  connect(controller, &Controller::settingsChanged, this,
+          [this, controller, last = std::pair<DatasetPaths, std::string>{}]() mutable {
+            const std::pair reading{DatasetPaths::of(controller->settings()),
+                                    controller->parameter("label")};
+            if (std::exchange(last, reading) != reading) {
+              problem_->hide();
+            }
+          });
   connect(controller, &Controller::activityChanged, this, [this, controller] {
     if (controller->isStopping()) {
       setStatus(tr("Stopping"));
@@ -122,6 +132,9 @@ void Messages::showAnswer(Verb verb, Status status, const QString& message) {
     setStatus(tr("Ready"));
   } else if (verb == Verb::set) {
     problem_->hide();
+  } else if (verb == Verb::save && status == Status::ok) {
+    problem_->hide();
+    setStatus(tr("Wrote %1").arg(message));
   }
 }
 

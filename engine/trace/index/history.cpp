@@ -22,13 +22,6 @@ std::uint64_t records_of(const Pass& pass) {
   return records;
 }
 
-template <class T>
-void replace_by_title(std::vector<std::shared_ptr<const T>>& list, const T& value) {
-  const auto same =
-      std::ranges::find_if(list, [&](const auto& other) { return other->title == value.title; });
-  (same == list.end() ? list.emplace_back() : *same) = std::make_shared<const T>(value);
-}
-
 ImagePtr& place_of(Image::Role role, Results& results) {
   switch (role) {
     case Image::Role::truth:
@@ -45,6 +38,16 @@ ImagePtr& place_of(Image::Role role, Results& results) {
 }
 
 }  // namespace
+
+template <class T>
+void History::add_titled(std::vector<std::shared_ptr<const T>>& list, const T& value) {
+  const auto same =
+      std::ranges::find_if(list, [&](const auto& other) { return other->title == value.title; });
+  (same == list.end() ? list.emplace_back() : *same) = std::make_shared<const T>(value);
+  if (open_runs_.empty()) {
+    titles_ahead_.insert(value.title);
+  }
+}
 
 bool History::add(const Event& event) {
   const auto handle = [this]<class T>(const T& value) {
@@ -66,11 +69,11 @@ bool History::add(const Event& event) {
     } else if constexpr (std::is_same_v<T, Image>) {
       add_image(value);
     } else if constexpr (std::is_same_v<T, Plot>) {
-      add_plot(value);
+      add_titled(results_.plots, value);
     } else if constexpr (std::is_same_v<T, Table>) {
-      replace_by_title(results_.tables, value);
+      add_titled(results_.tables, value);
     } else if constexpr (std::is_same_v<T, HeatMap>) {
-      replace_by_title(results_.heat_maps, value);
+      add_titled(results_.heat_maps, value);
     } else if constexpr (std::is_same_v<T, Scatter>) {
       results_.scatter = std::make_shared<const Scatter>(value);
     } else if constexpr (std::is_same_v<T, Dataset>) {
@@ -78,10 +81,11 @@ bool History::add(const Event& event) {
         results_ = {.dataset = std::make_shared<const Dataset>(value)};
       }
       results_.truth = nullptr;
+      results_.split = nullptr;
       pass_takes_results_ = pass_takes_results_ && !open_runs_.empty();
     } else if constexpr (std::is_same_v<T, Comparison>) {
       results_.comparison = std::make_shared<const Comparison>(value);
-      plots_ahead_.clear();
+      titles_ahead_.clear();
     } else {
       return false;
     }
@@ -102,16 +106,31 @@ void History::end_stream() {
 }
 
 void History::clear_results() {
-  results_.plots.clear();
-  results_.comparison = nullptr;
+  titles_ahead_.clear();
   forget_findings();
   pass_takes_results_ = false;
 }
 
 void History::forget_findings() {
-  std::erase_if(results_.tables, [](const auto& table) { return !table->of_dataset; });
-  results_.heat_maps.clear();
+  const auto behind = [this](const auto& found) { return !titles_ahead_.contains(found->title); };
+  std::erase_if(results_.plots, behind);
+  std::erase_if(results_.heat_maps, behind);
+  std::erase_if(results_.tables,
+                [&](const auto& table) { return !table->of_dataset && behind(table); });
+  results_.comparison = nullptr;
   results_.confidence = nullptr;
+  if (results_.split && results_.split->run != 0) {
+    results_.split = nullptr;
+  }
+  if (results_.scatter && !results_.scatter->groups.empty()) {
+    const Scatter& old = *results_.scatter;
+    results_.scatter = std::make_shared<const Scatter>(Scatter{.x_label = old.x_label,
+                                                               .y_label = old.y_label,
+                                                               .x = old.x,
+                                                               .y = old.y,
+                                                               .truth = old.truth,
+                                                               .truth_names = old.truth_names});
+  }
 }
 
 bool History::is_open(const RunIndex& run) const {
@@ -121,16 +140,19 @@ bool History::is_open(const RunIndex& run) const {
 
 void History::begin_run(const RunBegin& begin) {
   const RunBegin* before = passes_.empty() ? nullptr : &passes_.back()->runs.front()->begin();
-  if (before != nullptr && before->experiment != begin.experiment) {
-    std::erase_if(results_.plots,
-                  [&](const PlotPtr& plot) { return !plots_ahead_.contains(plot->title); });
-    if (results_.comparison && results_.comparison->experiment != begin.experiment) {
-      results_.comparison = nullptr;
+  const bool new_pass = before == nullptr || !pass_joinable_ || before->pass != begin.pass;
+  // Another model may not send all that the last one did, which would then pass for its own.
+  if (before != nullptr && (before->experiment != begin.experiment ||
+                            (new_pass && before->parameters != begin.parameters))) {
+    const auto comparison = results_.comparison;
+    forget_findings();
+    if (comparison && comparison->experiment != before->experiment) {
+      results_.comparison = comparison->experiment == begin.experiment ? comparison : nullptr;
     }
   }
-  plots_ahead_.clear();
+  titles_ahead_.clear();
 
-  if (before == nullptr || !pass_joinable_ || before->pass != begin.pass) {
+  if (new_pass) {
     const std::uint32_t number = passes_.empty() ? 1 : passes_.back()->number + 1;
     passes_.push_back(std::make_shared<Pass>(Pass{.number = number}));
   }
@@ -165,13 +187,6 @@ void History::add_image(const Image& image) {
     maps.resize(most_maps / 2);
   }
   maps.push_back(std::move(copy));
-}
-
-void History::add_plot(const Plot& plot) {
-  replace_by_title(results_.plots, plot);
-  if (open_runs_.empty()) {
-    plots_ahead_.insert(plot.title);
-  }
 }
 
 void History::trim() {

@@ -72,7 +72,8 @@ class History {
  private:
   void begin_run(const RunBegin& begin);
   void add_image(const Image& image);
-  void add_plot(const Plot& plot);
+  template <class T>
+  void add_titled(std::vector<std::shared_ptr<const T>>& list, const T& value);
   void forget_findings();
   void trim();
 
@@ -83,7 +84,7 @@ class History {
   std::uint32_t map_run_ = 0;
   bool pass_joinable_ = false;
   bool pass_takes_results_ = false;
-  std::set<std::string> plots_ahead_;  // titles that came between runs, and so lead the next one
+  std::set<std::string> titles_ahead_;  // they came between runs, and so lead the next one
 };
 
 /// Gives a stream that shows `passes` again as they are.

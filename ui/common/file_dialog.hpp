@@ -1,0 +1,18 @@
+#pragma once
+
+#include <QStringList>
+
+class QMimeData;
+class QWidget;
+
+namespace cagtp::ui {
+
+/// Starts in the folder of the last choice. Empty if the user cancels. A `suggestion` makes it a
+/// dialog for saving.
+QString chooseFile(QWidget* parent, const QString& title, const QString& filter,
+                   const QString& suggestion = {});
+
+/// Of a drop.
+QStringList localFiles(const QMimeData& data);
+
+}  // namespace cagtp::ui

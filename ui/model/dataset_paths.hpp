@@ -1,0 +1,39 @@
+#pragma once
+
+#include <QStringList>
+#include <string>
+
+#include "engine/trace/catalog.hpp"
+
+namespace cagtp::ui {
+
+/// The files of a dataset. Any may be empty, and no `input` is the built-in one.
+struct DatasetPaths {
+  std::string input;
+  std::string labels;
+  std::string test;
+  std::string split;
+  bool operator==(const DatasetPaths&) const = default;
+
+  static DatasetPaths of(const trace::Settings& settings);
+  /// Gives files that were opened together their parts, by their sizes and names.
+  static DatasetPaths sort(QStringList paths);
+  void putInto(trace::Settings& settings) const;
+};
+
+/// "scene", "table" or "matrix" where the name's ending says so. A .npy file may hold any.
+std::string kindOfFile(const std::string& path, const std::string& otherwise);
+
+bool takes(const trace::ExperimentInfo& experiment, const std::string& kind);
+
+/// Null if there is no experiment, or it has no such parameter.
+const trace::ParameterInfo* parameterOf(const trace::ExperimentInfo* experiment,
+                                        const std::string& name);
+
+/// The parameter that names a saved model to apply; empty if there is none.
+std::string modelParameter(const trace::ExperimentInfo& experiment);
+
+/// The ending of the models that the experiment saves; empty if it saves none.
+QString modelEnding(const trace::ExperimentInfo& experiment);
+
+}  // namespace cagtp::ui

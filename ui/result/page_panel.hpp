@@ -1,0 +1,81 @@
+#pragma once
+
+#include <QWidget>
+#include <variant>
+#include <vector>
+
+#include "ui/learning/heat_map_view.hpp"
+
+class QLabel;
+class QStackedWidget;
+class QTabBar;
+class QTableView;
+class QToolButton;
+
+namespace cagtp::ui {
+
+class LayerView;
+class PlotPanel;
+class ScatterView;
+class TableModel;
+
+using TablePtr = std::shared_ptr<const trace::Table>;
+using ScatterPtr = std::shared_ptr<const trace::Scatter>;
+
+/// One thing that a run found. A run itself stands for its time by layer.
+struct Page {
+  QString title;  // unique among a panel's pages
+  QString note;
+  std::variant<trace::PlotPtr, ScatterPtr, HeatMapPtr, TablePtr, trace::RunPtr> content;
+};
+
+/// Pages, a tab each.
+class PagePanel : public QWidget {
+  Q_OBJECT
+
+ public:
+  PagePanel();
+
+  /// `usual` is shown unless the user has chosen another. `truth` colours classes, or is null.
+  void setPages(std::vector<Page> pages, const QString& usual, trace::ImagePtr truth);
+  /// Null if there are none.
+  [[nodiscard]] const Page* current() const;
+  [[nodiscard]] QStringList titles() const;
+  /// Does what a click on that tab does.
+  void choose(const QString& title);
+  /// Puts a page before the chosen one, once it is there, until this is called with no title.
+  void bringUp(const QString& title);
+  [[nodiscard]] HeatMapView& heatMap() const { return *heatMap_; }
+
+ signals:
+  void pageChanged();
+
+ protected:
+  void resizeEvent(QResizeEvent* event) override;
+
+ private:
+  [[nodiscard]] int indexOf(const QString& title) const;
+  void showCurrent();
+  void showTable(const TablePtr& table);
+  void showNote();
+
+  std::vector<Page> pages_;
+  trace::ImagePtr truth_;
+  QString usual_;
+  QString chosen_;
+  QString broughtUp_;
+  QString shown_;
+  TablePtr table_;
+  QTabBar* tabs_;
+  QToolButton* list_;
+  QStackedWidget* stack_;
+  PlotPanel* plot_;
+  ScatterView* scatter_;
+  HeatMapView* heatMap_;
+  TableModel* tableModel_;
+  QTableView* tableView_;
+  LayerView* layers_;
+  QLabel* note_;
+};
+
+}  // namespace cagtp::ui

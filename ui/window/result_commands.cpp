@@ -1,0 +1,118 @@
+#include "ui/window/result_commands.hpp"
+
+#include <QBoxLayout>
+#include <QFileInfo>
+#include <QToolButton>
+#include <utility>
+
+#include "ui/common/file_dialog.hpp"
+#include "ui/common/text.hpp"
+#include "ui/common/theme.hpp"
+#include "ui/common/widgets.hpp"
+#include "ui/result/result_view.hpp"
+
+namespace cagtp::ui {
+
+ResultCommands::ResultCommands(Workspace& workspace, ResultView& view, QWidget* parent)
+    : QMenu(tr("R&esult"), parent),
+      workspace_(workspace),
+      view_(view),
+      enlarge_(addCommand("enlargeResult", tr("&Enlarge"), Qt::Key_F11,
+                          tr("Give the result the whole window, or give it back"))),
+      keep_(addCommand("keepResult", tr("&Keep for Comparison"), Qt::CTRL | Qt::Key_K,
+                       tr("Hold this result, to see the next beside it"))),
+      forget_(addCommand("forgetResult", tr("&Forget the Kept Result"),
+                         Qt::CTRL | Qt::SHIFT | Qt::Key_K, tr("End the comparison"))),
+      save_(addMenu(tr("&Save"))),
+      synthesize_(addCommand("synthesize", tr("Synthesize the F&PGA Design"), {}, {})) {
+  insertSeparator(synthesize_);
+  enlarge_->setCheckable(true);
+  enlarge_->setIcon(ui::icon(Glyph::enlarge));
+  enlarge_->setIconVisibleInMenu(false);
+  keep_->setIconText(tr("Keep"));
+  forget_->setIconText(tr("Forget"));
+  save_->menuAction()->setObjectName("saveResult");
+
+  Controller* controller = &workspace.controller;
+  connect(keep_, &QAction::triggered, &view, &ResultView::keep);
+  connect(forget_, &QAction::triggered, &view, &ResultView::forget);
+  connect(synthesize_, &QAction::triggered, this,
+          [controller] { controller->start(Controller::Verb::synthesize); });
+  connect(&view, &ResultView::keptChanged, this, &ResultCommands::refresh);
+  connect(&workspace.session, &Session::changed, this, &ResultCommands::refresh);
+  connect(controller, &Controller::settingsChanged, this, &ResultCommands::refresh);
+  connect(controller, &Controller::activityChanged, this, &ResultCommands::refresh);
+  refresh();
+}
+
+void ResultCommands::addButtons(QBoxLayout& titleBar) {
+  for (QAction* action : {forget_, keep_, save_->menuAction(), enlarge_}) {
+    auto* button = new QToolButton;
+    if (action == save_->menuAction()) {
+      button->setText(tr("Save ▾"));
+      attachMenu(button, save_);
+    } else {
+      button->setDefaultAction(action);
+    }
+    button->setFont(smallFont(*this));
+    button->setIconSize({11, 11});
+    button->setFocusPolicy(Qt::NoFocus);
+    button->setStyleSheet("padding: 0 3px");
+    titleBar.insertWidget(titleBar.count() - 1, button);
+    const auto follow = [button, action] { button->setVisible(action->isEnabled()); };
+    connect(action, &QAction::enabledChanged, button, follow);
+    follow();
+  }
+}
+
+QAction* ResultCommands::addCommand(const char* name, const QString& text, const QKeySequence& key,
+                                    const QString& tip) {
+  QAction* action = addAction(text);
+  action->setObjectName(name);
+  action->setShortcut(key);
+  action->setToolTip(QString{"%1 (%2)"}.arg(tip, key.toString(QKeySequence::NativeText)));
+  return action;
+}
+
+void ResultCommands::refresh() {
+  const Controller& controller = workspace_.controller;
+  const Session& session = workspace_.session;
+  const trace::Pass& shown = session.shown();
+  const bool idle = controller.hasCatalog() && !controller.activity();
+  keep_->setEnabled(!shown.runs.empty() && (!shown.maps.empty() || !shown.results.plots.empty() ||
+                                            !shown.results.heat_maps.empty()));
+  forget_->setEnabled(view_.isKeeping());
+  synthesize_->setEnabled(idle);
+
+  const trace::ExperimentInfo* experiment = controller.experiment();
+  if (experiment != nullptr &&
+      std::exchange(outputs_, experiment->outputs) != experiment->outputs) {
+    showOutputs(*experiment);
+  }
+  // The child holds only the newest result, and none of a trace.
+  save_->menuAction()->setEnabled(idle && !outputs_.empty() && !session.showsFile() &&
+                                  !shown.runs.empty() &&
+                                  shown.number == session.history().passes().back()->number);
+}
+
+void ResultCommands::showOutputs(const trace::ExperimentInfo& experiment) {
+  save_->clear();
+  for (const trace::Fact& output : experiment.outputs) {
+    const QString ending = text(output.name);
+    const QString what = text(output.value);
+    const auto save = [this, ending, what] {
+      const trace::Settings& settings = workspace_.controller.settings();
+      // Never the input's own name, which for a table or an ENVI scene has the same ending.
+      const QString source = QFileInfo{text(settings.input)}.baseName();
+      const QString stem = (source.isEmpty() ? "" : source + '-') + text(settings.experiment);
+      const QString path = chooseFile(parentWidget(), what, '*' + ending, stem + ending);
+      if (!path.isEmpty()) {
+        workspace_.controller.save(path.toStdString());
+      }
+    };
+    save_->addAction(QString{"%1 (%2)…"}.arg(what, ending).replace('&', "&&"), this, save)
+        ->setObjectName("save:" + ending);
+  }
+}
+
+}  // namespace cagtp::ui

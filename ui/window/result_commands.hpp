@@ -1,0 +1,41 @@
+#pragma once
+
+#include <QMenu>
+
+#include "ui/model/workspace.hpp"
+
+class QBoxLayout;
+
+namespace cagtp::ui {
+
+class ResultView;
+
+/// The Result menu: enlarging, keeping and saving what a run found, and the FPGA's synthesis.
+class ResultCommands : public QMenu {
+  Q_OBJECT
+
+ public:
+  ResultCommands(Workspace& workspace, ResultView& view, QWidget* parent);
+
+  /// Checked while the Result view has the window to itself.
+  [[nodiscard]] QAction& enlarge() const { return *enlarge_; }
+  /// Puts the commonest commands into the view's title bar, before its last button.
+  void addButtons(QBoxLayout& titleBar);
+
+ private:
+  QAction* addCommand(const char* name, const QString& text, const QKeySequence& key,
+                      const QString& tip);
+  void refresh();
+  void showOutputs(const trace::ExperimentInfo& experiment);
+
+  Workspace& workspace_;
+  ResultView& view_;
+  QAction* enlarge_;
+  QAction* keep_;
+  QAction* forget_;
+  QMenu* save_;
+  QAction* synthesize_;
+  std::vector<trace::Fact> outputs_;
+};
+
+}  // namespace cagtp::ui
