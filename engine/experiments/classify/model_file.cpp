@@ -28,10 +28,12 @@ void require(bool holds, const std::string& field) {
 
 template <class T>
 T number(const Json& value, const char* field) {
-  require(std::is_integral_v<T> ? value.is_number_unsigned() : value.is_number(), field);
-  require(std::abs(value.get<double>()) <= static_cast<double>(std::numeric_limits<T>::max()),
+  require(value.is_number(), field);
+  const auto real = value.get<double>();
+  require(std::abs(real) <= static_cast<double>(std::numeric_limits<T>::max()), field);
+  require(!std::is_integral_v<T> || (real >= 0 && real <= INT32_MAX && real == std::floor(real)),
           field);
-  return value.get<T>();
+  return static_cast<T>(real);
 }
 
 template <class T>
@@ -164,15 +166,12 @@ Model read_model(const std::filesystem::path& path) {
     throw refusal("it cannot be opened for reading.");
   }
   try {
-    const Json file = Json::parse(
-        stream,
-        [](int depth, Json::parse_event_t, Json&) {
-          require(depth <= deepest, "nesting");
-          return true;
-        },
-        false);
+    const Json file = Json::parse(stream, [](int depth, Json::parse_event_t, Json&) {
+      require(depth <= deepest, "nesting");
+      return true;
+    });
     if (!file.is_object() || file.value("format", "") != format_name) {
-      throw InputError{"it is cut short, or was not saved by classify (--output NAME.model)."};
+      throw InputError{"it was not saved by classify (--output NAME.model)."};
     }
     if (const int found = number<int>(file.at("version"), "version"); found != version) {
       throw InputError{
@@ -182,7 +181,8 @@ Model read_model(const std::filesystem::path& path) {
     return model_of(file);
   } catch (const Json::exception& damage) {
     const std::string_view what = damage.what();
-    throw refusal(fmt::format("{}. Save the model again.", what.substr(what.find(' ') + 1)));
+    throw refusal(fmt::format("it is damaged, cut short or was not saved by classify ({:.200}).",
+                              what.substr(what.find(' ') + 1)));
   } catch (const InputError& damage) {
     throw refusal(damage.what());
   }

@@ -12,7 +12,9 @@ namespace cagtp::experiments::learning {
 std::string csv_cell(std::string_view text) {
   const bool negative_number =
       text.size() > 1 && text[0] == '-' && text.find_first_not_of("0123456789.", 1) == text.npos;
-  const bool computed = text.find_first_of("=+-@\t\r") == 0 && !negative_number;
+  const std::size_t sign = text.find_first_of("=+-@\t\r");
+  const bool computed =
+      sign != text.npos && sign == text.find_first_not_of(' ') && !negative_number;
   if (!computed && text.find_first_of(",;\"\t\r\n") == text.npos) {
     return std::string{text};
   }
