@@ -243,7 +243,12 @@ void ParameterForm::addField(QFormLayout* form, const trace::ParameterInfo& info
     auto* line = new QLineEdit;
     line->setPlaceholderText(tr("automatic"));
     connect(line, &QLineEdit::editingFinished, this, [line, commit] { commit(line->text()); });
-    field.setValue = [line](const QString& value) { line->setText(value); };
+    field.setValue = [line](const QString& value) {
+      line->setText(value);
+      if (!line->hasFocus()) {
+        line->setCursorPosition(0);
+      }
+    };
     editor = line;
   } else {
     auto* box = new NumberBox(info);

@@ -127,6 +127,9 @@ void PagePanel::setPages(std::vector<Page> pages, const QString& usual, trace::I
     for (QString title : titles()) {
       tabs_->addTab(title.replace('&', "&&"));
     }
+    // A hidden bar does not tell its layout about new tabs, and would be shown with no height.
+    tabs_->setMinimumHeight(tabs_->sizeHint().height());
+    tabs_->updateGeometry();
   }
   showCurrent();
 }
