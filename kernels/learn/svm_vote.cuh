@@ -57,7 +57,8 @@ __device__ void Weigh::run(Block& block) const {
     for (int v = 0; v < run_length; ++v) {
 #pragma unroll
       for (int other = 0; other < width; other += 4) {
-        const auto pack = dense::pack_at(coefficients + (from % tile_vectors + v) * width + other);
+        const int at = (from % tile_vectors + v) * width + other;
+        const auto pack = dense::pack_at(coefficients + at);
 #pragma unroll
         for (int i = 0; i < 4; ++i) {
           rest[other + i].x += pack.at[i] * now[v].x;

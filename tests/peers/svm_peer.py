@@ -43,7 +43,9 @@ class Model:
         self.start = tensor(np.arange(classes) * (1 - 0.5 / classes))
         ones = torch.ones_like(self.norms)
         padding = self.vectors.new_zeros(len(ones), -(self.vectors.shape[1] + 2) % 4)
-        self.extended = torch.column_stack([2 * GAMMA * self.vectors, -GAMMA * ones, self.norms, padding])
+        self.extended = torch.column_stack(
+            [2 * GAMMA * self.vectors, -GAMMA * ones, self.norms, padding]
+        )
 
     def vote(self, kernel):
         wins = torch.addmm(self.intercept, kernel, self.weights) > 0

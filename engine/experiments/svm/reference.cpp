@@ -104,7 +104,7 @@ std::string verify_constraints(const Model& model, double c) {
     for (const std::size_t end = v + model.counts[own]; v < end; ++v) {
       for (std::size_t other = 0; other < classes; ++other) {
         const double alpha = other == own ? 0 : alpha_of(model, v, own, other);
-        if (!(alpha >= 0 && alpha <= c)) {
+        if (std::isnan(alpha) || alpha < 0 || alpha > c) {
           return fmt::format("Support vector {} has alpha {}, outside 0 to C.", v + 1, alpha);
         }
         totals[own * classes + other] += alpha;
@@ -154,7 +154,8 @@ std::string verify_training(const Trainer& trainer, std::span<const float> sampl
       const double alpha = vector_of[s] == SIZE_MAX ? 0 : alpha_of(model, vector_of[s], own, other);
       const double margin = duels.margin(own, other);
       const double slack = gaps[own * classes + other] / 2 + duels.doubt(own, other);
-      if (!(alpha == options.c || margin >= 1 - slack) || !(alpha == 0 || margin <= 1 + slack)) {
+      if (std::isnan(margin) || (alpha < options.c && margin < 1 - slack) ||
+          (alpha > 0 && margin > 1 + slack)) {
         return fmt::format(
             "Training sample {} has alpha {:.6g} and margin {:.6g} against class {}, which is not "
             "optimal.",

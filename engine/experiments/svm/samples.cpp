@@ -15,13 +15,13 @@ static_assert(max_classes == task::max_classes);
 
 std::vector<float> centre_of(std::span<const float> values, std::size_t features,
                              const Kernel& kernel) {
+  const std::size_t count = std::max<std::size_t>(values.size() / features, 1);
   std::vector<double> sums(features);
   for (std::size_t at = 0; at < values.size() && kernel.type == Kernel::Type::rbf; at += features) {
     for (std::size_t f = 0; f < features; ++f) {
       sums[f] += values[at + f];
     }
   }
-  const std::size_t count = std::max<std::size_t>(values.size() / features, 1);
   std::vector<float> centre(features);
   std::ranges::transform(sums, centre.begin(), [&](double sum) {
     return static_cast<float>(sum / static_cast<double>(count));

@@ -51,7 +51,7 @@ std::vector<double> parse_axis(const std::string& parameter, const std::string& 
   std::vector<double> values;
   for (const std::string_view word : words) {
     values.push_back(data::detail::parse_real(word).value_or(0));
-    if (!(values.back() >= 1e-30 && values.back() <= 1e12)) {
+    if (std::isnan(values.back()) || values.back() < 1e-30 || values.back() > 1e12) {
       throw InputError{fmt::format(
           "{} has {}, which is not a number above 0 and up to 1e12. Write it like 0.1, 1, 10.",
           parameter, data::detail::excerpt(word))};
