@@ -64,7 +64,7 @@ Preprocessing preprocessing_of(const Json& object, bool averaged) {
   require(own.scaling.origins.empty() || own.scaling.origins.size() == kept, "origins");
   require(own.scaling.units.size() == own.scaling.origins.size(), "units");
   require(own.mean.size() == (own.axes.empty() ? 0 : kept), "mean");
-  require(own.axes.size() % kept == 0, "axes");
+  require(own.axes.empty() || own.axes.size() == kept * own.features(), "axes");
   return own;
 }
 

@@ -40,8 +40,8 @@ Scaling fit_scaling(const Samples& samples, Scale scale, Rows rows) {
   const std::size_t n = samples.features;
   const auto count = static_cast<double>(rows.empty() ? samples.count : rows.size());
   std::vector<double> sums(n);
-  std::vector<double> lows(n, INFINITY);
-  std::vector<double> highs(n, -INFINITY);
+  std::vector<double> lows(n, HUGE_VAL);
+  std::vector<double> highs(n, -HUGE_VAL);
   each_value(samples, rows, [&](std::size_t f, double value) {
     sums[f] += value;
     lows[f] = std::min(lows[f], value);
