@@ -65,6 +65,26 @@ class CommandLine : public testing::Test {
   TemporaryFolder folder_;
 };
 
+TEST_F(CommandLine, ChromeJsonIsInspectedSummedUpAndExportedInPart) {
+  write_bytes(file("t.json"), R"([{"ph":"X","ts":5,"dur":1},{"ph":"X","ts":9,"dur":1})");
+  EXPECT_EQ(json({"inspect", file("t.json")})["kind"], "trace");
+  EXPECT_EQ(json({"stats", file("t.json")})["oddities"]["no_closing_bracket"], 1);
+  ASSERT_EQ(cagtp({"export", file("t.json"), "-o", file("u.json"), "--from", "2us"}).status, 0);
+  EXPECT_EQ(json({"stats", file("u.json")})["slices"], 1);
+  EXPECT_EQ(cagtp({"export", file("t.json"), "-o", file("u.json"), "--to", "2"}).status, 2);
+}
+
+TEST_F(CommandLine, RecordPassesArgumentsOutputAndStatusOnUnchanged) {
+  EXPECT_EQ(cagtp({"record", "-o", file("train.py"), "--", "true"}).status, 2);
+  const Result result = cagtp({"record", "-o", file("r.cagtp"), "--", "sh", "-c",
+                               R"(echo "$@"; exit 5)", "sh", "[a,b]", "--help"});
+  if (result.err.find("needs libcagtp_record.so") != std::string::npos) {
+    GTEST_SKIP() << "This build has no CUPTI";
+  }
+  EXPECT_EQ(result.status, 5);
+  EXPECT_EQ(result.out, "[a,b] --help\n");
+}
+
 TEST_F(CommandLine, RunTraceStatsAndExportAgree) {
   const Json run = json({"run", "kmeans", "--device", "cpu:2", "--mode", "queue,grid", "--set",
                          "k=4", "--set", "starts=1", "--set", "iterations=5", "--repeats", "1",

@@ -11,30 +11,34 @@ namespace {
 
 constexpr int spans = 2000;
 
-__device__ __forceinline__ float work(float value, int steps) {
-#pragma unroll 1
-  for (int step = 0; step < steps; ++step) {
+/// Unrolled, so that both kernels hold the same instructions.
+template <int Steps>
+__device__ __forceinline__ float work(float value) {
+#pragma unroll
+  for (int step = 0; step != Steps; ++step) {
     asm volatile("fma.rn.f32 %0, %0, 0f3F7FFF00, 0f3A000000;" : "+f"(value));
   }
   return value;
 }
 
-__global__ void plain(float* out, int steps) {
+template <int Steps>
+__global__ void plain(float* out) {
   float value = *out;
 #pragma unroll 1
   for (int span = 0; span < spans; ++span) {
-    value = work(value, steps);
+    value = work<Steps>(value);
   }
   out[1] = value;
 }
 
-__global__ void marked(cagtp::Marks marks, float* out, int steps) {
+template <int Steps>
+__global__ void marked(cagtp::Marks marks, float* out) {
   cagtp::Marker marker{marks};
   float value = *out;
 #pragma unroll 1
   for (int span = 0; span < spans; ++span) {
     const cagtp::Mark mark{marker, 0};
-    value = work(value, steps);
+    value = work<Steps>(value);
   }
   out[1] = value;
 }
@@ -57,6 +61,14 @@ double median_ns_a_span(const Launch& launch) {
   return milliseconds[2] * 1e6 / spans;
 }
 
+template <int Steps>
+void measure(int blocks, float* out) {
+  const double without = median_ns_a_span([&] { plain<Steps><<<blocks, 128>>>(out); });
+  const double with =
+      median_ns_a_span([&] { marked<Steps><<<blocks, 128>>>(cagtp::marks({"span"}), out); });
+  std::printf("%8d %14.1f %14.1f\n", blocks, without, with - without);
+}
+
 }  // namespace
 
 int main() {
@@ -69,12 +81,10 @@ int main() {
   }
   std::printf("%8s %14s %14s\n", "blocks", "span (ns)", "added (ns)");
   for (const int blocks : {1, sms, 4 * sms}) {
-    for (const int steps : {0, 30, 60, 120, 400}) {
-      const double without = median_ns_a_span([&] { plain<<<blocks, 128>>>(out, steps); });
-      const double with =
-          median_ns_a_span([&] { marked<<<blocks, 128>>>(cagtp::marks({"span"}), out, steps); });
-      std::printf("%8d %14.1f %14.1f\n", blocks, without, with - without);
-    }
+    measure<1>(blocks, out);
+    measure<100>(blocks, out);
+    measure<500>(blocks, out);
+    measure<1500>(blocks, out);
   }
   return cudaDeviceSynchronize() == cudaSuccess ? 0 : 1;
 }

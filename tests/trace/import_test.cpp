@@ -127,7 +127,7 @@ TEST_F(Import, OdditiesAreCountedAndTheRestOpens) {
 
 TEST_F(Import, PyTorchsCallsKernelsCopiesAndMemoryKeepTheirMeaning) {
   const Gathered trace = open(R"({"traceEvents":[
-      {"ph":"X","cat":"cuda_runtime","name":"launch","pid":9,"tid":9,"ts":1,"dur":1,"args":{"correlation":5}},
+      {"ph":"X","cat":"cuda_runtime","name":"launch","pid":9,"tid":9,"ts":1,"dur":1,"args":{"correlation":5.0}},
       {"ph":"X","cat":"kernel","name":"=\"<b>\n","pid":1,"tid":7,"ts":2,"dur":1,"args":{"device":1,"grid":[1],"correlation":5}},
       {"ph":"X","cat":"gpu_memcpy","name":"copy","pid":1,"tid":7,"ts":3,"dur":1,"args":{"bytes":64}},
       {"ph":"X","cat":"cpu_op","name":"op","pid":10,"tid":9,"ts":4,"dur":1},

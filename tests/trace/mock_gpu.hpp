@@ -23,13 +23,21 @@ struct MockGpu {
   static std::uint32_t grid() { return grid_id; }
   static std::uint32_t sm() { return 100 + block_index; }
   static std::uint32_t warp() { return 0; }
+  static std::uint32_t threads_here() { return 1; }
+  static bool any(std::uint32_t /*among*/, bool holds) { return holds; }
   static std::uint64_t time() { return static_cast<std::uint64_t>(trace::now() + ahead); }
 
   static std::uint32_t claim(std::uint32_t* word) { return std::atomic_ref{*word}.fetch_or(1); }
-  static void release(std::uint32_t* word, std::uint32_t value) { std::atomic_ref{* word} = value; }
-  static void store(board::Cell* cell, std::uint64_t high, std::uint64_t low) {
-    std::atomic_ref{cell->low} = low;
-    std::atomic_ref{cell->high} = high;
+  static void release(bool writes, std::uint32_t* word, std::uint32_t value) {
+    if (writes) {
+      std::atomic_ref{* word} = value;
+    }
+  }
+  static void store(bool writes, board::Cell* cell, std::uint64_t high, std::uint64_t low) {
+    if (writes) {
+      std::atomic_ref{cell->low} = low;
+      std::atomic_ref{cell->high} = high;
+    }
   }
 };
 

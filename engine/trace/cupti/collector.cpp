@@ -43,14 +43,16 @@ const char* copy_name(std::uint8_t kind) {
 
 /// Calls that do no work, or that a waiting thread makes again and again.
 bool is_noise(std::string_view name) {
-  static constexpr std::array<std::string_view, 14> beginnings{"cudaGetDevice",
+  static constexpr std::array<std::string_view, 16> beginnings{"cudaGetDevice",
                                                                "cudaGetLastError",
                                                                "cudaPeekAtLastError",
                                                                "cudaStreamQuery",
                                                                "cudaEventQuery",
                                                                "cudaDeviceGet",
                                                                "cudaGetDriverEntryPoint",
+                                                               "cudaGetErrorString",
                                                                "cuGet",
+                                                               "cuDevicePrimaryCtxGetState",
                                                                "cuDeviceGet",
                                                                "cuCtxGet",
                                                                "cuKernelGet",

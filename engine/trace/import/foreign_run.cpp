@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include <fmt/core.h>
 #include <strings.h>
 
 #include "engine/trace/detail/lane_names.hpp"
@@ -188,7 +189,7 @@ void ForeignRun::number_lanes() {
       name.insert(0, gpus_.size() > 1 ? run_.begin.devices[device].id + " · " : "");
     } else if (track.process != tracks_[static_cast<std::size_t>(busiest)].process) {
       const std::string& process = process_names_[track.process];
-      name += " · " + (process.empty() ? "process" : process) + " " + track.process;
+      name += fmt::format(" · process {}{}{}", track.process, process.empty() ? "" : ", ", process);
     }
     run_.lanes.names.push_back({category, device, entry->second, std::move(name)});
   }

@@ -24,11 +24,13 @@ void read(json::object object, Members& members, Members* args) {
       } else {
         members.all.push_back({key, inner.raw_json()});
       }
-    } else if (type != json::json_type::array) {
+    } else if (type != json::json_type::array && type != json::json_type::null) {
       std::string_view token = value.raw_json_token();
       while (!token.empty() && token.back() <= ' ') {
         token.remove_suffix(1);
       }
+      // A data frame saves the id 7 as 7.0.
+      token.remove_suffix(token.ends_with(".0") ? 2 : 0);
       members.all.push_back({key, token});
     }
   }

@@ -48,7 +48,7 @@ class ObjectParser {
   ObjectParser& operator=(const ObjectParser&) = delete;
   ~ObjectParser();
 
-  /// Returns whether it is JSON. Lists are left out.
+  /// Returns whether it is JSON. Lists and nulls are left out.
   bool parse(std::string_view json);
 
   Members members;

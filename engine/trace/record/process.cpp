@@ -99,6 +99,19 @@ void RecordedProcess::add(Span span, const std::string& name, Round& round) {
   round.add(span, name);
 }
 
+/// CUPTI gives most of them no start either, so the kernel that may have hung is named in words.
+void RecordedProcess::add_unfinished(Round& round) {
+  bool named = false;
+  for (const auto& [span, name] : unfinished_) {
+    add(span, name, round);
+    if (span.category == Category::kernel && !std::exchange(named, true)) {
+      round.notices.push_back(
+          {Notice::Level::warning,
+           fmt::format("The first kernel that had not ended with process {} is {}.", pid_, name)});
+    }
+  }
+}
+
 bool RecordedProcess::gather(Round& round, bool last) {
   std::string bytes;
   std::vector<Descriptor> attached;
@@ -135,9 +148,7 @@ bool RecordedProcess::gather(Round& round, bool last) {
     }
   }
   if (!open) {
-    for (const auto& [span, name] : unfinished_) {
-      add(span, name, round);
-    }
+    add_unfinished(round);
   }
   for (Board& board : boards_) {
     open ? board.placer.show_running(round) : board.placer.close(round);

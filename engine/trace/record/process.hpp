@@ -38,6 +38,7 @@ class RecordedProcess {
 
   void take(Event event, std::vector<Spans>& batches, Round& round);
   void add(Span span, const std::string& name, Round& round);
+  void add_unfinished(Round& round);
   void note_launch(const Span& span, const std::string& kernel);
   std::uint8_t device_of(std::uint8_t ordinal);
 

@@ -126,9 +126,12 @@ int record(const Recording& recording, const std::function<void(const Event&)>& 
                            {"NVTX_INJECTION64_PATH", recording.library},
                            {board::library_variable, recording.library},
                            {detail::socket_variable, socket_name}}};
+  // A failure from here on closes the socket before it waits for the program, which might be
+  // writing.
+  Descriptor listening = std::move(listener);
   ObservedFile output{recording.output, observe};
   detail::RunWriter run{std::move(begin), output};
-  Processes processes{std::move(listener), run};
+  Processes processes{std::move(listening), run};
 
   std::optional<int> status;
   while (!status) {

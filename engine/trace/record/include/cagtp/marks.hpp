@@ -121,7 +121,7 @@ class BasicMarker {
   class Mark {
    public:
     CAGTP_MARKS_DEVICE Mark(BasicMarker& marker, std::uint32_t name) : marker_(marker) {
-      if (marker.slots_ != nullptr) {
+      if (marker.active_) {
         name_ = marker.first_name_ + (name < marker.names_ ? name : marker.names_);
         began_ = marker.begin(name_);
       }
@@ -129,7 +129,7 @@ class BasicMarker {
     Mark(const Mark&) = delete;
     Mark& operator=(const Mark&) = delete;
     CAGTP_MARKS_DEVICE ~Mark() {
-      if (marker_.slots_ != nullptr) {
+      if (marker_.active_) {
         marker_.end(name_, began_);
       }
     }
@@ -144,16 +144,21 @@ class BasicMarker {
   /// the block's first, or for instance the first of each warp that has a role of its own.
   CAGTP_MARKS_DEVICE explicit BasicMarker(const Marks& marks, bool writes = Place::first_thread())
       : first_name_(marks.first_name), names_(marks.names) {
-    if (marks.cells != nullptr && writes) {
-      claim(marks);
+    if (marks.cells != nullptr) {
+      const std::uint32_t together = Place::threads_here();
+      if (writes) {
+        claim(marks);
+      }
+      active_ = Place::any(together, writes_);
+      depth_ = 1;
     }
   }
   BasicMarker(const BasicMarker&) = delete;
   BasicMarker& operator=(const BasicMarker&) = delete;
   CAGTP_MARKS_DEVICE ~BasicMarker() {
-    if (slots_ != nullptr) {
+    if (active_) {
       end(0, born_);
-      Place::release(claim_, index_ << 1U);
+      Place::release(writes_, claim_, index_ << 1U);
     }
   }
 
@@ -171,6 +176,7 @@ class BasicMarker {
                     : board::long_lanes + (spot + (tries - 2) * 1031) % board::short_lanes;
       const std::uint32_t before = Place::claim(marks.claims + lane);
       if ((before & 1U) == 0) {
+        writes_ = true;
         claim_ = marks.claims + lane;
         slots_ = marks.cells + std::size_t{lane} * board::slots;
         ring_ = marks.cells + board::ring_start(lane);
@@ -178,7 +184,7 @@ class BasicMarker {
         index_ = before >> 1U;
         const std::uint64_t who = std::uint64_t{marks.launch} << 40U |
                                   std::uint64_t{grid & board::id_mask} << 16U | (sm & 0xFFFFU);
-        Place::store(slots_, std::uint64_t{block} << 32U | index_, who);
+        Place::store(writes_, slots_, std::uint64_t{block} << 32U | index_, who);
         push(std::uint64_t{block} << 32U | board::owner_bit, who);
         note_begun(0, born_);
         return;
@@ -187,15 +193,14 @@ class BasicMarker {
   }
 
   CAGTP_MARKS_DEVICE void push(std::uint64_t high, std::uint64_t low) {
-    Place::store(ring_ + (index_ & ((1U << bits_) - 1)), high | board::lap_of(index_, bits_) << 5U,
-                 low);
+    Place::store(writes_, ring_ + (index_ & ((1U << bits_) - 1)),
+                 high | board::lap_of(index_, bits_) << 5U, low);
     ++index_;
   }
 
   CAGTP_MARKS_DEVICE void note_begun(std::uint32_t name, std::uint64_t time) {
-    if (depth_ < board::depths) {
-      Place::store(slots_ + 1 + depth_, time, std::uint64_t{index_} << 32U | 1U << 16U | name);
-    }
+    Place::store(writes_ && depth_ < board::depths, slots_ + 1 + depth_, time,
+                 std::uint64_t{index_} << 32U | 1U << 16U | name);
     ++depth_;
   }
 
@@ -212,7 +217,12 @@ class BasicMarker {
          (time - began) << 16U | name);
   }
 
-  board::Cell* slots_ = nullptr;  // null in a thread that records nothing
+  // A whole warp takes the same branches, and only its stores are conditional. Otherwise the
+  // compiler may give the recording thread its own copy of the marked code, which doubles the
+  // warp's time.
+  bool active_ = false;
+  bool writes_ = false;
+  board::Cell* slots_ = nullptr;
   board::Cell* ring_ = nullptr;
   std::uint32_t* claim_ = nullptr;
   std::uint64_t born_ = 0;
@@ -258,12 +268,24 @@ struct Gpu {
     return value;
   }
 
-  CAGTP_MARKS_DEVICE static std::uint32_t claim(std::uint32_t* word) { return atomicOr(word, 1U); }
-  CAGTP_MARKS_DEVICE static void release(std::uint32_t* word, std::uint32_t value) {
-    atomicExch(word, value);
+  CAGTP_MARKS_DEVICE static std::uint32_t threads_here() { return __activemask(); }
+  CAGTP_MARKS_DEVICE static bool any(std::uint32_t among, bool holds) {
+    return __any_sync(among, holds) != 0;
   }
-  CAGTP_MARKS_DEVICE static void store(Cell* cell, std::uint64_t high, std::uint64_t low) {
-    asm volatile("st.volatile.global.v2.u64 [%0], {%1, %2};" ::"l"(cell), "l"(high), "l"(low));
+
+  CAGTP_MARKS_DEVICE static std::uint32_t claim(std::uint32_t* word) { return atomicOr(word, 1U); }
+  CAGTP_MARKS_DEVICE static void release(bool writes, std::uint32_t* word, std::uint32_t value) {
+    asm volatile(
+        "{ .reg .pred p; setp.ne.u32 p, %0, 0; @p st.volatile.global.u32 [%1], %2; }" ::"r"(
+            writes ? 1 : 0),
+        "l"(word), "r"(value));
+  }
+  CAGTP_MARKS_DEVICE static void store(bool writes, Cell* cell, std::uint64_t high,
+                                       std::uint64_t low) {
+    asm volatile(
+        "{ .reg .pred p; setp.ne.u32 p, %0, 0; @p st.volatile.global.v2.u64 [%1], {%2, %3}; }" ::
+            "r"(writes ? 1 : 0),
+        "l"(cell), "l"(high), "l"(low));
   }
 };
 
