@@ -13,8 +13,8 @@ namespace cagtp::trace::detail {
 class Names {
  public:
   Names() = default;
-  Names(Names&&) = default;
-  Names& operator=(Names&&) = default;
+  Names(Names&&) noexcept = default;
+  Names& operator=(Names&&) noexcept = default;
 
   std::uint32_t number(std::string_view text) {
     if (const auto known = numbers_.find(text); known != numbers_.end()) {

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <set>
 #include <tuple>
 #include <utility>
 
 #include <fmt/core.h>
-#include <strings.h>
 
 #include "engine/trace/detail/lane_names.hpp"
 #include "engine/trace/detail/times.hpp"
@@ -36,7 +36,8 @@ Category category_of(std::string_view name) {
       {"range", Category::range},
   }};
   for (const auto& [word, category] : known) {
-    if (word.size() == name.size() && strncasecmp(word.data(), name.data(), name.size()) == 0) {
+    if (std::ranges::equal(word, name,
+                           [](char a, unsigned char b) { return a == std::tolower(b); })) {
       return category;
     }
   }

@@ -198,6 +198,7 @@ ImportReport Importer::finish(const std::function<void(Event)>& consume,
                               const std::function<void(double)>& progress) {
   ImportedRun other = std::move(foreign_).finish(file_name_);
   std::vector<ImportedRun*> runs;
+  runs.reserve(own_runs_.size() + 1);
   for (OwnRun& run : own_runs_) {
     runs.push_back(&run);
   }

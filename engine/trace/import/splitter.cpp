@@ -44,17 +44,8 @@ void Splitter::feed(std::string_view bytes) {
         object = at - 1;
       }
       open(byte);
-    } else if (depth_ > 0 && --depth_ < list_depth_) {
-      list_depth_ = 0;
-    } else if (in_object_ && depth_ == list_depth_) {
-      in_object_ = false;
-      if (carried_.empty()) {
-        take_(key_, {object, at});
-      } else {
-        carry({object, at});
-        take_(key_, carried_);
-        carried_.clear();
-      }
+    } else {
+      close({object, at});
     }
   }
   if (in_object_) {
@@ -87,6 +78,22 @@ void Splitter::open(char bracket) {
       key_ = events_list;
     }
     found_events_ = found_events_ || key_ == events_list;
+  }
+}
+
+void Splitter::close(std::string_view object) {
+  depth_ = std::max(depth_ - 1, 0);
+  if (depth_ < list_depth_) {
+    list_depth_ = 0;
+  } else if (in_object_ && depth_ == list_depth_) {
+    in_object_ = false;
+    if (carried_.empty()) {
+      take_(key_, object);
+    } else {
+      carry(object);
+      take_(key_, carried_);
+      carried_.clear();
+    }
   }
 }
 

@@ -33,6 +33,8 @@ class Splitter {
  private:
   const char* skip_string(const char* at, const char* end);
   void open(char bracket);
+  /// `object` is what this call brought of the current object, if there is one.
+  void close(std::string_view object);
   void carry(std::string_view part);
 
   Take take_;

@@ -31,10 +31,10 @@ thread_local std::optional<std::uint32_t> expected_launch;
 void CUPTIAPI on_launch(void* /*user*/, CUpti_CallbackDomain /*domain*/, CUpti_CallbackId /*id*/,
                         const void* data) {
   const auto& call = *static_cast<const CUpti_CallbackData*>(data);
-  if (expected_launch && call.symbolName != nullptr) {
+  if (const auto launch = expected_launch; launch && call.symbolName != nullptr) {
     Agent::get().link.add({.started = now(),
                            .correlation = call.correlationId,
-                           .lane = *expected_launch,
+                           .lane = *launch,
                            .category = Span::Category::mark},
                           kernel_name(call.symbolName));
     expected_launch.reset();
@@ -138,7 +138,7 @@ void announce_gpus() {
     int sms = 0;
     CAGTP_DRIVER(cuDeviceGet)(&device, ordinal);
     CAGTP_DRIVER(cuDeviceGetUuid)(&uuid, device);
-    CAGTP_DRIVER(cuDeviceGetName)(name.data(), name.size() - 1, device);
+    CAGTP_DRIVER(cuDeviceGetName)(name.data(), static_cast<int>(name.size()) - 1, device);
     CAGTP_DRIVER(cuDeviceGetAttribute)(&sms, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device);
     const auto* bytes = reinterpret_cast<const unsigned char*>(uuid.bytes);
     begin.devices.push_back({.id = fmt::format("{:02x}", fmt::join(bytes, bytes + sizeof uuid, "")),
