@@ -89,7 +89,7 @@ class TensorTile {
     }
 #pragma unroll
     for (int i = 0; i < 8; ++i) {
-      const float* sums = &sums_[i / 4][i % 2][i / 2 % 2 * 2];
+      const float* sums = &sums_[i / 4][i % 2][i & 2];
       if (row_of(i) < rows) {
         store(row_of(i), column_of(i), float2{sums[0], sums[1]}, held[i]);
       }

@@ -121,8 +121,9 @@ std::string verify(const Architecture& architecture, std::span<const float> weig
     const auto best = std::ranges::max_element(expected);
     const std::size_t chosen = prediction.classes[window];
     const double confidence = prediction.confidence[window];
-    if (!(chosen < expected.size() && *best - expected[chosen] <= 2 * tolerance &&
-          std::abs(confidence - expected[chosen]) <= tolerance)) {
+    const bool agrees = chosen < expected.size() && *best - expected[chosen] <= 2 * tolerance &&
+                        std::abs(confidence - expected[chosen]) <= tolerance;
+    if (!agrees) {
       return fmt::format(
           "The network gave a pixel its class number {} with probability {:.4f}, but in double "
           "precision it is number {} with {:.4f}.",
