@@ -50,8 +50,10 @@ struct Head {
 
   /// Before the first sample. A GPU starts to fetch the weights, which it needs only later.
   template <class Block>
-  CAGTP_HOST_DEVICE void begin([[maybe_unused]] Block& block, Shared& shared) const {
-    shared.features[features] = 1;
+  CAGTP_HOST_DEVICE void begin(const Block& block, Shared& shared) const {
+    if (block.thread() == 0) {
+      shared.features[features] = 1;
+    }
 #if defined(__CUDA_ARCH__)
     const float* sector = weights + lesser(8 * block.thread(), weight_count() - 1);
     asm volatile("prefetch.L1 [%0];" ::"l"(sector));
