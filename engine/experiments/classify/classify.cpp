@@ -267,6 +267,16 @@ std::vector<ParameterInfo> parameters() {
   return all;
 }
 
+BenchCase step_case(const std::string& model, double target) {
+  constexpr int steps = 100;
+  return {model + "-step",
+          fmt::format("Indian Pines, batch 100, one training step of {}", steps),
+          {{"model", model}, {"steps", std::to_string(steps)}, {"timed", "training"}},
+          "pytorch",
+          target,
+          steps};
+}
+
 }  // namespace
 }  // namespace classification
 
@@ -301,6 +311,8 @@ Experiment classify() {
           .make = [](const Setup& setup) -> std::unique_ptr<Instance> {
             return std::make_unique<classification::Classify>(setup);
           },
+          .cases = {classification::step_case("cube-cnn", 4),
+                    classification::step_case("residual", 1.5)},
           .in_strips = true,
           .long_runs = true};
 }
