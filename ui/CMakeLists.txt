@@ -2,6 +2,11 @@ find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets PrintSupport)
 find_package(QCustomPlotQt6 REQUIRED)
 
 cagtp_library(ui
+  answers/answers_model.cpp
+  answers/answers_view.cpp
+  answers/charts.cpp
+  answers/difference_page.cpp
+  answers/pages.cpp
   common/class_legend.cpp
   common/file_dialog.cpp
   common/icons.cpp
@@ -10,6 +15,7 @@ cagtp_library(ui
   common/widgets.cpp
   comparison/comparison_view.cpp
   details/details_view.cpp
+  details/totals_table.cpp
   device/device_view.cpp
   experiments/experiment_list.cpp
   learning/heat_map_view.cpp
@@ -27,6 +33,7 @@ cagtp_library(ui
   model/controller.cpp
   model/cursor.cpp
   model/dataset_paths.cpp
+  model/recording.cpp
   model/session.cpp
   model/trace_files.cpp
   occupancy/activity_strip.cpp
@@ -43,19 +50,31 @@ cagtp_library(ui
   scene/band_chooser.cpp
   scene/scene_layers.cpp
   scene/scene_view.cpp
+  timeline/bands.cpp
+  timeline/canvas_input.cpp
+  timeline/labels.cpp
+  timeline/lane_raster.cpp
   timeline/layout.cpp
+  timeline/overlays.cpp
+  timeline/overview_strip.cpp
   timeline/painting.cpp
+  timeline/palette.cpp
+  timeline/search_box.cpp
   timeline/timeline_canvas.cpp
   timeline/timeline_view.cpp
+  timeline/tips.cpp
   toolbar/run_bar.cpp
   window/file_commands.cpp
   window/main_window.cpp
   window/messages.cpp
+  window/record_dialog.cpp
   window/result_commands.cpp
   window/result_room.cpp
-  window/startup.cpp)
+  window/startup.cpp
+  window/view_picture.cpp
+  window/write_commands.cpp)
 set_target_properties(cagtp_ui PROPERTIES AUTOMOC ON)
 target_compile_definitions(cagtp_ui PRIVATE QCUSTOMPLOT_USE_LIBRARY)
 target_link_libraries(cagtp_ui
-  PUBLIC cagtp::trace_index Qt6::Widgets
+  PUBLIC cagtp::trace_analysis Qt6::Widgets
   PRIVATE cagtp::trace_tools QCustomPlotQt6::QCustomPlotQt6)

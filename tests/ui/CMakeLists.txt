@@ -16,5 +16,10 @@ endfunction()
 
 cagtp_ui_test(matrix)
 cagtp_ui_test(results)
+cagtp_ui_test(timeline)
 cagtp_ui_test(views)
 cagtp_ui_test(window)
+
+add_executable(bench_timeline EXCLUDE_FROM_ALL timeline_bench.cpp)
+cagtp_configure(bench_timeline)
+target_link_libraries(bench_timeline PRIVATE cagtp::ui)

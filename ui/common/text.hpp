@@ -96,6 +96,12 @@ inline QString categoryText(trace::Span::Category category) {
       return "Kernel";
     case trace::Span::Category::copy:
       return "Copy";
+    case trace::Span::Category::range:
+      return "Range";
+    case trace::Span::Category::mark:
+      return "Mark";
+    case trace::Span::Category::stage:
+      return "Stage";
     default:
       return "Host";
   }

@@ -2,11 +2,11 @@
 
 #include <QBoxLayout>
 #include <QTableView>
-#include <map>
 
-#include "ui/common/text.hpp"
+#include "ui/common/run_text.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
+#include "ui/details/totals_table.hpp"
 
 namespace cagtp::ui {
 namespace {
@@ -22,15 +22,29 @@ void add(Table& table, const QString& name, const QString& value, const QString&
 void addClockError(Table& table, const trace::RunIndex& run) {
   const std::optional<trace::RunEnd>& end = run.end();
   if (end && end->clock_error > 0) {
-    add(table, "Clock error", "±" + durationText(end->clock_error),
+    add(table, "Clock error", "±" + durationText(run, end->clock_error),
         "How far the device's times may lie from the host's and CUPTI's.");
   }
 }
 
-Table taskTable(const TaskPick& pick, const Session& session) {
+void addRelated(Table& table, const QString& name, const Related& related) {
+  if (related.items.empty()) {
+    return;
+  }
+  const auto [run, item] = itemOf(related.items.front());
+  const auto* task = std::get_if<trace::TaskRecord>(&item);
+  add(table, name,
+      (task != nullptr ? text(run->kind_name(task->kind)) + ", task " + QString::number(task->id)
+                       : text(trace::short_name(run->name_of(std::get<trace::Span>(item))))) +
+          (related.items.size() > 1 ? ", and others" : "") +
+          (related.inferred ? " (inferred)" : ""),
+      related.inferred ? trace::inferred_note : "");
+}
+
+Table taskTable(const TaskPick& pick, const Session& session, const Related& related) {
   const trace::RunIndex& run = *pick.run;
   const trace::TaskRecord& task = pick.task;
-  const auto at = [&](trace::Time time) { return instantText(time - run.origin()); };
+  const auto at = [&](trace::Time time) { return instantText(run, time - run.origin()); };
   Table table = factTable(
       {{{text(run.kind_name(task.kind))}, kindColor(session.colorIndex(run, task.kind))}});
   add(table, "Task",
@@ -42,10 +56,11 @@ Table taskTable(const TaskPick& pick, const Session& session) {
       add(table, "Writes", tileText(index->tiles(), *tile));
     }
   }
-  add(table, "Duration", durationText(task.ended - task.started));
-  add(table, "Wait", durationText(task.started - task.submitted),
+  add(table, "Duration", durationText(run, task.ended - task.started));
+  add(table, "Wait", durationText(run, task.started - task.submitted),
       "From when it was free to run until it started.");
-  add(table, "Mode", text(run.begin().mode));
+  addRelated(table, "Waited for", related);
+  add(table, "Mode", modeText(run));
   add(table, "Device", deviceText(run, task.device));
   const bool gpu = run.device(task.device).gpu;
   if (gpu) {
@@ -67,21 +82,32 @@ Table taskTable(const TaskPick& pick, const Session& session) {
   return table;
 }
 
-Table spanTable(const SpanPick& pick) {
+Table spanTable(const SpanPick& pick, const Related& related) {
   const trace::RunIndex& run = *pick.run;
   const trace::Span& span = pick.span;
   const trace::Time duration = span.ended - span.started;
-  Table table = factTable({{{text(run.name_of(span))}}});
+  Table table = factTable({{.cells = {text(trace::short_name(run.name_of(span), 160))},
+                            .tip = text(run.name_of(span))}});
   add(table, "Category", categoryText(span.category));
-  add(table, "Duration", durationText(duration));
-  add(table, "Mode", text(run.begin().mode));
+  add(table, "Duration", durationText(run, duration));
+  addRelated(table, onDevice(span.category) ? "Called by" : "Launched", related);
+  add(table, "Mode", modeText(run));
   if (onDevice(span.category)) {
     add(table, "Device", deviceText(run, span.device));
   }
-  add(table, onDevice(span.category) ? "Stream" : "Thread", QString::number(span.lane));
-  add(table, "Started", instantText(span.started - run.origin()));
-  add(table, "Ended", instantText(span.ended - run.origin()));
-  if (span.bytes > 0 && duration > 0) {
+  const bool mark = span.category == trace::Span::Category::mark;
+  const std::string lane = run.lane_name({span.category, span.device, span.lane});
+  add(table,
+      onDevice(span.category)                         ? "Stream"
+      : mark                                          ? "SM"
+      : span.category == trace::Span::Category::stage ? "Stage"
+                                                      : "Thread",
+      lane.empty() ? QString::number(span.lane) : text(lane));
+  add(table, "Started", instantText(run, span.started - run.origin()));
+  add(table, "Ended", instantText(run, span.ended - run.origin()));
+  if (mark) {
+    add(table, "Block", QString::number(span.bytes));
+  } else if (span.bytes > 0 && duration > 0 && !run.begin().cycles) {
     const double rate = static_cast<double>(span.bytes) * 1e9 / static_cast<double>(duration);
     add(table, "Size", text(units::bytes(span.bytes)));
     add(table, "Rate", text(units::bytes(static_cast<std::uint64_t>(rate))) + "/s");
@@ -93,21 +119,24 @@ Table spanTable(const SpanPick& pick) {
   return table;
 }
 
-Table unitTable(UnitPick pick, const Session& session) {
+Table unitTable(UnitPick pick, const Session& session, std::optional<trace::Range> range) {
   Table table{{"Lane", "Tasks", "Busy", "Share"}, true};
   for (const trace::RunPtr& run : session.shown().runs) {
-    table.rows.push_back(
-        {{unitText(*run, pick.device, pick.sm) + " in " + text(run->begin().mode)}});
+    table.rows.push_back({{unitText(*run, pick.device, pick.sm) + " in " + modeText(*run) +
+                           (range ? ", " + rangeText(*run, *range) : "")}});
+    const trace::Range whole =
+        range.value_or(trace::Range{0, std::max<trace::Time>(run->last(), 1)});
     for (const trace::Unit& unit : run->units()) {
       if (unit.device != pick.device || unit.sm != pick.sm) {
         continue;
       }
       for (const trace::WorkerLane* lane : unit.lanes) {
-        const trace::Time busy = lane->tasks.busy();
-        const double length = static_cast<double>(std::max<trace::Time>(run->last(), 1));
+        const trace::Time busy =
+            lane->tasks.busy_within(run->origin() + whole.from, run->origin() + whole.to);
+        const auto length = static_cast<double>(whole.length());
         table.rows.push_back(
             {{QString{run->begin().pool ? "worker %1" : "lane %1"}.arg(lane->worker),
-              countText(lane->tasks.items().size()), durationText(busy),
+              countText(trace::within(*run, lane->tasks, range).size()), durationText(*run, busy),
               percentText(static_cast<double>(busy) / length)}});
       }
     }
@@ -128,8 +157,8 @@ Table tileTable(TilePick pick, const Session& session) {
                                       countText(tasks.size(), "task"))}});
     for (const trace::TaskRecord& task : tasks.first(std::min(tasks.size(), mostListedTasks))) {
       table.rows.push_back(
-          {{text(run->kind_name(task.kind)), durationText(task.started - run->origin()),
-            durationText(task.ended - task.started)},
+          {{text(run->kind_name(task.kind)), durationText(*run, task.started - run->origin()),
+            durationText(*run, task.ended - task.started)},
            kindColor(session.colorIndex(*run, task.kind)),
            QString{"Task %1 on %2"}.arg(task.id).arg(unitText(*run, task.device, task.sm))});
     }
@@ -140,76 +169,21 @@ Table tileTable(TilePick pick, const Session& session) {
   return table;
 }
 
-/// A library's run has no tasks, so its kernels take their place.
-void addKernels(Table& table, const trace::RunIndex& run) {
-  std::map<std::string, trace::KindTotals> kernels;
-  for (const auto& [key, track] : run.tracks()) {
-    if (key.category != trace::Span::Category::kernel) {
-      continue;
-    }
-    for (const trace::Lane<trace::Span>& row : track) {
-      for (const trace::Span& span : row.items()) {
-        trace::KindTotals& totals = kernels[run.name_of(span)];
-        ++totals.tasks;
-        totals.busy += span.ended - span.started;
-      }
-    }
-  }
-  table.rows.push_back(
-      {{text(run.begin().mode) + (kernels.empty() ? ", which has no tasks" : ", by kernel")}});
-  for (const auto& [name, totals] : kernels) {
-    table.rows.push_back(
-        {.cells = {text(name),
-                   countText(totals.tasks),
-                   durationText(totals.busy / static_cast<trace::Time>(totals.tasks)),
-                   {},
-                   durationText(totals.busy)},
-         .tip = text(name)});
-  }
-}
-
-Table kindTable(const Session& session) {
-  Table table{{"Kind", "Tasks", "Mean", "Wait", "Total"}, true};
-  for (const trace::RunPtr& run : session.shown().runs) {
-    if (run->begin().mode == libraryMode) {
-      addKernels(table, *run);
-      continue;
-    }
-    table.rows.push_back(
-        {{text(run->begin().mode) + (run->dropped() > 0 ? ", recorded tasks only" : "")}});
-    for (std::size_t kind = 0; kind < run->kinds().size(); ++kind) {
-      const trace::KindTotals& totals = run->kinds()[kind];
-      if (totals.tasks == 0) {
-        continue;
-      }
-      const auto count = static_cast<trace::Time>(totals.tasks);
-      const QString name = text(run->kind_name(kind));
-      table.rows.push_back(
-          {{name, countText(totals.tasks), durationText(totals.busy / count),
-            durationText(totals.waited / count), durationText(totals.busy)},
-           kindColor(session.colorIndex(*run, kind)),
-           QString{"%1\nShortest %2, longest %3\nMean wait before the start %4\n%5 failed"}.arg(
-               name, durationText(totals.shortest), durationText(totals.longest),
-               durationText(totals.waited / count), countText(totals.failed, "task"))});
-    }
-  }
-  return table;
-}
-
 }  // namespace
 
-Table detailsOf(const Selection& selection, const Session& session) {
+Table detailsOf(const Selection& selection, const Session& session,
+                std::optional<trace::Range> range, const Related& related) {
   if (const auto* task = std::get_if<TaskPick>(&selection)) {
-    return taskTable(*task, session);
+    return taskTable(*task, session, related);
   }
   if (const auto* span = std::get_if<SpanPick>(&selection)) {
-    return spanTable(*span);
+    return spanTable(*span, related);
   }
   if (const auto* tile = std::get_if<TilePick>(&selection)) {
     return tileTable(*tile, session);
   }
   const auto* unit = std::get_if<UnitPick>(&selection);
-  return unit != nullptr ? unitTable(*unit, session) : kindTable(session);
+  return unit != nullptr ? unitTable(*unit, session, range) : totalsTable(session, range);
 }
 
 DetailsView::DetailsView(const Session& session, const Cursor& cursor) {
@@ -227,12 +201,13 @@ DetailsView::DetailsView(const Session& session, const Cursor& cursor) {
   column->addWidget(hint);
 
   const auto refresh = [this, &session, &cursor, view, hint] {
-    model_.setTable(detailsOf(cursor.selection(), session));
+    model_.setTable(detailsOf(cursor.selection(), session, cursor.range(), cursor.related()));
     view->setVisible(!model_.table().rows.empty());
     hint->setVisible(model_.table().rows.empty());
   };
   connect(&session, &Session::changed, this, refresh);
   connect(&cursor, &Cursor::selectionChanged, this, refresh);
+  connect(&cursor, &Cursor::rangeChanged, this, refresh);
   refresh();
 }
 

@@ -8,8 +8,9 @@
 namespace cagtp::ui {
 
 /// The facts of a selected task, span, tile or SM; with nothing selected, the shown runs by task
-/// kind.
-Table detailsOf(const Selection& selection, const Session& session);
+/// kind. A range narrows the figures of a SM and of the runs.
+Table detailsOf(const Selection& selection, const Session& session,
+                std::optional<trace::Range> range = {}, const Related& related = {});
 
 class DetailsView : public QWidget {
   Q_OBJECT

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "engine/trace/errors.hpp"
+#include "engine/trace/open.hpp"
 #include "engine/trace/stream.hpp"
 
 namespace cagtp::ui {
@@ -39,7 +40,8 @@ struct Position {
   }
 };
 
-void requireReadable(const QString& path) {
+/// Returns whether it begins as a .cagtp file does.
+bool requireReadable(const QString& path) {
   QFile file{path};
   if (!QFileInfo{path}.isFile()) {
     throw InputError{"There is no file of that name. Check the path."};
@@ -47,10 +49,12 @@ void requireReadable(const QString& path) {
   if (!file.open(QIODevice::ReadOnly)) {
     throw InputError{file.errorString().toStdString() + "."};
   }
-  if (std::cmp_less(file.size(), trace::stream_header().size())) {
+  const bool native = file.atEnd() || file.peek(1).startsWith(trace::stream_header().front());
+  if (native && std::cmp_less(file.size(), trace::stream_header().size())) {
     throw InputError{"It holds " + std::to_string(file.size()) +
                      " bytes, too few for a trace. The copy may be incomplete."};
   }
+  return native;
 }
 
 void pause(const std::stop_token& stop) {
@@ -64,16 +68,34 @@ void pause(const std::stop_token& stop) {
 FileFeed::FileFeed(const QString& path)
     : thread_([this, path](const std::stop_token& stop) {
         try {
-          follow(path, stop);
+          requireReadable(path) ? follow(path, stop) : import(path, stop);
         } catch (const std::exception& error) {
-          inbox_.post([this, cause = QString::fromUtf8(error.what())] { emit failed(cause); });
+          // Whoever reports the failure names the file.
+          const QString cause =
+              QString::fromUtf8(error.what()).remove("Cannot read " + path + ": ");
+          inbox_.post([this, cause] { emit failed(cause); });
         }
       }) {}
 
 FileFeed::~FileFeed() { inbox_.close(); }
 
+void FileFeed::import(const QString& path, const std::stop_token& stop) {
+  int percent = -1;
+  const trace::Opened opened = trace::open_trace(
+      path.toStdString(),
+      [this](trace::Event event) {
+        inbox_.post(std::move(event), [this](const trace::Event& read) { emit received(read); });
+      },
+      [&](double fraction) {
+        if (std::exchange(percent, qRound(100 * fraction)) != qRound(100 * fraction)) {
+          inbox_.post([this, fraction] { emit progressed(fraction); });
+        }
+        return !stop.stop_requested();
+      });
+  inbox_.post([this, unread = static_cast<qint64>(opened.unread_bytes)] { emit caughtUp(unread); });
+}
+
 void FileFeed::follow(const QString& path, const std::stop_token& stop) {
-  requireReadable(path);
   Position position;
   bool firstReading = true;
   bool news = true;
@@ -103,6 +125,9 @@ void FileFeed::follow(const QString& path, const std::stop_token& stop) {
     news = true;
     position.advance(bytes);
     while (auto event = position.decoder.next()) {
+      if (stop.stop_requested()) {
+        return;
+      }
       inbox_.post(std::move(*event), [this](const trace::Event& read) { emit received(read); });
     }
     if (firstReading) {

@@ -9,7 +9,7 @@
 
 namespace cagtp::ui {
 
-/// Reads a .cagtp file on a thread of its own, and goes on to read whatever is added to it.
+/// Reads a trace on a thread of its own. Of a .cagtp file, it goes on to read whatever is added.
 class FileFeed : public QObject {
   Q_OBJECT
 
@@ -28,6 +28,7 @@ class FileFeed : public QObject {
   void failed(const QString& cause);
 
  private:
+  void import(const QString& path, const std::stop_token& stop);
   void follow(const QString& path, const std::stop_token& stop);
 
   Inbox inbox_;

@@ -19,6 +19,12 @@ std::size_t recordsIn(const trace::Event& event) {
   if (const auto* spans = std::get_if<trace::Spans>(&event)) {
     return spans->spans.size();
   }
+  if (const auto* plan = std::get_if<trace::Dependencies>(&event)) {
+    return plan->links.size();
+  }
+  if (const auto* counter = std::get_if<trace::Counter>(&event)) {
+    return counter->times.size();
+  }
   if (const auto* image = std::get_if<trace::Image>(&event)) {
     return image->pixels.size() / sizeof(trace::TaskRecord);
   }

@@ -7,6 +7,7 @@
 #include <optional>
 #include <variant>
 
+#include "engine/trace/analysis/scope.hpp"
 #include "ui/model/session.hpp"
 
 namespace cagtp::ui {
@@ -35,11 +36,33 @@ struct TilePick {
 
 using Selection = std::variant<std::monostate, TaskPick, SpanPick, UnitPick, TilePick>;
 
-/// The selection and the playhead, which all views share. A playhead pins the pass in view.
+Selection pickOf(const trace::RunPtr& run, const trace::Item& item);
+/// Both are empty unless a task or a span is selected.
+std::pair<trace::RunPtr, trace::Item> itemOf(const Selection& selection);
+
+/// What the selected task waited for, or the other end of the selected call, kernel or copy.
+struct Related {
+  std::vector<Selection> items;
+  bool inferred = false;
+};
+
+/// A run that has ended, kept to compare others with.
+struct Baseline {
+  trace::RunPtr run;
+  QString name;
+};
+
+/// The selection, the highlights and the playhead, which all views share. A playhead pins the pass
+/// in view.
 class Cursor : public QObject {
   Q_OBJECT
 
  public:
+  struct Path {
+    trace::RunPtr run;
+    std::shared_ptr<const std::vector<trace::TaskRecord>> tasks;
+  };
+
   explicit Cursor(Session& session);
 
   [[nodiscard]] const Selection& selection() const { return selection_; }
@@ -47,7 +70,32 @@ class Cursor : public QObject {
   [[nodiscard]] std::optional<UnitPick> selectedUnit() const;
   /// The selected tile, or the one that the selected task wrote.
   [[nodiscard]] std::optional<std::uint32_t> selectedTile() const;
+  [[nodiscard]] const Related& related() const { return related_; }
   void select(Selection selection);
+  /// Selects a task or a span, and seeks to its start.
+  void goTo(const trace::RunPtr& run, const trace::Item& item);
+  /// Selects the evidence's item, and has the timeline show its time.
+  void reveal(const trace::RunPtr& run, const trace::Evidence& evidence);
+
+  /// A stretch of time, to which the views keep. It holds beside the selection.
+  [[nodiscard]] std::optional<trace::Range> range() const { return range_; }
+  void setRange(std::optional<trace::Range> range);
+
+  [[nodiscard]] const QString& search() const { return search_; }
+  void setSearch(const QString& text);
+
+  [[nodiscard]] bool showsPath() const { return showsPath_; }
+  void setShowsPath(bool shows);
+  void setPaths(std::vector<Path> paths);
+  /// The run's critical path, or null if it is not shown or not known yet.
+  [[nodiscard]] const std::vector<trace::TaskRecord>* pathOf(const trace::RunIndex& run) const;
+
+  /// It outlives passes and files.
+  [[nodiscard]] const Baseline& baseline() const { return baseline_; }
+  void setBaseline(Baseline baseline);
+  /// The session's, and the baseline if its times are of the same unit.
+  [[nodiscard]] std::vector<trace::RunPtr> runs() const;
+  [[nodiscard]] trace::Time duration() const;
 
   /// Counted from each run's origin.
   [[nodiscard]] std::optional<trace::Time> playhead() const { return playhead_; }
@@ -58,17 +106,23 @@ class Cursor : public QObject {
   void setSpeed(double speed) { speed_ = speed; }
 
   /// These select a task of the selected task's run, or else of the first, and seek to its start.
+  /// From a selected span, and in a run that has no tasks, they step through spans.
   void toFirstTask();
   void toPreviousTask();
   void toNextTask();
   void toLastTask();
 
-  /// Drops the selection and the playhead.
+  /// Drops the selection, the range, the search and the playhead.
   void clear();
 
  signals:
   void selectionChanged();
   void playheadChanged();
+  void rangeChanged();
+  /// The search, or the critical path.
+  void highlightChanged();
+  void baselineChanged();
+  void revealed(cagtp::trace::Range range);
 
  private:
   enum class Direction : std::uint8_t { forward, backward };
@@ -79,6 +133,12 @@ class Cursor : public QObject {
 
   Session& session_;
   Selection selection_;
+  Related related_;
+  std::optional<trace::Range> range_;
+  QString search_;
+  bool showsPath_ = false;
+  std::vector<Path> paths_;
+  Baseline baseline_;
   std::optional<trace::Time> playhead_;
   std::optional<trace::Time> playheadAtSelection_;
   double speed_ = 0;

@@ -5,8 +5,10 @@
 namespace cagtp::ui {
 namespace {
 
-constexpr trace::History::Bound liveBound{.passes = 32, .records = 4'000'000};
+constexpr trace::History::Bound liveBound{
+    .passes = 32, .records = 4'000'000, .run_records = 16'000'000};
 constexpr int refreshMs = 33;
+constexpr int readingRefreshMs = 300;
 // A run that ends sooner than this replaces the earlier one whole, instead of growing from nothing.
 constexpr int shortRunMs = 400;
 
@@ -76,8 +78,12 @@ void Session::startAfresh(bool showsDataset) {
   }
 }
 
-void Session::beginFile() {
-  file_ = std::make_unique<trace::History>();
+void Session::setReading(bool reading) {
+  refreshTimer_.setInterval(reading ? readingRefreshMs : refreshMs);
+}
+
+void Session::beginFile(trace::History::Bound bound) {
+  file_ = std::make_unique<trace::History>(bound);
   pinned_ = nullptr;
   refresh();
   emit subjectChanged();

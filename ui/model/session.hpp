@@ -32,7 +32,9 @@ class Session : public QObject {
   void startAfresh(bool showsDataset);
 
   /// Shows an empty file history, until `showLive`.
-  void beginFile();
+  void beginFile(trace::History::Bound bound = {});
+  /// While a file is first read, views are refreshed seldom, so that they do not slow the reading.
+  void setReading(bool reading);
   void addFromFile(const trace::Event& event);
   void showLive();
   [[nodiscard]] bool showsFile() const { return file_ != nullptr; }

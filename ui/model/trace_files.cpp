@@ -5,10 +5,15 @@
 #include <exception>
 #include <utility>
 
-#include "engine/trace/export.hpp"
 #include "engine/trace/file.hpp"
 
 namespace cagtp::ui {
+namespace {
+
+constexpr trace::History::Bound recordingBound{
+    .passes = 32, .records = 4'000'000, .run_records = 4'000'000};
+
+}  // namespace
 
 QStringList recordings() {
   QStringList paths;
@@ -25,53 +30,83 @@ TraceFiles::TraceFiles(Session& session) : session_(session) {
       close();
     }
   });
+  connect(&recording_, &Recording::began, this,
+          [this](const QString& path) { follow(path, recordingBound); });
 }
 
-void TraceFiles::open(const QString& path) {
+void TraceFiles::open(const QString& path) { follow(path, {}); }
+
+QString TraceFiles::opening() const {
+  return !candidatePath_.isEmpty() ? candidatePath_ : state_.reading ? state_.path : QString{};
+}
+
+void TraceFiles::cancel() {
+  if (!candidatePath_.isEmpty()) {
+    candidate_ = nullptr;
+    candidatePath_.clear();
+    announce();
+  } else if (state_.reading) {
+    close();
+  }
+  emit progressed(tr("Cancelled"), -1);
+}
+
+void TraceFiles::follow(const QString& path, trace::History::Bound bound) {
+  candidatePath_ = path;
   candidate_ = std::make_unique<FileFeed>(path);
   const FileFeed* feed = candidate_.get();
   const QString name = QFileInfo{path}.fileName();
 
   connect(feed, &FileFeed::received, this, [=, this](const trace::Event& event) {
-    adopt(feed, path);
+    adopt(feed, path, bound);
     session_.addFromFile(event);
+    const auto* notice = std::get_if<trace::Notice>(&event);
+    if (notice != nullptr && notice->level != trace::Notice::Level::info) {
+      state_.warning = QString::fromStdString(notice->text);
+      announce();
+    }
   });
   connect(feed, &FileFeed::progressed, this,
           [=, this](double fraction) { emit progressed(tr("Reading %1").arg(name), fraction); });
   connect(feed, &FileFeed::rewritten, this, [=, this] {
     if (feed == feed_.get()) {
-      session_.beginFile();
+      state_.warning.clear();
+      session_.beginFile(bound);
     }
   });
   connect(feed, &FileFeed::caughtUp, this, [=, this](qint64 unreadBytes) {
-    adopt(feed, path);
+    adopt(feed, path, bound);
     const bool first = std::exchange(state_.reading, false);
     state_.grown = !first;
     state_.unreadBytes = unreadBytes;
     session_.refresh();
-    emit stateChanged();
+    announce();
     if (first) {
       emit opened();
     }
   });
   connect(feed, &FileFeed::failed, this, [=, this](const QString& cause) {
     if (feed != feed_.get()) {
+      candidatePath_.clear();
+      announce();
       emit openFailed(tr("%1 cannot be opened. %2").arg(path, cause));
       return;
     }
     state_.reading = false;
     session_.refresh();
-    emit stateChanged();
+    announce();
     emit openFailed(tr("%1 is shown only up to a fault. %2").arg(path, cause));
   });
+  announce();
 }
 
 void TraceFiles::close() {
   candidate_ = nullptr;
+  candidatePath_.clear();
   feed_ = nullptr;
   state_ = {};
   session_.showLive();
-  emit stateChanged();
+  announce();
 }
 
 void TraceFiles::save(const QString& path, bool allPasses) {
@@ -82,20 +117,26 @@ void TraceFiles::save(const QString& path, bool allPasses) {
   });
 }
 
-void TraceFiles::exportTo(const QString& path) {
-  write(path, session_.snapshot(false), [path](const std::vector<trace::Pass>& passes) {
+void TraceFiles::exportTo(const QString& path, bool allPasses, const trace::ExportRange& range) {
+  write(path, session_.snapshot(allPasses), [path, range](const std::vector<trace::Pass>& passes) {
     trace::export_trace([&](const auto& consume) { trace::replay(passes, consume); },
-                        path.toStdString());
+                        path.toStdString(), range);
   });
 }
 
-void TraceFiles::adopt(const FileFeed* feed, const QString& path) {
+void TraceFiles::adopt(const FileFeed* feed, const QString& path, trace::History::Bound bound) {
   if (feed == candidate_.get()) {
     feed_ = std::move(candidate_);
+    candidatePath_.clear();
     state_ = {.path = path, .recording = path.startsWith(":/"), .reading = true};
-    session_.beginFile();
-    emit stateChanged();
+    session_.beginFile(bound);
+    announce();
   }
+}
+
+void TraceFiles::announce() {
+  session_.setReading(state_.reading);
+  emit stateChanged();
 }
 
 void TraceFiles::write(const QString& path, std::vector<trace::Pass> passes,

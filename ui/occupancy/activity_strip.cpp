@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ui/common/text.hpp"
+#include "ui/common/run_text.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
 
@@ -34,6 +34,7 @@ ActivityStrip::ActivityStrip(const Session& session, Cursor& cursor)
   setMaximumHeight(minimumHeight() * 3 / 2);
   setAccessibleName(tr("Busy share and queue depth"));
   connect(&cursor, &Cursor::playheadChanged, this, qOverload<>(&QWidget::update));
+  connect(&cursor, &Cursor::rangeChanged, this, qOverload<>(&QWidget::update));
 }
 
 void ActivityStrip::setRun(trace::RunPtr run) {
@@ -59,7 +60,7 @@ bool ActivityStrip::event(QEvent* event) {
   }
   showTip(this, help->globalPos(),
           tr("At %1\n%2 of %3 busy\n%4 submitted and not yet ended")
-              .arg(durationText(timeAt(help->pos().x())), percentText(std::min(busy, 1.0)),
+              .arg(durationText(*run_, timeAt(help->pos().x())), percentText(std::min(busy, 1.0)),
                    countText(trace::worker_count(*run_), run_->begin().pool ? "worker" : "lane"),
                    countText(static_cast<std::uint64_t>(std::llround(activity_.queued[part])),
                              "task")));
@@ -100,9 +101,20 @@ void ActivityStrip::paintEvent(QPaintEvent*) {
         "0–" + (peak < 1e5 ? countText(static_cast<std::uint64_t>(peak))
                            : text(units::compact(peak))));
   const QRect axis{area.left(), area.bottom() + 1, area.width(), height() - area.height()};
-  painter.drawText(axis, Qt::AlignVCenter, "0 s");
-  painter.drawText(axis, Qt::AlignVCenter | Qt::AlignRight, durationText(run_->last()));
+  painter.drawText(axis, Qt::AlignVCenter, run_->begin().cycles ? "0" : "0 s");
+  painter.drawText(axis, Qt::AlignVCenter | Qt::AlignRight, durationText(*run_, run_->last()));
 
+  if (const std::optional<trace::Range> range = cursor_.range()) {
+    const auto x = [&](trace::Time time) {
+      const double share =
+          static_cast<double>(time) / static_cast<double>(std::max<trace::Time>(run_->last(), 1));
+      return area.left() + qRound(std::clamp(share, 0.0, 1.0) * area.width());
+    };
+    QColor veil = theme().surface;
+    veil.setAlpha(170);
+    painter.fillRect(area.left(), 0, x(range->from) - area.left(), area.height(), veil);
+    painter.fillRect(x(range->to), 0, width(), area.height(), veil);
+  }
   const trace::Time playhead = cursor_.playhead().value_or(-1);
   if (playhead >= 0 && playhead <= run_->last() && run_->last() > 0) {
     const double share = static_cast<double>(playhead) / static_cast<double>(run_->last());

@@ -4,7 +4,7 @@
 #include <QTabBar>
 #include <algorithm>
 
-#include "ui/common/text.hpp"
+#include "ui/common/run_text.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/occupancy/activity_strip.hpp"
@@ -63,6 +63,7 @@ OccupancyView::OccupancyView(const Session& session, Cursor& cursor)
   });
   connect(&session, &Session::changed, this, &OccupancyView::showRuns);
   connect(&cursor, &Cursor::playheadChanged, this, &OccupancyView::showCells);
+  connect(&cursor, &Cursor::rangeChanged, this, &OccupancyView::showCells);
   connect(&cursor, &Cursor::selectionChanged, this, [this] {
     const std::vector<trace::RunPtr>& runs = session_.shown().runs;
     const auto* pick = std::get_if<TaskPick>(&cursor_.selection());
@@ -87,7 +88,7 @@ void OccupancyView::showRuns() {
     if (index == runs_->count()) {
       runs_->addTab({});
     }
-    runs_->setTabText(index, text(run.begin().mode).replace('&', "&&"));
+    runs_->setTabText(index, modeText(run).replace('&', "&&"));
     if (session_.isArriving(run) && !session_.pinned() && !session_.showsFile()) {
       current = index;
     }
@@ -108,7 +109,9 @@ void OccupancyView::showCells() {
   }
   const std::optional<trace::Time> playhead = cursor_.playhead();
   const bool arriving = session_.isArriving(*run_);
+  const std::optional<trace::Range> range = cursor_.range();
   std::vector<trace::Cell> cells = playhead   ? trace::cells_at(*run_, *playhead)
+                                   : range    ? trace::cells_within(*run_, range->from, range->to)
                                    : arriving ? trace::cells_lately(*run_)
                                               : trace::cells_overall(*run_);
   double busy = 0;
@@ -120,22 +123,27 @@ void OccupancyView::showCells() {
   const QString who = workersText(*run_, cells);
   if (run_->begin().mode == libraryMode) {
     caption_->setLine(libraryText(*run_));
+  } else if (run_->lanes().empty() && !run_->begin().pool && !run_->tracks().empty()) {
+    caption_->setLine(tr("This trace has spans, but no tasks."));
   } else if (playhead) {
     const trace::Time instant = run_->origin() + *playhead;
     const bool inGap = std::ranges::any_of(run_->gaps(), [&](const trace::Gap& gap) {
       return gap.from <= instant && instant < gap.to;
     });
-    caption_->setLine(inGap ? tr("At %1: tasks were not recorded here").arg(durationText(*playhead))
-                            : tr("At %1: %2 of %3 running")
-                                  .arg(durationText(*playhead),
-                                       countText(static_cast<std::uint64_t>(busy)), who));
+    caption_->setLine(
+        inGap ? tr("At %1: tasks were not recorded here").arg(durationText(*run_, *playhead))
+              : tr("At %1: %2 of %3 running")
+                    .arg(durationText(*run_, *playhead),
+                         countText(static_cast<std::uint64_t>(busy)), who));
   } else {
     const QString share =
         percentText(busy / static_cast<double>(std::max<std::size_t>(workers, 1)));
     QString period = run_->end() ? tr("Whole run") : tr("So far");
-    if (arriving && !run_->occupancy().empty()) {
+    if (range) {
+      period = rangeText(*run_, *range);
+    } else if (arriving && !run_->occupancy().empty()) {
       const trace::Occupancy& latest = run_->occupancy().back();
-      period = tr("Last %1").arg(durationText(latest.to - latest.from));
+      period = tr("Last %1").arg(durationText(*run_, latest.to - latest.from));
     }
     caption_->setLine(tr("%1: %2, %3 busy").arg(period, who, share));
   }

@@ -2,32 +2,23 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
-
-#include "ui/common/text.hpp"
 
 namespace cagtp::ui {
 namespace {
-
-using Category = trace::Span::Category;
 
 constexpr double reachPixels = 3;
 constexpr int rightMargin = 8;
 constexpr double thinnestSpanRow = 3;
 constexpr double roomyLines = 4;  // the height of a lane where there is room for it
 
-QString bandLabel(Category category) {
-  static const QString labels[] = {"Host", "API calls", "Kernels", "Copies"};
-  return labels[static_cast<std::size_t>(category) % std::size(labels)];
-}
-
-/// Rows share a band evenly, leaving a pixel between bands that can spare it. Rows of spans that
-/// would be too thin to see lie on top of one another instead: a graph may use a stream a launch.
-void spread(Band& band) {
-  const double usable = band.height >= 5 ? band.height - 1 : band.height;
-  const double each = usable / static_cast<double>(band.rows.size());
-  const bool overlaid = band.category && each < thinnestSpanRow;
-  double top = band.top;
+/// Rows share a band evenly, leaving a pixel between bands that can spare it. The rows of a closed
+/// category that would be too thin to see lie on top of one another instead.
+void place(Band& band, double top, double height) {
+  band.top = top;
+  band.height = height;
+  const double usable = height >= 5 ? height - 1 : height;
+  const double each = usable / static_cast<double>(std::max<std::size_t>(band.rows.size(), 1));
+  const bool overlaid = band.key.type == LaneKey::Type::category && each < thinnestSpanRow;
   for (Row& row : band.rows) {
     row.top = top;
     row.height = overlaid ? usable : each;
@@ -35,8 +26,44 @@ void spread(Band& band) {
   }
 }
 
+/// Places bands from `top` down, and returns their area.
+QRect stack(std::vector<Band>& bands, const QRect& body, int top, const auto& heightOf) {
+  double y = top;
+  for (Band& band : bands) {
+    const double height = heightOf(band);
+    place(band, y, height >= 5 ? std::floor(height) : height);
+    y += band.height;
+  }
+  return {body.left(), top, body.width(),
+          bands.empty() ? 0 : static_cast<int>(std::ceil(y)) - top + 1};
+}
+
+double linesOf(const std::vector<Band>& bands) {
+  double lines = 0;
+  for (const Band& band : bands) {
+    lines += band.lines;
+  }
+  return lines;
+}
+
+void keepInView(std::vector<Band>& bands, const QRect& area) {
+  std::erase_if(bands, [&](const Band& band) {
+    return band.top + band.height <= area.top() || band.top >= area.bottom() + 1;
+  });
+}
+
 const std::vector<Band>& bandsAt(const Pane& pane, double y) {
-  return y < pane.unitArea.top() ? pane.spanBands : pane.unitBands;
+  return y < pane.spanArea.top()   ? pane.topBands
+         : y < pane.unitArea.top() ? pane.spanBands
+                                   : pane.unitBands;
+}
+
+/// Whether labels are other people's names, which need more room than "SM 17".
+bool hasNamedLanes(const trace::RunPtr& run) {
+  const auto& tracks = run->tracks();
+  return !run->counters().empty() ||
+         (!tracks.empty() && ((run->lanes().empty() && !run->begin().pool) ||
+                              tracks.rbegin()->first.category == trace::Span::Category::stage));
 }
 
 }  // namespace
@@ -45,7 +72,9 @@ TimelineLayout::TimelineLayout(const std::vector<trace::RunPtr>& runs, const Vie
                                QSize size, const QFontMetrics& metrics)
     : lineHeight(metrics.height()), viewport_(viewport) {
   const bool group = !runs.empty() && runs.front()->begin().devices.size() > 1;
-  const int gutter = metrics.horizontalAdvance(group ? "[0] CPU worker 00" : "CPU worker 00") + 12;
+  const bool named = !runs.empty() && hasNamedLanes(runs.front());
+  const int narrow = metrics.horizontalAdvance(group ? "[0] CPU worker 00" : "CPU worker 00") + 16;
+  const int gutter = named ? std::clamp(size.width() / 5, narrow, 2 * narrow) : narrow;
   const int width = std::max(1, size.width() - gutter - rightMargin);
   ruler = {gutter, 0, width, lineHeight + 7};
   tracks = {gutter, ruler.height(), width, std::max(1, size.height() - ruler.height())};
@@ -56,93 +85,95 @@ TimelineLayout::TimelineLayout(const std::vector<trace::RunPtr>& runs, const Vie
     Pane pane{.run = run, .header = {0, top, size.width(), lineHeight + 4}};
     const QRect body{gutter, pane.header.bottom() + 2, width,
                      std::max(1, each - pane.header.height() - 3)};
-    // A library's run has no lanes, only a line that says so.
-    const std::vector<trace::Unit> units =
-        run->begin().mode == libraryMode ? std::vector<trace::Unit>{} : run->units();
-    for (const trace::Unit& unit : units) {
-      pane.mostRows = std::max(pane.mostRows, unit.lanes.size());
+    std::vector<Band> units = unitBands(*run);
+    const double lines = body.height() / rowHeight();
+    pane.topBands = topBands(run, viewport, units, lines);
+    pane.spanBands = spanBands(*run, viewport, units.empty(), lines);
+    if (units.empty()) {
+      placeAlone(pane, body);
+    } else {
+      placeBesideUnits(pane, body, std::move(units));
     }
-    placeSpans(pane, body,
-               static_cast<double>(std::max<std::size_t>(units.size(), 1) * pane.mostRows) *
-                   lineHeight * 1.5);
-    pane.unitArea = body.adjusted(0, pane.spanArea.height(), 0, 0);
-    placeUnits(pane, units);
     panes.push_back(std::move(pane));
     top += each;
   }
 }
 
-void TimelineLayout::placeSpans(Pane& pane, const QRect& body, double unitsWant) const {
-  std::map<Category, std::vector<Row>> categories;
-  for (const auto& [key, track] : pane.run->tracks()) {
-    for (const trace::Lane<trace::Span>& row : track) {
-      categories[key.category].push_back({.spans = &row});
-    }
-  }
-  const double count = static_cast<double>(std::max<std::size_t>(categories.size(), 1));
-  const double compact = std::min<double>(lineHeight + 1, body.height() * 0.45 / count);
-
-  // Bands that the user expanded take room from the units. Otherwise bands get what is left over.
-  const bool anyExpanded = std::ranges::any_of(
-      categories, [&](const auto& entry) { return viewport_.expanded.contains(entry.first); });
-  const auto extraFor = [&](Category category, const std::vector<Row>& rows) {
-    const bool grows = !anyExpanded || viewport_.expanded.contains(category);
-    return grows ? static_cast<double>(rows.size()) * (lineHeight + 2) - compact : 0;
-  };
-  const double unitsKeep = anyExpanded ? std::min(unitsWant, body.height() * 0.25) : unitsWant;
-  const double spare = std::max(0.0, body.height() - unitsKeep - compact * count);
-  double wanted = 0;
-  for (const auto& [category, rows] : categories) {
-    wanted += extraFor(category, rows);
-  }
-
-  double top = body.top();
-  for (auto& [category, rows] : categories) {
-    const double extra = extraFor(category, rows) * std::min(1.0, spare / std::max(wanted, 1.0));
-    Band band{.top = top,
-              .height = std::floor(compact + extra),
-              .label = bandLabel(category),
-              .category = category,
-              .rows = std::move(rows)};
-    spread(band);
-    top += band.height;
-    pane.spanBands.push_back(std::move(band));
-  }
-  const int height = categories.empty() ? 0 : static_cast<int>(top) - body.top() + 2;
-  pane.spanArea = {body.topLeft(), QSize{body.width(), height}};
-}
-
-void TimelineLayout::placeUnits(Pane& pane, const std::vector<trace::Unit>& units) const {
-  if (units.empty()) {
-    return;
+void TimelineLayout::placeBesideUnits(Pane& pane, const QRect& body,
+                                      std::vector<Band> units) const {
+  for (const Band& unit : units) {
+    pane.mostRows = std::max(pane.mostRows, unit.rows.size());
+    pane.units.push_back(unit.key);
   }
   const auto count = static_cast<double>(units.size());
-  const double view = pane.unitArea.height();
-  pane.unitHeight = std::min(view * viewport_.laneZoom / count,
-                             static_cast<double>(pane.mostRows) * lineHeight * roomyLines);
-  const double content = pane.unitHeight * count;
-  const double hidden = std::min(viewport_.laneScroll * content, std::max(0.0, content - view));
+  const double unitsWant = count * static_cast<double>(pane.mostRows) * lineHeight * 1.5;
 
-  for (std::size_t index = 0; index < units.size(); ++index) {
-    const trace::Unit& unit = units[index];
-    Band band{.top = pane.unitArea.top() - hidden + static_cast<double>(index) * pane.unitHeight,
-              .height = pane.unitHeight,
-              .label = "unused",
-              .beginsDevice = index > 0 && units[index - 1].device != unit.device};
-    if (band.top + band.height <= pane.unitArea.top() || band.top >= pane.unitArea.top() + view) {
-      continue;
+  // Bands that insist take room from the units. The others get a line, and what is left over.
+  double modest = 0;
+  double modestLines = 0;
+  double insistedLines = 0;
+  for (const std::vector<Band>* bands : {&pane.topBands, &pane.spanBands}) {
+    for (const Band& band : *bands) {
+      modest += band.insists ? 0 : 1;
+      (band.insists ? insistedLines : modestLines) += band.lines;
     }
-    if (unit.sm) {
-      band.unit = {unit.device, *unit.sm};
-      band.label = unitText(*pane.run, unit.device, *unit.sm);
-    }
-    for (const trace::WorkerLane* lane : unit.lanes) {
-      band.rows.push_back({.worker = lane});
-    }
-    band.rows.resize(std::max<std::size_t>(band.rows.size(), 1));
-    spread(band);
-    pane.unitBands.push_back(std::move(band));
   }
+  const double compact =
+      std::min<double>(lineHeight + 1, body.height() * 0.45 / std::max(modest, 1.0));
+  const double free = body.height() - compact * modest;
+  const double insisted =
+      std::min(insistedLines * rowHeight(), free - std::min(unitsWant, body.height() * 0.25));
+  const double growth = std::clamp(
+      (free - insisted - unitsWant) / std::max(modestLines * rowHeight() - compact * modest, 1.0),
+      0.0, 1.0);
+  const auto heightOf = [&](const Band& band) {
+    return band.insists ? insisted * band.lines / insistedLines + 1e-6
+                        : compact + (band.lines * rowHeight() - compact) * growth;
+  };
+  pane.topArea = stack(pane.topBands, body, body.top(), heightOf);
+  pane.spanArea = stack(pane.spanBands, body, pane.topArea.bottom() + 1, heightOf);
+  pane.unitArea = body;
+  pane.unitArea.setTop(std::min(pane.spanArea.bottom() + 2, body.bottom()));
+
+  pane.unitHeight = std::min(pane.unitArea.height() * viewport_.laneZoom / count,
+                             static_cast<double>(pane.mostRows) * lineHeight * roomyLines);
+  pane.scrolledHeight = pane.unitHeight * count;
+  double top = pane.unitArea.top() - hiddenOf(pane);
+  for (Band& unit : units) {
+    place(unit, top, pane.unitHeight);
+    top += pane.unitHeight;
+  }
+  pane.unitBands = std::move(units);
+  keepInView(pane.unitBands, pane.unitArea);
+}
+
+void TimelineLayout::placeAlone(Pane& pane, const QRect& body) const {
+  const double topRoom = body.height() * (pane.spanBands.empty() ? 1 : 0.5);
+  const double topLine = std::min(rowHeight(), topRoom / std::max(linesOf(pane.topBands), 1.0));
+  pane.topArea = stack(pane.topBands, body, body.top(),
+                       [&](const Band& band) { return band.lines * topLine; });
+  pane.scrolledHeight = linesOf(pane.spanBands) * rowHeight();
+  const int top = pane.topArea.bottom() + 1;
+  pane.spanArea = {body.left(), top, body.width(),
+                   std::min(qRound(pane.scrolledHeight), body.bottom() + 1 - top)};
+  stack(pane.spanBands, body, top - qRound(hiddenOf(pane)),
+        [&](const Band& band) { return band.lines * rowHeight(); });
+  keepInView(pane.spanBands, pane.spanArea);
+  pane.unitArea = body;
+  pane.unitArea.setTop(pane.spanArea.bottom() + 1);
+}
+
+double TimelineLayout::hiddenOf(const Pane& pane) const {
+  return std::min(viewport_.laneScroll * pane.scrolledHeight,
+                  std::max(0.0, pane.scrolledHeight - pane.scrolledArea().height()));
+}
+
+double TimelineLayout::views() const {
+  double most = 1;
+  for (const Pane& pane : panes) {
+    most = std::max(most, pane.views());
+  }
+  return most;
 }
 
 double TimelineLayout::xOf(trace::Time time) const {
@@ -214,34 +245,60 @@ Selection TimelineLayout::itemAt(QPointF point) const {
 }
 
 QRectF TimelineLayout::rectOf(const Selection& selection) const {
-  const auto find = [&](const trace::RunPtr& run, const auto& item, auto bands, auto holds) {
+  const auto find = [&](const trace::RunPtr& run, const auto& item, const auto& holds) {
     const auto pane = std::ranges::find(panes, run, &Pane::run);
     if (pane == panes.end()) {
       return QRectF{};
     }
-    for (const Band& band : (*pane).*bands) {
-      if (const auto row = std::ranges::find_if(band.rows, holds); row != band.rows.end()) {
-        const double left = std::clamp<double>(xOf(item.started - run->origin()), -10, 1e5);
-        const double right = std::clamp<double>(xOf(item.ended - run->origin()), -10, 1e5);
-        return QRectF{left, row->top, std::max(right - left, 1.0), std::max(row->height, 1.0)};
+    for (const auto& [bands, area] : {std::pair{&pane->topBands, pane->topArea},
+                                      {&pane->spanBands, pane->spanArea},
+                                      {&pane->unitBands, pane->unitArea}}) {
+      for (const Band& band : *bands) {
+        const auto row =
+            std::ranges::find_if(band.rows, [&](const Row& each) { return holds(band, each); });
+        if (row != band.rows.end() && row->top + row->height > area.top() &&
+            row->top <= area.bottom() + 1) {
+          const double left = std::clamp<double>(xOf(item.started - run->origin()), -10, 1e5);
+          const double right = std::clamp<double>(xOf(item.ended - run->origin()), -10, 1e5);
+          return QRectF{left, row->top, std::max(right - left, 1.0), std::max(row->height, 1.0)};
+        }
       }
     }
     return QRectF{};
   };
   if (const auto* pick = std::get_if<TaskPick>(&selection)) {
     const trace::TaskRecord& task = pick->task;
-    return find(pick->run, task, &Pane::unitBands, [&](const Row& row) {
-      return row.worker != nullptr && row.worker->device == task.device &&
-             row.worker->sm == task.sm && row.worker->worker == task.worker;
+    return find(pick->run, task, [&](const Band& band, const Row& row) {
+      return band.unit == UnitPick{task.device, task.sm} && row.worker != nullptr &&
+             row.worker->worker == task.worker;
     });
   }
   if (const auto* pick = std::get_if<SpanPick>(&selection)) {
-    return find(pick->run, pick->span, &Pane::spanBands, [&](const Row& row) {
-      const std::size_t first = row.spans->first_starting_from(pick->span.started);
-      return first < row.spans->items().size() && row.spans->items()[first] == pick->span;
+    return find(pick->run, pick->span, [&](const Band&, const Row& row) {
+      return row.spans != nullptr && row.spans->find(pick->span);
     });
   }
   return {};
+}
+
+std::optional<double> TimelineLayout::shareAbove(const SpanPick& pick) const {
+  const auto pane = std::ranges::find(panes, pick.run, &Pane::run);
+  if (pane == panes.end() || !pane->units.empty()) {
+    return std::nullopt;
+  }
+  const double bodyLines = (pane->unitArea.bottom() + 1 - pane->topArea.top()) / rowHeight();
+  const std::vector<Band> bands = spanBands(*pick.run, viewport_, true, bodyLines);
+  double above = 0;
+  for (const Band& band : bands) {
+    for (const Row& row : band.rows) {
+      if (row.spans->find(pick.span)) {
+        return above / linesOf(bands);
+      }
+      above += band.lines / static_cast<double>(band.rows.size());
+    }
+    above += band.rows.empty() ? band.lines : 0;
+  }
+  return std::nullopt;
 }
 
 }  // namespace cagtp::ui

@@ -2,44 +2,32 @@
 
 #include <QFontMetrics>
 #include <QRect>
-#include <QString>
-#include <optional>
 #include <vector>
 
-#include "ui/model/cursor.hpp"
-#include "ui/timeline/viewport.hpp"
+#include "ui/timeline/bands.hpp"
 
 namespace cagtp::ui {
 
-/// A worker's tasks or one row of spans; neither for an unused SM. It may be under a pixel high.
-struct Row {
-  double top = 0;
-  double height = 0;
-  const trace::WorkerLane* worker = nullptr;
-  const trace::Lane<trace::Span>* spans = nullptr;
-};
-
-/// The rows under one label: a SM, a CPU worker or a category of spans.
-struct Band {
-  double top = 0;
-  double height = 0;
-  QString label;
-  std::optional<UnitPick> unit;
-  std::optional<trace::Span::Category> category;
-  bool beginsDevice = false;
-  std::vector<Row> rows;
-};
-
-/// One run. Its spans stay in place while its units scroll.
+/// One run. Its units scroll, or else its spans if it has no units; the rest stays in place.
 struct Pane {
   trace::RunPtr run;
   QRect header;
+  QRect topArea;  // pinned lanes and counters
   QRect spanArea;
   QRect unitArea;
+  std::vector<Band> topBands;
   std::vector<Band> spanBands;
-  std::vector<Band> unitBands;  // those in view
+  std::vector<Band> unitBands;  // these two hold only those in view
+  std::vector<LaneKey> units;   // all
   double unitHeight = 0;
   std::size_t mostRows = 1;  // of any unit
+  double scrolledHeight = 0;
+
+  [[nodiscard]] const QRect& scrolledArea() const { return units.empty() ? spanArea : unitArea; }
+  /// How many times as high as their place the lanes that scroll are.
+  [[nodiscard]] double views() const {
+    return scrolledHeight / std::max(1, scrolledArea().height());
+  }
 };
 
 /// Where everything is, in widget coordinates. It points into the runs, so it is made for one
@@ -53,6 +41,8 @@ class TimelineLayout {
   [[nodiscard]] trace::Time timeAt(double x) const;
   /// The window of a run that the tracks show, `pixels` wide.
   [[nodiscard]] trace::Window windowOf(const trace::RunIndex& run, int pixels) const;
+  /// The most of any pane, and at least 1.
+  [[nodiscard]] double views() const;
 
   [[nodiscard]] const Pane* paneAt(double y) const;
   [[nodiscard]] const Band* bandAt(double y) const;
@@ -60,6 +50,8 @@ class TimelineLayout {
   [[nodiscard]] Selection itemAt(QPointF point) const;
   /// Where a task or span is drawn; empty if its row is out of view.
   [[nodiscard]] QRectF rectOf(const Selection& selection) const;
+  /// The share of the spans that lies above a span's track, where those scroll.
+  [[nodiscard]] std::optional<double> shareAbove(const SpanPick& pick) const;
 
   QRect ruler;
   QRect tracks;  // right of the labels and below the ruler
@@ -67,8 +59,10 @@ class TimelineLayout {
   std::vector<Pane> panes;
 
  private:
-  void placeSpans(Pane& pane, const QRect& body, double unitsWant) const;
-  void placeUnits(Pane& pane, const std::vector<trace::Unit>& units) const;
+  void placeBesideUnits(Pane& pane, const QRect& body, std::vector<Band> units) const;
+  void placeAlone(Pane& pane, const QRect& body) const;
+  [[nodiscard]] double hiddenOf(const Pane& pane) const;
+  [[nodiscard]] double rowHeight() const { return lineHeight + 2; }
 
   Viewport viewport_;
 };

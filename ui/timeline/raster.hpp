@@ -1,69 +1,76 @@
 #pragma once
 
-#include <QImage>
+#include <QRgb>
 #include <algorithm>
-#include <cmath>
+#include <bit>
+#include <cstdint>
 #include <vector>
 
 namespace cagtp::ui {
 
-/// One line of pixels, on which the slices of several lanes are summed. A slice costs the same
+/// Blue, green, red and 1, which one instruction scales or adds together. Only whole numbers below
+/// 2^24 are ever summed, so the sums are exact.
+using Ink = float __attribute__((vector_size(16)));
+
+inline Ink inkOf(QRgb color) {
+  return Ink{static_cast<float>(qBlue(color)), static_cast<float>(qGreen(color)),
+             static_cast<float>(qRed(color)), 1};
+}
+
+inline QRgb rgbOf(Ink ink) {
+  using Whole = std::int32_t __attribute__((vector_size(16)));
+  using Bytes = std::uint8_t __attribute__((vector_size(4)));
+  return std::bit_cast<QRgb>(__builtin_convertvector(__builtin_convertvector(ink, Whole), Bytes)) |
+         0xff000000U;
+}
+
+/// One line of pixels, on which the items of several lanes are summed. An item costs the same
 /// whatever its width, because only the changes from pixel to pixel are stored.
 class Scanline {
  public:
+  static constexpr int parts = 256;  // of a pixel
+
   explicit Scanline(int width) : steps_(static_cast<std::size_t>(width) + 2), width_(width) {}
 
-  /// Covers [left, right) with `density`, from 0 to 1.
-  void add(double left, double right, double density, QRgb color) {
-    addEdge(left, density, color);
-    addEdge(right, -density, color);
+  /// Covers [left, right), in parts of a pixel. Both lie within the line.
+  void cover(int left, int right, Ink ink) {
+    addEdge(left, ink);
+    addEdge(right, -ink);
   }
 
-  /// Writes the line, and empties it. `weight` is the density of a pixel that is wholly covered.
-  /// A pixel that holds anything at all is at least `faintest` opaque.
-  void flush(QRgb* pixels, double weight, double faintest, QRgb background) {
-    Sum sum;
+  /// Changes what covers pixel `x` and all after it.
+  void step(int x, Ink change) { steps_[static_cast<std::size_t>(x)] += change; }
+
+  /// Writes the line, and empties it. A pixel is opaque when it is covered `rows` times over, and
+  /// one that holds anything at all is at least `faintest` opaque.
+  void flush(QRgb* pixels, int rows, float faintest, QRgb background) {
+    const Ink behind = inkOf(background);
+    const Ink none{};
+    const Ink one = none + 1;
+    const float rise = (1 - faintest) / static_cast<float>(rows * parts);
+    Ink sum{};
+    Ink* steps = steps_.data();
     for (int x = 0; x < width_; ++x) {
-      sum.add(steps_[static_cast<std::size_t>(x)], 1);
-      if (sum.cover < 1e-7) {
-        pixels[x] = background;
-        continue;
-      }
-      const double alpha = faintest + (1 - faintest) * std::min(1.0, sum.cover / weight);
-      const auto blend = [&](double channel, int behind) {
-        return static_cast<int>(behind + (channel / sum.cover - behind) * alpha);
-      };
-      pixels[x] = qRgb(blend(sum.red, qRed(background)), blend(sum.green, qGreen(background)),
-                       blend(sum.blue, qBlue(background)));
+      sum += steps[x];
+      steps[x] = none;
+      // No branches: whether a pixel is empty cannot be predicted.
+      const Ink cover{sum[3], sum[3], sum[3], sum[3]};
+      const Ink alpha = (cover < one ? cover : one) * faintest + cover * rise;
+      const Ink color = sum / (cover > one ? cover : one);
+      pixels[x] = rgbOf(behind + (color - behind) * (alpha < one ? alpha : one) + 0.5F);
     }
-    std::ranges::fill(steps_, Sum{});
+    steps[width_] = steps[width_ + 1] = none;
   }
 
  private:
-  struct Sum {
-    double red = 0;
-    double green = 0;
-    double blue = 0;
-    double cover = 0;
-
-    void add(const Sum& other, double times) {
-      red += other.red * times;
-      green += other.green * times;
-      blue += other.blue * times;
-      cover += other.cover * times;
-    }
-  };
-
-  void addEdge(double x, double density, QRgb color) {
-    x = std::clamp<double>(x, 0, width_);
-    const auto pixel = static_cast<std::size_t>(x);
-    const double past = x - static_cast<double>(pixel);
-    const Sum unit{1.0 * qRed(color), 1.0 * qGreen(color), 1.0 * qBlue(color), 1};
-    steps_[pixel].add(unit, density * (1 - past));
-    steps_[pixel + 1].add(unit, density * past);
+  void addEdge(int x, Ink ink) {
+    const auto pixel = static_cast<std::size_t>(x) / parts;
+    const Ink past = ink * static_cast<float>(static_cast<std::size_t>(x) % parts);
+    steps_[pixel] += ink * float{parts} - past;
+    steps_[pixel + 1] += past;
   }
 
-  std::vector<Sum> steps_;
+  std::vector<Ink> steps_;
   int width_;
 };
 

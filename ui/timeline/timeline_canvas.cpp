@@ -1,20 +1,18 @@
 #include "ui/timeline/timeline_canvas.hpp"
 
-#include <QKeyEvent>
+#include <QHelpEvent>
 #include <QPainter>
 #include <cmath>
 
-#include "ui/common/text.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
+#include "ui/timeline/overlays.hpp"
 #include "ui/timeline/painting.hpp"
+#include "ui/timeline/tips.hpp"
 
 namespace cagtp::ui {
 namespace {
 
-constexpr double zoomStep = 1.35;
-constexpr double panStep = 0.15;
-constexpr double dragThreshold = 4;
 constexpr double readableLines = 1.1;
 
 /// From the first start to the last end of a tile's tasks, each counted from its run's origin.
@@ -43,17 +41,33 @@ TimelineCanvas::TimelineCanvas(const Session& session, Cursor& cursor)
   setMinimumSize(240, 150);
   setAccessibleName(tr("Timeline"));
   connect(&session, &Session::changed, this, &TimelineCanvas::followRuns);
-  connect(&session, &Session::subjectChanged, this, &TimelineCanvas::fit);
+  connect(&session, &Session::subjectChanged, this, [this] {
+    viewport_.opened.clear();
+    viewport_.pinned.clear();
+    fit();
+    history_ = {};
+    emit viewportChanged();
+  });
+  connect(&cursor, &Cursor::baselineChanged, this, &TimelineCanvas::followRuns);
+  connect(&cursor, &Cursor::highlightChanged, this, &TimelineCanvas::redraw);
+  connect(&cursor, &Cursor::rangeChanged, this, qOverload<>(&QWidget::update));
+  connect(&cursor, &Cursor::revealed, this, [this](trace::Range range) {
+    showRange(range.from - range.length() / 4, range.to + range.length() / 4);
+  });
   connect(&cursor, &Cursor::selectionChanged, this, &TimelineCanvas::followSelection);
   connect(&cursor, &Cursor::playheadChanged, this, &TimelineCanvas::followPlayhead);
 }
 
 TimelineLayout TimelineCanvas::arrange() const {
-  return {session_.shown().runs, viewport_, size(), QFontMetrics{smallFont(*this)}};
+  return {cursor_.runs(), viewport_, size(), QFontMetrics{smallFont(*this)}};
 }
 
 void TimelineCanvas::fit() {
-  viewport_ = {.span = Viewport::shortestSpan, .expanded = viewport_.expanded};
+  history_.note(viewport_, false);
+  viewport_ = {.span = Viewport::shortestSpan,
+               .opened = viewport_.opened,
+               .pinned = viewport_.pinned,
+               .coloring = viewport_.coloring};
   followRuns();
 }
 
@@ -74,14 +88,33 @@ void TimelineCanvas::zoom(double factor) {
   zoomAt(factor, inView ? x : layout.tracks.center().x());
 }
 
-void TimelineCanvas::showRange(trace::Time from, trace::Time to) {
+void TimelineCanvas::showRange(trace::Time from, trace::Time to, bool step) {
+  history_.note(viewport_, step);
   viewport_.from = static_cast<double>(from);
   viewport_.span = std::max(static_cast<double>(to - from), Viewport::shortestSpan);
   viewport_.fitted = false;
   redraw();
 }
 
+void TimelineCanvas::retrace(bool forward) {
+  history_.go(forward, viewport_);
+  followRuns();
+}
+
+void TimelineCanvas::setColoring(Coloring coloring) {
+  viewport_.coloring = coloring;
+  redraw();
+}
+
+void TimelineCanvas::togglePin(const LaneKey& key) {
+  if (!viewport_.pinned.insert(key).second) {
+    viewport_.pinned.erase(key);
+  }
+  redraw();
+}
+
 void TimelineCanvas::expandLanes(bool expanded) {
+  viewport_.allOpen = expanded;
   const TimelineLayout layout = arrange();
   const bool possible = expanded && !layout.panes.empty();
   viewport_.zoomLanes(possible ? laneZoomFor(layout.panes.front(), readableLines) : 1, 0);
@@ -94,7 +127,7 @@ void TimelineCanvas::expandLanes(bool expanded) {
 bool TimelineCanvas::event(QEvent* event) {
   if (event->type() == QEvent::ToolTip) {
     const auto* help = static_cast<QHelpEvent*>(event);
-    showTip(this, help->globalPos(), tipAt(help->pos()));
+    showTip(this, help->globalPos(), tipAt(arrange(), help->pos(), session_));
     return true;
   }
   if (event->type() == QEvent::PaletteChange || event->type() == QEvent::FontChange ||
@@ -126,101 +159,11 @@ void TimelineCanvas::paintEvent(QPaintEvent*) {
     stale_ = true;
   }
   if (std::exchange(stale_, false)) {
-    paintTracks(tracks_, smallFont(*this), layout, viewport_, session_);
+    paintTracks(tracks_, smallFont(*this), layout, viewport_, session_, cursor_);
   }
   painter.drawImage(0, 0, tracks_);
   painter.setFont(smallFont(*this));
-  paintCursor(painter, layout, cursor_);
-}
-
-void TimelineCanvas::wheelEvent(QWheelEvent* event) {
-  const QPointF notches = QPointF{event->angleDelta()} / 120;
-  const QPointF point = event->position();
-  const TimelineLayout layout = arrange();
-  const Pane* pane = layout.paneAt(point.y());
-  if (point.x() < layout.tracks.left() && pane != nullptr) {
-    const double anchor = (point.y() - pane->unitArea.top()) / pane->unitArea.height();
-    zoomLanes(std::pow(zoomStep, notches.y()), std::clamp(anchor, 0.0, 1.0));
-  } else if (std::abs(notches.x()) > std::abs(notches.y())) {
-    pan(-notches.x() * panStep);
-  } else if (event->modifiers().testFlag(Qt::ShiftModifier)) {
-    pan(-notches.y() * panStep);
-  } else {
-    zoomAt(std::pow(zoomStep, notches.y()), point.x());
-  }
-}
-
-void TimelineCanvas::keyPressEvent(QKeyEvent* event) {
-  const bool shift = event->modifiers().testFlag(Qt::ShiftModifier);
-  switch (event->key()) {
-    case Qt::Key_W:
-    case Qt::Key_Plus:
-    case Qt::Key_Equal:
-      return zoom(zoomStep);
-    case Qt::Key_S:
-    case Qt::Key_Minus:
-      return zoom(1 / zoomStep);
-    case Qt::Key_A:
-    case Qt::Key_Left:
-      return pan(-panStep);
-    case Qt::Key_D:
-    case Qt::Key_Right:
-      return pan(panStep);
-    case Qt::Key_Up:
-      return shift ? zoomLanes(zoomStep, 0.5) : scrollLanes(-0.25);
-    case Qt::Key_Down:
-      return shift ? zoomLanes(1 / zoomStep, 0.5) : scrollLanes(0.25);
-    case Qt::Key_F:
-      return focusSelection();
-    default:
-      QWidget::keyPressEvent(event);
-  }
-}
-
-void TimelineCanvas::mousePressEvent(QMouseEvent* event) {
-  if (event->button() != Qt::LeftButton) {
-    return;
-  }
-  const TimelineLayout layout = arrange();
-  drag_ = Drag{event->position(), layout.ruler.contains(event->pos())};
-  if (drag_->seeks) {
-    cursor_.setPlaying(false);
-    mouseMoveEvent(event);
-  }
-}
-
-void TimelineCanvas::mouseMoveEvent(QMouseEvent* event) {
-  if (!drag_) {
-    return;
-  }
-  const TimelineLayout layout = arrange();
-  const QPointF moved = event->position() - drag_->last;
-  if (drag_->seeks) {
-    const double x =
-        std::clamp<double>(event->position().x(), layout.tracks.left(), layout.tracks.right());
-    cursor_.seek(std::max(layout.timeAt(x), static_cast<trace::Time>(firstTime())));
-  } else if (!layout.panes.empty() && (drag_->moved || moved.manhattanLength() > dragThreshold)) {
-    drag_ = Drag{event->position(), false, true};
-    setCursor(Qt::ClosedHandCursor);
-    pan(-moved.x() / layout.tracks.width());
-    scrollLanes(-moved.y() / std::max(1, layout.panes.front().unitArea.height()));
-  }
-}
-
-void TimelineCanvas::mouseReleaseEvent(QMouseEvent* event) {
-  const std::optional<Drag> drag = std::exchange(drag_, std::nullopt);
-  unsetCursor();
-  if (drag && !drag->seeks && !drag->moved) {
-    click(event->position());
-  }
-}
-
-void TimelineCanvas::mouseDoubleClickEvent(QMouseEvent* event) {
-  if (arrange().tracks.contains(event->pos())) {
-    focusSelection();
-  } else {
-    mousePressEvent(event);
-  }
+  paintCursor(painter, layout, cursor_, drag_ && drag_->range ? drag_->range : cursor_.range());
 }
 
 void TimelineCanvas::redraw() {
@@ -235,7 +178,7 @@ void TimelineCanvas::followRuns() {
         !session_.showsFile() && std::ranges::any_of(session_.shown().runs, [&](const auto& run) {
           return session_.isArriving(*run);
         });
-    viewport_.fit(0, static_cast<double>(session_.duration()), growing);
+    viewport_.fit(0, static_cast<double>(cursor_.duration()), growing);
   }
   redraw();
 }
@@ -244,6 +187,7 @@ void TimelineCanvas::followSelection() {
   const Selection& selection = cursor_.selection();
   const TimelineLayout layout = arrange();
   const std::optional<UnitPick> unit = cursor_.selectedUnit();
+  const auto* span = std::get_if<SpanPick>(&selection);
   if (unit && !layout.panes.empty()) {
     const Pane& pane = layout.panes.front();
     const bool wholeUnit = std::holds_alternative<UnitPick>(selection);
@@ -254,6 +198,11 @@ void TimelineCanvas::followSelection() {
       expandLanes(true);
     } else if (!inView) {
       centerOn(*unit);
+      redraw();
+    }
+  } else if (span != nullptr && layout.rectOf(selection).isEmpty()) {
+    if (const std::optional<double> share = layout.shareAbove(*span)) {
+      viewport_.scrollLanesTo(*share - 0.5 / layout.views(), layout.views());
       redraw();
     }
   }
@@ -280,6 +229,8 @@ void TimelineCanvas::focusSelection() {
     expandLanes(true);
   } else if (const auto* span = std::get_if<SpanPick>(&cursor_.selection())) {
     frame(span->run, span->span);
+  } else if (const std::optional<trace::Range> chosen = cursor_.range()) {
+    showRange(chosen->from - chosen->length() / 20, chosen->to + chosen->length() / 20);
   } else if (const auto range = timesOfTile(session_.shown().runs, cursor_.selectedTile())) {
     const trace::Time margin = (range->second - range->first) / 10;
     showRange(range->first - margin, range->second + margin);
@@ -288,34 +239,21 @@ void TimelineCanvas::focusSelection() {
   }
 }
 
-void TimelineCanvas::click(QPointF point) {
-  const TimelineLayout layout = arrange();
-  const Band* band = layout.bandAt(point.y());
-  if (point.x() >= layout.tracks.left() || band == nullptr) {
-    cursor_.select(layout.itemAt(point));
-  } else if (band->unit) {
-    cursor_.select(*band->unit);
-  } else if (band->category) {
-    if (!viewport_.expanded.insert(*band->category).second) {
-      viewport_.expanded.erase(*band->category);
-    }
-    redraw();
-  }
-}
-
 void TimelineCanvas::zoomAt(double factor, double x) {
   if (session_.shown().runs.empty()) {
     return;
   }
   const QRect tracks = arrange().tracks;
+  history_.note(viewport_, true);
   viewport_.zoom(factor, (x - tracks.left()) / tracks.width(),
-                 1.5 * (static_cast<double>(session_.duration()) - firstTime()));
+                 1.5 * (static_cast<double>(cursor_.duration()) - firstTime()));
   pan(0);
 }
 
 void TimelineCanvas::pan(double views) {
   if (!session_.shown().runs.empty()) {
-    viewport_.pan(views, firstTime(), static_cast<double>(session_.duration()));
+    history_.note(viewport_, true);
+    viewport_.pan(views, firstTime(), static_cast<double>(cursor_.duration()));
     redraw();
   }
 }
@@ -330,67 +268,36 @@ void TimelineCanvas::zoomLanes(double factor, double anchor) {
 }
 
 void TimelineCanvas::scrollLanes(double views) {
-  viewport_.scrollLanesTo(viewport_.laneScroll + views / viewport_.laneZoom);
+  const double all = arrange().views();
+  viewport_.scrollLanesTo(viewport_.laneScroll + views / all, all);
   redraw();
 }
 
 void TimelineCanvas::centerOn(UnitPick unit) {
-  if (session_.shown().runs.empty()) {
-    return;
-  }
-  const std::vector<trace::Unit> units = session_.shown().runs.front()->units();
-  const auto found = std::ranges::find_if(units, [&](const trace::Unit& other) {
-    return other.device == unit.device && other.sm == unit.sm;
-  });
-  if (found != units.end()) {
-    const double middle = static_cast<double>(found - units.begin()) + 0.5;
-    viewport_.scrollLanesTo(middle / static_cast<double>(units.size()) - 0.5 / viewport_.laneZoom);
+  const TimelineLayout layout = arrange();
+  for (const Pane& pane : layout.panes) {
+    const auto found = std::ranges::find(pane.units, unitKey(unit.device, unit.sm));
+    if (found != pane.units.end()) {
+      const double middle = static_cast<double>(found - pane.units.begin()) + 0.5;
+      viewport_.scrollLanesTo(
+          middle / static_cast<double>(pane.units.size()) - 0.5 / layout.views(), layout.views());
+      return;
+    }
   }
 }
 
 double TimelineCanvas::firstTime() const {
   trace::Time first = 0;
-  for (const trace::RunPtr& run : session_.shown().runs) {
+  for (const trace::RunPtr& run : cursor_.runs()) {
     first = std::min(first, run->first());
   }
   return static_cast<double>(first);
 }
 
 double TimelineCanvas::laneZoomFor(const Pane& pane, double lines) const {
-  const auto rows = static_cast<double>(pane.run->units().size() * pane.mostRows);
+  const auto rows = static_cast<double>(pane.units.size() * pane.mostRows);
   return rows * lines * QFontMetrics{smallFont(*this)}.height() /
          std::max(1, pane.unitArea.height());
-}
-
-QString TimelineCanvas::tipAt(QPointF point) const {
-  const TimelineLayout layout = arrange();
-  const Pane* pane = layout.paneAt(point.y());
-  if (pane == nullptr) {
-    return layout.panes.empty() ? QString{} : tr("Click or drag here to move the playhead.");
-  }
-  if (point.y() <= pane->header.bottom()) {
-    return runSummary(*pane->run, session_).replace("  ·  ", "\n");
-  }
-  const Selection item = layout.itemAt(point);
-  if (const auto* pick = std::get_if<TaskPick>(&item)) {
-    const trace::TaskRecord& task = pick->task;
-    return tr("%1, task %2\n%3 on %4, after a wait of %5")
-        .arg(text(pick->run->kind_name(task.kind)), QString::number(task.id),
-             durationText(task.ended - task.started), unitText(*pick->run, task.device, task.sm),
-             durationText(task.started - task.submitted));
-  }
-  if (const auto* pick = std::get_if<SpanPick>(&item)) {
-    return tr("%1\n%2, %3")
-        .arg(text(pick->run->name_of(pick->span)).left(160), categoryText(pick->span.category),
-             durationText(pick->span.ended - pick->span.started));
-  }
-  const Band* band = layout.bandAt(point.y());
-  if (band == nullptr || point.x() >= layout.tracks.left()) {
-    return {};
-  }
-  return band->label + '\n' +
-         (band->category ? tr("Click to expand or collapse its rows.")
-                         : tr("Click to select. Turn the wheel here to zoom the lanes."));
 }
 
 }  // namespace cagtp::ui

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "ui/timeline/layout.hpp"
+#include "ui/timeline/zoom_history.hpp"
 
 namespace cagtp::ui {
 
@@ -23,7 +24,16 @@ class TimelineCanvas : public QWidget {
   void tighten();
   /// Around the playhead or the mouse, where one is in view.
   void zoom(double factor);
-  void showRange(trace::Time from, trace::Time to);
+  /// Steps that follow closely on one another are one move in the zoom history.
+  void showRange(trace::Time from, trace::Time to, bool step = false);
+  void focusSelection();
+  /// Goes back or forth in the zoom history.
+  void retrace(bool forward);
+  [[nodiscard]] bool canRetrace(bool forward) const { return history_.canGo(forward); }
+
+  void setColoring(Coloring coloring);
+  /// Pins or unpins the selection's lane, or else the one under the mouse.
+  void pinSelection();
   /// Makes lanes tall enough to read, or puts them all in view again.
   void expandLanes(bool expanded);
 
@@ -39,19 +49,23 @@ class TimelineCanvas : public QWidget {
   void mouseMoveEvent(QMouseEvent* event) override;
   void mouseReleaseEvent(QMouseEvent* event) override;
   void mouseDoubleClickEvent(QMouseEvent* event) override;
+  void contextMenuEvent(QContextMenuEvent* event) override;
 
  private:
   struct Drag {
+    enum Kind : std::uint8_t { selects, seeks, pans, scrolls };
+    Kind kind = selects;
     QPointF last;
-    bool seeks = false;
+    trace::Time anchor = 0;
     bool moved = false;
+    std::optional<trace::Range> range;
   };
 
   void redraw();
   void followRuns();
   void followSelection();
   void followPlayhead();
-  void focusSelection();
+  void togglePin(const LaneKey& key);
   void click(QPointF point);
   void zoomAt(double factor, double x);
   void pan(double views);
@@ -61,11 +75,11 @@ class TimelineCanvas : public QWidget {
   [[nodiscard]] double firstTime() const;
   /// The lane zoom at which a pane's thinnest rows are `lines` of text high.
   [[nodiscard]] double laneZoomFor(const Pane& pane, double lines) const;
-  [[nodiscard]] QString tipAt(QPointF point) const;
 
   const Session& session_;
   Cursor& cursor_;
   Viewport viewport_;
+  ZoomHistory history_;
   QImage tracks_;
   bool stale_ = true;
   std::optional<Drag> drag_;

@@ -13,7 +13,8 @@ namespace cagtp::ui {
 class TimelineCanvas;
 enum class Glyph;
 
-/// The timeline, over a bar for playback, the choice of pass and the zoom.
+/// The timeline, under a bar for search, overview and colours, and over a bar for playback, the
+/// choice of pass and the zoom.
 class TimelineView : public QWidget {
   Q_OBJECT
 
@@ -23,10 +24,15 @@ class TimelineView : public QWidget {
   [[nodiscard]] TimelineCanvas& canvas() const { return *canvas_; }
 
  private:
-  QAction* addButton(const char* name, Glyph glyph, const QString& text, const QKeySequence& key);
+  QAction* addCommand(const char* name, const QString& text, const QKeySequence& key);
+  /// To the bar beneath, unless a row is given.
+  QAction* addButton(const char* name, Glyph glyph, const QString& text, const QKeySequence& key,
+                     QHBoxLayout* row = nullptr);
+  QHBoxLayout* makeTopBar();
   void addPlayback();
   void addPassChoice();
   void addZoom();
+  void showHistory();
   void showPasses();
 
   Session& session_;
@@ -35,6 +41,8 @@ class TimelineView : public QWidget {
   QHBoxLayout* bar_;
   QComboBox* passes_ = nullptr;
   QToolButton* newest_ = nullptr;
+  QAction* back_ = nullptr;
+  QAction* forth_ = nullptr;
 };
 
 }  // namespace cagtp::ui

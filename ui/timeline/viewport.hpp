@@ -2,11 +2,28 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <set>
+#include <string>
 
-#include "engine/trace/records.hpp"
+#include "engine/trace/index/run_index.hpp"
 
 namespace cagtp::ui {
+
+/// Something with a label in the timeline, in whichever runs are shown.
+struct LaneKey {
+  enum class Type : std::uint8_t { counters, counter, category, track, unit };
+  Type type = Type::counters;
+  trace::TrackKey track;  // for a unit, `lane` is the SM
+  std::string counter;
+  auto operator<=>(const LaneKey&) const = default;
+};
+
+inline LaneKey unitKey(std::uint8_t device, std::uint16_t sm) {
+  return {LaneKey::Type::unit, {.device = device, .lane = sm}};
+}
+
+enum class Coloring : std::uint8_t { kind, wait, duration };
 
 /// What part of the shown runs the timeline looks at. It outlives passes, so a zoom does too.
 struct Viewport {
@@ -16,9 +33,12 @@ struct Viewport {
   double span = 1e6;
   bool fitted = true;  // follows the runs' length until the user zooms or pans
 
-  double laneZoom = 1;    // at 1, every SM is in view
-  double laneScroll = 0;  // the share of the lanes that lies above the view
-  std::set<trace::Span::Category> expanded;
+  double laneZoom = 1;             // at 1, every SM is in view
+  double laneScroll = 0;           // the share of the lanes that lies above the view
+  bool allOpen = false;            // for the tracks of a run that has no SMs to show
+  std::map<LaneKey, bool> opened;  // by the user; the others are open if there is room
+  std::set<LaneKey> pinned;
+  Coloring coloring = Coloring::kind;
 
   [[nodiscard]] double to() const { return from + span; }
 
@@ -49,10 +69,13 @@ struct Viewport {
   void zoomLanes(double wanted, double anchor) {
     const double held = laneScroll + anchor / laneZoom;
     laneZoom = std::max(wanted, 1.0);
-    scrollLanesTo(held - anchor / laneZoom);
+    scrollLanesTo(held - anchor / laneZoom, laneZoom);
   }
 
-  void scrollLanesTo(double share) { laneScroll = std::clamp(share, 0.0, 1 - 1 / laneZoom); }
+  /// The lanes are `views` times as high as their place.
+  void scrollLanesTo(double share, double views) {
+    laneScroll = std::clamp(share, 0.0, 1 - 1 / std::max(views, 1.0));
+  }
 };
 
 }  // namespace cagtp::ui

@@ -1,16 +1,15 @@
 #include "ui/window/file_commands.hpp"
 
 #include <QFileInfo>
-#include <QRegularExpression>
 #include <algorithm>
 
+#include "engine/trace/open.hpp"
 #include "ui/common/file_dialog.hpp"
-#include "ui/common/text.hpp"
+#include "ui/window/record_dialog.hpp"
 
 namespace cagtp::ui {
 namespace {
 
-constexpr auto traceFilter = "CAGTP traces (*.cagtp)";
 constexpr auto truthFilter =
     "Ground truth (*.mat *.npy *.hdr *.tif *.tiff *.csv *.txt);;All files (*)";
 constexpr auto datasetFilter =
@@ -19,7 +18,11 @@ constexpr auto datasetFilter =
 
 }  // namespace
 
-bool isTrace(const QString& path) { return path.endsWith(".cagtp", Qt::CaseInsensitive); }
+bool isTrace(const QString& path) {
+  const auto ends = [&](const char* ending) { return path.endsWith(ending, Qt::CaseInsensitive); };
+  return ends(".cagtp") || ends(".json") || ends(".json.gz") || ends(".pftrace") ||
+         trace::trace_format(path.toStdString()) == trace::TraceFormat::chrome_json;
+}
 
 FileCommands::FileCommands(Workspace& workspace, QWidget* parent)
     : QMenu(tr("&File"), parent), workspace_(workspace) {
@@ -52,8 +55,28 @@ QAction* FileCommands::addCommand(const char* name, const QString& text, const Q
 }
 
 void FileCommands::addTraceCommands() {
-  addCommand("openTrace", tr("&Open Trace…"), QKeySequence::Open,
-             [this] { open({choose(tr("Open or follow a trace"), traceFilter)}); });
+  addCommand("openTrace", tr("&Open Trace…"), QKeySequence::Open, [this] {
+    if (const QString path = choose(tr("Open or follow a trace"), anyTraceFilter);
+        !path.isEmpty()) {
+      workspace_.controller.stop();
+      workspace_.files.open(path);
+    }
+  });
+  Recording* recording = &workspace_.files.recording();
+  QAction* record =
+      addCommand("record", tr("&Record a Program…"), Qt::CTRL | Qt::Key_R, [this, recording] {
+        if (const std::optional<Recording::Request> request = askWhatToRecord(parentWidget())) {
+          workspace_.controller.stop();
+          recording->start(*request);
+        }
+      });
+  QAction* stop =
+      addCommand("stopRecording", tr("S&top the Program"), {}, [recording] { recording->stop(); });
+  stop->setEnabled(false);
+  connect(recording, &Recording::runningChanged, this, [record, stop, recording] {
+    record->setEnabled(!recording->isRunning());
+    stop->setEnabled(recording->isRunning());
+  });
   for (const QString& path : recordings()) {
     addCommand("openRecording", tr("Watch the Recording %1").arg(QFileInfo{path}.baseName()), {},
                [this, path] { open({path}); });
@@ -86,40 +109,6 @@ void FileCommands::addDatasetCommands() {
     builtIn->setEnabled(!settings.input.empty() || !settings.labels.empty());
   });
   datasetActions_ = {dataset, truth, builtIn};
-}
-
-void FileCommands::addWriteCommands() {
-  const auto stem = [this] {
-    const trace::Pass& newest = *workspace_.session.history().passes().back();
-    const trace::Pass& shown = workspace_.session.shown();
-    const trace::RunBegin& begin = (shown.runs.empty() ? newest : shown).runs.front()->begin();
-    return text(begin.experiment + '-' + begin.mode).replace(QRegularExpression{"[^\\w-]+"}, "_");
-  };
-  const auto save = [this, stem](bool allPasses) {
-    const QString path = choose(tr("Save the trace"), traceFilter, stem() + ".cagtp");
-    if (!path.isEmpty()) {
-      workspace_.files.save(path, allPasses);
-    }
-  };
-  QAction* one =
-      addCommand("saveTrace", tr("&Save This Pass…"), QKeySequence::Save, [save] { save(false); });
-  QAction* all = addCommand("saveAll", tr("Save &All Passes…"), Qt::CTRL | Qt::SHIFT | Qt::Key_S,
-                            [save] { save(true); });
-  QAction* json =
-      addCommand("export", tr("&Export as Chrome JSON…"), Qt::CTRL | Qt::Key_E, [this, stem] {
-        const QString path = choose(tr("Export for Perfetto or chrome://tracing"),
-                                    "Chrome JSON (*.json *.json.gz)", stem() + ".json");
-        if (!path.isEmpty()) {
-          workspace_.files.exportTo(path);
-        }
-      });
-  const auto enable = [this, one, all, json] {
-    one->setEnabled(!workspace_.session.shown().runs.empty());
-    json->setEnabled(one->isEnabled());
-    all->setEnabled(!workspace_.session.history().passes().empty());
-  };
-  connect(&workspace_.session, &Session::changed, this, enable);
-  enable();
 }
 
 QString FileCommands::choose(const QString& title, const QString& filter,

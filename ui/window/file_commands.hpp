@@ -19,11 +19,17 @@ class FileCommands : public QMenu {
   void open(QStringList paths);
 
  private:
+  enum class Extent : std::uint8_t { pass, allPasses, selection };
+
   QAction* addCommand(const char* name, const QString& text, const QKeySequence& key,
                       const std::function<void()>& command);
   void addTraceCommands();
   void addDatasetCommands();
   void addWriteCommands();
+  QMenu* addExportMenu(const QString& name, const QString& title, Extent extent);
+  void listViews(QMenu& menu, const QString& ending);
+  /// A file's name for what is shown, without an ending.
+  [[nodiscard]] QString stem() const;
   /// Empty if the user cancels. A `suggestion` makes it a dialog for saving.
   QString choose(const QString& title, const QString& filter, const QString& suggestion = {});
 

@@ -13,6 +13,7 @@
 #include <QToolButton>
 #include <algorithm>
 
+#include "ui/answers/answers_view.hpp"
 #include "ui/common/file_dialog.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
@@ -35,7 +36,7 @@ namespace cagtp::ui {
 namespace {
 
 constexpr QSize preferredSize{1680, 1000};
-constexpr int layoutVersion = 1;
+constexpr int layoutVersion = 2;
 constexpr auto geometryKey = "window/geometry";
 constexpr auto docksKey = "window/docks";
 constexpr auto darkKey = "dark";
@@ -47,14 +48,16 @@ GNU GPL version 3, so <b>this program as a binary is under the GPL-3</b>. It use
 LGPL-3.</p>)";
 
 constexpr auto timelineHelp = R"(<table cellspacing="5">
-<tr><td><b>Wheel, W, S</b></td><td>Zoom in time</td></tr>
-<tr><td><b>Drag, Shift+wheel, A, D</b></td><td>Pan</td></tr>
-<tr><td><b>Wheel over the labels, Shift+↑ ↓</b></td><td>Zoom the lanes</td></tr>
-<tr><td><b>Drag, ↑ ↓</b></td><td>Scroll the lanes</td></tr>
-<tr><td><b>Click</b></td><td>Select a task, a span or a SM</td></tr>
+<tr><td><b>Ctrl+wheel, W, S</b></td><td>Zoom in time</td></tr>
+<tr><td><b>Shift+drag, Shift+wheel, A, D</b></td><td>Pan</td></tr>
+<tr><td><b>Wheel, ↑ ↓</b></td><td>Scroll the lanes; if all are in view, the wheel zooms</td></tr>
+<tr><td><b>Wheel over the SMs' labels, Shift+↑ ↓</b></td><td>Zoom the lanes</td></tr>
+<tr><td><b>Click</b></td><td>Select a task, a span or a SM; open or close a lane</td></tr>
+<tr><td><b>Drag</b></td><td>Select a range of time</td></tr>
 <tr><td><b>Double click, F</b></td><td>Zoom to the selection, or fit</td></tr>
+<tr><td><b>Right click</b></td><td>Pin a lane</td></tr>
 <tr><td><b>Click or drag on the ruler</b></td><td>Move the playhead</td></tr>
-<tr><td><b>Esc</b></td><td>Drop the selection and the playhead</td></tr>
+<tr><td><b>Esc</b></td><td>Drop the selection, the search and the playhead</td></tr>
 </table><p>The menus show the other keys.</p>)";
 
 /// It ignores the mouse, so the dock is still dragged by it.
@@ -73,6 +76,26 @@ QWidget* titleBar(QDockWidget* dock) {
   row->addWidget(title, 1);
   row->addWidget(close);
   return bar;
+}
+
+/// Hides `docks` while a trace of somebody's own program has nothing to show in them.
+void makeRoomForSpans(const Session* session, QMainWindow& views,
+                      const QList<QDockWidget*>& docks) {
+  const auto follow = [session, &views, docks, before = QByteArray{}]() mutable {
+    const trace::Pass& pass = session->shown();
+    const bool bare = session->showsFile() && !pass.runs.empty() && !pass.results.dataset &&
+                      pass.results.plots.empty() && !pass.results.comparison &&
+                      std::ranges::none_of(pass.runs, [](const trace::RunPtr& run) {
+                        return run->begin().pool || !run->begin().kinds.empty();
+                      });
+    if (bare && before.isEmpty()) {
+      before = views.saveState();
+      std::ranges::for_each(docks, &QWidget::hide);
+    } else if (!bare && !before.isEmpty()) {
+      views.restoreState(std::exchange(before, {}));
+    }
+  };
+  QObject::connect(session, &Session::changed, &views, follow);
 }
 
 }  // namespace
@@ -144,7 +167,9 @@ void MainWindow::resetLayout() {
   };
   const auto left = place(Qt::LeftDockWidgetArea, {"experiments", "parameters"});
   const auto top = place(Qt::TopDockWidgetArea, {"occupancy", "result"});
-  const auto right = place(Qt::RightDockWidgetArea, {"comparison", "details", "device"});
+  const auto right = place(Qt::RightDockWidgetArea, {"comparison", "details", "device", "answers"});
+  views_->tabifyDockWidget(right[0], right[3]);
+  right[0]->raise();
   views_->tabifyDockWidget(right[1], right[2]);
   right[1]->raise();
 
@@ -170,6 +195,7 @@ void MainWindow::showEvent(QShowEvent* event) {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
+  workspace_.files.close();  // which brings back the views that a trace has hidden
   room_->setEnlarged(false);
   room_->save();
   QSettings settings;
@@ -202,11 +228,32 @@ void MainWindow::addDocks() {
   addDock("occupancy", tr("Occupancy"), new OccupancyView(session, cursor));
   addDock("result", tr("Result"), result_);
   addDock("comparison", tr("Comparison"), scrolling(new ComparisonView(session)));
+  addAnswers();
+  makeRoomForSpans(&workspace_.session, *views_, {docks_["occupancy"], docks_["result"]});
   QDockWidget* details = addDock("details", tr("Details"), new DetailsView(session, cursor));
   addDock("device", tr("Device"), new DeviceView(controller));
   connect(&cursor, &Cursor::selectionChanged, details, [this, details] {
     if (!std::holds_alternative<std::monostate>(workspace_.cursor.selection())) {
       details->raise();
+    }
+  });
+}
+
+void MainWindow::addAnswers() {
+  auto* view = new AnswersView(workspace_.session, workspace_.cursor);
+  QDockWidget* dock = addDock("answers", tr("Answers"), view);
+  const AnswersModel* model = &view->model();
+  connect(dock, &QDockWidget::visibilityChanged, model, &AnswersModel::setWatched);
+  connect(model, &AnswersModel::said, messages_, &Messages::setStatus);
+  connect(model, &AnswersModel::failed, messages_, &Messages::showProblem);
+  connect(&workspace_.files, &TraceFiles::opened, dock, [this, dock] {
+    if (!workspace_.session.shown().results.comparison) {
+      dock->raise();
+    }
+  });
+  connect(&workspace_.cursor, &Cursor::rangeChanged, dock, [this, dock] {
+    if (workspace_.cursor.range()) {
+      dock->raise();
     }
   });
 }

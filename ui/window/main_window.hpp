@@ -38,6 +38,7 @@ class MainWindow : public QMainWindow {
 
  private:
   void addDocks();
+  void addAnswers();
   QDockWidget* addDock(const char* name, const QString& title, QWidget* view);
   void addResultMenu();
   void addViewMenu();

@@ -110,13 +110,25 @@ void Messages::watchController() {
 
 void Messages::watchFiles() {
   const TraceFiles* files = &workspace_.files;
+  const Recording* recording = &workspace_.files.recording();
+  connect(recording, &Recording::runningChanged, this, [this] {
+    problem_->hide();
+    showSource();
+  });
+  connect(recording, &Recording::ended, this, [this, recording](const QString& problem) {
+    problem.isEmpty() ? setStatus(tr("Recorded %1").arg(recording->request().output))
+                      : showProblem(problem);
+  });
   connect(files, &TraceFiles::stateChanged, this, &Messages::showSource);
   connect(files, &TraceFiles::progressed, this, &Messages::setStatus);
   connect(files, &TraceFiles::openFailed, this, &Messages::showProblem);
   connect(files, &TraceFiles::writeFailed, this, &Messages::showProblem);
-  connect(files, &TraceFiles::opened, this, [this] {
-    problem_->hide();
-    setStatus(tr("Space plays the trace. The wheel zooms, and a drag pans."));
+  connect(files, &TraceFiles::opened, this, [this, files, recording] {
+    // A program may have failed before its file was read.
+    if (files->state().path != recording->request().output) {
+      problem_->hide();
+    }
+    setStatus(tr("W and S zoom, A and D pan, a drag selects a range, and F1 lists the rest."));
   });
   connect(files, &TraceFiles::written, this,
           [this](const QString& path) { setStatus(tr("Wrote %1").arg(path)); });
@@ -144,6 +156,20 @@ void Messages::showSource() {
   window()->setWindowTitle(state.path.isEmpty() ? QString{}
                            : state.recording    ? tr("Recording: %1").arg(name)
                                                 : name);
+  if (Recording& recording = workspace_.files.recording(); recording.isRunning()) {
+    source_->present(
+        "info",
+        tr("Recording %1 into %2. %3")
+            .arg(recording.request().program, recording.request().output, state.warning)
+            .trimmed(),
+        tr("Stop the program"), [&recording] { recording.stop(); });
+    return;
+  }
+  if (const QString opening = workspace_.files.opening(); !opening.isEmpty()) {
+    source_->present("info", tr("Reading %1").arg(QFileInfo{opening}.fileName()), tr("Cancel"),
+                     [this] { workspace_.files.cancel(); });
+    return;
+  }
   if (state.path.isEmpty()) {
     source_->hide();
     return;
@@ -158,10 +184,13 @@ void Messages::showSource() {
   } else if (cut) {
     message = tr("%1 is cut short. It is shown up to its last whole frame, without the last %2.")
                   .arg(name, text(units::bytes(static_cast<std::uint64_t>(state.unreadBytes))));
+  } else if (!runs.empty() && runs.front()->forgotten().records > 0) {
+    message = tr("Showing the newest records of %1. Open the file to see them all.").arg(name);
   } else if (state.grown || (!runs.empty() && !runs.back()->end())) {
     message = tr("Following %1: whatever is written to it appears here.").arg(name);
   }
-  source_->present(cut || state.recording ? "warning" : "info", message,
+  source_->present(cut || state.recording || !state.warning.isEmpty() ? "warning" : "info",
+                   (message + ' ' + state.warning).trimmed(),
                    state.recording ? tr("Close the recording") : tr("Close the trace"),
                    [this] { workspace_.files.close(); });
 }

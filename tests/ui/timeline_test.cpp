@@ -1,0 +1,321 @@
+#include <QComboBox>
+#include <QDockWidget>
+#include <QFile>
+#include <QLineEdit>
+#include <QSignalSpy>
+#include <QTabBar>
+#include <QToolButton>
+#include <memory>
+
+#include "tests/ui/constructed.hpp"
+#include "tests/ui/studio.hpp"
+#include "ui/answers/answers_view.hpp"
+#include "ui/timeline/painting.hpp"
+#include "ui/window/view_picture.hpp"
+
+namespace cagtp::ui {
+
+using testing::gpu_pass;
+using testing::Studio;
+using Category = trace::Span::Category;
+
+/// Reading a trace: the timeline's tools and the Answers view, on constructed streams.
+class TimelineTest : public QObject {
+  Q_OBJECT
+
+  void feed(const std::vector<trace::Event>& events) {
+    for (const trace::Event& event : events) {
+      studio_->session.addLive(event);
+    }
+    studio_->session.refresh();
+    QCoreApplication::processEvents();
+  }
+
+  [[nodiscard]] TimelineLayout layout() const { return studio_->timeline().arrange(); }
+  [[nodiscard]] AnswersModel& answers() const { return studio_->find<AnswersView>().model(); }
+
+  [[nodiscard]] QRgb colorAt(QPointF point) const {
+    return studio_->timeline().grab().toImage().pixel(point.toPoint());
+  }
+
+  [[nodiscard]] QRgb colorOf(const Selection& item) const {
+    const QRectF place = layout().rectOf(item);
+    return colorAt({place.left() + 1.5, place.center().y()});
+  }
+
+  void drag(QWidget& widget, QPointF from, QPointF to) const {
+    QTest::mousePress(&widget, Qt::LeftButton, {}, from.toPoint());
+    QTest::mouseMove(&widget, to.toPoint());
+    QTest::mouseRelease(&widget, Qt::LeftButton, {}, to.toPoint());
+  }
+
+  void showAnswers(int tab) const {
+    studio_->find<QDockWidget>("answersDock").raise();
+    studio_->find<QTabBar>("answerTabs").setCurrentIndex(tab);
+    EVENTUALLY(answers().isCurrent());
+  }
+
+  [[nodiscard]] QString write(const QString& name, const QByteArray& bytes) const {
+    QFile file{studio_->folder.filePath(name)};
+    file.open(QIODevice::WriteOnly);
+    file.write(bytes);
+    return file.fileName();
+  }
+
+  static QStringList labelsOf(const std::vector<Band>& bands) {
+    QStringList labels;
+    std::ranges::transform(bands, std::back_inserter(labels), &Band::label);
+    return labels;
+  }
+
+  static constexpr auto json = R"({"traceEvents": [
+    {"ph":"X","cat":"cuda_runtime","name":"cudaLaunchKernel","pid":1,"tid":1,"ts":10,"dur":5,"args":{"correlation":7}},
+    {"ph":"X","cat":"kernel","name":"<b>scale","pid":0,"tid":7,"ts":20,"dur":30,"args":{"correlation":7}},
+    {"ph":"X","cat":"kernel","name":"sum","pid":0,"tid":7,"ts":100,"dur":20}]})";
+
+  std::unique_ptr<Studio> studio_;
+
+ private slots:
+  void init() { studio_ = std::make_unique<Studio>(ServerOptions{{"./no-such-program"}}); }
+  void cleanup() { studio_ = nullptr; }
+
+  void denseTasksAreDrawnWhereTheyRan() {
+    trace::Tasks tasks{1};
+    for (trace::Time time = 0; time < 1'000'000; time += 100) {
+      const auto kind = static_cast<std::uint8_t>(time / 500'000);
+      if (time < 700'000 || time >= 800'000) {
+        tasks.records.push_back({.started = time, .ended = time + 100, .kind = kind});
+      }
+    }
+    feed({trace::RunBegin{.run = 1, .pool = true}, tasks, trace::RunEnd{1, 1'000'000}});
+    const double y = layout().panes.at(0).unitBands.at(0).top + 5;
+    QCOMPARE(colorAt({layout().xOf(492'000), y}), kindColor(0).rgb());
+    QCOMPARE(colorAt({layout().xOf(508'000), y}), kindColor(1).rgb());
+    QCOMPARE(colorAt({layout().xOf(750'000), y}), theme().sunken.rgb());
+  }
+
+  void aDraggedRangeFiltersTheViewsAndTheExport() {
+    feed(gpu_pass({.sms = 2, .batches = 4}));
+    const trace::RunPtr run = studio_->runs().front();
+    const double y = layout().panes.at(0).unitArea.center().y();
+    drag(studio_->timeline(), {layout().xOf(run->last() / 4), y},
+         {layout().xOf(run->last() / 2), y});
+    const trace::Range range = studio_->cursor.range().value_or(trace::Range{});
+    std::uint64_t assigned = 0;
+    for (const trace::WorkerLane& lane : run->lanes()) {
+      assigned += static_cast<std::uint64_t>(
+          std::ranges::count_if(lane.tasks.items(), [&](const auto& task) {
+            return task.kind == 0 && task.ended > run->origin() + range.from &&
+                   task.started < run->origin() + range.to;
+          }));
+    }
+    QVERIFY(assigned > 10 && assigned < 50);
+    QCOMPARE(studio_->detail("assign"), QString::number(assigned));
+    QVERIFY(studio_->find<QLabel>("occupancyCaption").text().contains(" to "));
+    EVENTUALLY(answers().isCurrent());
+    QCOMPARE(answers().entries().at(0).answers->distributions.at(0).count, assigned);
+
+    QFile csv{studio_->folder.filePath("range.csv")};
+    studio_->files.exportTo(csv.fileName(), false, {range.from, range.to});
+    EVENTUALLY(!studio_->files.isWriting());
+    QVERIFY(csv.open(QIODevice::ReadOnly));
+    const qsizetype rows = csv.readAll().count('\n');
+    QVERIFY(std::cmp_greater(rows, assigned) && rows < 100);
+
+    const double fitted = studio_->timeline().viewport().span;
+    studio_->press(Qt::Key_F);
+    QVERIFY(studio_->timeline().viewport().span < fitted / 3);
+    studio_->press(Qt::Key_Backspace);
+    QCOMPARE(studio_->timeline().viewport().span, fitted);
+    studio_->press(Qt::Key_Backspace, Qt::ShiftModifier);
+    QVERIFY(studio_->timeline().viewport().span < fitted / 3);
+    studio_->press(Qt::Key_Escape);
+    QCOMPARE(studio_->detail("assign"), "96");
+  }
+
+  void theOverviewChoosesWhatIsShown() {
+    feed(gpu_pass({.sms = 1, .batches = 2}));
+    auto& overview = studio_->find<QWidget>("overview");
+    drag(overview, {overview.width() * 0.5, 5}, {overview.width() * 0.75, 5});
+    const auto length = static_cast<double>(studio_->session.duration());
+    QVERIFY(std::abs(studio_->timeline().viewport().from / length - 0.5) < 0.02);
+    QVERIFY(std::abs(studio_->timeline().viewport().to() / length - 0.75) < 0.02);
+  }
+
+  void searchAndColoursChangeHowATaskLooks() {
+    feed(gpu_pass({.sms = 1, .batches = 2}));
+    const trace::RunPtr run = studio_->runs().front();
+    const TaskPick assign{run, run->lanes().front().tasks.items()[0]};
+    const TaskPick update{run, run->lanes().front().tasks.items()[3]};
+    auto& search = studio_->find<QLineEdit>("search");
+    search.setFocus();
+    QTest::keyClicks(&search, "upDAte");
+    QCOMPARE(colorOf(update), kindColor(1).rgb());
+    QVERIFY(colorOf(assign) != kindColor(0).rgb());
+    QTest::keyClick(&search, Qt::Key_Return);
+    QCOMPARE(std::get<TaskPick>(studio_->cursor.selection()).task, update.task);
+
+    studio_->press(Qt::Key_Escape);
+    QCOMPARE(search.text(), "");
+    QCOMPARE(colorOf(assign), kindColor(0).rgb());
+    studio_->find<QComboBox>("coloring").setCurrentText("By duration");
+    const auto [shortest, longest] =
+        std::ranges::minmax(run->lanes().front().tasks.items(), {},
+                            [](const auto& task) { return task.ended - task.started; });
+    QVERIFY(qGray(colorOf(TaskPick{run, shortest})) < qGray(colorOf(TaskPick{run, longest})));
+  }
+
+  void aFindingLeadsToItsTaskAndTheCriticalPath() {
+    feed({trace::RunBegin{.run = 1,
+                          .pool = true,
+                          .devices = {{.sms = 2, .workers_per_sm = 1}},
+                          .kinds = {"<b>potrf", "gemm"}},
+          trace::Dependencies{.run = 1, .period = 3, .links = {{1, 0, 2, 1}}},
+          trace::Tasks{1,
+                       {{0, 0, 0, 8000},
+                        {1, 8000, 8100, 9000, 0, 0, 0, 1},
+                        {2, 8000, 8100, 10'000, 0, 1, 1, 1}}},
+          trace::RunEnd{1, 10'000}});
+    showAnswers(0);
+    auto& findings = studio_->find<QLabel>("findings");
+    QVERIFY(findings.text().contains("idle for 40% of the run while &lt;b&gt;potrf ran"));
+    emit findings.linkActivated("0");
+    QCOMPARE(studio_->detail("Task"), "0");
+    const trace::RunPtr run = studio_->runs().front();
+    QCOMPARE(studio_->cursor.pathOf(*run)->back().id, 2);
+    studio_->timeline().fit();
+    QCOMPARE(colorOf(TaskPick{run, run->lanes()[1].tasks.items()[0]}), kindColor(1).rgb());
+    QVERIFY(colorOf(TaskPick{run, run->lanes()[0].tasks.items()[1]}) != kindColor(1).rgb());
+    studio_->press(Qt::Key_End);
+    QCOMPARE(studio_->detail("Waited for"), "<b>potrf, task 0");
+  }
+
+  void aBaselineFromAnotherPassOrFileIsAlignedAndSubtracted() {
+    const auto pass = [](std::uint32_t number, trace::Time length) {
+      return std::vector<trace::Event>{
+          trace::RunBegin{
+              number, number, number * trace::Time{50'000}, "x", "queue", true, {}, {"gemm"}},
+          trace::Tasks{number,
+                       {{.started = number * trace::Time{50'000},
+                         .ended = number * trace::Time{50'000} + length}}},
+          trace::RunEnd{number}};
+    };
+    feed(pass(1, 9000));
+    showAnswers(3);
+    studio_->find<QToolButton>("keepBaseline").click();
+    feed(pass(2, 4000));
+    showAnswers(3);
+    QCOMPARE(layout().panes.size(), 2);
+    QCOMPARE(studio_->find<QLabel>("differenceHeadline").text(),
+             "4.00 µs against 9.00 µs for queue (pass 1): −5.00 µs");
+
+    answers().openBaseline(write("other.json", json), "queue");
+    EVENTUALLY(studio_->cursor.baseline().name == "other.json" && answers().isCurrent());
+    QCOMPARE(layout().panes.at(1).run->span_names().size(), 3);
+    answers().openBaseline(write("empty.json", "{}"), "queue");
+    EVENTUALLY(studio_->banner("problem").contains("empty.json"));
+    QCOMPARE(studio_->cursor.baseline().name, "other.json");
+  }
+
+  void chromeJsonOpensWithItsLaunchGapsAndArrows() {
+    studio_->drop({write("trace.json", json)});
+    EVENTUALLY(studio_->runs().size() == 1 && answers().entries().size() == 1 &&
+               answers().isCurrent());
+    QVERIFY(studio_->find<QLabel>("findings").text().contains("at most 2.00× as fast"));
+    studio_->press(Qt::Key_Home);
+    QCOMPARE(studio_->detail("Launched"), "<b>scale");
+    const Selection kernel = studio_->cursor.related().items.at(0);
+    const QRectF place = layout().rectOf(kernel);
+    QCOMPARE(colorAt({place.left() - 5, place.center().y()}), theme().text.rgb());
+    studio_->cursor.select(kernel);
+    studio_->press(Qt::Key_Period);
+    QCOMPARE(studio_->detail("Duration"), "20.0 µs");
+  }
+
+  void openingCanBeCancelled() {
+    feed(gpu_pass({.sms = 1, .batches = 1}));
+    studio_->drop({write("trace.json", json)});
+    QCOMPARE(studio_->banner("source"), "Reading trace.json");
+    studio_->find<Banner>("sourceBanner").findChild<QToolButton*>()->click();
+    QTest::qWait(50);
+    QCOMPARE(studio_->banner("source"), "");
+    QCOMPARE(studio_->taskCount(), 26);
+  }
+
+  void namedLanesCollapseAndPinAndASimulatedRunReadsInCycles() {
+    feed({trace::RunBegin{.run = 1, .mode = "rtl", .cycles = true},
+          trace::Lanes{1, {{Category::stage, 0, 0, "fetch"}, {Category::stage, 0, 1, "distance"}}},
+          trace::Spans{
+              1,
+              {"busy", "stalled: full"},
+              {{0, 4000, 0, 0, 0, 0, Category::stage}, {1, 2501, 0, 1, 0, 1, Category::stage}}},
+          trace::Counter{1, "FIFO", {0, 2000}, {8, 0}}, trace::RunEnd{1, 4000}});
+    QCOMPARE(labelsOf(layout().panes.at(0).spanBands),
+             (QStringList{"Stages", "fetch", "distance"}));
+    QVERIFY(runSummary(*studio_->runs().at(0), studio_->session).startsWith("4,000 cycles"));
+    const Band counter = layout().panes.at(0).topBands.back();
+    QVERIFY(colorAt({layout().xOf(1000), counter.top + 6}) != theme().sunken.rgb());
+    QCOMPARE(colorAt({layout().xOf(3000), counter.top + 6}), theme().sunken.rgb());
+
+    const auto click = [&](double x, std::size_t band) {
+      QTest::mouseClick(&studio_->timeline(), Qt::LeftButton, {},
+                        QPointF{x, layout().panes.at(0).spanBands.at(band).top + 5}.toPoint());
+    };
+    click(layout().xOf(1000), 2);
+    QCOMPARE(studio_->detail("Duration"), "2,500 cycles");
+    QCOMPARE(studio_->detail("Mode"), "rtl (simulated)");
+    studio_->press(Qt::Key_P);
+    click(20, 0);
+    QCOMPARE(labelsOf(layout().panes.at(0).spanBands), QStringList{"Stages"});
+    QCOMPARE(layout().panes.at(0).topBands.at(0).label, "distance");
+  }
+
+  void marksLieBySmUnderTheirKernel() {
+    feed({trace::RunBegin{.run = 1, .devices = {{.gpu = true, .sms = 132}}},
+          trace::Spans{1,
+                       {"kernel", "load"},
+                       {{1, 900, 0, 0, 0, 7, Category::kernel},
+                        {50, 400, 12, 1, 0, 3, Category::mark},
+                        {60, 500, 13, 1, 0, 90, Category::mark}}}});
+    const Pane pane = layout().panes.at(0);
+    QCOMPARE(labelsOf(pane.unitBands), (QStringList{"SM 3", "SM 90"}));
+    QVERIFY(pane.spanBands.back().label.startsWith("Kernels"));
+    studio_->cursor.select(layout().itemAt({layout().xOf(200), pane.unitBands[1].top + 5}));
+    QCOMPARE(studio_->detail("Block"), "13");
+  }
+
+  void aViewIsSavedAsPngAndPdf() {
+    feed(gpu_pass({.sms = 1, .batches = 1}));
+    saveView(studio_->timeline(), studio_->folder.filePath("view.png"));
+    QCOMPARE(QImage{studio_->folder.filePath("view.png")}.convertToFormat(QImage::Format_RGB32),
+             studio_->timeline().grab().toImage().convertToFormat(QImage::Format_RGB32));
+    QFile pdf{studio_->folder.filePath("view.pdf")};
+    saveView(studio_->timeline(), pdf.fileName());
+    QVERIFY(pdf.open(QIODevice::ReadOnly));
+    const QByteArray bytes = pdf.readAll();
+    QVERIFY(bytes.startsWith("%PDF") && bytes.contains("/Subtype /Image"));
+  }
+
+  void aRecordedProgramGetsItsArgumentsAsTheyAre() {
+    const QString odd = "a b; $(c) *";
+    const QSignalSpy ended{&studio_->files.recording(), &Recording::ended};
+    studio_->files.recording().start(
+        {"touch", {odd}, studio_->folder.path(), studio_->folder.filePath("r.cagtp")});
+    QVERIFY(studio_->banner("source").startsWith("Recording touch"));
+    EVENTUALLY(ended.size() == 1);
+    if (studio_->banner("problem").contains("libcagtp_record.so")) {
+      QSKIP("This build cannot record.");
+    }
+    QCOMPARE(studio_->banner("problem"), "");
+    QVERIFY(QFile::exists(studio_->folder.filePath(odd)));
+    EVENTUALLY(studio_->files.state().path.endsWith("r.cagtp"));
+
+    studio_->files.recording().start({"false", {}, {}, studio_->folder.filePath("f.cagtp")});
+    EVENTUALLY(studio_->banner("problem").contains("status 1"));
+  }
+};
+
+}  // namespace cagtp::ui
+
+QTEST_MAIN(cagtp::ui::TimelineTest)
+#include "timeline_test.moc"

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "engine/trace/analysis/wording.hpp"
+#include "ui/common/text.hpp"
+
+/// Times in a run's own unit: a simulated run's read in cycles.
+namespace cagtp::ui {
+
+inline QString durationText(const trace::RunIndex& run, trace::Time time) {
+  return text(trace::time_text(time, run.begin().cycles));
+}
+
+inline QString instantText(const trace::RunIndex& run, trace::Time time, trace::Time magnitude,
+                           trace::Time resolution) {
+  return run.begin().cycles ? (time < 0 ? "−" : "") +
+                                  countText(static_cast<std::uint64_t>(std::abs(time)), "cycle")
+                            : instantText(time, magnitude, resolution);
+}
+
+inline QString instantText(const trace::RunIndex& run, trace::Time time) {
+  return instantText(run, time, time, 1);
+}
+
+/// "1.20 ms to 1.45 ms", with the digits that tell the ends apart.
+inline QString rangeText(const trace::RunIndex& run, trace::Range range) {
+  const auto at = [&](trace::Time time) {
+    return instantText(run, time, range.to, range.length() / 10);
+  };
+  return at(range.from) + " to " + at(range.to);
+}
+
+/// "queue", or "queue (simulated)".
+inline QString modeText(const trace::RunIndex& run) {
+  return text(run.begin().mode) + (run.begin().cycles ? " (simulated)" : "");
+}
+
+/// The name that the trace gives a track, or else "Stream 7".
+inline QString trackText(const trace::RunIndex& run, const trace::TrackKey& key) {
+  using enum trace::Span::Category;
+  if (const std::string name = run.lane_name(key); !name.empty()) {
+    return text(trace::short_name(name));
+  }
+  const bool stream = onDevice(key.category);
+  return (stream || key.category == mark ? devicePrefix(run, key.device) : QString{}) +
+         (stream                  ? "Stream "
+          : key.category == mark  ? "SM "
+          : key.category == stage ? "Stage "
+                                  : "Thread ") +
+         QString::number(key.lane);
+}
+
+}  // namespace cagtp::ui
