@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <optional>
 
 #include <fmt/format.h>
@@ -88,6 +89,13 @@ Json json_of(const Choice& choice, const trace::Comparison& comparison,
     if (!mode.unavailable.empty()) {
       object["unavailable"][mode.mode] = mode.unavailable;
       continue;
+    }
+    // A whole number that was left at 0 is reported as the experiment chose it.
+    for (const auto& [name, value] : mode.metrics) {
+      Json& parameters = object["parameters"];
+      if (parameters.contains(name) && parameters[name] == 0 && value == std::floor(value)) {
+        parameters[name] = static_cast<std::int64_t>(value);
+      }
     }
     Json run{{"mode", mode.mode},         {"seconds", mode.seconds}, {"tasks", mode.tasks},
              {"verified", mode.verified}, {"metrics", mode.metrics}, {"fastest", mode.fastest},

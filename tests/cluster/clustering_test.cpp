@@ -250,6 +250,13 @@ TEST(Tables, WarnOfRangesThatDifferUntilTheyAreScaled) {
   EXPECT_FALSE(scaled.said("differ widely in range"));
 }
 
+TEST(Tables, WarnOfValuesWhoseSquaresVanish) {
+  const auto value = [](std::size_t row, std::size_t) { return 1e-24 * static_cast<double>(row); };
+  EXPECT_TRUE(Clusters("kmeans", "cpu:1", table_of(20, 1, value)).said("so small"));
+  EXPECT_FALSE(
+      Clusters("kmeans", "cpu:1", table_of(20, 1, value), {{"scale", "range"}}).said("so small"));
+}
+
 TEST(Tables, KeepDifferencesThatAreSmallBesideTheValues) {
   // Seconds since 1970, which FP32 holds only to 128.
   const auto time = [](std::size_t row, std::size_t) {

@@ -60,7 +60,11 @@ def add(bench, scene):
         classes = scene.truth.reshape(-1)
         pixels = scene.pixels[classes > 0]
         model = SpectralClustering(
-            CLUSTERS, affinity="nearest_neighbors", n_neighbors=NEIGHBOURS, random_state=0, n_jobs=-1
+            CLUSTERS,
+            affinity="nearest_neighbors",
+            n_neighbors=NEIGHBOURS,
+            random_state=0,
+            n_jobs=-1,
         )
         forms = {"arpack": median_seconds(lambda: model.fit(pixels), repeats=3)}
         add_peer(bench, "spectral", "scikit-learn", forms, target=10)

@@ -11,11 +11,13 @@
 namespace cagtp::experiments {
 namespace {
 
+constexpr float least_range = 1 / learning::largest_value;
+
 /// FP32 would lose the differences in a column, such as a time, that lies this many of its own
 /// ranges from zero.
 constexpr double far_ratio = 1000;
 
-/// Counts such columns from their lowest value, which changes no distance.
+/// Counts those columns from their lowest value, which changes no distance.
 void move_far_columns(const data::Table& table, Points& points) {
   std::vector<double> lows(table.columns, INFINITY);
   std::vector<double> highs(table.columns, -INFINITY);
@@ -42,6 +44,12 @@ Points points_of(const Dataset& dataset, const Parameters& parameters) {
     move_far_columns(*dataset.table, points);
   }
   learning::scale_as_asked(points, parameters, dataset);
+  const auto [low, high] = std::ranges::minmax(points.values);
+  if (low < high && high - low < least_range) {
+    points.remarks.emplace_back(
+        "The values are so small that their squared distances vanish in FP32. Set scale to "
+        "standard or range.");
+  }
   return points;
 }
 

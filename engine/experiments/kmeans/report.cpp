@@ -61,13 +61,10 @@ void ClusterReport::send_map(const Labels& labels, const Labels& matched_by, std
 
 void ClusterReport::send_points(const Labels& labels, const std::string& caption) {
   const Dataset& dataset = *setup_.dataset;
-  if (!scatter_) {
-    scatter_.emplace(points_, dataset);
-  }
   auto [groups, names] = named(labels, labels);
   learning::ClassNames classes = learning::class_names(dataset);
   names.insert(classes.begin(), classes.end());
-  setup_.sink.send(scatter_->event(caption, groups, names));
+  setup_.sink.send(scatter().event(caption, groups, names));
 
   learning::Scores scores;
   for (std::size_t p = 0; p < groups.size() && p < points_.classes.size(); ++p) {

@@ -25,6 +25,13 @@ class ClusterReport {
   ClusterReport(const Setup& setup, const Points& points, int k)
       : setup_{setup}, points_{points}, k_{static_cast<std::size_t>(k)} {}
 
+  /// Before the clock starts: does the slow part of the views, if the run is to show any.
+  void prepare(Purpose purpose) {
+    if (purpose == Purpose::watch || purpose == Purpose::step) {
+      scatter();
+    }
+  }
+
   /// Sends the map of a scene, with the ids that `matched_by` would have.
   void send_map(const Labels& labels, const Labels& matched_by, std::uint32_t run, trace::Time time,
                 const std::string& caption) const;
@@ -47,6 +54,9 @@ class ClusterReport {
     learning::ClassNames names;
   };
 
+  const learning::ScatterPlot& scatter() {
+    return scatter_ ? *scatter_ : scatter_.emplace(points_, *setup_.dataset);
+  }
   [[nodiscard]] Agreement agreement_of(const Labels& labels) const;
   [[nodiscard]] Named named(const Labels& labels, const Labels& matched_by) const;
 

@@ -83,6 +83,7 @@ void Starts::reset(Executor& executor, Purpose purpose) {
   done_ = 0;
   shown_inertia_ = INFINITY;
   snapshots_.clear();
+  report_.prepare(purpose);
   lloyd_.reset();
   for (std::size_t start = 0; start < lloyd_.starts() && purpose != Purpose::step; ++start) {
     for (std::uint32_t done = 0; done < iterations_; done += rounds_after(start, done)) {
@@ -187,6 +188,7 @@ Outcome Starts::check() {
   }
   outcome.problem = verdict_.problem;
   outcome.metrics["inertia"] = verdict_.inertia;
+  outcome.metrics["k"] = k_;
   outcome.metrics["clusters"] = verdict_.clusters;
   if (outcome.problem.empty()) {
     report_.keep(verified_.labels);

@@ -33,6 +33,7 @@ class Neighbours : public Instance {
 
   void reset(Executor& executor, Purpose purpose) override {
     host_.reset(purpose == Purpose::watch || purpose == Purpose::step);
+    report_.prepare(purpose);
     found_ = false;
     search_.reset(executor);
   }
