@@ -56,6 +56,9 @@ TEST_F(Rasters, WhatIsMissingIsNamed) {
   EXPECT_TRUE(refuses([&] { read_scene(header); }, {"a.img holds 9 bytes", "a.hdr describes 12"}));
   file("a.hdr", "ENVI\nsamples = 90000\nlines = 40000\nbands = 200\ndata type = 4\n");
   EXPECT_TRUE(refuses([&] { open_scene(header); }, {"holds 9 bytes", "2,880,000,000,000"}));
+  file("a.hdr", "ENVI\nsamples = 1\nlines = 1\nbands = 2\n");
+  EXPECT_TRUE(refuses([&] { read_scene(header); }, {"no `data type`"}));
+  EXPECT_TRUE(refuses([&] { read_scene(envi("byte order = big\n")); }, {"\"big\"", "0, 1"}));
   EXPECT_TRUE(refuses([&] { read_scene(file("b.hdr", "ENVI\n")); }, {"no data file", "b.img"}));
   EXPECT_TRUE(refuses([&] { read_scene(file("c.img", bytes)); }, {"no ENVI header"}));
   EXPECT_TRUE(refuses([&] { read_scene(file("d.csv", "1,2\n")); }, {"text, not a scene"}));

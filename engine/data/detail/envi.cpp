@@ -37,7 +37,7 @@ std::string tidied(const fs::path& header) {
     if ((bytes += line->size() + 1) > most_bytes) {
       refuse(header, "is longer than 4 MiB, the limit for a header. Check that it is one.");
     }
-    const std::string_view kept = trim(*line);
+    const std::string kept = plain_spaces(trim(*line));
     if (text.empty()) {
       text = lowercase(kept) == "envi" ? "ENVI\n" : "";
     } else if (!kept.empty() && !kept.starts_with(';')) {

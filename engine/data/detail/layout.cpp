@@ -118,7 +118,9 @@ std::size_t count_above(std::span<const Record> rows, const std::vector<Column>&
       numbers += !text && is_number(cells[c]) ? 1 : 0;
       words += !text && is_word(cells[c]) ? 1 : 0;
     }
-    if (is_comment(rows[r], columns.size()) || words > numbers ||
+    // A row of units under a header has dashes where there are none.
+    const bool units = r != 0 && above == r && numbers == 0 && cells[0] == "-";
+    if (units || is_comment(rows[r], columns.size()) || words > numbers ||
         (!aligned && words == numbers && words != 0) ||
         names_by_numbers(rows.subspan(r), columns, label)) {
       above = r + 1;

@@ -173,6 +173,23 @@ std::string choose_array(const fs::path& path, GDALDatasetH container,
                                            fmt::join(names, ", ")));
 }
 
+/// Where a header is unclear about its layout, GDAL assumes one, and would read wrong values.
+void check_layout(const fs::path& header, GDALDatasetH dataset) {
+  const auto check = [&](const char* key, std::initializer_list<std::string_view> allowed) {
+    const std::string value = item(dataset, key, "ENVI");
+    if (!value.empty() && std::ranges::count(allowed, lowercase(value)) == 0) {
+      refuse(header, fmt::format("gives {} as {}. Use one of: {}.", key, excerpt(value),
+                                 fmt::join(allowed, ", ")));
+    }
+  };
+  check("interleave", {"bsq", "bil", "bip"});
+  check("byte_order", {"0", "1"});
+  if (item(dataset, "data_type", "ENVI").empty()) {
+    refuse(header,
+           "has no `data type`. Add it: 1 for bytes, 2 for int16, 4 for float32, 12 for uint16.");
+  }
+}
+
 /// GDAL fills what a raw file lacks with zeros, and a few bytes of any format can claim terabytes.
 void check_holds(const fs::path& data, const std::optional<fs::path>& header, GDALDatasetH dataset,
                  const Scene& scene) {
@@ -295,6 +312,9 @@ Scene open_raster(const fs::path& path, const std::string& variable, GroundTruth
   check_sides(path, std::array{scene.rows, scene.columns, scene.bands});
   if (GDAL(GDALDataTypeIsComplex)(type_of(dataset.get())) != 0) {
     refuse(path, "holds complex numbers. Save their real part or magnitude.");
+  }
+  if (header && !item(dataset.get(), "samples", "ENVI").empty()) {
+    check_layout(*header, dataset.get());
   }
   check_holds(*data, header, dataset.get(), scene);
   describe_bands(dataset.get(), scene);

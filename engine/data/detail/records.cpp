@@ -8,6 +8,7 @@
 
 #include "engine/data/detail/array.hpp"
 #include "engine/data/detail/words.hpp"
+#include "engine/trace/units.hpp"
 
 namespace cagtp::data::detail {
 
@@ -61,6 +62,9 @@ const Record* Splitter::feed(std::string_view line, std::uint64_t number) {
   }
   const auto on_cell = [](void* text, std::size_t size, void* self) {
     auto& splitter = *static_cast<Splitter*>(self);
+    if (splitter.record_.cells.size() > max_cells) {
+      return;
+    }
     if (text != nullptr) {
       splitter.record_.cells.emplace_back(trim({static_cast<const char*>(text), size}));
     } else if (splitter.separator_ != ' ') {
@@ -77,7 +81,7 @@ const Record* Splitter::feed(std::string_view line, std::uint64_t number) {
     return nullptr;
   }
   record_.stored = record_.cells.size();
-  while (!record_.cells.empty() && record_.cells.back().empty()) {
+  while (record_.stored <= max_cells && !record_.cells.empty() && record_.cells.back().empty()) {
     record_.cells.pop_back();
   }
   return record_.cells.empty() ? nullptr : &record_;
@@ -86,6 +90,12 @@ const Record* Splitter::feed(std::string_view line, std::uint64_t number) {
 const Record* Records::next() {
   while (const auto line = lines_.next()) {
     if (const Record* record = splitter_.feed(*line, lines_.number())) {
+      if (record->stored > Splitter::max_cells) {
+        refuse(path_,
+               fmt::format(
+                   "has more than {} cells in row {}, which is the limit. Save the table as .npy.",
+                   units::count(Splitter::max_cells), record->line));
+      }
       return record;
     }
     if (splitter_.open_bytes() > Lines::max_line_bytes && splitter_.open_since() != 0) {

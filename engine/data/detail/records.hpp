@@ -26,6 +26,9 @@ struct Record {
 /// Splits lines with libcsv. The separator ' ' stands for any run of spaces and tabs.
 class Splitter {
  public:
+  /// A row is cut off after one cell more.
+  static constexpr std::size_t max_cells = std::size_t{1} << 17;
+
   explicit Splitter(char separator);
   Splitter(const Splitter&) = delete;
   Splitter& operator=(const Splitter&) = delete;

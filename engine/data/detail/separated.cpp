@@ -132,7 +132,7 @@ class Reader {
       const std::string_view cell = c < row.cells.size() ? row.cells[c] : std::string_view{};
       const Column column = c < width ? layout_.columns[c] : Column::empty;
       if (c == label_) {
-        cell.empty() ? refuse_cell(row, c) : labels_.add(path_, cell);
+        cell.empty() ? refuse_cell(row, c) : labels_.add(path_, plain_spaces(cell));
       } else if (column == Column::numbers || column == Column::text) {
         const auto number = parse_number(cell);
         if (!number) {

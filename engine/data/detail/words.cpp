@@ -26,17 +26,20 @@ bool is_grouped(std::string_view text, char mark) {
   return true;
 }
 
-void replace_all(std::string& text, std::string_view from, std::string_view to) {
-  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) {
-    text.replace(at, from.size(), to);
+std::string replaced(std::string_view text, std::string_view from, char to) {
+  std::string result;
+  for (std::size_t at = 0; (at = text.find(from)) != std::string_view::npos;) {
+    result.append(text.substr(0, at)) += to;
+    text.remove_prefix(at + from.size());
   }
+  return result.append(text);
 }
 
 /// With a decimal comma, grouped thousands or a typographic minus.
-std::optional<Number> parse_styled(std::string text) {
-  replace_all(text, "\u2212", "-");
+std::optional<Number> parse_styled(std::string_view cell) {
+  std::string text = replaced(cell, "\u2212", '-');
   for (const std::string_view gap : {no_break_space, {"\u202F"}, {"\u2019"}, {"'"}}) {
-    replace_all(text, gap, " ");
+    text = replaced(text, gap, ' ');
   }
   for (const char mark : {',', '.'}) {
     std::string whole = text.substr(0, text.find(mark));
@@ -84,6 +87,8 @@ std::string_view trim(std::string_view text) {
   return text;
 }
 
+std::string plain_spaces(std::string_view text) { return replaced(text, no_break_space, ' '); }
+
 std::string printable(std::string_view text) {
   constexpr std::size_t most = 40;
   const auto continues = [](unsigned char byte) { return byte >> 6 == 2; };
@@ -124,7 +129,7 @@ std::optional<Number> parse_number(std::string_view cell) {
     const bool point = cell.find('.') != std::string_view::npos;
     number = {*plain, point ? '.' : '\0', point && is_grouped(cell, '.')};
   } else if (cell.size() <= longest && cell.find_first_of(digits) != std::string_view::npos) {
-    number = parse_styled(std::string{cell});
+    number = parse_styled(cell);
   }
   return number && std::isfinite(number->value) ? number : std::nullopt;
 }

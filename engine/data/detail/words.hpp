@@ -15,6 +15,9 @@ void split(std::string_view line, std::vector<std::string_view>& words);
 /// Without surrounding spaces, tabs and no-break spaces.
 std::string_view trim(std::string_view text);
 
+/// With a space for each no-break space.
+std::string plain_spaces(std::string_view text);
+
 /// A piece of a file, short and safe to print; and that in quotes.
 std::string printable(std::string_view text);
 std::string excerpt(std::string_view text);

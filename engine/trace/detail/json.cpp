@@ -165,7 +165,10 @@ void read(const Json& json, std::string_view name, T& value) {
   }
 }
 
-void check_depth(std::string_view text) {
+void check_structure(std::string_view text) {
+  // Two bytes of text can stand for a structure of hundreds.
+  constexpr std::size_t most_containers = std::size_t{1} << 20;
+  std::size_t containers = 0;
   std::size_t depth = 0;
   bool quoted = false;
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -175,6 +178,10 @@ void check_depth(std::string_view text) {
     } else if (quoted) {
       i += letter == '\\' ? 1 : 0;
     } else if (letter == '[' || letter == '{') {
+      if (++containers > most_containers) {
+        throw BadJson(
+            fmt::format("it holds more than the limit of {} lists and objects", most_containers));
+      }
       if (++depth > max_json_depth) {
         throw BadJson(fmt::format("it nests deeper than the limit of {}", max_json_depth));
       }
@@ -185,7 +192,7 @@ void check_depth(std::string_view text) {
 }
 
 Json parse_object(std::string_view text) {
-  check_depth(text);
+  check_structure(text);
   Json json = Json::parse(text, nullptr, false);
   if (!json.is_object()) {
     throw BadJson("it is not a JSON object");

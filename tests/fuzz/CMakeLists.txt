@@ -1,0 +1,13 @@
+cagtp_test(faults SOURCES faults_test.cpp parsers.cpp LIBRARIES cagtp::data)
+
+if(CAGTP_FUZZ)
+  cagtp_library(fuzzed parsers.cpp)
+  target_link_libraries(cagtp_fuzzed PUBLIC cagtp::data)
+  add_custom_target(fuzzers)
+  foreach(parser separated libsvm npy matrix_market envi_header stream payload request)
+    add_executable(fuzz_${parser} fuzz_main.cpp)
+    target_compile_definitions(fuzz_${parser} PRIVATE CAGTP_PARSER="${parser}")
+    target_link_libraries(fuzz_${parser} PRIVATE cagtp::fuzzed -fsanitize=fuzzer)
+    add_dependencies(fuzzers fuzz_${parser})
+  endforeach()
+endif()
