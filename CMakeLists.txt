@@ -9,7 +9,7 @@ option(CAGTP_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(CAGTP_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(CAGTP_CUDA "Use the CUDA toolkit where there is one" ON)
 option(CAGTP_GDAL "Read and write ENVI, GeoTIFF and other rasters where GDAL is found" ON)
-option(CAGTP_FUZZ "Build the fuzzers, and everything with sanitizers (needs Clang)" OFF)
+option(CAGTP_FUZZ "Build the fuzzer, and everything with sanitizers (needs Clang)" OFF)
 option(CAGTP_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/Toolchain.cmake)

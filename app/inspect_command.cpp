@@ -32,6 +32,9 @@ template <class Value>
 struct Range {
   void add(std::span<const Value> values) {
     for (const Value value : values) {
+      if (value >= lowest && value <= highest) {
+        continue;
+      }
       if (std::isfinite(value)) {
         lowest = std::min(lowest, value);
         highest = std::max(highest, value);

@@ -222,12 +222,12 @@ int run_command(const RunArguments& arguments, const Selection& selection) {
     }
   }
   experiments::check_not_an_input(choice, arguments.trace);
+  for (const auto& output : arguments.outputs) {
+    experiments::check_output(choice, output);
+  }
 
   experiments::Datasets datasets;
   const auto dataset = choice.dataset(datasets);
-  for (const auto& output : arguments.outputs) {
-    experiments::check_output(choice, dataset.get(), output);
-  }
   if (dataset) {
     tell_notes(*dataset);
   }

@@ -8,6 +8,7 @@
 #include "engine/data/file_kind.hpp"
 #include "engine/data/strips.hpp"
 #include "engine/data/table.hpp"
+#include "engine/experiments/dataset_files.hpp"
 #include "engine/experiments/matrix_preview.hpp"
 #include "engine/experiments/scene_preview.hpp"
 #include "engine/experiments/table_preview.hpp"
@@ -25,23 +26,6 @@ std::string stamp_of(const std::string& path) {
                     std::filesystem::last_write_time(file, missing).time_since_epoch().count());
   }
   return stamp;
-}
-
-bool is_one_column(const std::string& path) {
-  const auto shape = data::npy_shape(path);
-  return shape.size() == 1 || (shape.size() == 2 && shape[1] == 1) ||
-         data::kind_of(path) == data::FileKind::table;
-}
-
-/// An array of two dimensions is a table, unless a map beside it shows it to be one band.
-bool means_table(const DatasetFiles& files) {
-  if (!files.takes_table || files.input.empty()) {
-    return false;
-  }
-  if (const std::size_t sides = data::npy_shape(files.input).size(); sides == 1 || sides == 2) {
-    return files.split.empty() && (files.labels.empty() || is_one_column(files.labels));
-  }
-  return data::kind_of(files.input) == data::FileKind::table;
 }
 
 Dataset read_tables(const DatasetFiles& files) {

@@ -7,6 +7,7 @@
 
 #include "engine/data/class_map.hpp"
 #include "engine/data/file_kind.hpp"
+#include "engine/experiments/dataset_files.hpp"
 #include "engine/experiments/scene_preview.hpp"
 #include "engine/trace/palette.hpp"
 
@@ -36,7 +37,7 @@ void check_not_an_input(const Choice& choice, const std::string& path) {
   }
 }
 
-void check_output(const Choice& choice, const Dataset* dataset, const std::string& path) {
+void check_output(const Choice& choice, const std::string& path) {
   const trace::ExperimentInfo& info = choice.experiment->info;
   const std::vector<trace::Fact> outputs = outputs_of(info);
   if (outputs.empty()) {
@@ -58,7 +59,7 @@ void check_output(const Choice& choice, const Dataset* dataset, const std::strin
         fmt::format("{} cannot write {}: the name's ending chooses what is saved. Use {}.",
                     info.name, path, fmt::join(endings, ", "))};
   }
-  if (picture && dataset != nullptr && dataset->table) {
+  if (picture && means_table(choice.files())) {
     throw InputError{fmt::format("{} would be a map, but {} is a table. Save its labels as .csv.",
                                  path, choice.input)};
   }

@@ -13,7 +13,7 @@ std::vector<trace::Fact> outputs_of(const trace::ExperimentInfo& info);
 void check_not_an_input(const Choice& choice, const std::string& path);
 
 /// Throws what saving to `path` would for its name or folder, so that a run can fail early.
-void check_output(const Choice& choice, const Dataset* dataset, const std::string& path);
+void check_output(const Choice& choice, const std::string& path);
 
 /// Writes a map with the dataset's georeferencing, and the names and colours that the window shows.
 void save_map(const std::string& path, data::GroundTruth map, const Dataset* dataset);

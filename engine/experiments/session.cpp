@@ -7,6 +7,7 @@
 
 #include "engine/data/class_map.hpp"
 #include "engine/experiments/comparison.hpp"
+#include "engine/experiments/dataset_files.hpp"
 #include "engine/experiments/devices.hpp"
 #include "engine/experiments/modes.hpp"
 #include "engine/experiments/scene_preview.hpp"

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/experiments/dataset_files.hpp"
 #include "engine/experiments/modes.hpp"
 #include "engine/experiments/outputs.hpp"
 
@@ -35,27 +36,6 @@ double median(std::vector<double> values) {
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
-DatasetFiles files_of(const trace::Settings& settings, const Experiment* experiment) {
-  const bool any = experiment == nullptr || experiment->info.input_kind != "scene";
-  DatasetFiles files{.input = settings.input,
-                     .labels = settings.labels,
-                     .test = any || experiment->info.takes_test ? settings.test : "",
-                     .split = any || experiment->info.takes_split ? settings.split : "",
-                     .takes_table = any ? !plain_name(settings.input).ends_with(".npy")
-                                        : experiment->info.takes_table,
-                     .in_strips = any || experiment->in_strips};
-  if (!any) {
-    const auto& declared = experiment->info.parameters;
-    const auto label = std::ranges::find(declared, "label", &ParameterInfo::name);
-    files.label = label != declared.end() ? label->default_value : "";
-  }
-  for (const auto& [name, value] : settings.parameters) {
-    files.variable = plain_name(name) == "variable" ? value : files.variable;
-    files.label = plain_name(name) == "label" ? value : files.label;
-  }
-  return files;
-}
-
 Choice::Choice(const trace::Settings& settings)
     : experiment{&find_experiment(settings.experiment)},
       device{settings.device.empty() ? best_device() : cagtp::device(settings.device)},
@@ -67,14 +47,18 @@ Choice::Choice(const trace::Settings& settings)
   parse_partitions(parameters.text("partitions"));
 }
 
+DatasetFiles Choice::files() const {
+  return files_of({.input = input,
+                   .labels = labels,
+                   .parameters = parameters.all(),
+                   .test = test,
+                   .split = split},
+                  experiment);
+}
+
 std::shared_ptr<const Dataset> Choice::dataset(Datasets& datasets) const {
   if (experiment->info.input_kind == "scene") {
-    return datasets.open(files_of({.input = input,
-                                   .labels = labels,
-                                   .parameters = parameters.all(),
-                                   .test = test,
-                                   .split = split},
-                                  experiment));
+    return datasets.open(files());
   }
   return experiment->info.input_kind == "matrix" ? datasets.open_matrix(input) : nullptr;
 }
@@ -312,7 +296,7 @@ void Trial::step(const std::string& name, RunIds ids, RecorderOptions options) {
 }
 
 void Trial::save(const std::string& path) {
-  check_output(choice_, dataset_.get(), path);
+  check_output(choice_, path);
   if (!begun_) {
     throw InputError{"There is no result to save yet. Run the experiment first."};
   }

@@ -11,13 +11,11 @@
 
 namespace cagtp::experiments {
 
-/// The files that `settings` name, as `experiment` reads them. With none, they are read as what
-/// they hold.
-DatasetFiles files_of(const trace::Settings& settings, const Experiment* experiment);
-
 /// Settings with their names looked up and their values checked. Throws InputError.
 struct Choice {
   explicit Choice(const trace::Settings& settings);
+
+  [[nodiscard]] DatasetFiles files() const;
 
   /// The dataset that the experiment takes; null if it takes none.
   [[nodiscard]] std::shared_ptr<const Dataset> dataset(Datasets& datasets) const;

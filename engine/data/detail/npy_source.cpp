@@ -13,29 +13,48 @@ class NpySource final : public Source {
   [[nodiscard]] const NpyFile& file() const { return file_; }
 
   double read(std::size_t first, std::size_t count, float* values) const override {
-    const auto [rows, columns, bands] = file_.array.shape;
-    const bool fortran = file_.array.strides[0] < columns * bands;
     double sum = 0;
     for (const std::size_t end = first + count; first < end;) {
-      StoredArray part = file_.array;
-      if (fortran) {
-        load_slab(first);
-        part.values = &bytes_[(first - slab_first_) * file_.element_size()];
-        part.shape[0] = std::min(end, slab_first_ + slab_rows_) - first;
-        part.strides = {1, slab_rows_, slab_rows_ * columns};
-      } else {
-        bytes_ = file_.read(first * columns * bands, columns * bands);
-        part.values = bytes_.data();
-        part.shape[0] = 1;
-      }
+      const StoredArray part = fetch(first, end - first);
       sum += to_floats(part, values);
-      values += part.shape[0] * columns * bands;
+      values += product(part.shape);
       first += part.shape[0];
     }
     return sum;
   }
 
+  bool read_bands(std::size_t row, std::span<const std::size_t> bands,
+                  float* values) const override {
+    StoredArray part = fetch(row, 1);
+    const auto* start = static_cast<const char*>(part.values);
+    for (std::size_t b = 0; b < bands.size(); ++b) {
+      part.values = start + bands[b] * part.strides[2] * file_.element_size();
+      for (std::size_t at = b; const double value : to_doubles(part)) {
+        values[at] = static_cast<float>(value);
+        at += bands.size();
+      }
+    }
+    return true;
+  }
+
  private:
+  /// At least one of these rows, from the first on. Valid until the next call.
+  StoredArray fetch(std::size_t first, std::size_t count) const {
+    const auto [rows, columns, bands] = file_.array.shape;
+    StoredArray part = file_.array;
+    if (part.strides[0] < columns * bands) {
+      load_slab(first);
+      part.values = &bytes_[(first - slab_first_) * file_.element_size()];
+      part.shape[0] = std::min(count, slab_first_ + slab_rows_ - first);
+      part.strides = {1, slab_rows_, slab_rows_ * columns};
+    } else {
+      bytes_ = file_.read(first * columns * bands, columns * bands);
+      part.values = bytes_.data();
+      part.shape[0] = 1;
+    }
+    return part;
+  }
+
   /// In Fortran order any row is spread over the whole file, so many are fetched in one pass.
   void load_slab(std::size_t row) const {
     if (row >= slab_first_ && row < slab_first_ + slab_rows_) {

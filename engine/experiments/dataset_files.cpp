@@ -1,0 +1,50 @@
+#include "engine/experiments/dataset_files.hpp"
+
+#include <algorithm>
+
+#include "engine/data/file_kind.hpp"
+
+namespace cagtp::experiments {
+namespace {
+
+bool is_one_column(const std::string& path) {
+  const auto shape = data::npy_shape(path);
+  return shape.size() == 1 || (shape.size() == 2 && shape[1] == 1) ||
+         data::kind_of(path) == data::FileKind::table;
+}
+
+}  // namespace
+
+/// An array of two dimensions is a table, unless a map beside it shows it to be one band.
+bool means_table(const DatasetFiles& files) {
+  if (!files.takes_table || files.input.empty()) {
+    return false;
+  }
+  if (const std::size_t sides = data::npy_shape(files.input).size(); sides == 1 || sides == 2) {
+    return files.split.empty() && (files.labels.empty() || is_one_column(files.labels));
+  }
+  return data::kind_of(files.input) == data::FileKind::table;
+}
+
+DatasetFiles files_of(const trace::Settings& settings, const Experiment* experiment) {
+  const bool any = experiment == nullptr || experiment->info.input_kind != "scene";
+  DatasetFiles files{.input = settings.input,
+                     .labels = settings.labels,
+                     .test = any || experiment->info.takes_test ? settings.test : "",
+                     .split = any || experiment->info.takes_split ? settings.split : "",
+                     .takes_table = any ? !plain_name(settings.input).ends_with(".npy")
+                                        : experiment->info.takes_table,
+                     .in_strips = any || experiment->in_strips};
+  if (!any) {
+    const auto& declared = experiment->info.parameters;
+    const auto label = std::ranges::find(declared, "label", &ParameterInfo::name);
+    files.label = label != declared.end() ? label->default_value : "";
+  }
+  for (const auto& [name, value] : settings.parameters) {
+    files.variable = plain_name(name) == "variable" ? value : files.variable;
+    files.label = plain_name(name) == "label" ? value : files.label;
+  }
+  return files;
+}
+
+}  // namespace cagtp::experiments
