@@ -7,6 +7,8 @@
 #include <array>
 #include <string_view>
 
+#include "engine/trace/palette.hpp"
+
 namespace cagtp::ui {
 namespace {
 
@@ -139,16 +141,7 @@ QColor modeColor(const std::string& name, int fallback) {
   return kindColor(found == std::end(modes) ? fallback : found->second);
 }
 
-QColor classColor(int value) {
-  // No set this large is safe by hue alone, so neighbours also differ in lightness.
-  static constexpr std::array<QRgb, 20> colors{0xee3377, 0x0072b2, 0x88ccee, 0xaa4499, 0x999933,
-                                               0x44aa99, 0xffaabb, 0xf0e442, 0x661100, 0xd55e00,
-                                               0xe6b566, 0x332288, 0xbbe8c4, 0x117733, 0x9988dd,
-                                               0x882255, 0xdddddd, 0x225555, 0xcc6677, 0x777777};
-  const int round = (value - 1) / static_cast<int>(colors.size());
-  return QColor{colors[static_cast<std::size_t>(value - 1) % colors.size()]}.darker(100 +
-                                                                                    round % 4 * 25);
-}
+QColor classColor(int value) { return QColor{QRgb{trace::class_color(value)}}; }
 
 QColor rampColor(double share) {
   static constexpr std::array<QRgb, 5> stops{0x440154, 0x3b528b, 0x21918c, 0x5ec962, 0xfde725};
