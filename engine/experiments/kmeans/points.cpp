@@ -19,8 +19,8 @@ constexpr double far_ratio = 1000;
 
 /// Counts those columns from their lowest value, which changes no distance.
 void move_far_columns(const data::Table& table, Points& points) {
-  std::vector<double> lows(table.columns, INFINITY);
-  std::vector<double> highs(table.columns, -INFINITY);
+  std::vector<double> lows(table.columns, HUGE_VAL);
+  std::vector<double> highs(table.columns, -HUGE_VAL);
   for (std::size_t row = 0; row < table.rows; ++row) {
     for (std::size_t c = 0; c < table.columns; ++c) {
       lows[c] = std::min(lows[c], table.values[row * table.columns + c]);
