@@ -260,7 +260,7 @@ TEST(Tables, WarnOfValuesWhoseSquaresVanish) {
 TEST(Tables, KeepDifferencesThatAreSmallBesideTheValues) {
   // Seconds since 1970, which FP32 holds only to 128.
   const auto time = [](std::size_t row, std::size_t) {
-    return 1.7e9 + static_cast<double>(row % 2 * 10 + row / 2);
+    return 1.7e9 + std::array{0.0, 10.0, 1.0, 11.0}.at(row);
   };
   EXPECT_NEAR(Clusters("kmeans", "cpu:1", table_of(4, 1, time), {{"k", "2"}}).run().at("inertia"),
               1, 1e-9);
