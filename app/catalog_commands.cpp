@@ -96,7 +96,7 @@ int devices_command(bool json) {
   Json devices = Json::array();
   for (const auto& info : catalog.devices) {
     std::vector<trace::Fact> facts = info.facts;
-    std::ranges::copy(experiments::measure_device(device(info.id), all).facts,
+    std::ranges::copy(experiments::measure_device(experiments::device_named(info.id), all).facts,
                       std::back_inserter(facts));
     Json object{{"id", info.id}, {"name", info.name}, {"gpu", info.gpu}, {"sms", info.sms}};
     Rows rows;

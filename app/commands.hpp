@@ -54,6 +54,13 @@ int run_command(const RunArguments& arguments, const Selection& selection);
 
 int bench_command(const std::vector<std::string>& cases, const Selection& selection);
 
+struct SynthArguments {
+  int bands = 200;
+  int classes = 16;
+  double megahertz = 100;
+};
+int synth_command(const SynthArguments& arguments, bool json);
+
 int serve_command();
 
 }  // namespace cagtp::app

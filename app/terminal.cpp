@@ -7,6 +7,8 @@
 #include <nlohmann/json.hpp>
 #include <unistd.h>
 
+#include "engine/experiments/devices.hpp"
+
 namespace cagtp::app {
 namespace {
 
@@ -55,7 +57,7 @@ void print_table(const std::vector<std::vector<std::string>>& rows, const char* 
 
 Device chosen_device(const std::string& id) {
   if (!id.empty()) {
-    return device(id);
+    return experiments::device_named(id);
   }
   if (const auto reason = no_gpu_reason(); !reason.empty()) {
     fmt::print(stderr, "cagtp: {} Running on the cpu device.\n", reason);

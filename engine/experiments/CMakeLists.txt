@@ -14,6 +14,7 @@ set_source_files_properties(devices.cpp PROPERTIES
   COMPILE_DEFINITIONS CAGTP_VERSION="${PROJECT_VERSION}")
 add_subdirectory(kmeans)
 add_subdirectory(spectral)
+add_subdirectory(fpga)
 add_subdirectory(dense)
 add_subdirectory(gemm)
 add_subdirectory(batched_gemm)

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/experiments/fpga/device.hpp"
 #include "engine/launches/launches.hpp"
 #include "engine/trace/units.hpp"
 
@@ -100,6 +101,12 @@ trace::Comparison compare(const Trial& trial, const std::vector<std::string>& mo
     }
   }
   write_headline(comparison, choice.device.has_gpu(), pool, standard);
+  if (fpga::is_simulator(choice.device) &&
+      std::ranges::all_of(comparison.modes,
+                          [](const auto& mode) { return mode.verified || mode.repeats == 0; })) {
+    comparison.headline = "The RTL agrees with the integer reference, bit for bit.";
+    comparison.reason = "The time is that of the CPU and the simulator, not of any hardware.";
+  }
   return comparison;
 }
 

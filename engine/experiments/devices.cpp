@@ -6,6 +6,9 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "engine/experiments/fpga/circuit.hpp"
+#include "engine/experiments/fpga/device.hpp"
+#include "engine/experiments/fpga/quantised.hpp"
 #include "engine/experiments/modes.hpp"
 #include "engine/pool/residency.hpp"
 #include "engine/runtime/gpu.hpp"
@@ -45,6 +48,10 @@ std::string residency_text(const Processor& gpu, const TaskSet& tasks, Variant v
 
 }  // namespace
 
+Device device_named(const std::string& id) {
+  return plain_name(id) == fpga::simulator_id ? fpga::simulator() : device(id);
+}
+
 trace::Catalog catalog() {
   trace::Catalog all{.version = CAGTP_VERSION, .no_gpu = no_gpu_reason()};
   auto devices = gpus();
@@ -55,6 +62,17 @@ trace::Catalog catalog() {
                            own.gpu ? detail::gpu_facts(own.ordinal) : cpu_facts(own),
                            modes_of(device)});
   }
+  if (fpga::no_simulator_reason().empty()) {
+    const Device device = fpga::simulator();
+    all.devices.push_back(
+        {device.id(),
+         device.name(),
+         false,
+         static_cast<std::uint32_t>(device.sms()),
+         {{"Runs", "classify with cube-cnn in 8 bits, as RTL under Verilator"},
+          {"Limits", fmt::format("{} bands, {} classes", fpga::max_bands, fpga::max_classes)}},
+         modes_of(device)});
+  }
   for (const auto& experiment : all_experiments()) {
     all.experiments.push_back(experiment.info);
   }
@@ -63,6 +81,9 @@ trace::Catalog catalog() {
 
 trace::DeviceReport measure_device(const Device& device, const std::vector<const Experiment*>& of) {
   trace::DeviceReport report{.device = device.id()};
+  if (fpga::is_simulator(device)) {
+    return report;
+  }
   for (const Processor& processor : device.processors()) {
     const auto add = [&](const trace::Fact& fact) {
       report.facts.push_back(

@@ -7,6 +7,9 @@
 
 namespace cagtp::experiments {
 
+/// As cagtp::device, and fpga-sim too.
+Device device_named(const std::string& id);
+
 /// The devices of this machine, the best first, and the experiments.
 trace::Catalog catalog();
 

@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/experiments/fpga/device.hpp"
 #include "engine/launches/launches.hpp"
 #include "engine/pool/pool_executor.hpp"
 #include "engine/pool/residency.hpp"
@@ -104,6 +105,11 @@ std::vector<trace::ModeInfo> modes_of(const Device& device, const Experiment* ex
                                     : "Eigen, where it does the job.",
                    lacks_library ? "No library does this experiment's work."
                                  : unavailable(Standard::grid, device)});
+  for (auto& mode : modes) {
+    if (!mode.pool && fpga::is_simulator(device)) {
+      mode.unavailable = "A simulator's time says nothing of the hardware, so nothing is compared.";
+    }
+  }
   return modes;
 }
 

@@ -1,6 +1,7 @@
 #include "engine/experiments/session.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include <fmt/core.h>
@@ -9,6 +10,8 @@
 #include "engine/experiments/comparison.hpp"
 #include "engine/experiments/dataset_files.hpp"
 #include "engine/experiments/devices.hpp"
+#include "engine/experiments/fpga/device.hpp"
+#include "engine/experiments/fpga/sweep.hpp"
 #include "engine/experiments/modes.hpp"
 #include "engine/experiments/scene_preview.hpp"
 
@@ -71,6 +74,22 @@ std::shared_ptr<const Dataset> scene_of(const trace::Settings& settings, Dataset
         fmt::format("{} is a table, which has no pixels. Open a scene.", settings.input)};
   }
   return dataset;
+}
+
+/// For the scene and the clock of classify, if that is the experiment.
+fpga::SweepOptions sweep_options(const trace::Settings& settings, Datasets& datasets) {
+  fpga::SweepOptions options;
+  if (plain_name(settings.experiment) == "classify") {
+    const auto dataset = scene_of(settings, datasets);
+    options.bands = static_cast<int>(dataset->scene.bands);
+    options.megahertz = Choice{settings}.parameters.real("clock-mhz");
+    if (const auto& truth = dataset->truth) {
+      std::set classes(truth->classes.begin(), truth->classes.end());
+      classes.erase(0);
+      options.classes = std::max(2, static_cast<int>(classes.size()));
+    }
+  }
+  return options;
 }
 
 /// The file's ending decides where it can. A .npy file may hold either kind.
@@ -201,6 +220,9 @@ void Session::answer(const trace::Request& request) {
     case Verb::region:
       sink_.send(mean_spectrum(*scene_of(settings, datasets_), request.region));
       break;
+    case Verb::synthesize:
+      fpga::sweep_widths(sweep_options(settings, datasets_), sink_, interrupt_);
+      break;
     case Verb::run:
       trial_for(settings).forget_times();
       pass(settings, {});
@@ -222,7 +244,6 @@ void Session::answer(const trace::Request& request) {
     case Verb::picture:
       sink_.send(false_colour(scene_of(settings, datasets_)->scene, request.composite));
       break;
-    case Verb::synthesize:
     case Verb::set:
     case Verb::stop:
       break;
@@ -271,7 +292,7 @@ void Session::pass(const trace::Settings& settings, Repeats repeats) {
     trial.forget_times();
     if (lineup.timed.size() == 1 && trial.keep_traced_time(lineup.mode)) {
       trace::Comparison alone = comparison();
-      if (trial.result(lineup.mode).verified) {
+      if (trial.result(lineup.mode).verified && !fpga::is_simulator(trial.choice().device)) {
         alone.reason =
             "That is the traced run, with its pauses to draw. To compare untraced "
             "runs, choose a standard mode to run against.";

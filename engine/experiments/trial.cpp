@@ -6,6 +6,8 @@
 #include <fmt/core.h>
 
 #include "engine/experiments/dataset_files.hpp"
+#include "engine/experiments/devices.hpp"
+#include "engine/experiments/fpga/device.hpp"
 #include "engine/experiments/modes.hpp"
 #include "engine/experiments/outputs.hpp"
 
@@ -29,6 +31,19 @@ int sms_of(const Choice& choice) {
   return asked > 0 ? asked : std::ranges::min(choice.device.processors(), {}, &Processor::sms).sms;
 }
 
+/// The simulated FPGA runs one model of one experiment, so that is its default.
+Parameters parameters_on(const Device& device, trace::ExperimentInfo info,
+                         const std::map<std::string, std::string>& given) {
+  if (fpga::is_simulator(device)) {
+    if (info.name != "classify") {
+      throw InputError{fmt::format(
+          "fpga-sim runs classify alone, not {}. Choose that, or another device.", info.name)};
+    }
+    std::ranges::find(info.parameters, "model", &ParameterInfo::name)->default_value = "cube-cnn";
+  }
+  return {info.parameters, given};
+}
+
 }  // namespace
 
 double median(std::vector<double> values) {
@@ -38,8 +53,8 @@ double median(std::vector<double> values) {
 
 Choice::Choice(const trace::Settings& settings)
     : experiment{&find_experiment(settings.experiment)},
-      device{settings.device.empty() ? best_device() : cagtp::device(settings.device)},
-      parameters{experiment->info.parameters, settings.parameters},
+      device{settings.device.empty() ? best_device() : device_named(settings.device)},
+      parameters{parameters_on(device, experiment->info, settings.parameters)},
       input{settings.input},
       labels{settings.labels},
       test{settings.test},

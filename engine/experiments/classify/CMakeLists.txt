@@ -1,7 +1,7 @@
 find_package(nlohmann_json 3.11 REQUIRED)
 target_sources(cagtp_experiments PRIVATE
   alternatives.cpp baseline.cpp classifier.cpp classify.cpp learner.cpp mapper.cpp model.cpp
-  model_file.cpp preprocessing.cpp report.cpp strip.cpp tasks.cu training_set.cpp)
+  model_file.cpp preprocessing.cpp report.cpp simulation.cpp strip.cpp tasks.cu training_set.cpp)
 target_link_libraries(cagtp_experiments PRIVATE nlohmann_json::nlohmann_json)
 
 # Every value of a scene passes through these loops.

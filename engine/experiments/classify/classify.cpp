@@ -4,7 +4,8 @@
 #include <fmt/core.h>
 
 #include "engine/experiments/classify/alternatives.hpp"
-#include "engine/experiments/classify/report.hpp"
+#include "engine/experiments/classify/simulation.hpp"
+#include "engine/experiments/fpga/device.hpp"
 #include "engine/experiments/learning/labels.hpp"
 #include "engine/experiments/learning/options.hpp"
 #include "engine/experiments/modes.hpp"
@@ -63,8 +64,17 @@ class Classify final : public Instance {
       learner_ = std::make_unique<Learner>(setup, std::move(set));
       report_ = std::make_unique<Report>(setup, std::move(split));
     }
-    mapper_ =
-        std::make_unique<Mapper>(setup, (loaded_ ? *loaded_ : learner_->untrained()).preprocessing);
+    const Model& model = loaded_ ? *loaded_ : learner_->untrained();
+    if (fpga::is_simulator(setup.device)) {
+      simulation_ = std::make_unique<Simulation>(
+          setup, model, loaded_ ? model.kind() : setup.parameters.text("model"));
+      return;
+    }
+    if (!setup.parameters.text("region").empty()) {
+      learning::send_remarks({"Only fpga-sim keeps to a region. The whole scene is mapped."},
+                             setup.sink);
+    }
+    mapper_ = std::make_unique<Mapper>(setup, model.preprocessing);
   }
 
   void reset(Executor& executor, Purpose purpose) override {
@@ -84,10 +94,10 @@ class Classify final : public Instance {
         return true;
       }
       Result result{loaded_ ? loaded_ : learner_->model()};
-      const bool maps = more ? setup_.dataset->scene.pixels() <= most_watched_pixels
+      const bool maps = more ? !simulation_ && setup_.dataset->scene.pixels() <= most_watched_pixels
                              : watched_ || loaded_ || setup_.parameters.text("timed") == "all";
       if (result.model && maps) {
-        result.map = std::make_shared<Map>(mapper_->map(executor, *result.model));
+        result.map = map_with(executor, *result.model);
       }
       result_ = std::move(result);
       return more;
@@ -136,7 +146,11 @@ class Classify final : public Instance {
     if (!watched_) {
       report_->send_scores(*map, *model);
     }
-    Outcome outcome{map->tasks, report_->metrics(*map, *model), mapper_->verify(*map, *model)};
+    Outcome outcome{map->tasks, report_->metrics(*map, *model),
+                    simulation_ ? simulation_->problem() : mapper_->verify(*map, *model)};
+    if (simulation_) {
+      outcome.metrics.insert(simulation_->metrics().begin(), simulation_->metrics().end());
+    }
     if (learner_) {
       outcome.tasks += learner_->tasks();
       outcome.problem = outcome.problem.empty() ? learner_->verify() : outcome.problem;
@@ -188,13 +202,18 @@ class Classify final : public Instance {
     double epochs;
   };
 
+  std::shared_ptr<const Map> map_with(Executor& executor, const Model& model) {
+    return std::make_shared<Map>(simulation_ ? simulation_->map(executor, model, *report_, watched_)
+                                             : mapper_->map(executor, model));
+  }
+
   /// A run that was stopped, or timed without its map, has left only a model.
   void finish_map() {
     if (!result_.map) {
       const auto executor = open_mode("queue", setup_.device, tasks_for(result_.model->kind()),
                                       setup_.parameters, {});
       const Interrupt::Watch watch{setup_.interrupt, *executor};
-      result_.map = std::make_shared<Map>(mapper_->map(*executor, *result_.model));
+      result_.map = map_with(*executor, *result_.model);
     }
     report_->meet(*result_.map, *result_.model);
   }
@@ -220,6 +239,7 @@ class Classify final : public Instance {
   std::unique_ptr<Learner> learner_;  // null if a model was loaded
   std::unique_ptr<Report> report_;
   std::unique_ptr<Mapper> mapper_;
+  std::unique_ptr<Simulation> simulation_;  // takes the mapper's place on fpga-sim
 
   bool watched_ = false;
   bool split_sent_ = false;
@@ -264,6 +284,7 @@ std::vector<ParameterInfo> parameters() {
        choice_parameter("timed", "Timed", {"all", "training"},
                         "Whether a run's time includes the map."),
        learning::variable_parameter()});
+  std::ranges::copy(simulation_parameters(), std::back_inserter(all));
   return all;
 }
 

@@ -17,6 +17,7 @@ struct Map {
   std::vector<std::uint8_t> confidence;
   std::uint64_t tasks = 0;
   std::vector<std::pair<std::uint32_t, float>> spots = {};  // some pixels' confidence, unrounded
+  std::uint64_t not_asked = 0;  // pixels outside the region that was to be mapped
 };
 
 /// Takes a scene through a classifier strip by strip. A host thread reads and preprocesses the next

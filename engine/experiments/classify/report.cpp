@@ -53,10 +53,10 @@ void Report::meet(const Map& map, const Model& model) {
   }
   met_ = true;
   std::vector<std::string> remarks;
-  if (unmapped > 0) {
+  if (unmapped > map.not_asked) {
     remarks.push_back(fmt::format(
         "{} of {} pixels hold no-data, NaN or infinity. They are 0 in the map and are not scored.",
-        units::count(unmapped), units::count(map.classes.size())));
+        units::count(unmapped - map.not_asked), units::count(map.classes.size() - map.not_asked)));
   }
   if (dataset.truth) {
     baseline_ = baseline_of(split_, *dataset.truth, map.classes, model.preprocessing.window);

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "engine/runtime/device.hpp"
+
+namespace cagtp::experiments::fpga {
+
+inline constexpr auto simulator_id = "fpga-sim";
+
+/// The host's CPU, which trains the model and feeds the simulated accelerator, under that id.
+/// Throws InputError in a build without Verilator.
+Device simulator();
+
+inline bool is_simulator(const Device& device) { return device.id() == simulator_id; }
+
+}  // namespace cagtp::experiments::fpga
