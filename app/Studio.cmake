@@ -6,7 +6,7 @@ cagtp_configure(cagtp-studio)
 target_compile_definitions(cagtp-studio PRIVATE CAGTP_VERSION="${PROJECT_VERSION}")
 target_link_libraries(cagtp-studio PRIVATE cagtp::ui CLI11::CLI11)
 
-file(GLOB recordings CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/recordings/*.cagtp)
+file(GLOB_RECURSE recordings CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/recordings/*.cagtp)
 if(recordings)
   qt_add_resources(cagtp-studio recordings
     PREFIX /recordings
@@ -15,4 +15,9 @@ if(recordings)
     FILES ${recordings})
 endif()
 
+set(desktop ${PROJECT_SOURCE_DIR}/resources/desktop)
+set(icons ${CMAKE_INSTALL_DATAROOTDIR}/icons/hicolor)
 install(TARGETS cagtp-studio OPTIONAL)
+install(FILES ${desktop}/cagtp-studio.desktop DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/applications)
+install(FILES ${desktop}/cagtp.xml DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/mime/packages)
+install(FILES ${desktop}/cagtp-studio.svg DESTINATION ${icons}/scalable/apps)

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
 #include <functional>
 #include <new>
@@ -22,7 +23,7 @@ constexpr int bad_usage = 2;
 void add_selection(CLI::App& command, Selection& selection, const char* default_modes) {
   command.add_option(
       "--device", selection.device,
-      "cpu, cpu:WORKERS, cuda:N, or a list such as cuda:0,cuda:1 (default: the best)");
+      "cpu, cpu:WORKERS, cuda:N, a list such as cuda:0,cuda:1, or fpga-sim (default: the best)");
   command
       .add_option("--mode", selection.modes,
                   fmt::format("Modes, or all (default: {})", default_modes))
@@ -53,6 +54,7 @@ int dispatch(int argc, char** argv) {
 
   Selection selection;
   RunArguments run;
+  SynthArguments synth;
   InspectArguments inspect;
   std::string name;
   std::string second;
@@ -138,6 +140,14 @@ int dispatch(int argc, char** argv) {
     program_arguments.assign(dashes + 2, words.end());
     argc -= static_cast<int>(program_arguments.size());
   }
+  command = add_json("synth", "Synthesise the FPGA accelerator, and report resources and cycles",
+                     [&] { return synth_command(synth, json); });
+  command->add_option("--bands", synth.bands, "Of the scene that cycles are counted for")
+      ->capture_default_str();
+  command->add_option("--classes", synth.classes, "Likewise")->capture_default_str();
+  command->add_option("--clock-mhz", synth.megahertz, "At which pixels a second are projected")
+      ->check(CLI::Range(1.0, 1000.0))
+      ->capture_default_str();
 
   add("serve", "Answer cagtp-studio's requests on standard input and output", serve_command);
 
@@ -161,6 +171,8 @@ int fail(const char* message, int status) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  // A write past a limit on file sizes then fails with a message, and leaves no part behind.
+  std::signal(SIGXFSZ, [](int /*signal*/) {});
   try {
     const int status = dispatch(argc, argv);
     return std::fflush(stdout) == 0 ? status : fail("The output could not be written.", run_failed);

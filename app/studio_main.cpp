@@ -10,6 +10,8 @@
 #include <CLI/CLI.hpp>
 
 #include "ui/common/theme.hpp"
+#include "ui/link/hosts.hpp"
+#include "ui/tour/tour.hpp"
 #include "ui/window/file_commands.hpp"
 #include "ui/window/startup.hpp"
 
@@ -23,6 +25,7 @@ struct Arguments {
   ui::StartupOptions startup;
   std::optional<QSize> size;
   std::string theme;
+  std::string host;
   bool enlarge = false;
 };
 
@@ -40,6 +43,10 @@ void declare(CLI::App& app, Arguments& arguments) {
           "A .cagtp trace to show and follow, or a scene, a table or a matrix");
   app.add_option("--run", settings.experiment, "Run this experiment at once (see: cagtp list)");
   app.add_option("--device", settings.device, "cpu, cpu:N, cuda:0, or several with commas");
+  app.add_option("--host", arguments.host, "A host that was saved in the device switch");
+  app.add_option("--tour", startup.tourStop, "Begin the guided tour at this stop")
+      ->check(CLI::Range(1, ui::Tour::count()))
+      ->excludes("--run");
   app.add_option("--mode", settings.mode, "The pool's variant (default: queue)");
   app.add_option("--against", settings.against, "A standard mode, fastest (the default) or none");
   app.add_option("--labels", settings.labels, "The dataset's ground truth");
@@ -99,10 +106,21 @@ int show(const Arguments& arguments) {
   QApplication::setOrganizationName("cagtp");
   QApplication::setApplicationName("cagtp-studio");
   QApplication::setApplicationDisplayName("CAGTP Studio");
+  QApplication::setDesktopFileName("cagtp-studio");
   QApplication::setApplicationVersion(CAGTP_VERSION);
   ui::applyTheme(arguments.theme.empty() ? ui::prefersDarkTheme() : arguments.theme == "dark");
 
   ui::Workspace workspace{{ui::localServerCommand()}};
+  if (const QString name = QString::fromStdString(arguments.host); !name.isEmpty()) {
+    const QList<ui::Host> hosts = ui::savedHosts();
+    const auto host = std::ranges::find(hosts, name, &ui::Host::name);
+    if (host == hosts.end()) {
+      std::fprintf(stderr, "There is no host %s. Save it under Hosts, in the device switch.\n",
+                   arguments.host.c_str());
+      return badUsage;
+    }
+    workspace.controller.useServer(ui::serverOn(*host));
+  }
   ui::MainWindow window{workspace};
   if (arguments.size) {
     window.resize(*arguments.size);

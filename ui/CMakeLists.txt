@@ -17,13 +17,17 @@ cagtp_library(ui
   details/details_view.cpp
   details/totals_table.cpp
   device/device_view.cpp
+  device/hosts_dialog.cpp
   experiments/experiment_list.cpp
   learning/heat_map_view.cpp
   learning/kept_result.cpp
   learning/layer_view.cpp
   learning/scatter_view.cpp
+  link/child.cpp
   link/file_feed.cpp
+  link/hosts.cpp
   link/inbox.cpp
+  link/outbox.cpp
   link/server.cpp
   matrix/matrix_picture.cpp
   matrix/matrix_view.cpp
@@ -47,6 +51,8 @@ cagtp_library(ui
   result/picture_strip.cpp
   result/plot_panel.cpp
   result/result_view.cpp
+  runs/run_log.cpp
+  runs/runs_view.cpp
   scene/band_chooser.cpp
   scene/scene_layers.cpp
   scene/scene_view.cpp
@@ -64,6 +70,9 @@ cagtp_library(ui
   timeline/timeline_view.cpp
   timeline/tips.cpp
   toolbar/run_bar.cpp
+  tour/stops.cpp
+  tour/tour.cpp
+  tour/tour_panel.cpp
   window/file_commands.cpp
   window/main_window.cpp
   window/messages.cpp

@@ -9,6 +9,7 @@
 #include "engine/trace/detail/bytes.hpp"
 #include "engine/trace/detail/payload.hpp"
 #include "engine/trace/errors.hpp"
+#include "engine/trace/link.hpp"
 #include "engine/trace/units.hpp"
 
 namespace cagtp::trace {
@@ -128,6 +129,11 @@ std::string stream_header() {
   std::string header(magic);
   put(header, format_version);
   return header;
+}
+
+std::string link::line_end() {
+  constexpr std::string_view skipped_by_zstd{"\x50\x2a\x4d\x18\1\0\0\0\n", 9};
+  return FrameHeader{.parts = 1, .stored = skipped_by_zstd.size()}.bytes().append(skipped_by_zstd);
 }
 
 std::string encode(const Event& event) {

@@ -1,100 +1,19 @@
 #include "ui/link/server.hpp"
 
 #include <QCoreApplication>
-#include <QProcess>
-#include <exception>
 #include <utility>
 
-#include "engine/trace/stream.hpp"
+#include "ui/link/child.hpp"
 
 namespace cagtp::ui {
 namespace {
 
 constexpr std::chrono::milliseconds tick{250};
-constexpr qsizetype errorTailBytes = 1500;
-constexpr int errorTailLines = 5;
-constexpr int exitWaitMs = 1500;
+
+/// Heartbeats leave twice a second, so the rest of this time they were behind other events.
+constexpr std::chrono::seconds slowLink{2};
 
 }  // namespace
-
-/// While it is blocked on a full inbox it reads nothing, and the full pipe holds the child back.
-class Server::Child : public QProcess {
- public:
-  explicit Child(Server& server) : QProcess(server.anchor_), server_(server) {
-    const QStringList& command = server.options_.command;
-    connect(this, &QProcess::started, this, [this] { server_.processId_ = processId(); });
-    connect(this, &QProcess::readyReadStandardOutput, this, &Child::decode);
-    connect(this, &QProcess::readyReadStandardError, this,
-            [this] { errorTail_ = (errorTail_ + readAllStandardError()).right(errorTailBytes); });
-    connect(this, &QProcess::errorOccurred, this, [this](ProcessError error) {
-      if (error == FailedToStart) {
-        report(Server::tr("%1 could not be started: %2. Build it beside cagtp-studio.")
-                   .arg(program(), errorString()));
-        deleteLater();
-      }
-    });
-    connect(this, &QProcess::finished, this, [this](int code, ExitStatus status) {
-      report((status == CrashExit ? Server::tr("cagtp serve died of signal %1.")
-                                  : Server::tr("cagtp serve exited with status %1."))
-                 .arg(code));
-      deleteLater();
-    });
-    setProgram(command.value(0));
-    setArguments(command.mid(1));
-  }
-
-  ~Child() override { disconnect(); }
-
-  void abandon(const QString& why) {
-    report(why);
-    kill();
-  }
-
-  void finish() {
-    reported_ = true;
-    closeWriteChannel();
-    if (!waitForFinished(exitWaitMs)) {
-      kill();
-      waitForFinished(exitWaitMs);
-    }
-  }
-
- private:
-  void decode() {
-    const QByteArray bytes = readAllStandardOutput();
-    if (reported_) {
-      return;
-    }
-    try {
-      decoder_.feed({bytes.constData(), static_cast<std::size_t>(bytes.size())});
-      while (auto event = decoder_.next()) {
-        server_.inbox_.post(std::move(*event), [&server = server_](const trace::Event& arrived) {
-          server.silentTicks_ = 0;
-          emit server.received(arrived);
-        });
-      }
-    } catch (const std::exception& error) {
-      abandon(Server::tr("The output of cagtp serve cannot be read: %1")
-                  .arg(QString::fromUtf8(error.what())));
-    }
-  }
-
-  /// Nothing of this child follows its report through the inbox.
-  void report(const QString& what) {
-    if (std::exchange(reported_, true)) {
-      return;
-    }
-    server_.child_ = nullptr;
-    server_.processId_ = 0;
-    const QString tail = QString::fromUtf8(errorTail_).trimmed().section('\n', -errorTailLines);
-    server_.inbox_.post([&server = server_, what, tail] { server.childEnded(what, tail); });
-  }
-
-  Server& server_;
-  trace::Decoder decoder_;
-  QByteArray errorTail_;
-  bool reported_ = false;
-};
 
 QStringList localServerCommand() {
   return {QCoreApplication::applicationDirPath() + "/cagtp", "serve"};
@@ -119,31 +38,102 @@ Server::~Server() {
   thread_.wait();
 }
 
-void Server::send(const trace::Request& request) {
-  const bool fresh = !std::exchange(started_, true);
-  if (fresh) {
-    silentTicks_ = 0;
-    watchdog_.start();
-  }
-  const QByteArray line = QByteArray::fromStdString(trace::encode_request(request));
-  queueCall(anchor_, [this, fresh, line] {
-    if (fresh) {
-      child_ = new Child(*this);
-      child_->start();
+void Server::moveTo(ServerOptions options) {
+  options_ = std::move(options);
+  ++generation_;
+  forgetChild();
+  queueCall(anchor_, [this] {
+    if (child_ != nullptr) {
+      std::exchange(child_, nullptr)->dismiss();
     }
+    processId_ = 0;
+    heard_ = false;
+  });
+}
+
+void Server::send(const trace::Request& request) {
+  if (!std::exchange(started_, true)) {
+    watchdog_.start();
+    queueCall(anchor_, [this, options = options_, generation = generation_] {
+      startChild(options, generation);
+    });
+  }
+  queueCall(anchor_, [this, request] {
     // Without a child, the report of its end is already on its way.
     if (child_ != nullptr) {
-      child_->write(line);
+      child_->send(request);
     }
   });
 }
 
+void Server::startChild(const ServerOptions& options, int generation) {
+  const auto deliver = [this, generation](const trace::Event& event) {
+    if (generation == generation_) {
+      silentTicks_ = 0;
+      laggingTicks_ = std::holds_alternative<trace::Heartbeat>(event) ? 0 : laggingTicks_;
+      emit received(event);
+    }
+  };
+  const auto ended = [this, generation](const QString& what, const QString& errorOutput) {
+    child_ = nullptr;
+    processId_ = 0;
+    heard_ = false;
+    inbox_.post([this, generation, what, errorOutput] {
+      if (generation == generation_) {
+        forgetChild();
+        emit lost(what, errorOutput);
+      }
+    });
+  };
+  auto* child = new Child(
+      options,
+      {[this] { heard_ = true; },
+       [this, deliver](trace::Event event) { inbox_.post(std::move(event), deliver); }, ended},
+      anchor_);
+  child_ = child;
+  connect(child, &QProcess::started, child, [this, child] {
+    if (child == child_) {
+      processId_ = child->processId();
+    }
+  });
+  child->start();
+}
+
 void Server::watch() {
+  const bool remote = !options_.host.isEmpty();
+  const bool heard = heard_.exchange(false);
+  answered_ = answered_ || heard;
+  silentTicks_ = heard ? 0 : silentTicks_ + 1;
+  laggingTicks_ += heard ? 1 : 0;
+  // A cluster may keep a job waiting for hours.
+  if (remote && !answered_ && stopTicks_ < 0) {
+    if (silentTicks_ * tick == options_.silence) {
+      emit received(trace::Notice{
+          trace::Notice::Level::warning,
+          tr("%1 has not answered yet. The window waits on, until you choose another device.")
+              .arg(options_.host)
+              .toStdString()});
+    }
+    return;
+  }
+  const bool slow = remote && laggingTicks_ * tick > slowLink;
+  if (slow && !std::exchange(toldSlow_, true)) {
+    emit received(trace::Notice{
+        trace::Notice::Level::warning,
+        tr("The link to %1 is slow, so the views lag behind. Times are taken on the host and are "
+           "not affected.")
+            .arg(options_.host)
+            .toStdString()});
+  }
   QString why;
-  if (++silentTicks_ * tick > options_.silence) {
-    why = tr("cagtp serve hung: it sent nothing for %1 s, so it was ended.")
-              .arg(options_.silence.count());
-  } else if (stopTicks_ >= 0 && ++stopTicks_ * tick > options_.stopAnswer) {
+  if (silentTicks_ * tick > options_.silence) {
+    const QString seconds = QString::number(options_.silence.count());
+    why = remote
+              ? tr("Nothing has come from %1 for %2 s, so the link has dropped or the host hangs. "
+                   "cagtp serve ends there by itself, and its kernel with it.")
+                    .arg(options_.host, seconds)
+              : tr("cagtp serve hung: it sent nothing for %1 s, so it was ended.").arg(seconds);
+  } else if (stopTicks_ >= 0 && !slow && ++stopTicks_ * tick > options_.stopAnswer) {
     why = tr("cagtp serve hung: it did not stop within %1 s, so it was ended.")
               .arg(options_.stopAnswer.count());
   } else {
@@ -157,11 +147,11 @@ void Server::watch() {
   });
 }
 
-void Server::childEnded(const QString& what, const QString& errorOutput) {
-  started_ = false;
+void Server::forgetChild() {
+  started_ = answered_ = toldSlow_ = false;
+  silentTicks_ = laggingTicks_ = 0;
   watchdog_.stop();
   stopAnswered();
-  emit lost(what, errorOutput);
 }
 
 }  // namespace cagtp::ui

@@ -13,10 +13,13 @@
 
 namespace cagtp::ui {
 
+class Child;
+
 struct ServerOptions {
   QStringList command;                  // the program and its arguments
-  std::chrono::seconds silence{8};      // without an event for this long, the child has hung
+  std::chrono::seconds silence{8};      // without a byte for this long, the child has hung
   std::chrono::seconds stopAnswer{10};  // and so it has if a Stop takes this long
+  QString host = {};                    // its name, if the command reaches another machine
 };
 
 /// `cagtp serve`, with the `cagtp` that lies beside this program.
@@ -29,6 +32,10 @@ class Server : public QObject {
  public:
   explicit Server(ServerOptions options);
   ~Server() override;
+
+  /// Ends the child, of which nothing more is heard. The next is started with these options.
+  void moveTo(ServerOptions options);
+  [[nodiscard]] const ServerOptions& options() const { return options_; }
 
   /// Starts a child if there is none.
   void send(const trace::Request& request);
@@ -46,10 +53,9 @@ class Server : public QObject {
   void lost(const QString& what, const QString& errorOutput);
 
  private:
-  class Child;
-
+  void startChild(const ServerOptions& options, int generation);
   void watch();
-  void childEnded(const QString& what, const QString& errorOutput);
+  void forgetChild();
 
   ServerOptions options_;
   Inbox inbox_;
@@ -57,11 +63,16 @@ class Server : public QObject {
   QObject* anchor_;         // lives in thread_, and owns the children
   Child* child_ = nullptr;  // used only in thread_
   std::atomic<qint64> processId_ = 0;
+  std::atomic<bool> heard_ = false;  // since the last tick
+  int generation_ = 0;               // tells what an earlier child left in the inbox
   // Ticks, not clock time: a suspended machine or a busy window must not look like a hung child.
   QTimer watchdog_;
   int silentTicks_ = 0;
+  int laggingTicks_ = 0;  // in which bytes have come, since the last heartbeat
   int stopTicks_ = -1;
   bool started_ = false;
+  bool answered_ = false;
+  bool toldSlow_ = false;
 };
 
 }  // namespace cagtp::ui

@@ -29,7 +29,7 @@ bool trainsLong(const trace::ExperimentInfo* experiment) {
 }  // namespace
 
 Controller::Controller(ServerOptions options, Session& session)
-    : session_(session), server_(std::move(options)) {
+    : session_(session), local_(options), server_(std::move(options)) {
   connect(&server_, &Server::received, this, &Controller::receive);
   connect(&server_, &Server::lost, this, &Controller::lose);
 }
@@ -40,6 +40,43 @@ void Controller::connectToServer(const trace::Settings& wanted) {
   otherAgainst_ = wanted.against.empty() ? "none" : wanted.against;
   defaultTo(settings_.against, "fastest");
   send(Verb::describe);
+}
+
+void Controller::setHost(ServerOptions options) {
+  server_.moveTo(std::move(options));
+  pending_.clear();
+  catalog_ = {};
+  report_ = {};
+  settings_.device.clear();
+  endActivity(true);
+  send(Verb::describe);
+  emit reportChanged();
+  emit settingsChanged();
+  emit progressed(tr("Starting cagtp serve") + (host().isEmpty() ? "" : tr(" on ") + host()), -1);
+}
+
+trace::Settings Controller::requested() const {
+  trace::Settings settings = settings_;
+  if (!takesDataset()) {
+    DatasetPaths{}.putInto(settings);
+  } else if (const trace::ExperimentInfo* chosen = experiment()) {
+    settings.test = chosen->takes_test ? settings.test : "";
+    settings.split = chosen->takes_split ? settings.split : "";
+  }
+  return settings;
+}
+
+void Controller::adopt(const trace::Settings& settings) {
+  stop();
+  prefersTable_ = kindOfFile(settings.input, "scene") == "table";
+  chooseExperiment(settings.experiment);
+  const DatasetPaths kept = DatasetPaths::of(settings_);
+  settings_ = settings;
+  if (!takesDataset()) {
+    kept.putInto(settings_);
+  }
+  keepModesAvailable();
+  showDataset();
 }
 
 const trace::ExperimentInfo* Controller::experiment() const { return infoOf(settings_.experiment); }
@@ -218,7 +255,7 @@ void Controller::setComposite(const trace::Composite& composite) {
 
 void Controller::start(Verb verb) {
   if (!hasCatalog()) {
-    connectToServer(trace::Settings{settings_});
+    send(Verb::describe);
     return;
   }
   if (activity()) {
@@ -254,10 +291,7 @@ std::uint64_t Controller::send(Verb verb, const trace::Region& region, const std
   }
   pending_[lastRequest_] = request;
   // The dataset keeps these for the experiments that take them.
-  if (const trace::ExperimentInfo* chosen = experiment()) {
-    request.settings.test = chosen->takes_test ? settings_.test : "";
-    request.settings.split = chosen->takes_split ? settings_.split : "";
-  }
+  request.settings = requested();
   lastFailure_.clear();
   server_.send(request);
   return lastRequest_;
@@ -318,18 +352,22 @@ void Controller::noteDataset(const trace::Event& event) {
 
 void Controller::adoptCatalog(const trace::Catalog& catalog) {
   catalog_ = catalog;
+  const bool first = !std::exchange(hadCatalog_, true);
   if (hasCatalog()) {
     defaultTo(settings_.device, catalog_.devices.front().id);
   }
-  kind_ = kindOfFile(settings_.input, "scene");
+  kind_ = kindOfFile(settings_.input, first ? "scene" : kind_);
   defaultTo(settings_.experiment, readerOf(kind_));
   defaultTo(settings_.experiment, usualExperiment);
-  if (trainsLong(experiment())) {
+  if (first && trainsLong(experiment())) {
     std::swap(settings_.against, otherAgainst_);
   }
   if (takesDataset()) {
     kind_ = inputKind(settings_.experiment);
     experimentByKind_[kind_] = settings_.experiment;
+  }
+  if (!first) {
+    keepModesAvailable();
   }
   emit catalogChanged();
   showDataset();
@@ -431,6 +469,9 @@ void Controller::endActivity(bool cutShort) {
 }
 
 void Controller::keepModesAvailable() {
+  if (takesRegion()) {
+    settings_.parameters.try_emplace("model", "cube-cnn");
+  }
   for (const trace::ModeInfo& mode : modes()) {
     if (!mode.unavailable.empty() && mode.name == settings_.mode) {
       settings_.mode = "queue";

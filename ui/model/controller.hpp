@@ -27,10 +27,20 @@ class Controller : public QObject {
   /// Asks for the catalog. What `wanted` leaves empty takes its default.
   void connectToServer(const trace::Settings& wanted = {});
 
+  /// Before `connectToServer`: the server to begin with, if not this computer's.
+  void useServer(ServerOptions options) { server_.moveTo(std::move(options)); }
+  /// Moves to the `cagtp serve` of these options, and to its best device.
+  void setHost(ServerOptions options);
+  void setThisComputer() { setHost(local_); }
+  /// Empty for this computer.
+  [[nodiscard]] const QString& host() const { return server_.options().host; }
+
   [[nodiscard]] const trace::Catalog& catalog() const { return catalog_; }
   [[nodiscard]] bool hasCatalog() const { return !catalog_.devices.empty(); }
   /// Its parameters are only those that the user changed.
   [[nodiscard]] const trace::Settings& settings() const { return settings_; }
+  /// The same, less the files that the chosen experiment has no use for.
+  [[nodiscard]] trace::Settings requested() const;
   /// The chosen experiment, or null.
   [[nodiscard]] const trace::ExperimentInfo* experiment() const;
   /// The user's value, or else the default. Empty if the experiment has no such parameter.
@@ -53,6 +63,8 @@ class Controller : public QObject {
   /// Whether every request has been answered.
   [[nodiscard]] bool isSettled() const { return pending_.empty(); }
 
+  /// Stops what runs, and takes all of these choices at once.
+  void adopt(const trace::Settings& settings);
   void setExperiment(const std::string& name);
   void setDevice(const std::string& id);
   void setMode(const std::string& mode);
@@ -111,6 +123,7 @@ class Controller : public QObject {
   [[nodiscard]] bool takesDataset() const;
 
   Session& session_;
+  ServerOptions local_;
   Server server_;
   trace::Catalog catalog_;
   trace::DeviceReport report_;
@@ -131,6 +144,7 @@ class Controller : public QObject {
   std::uint64_t lastRequest_ = 0;
   std::uint64_t activeRequest_ = 0;
   bool stopping_ = false;
+  bool hadCatalog_ = false;
   QString lastFailure_;  // the child exits after a device fault, and this says why
 };
 

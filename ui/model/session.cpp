@@ -113,6 +113,11 @@ void Session::pin(std::uint32_t number) {
   refresh();
 }
 
+void Session::pinPass(std::shared_ptr<const trace::Pass> pass) {
+  pinned_ = std::move(pass);
+  refresh();
+}
+
 bool Session::isArriving(const trace::RunIndex& run) const { return history().is_open(run); }
 
 bool Session::wasInterrupted(const trace::RunIndex& run) const {

@@ -41,11 +41,14 @@ class Session : public QObject {
 
   /// Stays on a pass while newer ones arrive. 0 follows the newest.
   void pin(std::uint32_t number);
+  /// The same for a live pass, which may have left the history.
+  void pinPass(std::shared_ptr<const trace::Pass> pass);
   [[nodiscard]] bool pinned() const { return pinned_ != nullptr; }
 
   /// It has no runs if there is nothing to show yet, and may have results even then.
   [[nodiscard]] const trace::Pass& shown() const { return shown_; }
   [[nodiscard]] const trace::History& history() const { return file_ ? *file_ : live_; }
+  [[nodiscard]] const trace::History& live() const { return live_; }
   /// Whether the run stands in, from an earlier pass, for one that has not arrived.
   [[nodiscard]] bool isCarried(const trace::RunIndex& run) const { return &run == carried_; }
   [[nodiscard]] bool isArriving(const trace::RunIndex& run) const;

@@ -38,7 +38,7 @@ TimelineCanvas::TimelineCanvas(const Session& session, Cursor& cursor)
     : session_(session), cursor_(cursor) {
   setFocusPolicy(Qt::WheelFocus);
   setAttribute(Qt::WA_OpaquePaintEvent);
-  setMinimumSize(240, 150);
+  setMinimumSize(240, 110);
   setAccessibleName(tr("Timeline"));
   connect(&session, &Session::changed, this, &TimelineCanvas::followRuns);
   connect(&session, &Session::subjectChanged, this, [this] {

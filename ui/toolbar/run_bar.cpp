@@ -1,5 +1,6 @@
 #include "ui/toolbar/run_bar.hpp"
 
+#include <QAbstractItemView>
 #include <QActionGroup>
 #include <QApplication>
 #include <QComboBox>
@@ -11,11 +12,17 @@
 #include "ui/common/text.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
+#include "ui/device/hosts_dialog.hpp"
+#include "ui/tour/tour.hpp"
 
 namespace cagtp::ui {
 namespace {
 
 using Verb = Controller::Verb;
+
+/// What an entry of the device switch stands for.
+enum Entry : std::uint8_t { device, severalDevices, thisComputer, host, editHosts };
+constexpr int entryRole = Qt::UserRole + 1;
 
 QString modeTip(const trace::ModeInfo& mode) {
   return mode.unavailable.empty() ? text(mode.summary) : "Unavailable: " + text(mode.unavailable);
@@ -38,17 +45,17 @@ void commitTyping() {
 
 }  // namespace
 
-RunBar::RunBar(Controller& controller)
-    : controller_(controller), variants_(new QActionGroup(this)) {
+RunBar::RunBar(Controller& controller, Tour& tour)
+    : controller_(controller), tour_(tour), variants_(new QActionGroup(this)) {
   setObjectName("runBar");
   setMovable(false);
   setIconSize({16, 16});
   toggleViewAction()->setVisible(false);
 
   back_ = addCommand("back", icon(Glyph::back), tr("Back"), Qt::ALT | Qt::Key_Left,
-                     tr("Previous experiment"));
+                     tr("Previous experiment, or stop of the tour"));
   next_ = addCommand("next", icon(Glyph::forward), tr("Next"), Qt::ALT | Qt::Key_Right,
-                     tr("Next experiment"));
+                     tr("Next experiment, or stop of the tour"));
   connect(back_, &QAction::triggered, this, [this] { moveBy(-1); });
   connect(next_, &QAction::triggered, this, [this] { moveBy(1); });
   addSeparator();
@@ -89,6 +96,8 @@ RunBar::RunBar(Controller& controller)
     showActivity();
   });
   connect(&controller, &Controller::activityChanged, this, &RunBar::showActivity);
+  connect(&tour, &Tour::moved, this, &RunBar::showActivity);
+  showDevices();
   showActivity();
 }
 
@@ -127,7 +136,18 @@ QComboBox* RunBar::addChoice(const char* name, const QString& label, int charact
 
 void RunBar::chooseDevice() {
   QString chosen = device_->currentData().toString();
-  if (chosen.isEmpty()) {
+  const int entry = device_->currentData(entryRole).toInt();
+  if (entry == thisComputer) {
+    controller_.setThisComputer();
+  } else if (entry == host) {
+    const QList<Host> hosts = savedHosts();
+    if (const auto found = std::ranges::find(hosts, std::exchange(chosen, {}), &Host::name);
+        found != hosts.end()) {
+      controller_.setHost(serverOn(*found));
+    }
+  } else if (entry == editHosts) {
+    HostsDialog{this}.exec();
+  } else if (entry == severalDevices) {
     QStringList ids;
     for (const trace::DeviceInfo& device : controller_.catalog().devices) {
       ids << text(device.id);
@@ -147,6 +167,10 @@ void RunBar::chooseDevice() {
 }
 
 void RunBar::moveBy(int step) {
+  if (tour_.stop() != nullptr) {
+    tour_.goTo(tour_.index() + step);
+    return;
+  }
   const int index = experimentIndex() + step;
   controller_.setExperiment(
       controller_.catalog().experiments[static_cast<std::size_t>(index)].name);
@@ -160,15 +184,34 @@ int RunBar::experimentIndex() const {
 
 void RunBar::showDevices() {
   const QString chosen = text(controller_.settings().device);
+  const QString here = controller_.host();
+  const QString prefix = here.isEmpty() ? "" : here + ": ";
+  const auto add = [this](Entry entry, const QString& words, const QString& value = {}) {
+    device_->addItem(words, value);
+    device_->setItemData(device_->count() - 1, int{entry}, entryRole);
+  };
   device_->clear();
-  for (const trace::DeviceInfo& device : controller_.catalog().devices) {
-    device_->addItem(text(device.id + "  " + device.name), text(device.id));
+  for (const trace::DeviceInfo& info : controller_.catalog().devices) {
+    add(device, prefix + text(info.id + "  " + info.name), text(info.id));
   }
-  if (!chosen.isEmpty() && device_->findData(chosen) < 0) {
-    device_->addItem(chosen, chosen);
+  if (device_->findData(chosen) < 0) {
+    add(device, prefix + (chosen.isEmpty() ? tr("not connected") : chosen), chosen);
   }
-  device_->addItem(tr("Several devices…"));
   device_->setCurrentIndex(device_->findData(chosen));
+  if (controller_.hasCatalog()) {
+    add(severalDevices, tr("Several devices…"));
+  }
+  device_->insertSeparator(device_->count());
+  if (!here.isEmpty()) {
+    add(thisComputer, tr("This computer"));
+  }
+  for (const Host& saved : savedHosts()) {
+    add(host,
+        (saved.name == here ? tr("Connect to %1 again") : tr("Connect to %1")).arg(saved.name),
+        saved.name);
+  }
+  add(editHosts, tr("Hosts…"));
+  device_->view()->setMinimumWidth(device_->view()->sizeHintForColumn(0) + fontMetrics().height());
   device_->setToolTip(plainTip(device_->currentText()));
 }
 
@@ -208,9 +251,9 @@ void RunBar::showActivity() {
   const std::optional<Verb> activity = controller_.activity();
   const bool ready = controller_.hasCatalog();
   const int count = static_cast<int>(controller_.catalog().experiments.size());
-  back_->setEnabled(experimentIndex() > 0);
-  next_->setEnabled(experimentIndex() + 1 < count);
-  device_->setEnabled(ready);
+  const bool touring = tour_.stop() != nullptr;
+  back_->setEnabled((touring ? tour_.index() : experimentIndex()) > 0);
+  next_->setEnabled(touring || experimentIndex() + 1 < count);
   against_->setEnabled(ready);
   // Without a catalog, Run tries to start the child again.
   run_->setEnabled(!activity);

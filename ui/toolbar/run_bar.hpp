@@ -9,12 +9,14 @@ class QComboBox;
 
 namespace cagtp::ui {
 
+class Tour;
+
 /// Device, mode and opponent, and the buttons that start and stop runs.
 class RunBar : public QToolBar {
   Q_OBJECT
 
  public:
-  explicit RunBar(Controller& controller);
+  RunBar(Controller& controller, Tour& tour);
 
   /// Run, Loop, Step, Stop, Back and Next, for a menu.
   [[nodiscard]] const QList<QAction*>& commands() const { return commands_; }
@@ -32,6 +34,7 @@ class RunBar : public QToolBar {
   void showActivity();
 
   Controller& controller_;
+  Tour& tour_;
   QList<QAction*> commands_;
   QAction* back_ = nullptr;
   QAction* next_ = nullptr;

@@ -5,6 +5,9 @@
 
 #include "engine/trace/open.hpp"
 #include "ui/common/file_dialog.hpp"
+#include "ui/common/text.hpp"
+#include "ui/device/hosts_dialog.hpp"
+#include "ui/link/outbox.hpp"
 #include "ui/window/record_dialog.hpp"
 
 namespace cagtp::ui {
@@ -99,6 +102,20 @@ void FileCommands::addDatasetCommands() {
           controller->setDataset(controller->settings().input, path.toStdString());
         }
       });
+  QAction* onHost =
+      addCommand("openOnHost", tr("Open Dataset on the &Host…"), {}, [this, controller] {
+        const QString path = askPathOnHost(parentWidget(), controller->host(), tr("The dataset"));
+        if (!path.isEmpty()) {
+          const QString labels = askPathOnHost(parentWidget(), controller->host(),
+                                               tr("Its ground truth, if it has one"));
+          const std::string mark{onHostMark};
+          controller->setDataset(mark + path.toStdString(),
+                                 labels.isEmpty() ? "" : mark + labels.toStdString());
+        }
+      });
+  onHost->setEnabled(false);
+  connect(controller, &Controller::settingsChanged, onHost,
+          [controller, onHost] { onHost->setEnabled(!controller->host().isEmpty()); });
   QAction* builtIn = addCommand("builtInDataset", tr("Use the &Built-in Dataset"), {},
                                 [controller] { controller->setDataset({}, {}); });
   builtIn->setEnabled(false);

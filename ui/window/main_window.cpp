@@ -24,9 +24,11 @@
 #include "ui/occupancy/occupancy_view.hpp"
 #include "ui/parameters/parameter_form.hpp"
 #include "ui/result/result_view.hpp"
+#include "ui/runs/runs_view.hpp"
 #include "ui/timeline/timeline_canvas.hpp"
 #include "ui/timeline/timeline_view.hpp"
 #include "ui/toolbar/run_bar.hpp"
+#include "ui/tour/tour_panel.hpp"
 #include "ui/window/file_commands.hpp"
 #include "ui/window/messages.hpp"
 #include "ui/window/result_commands.hpp"
@@ -110,7 +112,8 @@ MainWindow::MainWindow(Workspace& workspace)
     : workspace_(workspace),
       views_(new QMainWindow),
       files_(new FileCommands(workspace, this)),
-      runBar_(new RunBar(workspace.controller)),
+      tour_(new Tour(workspace, this)),
+      runBar_(new RunBar(workspace.controller, *tour_)),
       messages_(new Messages(workspace, *statusBar())),
       timeline_(new TimelineView(workspace.session, workspace.cursor)),
       result_(new ResultView(workspace)) {
@@ -125,6 +128,15 @@ MainWindow::MainWindow(Workspace& workspace)
   column->setContentsMargins({});
   column->setSpacing(0);
   column->addWidget(messages_);
+  column->addWidget(new TourPanel(*tour_, workspace, [this](const QString& name) -> QWidget* {
+    QDockWidget* dock = docks_.value(name);
+    if (dock == nullptr) {
+      return timeline_;
+    }
+    dock->show();
+    dock->raise();
+    return dock;
+  }));
   column->addWidget(views_, 1);
   addDocks();
 
@@ -148,6 +160,15 @@ void MainWindow::restoreLayout() {
   const QSettings settings;
   restoreGeometry(settings.value(geometryKey).toByteArray());
   arranged_ = views_->restoreState(settings.value(docksKey).toByteArray(), layoutVersion);
+  // The first layouts lack two views, which join the ones that they share a place with by default.
+  if (!arranged_ && views_->restoreState(settings.value(docksKey).toByteArray(), 1)) {
+    arranged_ = true;
+    for (const auto& [known, added] :
+         {std::pair{"experiments", "runs"}, {"comparison", "answers"}}) {
+      views_->tabifyDockWidget(docks_[known], docks_[added]);
+      docks_[known]->raise();
+    }
+  }
   room_->restore();
 }
 
@@ -165,7 +186,9 @@ void MainWindow::resetLayout() {
     }
     return placed;
   };
-  const auto left = place(Qt::LeftDockWidgetArea, {"experiments", "parameters"});
+  const auto left = place(Qt::LeftDockWidgetArea, {"experiments", "parameters", "runs"});
+  views_->tabifyDockWidget(left[0], left[2]);
+  left[0]->raise();
   const auto top = place(Qt::TopDockWidgetArea, {"occupancy", "result"});
   const auto right = place(Qt::RightDockWidgetArea, {"comparison", "details", "device", "answers"});
   views_->tabifyDockWidget(right[0], right[3]);
@@ -232,6 +255,7 @@ void MainWindow::addDocks() {
   makeRoomForSpans(&workspace_.session, *views_, {docks_["occupancy"], docks_["result"]});
   QDockWidget* details = addDock("details", tr("Details"), new DetailsView(session, cursor));
   addDock("device", tr("Device"), new DeviceView(controller));
+  addDock("runs", tr("Runs"), new RunsView(workspace_));
   connect(&cursor, &Cursor::selectionChanged, details, [this, details] {
     if (!std::holds_alternative<std::monostate>(workspace_.cursor.selection())) {
       details->raise();
@@ -300,6 +324,14 @@ void MainWindow::addViewMenu() {
 
 void MainWindow::addHelpMenu() {
   QMenu* menu = menuBar()->addMenu(tr("&Help"));
+  QAction* tour = menu->addAction(tr("Guided &Tour"), Qt::Key_F2, this, [this] { tour_->goTo(0); });
+  tour->setObjectName("startTour");
+  const auto offerTour = [this, tour] { tour->setEnabled(workspace_.controller.hasCatalog()); };
+  connect(&workspace_.controller, &Controller::settingsChanged, tour, offerTour);
+  offerTour();
+  auto* button = new QToolButton;
+  button->setDefaultAction(tour);
+  menuBar()->setCornerWidget(button);
   menu->addAction(tr("&Mouse and Keys"), Qt::Key_F1, this,
                   [this] { QMessageBox::about(this, tr("In the timeline"), timelineHelp); });
   menu->addAction(tr("&About"), this, [this] {

@@ -12,6 +12,7 @@ class ResultRoom;
 class ResultView;
 class RunBar;
 class TimelineView;
+class Tour;
 
 /// The theme that the user last chose; until then, the desktop's.
 bool prefersDarkTheme();
@@ -25,6 +26,8 @@ class MainWindow : public QMainWindow {
 
   [[nodiscard]] TimelineView& timeline() const { return *timeline_; }
   [[nodiscard]] ResultView& result() const { return *result_; }
+
+  [[nodiscard]] Tour& tour() const { return *tour_; }
 
   void restoreLayout();
   void resetLayout();
@@ -48,6 +51,7 @@ class MainWindow : public QMainWindow {
   Workspace& workspace_;
   QMainWindow* views_;  // a window of its own, so that banners run across all docks
   FileCommands* files_;
+  Tour* tour_;
   RunBar* runBar_;
   Messages* messages_;
   TimelineView* timeline_;

@@ -8,6 +8,7 @@
 #include "ui/result/result_view.hpp"
 #include "ui/timeline/timeline_canvas.hpp"
 #include "ui/timeline/timeline_view.hpp"
+#include "ui/tour/tour.hpp"
 #include "ui/window/file_commands.hpp"
 
 namespace cagtp::ui {
@@ -83,6 +84,10 @@ void Startup::checkExperiment() {
 
 void Startup::proceed() {
   if (ended_ || opening_ || !workspace_.controller.isSettled() || workspace_.files.isWriting()) {
+    return;
+  }
+  if (const int stop = std::exchange(options_.tourStop, 0); stop > 0 && status_ == 0) {
+    window_.tour().goTo(stop - 1);
     return;
   }
   if (std::exchange(options_.run, false) && status_ == 0) {

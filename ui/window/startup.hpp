@@ -16,6 +16,7 @@ struct StartupOptions {
   QString save;
   std::optional<std::pair<trace::Time, trace::Time>> zoom;
   std::optional<trace::Time> playhead;
+  int tourStop = 0;  // from 1
 
   /// Whether the program ends by itself once it has written its files.
   [[nodiscard]] bool unattended() const { return !screenshot.isEmpty() || !save.isEmpty(); }

@@ -13,7 +13,8 @@ namespace {
 /// A spreadsheet runs a cell that begins like a formula, even in quotes, unless an apostrophe
 /// leads.
 std::string text_cell(std::string_view text) {
-  std::string safe = text.find_first_of("=+-@\t\r") == 0 ? "'" : "";
+  const std::size_t sign = text.find_first_of("=+-@\t\r");
+  std::string safe = sign != text.npos && sign == text.find_first_not_of(' ') ? "'" : "";
   safe += text;
   std::string cell(2 * safe.size() + 2, '\0');
   cell.resize(csv_write(cell.data(), cell.size(), safe.data(), safe.size()));
