@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(cagtp VERSION 0.1.0 DESCRIPTION "A CPU-assisted GPU thread pool and its profiler"
+project(cagtp VERSION 0.2.0 DESCRIPTION "A CPU-assisted GPU thread pool and its profiler"
         LANGUAGES C CXX)
 
 # As another project's dependency, only the pool library is built.
@@ -40,6 +40,9 @@ endif()
 
 if(CAGTP_INSTALL)
   include(cmake/Install.cmake)
+  if(PROJECT_IS_TOP_LEVEL AND CAGTP_PROGRAMS)
+    include(cmake/Package.cmake)
+  endif()
 endif()
 
 if(CAGTP_TESTS)

@@ -18,9 +18,9 @@ install(CODE "
 configure_package_config_file(${CMAKE_CURRENT_LIST_DIR}/cagtp-config.cmake.in
   ${PROJECT_BINARY_DIR}/package/cagtp-config.cmake
   INSTALL_DESTINATION ${package_folder} NO_SET_AND_CHECK_MACRO)
-# Before 1.0, a new minor version may change the API.
+# A program that was written against one release builds against every later one.
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/package/cagtp-config-version.cmake
-  COMPATIBILITY SameMinorVersion)
+  COMPATIBILITY AnyNewerVersion)
 install(FILES
   ${PROJECT_BINARY_DIR}/package/cagtp-config.cmake
   ${PROJECT_BINARY_DIR}/package/cagtp-config-version.cmake
@@ -33,4 +33,7 @@ if(TARGET cagtp)
   # The toolkit's shared libraries are seldom on the loader's path.
   set_target_properties(cagtp PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS cagtp RUNTIME COMPONENT programs OPTIONAL)
+  install(FILES README.md resources/desktop/copyright
+          DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/cagtp COMPONENT programs)
+  install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/cagtp COMPONENT programs)
 endif()

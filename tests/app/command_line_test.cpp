@@ -170,6 +170,7 @@ TEST_F(CommandLine, BenchGivesSecondsByCaseAndMode) {
 TEST_F(CommandLine, BadUsageOrInputExitsWith2AndNamesTheCause) {
   write_bytes(file("text.mat"), "not a matrix");
   write_bytes(file("old.cagtp"), "kept");
+  write_bytes(file("raw.hdr"), "ENVI\n");
   data::write_class_map(file("tiny.npy"), {2, 2, {1, 2, 3, 4}});
   for (const auto& [words, cause] : std::vector<std::pair<Words, std::string>>{
            {{}, "Subcommands"},
@@ -187,6 +188,9 @@ TEST_F(CommandLine, BadUsageOrInputExitsWith2AndNamesTheCause) {
            {{"run", "kmeans", "--input", file("tiny.npy"), "--output", file("tiny.npy")},
             "an input"},
            {{"run", "kmeans", "--output", file("map.doc")}, ".npy"},
+           {{"run", "kmeans", "--input", file("raw.dat"), "--output", file("raw.img")},
+            "raw.hdr is an input"},
+           {{"run", "chain", "--split", file("tiny.npy")}, "no use for --split"},
            {{"bench", "dispatch", "--set", "tasks=5"}, "no parameter 'tasks'"},
            {{"stats", file("text.mat")}, "text.mat"}}) {
     const Result result = cagtp(words);
@@ -194,6 +198,28 @@ TEST_F(CommandLine, BadUsageOrInputExitsWith2AndNamesTheCause) {
     EXPECT_NE(result.err.find(cause), std::string::npos) << result.err;
   }
   EXPECT_EQ(read_bytes(file("old.cagtp")), "kept");
+}
+
+TEST_F(CommandLine, TableIsReadScoredAndSaved) {
+  write_bytes(file("train.csv"), "Pets\nkind;x;y\ncat;0;0,5\ncat;0,5;0\ndog;4;4,5\ndog;4,5;4\n");
+  write_bytes(file("test.csv"), "y,x,kind\n4,4,dog\n0,0,cat\n0,0.5,dog\n");
+  const Json table = json({"inspect", file("train.csv")});
+  EXPECT_EQ(table["kind"], "table");
+  EXPECT_EQ(table["shape"], (Json{4, 2}));
+  EXPECT_EQ(table["sum"], 18);
+
+  const Result run =
+      cagtp({"run", "svm", "--device", "cpu:2", "--mode", "grid", "--repeats", "1", "--input",
+             file("train.csv"), "--test", file("test.csv"), "--set", "label=kind", "--output",
+             file("a.model"), "--output", file("a.csv"), "--json"});
+  ASSERT_EQ(run.status, 0) << run.err;
+  EXPECT_NE(run.err.find("Row 1 was passed over"), std::string::npos) << run.err;
+  const Json result = Json::parse(run.out);
+  EXPECT_DOUBLE_EQ(result["runs"][0]["metrics"]["accuracy"].get<double>(), 2.0 / 3);
+  EXPECT_TRUE(result["tables"].contains("Accuracy by class"));
+  EXPECT_EQ(result["heat_maps"]["Confusion matrix"]["values"], (Json{1, 0, 1, 1}));
+  EXPECT_NE(read_bytes(file("a.model")), "");
+  EXPECT_NE(read_bytes(file("a.csv")).find("dog"), std::string::npos);
 }
 
 TEST_F(CommandLine, ServeAnswersABadLineAndEndsWithItsInput) {

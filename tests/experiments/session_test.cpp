@@ -1,6 +1,7 @@
 #include "engine/experiments/session.hpp"
 
 #include "tests/pool/fixture.hpp"
+#include "tests/support/files.hpp"
 
 namespace cagtp::test {
 namespace {
@@ -102,6 +103,47 @@ TEST_F(Serving, BadFileIsNamedAndTheSceneStillAnswers) {
   EXPECT_EQ(spectrum[1], 3995);  // as SciPy reads that pixel
   EXPECT_EQ(done(ask(Verb::region, {.experiment = "kmeans"}, {145, 0, 1, 1})).status,
             Outcome::bad_input);
+}
+
+TEST_F(Serving, PixelIsShownBesideItsClassAndBandsAreChosen) {
+  const trace::Settings scene{.experiment = "kmeans"};
+  ASSERT_EQ(done(ask(Verb::region, scene, {0, 0, 1, 1})).status, Outcome::ok);
+  EXPECT_EQ(events_.of<trace::Plot>().at(0).series.at(1).name, "mean of Corn-mintill");
+  EXPECT_NE(events_.of<trace::Plot>().at(0).note.find("830 pixels"), std::string::npos);
+
+  session_.accept(
+      {.id = 8, .verb = Verb::picture, .settings = scene, .composite = {7, 7, 200, 0.25}});
+  ASSERT_EQ(done(8).status, Outcome::ok);
+  const trace::Image picture = events_.of<trace::Image>().at(0);
+  EXPECT_EQ(picture.caption, "Bands 7, 7 and 200");
+  const auto white = static_cast<double>(std::ranges::count(picture.pixels, 255));
+  EXPECT_NEAR(white / static_cast<double>(picture.pixels.size()), 0.25, 0.02);
+  session_.accept({.id = 9, .verb = Verb::picture, .settings = scene, .composite = {201}});
+  EXPECT_NE(done(9).message.find("1 to 200"), std::string::npos);
+}
+
+TEST_F(Serving, TableIsPreviewedAsItWasRead) {
+  const TemporaryFolder folder;
+  write_bytes(folder.path() / "a.csv", "x;y;kind\n1,5;2;cat\n3;4;dog\n");
+  ASSERT_EQ(
+      done(ask(Verb::preview, {.experiment = "svm", .input = folder.path() / "a.csv"})).status,
+      Outcome::ok);
+  EXPECT_EQ(events_.of<trace::Table>().at(0).rows.at(0),
+            (std::vector<std::string>{"cat", "1.5", "2"}));
+  EXPECT_EQ(events_.of<trace::Scatter>().at(0).x, (std::vector<double>{1.5, 3}));
+}
+
+TEST_F(Serving, ResultIsSavedAfterOneStep) {
+  const TemporaryFolder folder;
+  const auto save = [&] {
+    session_.accept({.id = ++requests_, .verb = Verb::save, .path = folder.path() / "map.npy"});
+    return done(requests_);
+  };
+  EXPECT_EQ(save().status, Outcome::bad_input);
+  ask(Verb::step,
+      {.experiment = "kmeans", .device = "cpu:2", .parameters = {{"k", "2"}, {"starts", "1"}}});
+  ASSERT_EQ(save().message, "");
+  EXPECT_EQ(data::read_scene(folder.path() / "map.npy").pixels(), 145 * 145);
 }
 
 }  // namespace

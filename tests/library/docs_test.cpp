@@ -43,6 +43,7 @@ TEST(QuadtreeExample, TracesEverySquareAndMarksAllButTheFirstAsSpawned) {
   const TemporaryFolder folder;
   const auto file = folder.path() / "quadtree.cagtp";
   const std::string command = "'" CAGTP_QUADTREE "' '" + file.string() + "'";
+  // NOLINTNEXTLINE(bugprone-command-processor): the command is made of the build's own paths
   ASSERT_EQ(std::system(command.c_str()), 0);
 
   trace::RunBegin begin;

@@ -1,0 +1,21 @@
+# `cpack` in the build folder makes one .deb of everything that is installed.
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_NAME cagtp-studio)
+set(CPACK_PACKAGE_CONTACT "The CAGTP Studio contributors")
+set(CPACK_PACKAGE_DESCRIPTION
+    "One resident kernel runs many small tasks. The window shows them live, SM by SM,
+beside CUPTI's kernels and copies. The package also holds the cagtp command and
+the pool library.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+
+# The CUDA runtime is linked statically, and the driver and the toolkit's libraries are loaded when
+# they are needed, so the package installs on a machine without them.
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libfmt-dev, libzstd-dev, yosys")
+if(TARGET cagtp-studio)
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "fonts-dejavu-core, qt6-qpa-plugins")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "openssh-client, qt6-wayland, shared-mime-info")
+endif()
+include(CPack)
