@@ -303,17 +303,16 @@ void Session::pass(const trace::Settings& settings, Repeats repeats) {
     repeats = {.most = 1, .warm = lineup.timed.size() > 1};
   }
   // The standard run follows at once if it is known which; otherwise the times must say first.
-  std::string standard = lineup.against;
-  if (standard.empty() &&
-      std::ranges::all_of(lineup.timed, [&](auto& m) { return trial.timed(m); })) {
-    standard = opponent();
-  }
-  if (!standard.empty()) {
-    trace(standard);
+  // A library's first call loads its kernels, which would dwarf the rest of the timeline.
+  const auto standard = [&] { return lineup.against.empty() ? opponent() : lineup.against; };
+  const bool at_once = (!lineup.against.empty() && lineup.against != library_mode) ||
+                       std::ranges::all_of(lineup.timed, [&](auto& m) { return trial.timed(m); });
+  if (at_once && !standard().empty()) {
+    trace(standard());
   }
   trial.measure(lineup.timed, repeats);
-  if (const std::string fastest = standard.empty() ? opponent() : ""; !fastest.empty()) {
-    trace(fastest);
+  if (!at_once && !standard().empty()) {
+    trace(standard());
   }
   sink_.send(comparison());
 }

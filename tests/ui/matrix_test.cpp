@@ -273,8 +273,9 @@ class MatrixTest : public QObject {
       studio_->controller.setAgainst("library");
       studio_->controller.setExperiment(experiment.name);
       QCOMPARE(libraryItem().isEnabled(), !experiment.library.empty());
-      QCOMPARE(studio_->controller.settings().against,
-               experiment.library.empty() ? "fastest" : "library");
+      QCOMPARE(studio_->controller.settings().against, experiment.name == "classify" ? "none"
+                                                       : experiment.library.empty()  ? "fastest"
+                                                                                     : "library");
     }
   }
 

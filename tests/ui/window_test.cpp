@@ -231,7 +231,8 @@ class WindowTest : public QObject {
   void aGroupOfDevicesGetsLanesForEach() {
     auto& devices = studio_->find<QComboBox>("device");
     devices.setFocus();
-    answer([&] { QTest::keyClick(&devices, Qt::Key_End); }, "cpu:1, cpu:1");
+    devices.setCurrentIndex(devices.findText("Several devices…") - 1);
+    answer([&] { QTest::keyClick(&devices, Qt::Key_Down); }, "cpu:1, cpu:1");
     QCOMPARE(devices.currentText(), "cpu:1,cpu:1");
     studio_->controller.setExperiment("dispatch");
     type("tasks", "500");

@@ -288,6 +288,10 @@ QDockWidget* MainWindow::addDock(const char* name, const QString& title, QWidget
   dock->setTitleBarWidget(titleBar(dock));
   dock->setWidget(view);
   views_->addDockWidget(Qt::LeftDockWidgetArea, dock);
+  // Until they are arranged they share one place, or their heights together would size the window.
+  if (!docks_.empty()) {
+    views_->tabifyDockWidget(docks_.first(), dock);
+  }
   docks_[name] = dock;
   return dock;
 }

@@ -143,7 +143,7 @@ class GpuMemory final : public CachedMemory {
     std::size_t free = 0;
     std::size_t total = 0;
     cudaMemGetInfo(&free, &total);
-    return fmt::format("cuda:{} cannot hold another {}: {} of its {} are free.", ordinal_,
+    return fmt::format("cuda:{} has no memory for another {}: {} of its {} are free.", ordinal_,
                        units::bytes(bytes), units::bytes(free), units::bytes(total));
   }
 
