@@ -46,7 +46,7 @@ if(CAGTP_GDAL AND CAGTP_GDAL_INCLUDE AND CAGTP_GDAL_LIBRARY)
   set(gdal_sources detail/gdal.cpp detail/raster_reader.cpp detail/raster_writer.cpp)
   target_sources(cagtp_data PRIVATE ${gdal_sources})
   set_source_files_properties(${gdal_sources} PROPERTIES
-    COMPILE_OPTIONS -isystem${CAGTP_GDAL_INCLUDE}
+    COMPILE_OPTIONS "-isystem;${CAGTP_GDAL_INCLUDE}"
     COMPILE_DEFINITIONS CAGTP_GDAL_LIBRARY="${gdal_file}")
   target_link_libraries(cagtp_data PRIVATE ${CMAKE_DL_LIBS})
   set_property(TARGET cagtp_data PROPERTY HAS_GDAL ON)

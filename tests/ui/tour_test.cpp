@@ -121,17 +121,17 @@ class TourTest : public QObject {
          {"experiments", "parameters", "occupancy", "result", "comparison", "details", "device"}) {
       auto* dock = new QDockWidget;
       dock->setObjectName(name + "Dock");
-      earlier.addDockWidget(
-          name == "experiments" ? Qt::BottomDockWidgetArea : Qt::RightDockWidgetArea, dock);
+      earlier.addDockWidget(name == "details" ? Qt::BottomDockWidgetArea : Qt::RightDockWidgetArea,
+                            dock);
     }
     earlier.show();
     QSettings{}.setValue("window/docks", earlier.saveState(1));
     earlier.close();
     studio_->openWindow();
-    auto& experiments = studio_->find<QDockWidget>("experimentsDock");
-    const auto* views = qobject_cast<QMainWindow*>(experiments.parentWidget());
-    QCOMPARE(views->dockWidgetArea(&experiments), Qt::BottomDockWidgetArea);
-    QCOMPARE(views->tabifiedDockWidgets(&experiments), {&studio_->find<QDockWidget>("runsDock")});
+    auto& details = studio_->find<QDockWidget>("detailsDock");
+    const auto* views = qobject_cast<QMainWindow*>(details.parentWidget());
+    QCOMPARE(views->dockWidgetArea(&details), Qt::BottomDockWidgetArea);
+    QCOMPARE(views->tabifiedDockWidgets(&details), {&studio_->find<QDockWidget>("runsDock")});
   }
 
   void commandLineKeepsAnOddPathAsData() {

@@ -163,8 +163,7 @@ void MainWindow::restoreLayout() {
   // The first layouts lack two views, which join the ones that they share a place with by default.
   if (!arranged_ && views_->restoreState(settings.value(docksKey).toByteArray(), 1)) {
     arranged_ = true;
-    for (const auto& [known, added] :
-         {std::pair{"experiments", "runs"}, {"comparison", "answers"}}) {
+    for (const auto& [known, added] : {std::pair{"details", "runs"}, {"comparison", "answers"}}) {
       views_->tabifyDockWidget(docks_[known], docks_[added]);
       docks_[known]->raise();
     }
@@ -186,14 +185,14 @@ void MainWindow::resetLayout() {
     }
     return placed;
   };
-  const auto left = place(Qt::LeftDockWidgetArea, {"experiments", "parameters", "runs"});
-  views_->tabifyDockWidget(left[0], left[2]);
-  left[0]->raise();
+  const auto left = place(Qt::LeftDockWidgetArea, {"experiments", "parameters"});
   const auto top = place(Qt::TopDockWidgetArea, {"occupancy", "result"});
-  const auto right = place(Qt::RightDockWidgetArea, {"comparison", "details", "device", "answers"});
+  const auto right =
+      place(Qt::RightDockWidgetArea, {"comparison", "details", "device", "answers", "runs"});
   views_->tabifyDockWidget(right[0], right[3]);
   right[0]->raise();
   views_->tabifyDockWidget(right[1], right[2]);
+  views_->tabifyDockWidget(right[1], right[4]);
   right[1]->raise();
 
   const int em = fontMetrics().height();

@@ -34,7 +34,8 @@ std::string tidied(const fs::path& header) {
   Lines lines(header);
   std::string text;
   for (std::size_t bytes = 0; const auto line = lines.next();) {
-    if ((bytes += line->size() + 1) > most_bytes) {
+    bytes += line->size() + 1;
+    if (bytes > most_bytes) {
       refuse(header, "is longer than 4 MiB, the limit for a header. Check that it is one.");
     }
     const std::string kept = plain_spaces(trim(*line));

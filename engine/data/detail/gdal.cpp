@@ -60,6 +60,7 @@ GdalMessages::GdalMessages() {
   GDAL(CPLPushErrorHandlerEx)(keep, &failure_);
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the constructor has loaded the library already.
 GdalMessages::~GdalMessages() { GDAL(CPLPopErrorHandler)(); }
 
 void CloseDataset::operator()(GDALDatasetH dataset) const { GDAL(GDALClose)(dataset); }

@@ -144,7 +144,7 @@ std::string choose_array(const fs::path& path, GDALDatasetH container,
     const auto field = [&](const char* name) {
       return item(container, fmt::format("SUBDATASET_{}_{}", number, name).c_str(), "SUBDATASETS");
     };
-    const std::string name = field("NAME");
+    std::string name = field("NAME");
     if (name.empty()) {
       break;
     }

@@ -36,7 +36,7 @@ std::optional<std::size_t> find_label(const fs::path& path, std::string_view lab
   }
   if (const auto exact = std::ranges::find(names, trim(label)); exact != names.end()) {
     // A header of 0, 1, 2 must not turn position 2 into the third column unseen.
-    if (!parse<int>(wanted) || *parse<int>(wanted) > std::ssize(names)) {
+    if (const auto position = parse<int>(wanted); !position || *position > std::ssize(names)) {
       return exact - names.begin();
     }
   }

@@ -44,7 +44,8 @@ void Summary::add_block(std::span<const TaskRecord> tasks) {
     to = std::max(to, task.ended);
   }
   const auto wanted = static_cast<Time>(tasks.size() * most_bins / block);
-  int shift = std::bit_width(static_cast<std::uint64_t>(detail::elapsed(from, to) / wanted));
+  int shift = static_cast<int>(
+      std::bit_width(static_cast<std::uint64_t>(detail::elapsed(from, to) / wanted)));
   if (shift > coarsest_shift) {
     return;
   }
