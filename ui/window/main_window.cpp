@@ -165,6 +165,7 @@ void MainWindow::restoreLayout() {
     arranged_ = true;
     for (const auto& [known, added] : {std::pair{"details", "runs"}, {"comparison", "answers"}}) {
       views_->tabifyDockWidget(docks_[known], docks_[added]);
+      docks_[added]->setVisible(!docks_[known]->isHidden());
       docks_[known]->raise();
     }
   }
@@ -287,10 +288,7 @@ QDockWidget* MainWindow::addDock(const char* name, const QString& title, QWidget
   dock->setTitleBarWidget(titleBar(dock));
   dock->setWidget(view);
   views_->addDockWidget(Qt::LeftDockWidgetArea, dock);
-  // Until they are arranged they share one place, or their heights together would size the window.
-  if (!docks_.empty()) {
-    views_->tabifyDockWidget(docks_.first(), dock);
-  }
+  dock->hide();  // until they are arranged, their heights together would size the window
   docks_[name] = dock;
   return dock;
 }

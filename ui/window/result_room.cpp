@@ -62,7 +62,9 @@ void ResultRoom::showEnlarged(bool enlarged) {
   QDockWidget* result = docks_["result"];
   QDockWidget* parameters = docks_["parameters"];
   // With no timeline between them, Qt would share the width that is freed among the docks.
-  parameters->setMaximumWidth(enlarged ? parameters->width() : QWIDGETSIZE_MAX);
+  for (QDockWidget* side : {parameters, docks_["experiments"]}) {
+    side->setMaximumWidth(enlarged ? side->width() : QWIDGETSIZE_MAX);
+  }
   if (!enlarged) {
     views_.centralWidget()->show();
     views_.restoreState(beforeEnlarging_);
