@@ -244,7 +244,8 @@ TEST(PublicTraces, GiveWhatPythonFound) {
     }
     EXPECT_EQ(overlapping, expected["kernels_overlapping_earlier_on_track"]);
     if (!kernels.empty()) {
-      EXPECT_EQ(std::to_string(kernels.front().started), expected["first_kernel_ts_ns"]);
+      EXPECT_EQ(std::to_string(kernels.front().started),
+                expected["first_kernel_ts_ns"].get<std::string>());
     }
   }
 }

@@ -60,24 +60,19 @@ void ResultRoom::restore() {
 void ResultRoom::showEnlarged(bool enlarged) {
   views_.layout()->activate();
   QDockWidget* result = docks_["result"];
-  QDockWidget* parameters = docks_["parameters"];
-  // With no timeline between them, Qt would share the width that is freed among the docks.
-  for (QDockWidget* side : {parameters, docks_["experiments"]}) {
-    side->setMaximumWidth(enlarged ? side->width() : QWIDGETSIZE_MAX);
-  }
+  // Were the timeline hidden, Qt would give its column's width to the docks at the side.
+  views_.centralWidget()->setMaximumHeight(enlarged ? 0 : QWIDGETSIZE_MAX);
   if (!enlarged) {
-    views_.centralWidget()->show();
     views_.restoreState(beforeEnlarging_);
     followExperiment();
     return;
   }
   beforeEnlarging_ = views_.saveState();
   for (QDockWidget* dock : docks_) {
-    if (dock != result && dock != parameters && dock != docks_["experiments"]) {
+    if (dock != result && dock != docks_["parameters"] && dock != docks_["experiments"]) {
       dock->hide();
     }
   }
-  views_.centralWidget()->hide();
   result->setFloating(false);
   result->show();
   result->raise();
