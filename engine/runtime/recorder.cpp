@@ -256,11 +256,12 @@ void Recorder::send_pile(trace::Time to) {
   }
 
   const auto rate = static_cast<double>(options_.records_per_second);
-  allowance_ = std::min(rate * burst_seconds,
-                        allowance_ + rate * 1e-9 * static_cast<double>(to - occupancy.from));
+  allowance_ =
+      std::min(rate * burst_seconds,
+               allowance_ + rate * 1e-9 * static_cast<double>(occupancy.to - occupancy.from));
   // Over the allowance, keep what started first, so that the gap is one interval for all lanes.
   trace::Time cut = INT64_MAX;
-  if (rate > 0 && static_cast<double>(pile.records) > allowance_) {
+  if (rate > 0 && static_cast<double>(pile.records) > std::max(0.0, allowance_)) {
     std::vector<trace::Time> starts;
     starts.reserve(pile.records);
     for (const auto& chunk : pile.chunks) {

@@ -53,6 +53,17 @@ TEST_P(TracedPool, FileCanBeReadWhileItGrows) {
   }
 }
 
+TEST(Recorder, RunThatEndedLongBeforeItIsFinishedKeepsItsRecords) {
+  Events events;
+  Recorder recorder{events, {.run = 4}, cpu(), {.records_per_second = 1000}};
+  recorder.begin();
+  recorder.mark_end();
+  std::this_thread::sleep_for(500ms);
+  recorder.add(std::vector<trace::TaskRecord>(3));
+  recorder.finish();
+  EXPECT_EQ(events.tasks().size(), 3);
+}
+
 TEST(Recorder, TotalsStayExactWhenRecordsAreLeftOut) {
   Events events;
   Recorder recorder{events, {.run = 4}, cpu(), {.records_per_second = 1000}};

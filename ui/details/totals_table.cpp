@@ -31,17 +31,21 @@ void addSpans(Table& table, const trace::RunIndex& run, std::optional<trace::Ran
   }
   std::erase_if(names, [](const Totals& totals) { return totals.count == 0; });
   std::ranges::stable_sort(names, std::greater{}, &Totals::busy);
-  table.rows.push_back({{modeText(run) + (names.empty() ? ", which has no tasks"
-                                          : kernels     ? ", by kernel"
-                                                        : ", by name")}});
+  table.rows.push_back({{modeText(run) + (names.empty()        ? ", which has no tasks"
+                                          : kernels            ? ", by kernel"
+                                          : run.begin().cycles ? ", in cycles"
+                                                               : ", by name")}});
+  const auto time = [&](trace::Time length) {
+    return run.begin().cycles ? countText(static_cast<std::uint64_t>(length))
+                              : durationText(run, length);
+  };
   for (const Totals& totals : std::span{names}.first(std::min(names.size(), mostListedNames))) {
-    table.rows.push_back(
-        {.cells = {text(trace::short_name(*totals.name)),
-                   countText(totals.count),
-                   durationText(run, totals.busy / static_cast<trace::Time>(totals.count)),
-                   {},
-                   durationText(run, totals.busy)},
-         .tip = text(trace::short_name(*totals.name, longestName))});
+    table.rows.push_back({.cells = {text(trace::short_name(*totals.name)),
+                                    countText(totals.count),
+                                    time(totals.busy / static_cast<trace::Time>(totals.count)),
+                                    {},
+                                    time(totals.busy)},
+                          .tip = text(trace::short_name(*totals.name, longestName))});
   }
   if (names.size() > mostListedNames) {
     table.rows.push_back({{"and " + countText(names.size() - mostListedNames) + " more"}});

@@ -92,7 +92,7 @@ class RasterSource final : public Source {
     GDAL(GDALSetCacheMax64)(static_cast<GIntBig>(cache_bytes_));
     const std::size_t bands = numbers.empty() ? bands_ : numbers.size();
     const auto columns = static_cast<int>(columns_);
-    const auto pixel = static_cast<GSpacing>(bands * sizeof(Value));
+    const auto pixel = static_cast<GSpacing>(bands) * GSpacing{sizeof(Value)};
     if (GDAL(GDALDatasetRasterIOEx)(
             dataset_.get(), GF_Read, 0, static_cast<int>(row), columns, 1, values, columns, 1,
             sizeof(Value) == 4 ? GDT_Float32 : GDT_Float64, static_cast<int>(bands),

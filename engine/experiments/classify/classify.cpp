@@ -263,7 +263,7 @@ std::vector<ParameterInfo> parameters() {
       {learning::scale_parameter("standard"),
        text_parameter("drop-bands", "Drop bands",
                       "Bands to leave out, counted from 1, like 104-108, 150-163, 220."),
-       integer_parameter("components", "PCA components", 0, {0, networks::max_bands},
+       integer_parameter("components", "Components", 0, {0, networks::max_bands},
                          "How many principal components replace the bands. 0 keeps the bands."),
        text_parameter("compare", "Compare",
                       "Choices to compare first, by accuracy and time: preprocessing, or a list "
