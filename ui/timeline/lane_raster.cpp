@@ -114,7 +114,7 @@ class LinePainter {
           const auto tasks = lane.tasks.items().subspan(first, end - first);
           const int width =
               frame_.partOf(tasks.back().ended) - frame_.partOf(tasks.front().started);
-          if (std::ssize(tasks) > 8 * (width / parts + 4)) {
+          if (std::ssize(tasks) > std::ptrdiff_t{8} * (width / parts + 4)) {
             return addSampled(lane.tasks, first, end);
           }
           for (const trace::TaskRecord& task : tasks) {

@@ -26,8 +26,10 @@ std::vector<double> spanCover(const trace::RunIndex& run, trace::Time until, int
     for (const trace::Lane<trace::Span>& row : rows) {
       row.sample({run.origin(), run.origin() + until, parts}, [&](const trace::Slice& slice) {
         const double right = std::min<double>(slice.left + slice.busy, parts);
-        for (double x = std::max(slice.left, 0.0); x < right; x = std::floor(x) + 1) {
-          cover[static_cast<std::size_t>(x)] += std::min(right, std::floor(x) + 1) - x;
+        const double left = std::clamp<double>(slice.left, 0, parts);
+        for (auto x = static_cast<int>(left); x < right; ++x) {
+          cover[static_cast<std::size_t>(x)] +=
+              std::min(right, x + 1.0) - std::max<double>(left, x);
         }
       });
     }
