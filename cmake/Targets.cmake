@@ -1,3 +1,10 @@
+# Without a toolkit a .cu file is plain C++, and its tasks have their CPU bodies only.
+function(cagtp_compile_cu_as_cxx target)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "\\.cu$")
+  set_source_files_properties(${sources} PROPERTIES LANGUAGE CXX)
+endfunction()
+
 # The project's include root and warnings, for any target.
 function(cagtp_configure target)
   target_include_directories(${target} PUBLIC
@@ -15,11 +22,9 @@ function(cagtp_configure target)
     "$<$<COMPILE_LANGUAGE:CXX>:${warnings};-Wpedantic>"
     "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${joined}>")
 
-  # Without a toolkit a .cu file is plain C++, and its tasks have their CPU bodies only.
+  # Deferred to the end of the target's folder, since its subfolders may still add sources.
   if(NOT CAGTP_HAS_CUDA)
-    get_target_property(sources ${target} SOURCES)
-    list(FILTER sources INCLUDE REGEX "\\.cu$")
-    set_source_files_properties(${sources} PROPERTIES LANGUAGE CXX)
+    cmake_language(EVAL CODE "cmake_language(DEFER CALL cagtp_compile_cu_as_cxx ${target})")
   endif()
 endfunction()
 

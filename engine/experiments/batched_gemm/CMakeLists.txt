@@ -1,4 +1,1 @@
 target_sources(cagtp_experiments PRIVATE batched_gemm.cpp tasks.cu)
-if(NOT CAGTP_HAS_CUDA)
-  set_source_files_properties(tasks.cu TARGET_DIRECTORY cagtp_experiments PROPERTIES LANGUAGE CXX)
-endif()

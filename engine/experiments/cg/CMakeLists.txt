@@ -5,6 +5,4 @@ if(CAGTP_HAS_CUDA)
   target_sources(cagtp_experiments PRIVATE library_gpu.cu)
   set_source_files_properties(cg.cpp TARGET_DIRECTORY cagtp_experiments
     PROPERTIES COMPILE_DEFINITIONS CAGTP_HAS_CUDA)
-else()
-  set_source_files_properties(tasks.cu TARGET_DIRECTORY cagtp_experiments PROPERTIES LANGUAGE CXX)
 endif()

@@ -7,6 +7,3 @@ target_link_libraries(cagtp_experiments PRIVATE nlohmann_json::nlohmann_json)
 # Every value of a scene passes through these loops.
 set_source_files_properties(preprocessing.cpp strip.cpp TARGET_DIRECTORY cagtp_experiments
   PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
-if(NOT CAGTP_HAS_CUDA)
-  set_source_files_properties(tasks.cu TARGET_DIRECTORY cagtp_experiments PROPERTIES LANGUAGE CXX)
-endif()

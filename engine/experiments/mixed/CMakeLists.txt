@@ -6,6 +6,4 @@ if(CAGTP_HAS_CUDA)
   target_sources(cagtp_experiments PRIVATE library_gpu.cu spmm.cpp)
   set_source_files_properties(mixed.cpp TARGET_DIRECTORY cagtp_experiments
     PROPERTIES COMPILE_DEFINITIONS CAGTP_HAS_CUDA)
-else()
-  set_source_files_properties(tasks.cu TARGET_DIRECTORY cagtp_experiments PROPERTIES LANGUAGE CXX)
 endif()
