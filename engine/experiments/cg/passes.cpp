@@ -4,6 +4,7 @@
 #include <cmath>
 #include <span>
 
+#include "engine/experiments/divide_up.hpp"
 #include "engine/experiments/sparse/matrices.hpp"
 
 namespace cagtp::experiments::conjugate {
@@ -13,10 +14,6 @@ using kernels::cg::Control;
 using kernels::cg::Own;
 using kernels::cg::Row;
 using kernels::cg::Sums;
-
-constexpr std::size_t divide_up(std::size_t value, std::size_t unit) {
-  return (value + unit - 1) / unit;
-}
 
 /// Writes `parts` where `pointer` lies in `buffer`.
 template <class Part>

@@ -4,15 +4,13 @@
 #include <array>
 #include <cmath>
 
+#include "engine/experiments/divide_up.hpp"
+
 namespace cagtp::experiments {
 namespace {
 
 using kernels::kmeans::Assign;
 using kernels::kmeans::Update;
-
-constexpr std::size_t divide_up(std::size_t value, std::size_t unit) {
-  return (value + unit - 1) / unit;
-}
 
 /// Whole tiles: about a task a SM on a GPU, and several a worker on a CPU, whose cores differ in
 /// what else they have to do. The cap keeps a task short and its FP32 sums accurate.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/experiments/divide_up.hpp"
 #include "kernels/learn/distance.hpp"
 #include "kernels/learn/sketch.hpp"
 
@@ -12,10 +13,6 @@ using namespace kernels::neighbours;
 
 /// Between pieces the run can be stopped and shown, and the device waits for the CPU.
 constexpr std::uint64_t waves_a_piece = 64;
-
-constexpr std::size_t divide_up(std::size_t value, std::size_t unit) {
-  return (value + unit - 1) / unit;
-}
 
 }  // namespace
 
