@@ -50,7 +50,7 @@ HostsDialog::HostsDialog(QWidget* parent)
   column->addWidget(
       plainLabel(tr("The window starts cagtp serve behind a command, such as\n\n"
                     "    ssh gpu-box\n    srun --gpus=1\n    ssh cluster srun "
-                    "--unbuffered --gpus=1\n\n"
+                    "--gpus=1\n\n"
                     "It opens no port and keeps no password, so ssh needs a key or an agent."),
                  "muted"));
   column->addWidget(table_, 1);
