@@ -1,6 +1,5 @@
 #include "app/received_files.hpp"
 
-#include <cstdlib>
 #include <fstream>
 
 #include <fmt/core.h>
@@ -9,16 +8,8 @@
 #include "engine/trace/link.hpp"
 
 namespace cagtp::app {
-namespace {
 
-bool is_plain_name(std::string_view name) {
-  return !name.empty() && name != "." && name != ".." &&
-         name.find_first_of(std::string_view{"/\0", 2}) == std::string_view::npos;
-}
-
-[[noreturn]] void throw_errno() { throw std::system_error{errno, std::generic_category()}; }
-
-}  // namespace
+using trace::link::is_plain_name;
 
 void ReceivedFiles::append(std::uint64_t folder, const std::string& name, std::string_view bytes) {
   const std::lock_guard lock{mutex_};
@@ -32,26 +23,26 @@ void ReceivedFiles::append(std::uint64_t folder, const std::string& name, std::s
     return;
   }
   try {
-    if (root_.empty()) {
-      std::string pattern = std::filesystem::temp_directory_path() / "cagtp-sent-XXXXXX";
-      if (mkdtemp(pattern.data()) == nullptr) {
-        throw_errno();
-      }
-      root_ = pattern;
+    if (!root_) {
+      root_.emplace("sent");
     }
-    std::filesystem::create_directory(root_ / number);
-    std::ofstream file{root_ / number / name, std::ios::binary | std::ios::app};
-    if (!(file << bytes << std::flush)) {
-      throw_errno();
-    }
-  } catch (const std::system_error& error) {
+  } catch (const Error& error) {
+    problem = fmt::format("{} could not be stored on the host. {}", name, error.what());
+    return;
+  }
+  const std::filesystem::path place = root_->path() / number;
+  std::error_code error;
+  std::filesystem::create_directory(place, error);
+  if (std::ofstream file{place / name, std::ios::binary | std::ios::app};
+      !error && !(file << bytes << std::flush)) {
+    error.assign(errno, std::generic_category());
+  }
+  if (error) {
     problem = fmt::format(
         "{} could not be stored on the host: {}. Set TMPDIR there to a folder with room, or open a "
         "copy that is on the host.",
-        name, error.code().message());
-    if (std::error_code ignored; !root_.empty()) {
-      std::filesystem::remove_all(root_ / number, ignored);
-    }
+        name, error.message());
+    std::filesystem::remove_all(place, error);
   }
 }
 
@@ -65,10 +56,10 @@ void ReceivedFiles::resolve(std::string& path) const {
   if (folder == problems_.end() || !is_plain_name(rest.substr(slash + 1))) {
     throw InputError{fmt::format("No file {} has been sent.", rest)};
   }
-  if (!folder->second.empty()) {
+  if (!folder->second.empty() || !root_) {
     throw InputError{folder->second};
   }
-  path = root_ / rest;
+  path = root_->path() / rest;
 }
 
 void ReceivedFiles::resolve(trace::Settings& settings) {
@@ -84,9 +75,7 @@ void ReceivedFiles::resolve(trace::Settings& settings) {
 void ReceivedFiles::remove_all() {
   const std::lock_guard lock{mutex_};
   removed_ = true;
-  if (std::error_code ignored; !root_.empty()) {
-    std::filesystem::remove_all(root_, ignored);
-  }
+  root_.reset();
 }
 
 }  // namespace cagtp::app

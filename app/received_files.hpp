@@ -1,13 +1,14 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "engine/trace/catalog.hpp"
+#include "engine/trace/temporary_folder.hpp"
 
 namespace cagtp::app {
 
@@ -27,7 +28,7 @@ class ReceivedFiles {
   void resolve(std::string& path) const;
 
   std::mutex mutex_;
-  std::filesystem::path root_;
+  std::optional<TemporaryFolder> root_;
   std::map<std::string, std::string> problems_;  // by folder; empty for none
   bool removed_ = false;
 };

@@ -85,22 +85,12 @@ GdalName::GdalName(const fs::path& data, const std::optional<fs::path>& header)
   if (stored == text && header == header_of(data)) {
     return;
   }
-  std::string folder = fs::temp_directory_path() / "cagtp-envi-XXXXXX";
-  if (mkdtemp(folder.data()) == nullptr) {
-    return;
-  }
-  temporary_ = folder;
-  std::ofstream(temporary_ / "scene.hdr") << text;
+  const fs::path& folder = temporary_.emplace("envi").path();
+  std::ofstream(folder / "scene.hdr") << text;
   std::error_code ignored;
-  fs::create_symlink(path_, temporary_ / "scene", ignored);
-  fs::create_symlink(fs::path{path_} += ".aux.xml", temporary_ / "scene.aux.xml", ignored);
-  path_ = temporary_ / "scene";
-}
-
-GdalName::~GdalName() {
-  if (std::error_code ignored; !temporary_.empty()) {
-    fs::remove_all(temporary_, ignored);
-  }
+  fs::create_symlink(path_, folder / "scene", ignored);
+  fs::create_symlink(fs::path{path_} += ".aux.xml", folder / "scene.aux.xml", ignored);
+  path_ = folder / "scene";
 }
 
 }  // namespace cagtp::data::detail

@@ -4,6 +4,8 @@
 #include <optional>
 
 /// An ENVI scene is two files, and the user may pick either.
+#include "engine/trace/temporary_folder.hpp"
+
 namespace cagtp::data::detail {
 
 /// The file itself if it ends in .hdr, or the header beside a data file.
@@ -18,15 +20,12 @@ class GdalName {
  public:
   /// Throws InputError.
   GdalName(const std::filesystem::path& data, const std::optional<std::filesystem::path>& header);
-  GdalName(const GdalName&) = delete;
-  GdalName& operator=(const GdalName&) = delete;
-  ~GdalName();
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
  private:
   std::filesystem::path path_;
-  std::filesystem::path temporary_;
+  std::optional<TemporaryFolder> temporary_;
 };
 
 }  // namespace cagtp::data::detail

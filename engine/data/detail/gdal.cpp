@@ -1,36 +1,28 @@
 #include "engine/data/detail/gdal.hpp"
 
-#include <filesystem>
-
 #include <cpl_conv.h>
-#include <dlfcn.h>
 #include <fmt/core.h>
 
-#include "engine/trace/errors.hpp"
+#include "engine/trace/shared_library.hpp"
 
 namespace cagtp::data::detail {
 namespace {
 
-void* load() {
-  const std::filesystem::path path = CAGTP_GDAL_LIBRARY;
-  void* library = dlopen(path.c_str(), RTLD_LAZY);
-  library = library != nullptr ? library : dlopen(path.filename().c_str(), RTLD_LAZY);
-  if (library == nullptr) {
-    throw InputError{fmt::format(
-        "ENVI, GeoTIFF and other rasters need GDAL, which cannot be loaded: {}. Install it, or use "
-        "a MATLAB (.mat) or NumPy (.npy) file.",
-        dlerror())};
-  }
+using Library = cagtp::detail::SharedLibrary<InputError>;
+
+Library load() {
+  Library library{"GDAL", CAGTP_GDAL_LIBRARY,
+                  "ENVI, GeoTIFF and other rasters need it. Install it, or use a MATLAB (.mat) or "
+                  "NumPy (.npy) file."};
   // Formats that can name another dataset, such as VRT and WMS, could name one on the network.
   for (const char* driver :
        {"GTiff", "HFA", "PNG", "JPEG", "JP2OpenJPEG", "GIF", "BMP", "PNM", "AAIGrid", "netCDF",
         "HDF5", "HDF5Image", "HDF4", "HDF4Image", "LAN", "ENVI", "EHdr"}) {
-    if (void* add = dlsym(library, (std::string{"GDALRegister_"} + driver).c_str())) {
-      reinterpret_cast<void (*)()>(add)();
+    if (auto* add = library.try_find<void()>((std::string{"GDALRegister_"} + driver).c_str())) {
+      add();
     }
   }
-  const auto set =
-      reinterpret_cast<decltype(&CPLSetConfigOption)>(dlsym(library, "CPLSetConfigOption"));
+  auto* set = library.find<decltype(CPLSetConfigOption)>("CPLSetConfigOption");
   set("CPL_VSIL_CURL_ALLOWED_FILENAME", "none");
   // `open_raster` compares a raw file's size exactly, and names both sizes.
   set("RAW_CHECK_FILE_SIZE", "NO");
@@ -42,11 +34,8 @@ void* load() {
 }  // namespace
 
 void* gdal_symbol(const char* name) {
-  static void* const library = load();
-  if (void* symbol = dlsym(library, name)) {
-    return symbol;
-  }
-  throw InputError{fmt::format("This GDAL lacks {}. Install version 3 or later.", name)};
+  static const Library library = load();
+  return library.find<void>(name);
 }
 
 GdalMessages::GdalMessages() {

@@ -5,9 +5,9 @@
 
 #include <cublas_v2.h>
 #include <cusolverDn.h>
-#include <dlfcn.h>
 #include <fmt/core.h>
 
+#include "engine/experiments/cuda_library.hpp"
 #include "engine/experiments/dense/library.hpp"
 #include "engine/runtime/buffer.hpp"
 #include "engine/runtime/cuda/api.hpp"
@@ -15,49 +15,26 @@
 namespace cagtp::experiments::dense {
 namespace {
 
-/// Loaded at first use, so that the program starts at once, and also where they are missing.
-class SharedLibrary {
- public:
-  SharedLibrary(const char* name, int version) : file_{fmt::format("lib{}.so.{}", name, version)} {
-    for (const std::string& path : {CAGTP_CUDA_LIBRARIES "/" + file_, file_}) {
-      handle_ = handle_ != nullptr ? handle_ : dlopen(path.c_str(), RTLD_NOW);
+/// A function that calls the named one, and throws unless that reports success.
+template <class Function>
+auto checked(const detail::SharedLibrary<>& library, const char* name) {
+  return [function = library.find<Function>(name), name](auto... arguments) {
+    if (const auto status = static_cast<int>(function(arguments...)); status != 0) {
+      throw DeviceError{fmt::format("{} failed with status {}.", name, status)};
     }
-    if (handle_ == nullptr) {
-      throw Error{
-          fmt::format("The library mode cannot load {}: {}. Install it, or use other modes.", file_,
-                      dlerror())};
-    }
-  }
+  };
+}
 
-  /// A function that calls the named one, and throws unless that reports success.
-  template <class Function>
-  auto find(const char* name) const {
-    auto* function = reinterpret_cast<Function*>(dlsym(handle_, name));
-    if (function == nullptr) {
-      throw Error{fmt::format("{} has no {}. The library mode needs a newer CUDA.", file_, name)};
-    }
-    return [function, name](auto... arguments) {
-      if (const auto status = static_cast<int>(function(arguments...)); status != 0) {
-        throw DeviceError{fmt::format("{} failed with status {}.", name, status)};
-      }
-    };
-  }
-
- private:
-  std::string file_;
-  void* handle_ = nullptr;
-};
-
-const SharedLibrary& blas() {
-  static const SharedLibrary loaded{"cublas", CUBLAS_VER_MAJOR};
+const auto& blas() {
+  static const auto loaded = cuda_library("cublas", CUBLAS_VER_MAJOR);
   return loaded;
 }
-const SharedLibrary& solver() {
-  static const SharedLibrary loaded{"cusolver", CUSOLVER_VER_MAJOR};
+const auto& solver() {
+  static const auto loaded = cuda_library("cusolver", CUSOLVER_VER_MAJOR);
   return loaded;
 }
 
-#define CAGTP_FIND(library, function) library().find<decltype(function)>(#function)
+#define CAGTP_FIND(library, function) checked<decltype(function)>(library(), #function)
 
 /// The FP32 or the FP64 form of a routine.
 #define CAGTP_FIND_FOR(T, library, single, twice)                                        \

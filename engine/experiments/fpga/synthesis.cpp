@@ -13,32 +13,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "engine/trace/temporary_folder.hpp"
+
 namespace cagtp::experiments::fpga {
 
 /// All of kernels/fpga/, in a file that CMake writes.
 extern const char* const verilog;
 
 namespace {
-
-class ScratchFolder {
- public:
-  ScratchFolder() : path_{std::filesystem::temp_directory_path() / "cagtp-synth-XXXXXX"} {
-    if (mkdtemp(path_.data()) == nullptr) {
-      throw Error{fmt::format("The folder {} cannot be made: {}. Set TMPDIR to another place.",
-                              path_, std::generic_category().message(errno))};
-    }
-  }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
-  }
-  [[nodiscard]] const std::string& path() const { return path_; }
-
- private:
-  std::string path_;
-};
 
 /// Runs the script in the folder, with what it says going to the file `log` there.
 bool run_yosys(const std::string& folder, const std::string& script, const Interrupt& interrupt) {
@@ -130,8 +112,8 @@ Resources resources_of(const std::map<std::string, std::uint64_t>& cells) {
 }
 
 Resources synthesise(Width width, const Interrupt& interrupt) {
-  const ScratchFolder folder;
-  std::ofstream{folder.path() + "/design.v"} << verilog;
+  const TemporaryFolder folder{"synth"};
+  std::ofstream{folder.path() / "design.v"} << verilog;
   // The hierarchy is kept, so a module that is used a hundred times is synthesised once.
   const std::string script = fmt::format(
       "read_verilog -defer design.v; chparam -set FILTER_LANES {} -set DENSE_LANES {} "
@@ -139,11 +121,11 @@ Resources synthesise(Width width, const Interrupt& interrupt) {
       "synth_xilinx -family xc7 -top cube_cnn -noiopad; tee -o report stat",
       width.filter_lanes, width.dense_lanes);
   const bool ran = run_yosys(folder.path(), script, interrupt);
-  std::ifstream report{folder.path() + "/report"};
+  std::ifstream report{folder.path() / "report"};
   const auto cells = read_cells(report);
   if (!ran || cells.empty()) {
     std::ostringstream log;
-    log << std::ifstream{folder.path() + "/log"}.rdbuf();
+    log << std::ifstream{folder.path() / "log"}.rdbuf();
     throw Error{"Yosys gave no list of cells. " + log.str()};
   }
   return resources_of(cells);

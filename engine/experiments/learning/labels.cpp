@@ -5,25 +5,10 @@
 #include <fmt/core.h>
 
 #include "engine/data/table.hpp"
+#include "engine/trace/csv_cell.hpp"
 #include "engine/trace/output_file.hpp"
 
 namespace cagtp::experiments::learning {
-
-std::string csv_cell(std::string_view text) {
-  const bool negative_number =
-      text.size() > 1 && text[0] == '-' && text.find_first_not_of("0123456789.", 1) == text.npos;
-  const std::size_t sign = text.find_first_of("=+-@\t\r");
-  const bool computed =
-      sign != text.npos && sign == text.find_first_not_of(' ') && !negative_number;
-  if (!computed && text.find_first_of(",;\"\t\r\n") == text.npos) {
-    return std::string{text};
-  }
-  std::string cell = computed ? "\"'" : "\"";
-  for (const char letter : text) {
-    cell.append(letter == '"' ? 2 : 1, letter);
-  }
-  return cell + '"';
-}
 
 void write_text(const std::filesystem::path& path, std::string_view text) {
   OutputFile file{path};

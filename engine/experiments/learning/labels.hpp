@@ -10,9 +10,6 @@
 /// A cluster or a predicted class for each sample, as a file or a map.
 namespace cagtp::experiments::learning {
 
-/// Quoted where it must be. Text that a spreadsheet would compute gets an apostrophe in front.
-std::string csv_cell(std::string_view text);
-
 /// Writes the whole file or nothing.
 void write_text(const std::filesystem::path& path, std::string_view text);
 

@@ -7,6 +7,7 @@
 
 #include "engine/experiments/learning/labels.hpp"
 #include "engine/experiments/scene_preview.hpp"
+#include "engine/trace/csv_cell.hpp"
 #include "engine/trace/units.hpp"
 
 namespace cagtp::experiments::learning {

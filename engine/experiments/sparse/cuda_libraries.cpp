@@ -1,25 +1,14 @@
 #include "engine/experiments/sparse/cuda_libraries.hpp"
 
-#include <dlfcn.h>
 #include <fmt/core.h>
 
+#include "engine/experiments/cuda_library.hpp"
 #include "engine/trace/records.hpp"
 
 namespace cagtp::experiments::sparse {
 namespace {
 
 constexpr std::size_t blas_workspace_bytes = std::size_t{4} << 20U;
-
-void* open_library(const char* name, int version) {
-  const std::string file = fmt::format("lib{}.so.{}", name, version);
-  for (const std::string& path : {CAGTP_CUDA_LIBRARIES "/" + file, file}) {
-    if (void* library = dlopen(path.c_str(), RTLD_NOW)) {
-      return library;
-    }
-  }
-  throw Error{fmt::format("The library mode cannot load {}: {}. Install it, or use other modes.",
-                          file, dlerror())};
-}
 
 /// Never empty, because cuSPARSE refuses a null pointer.
 template <class To, class From>
@@ -40,13 +29,10 @@ DenseVector dense_vector(std::int64_t size, T* values) {
 }  // namespace
 
 void* library_function(std::string_view name) {
-  void* library = name.starts_with("cublas") ? open_library("cublas", CUBLAS_VER_MAJOR)
-                                             : open_library("cusparse", CUSPARSE_VER_MAJOR);
-  void* function = dlsym(library, std::string{name}.c_str());
-  if (function == nullptr) {
-    throw Error{fmt::format("There is no {} here. The library mode needs a newer CUDA.", name)};
-  }
-  return function;
+  const bool blas = name.starts_with("cublas");
+  return (blas ? cuda_library("cublas", CUBLAS_VER_MAJOR)
+               : cuda_library("cusparse", CUSPARSE_VER_MAJOR))
+      .find<void>(std::string{name}.c_str());
 }
 
 void Destroy::operator()(cublasHandle_t handle) const { CAGTP_LOADED(cublasDestroy)(handle); }

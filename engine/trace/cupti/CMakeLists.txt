@@ -12,8 +12,7 @@ if(CAGTP_HAS_CUDA AND CAGTP_CUPTI_INCLUDE AND CAGTP_CUPTI_LIBRARY)
   target_include_directories(cagtp_cupti_headers SYSTEM INTERFACE
     ${CAGTP_CUPTI_INCLUDE} ${CUDAToolkit_INCLUDE_DIRS})
   target_compile_definitions(cagtp_cupti PRIVATE
-    CAGTP_CUPTI_PATH="${CAGTP_CUPTI_LIBRARY}"
-    CAGTP_CUPTI_NAME="libcupti.so.${CUDAToolkit_VERSION_MAJOR}")
+    CAGTP_CUPTI_PATH="${CAGTP_CUPTI_LIBRARY}.${CUDAToolkit_VERSION_MAJOR}")
   target_link_libraries(cagtp_cupti PRIVATE
     fmt::fmt ${CMAKE_DL_LIBS} $<BUILD_INTERFACE:cagtp_cupti_headers>)
 else()

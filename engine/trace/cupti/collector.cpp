@@ -174,8 +174,8 @@ void CUPTIAPI take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::
 
 }  // namespace
 
-const SharedLibrary& cupti() {
-  static const SharedLibrary loaded{"CUPTI", CAGTP_CUPTI_NAME, CAGTP_CUPTI_PATH};
+const cagtp::detail::SharedLibrary<>& cupti() {
+  static const cagtp::detail::SharedLibrary<> loaded{"CUPTI", CAGTP_CUPTI_PATH};
   return loaded;
 }
 

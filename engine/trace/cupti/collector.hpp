@@ -8,12 +8,12 @@
 #include <cupti_callbacks.h>
 
 #include "engine/trace/cupti/capture.hpp"
-#include "engine/trace/cupti/library.hpp"
+#include "engine/trace/shared_library.hpp"
 
 /// CUPTI's activity records as spans, for our own runs and for recorded programs.
 namespace cagtp::trace::detail {
 
-const SharedLibrary& cupti();
+const cagtp::detail::SharedLibrary<>& cupti();
 #define CAGTP_CUPTI(name) ::cagtp::trace::detail::cupti().find<decltype(name)>(#name)
 
 /// Throws Error, saying why, if CUPTI is missing or another profiler holds it. `callback` is called

@@ -1,25 +1,14 @@
 #include <string>
 #include <unordered_map>
 
-#include <csv.h>
 #include <fmt/compile.h>
 
+#include "engine/trace/csv_cell.hpp"
 #include "engine/trace/export/arguments.hpp"
 #include "engine/trace/export/format.hpp"
 
 namespace cagtp::trace::detail {
 namespace {
-
-/// A spreadsheet runs a cell that begins like a formula, even in quotes, unless an apostrophe
-/// leads.
-std::string text_cell(std::string_view text) {
-  const std::size_t sign = text.find_first_of("=+-@\t\r");
-  std::string safe = sign != text.npos && sign == text.find_first_not_of(' ') ? "'" : "";
-  safe += text;
-  std::string cell(2 * safe.size() + 2, '\0');
-  cell.resize(csv_write(cell.data(), cell.size(), safe.data(), safe.size()));
-  return cell;
-}
 
 /// Starts are counted from the run's, since a spreadsheet keeps only 15 digits.
 class Csv final : public Format {
@@ -32,12 +21,12 @@ class Csv final : public Format {
 
   void add(const Process& process) override {
     cells_[process.id] =
-        fmt::format("{},{},{}", process.begin.run, text_cell(process.begin.experiment),
-                    text_cell(process.begin.mode));
+        fmt::format("{},{},{}", process.begin.run, quoted_csv_cell(process.begin.experiment),
+                    quoted_csv_cell(process.begin.mode));
   }
 
   void add(const Process& /*process*/, const Track& track) override {
-    cells_[track.id] = text_cell(track.name);
+    cells_[track.id] = quoted_csv_cell(track.name);
   }
 
   void add(const Process& process, int track, Name name, const TaskRecord& task) override {
@@ -70,7 +59,7 @@ class Csv final : public Format {
                  const auto& record, std::uint32_t lane) {
     const auto [entry, fresh] = names_.try_emplace(name.number);
     if (fresh) {
-      entry->second = text_cell(name.text);
+      entry->second = quoted_csv_cell(name.text);
     }
     const Time origin = process.begin.time;
     out_.flush_if_full();

@@ -4,13 +4,13 @@
 
 #include <cuda.h>
 
-#include "engine/trace/cupti/library.hpp"
+#include "engine/trace/shared_library.hpp"
 
 namespace cagtp::trace::detail {
 
 /// The driver is the program's to load, and a program that uses NVTX alone needs none.
-inline const SharedLibrary& driver() {
-  static const SharedLibrary loaded{"The CUDA driver", "libcuda.so.1", "libcuda.so.1"};
+inline const cagtp::detail::SharedLibrary<>& driver() {
+  static const cagtp::detail::SharedLibrary<> loaded{"The CUDA driver", "libcuda.so.1"};
   return loaded;
 }
 
