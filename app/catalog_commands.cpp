@@ -62,7 +62,7 @@ Json json_of(const experiments::Experiment& experiment) {
           {"takes_table", info.takes_table},
           {"takes_test", info.takes_test},
           {"takes_split", info.takes_split},
-          {"long_runs", experiment.long_runs},
+          {"long_runs", info.long_runs},
           {"outputs", outputs},
           {"parameters", parameters}};
 }

@@ -53,7 +53,7 @@ std::vector<trace::ModeInfo> chosen_modes(const std::vector<std::string>& names,
   }
   if (names.empty()) {
     std::erase_if(modes, [&](const auto& mode) {
-      return mode.name != "device-queue" && (mode.pool || choice.experiment->long_runs);
+      return mode.name != "device-queue" && (mode.pool || choice.experiment->info.long_runs);
     });
     return modes;
   }
@@ -246,7 +246,7 @@ int run_command(const RunArguments& arguments, const Selection& selection) {
   experiments::Repeats repeats;
   if (arguments.repeats > 0) {
     repeats = {arguments.repeats, arguments.repeats};
-  } else if (choice.experiment->long_runs) {
+  } else if (choice.experiment->info.long_runs) {
     repeats = {.most = 1, .warm = modes.size() > 1};
   }
   trial.measure(modes, repeats);

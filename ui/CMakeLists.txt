@@ -24,6 +24,7 @@ cagtp_library(ui
   learning/layer_view.cpp
   learning/scatter_view.cpp
   link/child.cpp
+  link/downloads.cpp
   link/file_feed.cpp
   link/hosts.cpp
   link/inbox.cpp

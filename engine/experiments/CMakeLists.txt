@@ -1,5 +1,6 @@
 cagtp_library(experiments
-  bench.cpp comparison.cpp dataset.cpp devices.cpp modes.cpp parameters.cpp registry.cpp session.cpp
+  bench.cpp comparison.cpp dataset.cpp devices.cpp
+  fetch.cpp modes.cpp parameters.cpp registry.cpp session.cpp
   dataset_files.cpp matrix_preview.cpp outputs.cpp scene_preview.cpp spectrum.cpp table_preview.cpp trial.cpp
   chain/chain.cpp
   dispatch/dispatch.cpp

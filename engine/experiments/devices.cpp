@@ -71,7 +71,8 @@ trace::Catalog catalog() {
          static_cast<std::uint32_t>(device.sms()),
          {{"Runs", "classify with cube-cnn in 8 bits, as RTL under Verilator"},
           {"Limits", fmt::format("{} bands, {} classes", fpga::max_bands, fpga::max_classes)}},
-         modes_of(device)});
+         modes_of(device),
+         fpga::simulator_defaults()});
   }
   for (const auto& experiment : all_experiments()) {
     all.experiments.push_back(experiment.info);

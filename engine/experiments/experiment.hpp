@@ -112,7 +112,6 @@ struct Experiment {
   std::vector<BenchCase> cases = {};
   bool spans_modes = false;  // its point is to compare all modes, so that is its default
   bool in_strips = false;    // it reads a scene through `read_rows`, so a large one stays on disk
-  bool long_runs = false;    // a run takes seconds or more, so by default one mode runs, once
 };
 
 /// In teaching order, each with the pool's parameters after its own.

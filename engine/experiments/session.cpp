@@ -10,6 +10,7 @@
 #include "engine/experiments/comparison.hpp"
 #include "engine/experiments/dataset_files.hpp"
 #include "engine/experiments/devices.hpp"
+#include "engine/experiments/fetch.hpp"
 #include "engine/experiments/fpga/device.hpp"
 #include "engine/experiments/fpga/sweep.hpp"
 #include "engine/experiments/modes.hpp"
@@ -40,7 +41,7 @@ struct Lineup {
     mode = require(settings.mode.empty() ? "queue" : settings.mode);
     timed = {mode};
     const bool unnamed = settings.against.empty() || settings.against == "fastest";
-    const bool fastest = unnamed && !choice.experiment->long_runs;
+    const bool fastest = unnamed && !choice.experiment->info.long_runs;
     if (!unnamed && settings.against != "none" && !device.several()) {
       against = require(settings.against);
     }
@@ -239,7 +240,7 @@ void Session::answer(const trace::Request& request) {
       if (!trial_) {
         throw InputError{"There is no result to save yet. Run the experiment first."};
       }
-      trial_->save(request.path);
+      save_or_send(*trial_, request, sink_);
       break;
     case Verb::picture:
       sink_.send(false_colour(scene_of(settings, datasets_)->scene, request.composite));
@@ -288,7 +289,7 @@ void Session::pass(const trace::Settings& settings, Repeats repeats) {
   const auto opponent = [&] { return lineup.timed.size() > 1 ? comparison().standard : ""; };
 
   trace(lineup.mode);
-  if (trial.choice().experiment->long_runs) {
+  if (trial.choice().experiment->info.long_runs) {
     trial.forget_times();
     if (lineup.timed.size() == 1 && trial.keep_traced_time(lineup.mode)) {
       trace::Comparison alone = comparison();

@@ -31,7 +31,6 @@ int sms_of(const Choice& choice) {
   return asked > 0 ? asked : std::ranges::min(choice.device.processors(), {}, &Processor::sms).sms;
 }
 
-/// The simulated FPGA runs one model of one experiment, so that is its default.
 Parameters parameters_on(const Device& device, trace::ExperimentInfo info,
                          const std::map<std::string, std::string>& given) {
   if (fpga::is_simulator(device)) {
@@ -39,7 +38,9 @@ Parameters parameters_on(const Device& device, trace::ExperimentInfo info,
       throw InputError{fmt::format(
           "fpga-sim runs classify alone, not {}. Choose that, or another device.", info.name)};
     }
-    std::ranges::find(info.parameters, "model", &ParameterInfo::name)->default_value = "cube-cnn";
+    for (const auto& [name, value] : fpga::simulator_defaults()) {
+      std::ranges::find(info.parameters, name, &ParameterInfo::name)->default_value = value;
+    }
   }
   return {info.parameters, given};
 }
@@ -168,7 +169,7 @@ void Trial::warm_up(Mode& mode, bool counts) {
   const double seconds = run(mode, Purpose::check, nullptr);
   check(mode);
   if (counts || (seconds > long_run_seconds &&
-                 (instance_->always_checkable() || choice_.experiment->long_runs))) {
+                 (instance_->always_checkable() || choice_.experiment->info.long_runs))) {
     mode.seconds.push_back(seconds);
   }
 }

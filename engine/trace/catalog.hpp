@@ -29,6 +29,7 @@ struct DeviceInfo {
   std::uint32_t sms = 0;  // on a CPU, its workers
   std::vector<Fact> facts;
   std::vector<ModeInfo> modes;
+  std::map<std::string, std::string> defaults;  // of parameters, where they differ on this device
   bool operator==(const DeviceInfo&) const = default;
 };
 
@@ -62,6 +63,7 @@ struct ExperimentInfo {
   bool takes_test = false;    // a second table, to score on
   bool takes_split = false;   // a mask of a scene's training and test pixels
   std::vector<Fact> outputs;  // what it can save, by the file's ending: {".tif", "Map as GeoTIFF"}
+  bool long_runs = false;     // a run takes seconds or more, so by default one mode runs, once
   bool operator==(const ExperimentInfo&) const = default;
 };
 

@@ -243,6 +243,14 @@ struct Notice {
   bool operator==(const Notice&) const = default;
 };
 
+/// The next bytes of a file that a `save` has made for a client on another machine.
+struct FilePiece {
+  std::uint64_t request = 0;
+  std::string name;
+  std::vector<std::uint8_t> bytes;
+  bool operator==(const FilePiece&) const = default;
+};
+
 /// The last event of a request. Every request gets exactly one.
 struct Done {
   enum class Status : std::uint8_t { ok, stopped, bad_input, failed };
@@ -259,7 +267,7 @@ struct Heartbeat {
 
 using Event = std::variant<Catalog, DeviceReport, Dataset, RunBegin, Tasks, Spans, Occupancy, Gap,
                            RunEnd, Image, Plot, Comparison, Progress, Notice, Done, Heartbeat,
-                           Tiles, Table, Scatter, HeatMap, Lanes, Dependencies, Counter>;
+                           Tiles, Table, Scatter, HeatMap, Lanes, Dependencies, Counter, FilePiece>;
 
 /// Where events go. `send` may be called from any thread.
 class Sink {

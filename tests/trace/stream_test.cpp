@@ -105,6 +105,7 @@ std::vector<Event> one_of_each() {
       Notice{Notice::Level::error, "text"},
       Done{7, Done::Status::bad_input, "message"},
       Heartbeat{},
+      FilePiece{7, "map.tif", {0, 255, 10}},
       Tiles{1, "caption", 2, 3, 64, 32, {5, Tiles::none, 0}, {4}},
       Table{"title", {"a", "b"}, {{"1", "2"}}, "note", true},
       Scatter{"caption", "x", "y", {1}, {2}, {3}, {4}, {{3, "three"}}, {{4, "four"}}},

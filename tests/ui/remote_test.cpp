@@ -13,6 +13,7 @@
 #include "engine/trace/stream.hpp"
 #include "tests/ui/studio.hpp"
 #include "ui/device/hosts_dialog.hpp"
+#include "ui/link/downloads.hpp"
 
 namespace cagtp::ui {
 
@@ -150,6 +151,54 @@ class RemoteTest : public QObject {
     EVENTUALLY(settled());
   }
   void cleanup() { studio_ = nullptr; }
+
+  void resultIsSavedOnThisMachineWithItsCompanions() {
+    reach(serverOn(box()));
+    const auto save = [&](const QString& path) {
+      studio_->controller.save(path.toStdString());
+      EVENTUALLY(settled());
+    };
+    const auto bytesOf = [](const QString& path) {
+      QFile file{path};
+      return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray{};
+    };
+    const QString labels = write("my \"labels\".csv", "earlier");
+    save(labels);
+    QVERIFY(says("no result to save"));
+    QCOMPARE(bytesOf(labels), "earlier");
+
+    studio_->controller.setExperiment("svm");
+    studio_->controller.setDataset(write("a.csv", "0,x\n1,x\n8,y\n9,y\n").toStdString(), {});
+    EVENTUALLY(settled());
+    studio_->controller.start(Verb::run);
+    EVENTUALLY(settled());
+    const QString model = folder_.filePath("here.model");
+    write("here.model.range", "of an earlier model");
+    save(model);
+    save("host:" + folder_.filePath("there.model"));
+    QVERIFY(bytesOf(model).startsWith("svm_type c_svc"));
+    QVERIFY(bytesOf(model + ".labels").contains('y'));
+    for (const QString ending : {"", ".labels", ".range"}) {
+      QCOMPARE(bytesOf(model + ending), bytesOf(folder_.filePath("there.model" + ending)));
+    }
+    QCOMPARE(QDir{folder_.filePath("tmp")}.entryList({"cagtp-fetched*"}), QStringList{});
+    save(folder_.filePath("missing/here.model"));
+    QVERIFY(says("cannot be written"));
+  }
+
+  void fileThatWasNotAskedForIsRefused() {
+    Downloads downloads;
+    trace::Request request{.id = 1, .verb = Verb::save};
+    request.path = folder_.filePath("tmp/map.tif").toStdString();
+    downloads.expect(request);
+    downloads.add({1, "map.tif", {1}});
+    downloads.add({1, "../map.tif", {2}});
+    trace::Done done{1};
+    downloads.finish(done);
+    QCOMPARE(done.status, trace::Done::Status::failed);
+    QVERIFY(!QFile::exists(folder_.filePath("map.tif")));
+    QVERIFY(QDir{folder_.filePath("tmp")}.entryList({"map*"}).isEmpty());
+  }
 
   void savedHostRunsDatasetsOfEitherSide() {
     saveHosts({box()});

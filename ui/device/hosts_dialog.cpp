@@ -12,12 +12,11 @@
 
 namespace cagtp::ui {
 
-QString askPathOnHost(QWidget* parent, const QString& host, const QString& what,
-                      const QString& suggestion) {
+QString askPathOnHost(QWidget* parent, const QString& host, const QString& what) {
   const QString question =
       HostsDialog::tr("%1.\nIts path on %2, from the folder in which a login there starts:")
           .arg(what, host);
-  return QInputDialog::getText(parent, host, plainTip(question), QLineEdit::Normal, suggestion);
+  return QInputDialog::getText(parent, host, plainTip(question));
 }
 
 HostsDialog::HostsDialog(QWidget* parent)

@@ -10,8 +10,7 @@ class QTableWidget;
 namespace cagtp::ui {
 
 /// Asks for a path on the host, which no file dialog can show. Empty if the user cancels.
-QString askPathOnHost(QWidget* parent, const QString& host, const QString& what,
-                      const QString& suggestion = {});
+QString askPathOnHost(QWidget* parent, const QString& host, const QString& what);
 
 /// Edits the saved hosts, and saves them when it is accepted.
 class HostsDialog : public QDialog {

@@ -55,7 +55,7 @@ Child::Child(ServerOptions options, Reports reports, QObject* parent)
                                reports_.event(trace::Progress{text.toStdString(), fraction});
                              },
                              [this](std::uint64_t request, const QString& problem) {
-                               reports_.event(trace::Done{
+                               deliver(trace::Done{
                                    request, problem.isEmpty() ? Status::stopped : Status::bad_input,
                                    problem.toStdString()});
                              }});
@@ -76,9 +76,10 @@ Child::Child(ServerOptions options, Reports reports, QObject* parent)
   pulse->start(std::chrono::milliseconds{options_.silence} / 8);
 }
 
-void Child::send(const trace::Request& request) {
+void Child::send(trace::Request request) {
   if (outbox_) {
-    outbox_->send(request);
+    downloads_.expect(request);
+    outbox_->send(std::move(request));
   } else {
     write(QByteArray::fromStdString(trace::encode_request(request)));
   }
@@ -154,12 +155,23 @@ void Child::decode() {
                 .arg(options_.host, QString::fromStdString(catalog->version), ours));
         return;
       }
-      reports_.event(std::move(*event));
+      deliver(std::move(*event));
     }
   } catch (const std::exception& error) {
     abandon(Server::tr("The output of cagtp serve cannot be read: %1")
                 .arg(QString::fromUtf8(error.what())));
   }
+}
+
+void Child::deliver(trace::Event event) {
+  if (const auto* piece = std::get_if<trace::FilePiece>(&event)) {
+    downloads_.add(*piece);
+    return;
+  }
+  if (auto* done = std::get_if<trace::Done>(&event)) {
+    downloads_.finish(*done);
+  }
+  reports_.event(std::move(event));
 }
 
 QString Child::causeOfEnd(int code, ExitStatus status) const {

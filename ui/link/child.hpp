@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "engine/trace/stream.hpp"
+#include "ui/link/downloads.hpp"
 #include "ui/link/outbox.hpp"
 #include "ui/link/server.hpp"
 
@@ -24,7 +25,7 @@ class Child : public QProcess {
   Child(ServerOptions options, Reports reports, QObject* parent);
   ~Child() override { disconnect(); }
 
-  void send(const trace::Request& request);
+  void send(trace::Request request);
   void abandon(const QString& why);
   /// Closes its input and reports nothing more. It is killed if it does not end soon.
   void dismiss();
@@ -33,6 +34,7 @@ class Child : public QProcess {
 
  private:
   void decode();
+  void deliver(trace::Event event);
   void readErrors();
   /// Returns what follows any text that came before the stream.
   QByteArray afterBanner(const QByteArray& bytes);
@@ -42,6 +44,7 @@ class Child : public QProcess {
   ServerOptions options_;
   Reports reports_;
   std::optional<Outbox> outbox_;  // for a host
+  Downloads downloads_;
   trace::Decoder decoder_;
   QByteArray banner_;
   QByteArray errorTail_;

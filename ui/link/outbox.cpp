@@ -14,12 +14,12 @@ namespace link = trace::link;
 /// Little enough for a slow link to carry well within the server's patience.
 constexpr qint64 pieceBytes = qint64{32} << 10;
 
-/// The file, and those beside it without which it cannot be read whole.
-QStringList withCompanions(const QFileInfo& file) {
+}  // namespace
+
+QStringList companionNames(const QFileInfo& file) {
   const QString path = file.filePath();
   const QString stem = file.dir().filePath(file.completeBaseName());
-  QStringList names{path,          path + ".aux.xml", path + ".hdr",
-                    path + ".HDR", path + ".range",   path + ".labels"};
+  QStringList names{path, path + ".hdr", path + ".HDR"};
   if (file.suffix().compare("hdr", Qt::CaseInsensitive) == 0) {
     for (const QString ending : {"", ".img", ".dat", ".raw", ".bin", ".bsq", ".bil", ".bip"}) {
       names << stem + ending << stem + ending.toUpper();
@@ -27,12 +27,12 @@ QStringList withCompanions(const QFileInfo& file) {
   } else {
     names << stem + ".hdr" << stem + ".HDR" << stem + ".tfw";
   }
+  for (const char* ending : sidecarEndings) {
+    names << path + ending;
+  }
   names.removeDuplicates();
-  names.removeIf([](const QString& name) { return !QFileInfo{name}.isFile(); });
   return names;
 }
-
-}  // namespace
 
 void Outbox::send(trace::Request request) {
   if (request.verb == trace::Request::Verb::stop) {
@@ -59,7 +59,8 @@ void Outbox::relocate(std::string& path, Parcel& parcel) {
   if (path.starts_with(onHostMark)) {
     path.erase(0, onHostMark.size());
   } else if (file.isFile()) {
-    const QStringList names = withCompanions(file);
+    QStringList names = companionNames(file);
+    names.removeIf([](const QString& name) { return !QFileInfo{name}.isFile(); });
     QString key;
     for (const QString& name : names) {
       const QFileInfo part{name};

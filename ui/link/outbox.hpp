@@ -1,7 +1,9 @@
 #pragma once
 
 #include <QFile>
+#include <QFileInfo>
 #include <QHash>
+#include <array>
 #include <deque>
 #include <functional>
 #include <memory>
@@ -13,6 +15,12 @@ namespace cagtp::ui {
 
 /// In front of a path, says that the file is on the host and not on this machine.
 inline constexpr std::string_view onHostMark = "host:";
+
+/// Added to a file's whole name, these name what describes it.
+inline constexpr std::array sidecarEndings{".aux.xml", ".range", ".labels"};
+
+/// The file's path, and those beside it that may belong to it.
+QStringList companionNames(const QFileInfo& file);
 
 /// Writes requests to a `cagtp serve` on another machine, each after the files of this machine that
 /// it names. A file goes once, piece by piece as the link takes it.

@@ -21,9 +21,9 @@ bool shapesReading(const std::string& parameter) {
   return parameter == "label" || parameter == "variable";
 }
 
-/// What learns only from scenes trains for seconds or minutes, and a comparison repeats all that.
-bool trainsLong(const trace::ExperimentInfo* experiment) {
-  return experiment != nullptr && experiment->takes_split && !experiment->takes_table;
+/// Whether a comparison, which repeats the run, would take too long to be the default.
+bool runsLong(const trace::ExperimentInfo* experiment) {
+  return experiment != nullptr && experiment->long_runs;
 }
 
 }  // namespace
@@ -142,7 +142,7 @@ void Controller::chooseExperiment(const std::string& name) {
     stop();
   }
   parametersByExperiment_[settings_.experiment] = settings_.parameters;
-  if (trainsLong(experiment()) != trainsLong(infoOf(name))) {
+  if (runsLong(experiment()) != runsLong(infoOf(name))) {
     std::swap(settings_.against, otherAgainst_);
   }
   refused_.reset();
@@ -359,7 +359,7 @@ void Controller::adoptCatalog(const trace::Catalog& catalog) {
   kind_ = kindOfFile(settings_.input, first ? "scene" : kind_);
   defaultTo(settings_.experiment, readerOf(kind_));
   defaultTo(settings_.experiment, usualExperiment);
-  if (first && trainsLong(experiment())) {
+  if (first && runsLong(experiment())) {
     std::swap(settings_.against, otherAgainst_);
   }
   if (takesDataset()) {
@@ -469,8 +469,12 @@ void Controller::endActivity(bool cutShort) {
 }
 
 void Controller::keepModesAvailable() {
-  if (takesRegion()) {
-    settings_.parameters.try_emplace("model", "cube-cnn");
+  for (const trace::DeviceInfo* device : devices()) {
+    for (const auto& [name, value] : device->defaults) {
+      if (parameterOf(experiment(), name) != nullptr) {
+        settings_.parameters.try_emplace(name, value);
+      }
+    }
   }
   for (const trace::ModeInfo& mode : modes()) {
     if (!mode.unavailable.empty() && mode.name == settings_.mode) {

@@ -9,7 +9,6 @@
 #include "ui/common/text.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
-#include "ui/device/hosts_dialog.hpp"
 #include "ui/result/result_view.hpp"
 
 namespace cagtp::ui {
@@ -106,12 +105,7 @@ void ResultCommands::showOutputs(const trace::ExperimentInfo& experiment) {
       // Never the input's own name, which for a table or an ENVI scene has the same ending.
       const QString source = QFileInfo{text(settings.input)}.baseName();
       const QString stem = (source.isEmpty() ? "" : source + '-') + text(settings.experiment);
-      const QString& host = workspace_.controller.host();
-      const QString path =
-          host.isEmpty()
-              ? chooseFile(parentWidget(), what, '*' + ending, stem + ending)
-              : askPathOnHost(parentWidget(), host,
-                              tr("%1. A file of that name is replaced").arg(what), stem + ending);
+      const QString path = chooseFile(parentWidget(), what, '*' + ending, stem + ending);
       if (!path.isEmpty()) {
         workspace_.controller.save(path.toStdString());
       }

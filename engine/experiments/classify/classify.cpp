@@ -320,7 +320,8 @@ Experiment classify() {
                                {".png", "Map with a legend"},
                                {".npy", "Map as a NumPy array"},
                                {".csv", "Scores as CSV"},
-                               {".model", "Model with its preprocessing"}}},
+                               {".model", "Model with its preprocessing"}},
+                   .long_runs = true},
           .tasks =
               [](const Parameters& parameters) {
                 const std::string& file = parameters.text("load");
@@ -334,8 +335,7 @@ Experiment classify() {
           },
           .cases = {classification::step_case("cube-cnn", 4),
                     classification::step_case("residual", 1.5)},
-          .in_strips = true,
-          .long_runs = true};
+          .in_strips = true};
 }
 
 }  // namespace cagtp::experiments

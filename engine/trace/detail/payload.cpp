@@ -81,6 +81,10 @@ void write(const Image& image, const PayloadSink& sink) {
   sink(type_id(image), payload);
 }
 
+void write(const FilePiece& piece, const PayloadSink& sink) {
+  sink(type_id(piece), begin_payload(piece).append(piece.bytes.begin(), piece.bytes.end()));
+}
+
 void check_tile_count(std::uint64_t count) {
   if (count > Tiles::most) {
     throw InputError("A tile map holds " + units::count(count) +
@@ -137,6 +141,8 @@ void read_bulk(std::string_view in, Image& image) {
   }
   image.pixels.assign(in.begin(), in.end());
 }
+
+void read_bulk(std::string_view in, FilePiece& piece) { piece.bytes.assign(in.begin(), in.end()); }
 
 void read_bulk(std::string_view /*in*/, Scatter& scatter) {
   const auto fits = [&](const auto& list) {

@@ -25,11 +25,11 @@ concept Is = std::same_as<std::remove_const_t<T>, Plain>;
 
 CAGTP_FIELDS(Fact, name, value)
 CAGTP_FIELDS(ModeInfo, name, pool, summary, unavailable)
-CAGTP_FIELDS(DeviceInfo, id, name, gpu, sms, facts, modes)
+CAGTP_FIELDS(DeviceInfo, id, name, gpu, sms, facts, modes, defaults)
 CAGTP_FIELDS(ParameterInfo, name, label, help, type, default_value, unit, minimum, maximum, choices,
              pool)
 CAGTP_FIELDS(ExperimentInfo, name, title, group, summary, look_for, input, parameters, input_kind,
-             library, takes_table, takes_test, takes_split, outputs)
+             library, takes_table, takes_test, takes_split, outputs, long_runs)
 CAGTP_FIELDS(Settings, experiment, device, mode, against, input, labels, parameters, test, split)
 CAGTP_FIELDS(Region, row, column, rows, columns)
 CAGTP_FIELDS(Composite, red, green, blue, clip)
@@ -62,6 +62,7 @@ CAGTP_FIELDS(ModeResult, mode, pool, unavailable, seconds, fastest, slowest, rep
 CAGTP_FIELDS(Comparison, experiment, device, modes, pool, standard, speedup, headline, reason)
 CAGTP_FIELDS(Progress, text, fraction)
 CAGTP_FIELDS(Notice, level, text)
+CAGTP_FIELDS(FilePiece, request, name, bytes)
 CAGTP_FIELDS(Done, request, status, message)
 
 #undef CAGTP_FIELDS
@@ -111,5 +112,6 @@ constexpr std::uint16_t type_id(const HeatMap& /*any*/) { return 20; }
 constexpr std::uint16_t type_id(const Lanes& /*any*/) { return 21; }
 constexpr std::uint16_t type_id(const Dependencies& /*any*/) { return 22; }
 constexpr std::uint16_t type_id(const Counter& /*any*/) { return 23; }
+constexpr std::uint16_t type_id(const FilePiece& /*any*/) { return 24; }
 
 }  // namespace cagtp::trace::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <QSaveFile>
+#include <map>
+#include <memory>
+
+#include "engine/trace/events.hpp"
+#include "engine/trace/requests.hpp"
+
+namespace cagtp::ui {
+
+/// Writes on this machine what a `cagtp serve` on another was asked to save. Earlier files stay
+/// as they are until all of a save has arrived.
+class Downloads {
+ public:
+  /// Makes a `save` ask for its files, unless its path is marked as on the host.
+  void expect(trace::Request& request);
+
+  void add(const trace::FilePiece& piece);
+
+  /// Puts the files in place, or turns `done` into the reason why not.
+  void finish(trace::Done& done);
+
+ private:
+  struct Download {
+    QString path;
+    std::map<QString, std::unique_ptr<QSaveFile>> files;  // by path
+    QString problem;
+  };
+
+  std::map<std::uint64_t, Download> downloads_;  // by request
+};
+
+}  // namespace cagtp::ui
