@@ -52,6 +52,15 @@ CAGTP_HOST_DEVICE constexpr std::uint32_t slot_sequence(std::uint32_t n, std::ui
   return (n >> (depth - 1)) + 1;
 }
 
+/// After a task: makes what it wrote visible to whoever hears of its end.
+CAGTP_HOST_DEVICE inline void publish(const CommonBoard& board, bool writes_host_memory) {
+  if (writes_host_memory || board.shares_memory) {
+    system_fence();
+  } else {
+    fence();
+  }
+}
+
 /// Sends the host a message, with `bytes` of data spread over as many as that takes. It waits while
 /// the ring is full. Any thread may call it; one thread's reports arrive in order.
 template <class Team>

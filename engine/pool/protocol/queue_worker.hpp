@@ -2,40 +2,11 @@
 
 #include <cstdint>
 
-#include "engine/pool/protocol/door.hpp"
-#include "engine/pool/protocol/lockstep.hpp"
-#include "engine/pool/protocol/stamper.hpp"
-#include "engine/pool/protocol/ticket_queue.hpp"
+#include "engine/pool/protocol/queue_state.hpp"
+#include "engine/pool/protocol/release.hpp"
 #include "engine/trace/records.hpp"
 
 namespace cagtp::detail {
-
-/// What the threads of a device-queue worker share.
-struct QueueState {
-  enum class Action : std::uint32_t { choose, run, admit, release, quit };
-  enum class Verdict : std::uint32_t { go, cancelled, outranked };
-  static constexpr std::uint32_t edges_at_once = 32;
-
-  Memo memo;
-  Node node;  // of the current token
-  DoorState door;
-  SeatState seat;
-  StamperState stamper;
-  Action action;
-
-  // The task in hand.
-  Round round;  // if it is no token
-  Verdict verdict;
-  std::uint32_t continued;  // it came from this worker's last task, not from a queue
-  std::uint32_t spawned;
-  std::uint32_t failed;
-
-  // The node that has ended.
-  alignas(16) Message ended;
-  std::uint32_t ready_count;  // successors that are ready and need several tokens
-  Edge ready[edges_at_once];
-  std::uint8_t ready_flags[edges_at_once];
-};
 
 /// One worker of the device queue: a thread block on a GPU, a thread on a CPU.
 ///
@@ -66,7 +37,7 @@ class QueueWorker {
       if (last == Action::run) {
         run_current();
       } else if (last == Action::release) {
-        release();
+        Release<Team>{board_, team_, state_}.run();
       } else if (last == Action::admit) {
         door().admit();
       }
@@ -93,7 +64,7 @@ class QueueWorker {
       store(shared.epoch, round().epoch);
       store(shared.first_id, round().first_id);
     }
-    publish(writes_host_memory);
+    publish(board_.common, writes_host_memory);
     child.flags &= Message::in_plan;
     child.home = static_cast<std::uint16_t>(
         board_.placing == Placing::rotating
@@ -160,14 +131,6 @@ class QueueWorker {
   [[nodiscard]] CAGTP_HOST_DEVICE Tally& ended_tally() const {
     return in_plan() ? counters_of(round(), is_staged() ? 0 : current().node).ended
                      : board_.jobs[current().job].ended;
-  }
-
-  CAGTP_HOST_DEVICE void publish(bool writes_host_memory) const {
-    if (writes_host_memory || board_.common.shares_memory) {
-      system_fence();
-    } else {
-      fence();
-    }
   }
 
   /// By the leader: waits until there is something to do, and leaves it in `action`.
@@ -533,22 +496,7 @@ class QueueWorker {
     return true;
   }
 
-  /// Adds one arrival, after a fence. The last learns whether any was spoiled. What the others
-  /// wrote has reached the whole GPU by then, so it can release successors without a second fence.
-  CAGTP_HOST_DEVICE static bool arrive(Tally& tally, std::uint32_t expected, std::uint8_t& flags) {
-    const Tally mine = tally_one + ((flags & Message::spoiled) != 0 ? 1 : 0);
-    const Tally total = fetch_add(tally, mine) + mine;
-    if (total >> 32U != expected) {
-      return false;
-    }
-    acquire_fence();
-    if (static_cast<std::uint32_t>(total) != 0) {
-      flags |= Message::spoiled;
-    }
-    return true;
-  }
-
-  /// By the leader, once a node or a single task is complete. True if the team must `release`.
+  /// By the leader, once a node or a single task is complete. True if the team must Release.
   CAGTP_HOST_DEVICE bool begin_release() {
     const Node& node = state_.node;
     Message& ended = state_.ended;
@@ -578,82 +526,6 @@ class QueueWorker {
     ended.op = Op::token;
     ended.flags = Message::in_plan | (spoiled ? Message::spoiled : 0);
     return true;
-  }
-
-  /// By all threads: follows the ended node's edges, a thread an edge and then a thread a token.
-  CAGTP_HOST_DEVICE void release() {
-    const std::uint32_t edges = state_.node.edge_count;
-    const std::uint32_t width =
-        team_.size() < QueueState::edges_at_once ? team_.size() : QueueState::edges_at_once;
-    for (std::uint32_t done = 0; done < edges; done += width) {
-      if (team_.rank() < width && done + team_.rank() < edges) {
-        follow(done + team_.rank());
-      }
-      team_.sync();
-      // The tokens of all that became ready are dealt to the threads in one rotation.
-      const std::uint32_t count = state_.ready_count;
-      for (std::uint32_t r = 0, t = team_.rank(); r < count;) {
-        const Edge& edge = state_.ready[r];
-        if (t < edge.tokens) {
-          offer(edge, state_.ready_flags[r], t);
-          t += team_.size();
-        } else {
-          t -= edge.tokens;
-          ++r;
-        }
-      }
-      team_.sync();
-      if (leads()) {
-        state_.ready_count = 0;
-      }
-      if (done + width < edges) {
-        team_.sync();
-      }
-    }
-  }
-
-  CAGTP_HOST_DEVICE void follow(std::uint32_t e) {
-    const Round& of = state_.ended.payload.round;
-    const Edge edge = e < Node::inline_edges
-                          ? state_.node.edges[e]
-                          : reinterpret_cast<const Edge*>(
-                                of.nodes)[state_.node.more_edges + (e - Node::inline_edges)];
-    std::uint8_t flags = state_.ended.flags;
-    if (edge.waits > 1 &&
-        !arrive(counters_of(of, edge.node).arrived, edge.waits * of.epoch, flags)) {
-      return;
-    }
-    if (edge.tokens == 1) {
-      offer(edge, flags, 0);
-      return;
-    }
-    const std::uint32_t place = fetch_add(state_.ready_count, 1);
-    state_.ready[place] = edge;
-    state_.ready_flags[place] = flags;
-  }
-
-  /// Keeps token t as this worker's next if it can, and otherwise queues it.
-  CAGTP_HOST_DEVICE void offer(const Edge& edge, std::uint8_t flags, std::uint32_t t) {
-    Message token = state_.ended;
-    token.node = edge.node;
-    token.index = t;
-    token.priority = edge.priority;
-    token.flags = flags | ((flags & Message::spoiled) != 0 ? Message::skip : 0);
-    token.home = 0;
-    bool may_keep = t == 0;
-    if (board_.placing != Placing::shared) {
-      const auto shift = static_cast<std::uint32_t>(
-          board_.placing == Placing::rotating ? token.payload.round.first_id : 0);
-      token.home =
-          static_cast<std::uint16_t>(edge.first_home + (shift + edge.turn + t) % edge.homes);
-      may_keep = token.home == team_.worker();
-    }
-    if (may_keep && compare_and_swap(state_.memo.has_current, 0, 1) == 0) {
-      current() = token;
-      state_.continued = 1;
-    } else {
-      queue().push(token);
-    }
   }
 
   const QueueBoard& board_;

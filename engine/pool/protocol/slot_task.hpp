@@ -24,7 +24,7 @@ class SlotTask {
 
   CAGTP_HOST_DEVICE void spawn(std::uint8_t kind, const void* task, std::uint32_t bytes,
                                bool writes_host_memory) {
-    publish(writes_host_memory);
+    publish(board_.common, writes_host_memory);
     store(state_.reported, 1);
     report_spawn(board_.common, team_, state_.message, kind, task, bytes);
   }
@@ -50,20 +50,12 @@ class SlotTask {
       receipt.duration_high |= Receipt::reported;
       state_.reported = state_.failed = 0;
     }
-    publish(writes_host_memory);
+    publish(board_.common, writes_host_memory);
     board_.receipts[state_.message.job].write(receipt, slot_sequence(served, board_.depth));
     team_.tell_host();
   }
 
  private:
-  CAGTP_HOST_DEVICE void publish(bool writes_host_memory) const {
-    if (writes_host_memory || board_.common.shares_memory) {
-      system_fence();
-    } else {
-      fence();
-    }
-  }
-
   const SlotBoard& board_;
   Team& team_;
   SlotState& state_;
