@@ -1,9 +1,12 @@
-"""What the peers share: the scene, and their place in the JSON of `cagtp bench`."""
+"""What the peers share: the scene, the timing, and their place in the JSON of `cagtp bench`."""
 
 import functools
+import statistics
+import time
 
 import numpy as np
 import scipy.io
+import torch
 
 POOL_MODES = ("queue", "direct", "double-slot", "partitioned", "device-queue")
 
@@ -26,6 +29,18 @@ class Scene:
         if self.truth_path is None:
             raise SystemExit("These cases need the ground truth. Name it after the scene.")
         return read_array(self.truth_path, 2).astype(np.int64)
+
+
+def median_seconds(work, repeats, gpu=None):
+    """After one call to warm up. With a `gpu`, each time includes waiting for it."""
+    times = []
+    for _ in range(1 + repeats):
+        began = time.perf_counter()
+        work()
+        if gpu is not None:
+            torch.cuda.synchronize(gpu)
+        times.append(time.perf_counter() - began)
+    return statistics.median(times[1:])
 
 
 def add_peer(bench, name, peer, forms, target):

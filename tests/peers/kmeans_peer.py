@@ -1,10 +1,7 @@
 """One iteration of K-means in PyTorch, in three forms."""
 
-import statistics
-import time
-
 import torch
-from common import add_peer
+from common import add_peer, median_seconds
 
 CLUSTERS = 16
 ITERATIONS = 100
@@ -35,17 +32,14 @@ def with_one_hot(points, centres, ones):
 
 def seconds_an_iteration(step, points):
     ones = points.new_ones(len(points))
-    seeds = points[:: len(points) // CLUSTERS][:CLUSTERS]
-    times = []
-    for _ in range(1 + REPEATS):
-        centres = seeds.clone()
-        torch.cuda.synchronize(points.device)
-        began = time.perf_counter()
+    seeds = points[:: len(points) // CLUSTERS][:CLUSTERS].clone()
+
+    def iterate():
+        centres = seeds
         for _ in range(ITERATIONS):
             centres = step(points, centres, ones)
-        torch.cuda.synchronize(points.device)
-        times.append((time.perf_counter() - began) / ITERATIONS)
-    return statistics.median(times[1:])
+
+    return median_seconds(iterate, REPEATS, points.device) / ITERATIONS
 
 
 def add(bench, scene):

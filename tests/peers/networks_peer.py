@@ -4,12 +4,9 @@ The batch is already on the device, and the rate is constant: unlike our step, t
 batch and follows no schedule.
 """
 
-import statistics
-import time
-
 import numpy as np
 import torch
-from common import add_peer
+from common import add_peer, median_seconds
 from torch import nn
 from torch.nn import functional
 
@@ -97,15 +94,12 @@ def seconds_a_step(model, windows):
     graph = torch.cuda.CUDAGraph()
     with torch.cuda.graph(graph):
         step()
-    times = []
-    for _ in range(1 + REPEATS):
-        torch.cuda.synchronize(device)
-        began = time.perf_counter()
+
+    def replay():
         for _ in range(STEPS):
             graph.replay()
-        torch.cuda.synchronize(device)
-        times.append((time.perf_counter() - began) / STEPS)
-    return statistics.median(times[1:])
+
+    return median_seconds(replay, REPEATS, device) / STEPS
 
 
 CASES = {

@@ -1,10 +1,9 @@
 """Nearest neighbours in PyTorch, in three forms, and spectral clustering in scikit-learn."""
 
-import statistics
-import time
+from functools import partial
 
 import torch
-from common import add_peer
+from common import add_peer, median_seconds
 from sklearn.cluster import SpectralClustering
 from sklearn.metrics import normalized_mutual_info_score
 
@@ -30,29 +29,12 @@ def with_addmm(points):
     return scores.topk(NEIGHBOURS, largest=False)
 
 
-def median_seconds(work, repeats):
-    times = []
-    for _ in range(1 + repeats):
-        began = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - began)
-    return statistics.median(times[1:])
-
-
-def seconds_on_gpu(form, points):
-    def work():
-        form(points)
-        torch.cuda.synchronize(points.device)
-
-    return median_seconds(work, repeats=9)
-
-
 def add(bench, scene):
     if "neighbours" in bench["cases"]:
         torch.backends.cuda.matmul.allow_tf32 = False
         points = torch.from_numpy(scene.pixels).to(bench["device"])
         forms = {
-            form.__name__: seconds_on_gpu(form, points)
+            form.__name__: median_seconds(partial(form, points), 9, points.device)
             for form in (with_cdist, with_cdist_in_parts, with_addmm)
         }
         add_peer(bench, "neighbours", "pytorch", forms, target=2.5)

@@ -1,11 +1,10 @@
 """An SVM's training in scikit-learn, and its prediction in PyTorch in two forms."""
 
-import statistics
-import time
+from functools import partial
 
 import numpy as np
 import torch
-from common import add_peer
+from common import add_peer, median_seconds
 from sklearn.svm import SVC
 
 C = 100
@@ -65,29 +64,15 @@ def with_norms_as_features(model, pixels):
     return model.vote((extended @ model.extended.T).exp_())
 
 
-def seconds_a_prediction(form, model, pixels):
-    times = []
-    for _ in range(1 + REPEATS):
-        torch.cuda.synchronize(pixels.device)
-        began = time.perf_counter()
-        form(model, pixels)
-        torch.cuda.synchronize(pixels.device)
-        times.append(time.perf_counter() - began)
-    return statistics.median(times[1:])
-
-
 def add(bench, scene):
     if not {"svm-fit", "svm-predict"} & bench["cases"].keys():
         return
     pixels, training = standardised(scene)
     samples, labels = pixels[training], scene.truth.ravel()[training]
-    times = []
-    for _ in range(FITS):
-        began = time.perf_counter()
-        svc = SVC(C=C, gamma=GAMMA).fit(samples, labels)
-        times.append(time.perf_counter() - began)
+    svc = SVC(C=C, gamma=GAMMA)
+    seconds = median_seconds(partial(svc.fit, samples, labels), FITS)
     if "svm-fit" in bench["cases"]:
-        add_peer(bench, "svm-fit", "scikit-learn", {"svc": statistics.median(times)}, target=15)
+        add_peer(bench, "svm-fit", "scikit-learn", {"svc": seconds}, target=15)
     if "svm-predict" in bench["cases"]:
         torch.backends.cuda.matmul.allow_tf32 = False
         model = Model(svc, bench["device"])
@@ -98,5 +83,6 @@ def add(bench, scene):
             found = svc.classes_[form(model, on_device).cpu().numpy()[::40]]
             if np.mean(found == expected) < 0.99:
                 raise SystemExit(f"{form.__name__} does not give scikit-learn's labels.")
-            forms[form.__name__] = seconds_a_prediction(form, model, on_device)
+            predict = partial(form, model, on_device)
+            forms[form.__name__] = median_seconds(predict, REPEATS, on_device.device)
         add_peer(bench, "svm-predict", "pytorch", forms, target=1)
