@@ -162,7 +162,7 @@ Doing MarkPlacer::doing(const RunningBlock& block, Time time) {
     what += (what.empty() ? "after " : ", after ") + name_of(block.last);
     since = block.last.ended;
   }
-  return {.kernel = kernel.label.kernel.empty() ? "kernel" : kernel.label.kernel,
+  return {.kernel = kernel.name(),
           .block = inner.owner.block,
           .sm = inner.owner.sm,
           .what = what.empty() ? "before its first mark" : what,
@@ -184,7 +184,7 @@ void MarkPlacer::show_running(Round& round) {
                  .correlation = kernel.label.correlation,
                  .lane = running_lane + device_,
                  .category = Category::range},
-                kernel.label.kernel.empty() ? "kernel" : kernel.label.kernel);
+                kernel.name());
       kernel.shown_until = round.time;
     }
   }
@@ -220,7 +220,7 @@ void MarkPlacer::close(Round& round) {
                  .lane = running_lane,
                  .category = Category::kernel,
                  .device = device_},
-                kernel.label.kernel.empty() ? "kernel" : kernel.label.kernel);
+                kernel.name());
     }
   }
   kernels_.clear();

@@ -59,6 +59,10 @@ class MarkPlacer {
     Time last = INT64_MIN;
     std::optional<Time> offset;  // fixed once marks have gone out ahead of the record
     Time shown_until = 0;
+
+    [[nodiscard]] std::string name() const {
+      return label.kernel.empty() ? "kernel" : label.kernel;
+    }
   };
 
   Kernel& kernel_of(const RawMark& mark, Time time);
