@@ -69,7 +69,9 @@ class TicketQueue {
   /// Makes an entry of higher priority the current one if there is any, or else takes a ticket.
   CAGTP_HOST_DEVICE void get_in_line() {
     for (std::uint32_t priority = 0; (priority = waiting().top()) != 0;) {
-      if (claim(own_home(), priority, memo_.current)) {
+      if (reserve(own_home(), priority)) {
+        await(own_home(), priority, fetch_add(board_.homes[own_home()].ends[priority].head, 1),
+              memo_.current);
         memo_.has_current = 1;
         return;
       }
@@ -127,15 +129,31 @@ class TicketQueue {
     }
   }
 
-  /// Takes an entry of a priority above normal. False if another worker was quicker.
-  CAGTP_HOST_DEVICE bool claim(std::uint32_t home, std::uint32_t priority, Message& entry) {
+  /// The right to take one entry of a priority above normal. False if another worker was quicker.
+  CAGTP_HOST_DEVICE bool reserve(std::uint32_t home, std::uint32_t priority) {
+    if (fetch_add(board_.homes[home].waiting[priority], -1) > 0) {
+      return true;
+    }
+    fetch_add(board_.homes[home].waiting[priority], 1);
+    return false;
+  }
+
+  /// Takes the entry of ticket `first` if that is still the oldest. Never a later one: that could
+  /// be the very entry that the caller has yet to write.
+  CAGTP_HOST_DEVICE bool evict(std::uint32_t home, std::uint32_t priority, std::uint32_t first,
+                               Message& entry) {
     Home& queues = board_.homes[home];
-    if (fetch_add(queues.waiting[priority], -1) <= 0) {
-      fetch_add(queues.waiting[priority], 1);
+    if (priority > 0 && !reserve(home, priority)) {
       return false;
     }
-    await(home, priority, fetch_add(queues.ends[priority].head, 1), entry);
-    return true;
+    if (compare_and_swap(queues.ends[priority].head, first, first + 1) == first) {
+      await(home, priority, first, entry);
+      return true;
+    }
+    if (priority > 0) {
+      fetch_add(queues.waiting[priority], 1);
+    }
+    return false;
   }
 
   /// Rare, so kept out of line; it takes the queue by value to leave the caller's in registers.
@@ -147,16 +165,8 @@ class TicketQueue {
     while (load(queue.turn(cells, ticket)) != ticket - cells.place(ticket)) {
       Message oldest{};
       const std::uint32_t first = load(head);
-      bool taken = false;
-      if (is_past(first, ticket - cells.capacity())) {
-        taken = false;  // its consumer is on the way
-      } else if (priority > 0) {
-        taken = queue.claim(home, priority, oldest);
-      } else if (compare_and_swap(head, first, first + 1) == first) {
-        queue.await(home, priority, first, oldest);
-        taken = true;
-      }
-      if (!taken) {
+      const bool consumer_comes = is_past(first, ticket - cells.capacity());
+      if (consumer_comes || !queue.evict(home, priority, first, oldest)) {
         queue.give_way();
       } else if (oldest.op != Op::wake) {  // a full queue has no idle worker to wake
         oldest.flags |= Message::evicted;
