@@ -50,12 +50,29 @@ __device__ inline void load_centres(const Assign& task, Assign::Shared& shared, 
   }
 }
 
+/// Two lanes add up their values. Each is left with the sums of one half, the second if
+/// its number has `lane_bit`.
+template <int Half>
+__device__ void fold(const float (&first)[Half], const float (&second)[Half], int lane_bit,
+                     float* sums) {
+  const bool upper = (threadIdx.x & lane_bit) != 0;
+#pragma unroll
+  for (int i = 0; i < Half; ++i) {
+    sums[i] = __shfl_xor_sync(all_lanes, upper ? first[i] : second[i], lane_bit);
+  }
+#pragma unroll
+  for (int i = 0; i < Half; ++i) {
+    sums[i] += upper ? second[i] : first[i];
+  }
+}
+
 /// By all threads. Four lanes share two points and split their values, so a warp's loads are whole
-/// sectors and each centre read from shared memory serves sixteen operations. All four end up with
-/// both answers.
+/// sectors and each centre read from shared memory serves sixteen operations. Even lanes get the
+/// first point's answer, and odd lanes the second's.
 template <class Block>
-__device__ void find_nearest(const Assign& task, Block& block, const float* const (&rows)[2],
-                             bool centres_loaded, Nearest (&nearest)[2]) {
+__device__ Nearest find_nearest(const Assign& task, Block& block, const float* const (&rows)[2],
+                                bool centres_loaded) {
+  Nearest nearest;
   auto& shared = *block.template shared<Assign::Shared>();
   const int offset = block.thread() % 4 * 4;
   const int stride = task.stride;
@@ -85,19 +102,24 @@ __device__ void find_nearest(const Assign& task, Block& block, const float* cons
         }
       }
     }
+    constexpr int half = Assign::tile_clusters / 2;
+    float of_point[2][half];
+    float distances[half];
+    fold(sums[0], sums[1], 1, &of_point[0][0]);
+    fold(of_point[0], of_point[1], 2, distances);
+    const int first_own = first_cluster + (block.thread() & 2) / 2 * half;
 #pragma unroll
-    for (int p = 0; p < 2; ++p) {
-#pragma unroll
-      for (int c = 0; c < Assign::tile_clusters; ++c) {
-        float sum = sums[p][c];
-        sum += __shfl_xor_sync(all_lanes, sum, 1);
-        sum += __shfl_xor_sync(all_lanes, sum, 2);
-        if (first_cluster + c < task.clusters && sum < nearest[p].distance) {
-          nearest[p] = {sum, first_cluster + c};
-        }
+    for (int c = 0; c < half; ++c) {
+      if (first_own + c < task.clusters && distances[c] < nearest.distance) {
+        nearest = {distances[c], first_own + c};
       }
     }
   }
+  const Nearest other{__shfl_xor_sync(all_lanes, nearest.distance, 2),
+                      __shfl_xor_sync(all_lanes, nearest.cluster, 2)};
+  const bool nearer = other.distance < nearest.distance ||
+                      (other.distance == nearest.distance && other.cluster < nearest.cluster);
+  return nearer ? other : nearest;
 }
 
 /// By all threads, once `members` is complete: lists the tile's points cluster by cluster.
@@ -216,9 +238,7 @@ __device__ void Assign::run(Block& block) const {
     if (centres_fit && first != begin) {
       block.sync();
     }
-    gpu::Nearest nearest[2];
-    gpu::find_nearest(task, block, rows, centres_fit && first != begin, nearest);
-    const gpu::Nearest own = thread % 2 == 0 ? nearest[0] : nearest[1];
+    const gpu::Nearest own = gpu::find_nearest(task, block, rows, centres_fit && first != begin);
     if (point >= 0) {
       task.labels[first + point] = static_cast<std::uint8_t>(own.cluster);
       tally.inertia += own.distance;
