@@ -235,6 +235,22 @@ TEST_P(OnePool, UrgentTaskOvertakesAFlood) {
   EXPECT_EQ(log.read(), (std::vector<std::uint32_t>{1, 5}));
 }
 
+TEST_P(OnePool, LongBatchThatIsOvertakenRunsEachTaskOnce) {
+  constexpr std::uint32_t rounds = 3;
+  const Cells cells{on(), 20'000};
+  const Cells count{on(), 1};
+  auto pool = open({.sms = 2});
+  Plan batch;
+  batch.add(cells.size(), Add{cells.data(), 1});
+  batch.repeat(rounds);
+  const Handle handle = pool.submit(batch);
+  while (handle.status() == Status::pending) {
+    pool.wait(pool.submit(Add{count.data(), 1}, {.priority = Priority::urgent}));
+  }
+  pool.wait(handle);
+  EXPECT_EQ(cells.read(), std::vector<std::uint32_t>(cells.size(), 1 + 3 + 9));
+}
+
 TEST_P(OnePool, CancelDropsWhatWaitsForABusyWorker) {
   const Cells cells{on(), 20};
   Barrier barrier{on()};

@@ -56,11 +56,15 @@ class CpuTeam {
   static std::uint32_t size() { return 1; }
   static void sync() {}
   static bool all(bool vote) { return vote; }
+  static bool in_front() { return true; }
+  static bool is_rear() { return true; }
+  static void sync_front() {}
   using NodeOnItsWay = const Node*;
   static NodeOnItsWay request(const Node* node) { return node; }
   static void receive(Node& node, NodeOnItsWay from) { node = *from; }
   static std::uint64_t now() { return static_cast<std::uint64_t>(trace::now()); }
   static void fetch(void* to, const void* from, std::size_t bytes) { std::memcpy(to, from, bytes); }
+  void fetch_parameters(const void* from, std::size_t bytes) { fetch(parameters_, from, bytes); }
   void* parameters() { return parameters_; }
 
   void tell_host() { shared_.host_bell.ring(); }

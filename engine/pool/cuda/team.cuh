@@ -125,6 +125,10 @@ class GpuTeam {
   }
   __device__ static void sync() { __syncthreads(); }
   __device__ static bool all(bool vote) { return __syncthreads_and(vote ? 1 : 0) != 0; }
+  /// The front is the leader's warp. The rear thread is in another, if there is one.
+  [[nodiscard]] __device__ static bool in_front() { return rank() < 32; }
+  [[nodiscard]] __device__ static bool is_rear() { return rank() == size() - 32; }
+  __device__ static void sync_front() { __syncwarp(); }
   [[nodiscard]] __device__ static std::uint64_t now() { return global_timer(); }
   [[nodiscard]] __device__ static void* parameters() { return state().parameters; }
 
@@ -138,15 +142,33 @@ class GpuTeam {
     }
   }
 
-  /// A fetch in two halves: each thread of the first warp holds a word between them.
+  /// By the front alone, with all its loads in flight together.
+  __device__ static void fetch_parameters(const void* from, std::uint32_t bytes) {
+    __builtin_assume(__isGlobal(from));
+    constexpr std::uint32_t each = (State::largest_task + 127) / 128;
+    std::uint32_t words[each];
+#pragma unroll
+    for (std::uint32_t i = 0; i < each; ++i) {
+      const std::uint32_t word = 32 * i + rank();
+      words[i] = word * 4 < bytes ? load(static_cast<const std::uint32_t*>(from)[word]) : 0;
+    }
+#pragma unroll
+    for (std::uint32_t i = 0; i < each; ++i) {
+      if (const std::uint32_t word = 32 * i + rank(); word * 4 < bytes) {
+        state().parameters[word] = words[i];
+      }
+    }
+  }
+
+  /// A fetch in two halves: each thread of the front holds a word between them.
   using NodeOnItsWay = std::uint32_t;
   __device__ static NodeOnItsWay request(const Node* node) {
     static_assert(sizeof(Node) == 32 * sizeof(NodeOnItsWay));
     __builtin_assume(__isGlobal(node));
-    return rank() < 32 ? load(reinterpret_cast<const std::uint32_t*>(node)[rank()]) : 0;
+    return in_front() ? load(reinterpret_cast<const std::uint32_t*>(node)[rank()]) : 0;
   }
   __device__ static void receive(Node& node, NodeOnItsWay word) {
-    if (rank() < 32) {
+    if (in_front()) {
       reinterpret_cast<std::uint32_t*>(&node)[rank()] = word;
     }
   }

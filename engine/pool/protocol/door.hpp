@@ -11,7 +11,7 @@ struct DoorState {
   std::uint32_t held;
   std::uint32_t tried;    // the timer's low half when it last tried to take the door
   std::uint32_t glanced;  // when it last checked that somebody looks
-  std::uint32_t busy_at;  // and when it last admitted something
+  std::uint32_t busy_at;  // and when it last had reason to expect a message
   std::uint32_t first;    // the messages to admit
   std::uint32_t count;
   std::uint32_t refused;
@@ -41,9 +41,19 @@ class Door {
     return look(now, Team::keeps_door);
   }
 
+  /// After a launch or a plan's end, every worker may have just been busy, and the host's next
+  /// message is near. This one then takes the door as soon as it is idle.
+  CAGTP_HOST_DEVICE void expect() { state_.busy_at = static_cast<std::uint32_t>(team_.now()); }
+
   /// Whether it is time for `glance`.
   [[nodiscard]] CAGTP_HOST_DEVICE bool due(std::uint32_t now) const {
     return now - state_.glanced >= Team::door_neglect;
+  }
+
+  /// The same for a worker that has read when anybody last `looked`. Workers differ in patience, so
+  /// that those which end their tasks together do not all stop.
+  [[nodiscard]] CAGTP_HOST_DEVICE bool due(std::uint32_t now, std::uint32_t looked) const {
+    return due(now) && now - looked >= Team::door_neglect / 8 * (8 + team_.worker() % 32);
   }
 
   /// By the leader, between tasks: looks only if nobody has for a while.
@@ -90,7 +100,7 @@ class Door {
       fence();  // for whoever takes the door next
       store(board_.common.host->admitted, state_.first);
       if (state_.refused > 0) {
-        state_.busy_at = static_cast<std::uint32_t>(team_.now());
+        expect();
         team_.tell_host();
       }
     }

@@ -18,6 +18,9 @@ struct SeatState {
   Turn turn;
   std::uint32_t seat;
   std::uint32_t resumed;  // it has run its first task of the node, and claims the others
+  // For the rear thread, which must read nothing that the front changes meanwhile.
+  std::uint32_t spoiled;
+  std::uint32_t period;
 };
 
 /// Runs a plan that is a line of stages, each after the whole of the one before.
@@ -26,6 +29,9 @@ struct SeatState {
 /// a worker takes a *seat* once and walks the line with it, round after round. A seat has a fixed
 /// token in each node, so the worker fetches its next task while it waits, and a dependency costs a
 /// fence, an addition and a poll.
+///
+/// Between two tasks the team's rear thread makes the fence and the addition, while its front
+/// fetches and polls. The team meets again only when there is a task to start.
 ///
 /// No seat needs a particular worker. One that waits while the queue holds other work goes back
 /// into the queue, so any number of free workers finishes the plan.
@@ -46,12 +52,13 @@ class Lockstep {
   /// By all threads. A seat travels as a token whose index is its number.
   CAGTP_HOST_DEVICE void sit_down() {
     if (leads()) {
-      state_ = {Turn::pass, message().index, message().flags & std::uint32_t{Message::resumed}};
+      state_ = {Turn::pass, message().index, message().flags & std::uint32_t{Message::resumed},
+                message().flags & std::uint32_t{Message::spoiled}, node_.stage.period};
     }
     team_.sync();
   }
 
-  /// By the leader, once `next_task` or `end_task` has returned false. Says what the seat does now.
+  /// By the leader, once `next_task` has returned false. Says what the seat does now.
   CAGTP_HOST_DEVICE Turn get_up() {
     message().index = state_.seat;
     message().flags &= ~Message::resumed;
@@ -62,49 +69,32 @@ class Lockstep {
   /// By all threads. True once the current message names a task that may start, with its descriptor
   /// fetched. `looked` is when this worker last looked at the door.
   CAGTP_HOST_DEVICE bool next_task(const std::uint32_t& looked) {
-    while (true) {
-      const bool mine = token() < node_.tokens;
-      const bool remote = mine && (node_.flags & Node::remote) != 0;
-      const bool known = state_.resumed == 0 || node_.payload.remote.stride == 0;
-      if (remote && known) {
-        fetch_descriptor(token());
-      }
-      if (leads()) {
-        state_.turn = mine ? take_turn(looked) : Turn::pass;
-      }
-      team_.sync();
-      if (state_.turn == Turn::run) {
-        if (remote && !known) {
-          fetch_descriptor(message().index);
-          team_.sync();
-        }
-        return true;
-      }
-      if (state_.turn != Turn::pass) {
-        return false;
-      }
-      const auto next = request_next();
-      team_.sync();
-      if (!move_on(next, mine)) {
-        return false;
-      }
+    if (team_.in_front()) {
+      find_task(looked);
     }
+    team_.sync();
+    return state_.turn == Turn::run;
   }
 
   [[nodiscard]] CAGTP_HOST_DEVICE typename Team::NodeOnItsWay request_next() const {
     return team_.request(round().nodes + node_.stage.next);
   }
 
-  /// By all threads, after a task. False if that was the seat's last.
-  CAGTP_HOST_DEVICE bool end_task(typename Team::NodeOnItsWay next) {
-    if (node_.tokens == node_.count) {
-      return move_on(next, true);
+  /// Whether the seat has one task in its node. Ask before the team meets after that task.
+  [[nodiscard]] CAGTP_HOST_DEVICE bool has_one_task() const { return node_.tokens == node_.count; }
+
+  /// By all threads, after a task.
+  CAGTP_HOST_DEVICE void end_task(typename Team::NodeOnItsWay next, bool was_only,
+                                  bool writes_host_memory) {
+    if (was_only && team_.is_rear()) {
+      publish(board_.common, writes_host_memory);
+      count_token();
     }
-    if (leads()) {
+    if (was_only && team_.in_front()) {
+      move_on(next);
+    } else if (leads()) {
       state_.resumed = 1;
     }
-    team_.sync();
-    return true;
   }
 
   /// Holds the next stage back for a task that is being spawned.
@@ -112,7 +102,7 @@ class Lockstep {
 
   /// After a fence, when such a task has ended.
   CAGTP_HOST_DEVICE static void end_spawned(const Round& of, const Stage& stage, bool spoiled) {
-    spoiled ? halt(of) : count(of, stage, ~Tally{0});
+    spoiled ? halt(of) : count(of, stage.period, ~Tally{0});
   }
 
   /// By the last seat to leave. Every run of a line counts from 0.
@@ -144,14 +134,14 @@ class Lockstep {
   CAGTP_HOST_DEVICE static Tally& progress(const Round& of) { return counters_of(of, 0).arrived; }
   CAGTP_HOST_DEVICE static void halt(const Round& of) { fetch_or(progress(of), halted); }
 
-  CAGTP_HOST_DEVICE static void count(const Round& of, const Stage& stage, Tally amount) {
+  CAGTP_HOST_DEVICE static void count(const Round& of, std::uint32_t period, Tally amount) {
     if (of.flag == nullptr) {
       fetch_add(progress(of), amount);
       return;
     }
     const Tally total = fetch_add(progress(of), amount) + amount;
     if (static_cast<std::uint32_t>(total) != 0 ||
-        (static_cast<std::uint32_t>(total >> 32U) + 1) % stage.period != 0) {
+        (static_cast<std::uint32_t>(total >> 32U) + 1) % period != 0) {
       return;
     }
     acquire_fence();
@@ -162,22 +152,52 @@ class Lockstep {
     }
   }
 
-  CAGTP_HOST_DEVICE void fetch_descriptor(std::uint32_t index) {
-    const Remote& remote = node_.payload.remote;
-    team_.fetch(team_.parameters(), remote.first + std::size_t{remote.stride} * index,
-                remote.bytes);
+  /// After a fence. A token that failed is never counted, so its own stage goes on and the later
+  /// ones do not.
+  CAGTP_HOST_DEVICE void count_token() {
+    state_.spoiled != 0 ? halt(round()) : count(round(), state_.period, tally_one);
   }
 
-  /// By all threads: counts the seat's token if it had one, and goes to the next node. A token that
-  /// failed is never counted, so its own stage goes on and the later ones do not.
-  CAGTP_HOST_DEVICE bool move_on(typename Team::NodeOnItsWay next, bool had_token) {
-    if (leads()) {
-      if ((message().flags & Message::spoiled) != 0) {
-        halt(round());
-      } else if (had_token) {
-        fence();
-        count(round(), node_.stage, tally_one);
+  /// By the front: goes along the line until the turn is other than to pass.
+  CAGTP_HOST_DEVICE void find_task(const std::uint32_t& looked) {
+    team_.sync_front();
+    for (bool over = state_.turn == Turn::leave; !over; over = state_.turn == Turn::leave) {
+      const bool mine = token() < node_.tokens;
+      const bool remote = mine && (node_.flags & Node::remote) != 0;
+      const bool known = state_.resumed == 0 || node_.payload.remote.stride == 0;
+      if (remote && known) {
+        fetch_descriptor(token());
       }
+      team_.sync_front();
+      if (leads()) {
+        state_.turn = mine ? take_turn(looked) : Turn::pass;
+      }
+      team_.sync_front();
+      if (state_.turn != Turn::pass) {
+        if (state_.turn == Turn::run && remote && !known) {
+          fetch_descriptor(message().index);
+        }
+        return;
+      }
+      const auto next = request_next();
+      if (mine && leads()) {
+        fence();
+        count_token();
+      }
+      move_on(next);
+      team_.sync_front();
+    }
+  }
+
+  CAGTP_HOST_DEVICE void fetch_descriptor(std::uint32_t index) {
+    const Remote& remote = node_.payload.remote;
+    team_.fetch_parameters(remote.first + std::size_t{remote.stride} * index, remote.bytes);
+  }
+
+  /// By the front: goes to the next node.
+  CAGTP_HOST_DEVICE void move_on(typename Team::NodeOnItsWay next) {
+    team_.sync_front();
+    if (leads()) {
       state_.resumed = 0;
       message().node = node_.stage.next;
       if ((node_.flags & Node::last) != 0) {
@@ -186,11 +206,8 @@ class Lockstep {
         round().first_id += node_.position + node_.count;
       }
     }
-    team_.sync();
-    const bool goes_on = state_.turn != Turn::leave;
+    team_.sync_front();
     team_.receive(node_, next);
-    team_.sync();
-    return goes_on;
   }
 
   /// By the leader of a seat that has a token in the node.

@@ -56,6 +56,7 @@ struct Message {
   enum Flags : std::uint8_t {
     remote = 1,     // the payload is a Remote
     traced = 2,     // stamp the task's times (slots only)
+    claimed = 2,    // the token ends with this task, whose claim has gone to another (tokens only)
     skip = 4,       // pass the token on without running anything
     spoiled = 8,    // something failed or was cancelled, so what comes after is skipped
     evicted = 16,   // the device queue had no room: the host keeps this until it has

@@ -121,6 +121,7 @@ struct Memo {
   std::uint32_t ticket;  // its place in the queue, while `holds` says so
   std::uint32_t holds;
   std::uint32_t spawns;
+  std::uint32_t claim;  // the number that the current task has claimed; 0 until it has
   std::uint64_t spawned_ids;
 };
 

@@ -25,6 +25,7 @@ class QueueWorker {
     if (leads()) {
       state_.memo = board_.memos[team_.worker()];
       state_.door = {};
+      door().expect();
       state_.continued = state_.spawned = state_.failed = state_.ready_count = 0;
       stamper().open();
     }
@@ -84,6 +85,7 @@ class QueueWorker {
   /// By any thread of the running task.
   CAGTP_HOST_DEVICE void fail(const char* reason, std::int64_t value) {
     if (compare_and_swap(state_.failed, 0, 1) == 0) {
+      state_.seat.spoiled = 1;
       Message message = current();
       message.kind = kind();
       message.index = index();
@@ -229,6 +231,51 @@ class QueueWorker {
     return true;
   }
 
+  /// By the leader, as its part of a task ends: makes the task's claim, if that is still to make.
+  CAGTP_HOST_DEVICE void claim_late() {
+    const Node& node = state_.node;
+    if (is_token() && node.tokens < node.count && board_.placing == Placing::shared &&
+        state_.memo.claim == 0 && (current().flags & Message::claimed) == 0) {
+      state_.memo.claim = claim_task(current().payload.round, current().node, node);
+    }
+  }
+
+  /// By the leader, before a task that was itself claimed: its claim, so that the next task is
+  /// known when it ends. None near the batch's end, where an idle worker could start that one
+  /// sooner.
+  CAGTP_HOST_DEVICE std::uint32_t claim_ahead(std::uint32_t task) {
+    const Node& node = state_.node;
+    return node.count - task > 2U * node.tokens
+               ? claim_task(current().payload.round, current().node, node)
+               : 0;
+  }
+
+  /// By all threads, after a task that has claimed `next`: moves the token there. The descriptor,
+  /// the signals and the next claim share one trip to memory. False if something is in the way.
+  CAGTP_HOST_DEVICE bool sweep_on(std::uint32_t next, std::uint64_t started,
+                                  bool writes_host_memory) {
+    fetch_descriptor_of(next);
+    std::uint32_t claim = 0;
+    bool clear = true;
+    if (leads()) {
+      const std::uint64_t now = team_.now();
+      const Signals signals = read_signals();
+      const std::uint32_t looked = load(board_.common.device->door_looked);
+      claim = claim_ahead(next);
+      account(started, now, writes_host_memory);
+      current().index = next;
+      current().flags |= Message::resumed;
+      state_.continued = 1;
+      clear = signals.cancelled == 0 && signals.waiting.top() <= current().priority &&
+              !team_.must_leave(now) && !door().due(static_cast<std::uint32_t>(now), looked);
+    }
+    clear = team_.all(clear);
+    if (leads()) {
+      state_.memo.claim = claim;
+    }
+    return clear;
+  }
+
   /// The successor stays on this worker, so it needs no atomic and no fence.
   CAGTP_HOST_DEVICE void follow_chain(std::uint64_t now) {
     Message& message = current();
@@ -276,8 +323,10 @@ class QueueWorker {
     }
     std::uint64_t started = 0;
     bool writes_host_memory = false;
-    // A seat, or a run of linked nodes, stays in this loop, which fetches each next node while a
-    // task runs. The tasks' code is inlined here, so nothing else may call `run`.
+    bool held_up = false;
+    // A seat, a token of a long batch or a run of linked nodes stays in this loop, which asks for
+    // what comes next while a task runs. The tasks' code is inlined here, so nothing else may call
+    // `run`.
     for (bool again = runs; again && (!seated || lockstep().next_task(state_.door.glanced));) {
       const bool linked = token && (state_.node.flags & Node::linked) != 0;
       typename Team::NodeOnItsWay next{};
@@ -292,12 +341,22 @@ class QueueWorker {
       }
       started = team_.now();
       writes_host_memory = team_.run(kind(), descriptor, index(), *this);
+      if (!seated && !linked && leads()) {
+        claim_late();
+      }
+      const bool was_only = seated && lockstep().has_one_task();
       team_.sync();
       if (seated) {
         if (leads()) {
           account(started, team_.now(), writes_host_memory);
         }
-        again = lockstep().end_task(next);
+        lockstep().end_task(next, was_only, writes_host_memory);
+        continue;
+      }
+      if (const std::uint32_t claim = load(state_.memo.claim);
+          claim != 0 && claim < state_.node.count) {
+        again = sweep_on(claim, started, writes_host_memory);
+        held_up = !again;
         continue;
       }
       again = linked && team_.all(!leads() || (!writes_host_memory && step_ahead(early, started)));
@@ -310,7 +369,9 @@ class QueueWorker {
       team_.sync();
     }
     if (leads()) {
-      state_.action = seated ? get_up() : conclude(runs, started, writes_host_memory);
+      state_.action = seated    ? get_up()
+                      : held_up ? Action::choose
+                                : conclude(runs, started, writes_host_memory);
     }
   }
 
@@ -335,6 +396,7 @@ class QueueWorker {
       Lockstep<Team>::clear(round());
       message.op = Op::finished;
       report(board_.common, team_, message);
+      door().expect();
     }
   }
 
@@ -355,9 +417,16 @@ class QueueWorker {
     if (!is_token()) {
       team_.fetch(team_.parameters(), current().payload.remote.first,
                   current().payload.remote.bytes);
-    } else if ((state_.node.flags & Node::remote) != 0) {
-      const Remote& remote = state_.node.payload.remote;
-      team_.fetch(team_.parameters(), remote.first + std::size_t{remote.stride} * index(),
+    } else {
+      fetch_descriptor_of(current().index);
+    }
+  }
+
+  CAGTP_HOST_DEVICE void fetch_descriptor_of(std::uint32_t task) {
+    if (const Node& node = state_.node; (node.flags & Node::remote) != 0) {
+      const Remote& remote = node.payload.remote;
+      team_.fetch(team_.parameters(),
+                  remote.first + std::size_t{remote.stride} * (node.first_index + task),
                   remote.bytes);
     }
   }
@@ -371,7 +440,7 @@ class QueueWorker {
       const bool token = is_token();
       const bool chained =
           token && (node.flags & Node::chained) != 0 && (state_.failed | state_.spawned) == 0;
-      const std::uint32_t next = token && !chained ? claim_next() : 0;
+      const std::uint32_t next = token && !chained ? next_task() : 0;
       account(started, now, writes_host_memory);
       if (chained) {
         follow_chain(now);
@@ -384,6 +453,7 @@ class QueueWorker {
       }
     } else if (state_.verdict == Verdict::cancelled) {
       message.flags |= Message::skip | Message::spoiled;
+      state_.memo.claim = 0;
     } else if (hand_on()) {
       state_.memo.has_current = 0;
       return Action::choose;
@@ -411,9 +481,8 @@ class QueueWorker {
   CAGTP_HOST_DEVICE bool hand_on() {
     Message& message = current();
     if (state_.verdict == Verdict::outranked) {
-      fence();
       state_.spawned = 0;
-      queue().push(message);
+      give_back();
       return true;
     }
     if (is_token() && (state_.node.flags & Node::host_step) != 0 &&
@@ -426,13 +495,34 @@ class QueueWorker {
     return false;
   }
 
-  /// The token's next task, or a number past the node's last.
-  CAGTP_HOST_DEVICE std::uint32_t claim_next() {
+  /// Queues the current token. A task that it has claimed ahead becomes a token of its own, which
+  /// counts towards the node's end as a spawned task does.
+  CAGTP_HOST_DEVICE void give_back() {
+    Message token = current();
+    const std::uint32_t claim = state_.memo.claim;
+    const bool splits = claim != 0 && claim < state_.node.count;
+    state_.memo.claim = 0;
+    token.flags |= claim != 0 ? Message::claimed : 0;
+    if (splits) {
+      fetch_add(ended_tally(), -tally_one);
+    }
+    fence();
+    for (int left = splits ? 2 : 1; left > 0; --left) {
+      queue().push(token);
+      token.index = claim;
+      token.flags &= ~Message::claimed;
+    }
+  }
+
+  /// The token's next task, or a number past the node's last. With one queue for all, a token gets
+  /// here only once its claim has found nothing.
+  CAGTP_HOST_DEVICE std::uint32_t next_task() {
     const Node& node = state_.node;
     if (board_.placing != Placing::shared || node.tokens == node.count) {
       return current().index + node.tokens;
     }
-    return claim_task(current().payload.round, current().node, node);
+    store(state_.memo.claim, 0);
+    return node.count;
   }
 
   /// Records the task that has run, and tells its completion queue.
@@ -518,6 +608,9 @@ class QueueWorker {
     if (job_over) {
       ended.op = Op::finished;
       report(board_.common, team_, ended);
+      if (in_plan()) {
+        door().expect();
+      }
       return false;
     }
     if (stamper().active()) {

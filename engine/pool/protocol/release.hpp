@@ -38,19 +38,12 @@ class Release {
         follow(done + team_.rank());
       }
       team_.sync();
-      // The tokens of all that became ready are dealt to the threads in one rotation.
       const std::uint32_t count = state_.ready_count;
-      for (std::uint32_t r = 0, t = team_.rank(); r < count;) {
-        const Edge& edge = state_.ready[r];
-        if (t < edge.tokens) {
-          offer(edge, state_.ready_flags[r], t);
-          t += team_.size();
-        } else {
-          t -= edge.tokens;
-          ++r;
-        }
-      }
-      team_.sync();
+      std::uint32_t dealt = 0;
+      do {
+        dealt = deal(dealt, count);
+        team_.sync();
+      } while (dealt < count);
       if (team_.rank() == 0) {
         state_.ready_count = 0;
       }
@@ -61,6 +54,27 @@ class Release {
   }
 
  private:
+  /// Deals the tokens of the ready nodes from `first` on to the threads, in one rotation. It stops
+  /// after one that fills the pool: mixed with later tokens, some of its first tasks would start
+  /// last. Returns where it stopped.
+  CAGTP_HOST_DEVICE std::uint32_t deal(std::uint32_t first, std::uint32_t count) {
+    std::uint32_t r = first;
+    for (std::uint32_t t = team_.rank(); r < count;) {
+      const Edge& edge = state_.ready[r];
+      if (t < edge.tokens) {
+        offer(edge, state_.ready_flags[r], t);
+        t += team_.size();
+      } else {
+        t -= edge.tokens;
+        ++r;
+        if (edge.tokens == board_.common.workers) {
+          break;
+        }
+      }
+    }
+    return r;
+  }
+
   CAGTP_HOST_DEVICE void follow(std::uint32_t e) {
     const Round& of = state_.ended.payload.round;
     const Edge edge = e < Node::inline_edges
