@@ -10,6 +10,7 @@ cagtp_library(data
   detail/array.cpp
   detail/envi.cpp
   detail/font.cpp
+  detail/input_file.cpp
   detail/layout.cpp
   detail/libsvm.cpp
   detail/lines.cpp

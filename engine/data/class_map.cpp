@@ -7,8 +7,8 @@
 
 #include <fmt/core.h>
 
-#include "engine/data/detail/array.hpp"
 #include "engine/data/detail/font.hpp"
+#include "engine/data/detail/input_file.hpp"
 #include "engine/data/detail/npy.hpp"
 #include "engine/data/detail/png_writer.hpp"
 #include "engine/data/detail/raster.hpp"

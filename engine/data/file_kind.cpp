@@ -6,7 +6,9 @@
 #include <zlib.h>
 
 #include "engine/data/detail/envi.hpp"
+#include "engine/data/detail/input_file.hpp"
 #include "engine/data/detail/npy.hpp"
+#include "engine/trace/text.hpp"
 
 namespace cagtp::data {
 namespace {
@@ -41,8 +43,8 @@ FileKind kind_of(const fs::path& path) {
   if (bytes.find('\0') != std::string::npos && !ends_in({".csv", ".tsv", ".txt"})) {
     return FileKind::scene;
   }
-  return detail::lowercase(bytes).find("%matrixmarket") == std::string::npos ? FileKind::table
-                                                                             : FileKind::matrix;
+  return lowercase(bytes).find("%matrixmarket") == std::string::npos ? FileKind::table
+                                                                     : FileKind::matrix;
 }
 
 std::vector<fs::path> files_read_for(const fs::path& path) {

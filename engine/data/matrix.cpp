@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <new>
 
-#include "engine/data/detail/array.hpp"
+#include "engine/data/detail/input_file.hpp"
 #include "engine/data/detail/matrix_market.hpp"
 #include "engine/data/detail/npy.hpp"
 #include "engine/data/scene.hpp"

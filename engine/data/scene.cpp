@@ -8,6 +8,7 @@
 
 #include "engine/data/class_map.hpp"
 #include "engine/data/detail/array.hpp"
+#include "engine/data/detail/input_file.hpp"
 #include "engine/data/detail/mat.hpp"
 #include "engine/data/detail/raster.hpp"
 #include "engine/data/detail/source.hpp"

@@ -1,5 +1,7 @@
 #include "engine/data/strips.hpp"
 
+#include <algorithm>
+
 #include "engine/data/detail/source.hpp"
 
 namespace cagtp::data {
@@ -10,13 +12,17 @@ double scan(const Scene& scene, const std::function<void(std::span<const float>)
     return scene.sum;
   }
   const auto* source = dynamic_cast<const detail::Source*>(scene.source.get());
-  std::vector<float> values(scene.columns * scene.bands);
+  const std::size_t width = scene.columns * scene.bands;
+  const std::size_t step = detail::rows_a_read(width);
+  std::vector<float> values;
   double sum = scene.sum;
-  for (std::size_t row = 0; row < scene.rows; ++row) {
+  for (std::size_t row = 0; row < scene.rows; row += step) {
+    const std::size_t count = std::min(step, scene.rows - row);
+    values.resize(count * width);
     if (source != nullptr) {
-      sum += source->read(row, 1, values.data());
+      sum += source->read(row, count, values.data());
     } else {
-      scene.read_rows(row, 1, values.data());
+      scene.read_rows(row, count, values.data());
     }
     visit(values);
   }
@@ -31,8 +37,10 @@ std::vector<float> sample_bands(const Scene& scene, std::span<const std::size_t>
                   bands.size());
   std::vector<float> values(scene.columns * std::max(scene.bands, bands.size()));
   for (std::size_t row = 0; row < scene.rows; row += step) {
-    const bool chosen = source != nullptr && source->read_bands(row, bands, values.data());
-    if (!chosen) {
+    const bool chosen = source != nullptr;
+    if (chosen) {
+      source->read_bands(row, bands, values.data());
+    } else {
       scene.read_rows(row, 1, values.data());
     }
     for (std::size_t column = 0; column < scene.columns; column += step) {

@@ -7,10 +7,12 @@
 
 #include <fmt/format.h>
 
+#include "engine/data/detail/input_file.hpp"
 #include "engine/data/detail/npy.hpp"
 #include "engine/data/detail/records.hpp"
 #include "engine/data/detail/table_builder.hpp"
 #include "engine/data/file_kind.hpp"
+#include "engine/trace/text.hpp"
 #include "engine/trace/units.hpp"
 
 namespace cagtp::data {
@@ -114,11 +116,11 @@ void follow_names(const Table& training, Table& test) {
   }
   std::map<std::string, std::size_t> unmatched;
   for (std::size_t c = 0; c < training.columns; ++c) {
-    unmatched[detail::lowercase(training.column_names[c])] = c;
+    unmatched[lowercase(training.column_names[c])] = c;
   }
   std::vector<std::size_t> places;
   for (const std::string& name : test.column_names) {
-    const auto match = unmatched.extract(detail::lowercase(name));
+    const auto match = unmatched.extract(lowercase(name));
     if (!match) {
       test.notes.push_back(fmt::format("{} has no column {}, so columns are matched by position.",
                                        training.name, detail::excerpt(name)));

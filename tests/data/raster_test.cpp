@@ -64,6 +64,16 @@ TEST_F(Rasters, WhatIsMissingIsNamed) {
   EXPECT_TRUE(refuses([&] { read_scene(file("d.csv", "1,2\n")); }, {"text, not a scene"}));
 }
 
+TEST_F(Rasters, HeaderOfTooManyKeysOrLinesIsRefused) {
+  std::string keys;
+  for (int key = 0; key < 2048; ++key) {
+    keys += "a = 1\n";
+  }
+  for (const std::string& more : {keys, std::string(32768, '\n')}) {
+    EXPECT_TRUE(refuses([&] { read_scene(envi(more)); }, {"32,768 lines and 2,048 keys"}));
+  }
+}
+
 TEST_F(Rasters, FileThatNamesAnotherDatasetIsNotFollowed) {
   envi();
   const auto pointer = file("b.tif", R"(<VRTDataset rasterXSize="3" rasterYSize="2">

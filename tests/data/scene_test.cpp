@@ -146,6 +146,16 @@ TEST_F(Npy, BothOrdersGiveRowsColumnsAndBandsInEveryVersion) {
   }
 }
 
+TEST_F(Npy, ManyShortRowsOrColumnsAreReadInOrder) {
+  constexpr std::size_t half = 50'000;
+  const Values stored = counting<float>(2 * half);
+  EXPECT_TRUE(read_scene(npy("<f4", "(50000, 2)", bytes_of(stored))).values == stored);
+  const Scene flat = read_scene(npy("<f4", "(2, 50000)", bytes_of(stored), "True"));
+  for (std::size_t at = 0; at < 2 * half; ++at) {
+    ASSERT_EQ(flat.values.at(at), stored[at % half * 2 + at / half]);
+  }
+}
+
 TEST_F(Npy, BoolAndFloat16AreRead) {
   EXPECT_EQ(read_scene(npy("|b1", "(1, 2)", {'\1', '\0'})).values, (Values{1, 0}));
   const std::string halves = bytes_of<std::uint16_t>({0x3c00, 0xc000, 0x7bff, 0x0001, 0x7c00});

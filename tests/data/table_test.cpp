@@ -94,6 +94,7 @@ TEST_F(Tables, BadCellIsNamedByRowAndColumn) {
   EXPECT_TRUE(is_refused("1,2,0\n3,4,1\n5,6,1,7\n", {"\"7\"", "row 3, column 4"}));
   EXPECT_TRUE(is_refused("1,2,cat\n3,4,dog\n", {"row 1, column 3", "label=3"}, "none"));
   EXPECT_TRUE(is_refused("1,2,a\n3,4,\"b\n5,6,c\n", {"quote", "row 2"}));
+  EXPECT_TRUE(is_refused("1,2,0\n3,é\x1b[\xe9,1\n5,6,1\n", {R"("é\x1b[\xe9")"}));
   EXPECT_TRUE(is_refused("a,b\n", {"\"a\" in row 1, column 1"}));
   EXPECT_TRUE(is_refused(std::string_view{"\xFF\xFE"
                                           "1\0,\0",

@@ -2,16 +2,14 @@
 
 #include <algorithm>
 #include <bit>
-#include <cerrno>
 #include <cmath>
 #include <cstring>
 #include <limits>
-#include <system_error>
 #include <tuple>
 
 #include <fmt/format.h>
 
-#include "engine/trace/errors.hpp"
+#include "engine/data/detail/input_file.hpp"
 #include "engine/trace/units.hpp"
 
 namespace cagtp::data::detail {
@@ -108,33 +106,6 @@ std::vector<double> to_doubles(const StoredArray& array) {
   });
 }
 
-void refuse(const std::filesystem::path& path, std::string_view rest) {
-  throw InputError(fmt::format("{} {}", path.string(), rest));
-}
-
-InputFile::InputFile(const std::filesystem::path& path) {
-  std::error_code error;
-  size = std::filesystem::file_size(path, error);
-  if (!error) {
-    stream.open(path, std::ios::binary);
-    error.assign(stream ? 0 : errno, std::generic_category());
-  }
-  if (error) {
-    refuse(path, fmt::format("cannot be read: {}. Check the path.", error.message()));
-  }
-  if (size == 0) {
-    refuse(path, "is empty. The copy may be incomplete.");
-  }
-}
-
-std::string InputFile::read(std::uint64_t offset, std::size_t count) {
-  std::string bytes(std::min<std::uint64_t>(count, size - std::min(offset, size)), '\0');
-  stream.seekg(static_cast<std::streamoff>(offset));
-  stream.read(bytes.data(), std::ssize(bytes));
-  bytes.resize(static_cast<std::size_t>(stream.gcount()));
-  return bytes;
-}
-
 std::uint64_t to_integer(std::string_view bytes, bool big_endian) {
   std::uint64_t value = 0;
   for (std::size_t i = 0; i < bytes.size(); ++i) {
@@ -174,18 +145,6 @@ void check_shape(const std::filesystem::path& path, std::span<const std::size_t>
     refuse(path, fmt::format("holds {} values, and the limit is {}. Save a part of the scene.",
                              describe_shape(shape), units::count(max_values)));
   }
-}
-
-std::string lowercase(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower) {
-    letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-  }
-  return lower;
-}
-
-std::string lowercase_extension(const std::filesystem::path& path) {
-  return lowercase(path.extension().native());
 }
 
 }  // namespace cagtp::data::detail

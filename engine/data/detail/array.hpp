@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
-#include <fstream>
 #include <span>
 #include <string>
 #include <string_view>
@@ -36,20 +35,6 @@ Scene to_scene(const StoredArray& array);
 /// The first band, row by row, in double precision.
 std::vector<double> to_doubles(const StoredArray& array);
 
-/// Throws an InputError that reads "`path` `rest`".
-[[noreturn]] void refuse(const std::filesystem::path& path, std::string_view rest);
-
-struct InputFile {
-  std::ifstream stream;
-  std::uint64_t size = 0;
-
-  /// Throws InputError unless the path is a readable file with something in it.
-  explicit InputFile(const std::filesystem::path& path);
-
-  /// Shorter than `count` where the file ends.
-  std::string read(std::uint64_t offset, std::size_t count);
-};
-
 /// An unsigned integer of up to eight bytes.
 std::uint64_t to_integer(std::string_view bytes, bool big_endian = false);
 
@@ -64,11 +49,5 @@ void check_sides(const std::filesystem::path& path, std::span<const std::size_t>
 
 /// As `check_sides`, and unless it has at most `max_values` values.
 void check_shape(const std::filesystem::path& path, std::span<const std::size_t> shape);
-
-/// Of ASCII letters, in any locale.
-std::string lowercase(std::string_view text);
-
-/// ".mat" for "A.MAT".
-std::string lowercase_extension(const std::filesystem::path& path);
 
 }  // namespace cagtp::data::detail

@@ -4,9 +4,13 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "engine/data/detail/array.hpp"
+#include <fmt/core.h>
+
+#include "engine/data/detail/input_file.hpp"
 #include "engine/data/detail/lines.hpp"
 #include "engine/data/detail/words.hpp"
+#include "engine/trace/text.hpp"
+#include "engine/trace/units.hpp"
 
 namespace cagtp::data::detail {
 namespace {
@@ -28,15 +32,23 @@ std::optional<fs::path> first_file(const fs::path& base,
   return std::nullopt;
 }
 
-/// The header without blank lines, indentation or a title. Empty if it is not ENVI's.
+}  // namespace
+
 std::string tidied(const fs::path& header) {
   constexpr std::size_t most_bytes = std::size_t{4} << 20;
+  // GDAL's time grows with the square of the keys, and of the lines of a list.
+  constexpr std::size_t most_lines = 32768;
+  constexpr std::size_t most_keys = 2048;
   Lines lines(header);
   std::string text;
-  for (std::size_t bytes = 0; const auto line = lines.next();) {
+  for (std::size_t bytes = 0, keys = 0; const auto line = lines.next();) {
     bytes += line->size() + 1;
-    if (bytes > most_bytes) {
-      refuse(header, "is longer than 4 MiB, the limit for a header. Check that it is one.");
+    keys += line->find('=') != std::string_view::npos ? 1 : 0;
+    if (bytes > most_bytes || lines.number() > most_lines || keys > most_keys) {
+      refuse(header,
+             fmt::format(
+                 "is past the limits for a header: {}, {} lines and {} keys. Check that it is one.",
+                 units::bytes(most_bytes), units::count(most_lines), units::count(most_keys)));
     }
     const std::string kept = plain_spaces(trim(*line));
     if (text.empty()) {
@@ -47,8 +59,6 @@ std::string tidied(const fs::path& header) {
   }
   return text;
 }
-
-}  // namespace
 
 std::optional<fs::path> header_of(const fs::path& path) {
   const std::string ending = lowercase_extension(path);

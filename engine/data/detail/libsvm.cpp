@@ -2,9 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "engine/data/detail/array.hpp"
+#include "engine/data/detail/input_file.hpp"
 #include "engine/data/detail/lines.hpp"
 #include "engine/data/detail/table_builder.hpp"
+#include "engine/trace/text.hpp"
 #include "engine/trace/units.hpp"
 
 namespace cagtp::data::detail {

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <matio.h>
 
+#include "engine/data/detail/input_file.hpp"
 #include "engine/trace/units.hpp"
 
 namespace cagtp::data::detail {

@@ -7,9 +7,11 @@
 #include <fmt/format.h>
 
 #include "engine/data/detail/array.hpp"
+#include "engine/data/detail/input_file.hpp"
 #include "engine/data/detail/lines.hpp"
 #include "engine/data/detail/sparse.hpp"
 #include "engine/data/detail/words.hpp"
+#include "engine/trace/text.hpp"
 #include "engine/trace/units.hpp"
 
 namespace cagtp::data::detail {

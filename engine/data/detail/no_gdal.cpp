@@ -1,4 +1,4 @@
-#include "engine/data/detail/array.hpp"
+#include "engine/data/detail/input_file.hpp"
 #include "engine/data/detail/raster.hpp"
 #include "engine/trace/errors.hpp"
 

@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include "engine/data/detail/array.hpp"
+#include "engine/data/detail/input_file.hpp"
 #include "engine/data/detail/sparse.hpp"
 #include "engine/trace/units.hpp"
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/data/detail/array.hpp"
+#include "engine/data/detail/input_file.hpp"
 #include "engine/data/matrix.hpp"
 #include "engine/data/scene.hpp"
 

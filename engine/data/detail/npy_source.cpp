@@ -23,7 +23,7 @@ class NpySource final : public Source {
     return sum;
   }
 
-  bool read_bands(std::size_t row, std::span<const std::size_t> bands,
+  void read_bands(std::size_t row, std::span<const std::size_t> bands,
                   float* values) const override {
     StoredArray part = fetch(row, 1);
     const auto* start = static_cast<const char*>(part.values);
@@ -34,7 +34,6 @@ class NpySource final : public Source {
         at += bands.size();
       }
     }
-    return true;
   }
 
  private:
@@ -48,9 +47,9 @@ class NpySource final : public Source {
       part.shape[0] = std::min(count, slab_first_ + slab_rows_ - first);
       part.strides = {1, slab_rows_, slab_rows_ * columns};
     } else {
-      bytes_ = file_.read(first * columns * bands, columns * bands);
+      part.shape[0] = std::min(count, rows_a_read(columns * bands));
+      bytes_ = file_.read(first * columns * bands, part.shape[0] * columns * bands);
       part.values = bytes_.data();
-      part.shape[0] = 1;
     }
     return part;
   }
@@ -69,8 +68,11 @@ class NpySource final : public Source {
     const std::size_t count = std::min(most, rows - slab_first_);
     bytes_.clear();
     bytes_.reserve(count * columns * bands * file_.element_size());
-    for (std::size_t line = 0; line < columns * bands; ++line) {
-      bytes_ += file_.read(line * rows + slab_first_, count);
+    // Lines lie end to end if the slab has all rows.
+    const std::size_t lines = columns * bands;
+    const std::size_t step = count == rows ? rows_a_read(rows) : 1;
+    for (std::size_t line = 0; line < lines; line += step) {
+      bytes_ += file_.read(line * rows + slab_first_, count * std::min(step, lines - line));
     }
     slab_rows_ = count;
   }

@@ -80,7 +80,7 @@ std::vector<Entry> legend_of(const GroundTruth& map) {
     }
     const bool numbered = name.ends_with(fmt::format(" {}", id));
     legend.push_back({map.colors.at(id),
-                      numbered ? printable(name) : fmt::format("{} ({})", printable(name), id)});
+                      numbered ? shortened(name) : fmt::format("{} ({})", shortened(name), id)});
   }
   if (std::ranges::count(map.classes, 0) != 0) {
     legend.push_back({white, "Unclassified"});

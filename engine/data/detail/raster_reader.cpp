@@ -8,9 +8,11 @@
 #include "engine/data/detail/array.hpp"
 #include "engine/data/detail/envi.hpp"
 #include "engine/data/detail/gdal.hpp"
+#include "engine/data/detail/input_file.hpp"
 #include "engine/data/detail/raster.hpp"
 #include "engine/data/detail/source.hpp"
 #include "engine/data/detail/words.hpp"
+#include "engine/trace/text.hpp"
 #include "engine/trace/units.hpp"
 
 namespace cagtp::data::detail {
@@ -74,14 +76,13 @@ class RasterSource final : public Source {
     return sum;
   }
 
-  bool read_bands(std::size_t row, std::span<const std::size_t> bands,
+  void read_bands(std::size_t row, std::span<const std::size_t> bands,
                   float* values) const override {
     std::vector<int> numbers;
     for (const std::size_t band : bands) {
       numbers.push_back(static_cast<int>(band + 1));
     }
     fetch(row, numbers, values);
-    return true;
   }
 
  private:

@@ -6,7 +6,7 @@
 #include <csv.h>
 #include <fmt/core.h>
 
-#include "engine/data/detail/array.hpp"
+#include "engine/data/detail/input_file.hpp"
 #include "engine/data/detail/words.hpp"
 #include "engine/trace/units.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "engine/data/detail/array.hpp"
+#include "engine/data/detail/input_file.hpp"
 #include "engine/data/detail/layout.hpp"
 #include "engine/data/detail/table_builder.hpp"
 #include "engine/trace/units.hpp"

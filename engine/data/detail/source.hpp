@@ -1,11 +1,17 @@
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <span>
 
 #include "engine/data/scene.hpp"
 
 namespace cagtp::data::detail {
+
+/// Short rows are read many at a time, since each read has a cost of its own.
+inline std::size_t rows_a_read(std::size_t values_a_row) {
+  return std::max<std::size_t>(65536 / std::max<std::size_t>(values_a_row, 1), 1);
+}
 
 /// What every reader of a scene on disk can do.
 class Source : public SceneSource {
@@ -17,11 +23,9 @@ class Source : public SceneSource {
   /// As `read_rows`. Returns the sum of the finite values, at their stored precision.
   virtual double read(std::size_t first, std::size_t count, float* values) const = 0;
 
-  /// Fills `values` as [column][chosen band]. False if that is no quicker than reading all bands.
-  virtual bool read_bands(std::size_t /*row*/, std::span<const std::size_t> /*bands*/,
-                          float* /*values*/) const {
-    return false;
-  }
+  /// Fills `values` as [column][chosen band].
+  virtual void read_bands(std::size_t row, std::span<const std::size_t> bands,
+                          float* values) const = 0;
 };
 
 /// Leaves the values on disk, and `sum` at 0.

@@ -6,7 +6,8 @@
 
 #include <fmt/format.h>
 
-#include "engine/data/detail/array.hpp"
+#include "engine/data/detail/input_file.hpp"
+#include "engine/trace/text.hpp"
 #include "engine/trace/units.hpp"
 
 namespace cagtp::data::detail {

@@ -1,10 +1,11 @@
 #include "engine/data/detail/words.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 #include <fmt/core.h>
+
+#include "engine/trace/text.hpp"
 
 namespace cagtp::data::detail {
 namespace {
@@ -89,23 +90,13 @@ std::string_view trim(std::string_view text) {
 
 std::string plain_spaces(std::string_view text) { return replaced(text, no_break_space, ' '); }
 
-std::string printable(std::string_view text) {
-  constexpr std::size_t most = 40;
-  const auto continues = [](unsigned char byte) { return byte >> 6 == 2; };
-  std::string shown;
-  while (!text.empty() && shown.size() < most) {
-    const auto lead = static_cast<unsigned char>(text.front());
-    const auto length = static_cast<std::size_t>(std::countl_one(lead));
-    const bool control = text >= "\xC2\x80" && text < "\xC2\xA0";
-    const bool letter = lead >= 0xC2 && lead < 0xF5 && !control && length <= text.size() &&
-                        std::ranges::all_of(text.substr(1, length - 1), continues);
-    shown += letter ? text.substr(0, length) : lead >= ' ' && lead <= '~' ? text.substr(0, 1) : "?";
-    text.remove_prefix(letter ? length : 1);
-  }
-  return text.empty() ? shown : shown + "…";
+std::string shortened(std::string_view text) {
+  // Stray bytes count as no letter, so the bytes have a bound too.
+  const std::string shown = fmt::format("{:.40}", text.substr(0, 160));
+  return shown.size() == text.size() ? shown : shown + "…";
 }
 
-std::string excerpt(std::string_view text) { return fmt::format("\"{}\"", printable(text)); }
+std::string excerpt(std::string_view text) { return fmt::format("{:?}", shortened(text)); }
 
 std::optional<double> parse_real(std::string_view word) {
   word.remove_prefix(word.starts_with('+') && !word.starts_with("+-") ? 1 : 0);

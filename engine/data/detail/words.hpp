@@ -1,6 +1,5 @@
 #pragma once
 
-#include <charconv>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -18,17 +17,11 @@ std::string_view trim(std::string_view text);
 /// With a space for each no-break space.
 std::string plain_spaces(std::string_view text);
 
-/// A piece of a file, short and safe to print; and that in quotes.
-std::string printable(std::string_view text);
-std::string excerpt(std::string_view text);
+/// The first 40 letters.
+std::string shortened(std::string_view text);
 
-template <class T>
-std::optional<T> parse(std::string_view word) {
-  T value{};
-  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
-  return error == std::errc{} && end == word.data() + word.size() ? std::optional{value}
-                                                                  : std::nullopt;
-}
+/// That in quotes, with escapes for what is not safe to print.
+std::string excerpt(std::string_view text);
 
 /// As C and Fortran print numbers.
 std::optional<double> parse_real(std::string_view word);

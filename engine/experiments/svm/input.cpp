@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
-#include "engine/data/detail/words.hpp"
 #include "engine/data/table.hpp"
+#include "engine/trace/text.hpp"
 
 namespace cagtp::experiments::svm {
 namespace {
@@ -196,9 +196,7 @@ ClassId Input::adopt(int label, const ModelFiles& files) {
 
 void Input::save(const std::string& path, Model model) const {
   ModelFiles files{std::move(model), scaling};
-  const auto number = [&](int id) {
-    return data::detail::parse<int>(names.at(static_cast<ClassId>(id)));
-  };
+  const auto number = [&](int id) { return parse<int>(names.at(static_cast<ClassId>(id))); };
   const bool numbered = dataset.table && std::ranges::all_of(files.model.labels, [&](int id) {
                           return number(id).has_value();
                         });
