@@ -5,16 +5,13 @@
 #include "app/terminal.hpp"
 #include "engine/trace/analysis/difference.hpp"
 #include "engine/trace/analysis/wording.hpp"
+#include "engine/trace/detail/lane_names.hpp"
 #include "engine/trace/errors.hpp"
 
 namespace cagtp::app {
 namespace {
 
 using Run = TraceAnswers::Run;
-
-std::string kind_name(const Run& run, std::size_t kind) {
-  return kind < run.begin.kinds.size() ? run.begin.kinds[kind] : "kind " + std::to_string(kind);
-}
 
 Json to_json(const trace::Evidence& evidence) {
   Json json{{"from_ns", evidence.range.from}, {"to_ns", evidence.range.to}};
@@ -66,7 +63,7 @@ Json to_json(const trace::CriticalPath& path, const Run& run) {
   std::map<std::string, trace::Time> by_kind;
   for (std::size_t kind = 0; kind < path.running_by_kind.size(); ++kind) {
     if (path.running_by_kind[kind] > 0) {
-      by_kind[kind_name(run, kind)] += path.running_by_kind[kind];
+      by_kind[trace::detail::kind_name(run.begin, kind)] += path.running_by_kind[kind];
     }
   }
   return {{"tasks", path.tasks.size()},       {"running_ns", path.running},
@@ -152,7 +149,8 @@ void TraceAnswers::add(const trace::Event& event) {
 }
 
 void TraceAnswers::finish() {
-  for (const auto& [run, index] : std::exchange(open_, {})) {
+  for (auto& [run, index] : std::exchange(open_, {})) {
+    index.place_waiting();
     runs_[run].answers = trace::analyse(index);
   }
 }
@@ -166,17 +164,17 @@ void TraceAnswers::compare_with(TraceAnswers baseline, const std::string& file) 
 }
 
 void TraceAnswers::add_to(Json& stats) const {
+  if (brief_) {
+    return;
+  }
   for (Json& run : stats["runs"]) {
-    const auto found = runs_.find(run["run"].get<std::uint32_t>());
-    if (found != runs_.end() && !brief_) {
+    if (const auto found = runs_.find(run["run"].get<std::uint32_t>()); found != runs_.end()) {
       run.update(answers_json(found->second));
     }
   }
-  if (!brief_) {
-    Json& differences = stats["differences"] = Json::array();
-    for (const auto& pair : pairs()) {
-      differences.push_back(difference_json(pair));
-    }
+  Json& differences = stats["differences"] = Json::array();
+  for (const auto& pair : pairs()) {
+    differences.push_back(difference_json(pair));
   }
 }
 

@@ -7,6 +7,8 @@
 
 #include "app/answers.hpp"
 #include "app/commands.hpp"
+#include "app/terminal.hpp"
+#include "engine/trace/analysis/wording.hpp"
 #include "engine/trace/decimal_time.hpp"
 #include "engine/trace/errors.hpp"
 #include "engine/trace/export.hpp"
@@ -17,17 +19,11 @@
 namespace cagtp::app {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-void print_json(const Json& json) {
-  fmt::print("{}\n", json.dump(-1, ' ', false, Json::error_handler_t::replace));
-}
-
 void print_row(std::string_view name, std::string_view value) {
   fmt::print("  {:<16}{}\n", name, value);
 }
 
-std::string duration(trace::Time time) { return units::duration(static_cast<double>(time) * 1e-9); }
+std::string duration(trace::Time time) { return trace::time_text(time, false); }
 
 /// Says on stderr what an import or a recording lost.
 trace::Opened read_trace(const std::string& file,
@@ -35,7 +31,7 @@ trace::Opened read_trace(const std::string& file,
   trace::Opened opened = trace::open_trace(file, [&](const trace::Event& event) {
     const auto* notice = std::get_if<trace::Notice>(&event);
     if (notice != nullptr && notice->level != trace::Notice::Level::info) {
-      fmt::print(stderr, "{}\n", notice->text);
+      fmt::print(stderr, "{}\n", trace::short_name(notice->text, SIZE_MAX));
     }
     consume(event);
   });
@@ -102,14 +98,15 @@ std::string describe_tasks(std::uint64_t kept, std::uint64_t dropped) {
 }
 
 void print_run(const trace::RunStats& run) {
-  fmt::print("\nRun {}: {}, {}\n", run.run, run.experiment, run.mode);
+  fmt::print("\nRun {}: {}, {}\n", run.run, trace::short_name(run.experiment),
+             trace::short_name(run.mode));
   const std::string length =
       run.cycles ? units::count(static_cast<std::uint64_t>(run.duration)) + " cycles, simulated"
                  : duration(run.duration);
   print_row("Duration", length + (run.ended ? "" : ", unfinished"));
   print_row("Tasks", describe_tasks(run.tasks, run.dropped));
   for (const auto& [kind, count] : run.tasks_by_kind) {
-    print_row("", fmt::format("{} {}", units::count(count), kind));
+    print_row("", fmt::format("{} {}", units::count(count), trace::short_name(kind)));
   }
   if (run.kernels != 0) {
     print_row("Kernels", units::count(run.kernels));
@@ -144,7 +141,7 @@ int stats_command(const std::string& file, const std::string& against, bool brie
     Json object = to_json(stats, opened.cut);
     add_import(object, opened);
     answers.add_to(object);
-    print_json(object);
+    print_json(object, one_line);
     return 0;
   }
   fmt::print("{}\n", file);
@@ -176,7 +173,7 @@ int inspect_trace_command(const std::string& file, bool json) {
   if (json) {
     Json object{{"kind", "trace"}, {"shape", {stats.slices}}, {"runs", stats.runs.size()}};
     add_import(object, opened);
-    print_json(object);
+    print_json(object, one_line);
     return 0;
   }
   fmt::print("{}: a trace, which `cagtp stats` sums up\n", file);

@@ -170,7 +170,7 @@ int inspect_command(const InspectArguments& arguments, bool json) {
   }
   const Report report = report_on(arguments);
   if (json) {
-    fmt::print("{}\n", report.json.dump(-1, ' ', false, Json::error_handler_t::replace));
+    print_json(report.json, one_line);
   } else {
     fmt::print("{}\n", report.title);
     print_table(report.rows, "  ");

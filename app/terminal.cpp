@@ -31,8 +31,8 @@ void keep(std::vector<Result>& kept, const Result& latest) {
 
 }  // namespace
 
-void print_json(const Json& object) {
-  fmt::print("{}\n", object.dump(2, ' ', false, Json::error_handler_t::replace));
+void print_json(const Json& object, int indent) {
+  fmt::print("{}\n", object.dump(indent, ' ', false, Json::error_handler_t::replace));
 }
 
 void print_table(const std::vector<std::vector<std::string>>& rows, const char* indent) {

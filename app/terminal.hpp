@@ -14,7 +14,8 @@ namespace cagtp::app {
 using Json = nlohmann::ordered_json;
 
 /// Prints one object. Bytes that are not UTF-8, as in a file's name, are replaced.
-void print_json(const Json& object);
+void print_json(const Json& object, int indent = 2);
+inline constexpr int one_line = -1;
 
 /// Prints rows with their columns aligned.
 void print_table(const std::vector<std::vector<std::string>>& rows, const char* indent = "");

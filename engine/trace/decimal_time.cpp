@@ -1,7 +1,6 @@
 #include "engine/trace/decimal_time.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <cstdint>
 #include <initializer_list>
 #include <string>
@@ -10,7 +9,7 @@
 #include <fmt/core.h>
 
 #include "engine/trace/errors.hpp"
-#include "engine/trace/import/object.hpp"
+#include "engine/trace/text.hpp"
 
 namespace cagtp::trace {
 
@@ -23,7 +22,7 @@ std::optional<Time> decimal_time(std::string_view text, int digits) {
   if (mark != text.end()) {
     std::string_view power{mark + 1, text.end()};
     power.remove_prefix(power.starts_with('+') ? 1 : 0);
-    const auto exponent = detail::number_in<std::int16_t>(power);
+    const auto exponent = parse<std::int16_t>(power);
     if (!exponent) {
       return std::nullopt;
     }
@@ -57,12 +56,8 @@ std::optional<Time> decimal_time(std::string_view text, int digits) {
 }
 
 Time parse_time(std::string_view text) {
-  std::string plain;
-  for (const char letter : text) {
-    if (letter != ' ') {
-      plain += static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-    }
-  }
+  std::string plain = lowercase(text);
+  std::erase(plain, ' ');
   if (decimal_time(plain, 9) == 0) {
     return 0;
   }

@@ -1,6 +1,5 @@
 #include "engine/trace/export.hpp"
 
-#include <algorithm>
 #include <array>
 #include <new>
 #include <optional>
@@ -11,6 +10,7 @@
 #include "engine/trace/errors.hpp"
 #include "engine/trace/export/format.hpp"
 #include "engine/trace/output_file.hpp"
+#include "engine/trace/text.hpp"
 
 namespace cagtp::trace {
 namespace {
@@ -56,10 +56,7 @@ void export_trace(const EventSource& source, const std::filesystem::path& path) 
 
 std::uint64_t export_trace(const EventSource& source, const std::filesystem::path& path,
                            const ExportRange& range) {
-  std::string name = path.filename();
-  std::ranges::transform(name, name.begin(), [](char letter) {
-    return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-  });
+  const std::string name = lowercase(path.filename().native());
   const bool gzipped = name.ends_with(".json.gz");
   auto* make_format = detail::chrome_format;
   if (name.ends_with(".pftrace")) {

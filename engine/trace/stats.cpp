@@ -4,6 +4,7 @@
 #include <deque>
 #include <iterator>
 
+#include "engine/trace/detail/lane_names.hpp"
 #include "engine/trace/detail/times.hpp"
 
 namespace cagtp::trace {
@@ -81,11 +82,11 @@ struct Run {
 
   [[nodiscard]] RunStats summary() const {
     RunStats result = stats;
+    const RunBegin unknown;
     result.duration = elapsed(begin ? begin->time : extent.started, extent.ended);
     for (std::size_t kind = 0; kind < tasks_by_kind.size(); ++kind) {
       if (tasks_by_kind[kind] != 0) {
-        const bool named = begin && kind < begin->kinds.size();
-        result.tasks_by_kind[named ? begin->kinds[kind] : "kind " + std::to_string(kind)] +=
+        result.tasks_by_kind[detail::kind_name(begin ? *begin : unknown, kind)] +=
             tasks_by_kind[kind];
       }
     }

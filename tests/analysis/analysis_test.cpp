@@ -197,6 +197,18 @@ TEST(Answers, ThePartsOfEveryWorkerAddUpToAnyRange) {
   }
 }
 
+TEST(Answers, IdleTimeInAGapIsNotRecorded) {
+  RunIndex run = pool_run(diamond(), 100, {diamond_links()});
+  for (const auto& [from, to] : {std::pair{2, 5}, {20, 30}, {50, 53}}) {
+    run.add(Gap{.from = origin + from * us, .to = origin + to * us, .dropped = 1});
+  }
+  const WorkersTime workers = analyse(run).workers.value_or(WorkersTime{});
+  const TimeParts& parts = workers.each.at(1).parts;
+  EXPECT_EQ((std::array{parts.dependency, parts.host, parts.dispatch, parts.unrecorded}),
+            (std::array{(42 - 11) * us, (35 - 3) * us, (3 - 2) * us, 16 * us}));
+  EXPECT_EQ(workers.idle_behind.at(0), (60 - 11) * us);
+}
+
 TEST(Answers, ARangeAndAUnitNarrowTheTasks) {
   const RunIndex run = pool_run(diamond(), 100);
   const Answers ranged = analyse(run, {Range{51 * us, 76 * us}});

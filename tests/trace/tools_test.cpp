@@ -340,6 +340,19 @@ TEST_F(Export, PerfettoHasArrowsFromWhatTasksWaitedForAndCounters) {
   EXPECT_EQ(part.counters["loss"], (Perfetto::Pairs{{108, 8}}));
 }
 
+TEST_F(Export, PerfettosArrowsStayInProportionToTheTrace) {
+  Tasks tasks{1};
+  Dependencies plan{.run = 1, .period = 1000};
+  for (std::uint64_t id = 0; id < 1000; ++id) {
+    tasks.records.push_back({.id = id});
+    plan.links.push_back({0, id, 1000});
+  }
+  const Perfetto trace{text_of({tasks, plan}, "a.pftrace")};
+  EXPECT_EQ(trace.slices.size(), 1000U);
+  EXPECT_GT(trace.flows.size(), 1000U);
+  EXPECT_LT(trace.flows.size(), 64U * 2000);
+}
+
 TEST_F(Export, AFailureLeavesTheEarlierFile) {
   const std::string earlier = text_of({});
   const auto broken = [](const auto& consume) {

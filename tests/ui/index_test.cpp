@@ -195,6 +195,20 @@ TEST(Summary, BinsAndLoneTasksHoldTheBusyTimeOnceAndAFailureShows) {
   }
 }
 
+TEST(Store, KeepsItsRecordsAsItGrowsLargeAndShrinksAgain) {
+  std::vector<Time> expected(100'000);
+  std::iota(expected.begin(), expected.end(), 7);
+  Store<Time> store;
+  for (const Time value : expected) {
+    store.push_back(value);
+  }
+  for (const std::size_t size : {100'000U, 50'000U, 10U, 0U}) {
+    store.truncate(size);
+    store.shrink_to_fit();
+    EXPECT_TRUE(std::ranges::equal(Store{store}.all(), std::span{expected}.first(size)));
+  }
+}
+
 TEST(Steps, SamplesHoldUntilTheNextInWhateverOrderTheyCame) {
   Steps steps;
   steps.add(std::array<Time, 2>{30, 10}, std::array{1.0, 4.0});
@@ -252,6 +266,37 @@ TEST(RunIndex, OverlappingSpansOfOneThreadAllGetARow) {
   }
   EXPECT_EQ(count, all.size());
   EXPECT_EQ(std::ssize(rows), deepest);
+}
+
+TEST(RunIndex, RecordsThatComeInReverseAreAllPlaced) {
+  constexpr Time count = 3000;
+  RunIndex run{{}};
+  for (Time time = count; time > 0; --time) {
+    run.add(Tasks{.records = {{.started = time, .ended = time + 1}}});
+    run.add(Spans{.names = {"a"}, .spans = {{time, 2 * count + 1 - time}}});
+    run.add(Counter{.times = {time}, .values = {1}});
+  }
+  // Placing each as it came would have cost the square of their number.
+  EXPECT_LT(run.lanes().at(0).tasks.items().size(), count);
+  RunIndex copy{{}};
+  run.replay(
+      0, 0,
+      [&](const Event& event) {
+        if (const auto* tasks = std::get_if<Tasks>(&event)) {
+          copy.add(*tasks);
+        }
+      },
+      [] {});
+  EXPECT_EQ(copy.task_count(), count);
+
+  run.add(RunEnd{});
+  EXPECT_EQ(run.lanes()[0].tasks.items().size(), count);
+  EXPECT_TRUE(std::ranges::is_sorted(run.lanes()[0].tasks.items(), {}, &TaskRecord::started));
+  EXPECT_EQ(run.counters().at("").samples().size(), count);
+  const Track& rows = run.tracks().at({});
+  ASSERT_EQ(rows.size(), count);
+  EXPECT_EQ(rows.front().items()[0].started, 1);
+  EXPECT_EQ(rows.back().items()[0].started, count);
 }
 
 TEST(RunIndex, ASpanWithNoTimeIsCountedAndAnEarlyOneIsKept) {
@@ -396,6 +441,29 @@ TEST(History, ARunThatNeverEndsForgetsItsOldestRecordsAndCountsThem) {
   ASSERT_EQ(run.gaps().size(), 1);
   EXPECT_EQ(run.gaps()[0].dropped + run.task_count(), 5000);
   EXPECT_EQ(run.lanes()[0].tasks.items().back().started, 49'991);
+}
+
+TEST(History, NamesOfForgottenSpansAreLetGo) {
+  History history{{.run_records = 100}};
+  history.add(RunBegin{});
+  for (Time time = 1; time < 5000; ++time) {
+    history.add(Spans{.names = {std::to_string(time)}, .spans = {{time, time + 1}}});
+  }
+  const RunIndex& run = *history.passes().front()->runs.front();
+  EXPECT_LE(run.span_names().size(), 101);
+  for (const Span& span : run.tracks().at({}).at(0).items()) {
+    EXPECT_EQ(run.name_of(span), std::to_string(span.started));
+  }
+}
+
+TEST(History, AnUnfinishedRunGoesWithItsPass) {
+  History history{{.passes = 2}};
+  history.add(RunBegin{});
+  const std::weak_ptr<const RunIndex> first = history.passes().front()->runs.front();
+  for (const std::uint32_t number : {1U, 2U}) {
+    history.add(RunBegin{.run = number, .pass = number});
+  }
+  EXPECT_TRUE(first.expired());
 }
 
 TEST(History, LaneNamesDependenciesAndCountersAreReplayed) {

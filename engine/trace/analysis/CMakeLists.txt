@@ -9,3 +9,4 @@ cagtp_library(trace_analysis
   wording.cpp
   worker_time.cpp)
 target_link_libraries(cagtp_trace_analysis PUBLIC cagtp::trace_index PRIVATE fmt::fmt)
+target_compile_options(cagtp_trace_analysis PRIVATE -fwrapv)  # as in the index

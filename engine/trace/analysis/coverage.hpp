@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <span>
 #include <vector>
 
 #include "engine/trace/records.hpp"
@@ -11,12 +10,6 @@ namespace cagtp::trace::detail {
 /// A union of intervals. All are added, then it is closed, and then it is asked.
 class Coverage {
  public:
-  struct Piece {
-    Time from = 0;
-    Time to = 0;
-    Time before = 0;  // the length of the earlier pieces
-  };
-
   void add(Time from, Time to) {
     if (from < to && !join(pieces_, {from, to})) {
       pieces_.push_back({from, to});
@@ -35,14 +28,15 @@ class Coverage {
     pieces_ = std::move(joined);
   }
 
-  /// The pieces that end after `time`.
-  [[nodiscard]] std::span<const Piece> after(Time time) const {
-    return {std::ranges::upper_bound(pieces_, time, {}, &Piece::to), pieces_.end()};
-  }
-
   [[nodiscard]] Time within(Time from, Time to) const { return until(to) - until(from); }
 
  private:
+  struct Piece {
+    Time from = 0;
+    Time to = 0;
+    Time before = 0;  // the length of the earlier pieces
+  };
+
   static bool join(std::vector<Piece>& pieces, const Piece& piece) {
     if (pieces.empty() || piece.from > pieces.back().to || piece.to < pieces.back().from) {
       return false;

@@ -17,11 +17,32 @@ void TimeParts::add(const TimeParts& other, Time times) {
 namespace detail {
 namespace {
 
+/// The time in which records were kept.
+class Recorded {
+ public:
+  explicit Recorded(const RunIndex& run) {
+    for (const Gap& gap : run.gaps()) {
+      gaps_.add(gap.from, gap.to);
+    }
+    gaps_.close();
+  }
+
+  [[nodiscard]] Time within(Time from, Time to) const {
+    return from < to ? elapsed(from, to) - gaps_.within(from, to) : 0;
+  }
+
+ private:
+  Coverage gaps_;
+};
+
 /// How long workers were idle while each task of the critical path ran, at a search an interval.
 class PathIdleness {
  public:
-  explicit PathIdleness(const CriticalPath& path)
-      : tasks_(path.tasks), partial_(tasks_.size()), whole_(tasks_.size() + 1) {}
+  PathIdleness(const CriticalPath& path, const Recorded& recorded)
+      : tasks_(path.tasks),
+        recorded_(recorded),
+        partial_(tasks_.size()),
+        whole_(tasks_.size() + 1) {}
 
   void add(Time from, Time to, Time workers) {
     const auto first = static_cast<std::size_t>(
@@ -31,8 +52,8 @@ class PathIdleness {
     if (first < end) {
       whole_[first] += workers;
       whole_[end] -= workers;
-      partial_[first] -= workers * elapsed(tasks_[first].started, from);
-      partial_[end - 1] -= workers * elapsed(to, tasks_[end - 1].ended);
+      partial_[first] -= workers * recorded_.within(tasks_[first].started, from);
+      partial_[end - 1] -= workers * recorded_.within(to, tasks_[end - 1].ended);
     }
   }
 
@@ -45,7 +66,7 @@ class PathIdleness {
     for (std::size_t index = 0; index < tasks_.size(); ++index) {
       const TaskRecord& task = tasks_[index];
       workers += whole_[index];
-      const Time idle = workers * elapsed(task.started, task.ended) + partial_[index];
+      const Time idle = workers * recorded_.within(task.started, task.ended) + partial_[index];
       result.idle_behind[task.kind] += idle;
       if (idle > worst[task.kind]) {
         worst[task.kind] = idle;
@@ -56,6 +77,7 @@ class PathIdleness {
 
  private:
   std::span<const TaskRecord> tasks_;
+  const Recorded& recorded_;
   std::vector<Time> partial_;
   std::vector<Time> whole_;  // changes in the number of workers that are idle throughout a task
 };
@@ -69,22 +91,21 @@ struct Turn {
 class Accountant {
  public:
   Accountant(const Question& question, const Waits& waits, const CriticalPath& path)
-      : question_(question), waits_(waits), behind_(path) {
+      : question_(question), waits_(waits), recorded_(question.run), behind_(path, recorded_) {
     for (const Gap& gap : question.run.gaps()) {
-      gaps_.add(gap.from, gap.to);
+      excused_.add(gap.from, gap.to);
     }
-    gaps_.close();
     for (std::size_t lane = 0; lane < question.run.lanes().size(); ++lane) {
       for (std::size_t index = 0; index < waits.tasks(lane).size(); ++index) {
         if (const TaskRecord* cause = waits.causes(lane)[index]) {
           const TaskRecord& task = waits.tasks(lane)[index];
-          blocked_.add(cause->submitted, released_by(question.run, task, *cause)
+          excused_.add(cause->submitted, released_by(question.run, task, *cause)
                                              ? std::max(cause->ended, task.submitted)
                                              : cause->ended);
         }
       }
     }
-    blocked_.close();
+    excused_.close();
   }
 
   /// For a worker with these lanes, or for several that have none.
@@ -94,27 +115,30 @@ class Accountant {
     std::pair<Time, Evidence> starved;
     const auto idle_until = [&](Time until, const Turn& next) {
       until = std::min(until, question_.to);
-      for (auto gaps = gaps_.after(now); now < until; gaps = gaps.subspan(gaps.empty() ? 0 : 1)) {
-        const Time known = gaps.empty() ? until : std::clamp(gaps[0].from, now, until);
-        const Time free = std::clamp(next.free, now, known);
+      if (now >= until) {
+        return;
+      }
+      const Time free = std::clamp(next.free, now, until);
+      const Time waiting = recorded_.within(now, free);
+      if (waiting > 0) {
         // A spawned task waited for its parent, which no record names.
         const bool spawned = next.task != nullptr && (next.task->flags & TaskRecord::spawned) != 0;
-        if (now < free) {
-          const Time blocked = spawned ? free - now : blocked_.within(now, free);
-          parts.dependency += blocked;
-          parts.host += free - now - blocked;
-          behind_.add(now, free, workers);
-          if (free - now - blocked > starved.first) {
-            starved = {free - now - blocked, question_.evidence(now, free)};
-          }
+        const Time host = spawned ? 0 : free - now - excused_.within(now, free);
+        parts.dependency += waiting - host;
+        parts.host += host;
+        behind_.add(now, free, workers);
+        if (host > starved.first) {
+          starved = {host, question_.evidence(now, free)};
         }
-        parts.dispatch += known - free;
-        if (next.task != nullptr && known - free > result.longest_dispatch.range.length()) {
-          result.longest_dispatch = question_.evidence(free, known, *next.task);
-        }
-        now = gaps.empty() ? until : std::clamp(gaps[0].to, known, until);
-        parts.unrecorded += now - known;
       }
+      const Time dispatch = recorded_.within(free, until);
+      parts.dispatch += dispatch;
+      if (next.task != nullptr && dispatch > longest_dispatch_) {
+        longest_dispatch_ = dispatch;
+        result.longest_dispatch = question_.evidence(free, until, *next.task);
+      }
+      parts.unrecorded += until - now - waiting - dispatch;
+      now = until;
     };
     for (const Turn& turn : turns_of(lanes)) {
       idle_until(turn.task->started, turn);
@@ -138,25 +162,26 @@ class Accountant {
   [[nodiscard]] std::vector<Turn> turns_of(const std::vector<std::size_t>& lanes) const {
     std::vector<Turn> turns;
     for (const std::size_t lane : lanes) {
-      const auto before = std::ssize(turns);
       for (std::size_t index = 0; index < waits_.tasks(lane).size(); ++index) {
         const TaskRecord& task = waits_.tasks(lane)[index];
         const TaskRecord* cause = waits_.causes(lane)[index];
         const bool released = cause != nullptr && released_by(question_.run, task, *cause);
         turns.push_back({&task, released ? cause->ended : task.submitted});
       }
-      std::ranges::inplace_merge(turns, turns.begin() + before, {},
-                                 [](const Turn& turn) { return turn.task->started; });
+    }
+    if (lanes.size() > 1) {
+      std::ranges::stable_sort(turns, {}, [](const Turn& turn) { return turn.task->started; });
     }
     return turns;
   }
 
   const Question& question_;
   const Waits& waits_;
-  Coverage gaps_;
-  Coverage blocked_;  // when a task that another waited for was in flight
+  Recorded recorded_;
+  Coverage excused_;  // the gaps, and when a task that another waited for was in flight
   PathIdleness behind_;
   Time busiest_ = 0;
+  Time longest_dispatch_ = 0;
 };
 
 }  // namespace

@@ -14,7 +14,7 @@ namespace cagtp::trace::detail {
 
 inline constexpr std::size_t max_table_rows = std::size_t{1} << 20;
 
-/// `Row` is TaskRecord, Span, WorkerLoad or std::uint32_t.
+/// `Row` is TaskRecord, Span, WorkerLoad, Link or std::uint32_t.
 template <class Row>
 void put_table(std::string& out, std::span<const Row> rows);
 

@@ -165,6 +165,17 @@ void read(const Json& json, std::string_view name, T& value) {
   }
 }
 
+Json parse_object(std::string_view text) {
+  check_structure(text);
+  Json json = Json::parse(text, nullptr, false);
+  if (!json.is_object()) {
+    throw BadJson("it is not a JSON object");
+  }
+  return json;
+}
+
+}  // namespace
+
 void check_structure(std::string_view text) {
   // Two bytes of text can stand for a structure of hundreds.
   constexpr std::size_t most_containers = std::size_t{1} << 20;
@@ -190,17 +201,6 @@ void check_structure(std::string_view text) {
     }
   }
 }
-
-Json parse_object(std::string_view text) {
-  check_structure(text);
-  Json json = Json::parse(text, nullptr, false);
-  if (!json.is_object()) {
-    throw BadJson("it is not a JSON object");
-  }
-  return json;
-}
-
-}  // namespace
 
 std::string to_json(const Event& event) {
   return dump(std::visit([](const auto& held) { return write(held); }, event));

@@ -20,6 +20,9 @@ class BadJson : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// Throws BadJson past the limits on nesting and on lists and objects, before any is built.
+void check_structure(std::string_view text);
+
 std::string to_json(const Event& event);
 std::string to_json(const Request& request);
 

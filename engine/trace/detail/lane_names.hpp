@@ -3,9 +3,13 @@
 #include <cstdint>
 #include <string>
 
-#include "engine/trace/records.hpp"
+#include "engine/trace/events.hpp"
 
 namespace cagtp::trace::detail {
+
+inline std::string kind_name(const RunBegin& run, std::size_t kind) {
+  return kind < run.kinds.size() ? run.kinds[kind] : "kind " + std::to_string(kind);
+}
 
 /// "API calls · thread 7". A `label` stands in place of "thread 7".
 inline std::string lane_name(Span::Category category, std::uint32_t lane,

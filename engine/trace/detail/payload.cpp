@@ -1,19 +1,16 @@
 #include "engine/trace/detail/payload.hpp"
 
 #include <algorithm>
-#include <unordered_map>
 
 #include "engine/trace/detail/bytes.hpp"
 #include "engine/trace/detail/columns.hpp"
 #include "engine/trace/detail/json.hpp"
+#include "engine/trace/detail/pieces.hpp"
 #include "engine/trace/detail/schema.hpp"
 #include "engine/trace/units.hpp"
 
 namespace cagtp::trace::detail {
 namespace {
-
-/// Few enough to stay in the cache while each column is read in turn.
-constexpr std::size_t records_an_event = 16384;
 
 void check_json_size(std::size_t size) {
   if (size > max_json_bytes) {
@@ -28,16 +25,6 @@ std::string begin_payload(const Event& event) {
   std::string payload;
   put(payload, static_cast<std::uint32_t>(json.size()));
   return payload += json;
-}
-
-/// Visits once even if there are no rows.
-template <class Row>
-void for_each_piece(std::span<const Row> rows, const auto& visit) {
-  do {
-    const std::size_t count = std::min(rows.size(), records_an_event);
-    visit(rows.first(count));
-    rows = rows.subspan(count);
-  } while (!rows.empty());
 }
 
 void write(const auto& event, const PayloadSink& sink) {
@@ -200,19 +187,6 @@ std::optional<Event> empty_event(std::uint16_t type) {
 }
 
 }  // namespace
-
-Spans excerpt(const Spans& whole, std::span<const Span> spans) {
-  Spans piece{.run = whole.run, .spans = {spans.begin(), spans.end()}};
-  std::unordered_map<std::uint32_t, std::uint32_t> renumbered;
-  for (Span& span : piece.spans) {
-    const auto [entry, fresh] = renumbered.try_emplace(span.name, piece.names.size());
-    if (fresh) {
-      piece.names.push_back(whole.names.at(span.name));
-    }
-    span.name = entry->second;
-  }
-  return piece;
-}
 
 void to_payloads(const Event& event, const PayloadSink& sink) {
   std::visit([&](const auto& held) { write(held, sink); }, event);

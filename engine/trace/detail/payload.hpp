@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
-#include <span>
 #include <string_view>
 
 #include "engine/trace/events.hpp"
@@ -21,8 +20,5 @@ void to_payloads(const Event& event, const PayloadSink& sink);
 
 /// Nothing if the type is unknown. Throws InputError if the event contradicts itself.
 std::optional<Event> from_payload(std::uint16_t type, std::string_view payload);
-
-/// `spans`, which are some of `whole`, with only the names that they use.
-Spans excerpt(const Spans& whole, std::span<const Span> spans);
 
 }  // namespace cagtp::trace::detail

@@ -10,6 +10,8 @@ namespace cagtp::trace::detail {
 namespace {
 
 constexpr std::size_t most_arrows_a_link = 8;
+/// For each task and link. A file can describe far more arrows than it has bytes.
+constexpr std::size_t most_steps_each = 64;
 
 class TasksById {
  public:
@@ -21,7 +23,8 @@ class TasksById {
   }
 
   /// Those that were recorded of the `count` from id `first`.
-  [[nodiscard]] Some from(std::uint64_t first, std::uint64_t count) const {
+  Some from(std::uint64_t first, std::uint64_t count) {
+    ++steps;
     const auto begin =
         std::ranges::partition_point(order_, [&](auto at) { return tasks_[at].id < first; });
     return {begin, std::partition_point(begin, order_.end(),
@@ -35,10 +38,13 @@ class TasksById {
     }
     Some& last = lasts_[{some.data(), some.size()}];
     if (last.empty()) {
+      steps += some.size();
       last = {std::ranges::max_element(some, {}, [&](auto at) { return tasks_[at].ended; }), 1};
     }
     return last;
   }
+
+  std::size_t steps = 0;
 
  private:
   std::span<const TaskRecord> tasks_;
@@ -80,18 +86,27 @@ std::vector<Flow> task_flows(std::span<const TaskRecord> tasks,
     return flows;
   }
   TasksById by_id{tasks};
+  std::size_t most_steps = most_steps_each * tasks.size();
+  for (const Dependencies& plan : plans) {
+    most_steps += most_steps_each * (plan.links.size() + 1);
+  }
   std::vector<bool> linked(tasks.size());
   for (const Dependencies& plan : plans) {
     const std::uint64_t period = plan.period == 0 ? UINT64_MAX / UINT32_MAX : plan.period;
     // Only the rounds that have records are visited: a plan may allow billions.
-    for (auto rest = by_id.from(plan.first, period * plan.rounds); !rest.empty();) {
+    for (auto rest = by_id.from(plan.first, period * plan.rounds);
+         !rest.empty() && by_id.steps <= most_steps;) {
       const std::uint64_t round = (tasks[rest.front()].id - plan.first) / period;
       const std::uint64_t first = plan.first + round * period;
       for (const Link& link : plan.links) {
+        if (by_id.steps > most_steps) {
+          return flows;
+        }
         const auto after = by_id.from(first + link.after, link.after_count);
         const auto sources = after.size() > most_arrows_a_link ? by_id.last_of(after) : after;
         for (const std::size_t to : by_id.from(first + link.first, link.count)) {
           linked[to] = true;
+          by_id.steps += sources.size() + 1;
           for (const std::size_t from : sources) {
             flows.push_back({from, to});
           }
@@ -104,6 +119,7 @@ std::vector<Flow> task_flows(std::span<const TaskRecord> tasks,
           flows.push_back({before.front(), to});
         }
       }
+      by_id.steps += members.size();
       rest = rest.subspan(std::min(members.size(), rest.size()));
     }
   }

@@ -17,6 +17,7 @@ struct Flow {
 };
 
 /// To each task from what it waited for; of a batch of more than 8, only from the last to end.
+/// Arrows beyond about 64 for each task and link are left out.
 std::vector<Flow> task_flows(std::span<const TaskRecord> tasks,
                              std::span<const Dependencies> plans);
 

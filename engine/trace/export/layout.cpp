@@ -206,10 +206,8 @@ class Layout {
                                      .device = task.device,
                                      .lane = task.worker});
     }
-    const std::vector<std::string>& kinds = run.process.begin.kinds;
     for (std::size_t kind = run.kinds.size(); kind <= task.kind; ++kind) {
-      run.kinds.push_back(
-          names_.number(kind < kinds.size() ? kinds[kind] : fmt::format("kind {}", kind)));
+      run.kinds.push_back(names_.number(kind_name(run.process.begin, kind)));
     }
     format_.add(run.process, track, name(run.kinds[task.kind]), task);
     ++slices_;

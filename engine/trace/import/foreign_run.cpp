@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <set>
 #include <tuple>
 #include <utility>
@@ -11,6 +10,7 @@
 
 #include "engine/trace/detail/lane_names.hpp"
 #include "engine/trace/detail/times.hpp"
+#include "engine/trace/text.hpp"
 
 namespace cagtp::trace::detail {
 namespace {
@@ -35,13 +35,9 @@ Category category_of(std::string_view name) {
       {"nvtx", Category::range},
       {"range", Category::range},
   }};
-  for (const auto& [word, category] : known) {
-    if (std::ranges::equal(word, name,
-                           [](char a, unsigned char b) { return a == std::tolower(b); })) {
-      return category;
-    }
-  }
-  return Category::host;
+  const std::string word = lowercase(name);
+  const auto found = std::ranges::find(known, word, [](const auto& entry) { return entry.first; });
+  return found != known.end() ? found->second : Category::host;
 }
 
 bool on_gpu(Category category) {
@@ -88,11 +84,11 @@ Span ForeignRun::span_of(const ObjectParser& event, Time started) {
             .category = category_of(event.members.text("cat"))};
   if (span.category != Category::host) {
     span.correlation = static_cast<std::uint32_t>(
-        number_in<std::uint64_t>(event.args.text("correlation")).value_or(0));
+        parse<std::uint64_t>(event.args.text("correlation")).value_or(0));
   }
   if (on_gpu(span.category)) {
     span.device = device_of(event);
-    span.bytes = number_in<std::uint64_t>(event.args.text("bytes")).value_or(0);
+    span.bytes = parse<std::uint64_t>(event.args.text("bytes")).value_or(0);
   }
   return span;
 }
@@ -135,7 +131,7 @@ void ForeignRun::add_metadata(const ObjectParser& event) {
 void ForeignRun::add_device(const Members& properties) {
   properties_[std::string(properties.text("id"))] = {
       .name = std::string(properties.text("name")),
-      .sms = number_in<std::uint16_t>(properties.text("numSms")).value_or(0)};
+      .sms = parse<std::uint16_t>(properties.text("numSms")).value_or(0)};
 }
 
 void ForeignRun::pair_edges(Time end_of_trace) {
@@ -176,7 +172,7 @@ void ForeignRun::number_lanes() {
   for (const auto& [index, category, device] : used) {
     const Track& track = tracks_[index];
     const int place = place_of(category, device);
-    const auto number = number_in<std::uint32_t>(track.thread);
+    const auto number = parse<std::uint32_t>(track.thread);
     const auto [entry, fresh] = lanes.try_emplace({index, place}, number.value_or(spare));
     while (fresh && !taken.emplace(place, entry->second).second) {
       entry->second = --spare;

@@ -4,16 +4,15 @@
 #include <span>
 #include <utility>
 
-#include "engine/trace/detail/payload.hpp"
+#include "engine/trace/detail/pieces.hpp"
 
 namespace cagtp::trace::detail {
 namespace {
 
 template <class Row>
 void in_pieces(const std::vector<Row>& rows, const auto& visit) {
-  constexpr std::size_t piece = 16384;
-  for (std::size_t first = 0; first < rows.size(); first += piece) {
-    visit(std::span{rows}.subspan(first, std::min(piece, rows.size() - first)));
+  if (!rows.empty()) {
+    for_each_piece(std::span{rows}, visit);
   }
 }
 

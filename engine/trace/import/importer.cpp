@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 
 #include <fmt/core.h>
 
@@ -10,6 +11,7 @@
 #include "engine/trace/detail/schema.hpp"
 #include "engine/trace/detail/times.hpp"
 #include "engine/trace/import/splitter.hpp"
+#include "engine/trace/text.hpp"
 #include "engine/trace/units.hpp"
 
 namespace cagtp::trace::detail {
@@ -82,7 +84,7 @@ void Importer::add_event() {
   } else if (phase == 'C') {
     auto& counters = (own != nullptr ? *own : foreign_.gathered()).counters;
     for (const auto& [series, text, quoted] : event_.args.all) {
-      if (const auto value = number_in<double>(text)) {
+      if (const auto value = parse<double>(text)) {
         const std::string_view name = members.text("name");
         counters[series == "value" ? std::string(name) : fmt::format("{} {}", name, series)]
             .emplace_back(*time, *value);
@@ -143,7 +145,8 @@ void Importer::add_own_slice(OwnRun& run, const OwnTrack& track, Time started, T
     return;
   }
   std::vector<std::string>& kinds = run.begin.kinds;
-  const auto kind = std::min<std::ptrdiff_t>(std::ranges::find(kinds, name) - kinds.begin(), 255);
+  const auto searched = std::span{kinds}.first(std::min<std::size_t>(kinds.size(), UINT8_MAX));
+  const auto kind = std::ranges::find(searched, name) - searched.begin();
   if (kind == std::ssize(kinds)) {
     kinds.emplace_back(name);
   }
@@ -151,7 +154,7 @@ void Importer::add_own_slice(OwnRun& run, const OwnTrack& track, Time started, T
     return event_.args.text(key) == "true" ? bit : 0;
   };
   const auto worker = static_cast<std::uint16_t>(track.lane);
-  const auto collection = number_in<Time>(event_.args.text("collect_ns"));
+  const auto collection = parse<Time>(event_.args.text("collect_ns"));
   run.tasks.push_back({.id = argument<std::uint64_t>("id"),
                        .submitted = plus(started, -std::max<Time>(argument<Time>("wait_ns"), 0)),
                        .started = started,
@@ -171,7 +174,7 @@ void Importer::add_instant(OwnRun* own, Time time) {
     own->gaps.push_back({.from = time,
                          .to = plus(time, argument<Time>("duration_ns")),
                          .dropped = argument<std::uint64_t>("dropped")});
-  } else if (const auto bytes = number_in<double>(event_.args.text("Total Allocated"))) {
+  } else if (const auto bytes = parse<double>(event_.args.text("Total Allocated"))) {
     // PyTorch's allocator reports itself in instants, and gives the host the id -1.
     const int device = argument("Device Id", -1);
     foreign_.gathered()

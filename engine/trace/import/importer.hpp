@@ -13,6 +13,7 @@
 #include "engine/trace/import/object.hpp"
 #include "engine/trace/import/oddities.hpp"
 #include "engine/trace/open.hpp"
+#include "engine/trace/text.hpp"
 
 namespace cagtp::trace::detail {
 
@@ -49,7 +50,7 @@ class Importer {
 
   template <class Number>
   [[nodiscard]] Number argument(std::string_view key, Number otherwise = 0) const {
-    return number_in<Number>(event_.args.text(key)).value_or(otherwise);
+    return parse<Number>(event_.args.text(key)).value_or(otherwise);
   }
 
   std::string file_name_;

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <charconv>
 #include <memory>
-#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -31,15 +29,6 @@ class Members {
 
   std::vector<Member> all;
 };
-
-template <class Number>
-std::optional<Number> number_in(std::string_view text) {
-  Number value{};
-  const char* const begin = text.data();
-  const char* const end = begin + text.size();
-  const auto [stop, error] = std::from_chars(begin, end, value);
-  return error == std::errc{} && stop == end ? std::optional{value} : std::nullopt;
-}
 
 /// Parses one event at a time. Its members are valid until the next.
 class ObjectParser {

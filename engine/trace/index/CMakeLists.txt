@@ -3,10 +3,14 @@ cagtp_library(trace_index
   history.cpp
   load.cpp
   occupancy.cpp
+  placing.cpp
   replay.cpp
   run_index.cpp
   search.cpp
   steps.cpp
+  store.cpp
   summary.cpp
   tile_index.cpp)
 target_link_libraries(cagtp_trace_index PUBLIC cagtp::trace)
+# A file may hold any times. Sums of absurd ones wrap, and are not undefined.
+target_compile_options(cagtp_trace_index PRIVATE -fwrapv)

@@ -5,6 +5,7 @@
 namespace cagtp::trace {
 
 void RunIndex::forget_older_half() {
+  place_waiting();
   const Time cut = median_end();
   const std::uint64_t before = records();
   std::uint64_t tasks = 0;
@@ -50,7 +51,27 @@ void RunIndex::forget_older_half() {
   for (const Dependencies& plan : dependencies_) {
     other_records_ += plan.links.size() + 1;
   }
+  forget_unused_names();
   forgotten_ = {cut, forgotten_.records + before - records()};
+}
+
+/// A program may give every range a name of its own. Those that are kept keep their numbers.
+void RunIndex::forget_unused_names() {
+  std::vector<bool> used(names_.size());
+  for (const auto& [key, rows] : tracks_) {
+    for (const Lane<Span>& row : rows) {
+      for (const Span& span : row.items()) {
+        used[span.name] = true;
+      }
+    }
+  }
+  std::erase_if(name_numbers_, [&](const auto& entry) {
+    if (!used[entry.second]) {
+      names_[entry.second] = {};
+      free_names_.push_back(entry.second);
+    }
+    return !used[entry.second];
+  });
 }
 
 /// Of an even sample of the records.

@@ -100,6 +100,9 @@ bool History::add(const Event& event) {
 }
 
 void History::end_stream() {
+  for (const auto& [number, run] : open_runs_) {
+    run->place_waiting();
+  }
   open_runs_.clear();
   pass_joinable_ = false;
   pass_takes_results_ = false;
@@ -158,8 +161,8 @@ void History::begin_run(const RunBegin& begin) {
   }
   auto run = std::make_shared<RunIndex>(begin);
   std::vector<RunPtr>& runs = passes_.back()->runs;
-  runs.push_back(run);
-  std::ranges::stable_partition(runs, [](const RunPtr& other) { return other->begin().pool; });
+  const auto is_pool = [](const RunPtr& other) { return other->begin().pool; };
+  runs.insert(begin.pool ? std::ranges::partition_point(runs, is_pool) : runs.end(), run);
   open_runs_[begin.run] = std::move(run);
   pass_joinable_ = true;
   pass_takes_results_ = true;
@@ -199,6 +202,11 @@ void History::trim() {
   }
   while (passes_.size() > 2 && (passes_.size() > bound_.passes || records > bound_.records)) {
     records -= records_of(*passes_.front());
+    for (const RunPtr& run : passes_.front()->runs) {
+      if (is_open(*run)) {
+        open_runs_.erase(run->begin().run);
+      }
+    }
     passes_.pop_front();
   }
 }

@@ -59,7 +59,7 @@ class History {
   /// Returns whether the event changed anything. A run that has ended never changes again.
   bool add(const Event& event);
 
-  /// Leaves the open runs as they are. The next stream may use the same numbers.
+  /// Leaves the open runs unfinished. The next stream may use the same numbers.
   void end_stream();
 
   /// Forgets what runs have found, but not the dataset or the passes.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <functional>
+#include <queue>
 
 #include "engine/trace/detail/times.hpp"
 #include "engine/trace/index/run_index.hpp"
@@ -41,23 +42,26 @@ Steps queue_from_totals(const RunIndex& run) {
 
 /// Adds the times in which any of a unit's lanes is busy, and every task's time in the queue.
 void add_unit(const Unit& unit, Time origin, Curve& busy, Curve& queued) {
-  std::vector<std::span<const TaskRecord>> rests;
-  rests.reserve(unit.lanes.size());
+  using Rest = std::span<const TaskRecord>;
+  const auto starts_later = [](Rest a, Rest b) { return a[0].started > b[0].started; };
+  std::priority_queue<Rest, std::vector<Rest>, decltype(starts_later)> rests;
   for (const WorkerLane* lane : unit.lanes) {
-    rests.push_back(lane->tasks.items());
+    if (!lane->tasks.items().empty()) {
+      rests.push(lane->tasks.items());
+    }
   }
-  const auto is_empty = [](const auto& rest) { return rest.empty(); };
-  while (std::erase_if(rests, is_empty), !rests.empty()) {
-    const Time from =
-        std::ranges::min(rests, {}, [](const auto& rest) { return rest[0].started; })[0].started;
+  while (!rests.empty()) {
+    const Time from = rests.top()[0].started;
     Time to = from;
-    for (bool grew = true; std::exchange(grew, false);) {
-      for (auto& rest : rests) {
-        for (; !rest.empty() && rest[0].started <= to; rest = rest.subspan(1)) {
-          to = std::max(to, rest[0].ended);
-          queued.add(rest[0].submitted - origin, rest[0].ended - origin);
-          grew = true;
-        }
+    while (!rests.empty() && rests.top()[0].started <= to) {
+      Rest rest = rests.top();
+      rests.pop();
+      for (; !rest.empty() && rest[0].started <= to; rest = rest.subspan(1)) {
+        to = std::max(to, rest[0].ended);
+        queued.add(rest[0].submitted - origin, rest[0].ended - origin);
+      }
+      if (!rest.empty()) {
+        rests.push(rest);
       }
     }
     busy.add(from - origin, to - origin);

@@ -1,18 +1,20 @@
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
+#include "engine/trace/detail/pieces.hpp"
 #include "engine/trace/index/run_index.hpp"
 
 namespace cagtp::trace {
-namespace {
-
-constexpr std::size_t records_per_event = 32768;
-
-}  // namespace
 
 void RunIndex::replay(std::uint32_t run, std::uint32_t pass,
                       const std::function<void(const Event&)>& consume,
                       const std::function<void()>& before_end) const {
+  if (!waiting_.tasks.empty() || !waiting_.spans.empty() || !waiting_.counters.empty()) {
+    RunIndex placed = *this;
+    placed.place_waiting();
+    return placed.replay(run, pass, consume, before_end);
+  }
   const auto send = [&](auto event) {
     event.run = run;
     consume(Event{std::move(event)});
@@ -41,13 +43,14 @@ void RunIndex::replay(std::uint32_t run, std::uint32_t pass,
   for (const auto& [key, parts] : workers) {
     std::vector<TaskRecord> merged;
     for (const WorkerLane* part : parts) {
-      const auto items = part->tasks.items();
-      const auto middle = merged.insert(merged.end(), items.begin(), items.end());
-      std::ranges::inplace_merge(merged, middle, {}, &TaskRecord::started);
+      merged.insert(merged.end(), part->tasks.items().begin(), part->tasks.items().end());
+    }
+    if (parts.size() > 1) {
+      std::ranges::stable_sort(merged, {}, &TaskRecord::started);
     }
     for (const TaskRecord& task : merged) {
       tasks.records.push_back(task);
-      if (tasks.records.size() == records_per_event) {
+      if (tasks.records.size() == detail::records_an_event) {
         send(std::exchange(tasks, {}));
       }
     }
@@ -56,35 +59,32 @@ void RunIndex::replay(std::uint32_t run, std::uint32_t pass,
     send(std::move(tasks));
   }
 
-  // Each event names only its own spans, since a trace may have as many names as spans.
   Spans spans;
-  std::unordered_map<std::uint32_t, std::uint32_t> numbers;
+  std::ranges::transform(names_, std::back_inserter(spans.names), &SpanName::text);
+  const auto send_spans = [&] {
+    if (!spans.spans.empty()) {
+      send(detail::excerpt(spans, spans.spans));
+      spans.spans.clear();
+    }
+  };
   for (const auto& [key, rows] : tracks_) {
     for (const Lane<Span>& row : rows) {
-      for (Span span : row.items()) {
-        const auto [number, added] = numbers.try_emplace(span.name, spans.names.size());
-        if (added) {
-          spans.names.push_back(name_of(span));
-        }
-        span.name = number->second;
+      for (const Span& span : row.items()) {
         spans.spans.push_back(span);
-        if (spans.spans.size() == records_per_event) {
-          send(std::exchange(spans, {}));
-          numbers.clear();
+        if (spans.spans.size() == detail::records_an_event) {
+          send_spans();
         }
       }
     }
   }
-  if (!spans.spans.empty()) {
-    send(std::move(spans));
-  }
+  send_spans();
 
   for (const auto& [name, steps] : counters_) {
     Counter counter{.name = name};
     for (const Steps::Sample& sample : steps.samples()) {
       counter.times.push_back(sample.time);
       counter.values.push_back(sample.value);
-      if (counter.times.size() == records_per_event || &sample == &steps.samples().back()) {
+      if (counter.times.size() == detail::records_an_event || &sample == &steps.samples().back()) {
         send(std::exchange(counter, {.name = name}));
       }
     }

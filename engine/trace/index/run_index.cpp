@@ -1,10 +1,13 @@
 #include "engine/trace/index/run_index.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <tuple>
 #include <utility>
 
 #include <malloc.h>
+
+#include "engine/trace/detail/lane_names.hpp"
 
 namespace cagtp::trace {
 namespace {
@@ -16,36 +19,16 @@ auto order(const TaskRecord& task) {
   return std::tuple{task.started, task.id, task.device, task.worker};
 }
 
-void insert(WorkerLane& lane, const TaskRecord& task) {
-  const std::size_t summed = lane.summary.size();
-  if (summed > 0 && task.started <= lane.tasks.items()[summed - 1].started &&
-      task.started < lane.tasks.items().back().started) {
-    lane.summary = {};
-    lane.disturbed = true;
+/// False if the lane has a task that starts later.
+bool append(WorkerLane& lane, const TaskRecord& task) {
+  if (!lane.tasks.items().empty() && task.started < lane.tasks.items().back().started) {
+    return false;
   }
   lane.tasks.insert(task);
   if (!lane.disturbed && lane.tasks.items().size() % Summary::block == 0) {
     lane.summary.extend(lane.tasks.items());
   }
-}
-
-/// Only the spans that start after the earliest new one are packed again, which gives the same
-/// rows as packing all of them afresh.
-void pack(Track& rows, std::vector<Span> spans) {
-  const Time earliest = std::ranges::min(spans, {}, &Span::started).started;
-  for (Lane<Span>& row : rows) {
-    row.take_from(earliest, spans);
-  }
-  // Of two spans that start together, the longer encloses the other and goes above it.
-  std::ranges::stable_sort(spans, [](const Span& a, const Span& b) {
-    return std::tie(a.started, b.ended) < std::tie(b.started, a.ended);
-  });
-  for (const Span& span : spans) {
-    const auto free = std::ranges::find_if(rows, [&](const Lane<Span>& row) {
-      return row.items().empty() || row.items().back().ended <= span.started;
-    });
-    (free == rows.end() ? rows.emplace_back() : *free).insert(span);
-  }
+  return true;
 }
 
 }  // namespace
@@ -66,7 +49,9 @@ RunIndex::RunIndex(RunBegin begin)
 
 void RunIndex::add(const Tasks& tasks) {
   for (const TaskRecord& task : tasks.records) {
-    insert(lane_of(task.device, task.sm, task.worker), task);
+    if (!append(lane_of(task.device, task.sm, task.worker), task)) {
+      waiting_.tasks.push_back(task);
+    }
     if (tiles_) {
       tiles_->add(task);
     }
@@ -81,6 +66,7 @@ void RunIndex::add(const Tasks& tasks) {
     kind.running.add(task.started - origin(), task.ended - origin());
   }
   task_count_ += tasks.records.size();
+  earn(tasks.records.size());
 }
 
 void RunIndex::add(const Spans& spans) {
@@ -89,7 +75,6 @@ void RunIndex::add(const Spans& spans) {
   for (const std::string& name : spans.names) {
     numbers.push_back(intern(name));
   }
-  std::map<TrackKey, std::vector<Span>> arrived;
   for (Span span : spans.spans) {
     if (span.started == 0 && span.ended == 0) {
       ++timeless_spans_;
@@ -98,12 +83,10 @@ void RunIndex::add(const Spans& spans) {
     span.name = span.name < numbers.size() ? numbers[span.name] : intern("unnamed");
     ++names_[span.name].spans;
     cover(span.started, span.ended);
-    arrived[{span.category, span.device, span.lane}].push_back(span);
+    waiting_.spans[{span.category, span.device, span.lane}].push_back(span);
     ++other_records_;
   }
-  for (auto& [key, batch] : arrived) {
-    pack(tracks_[key], std::move(batch));
-  }
+  earn(spans.spans.size());
 }
 
 void RunIndex::add(const Occupancy& occupancy) {
@@ -131,6 +114,7 @@ void RunIndex::add(const Tiles& tiles) {
   if (tiles_ && tiles_->tiles() == tiles) {
     return;
   }
+  place_waiting();
   TileIndex& index = tiles_.emplace(tiles);
   for (const WorkerLane& lane : lanes_) {
     for (const TaskRecord& task : lane.tasks.items()) {
@@ -151,16 +135,15 @@ void RunIndex::add(const Dependencies& dependencies) {
 }
 
 void RunIndex::add(const Counter& counter) {
-  Steps& steps = counters_[counter.name];
-  const std::size_t before = steps.samples().size();
-  steps.add(counter.times, counter.values);
-  other_records_ += steps.samples().size() - before;
-  if (!steps.samples().empty()) {
-    cover(steps.samples().front().time, steps.samples().back().time);
-  }
+  Counter& waiting = waiting_.counters[counter.name];
+  const std::size_t count = std::min(counter.times.size(), counter.values.size());
+  std::copy_n(counter.times.begin(), count, std::back_inserter(waiting.times));
+  std::copy_n(counter.values.begin(), count, std::back_inserter(waiting.values));
+  earn(count);
 }
 
 void RunIndex::add(const RunEnd& end) {
+  place_waiting();
   end_ = end;
   last_ = std::max(last_, end.time);
   for (WorkerLane& lane : lanes_) {
@@ -212,9 +195,7 @@ RunDevice RunIndex::device(std::size_t index) const {
   return index < begin_.devices.size() ? begin_.devices[index] : RunDevice{};
 }
 
-std::string RunIndex::kind_name(std::size_t kind) const {
-  return kind < begin_.kinds.size() ? begin_.kinds[kind] : "kind " + std::to_string(kind);
-}
+std::string RunIndex::kind_name(std::size_t kind) const { return detail::kind_name(begin_, kind); }
 
 std::string RunIndex::lane_name(const TrackKey& key) const {
   const auto found = lane_names_.find(key);
@@ -263,10 +244,14 @@ WorkerLane& RunIndex::lane_of(std::uint8_t device, std::uint16_t sm, std::uint16
 }
 
 std::uint32_t RunIndex::intern(const std::string& name) {
-  const auto [place, added] =
-      name_numbers_.try_emplace(name, static_cast<std::uint32_t>(names_.size()));
-  if (added) {
+  const auto number =
+      free_names_.empty() ? static_cast<std::uint32_t>(names_.size()) : free_names_.back();
+  const auto [place, added] = name_numbers_.try_emplace(name, number);
+  if (added && free_names_.empty()) {
     names_.push_back({name});
+  } else if (added) {
+    names_[number] = {name};
+    free_names_.pop_back();
   }
   return place->second;
 }

@@ -87,6 +87,10 @@ class RunIndex {
   void add(const Counter& counter);
   void add(const RunEnd& end);
 
+  /// Sorts in the records that came out of order. `add` does so at once, unless that has cost far
+  /// more than the records justify: then some wait for further ones, for RunEnd or for this.
+  void place_waiting();
+
   /// Lets go of about the older half of the records. Its tasks become a gap; totals stay.
   void forget_older_half();
   [[nodiscard]] const Forgotten& forgotten() const { return forgotten_; }
@@ -144,6 +148,15 @@ class RunIndex {
               const std::function<void()>& before_end) const;
 
  private:
+  struct Waiting {
+    std::vector<TaskRecord> tasks;
+    std::map<TrackKey, std::vector<Span>> spans;
+    std::map<std::string, Counter> counters;
+  };
+
+  /// Is told of each event's records, and places those that wait if it can afford to.
+  void earn(std::size_t records);
+  void forget_unused_names();
   WorkerLane& lane_of(std::uint8_t device, std::uint16_t sm, std::uint16_t worker);
   std::uint32_t intern(const std::string& name);
   void cover(Time from, Time to);
@@ -163,6 +176,7 @@ class RunIndex {
   std::map<TrackKey, std::string> lane_names_;
   std::vector<SpanName> names_;
   std::unordered_map<std::string, std::uint32_t> name_numbers_;
+  std::vector<std::uint32_t> free_names_;
   std::vector<Gap> gaps_;
   std::vector<Occupancy> occupancy_;
   std::vector<KindTotals> kinds_;
@@ -172,6 +186,8 @@ class RunIndex {
   std::map<std::string, Steps> counters_;
   std::vector<Dependencies> dependencies_;
   Forgotten forgotten_;
+  Waiting waiting_;
+  std::int64_t credit_ = 0;  // steps that placing may still take
 };
 
 }  // namespace cagtp::trace

@@ -1,8 +1,9 @@
 #include "engine/trace/index/search.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <tuple>
+
+#include "engine/trace/text.hpp"
 
 namespace cagtp::trace {
 namespace {
@@ -20,24 +21,20 @@ Order order(const Span& span) {
   return {span.started, false, track, span.bytes << 32U | span.name, ~span.ended};
 }
 
-bool holds(std::string_view name, std::string_view text) {
-  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
-  return text.empty() || !std::ranges::search(name, text, {}, lower, lower).empty();
-}
-
 }  // namespace
 
 Search::Search(const RunIndex& run, std::string_view text) : run_(run), kinds_(256) {
-  std::uint64_t id = 0;
-  const char* end = text.data() + text.size();
-  if (text.size() > 1 && text[0] == '#' && std::from_chars(text.data() + 1, end, id).ptr == end) {
-    id_ = id;
+  if (text.starts_with('#')) {
+    id_ = parse<std::uint64_t>(text.substr(1));
   }
+  const auto holds = [wanted = lowercase(text)](const std::string& name) {
+    return lowercase(name).find(wanted) != std::string::npos;
+  };
   for (std::size_t kind = 0; kind < run.kinds().size(); ++kind) {
-    kinds_[kind] = holds(run.kind_name(kind), text);
+    kinds_[kind] = holds(run.kind_name(kind));
   }
   for (const SpanName& name : run.span_names()) {
-    names_.push_back(holds(name.text, text));
+    names_.push_back(holds(name.text));
   }
 }
 

@@ -2,16 +2,17 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdlib>
-#include <new>
 #include <span>
 #include <type_traits>
 #include <utility>
 
 namespace cagtp::trace {
 
-/// A vector of plain records that grows by `realloc`, which moves a large block's pages instead of
-/// copying them. A trace therefore never needs room for its records twice.
+/// As `realloc`, for a block of `from` bytes. A large one has pages of its own, so it grows without
+/// being copied and leaves no hole in the heap. Throws std::bad_alloc, but not if `to` is 0.
+void* resize_block(void* block, std::size_t from, std::size_t to);
+
+/// A vector of plain records, of which only those in use take memory once there are many.
 template <class T>
 class Store {
   static_assert(std::is_trivially_copyable_v<T>);
@@ -28,7 +29,7 @@ class Store {
     swap(other);
     return *this;
   }
-  ~Store() { std::free(data_); }
+  ~Store() { reallocate(0); }  // NOLINT(bugprone-exception-escape)
 
   [[nodiscard]] std::span<const T> all() const { return {data_, size_}; }
   [[nodiscard]] std::size_t size() const { return size_; }
@@ -53,14 +54,7 @@ class Store {
   }
 
   void reallocate(std::size_t capacity) {
-    if (capacity == 0) {
-      return;
-    }
-    void* block = std::realloc(data_, capacity * sizeof(T));
-    if (block == nullptr) {
-      throw std::bad_alloc{};
-    }
-    data_ = static_cast<T*>(block);
+    data_ = static_cast<T*>(resize_block(data_, capacity_ * sizeof(T), capacity * sizeof(T)));
     capacity_ = capacity;
   }
 
