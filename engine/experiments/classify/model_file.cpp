@@ -8,6 +8,7 @@
 
 #include "engine/experiments/classify/model.hpp"
 #include "engine/experiments/learning/labels.hpp"
+#include "engine/trace/detail/json.hpp"
 #include "engine/trace/errors.hpp"
 
 namespace cagtp::experiments::classification {
@@ -18,7 +19,6 @@ using Json = nlohmann::json;
 constexpr auto format_name = "cagtp-classify-model";
 constexpr int version = 1;
 constexpr std::uintmax_t largest_file = std::uintmax_t{256} << 20U;
-constexpr int deepest = 8;
 
 void require(bool holds, const std::string& field) {
   if (!holds) {
@@ -166,10 +166,9 @@ Model read_model(const std::filesystem::path& path) {
     throw refusal("it cannot be opened for reading.");
   }
   try {
-    const Json file = Json::parse(stream, [](int depth, Json::parse_event_t, Json&) {
-      require(depth <= deepest, "nesting");
-      return true;
-    });
+    const std::string text{std::istreambuf_iterator{stream}, {}};
+    trace::detail::check_structure(text);
+    const Json file = Json::parse(text);
     if (!file.is_object() || file.value("format", "") != format_name) {
       throw InputError{"it was not saved by classify (--output NAME.model)."};
     }
@@ -183,6 +182,8 @@ Model read_model(const std::filesystem::path& path) {
     const std::string_view what = damage.what();
     throw refusal(fmt::format("it is damaged, cut short or was not saved by classify ({:.200}).",
                               what.substr(what.find(' ') + 1)));
+  } catch (const trace::detail::BadJson& damage) {
+    throw refusal(fmt::format("{}, so classify did not save it.", damage.what()));
   } catch (const InputError& damage) {
     throw refusal(damage.what());
   }
