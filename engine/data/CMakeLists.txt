@@ -50,7 +50,7 @@ if(CAGTP_GDAL AND CAGTP_GDAL_INCLUDE AND CAGTP_GDAL_LIBRARY)
     COMPILE_OPTIONS "-isystem;${CAGTP_GDAL_INCLUDE}"
     COMPILE_DEFINITIONS CAGTP_GDAL_LIBRARY="${gdal_file}")
   target_link_libraries(cagtp_data PRIVATE ${CMAKE_DL_LIBS})
-  set_property(TARGET cagtp_data PROPERTY HAS_GDAL ON)
+  set_target_properties(cagtp_data PROPERTIES HAS_GDAL ON GDAL_FILE ${gdal_file})
 else()
   message(STATUS "Without GDAL: no ENVI, GeoTIFF or other rasters")
   target_sources(cagtp_data PRIVATE detail/no_gdal.cpp)

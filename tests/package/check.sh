@@ -8,6 +8,7 @@ cd "$work"
 "$2" --config "$1/CPackConfig.cmake" -B "$work" -D CPACK_DEBIAN_COMPRESSION_TYPE=none
 dpkg-deb --extract ./*.deb "a root"
 dpkg-deb --field ./*.deb Depends | grep libqt6widgets6
+[[ ${CAGTP_HAS_GDAL:-} != ON ]] || dpkg-deb --field ./*.deb Depends | grep libgdal
 usr="$work/a root/usr"
 desktop-file-validate "$usr/share/applications/cagtp-studio.desktop"
 test -s "$usr/share/icons/hicolor/scalable/apps/cagtp-studio.svg"
