@@ -25,12 +25,14 @@ std::vector<LayerUse> layerUses(const trace::RunIndex& run) {
   const trace::Time to = run.origin() + run.last();
   std::vector<Coverage> anywhere(kinds);
   std::vector<trace::Time> unitTime(kinds);
+  std::vector<trace::Time> firstStart(kinds, to);
   for (const trace::Unit& unit : run.units()) {
     std::vector<Coverage> here(kinds);
     for (const trace::WorkerLane* lane : unit.lanes) {
       for (const trace::TaskRecord& task : lane->tasks.items()) {
         here.at(task.kind).add(task.started, task.ended);
         anywhere[task.kind].add(task.started, task.ended);
+        firstStart[task.kind] = std::min(firstStart[task.kind], task.started);
       }
     }
     for (std::size_t kind = 0; kind < kinds; ++kind) {
@@ -46,8 +48,7 @@ std::vector<LayerUse> layerUses(const trace::RunIndex& run) {
                       static_cast<double>(unitTime[kind]) / static_cast<double>(time)});
     }
   }
-  std::ranges::sort(
-      uses, {}, [&](const LayerUse& use) { return anywhere[use.kind].after(from).front().from; });
+  std::ranges::sort(uses, {}, [&](const LayerUse& use) { return firstStart[use.kind]; });
   return uses;
 }
 
