@@ -1,15 +1,14 @@
 #include "engine/experiments/devices.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include "engine/experiments/fpga/circuit.hpp"
 #include "engine/experiments/fpga/device.hpp"
 #include "engine/experiments/fpga/quantised.hpp"
 #include "engine/experiments/modes.hpp"
+#include "engine/experiments/room.hpp"
 #include "engine/pool/residency.hpp"
 #include "engine/runtime/gpu.hpp"
 #include "engine/trace/units.hpp"
@@ -18,9 +17,8 @@ namespace cagtp::experiments {
 namespace {
 
 std::vector<trace::Fact> cpu_facts(const Processor& processor) {
-  const auto memory = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
   return {{"Workers", units::count(static_cast<std::uint64_t>(processor.sms))},
-          {"Memory", units::bytes(memory)}};
+          {"Memory", units::bytes(host_memory())}};
 }
 
 /// The best of three copies on one thread.

@@ -10,8 +10,9 @@
 #include "engine/experiments/dense/input.hpp"
 #include "engine/experiments/dense/library.hpp"
 #include "engine/experiments/dense/product_check.hpp"
-#include "engine/experiments/dense/room.hpp"
 #include "engine/experiments/dense/sweep.hpp"
+#include "engine/experiments/matrix_input.hpp"
+#include "engine/experiments/room.hpp"
 #include "kernels/linalg/dense/small_gemm.hpp"
 
 namespace cagtp::experiments {
@@ -153,8 +154,8 @@ class BatchedGemm final : public Instance {
     const std::string what =
         fmt::format("A batch of {} products of sizes up to {} in {}", tasks_.size(),
                     setup_.parameters.integer("n"), setup_.parameters.text("precision"));
-    dense::allocate_or_refuse(setup_.device, values * sizeof(T), what,
-                              [&] { matrices_ = {setup_.device, values}; });
+    allocate_or_refuse(setup_.device, values * sizeof(T), what,
+                       [&] { matrices_ = {setup_.device, values}; });
     T* next = matrices_.data();
     for (Task& task : tasks_) {
       task.matrices = next;
@@ -250,18 +251,16 @@ Experiment batched_gemm() {
                                                 "The least that is drawn, or n if that is less."),
                               integer_parameter("products", "Products", 10'000, {1, 1'000'000},
                                                 "How many there are."),
-                              dense::precision_parameter("f32"),
+                              precision_parameter("f32"),
                               choice_parameter(
                                   "plan", "Build the plan", {"timed", "beforehand"},
                                   "Whether each run builds and uploads its plan, or replays one."),
                               dense::sweep_parameter()},
                .library = "cuBLAS gemmGroupedBatched"},
       .tasks =
-          [](const Parameters& parameters) {
-            return batched_gemm_tasks(dense::is_double(parameters));
-          },
+          [](const Parameters& parameters) { return batched_gemm_tasks(is_double(parameters)); },
       .shape = [](const Parameters&, Variant, int) { return PoolShape{.workers_per_sm = 4}; },
-      .make = dense::make_in_precision<BatchedGemm>,
+      .make = make_in_precision<BatchedGemm>,
       .cases =
           {{"batched-gemm-32", "10,000 FP32 products, sizes 8 to 32", {{"n", "32"}}, "library", 3},
            {"batched-gemm-128",

@@ -8,10 +8,10 @@
 #include "engine/experiments/cg/passes.hpp"
 #include "engine/experiments/cg/reference.hpp"
 #include "engine/experiments/experiment.hpp"
+#include "engine/experiments/room.hpp"
 #include "engine/experiments/sparse/input.hpp"
 #include "engine/experiments/sparse/matrices.hpp"
-#include "engine/experiments/sparse/room.hpp"
-#include "engine/experiments/sparse/sweep.hpp"
+#include "engine/experiments/sweep.hpp"
 
 namespace cagtp::experiments {
 namespace conjugate {
@@ -19,28 +19,38 @@ namespace {
 
 constexpr int swept_iterations = 100;
 
+void require_solvable(const data::Matrix& matrix, const Parameters& parameters,
+                      double least_diagonal) {
+  require_usable(matrix, parameters);
+  require_symmetric(matrix, "cg");
+  for (std::size_t i = 0; i < matrix.rows; ++i) {
+    if (const double value = entry_of(matrix, i, i); value < least_diagonal) {
+      throw InputError{fmt::format(
+          "{} ({} × {}) is not positive definite{}: its diagonal holds {} in column {}. Conjugate "
+          "gradients need a matrix that is.",
+          matrix.name, matrix.rows, matrix.columns, value > 0 ? " in this precision" : "", value,
+          i + 1)};
+    }
+  }
+}
+
 /// The loaded matrix, or else a generated one. Refuses what does not fit before making it.
 template <class T>
 sparse::MatrixPointer input_matrix(const Setup& setup) {
-  sparse::MatrixPointer loaded = sparse::loaded_matrix(setup);
-  const data::Matrix* given = loaded.get();
+  const data::Matrix* given = loaded_matrix(setup);
   const auto n =
       given != nullptr ? given->rows : static_cast<std::size_t>(setup.parameters.integer("n"));
   const auto rows = static_cast<double>(n);
   const double entries = given != nullptr ? static_cast<double>(given->entries()) : 5 * rows;
   // The tasks and the library each have the matrix and their own vectors.
-  sparse::require_room(setup.device,
-                       {fmt::format("cg on {} rows and {:.0f} entries", n, entries), entries,
-                        2 * entries * (sizeof(T) + 4) + rows * (17 * sizeof(T) + 8),
-                        entries * (12 + sizeof(T)) + rows * 100});
-  return loaded != nullptr ? loaded : sparse::shown_matrix(setup, sparse::poisson_matrix(n));
-}
-
-template <class T>
-sparse::MatrixPointer accepted(sparse::MatrixPointer matrix) {
-  sparse::require_usable(*matrix, std::numeric_limits<T>::max());
-  sparse::require_symmetric_with_positive_diagonal(*matrix, std::numeric_limits<T>::min());
-  return matrix;
+  require_room(setup.device, {fmt::format("cg on {} rows and {:.0f} entries", n, entries), entries,
+                              2 * entries * (sizeof(T) + 4) + rows * (17 * sizeof(T) + 8),
+                              entries * (12 + sizeof(T)) + rows * 100});
+  if (given == nullptr) {
+    return sparse::shown_matrix(setup, sparse::poisson_matrix(n));
+  }
+  require_solvable(*given, setup.parameters, std::numeric_limits<T>::min());
+  return sparse::borrowed(given);
 }
 
 /// Even a fixed number of iterations ends once the residual nears underflow.
@@ -56,8 +66,7 @@ class Solve final : public Instance {
   explicit Solve(const Setup& setup)
       : setup_{setup},
         matrix_{input_matrix<T>(setup)},
-        system_{*accepted<T>(matrix_),
-                static_cast<std::uint64_t>(setup.parameters.integer("seed"))},
+        system_{*matrix_, static_cast<std::uint64_t>(setup.parameters.integer("seed"))},
         limits_{limits_of(setup.parameters, epsilon)},
         passes_{setup.device, system_, limits_,
                 static_cast<std::size_t>(setup.parameters.integer("tasks"))} {}
@@ -147,22 +156,18 @@ class Solve final : public Instance {
     if (setup_.parameters.text("sweep") == "none") {
       return {};
     }
-    sparse::Sweep sweep{"cg",
-                        "n",
-                        {1024, 4096, 16'384, 65'536},
-                        {{"stop", "never"}, {"iterations", std::to_string(swept_iterations)}}};
+    Sweep sweep{"cg",
+                "n",
+                {1024, 4096, 16'384, 65'536},
+                {{"stop", "never"}, {"iterations", std::to_string(swept_iterations)}}};
     if (setup_.device.has_gpu() && !setup_.device.several()) {
       sweep.values.insert(sweep.values.end(), {262'144, 1'048'576});
     }
     trace::Plot plot{"Time by size", "Rows", "Time an iteration (µs)", true, true};
     plot.note = fmt::format("{} iterations on Poisson matrices.", swept_iterations);
-    for (const auto& [mode, results] : run_sweep(setup_, sweep, modes)) {
-      auto& series = plot.series.emplace_back(trace::Series{.name = mode, .x = sweep.values});
-      for (const auto& result : results) {
-        series.y.push_back(result.seconds * 1e6 / swept_iterations);
-      }
-    }
-    setup_.sink.send(std::move(plot));
+    plot_sweep(setup_, sweep, modes, std::move(plot), [](const trace::ModeResult& result) {
+      return result.seconds * 1e6 / swept_iterations;
+    });
     return {};
   }
 
@@ -204,23 +209,14 @@ class Solve final : public Instance {
   double spmv_norm_ = 0;
 };
 
-bool is_single(const Parameters& parameters) { return parameters.text("precision") == "f32"; }
-
 TaskSet tasks(const Parameters& parameters) {
-  return is_single(parameters) ? cg_tasks<float>() : cg_tasks<double>();
+  return is_double(parameters) ? cg_tasks<double>() : cg_tasks<float>();
 }
 
 /// A second worker hides memory latency once every SM has rows, and before that only adds polling.
 PoolShape shape(const Parameters& parameters, Variant /*variant*/, int sms) {
   const std::int64_t rows = std::int64_t{sms} * kernels::cg::Iterate<double>::row_threads;
   return {.workers_per_sm = parameters.integer("n") > rows ? 2 : 1};
-}
-
-std::unique_ptr<Instance> make(const Setup& setup) {
-  if (is_single(setup.parameters)) {
-    return std::make_unique<Solve<float>>(setup);
-  }
-  return std::make_unique<Solve<double>>(setup);
 }
 
 }  // namespace
@@ -242,8 +238,7 @@ Experiment cg() {
            .parameters =
                {integer_parameter("n", "Rows", 16'384, {1, 1e12},
                                   "Of the generated matrix: the points of a square grid."),
-                choice_parameter("precision", "Precision", {"f64", "f32"},
-                                 "Of the matrix and the vectors."),
+                precision_parameter("f64"),
                 integer_parameter("iterations", "Iterations", 10'000, {1, 1e6}, "The most to run."),
                 choice_parameter("stop", "Stop early", {"converged", "never"},
                                  "Whether to stop once the tolerance is met."),
@@ -260,7 +255,7 @@ Experiment cg() {
            .library = "cuSPARSE and cuBLAS in a graph"},
       .tasks = conjugate::tasks,
       .shape = conjugate::shape,
-      .make = conjugate::make,
+      .make = make_in_precision<conjugate::Solve>,
       .cases = {{"cg",
                  "Poisson 128², FP64, 500 iterations",
                  {{"n", "16384"}, {"iterations", "500"}, {"stop", "never"}},

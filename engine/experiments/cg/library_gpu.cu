@@ -8,7 +8,6 @@ namespace cagtp::experiments::conjugate {
 namespace {
 
 using kernels::cg::Scalars;
-using sparse::check;
 
 constexpr unsigned update_threads = 256;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/experiments/matrix_input.hpp"
 #include "engine/experiments/sparse/matrices.hpp"
 
 namespace cagtp::experiments::conjugate {
@@ -12,7 +13,7 @@ System::System(const data::Matrix& source, std::uint64_t seed)
   // A random solution has a part along every eigenvector, so a negative one cannot stay hidden.
   sparse::Random random{seed};
   for (std::size_t i = 0; i < matrix.rows; ++i) {
-    inverse_diagonal[i] = 1 / sparse::entry_of(matrix, i, i);
+    inverse_diagonal[i] = 1 / entry_of(matrix, i, i);
     solution[i] = random.between(-1, 1);
   }
   b = sparse::reference_product(matrix, solution).values;

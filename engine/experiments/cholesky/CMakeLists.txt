@@ -1,1 +1,1 @@
-target_sources(cagtp_experiments PRIVATE cholesky.cpp factor_check.cpp schedule.cpp symmetric.cpp tasks.cu)
+target_sources(cagtp_experiments PRIVATE cholesky.cpp factor_check.cpp schedule.cpp tasks.cu)

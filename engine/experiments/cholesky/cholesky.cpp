@@ -6,12 +6,13 @@
 
 #include "engine/experiments/cholesky/factor_check.hpp"
 #include "engine/experiments/cholesky/schedule.hpp"
-#include "engine/experiments/cholesky/symmetric.hpp"
 #include "engine/experiments/cholesky/tasks.hpp"
 #include "engine/experiments/dense/input.hpp"
 #include "engine/experiments/dense/library.hpp"
-#include "engine/experiments/dense/room.hpp"
+#include "engine/experiments/dense/shared_memory.hpp"
 #include "engine/experiments/dense/sweep.hpp"
+#include "engine/experiments/matrix_input.hpp"
+#include "engine/experiments/room.hpp"
 
 namespace cagtp::experiments {
 namespace {
@@ -22,17 +23,16 @@ using kernels::dense::pieces;
 constexpr std::size_t largest_size = 1'000'000;
 
 int size_of(const Setup& setup) {
-  const data::Matrix* matrix = dense::loaded_matrix(setup);
+  const data::Matrix* matrix = loaded_matrix(setup);
   if (matrix == nullptr) {
     return static_cast<int>(setup.parameters.integer("n"));
   }
-  require_square(*matrix);
   if (matrix->rows > largest_size) {
     throw InputError{fmt::format("{} has {} rows, which is too large: cholesky takes at most {}.",
                                  matrix->name, matrix->rows, largest_size)};
   }
-  dense::require_finite(*matrix, setup.parameters);
-  require_symmetric(*matrix);
+  require_usable(*matrix, setup.parameters);
+  require_symmetric(*matrix, "cholesky");
   return static_cast<int>(matrix->rows);
 }
 
@@ -55,13 +55,13 @@ class Cholesky final : public Instance {
         group_{group_for(setup.parameters, size_)},
         reference_(size_) {
     const std::size_t values = static_cast<std::size_t>(stride_) * stride_;
-    dense::allocate_or_refuse(setup.device, 2 * values * sizeof(T),
-                              fmt::format("A {0} × {0} matrix in {1}, with its factor,", size_,
-                                          setup.parameters.text("precision")),
-                              [&] {
-                                original_ = {setup.device, values};
-                                factor_ = {setup.device, values};
-                              });
+    allocate_or_refuse(setup.device, 2 * values * sizeof(T),
+                       fmt::format("A {0} × {0} matrix in {1} with its factor", size_,
+                                   setup.parameters.text("precision")),
+                       [&] {
+                         original_ = {setup.device, values};
+                         factor_ = {setup.device, values};
+                       });
     dense::write_columns(original_, stride_, [&](std::size_t j, T* column) { fill(j, column); });
     whole_ = schedule_panels(factor_.data(), stride_, group_, 0, panels_);
   }
@@ -148,7 +148,7 @@ class Cholesky final : public Instance {
       column[j] = 1;
       return;
     }
-    if (const data::Matrix* matrix = dense::loaded_matrix(setup_)) {
+    if (const data::Matrix* matrix = loaded_matrix(setup_)) {
       dense::spread_row(*matrix, j, column);
     } else {
       for (std::size_t i = j; i < size; ++i) {
@@ -168,7 +168,7 @@ class Cholesky final : public Instance {
   [[nodiscard]] const Schedule& latest() const { return stepping_ ? step_ : whole_; }
 
   [[noreturn]] void refuse(std::int64_t column) const {
-    const data::Matrix* matrix = dense::loaded_matrix(setup_);
+    const data::Matrix* matrix = loaded_matrix(setup_);
     throw InputError{fmt::format(
         "{0} ({1} × {1}) is not positive definite: the pivot of column {2} (counted from 1) is not "
         "positive. {3}",
@@ -229,7 +229,7 @@ Experiment cholesky() {
                    .parameters = {integer_parameter(
                                       "n", "Size", 1024, {1, largest_size},
                                       "Rows of the generated matrix. A loaded one has its own."),
-                                  dense::precision_parameter("f64"),
+                                  precision_parameter("f64"),
                                   choice_parameter(
                                       "group", "Panels a group", {"auto", "2", "4", "8", "16"},
                                       "Panels of 64 columns that a trailing update takes at once."),
@@ -238,10 +238,10 @@ Experiment cholesky() {
                    .library = "cuSOLVER potrf"},
           .tasks =
               [](const Parameters& parameters) {
-                return dense::fit_shared_memory(cholesky_tasks(dense::is_double(parameters)));
+                return dense::fit_shared_memory(cholesky_tasks(is_double(parameters)));
               },
           .shape = shape,
-          .make = dense::make_in_precision<Cholesky>,
+          .make = make_in_precision<Cholesky>,
           .cases = {case_of(1024, 1.3), case_of(4096, 1.0), case_of(16384, 0.7)}};
 }
 

@@ -1,5 +1,5 @@
 #include "engine/experiments/classify/classifier.hpp"
-#include "engine/experiments/dense/room.hpp"
+#include "engine/experiments/dense/shared_memory.hpp"
 #include "engine/experiments/networks/network.hpp"
 #include "engine/experiments/networks/tasks.hpp"
 #include "engine/experiments/svm/instance.hpp"

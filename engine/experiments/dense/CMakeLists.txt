@@ -1,6 +1,5 @@
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 target_sources(cagtp_experiments PRIVATE
-  cpu_library.cpp input.cpp library.cpp product_check.cpp room.cpp sweep.cpp)
+  cpu_library.cpp input.cpp library.cpp product_check.cpp shared_memory.cpp sweep.cpp)
 
 # Eigen chooses its instructions when it is compiled, so there is a copy for each kind of CPU.
 # Each has its own namespace, which keeps the linker from mixing them.
@@ -19,9 +18,6 @@ endif()
 
 if(CAGTP_HAS_CUDA)
   target_sources(cagtp_experiments PRIVATE gpu_library.cpp)
-  set_source_files_properties(library.cpp room.cpp TARGET_DIRECTORY cagtp_experiments PROPERTIES
+  set_source_files_properties(library.cpp shared_memory.cpp TARGET_DIRECTORY cagtp_experiments PROPERTIES
     COMPILE_DEFINITIONS CAGTP_HAS_CUDA)
-  target_link_libraries(cagtp_experiments PRIVATE ${CMAKE_DL_LIBS})
-  set_source_files_properties(gpu_library.cpp TARGET_DIRECTORY cagtp_experiments PROPERTIES
-    COMPILE_DEFINITIONS CAGTP_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
 endif()

@@ -1,10 +1,9 @@
 #include <algorithm>
-#include <atomic>
-#include <thread>
 #include <utility>
 
 #include "engine/experiments/dense/eigen.hpp"
 #include "engine/experiments/dense/library.hpp"
+#include "engine/experiments/in_parallel.hpp"
 
 namespace cagtp::experiments::dense {
 namespace {
@@ -33,7 +32,7 @@ class CpuLibrary final : public Library<T> {
       const bool tall = product.rows > product.columns;
       const int length = tall ? product.rows : product.columns;
       const int share = std::max(least_share, pieces(length, threads_));
-      in_parallel(pieces(length, share), [&](int i) {
+      in_parallel(threads_, pieces(length, share), [&](int i) {
         eigen_.multiply(tall ? product.part(i * share, 0, share, product.columns)
                              : product.part(0, i * share, product.rows, share));
       });
@@ -42,7 +41,7 @@ class CpuLibrary final : public Library<T> {
 
   typename Library<T>::Call products(std::vector<Product<T>> products) override {
     return [this, all = std::move(products)] {
-      in_parallel(static_cast<int>(all.size()), [&](int i) { eigen_.multiply(all[i]); });
+      in_parallel(threads_, static_cast<int>(all.size()), [&](int i) { eigen_.multiply(all[i]); });
     };
   }
 
@@ -68,7 +67,7 @@ class CpuLibrary final : public Library<T> {
 
   /// Solves the rows below a factored block, and subtracts them from the lower triangle beyond.
   void eliminate(T* corner, int below, int stride) const {
-    in_parallel(pieces(below, block), [&](int i) {
+    in_parallel(threads_, pieces(below, block), [&](int i) {
       eigen_.solve(corner, corner + std::ptrdiff_t{i + 1} * block,
                    std::min(block, below - i * block), block, stride);
     });
@@ -76,20 +75,8 @@ class CpuLibrary final : public Library<T> {
     const Product<T> update{panel,  panel, corner + std::ptrdiff_t{block} * stride + block,
                             stride, below, below,
                             block,  true};
-    in_parallel(pieces(below, block),
+    in_parallel(threads_, pieces(below, block),
                 [&](int j) { eigen_.multiply(update.part(j * block, j * block, below, block)); });
-  }
-
-  void in_parallel(int count, const std::function<void(int)>& body) const {
-    std::atomic<int> next{0};
-    const auto work = [&] {
-      for (int i = next++; i < count; i = next++) {
-        body(i);
-      }
-    };
-    std::vector<std::jthread> helpers(std::min(threads_, count) - 1);
-    std::ranges::generate(helpers, [&] { return std::jthread{work}; });
-    work();
   }
 
   int threads_;

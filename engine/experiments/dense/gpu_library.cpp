@@ -1,45 +1,12 @@
 #include <algorithm>
-#include <string>
 #include <tuple>
-#include <type_traits>
-
-#include <cublas_v2.h>
-#include <cusolverDn.h>
-#include <fmt/core.h>
 
 #include "engine/experiments/cuda_library.hpp"
 #include "engine/experiments/dense/library.hpp"
 #include "engine/runtime/buffer.hpp"
-#include "engine/runtime/cuda/api.hpp"
 
 namespace cagtp::experiments::dense {
 namespace {
-
-/// A function that calls the named one, and throws unless that reports success.
-template <class Function>
-auto checked(const detail::SharedLibrary<>& library, const char* name) {
-  return [function = library.find<Function>(name), name](auto... arguments) {
-    if (const auto status = static_cast<int>(function(arguments...)); status != 0) {
-      throw DeviceError{fmt::format("{} failed with status {}.", name, status)};
-    }
-  };
-}
-
-const auto& blas() {
-  static const auto loaded = cuda_library("cublas", CUBLAS_VER_MAJOR);
-  return loaded;
-}
-const auto& solver() {
-  static const auto loaded = cuda_library("cusolver", CUSOLVER_VER_MAJOR);
-  return loaded;
-}
-
-#define CAGTP_FIND(library, function) checked<decltype(function)>(library(), #function)
-
-/// The FP32 or the FP64 form of a routine.
-#define CAGTP_FIND_FOR(T, library, single, twice)                                        \
-  library().find<std::conditional_t<sizeof(T) == 4, decltype(single), decltype(twice)>>( \
-      sizeof(T) == 4 ? #single : #twice)
 
 /// Arguments of a grouped call. Products of one shape share a group, largest first.
 template <class T>
@@ -97,47 +64,57 @@ class GpuLibrary final : public Library<T> {
 
   typename Library<T>::Call product(const Product<T>& p) override {
     open_blas();
-    return [this, p, gemm = CAGTP_FIND_FOR(T, blas, cublasSgemm_v2, cublasDgemm_v2)] {
+    const auto gemm = routine_for<T>(CAGTP_LOADED(cublasSgemm), CAGTP_LOADED(cublasDgemm));
+    return [this, p, gemm] {
       const detail::OnGpu on{ordinal_};
       const T alpha = p.subtracts ? -1 : 1;
       const T beta = p.subtracts ? 1 : 0;
-      gemm(blas_.get(), p.a.k_major ? CUBLAS_OP_T : CUBLAS_OP_N,
-           p.b.k_major ? CUBLAS_OP_N : CUBLAS_OP_T, p.rows, p.columns, p.depth, &alpha, p.a.data,
-           p.a.stride, p.b.data, p.b.stride, &beta, p.c, p.stride);
+      check(gemm(blas_.get(), p.a.k_major ? CUBLAS_OP_T : CUBLAS_OP_N,
+                 p.b.k_major ? CUBLAS_OP_N : CUBLAS_OP_T, p.rows, p.columns, p.depth, &alpha,
+                 p.a.data, p.a.stride, p.b.data, p.b.stride, &beta, p.c, p.stride),
+            "multiplying");
       wait();
     };
   }
 
   typename Library<T>::Call products(std::vector<Product<T>> products) override {
     open_blas();
-    return [this, g = std::make_shared<const Groups<T>>(cuda(ordinal_), std::move(products)),
-            gemm = CAGTP_FIND_FOR(T, blas, cublasSgemmGroupedBatched, cublasDgemmGroupedBatched)] {
-      const detail::OnGpu on{ordinal_};
-      gemm(blas_.get(), g->plain.data(), g->plain.data(), g->rows.data(), g->columns.data(),
-           g->depths.data(), g->ones.data(), Groups<T>::pointers(g->a), g->a_strides.data(),
-           Groups<T>::pointers(g->b), g->b_strides.data(), g->zeros.data(),
-           Groups<T>::pointers(g->c), g->c_strides.data(), static_cast<int>(g->sizes.size()),
-           g->sizes.data());
-      wait();
-    };
+    const auto gemm = routine_for<T>(CAGTP_LOADED(cublasSgemmGroupedBatched),
+                                     CAGTP_LOADED(cublasDgemmGroupedBatched));
+    return
+        [this, gemm, g = std::make_shared<const Groups<T>>(cuda(ordinal_), std::move(products))] {
+          const detail::OnGpu on{ordinal_};
+          check(gemm(blas_.get(), g->plain.data(), g->plain.data(), g->rows.data(),
+                     g->columns.data(), g->depths.data(), g->ones.data(), Groups<T>::pointers(g->a),
+                     g->a_strides.data(), Groups<T>::pointers(g->b), g->b_strides.data(),
+                     g->zeros.data(), Groups<T>::pointers(g->c), g->c_strides.data(),
+                     static_cast<int>(g->sizes.size()), g->sizes.data()),
+                "multiplying");
+          wait();
+        };
   }
 
   typename Library<T>::Factor cholesky(T* matrix, int size, int stride) override {
-    open_solver();
     const detail::OnGpu on{ordinal_};
+    solver_ = solver_handle(stream_.get());
+    const auto size_work = routine_for<T>(CAGTP_LOADED(cusolverDnSpotrf_bufferSize),
+                                          CAGTP_LOADED(cusolverDnDpotrf_bufferSize));
+    const auto potrf =
+        routine_for<T>(CAGTP_LOADED(cusolverDnSpotrf), CAGTP_LOADED(cusolverDnDpotrf));
     int room = 0;
-    CAGTP_FIND_FOR(T, solver, cusolverDnSpotrf_bufferSize, cusolverDnDpotrf_bufferSize)
-    (solver_.get(), CUBLAS_FILL_MODE_LOWER, size, matrix, stride, &room);
+    check(size_work(solver_.get(), CUBLAS_FILL_MODE_LOWER, size, matrix, stride, &room),
+          "sizing its workspace");
     const auto work = std::make_shared<Buffer<T>>(cuda(ordinal_), static_cast<std::size_t>(room));
     const auto info = std::make_shared<Buffer<int>>(cuda(ordinal_), 1);
     const auto seen = std::make_shared<Buffer<int>>(cuda(ordinal_), 1, Place::host);
-    return [=, this, potrf = CAGTP_FIND_FOR(T, solver, cusolverDnSpotrf, cusolverDnDpotrf)] {
+    return [=, this] {
       const detail::OnGpu again{ordinal_};
-      potrf(solver_.get(), CUBLAS_FILL_MODE_LOWER, size, matrix, stride, work->data(), room,
-            info->data());
-      detail::check(cudaMemcpyAsync(seen->data(), info->data(), sizeof(int), cudaMemcpyDeviceToHost,
-                                    stream_.get()),
-                    "reading cuSOLVER's verdict");
+      check(potrf(solver_.get(), CUBLAS_FILL_MODE_LOWER, size, matrix, stride, work->data(), room,
+                  info->data()),
+            "factoring");
+      check(cudaMemcpyAsync(seen->data(), info->data(), sizeof(int), cudaMemcpyDeviceToHost,
+                            stream_.get()),
+            "reading cuSOLVER's verdict");
       wait();
       return *seen->data() > 0 ? std::optional{*seen->data() - 1} : std::nullopt;
     };
@@ -146,40 +123,15 @@ class GpuLibrary final : public Library<T> {
  private:
   void open_blas() {
     const detail::OnGpu on{ordinal_};
-    cublasHandle_t handle = nullptr;
-    CAGTP_FIND(blas, cublasCreate_v2)(&handle);
-    blas_.reset(handle, ignoring_errors(CAGTP_FIND(blas, cublasDestroy_v2)));
-    CAGTP_FIND(blas, cublasSetStream_v2)(handle, stream_.get());
+    blas_ = blas_handle(stream_.get());
   }
 
-  void open_solver() {
-    const detail::OnGpu on{ordinal_};
-    cusolverDnHandle_t handle = nullptr;
-    CAGTP_FIND(solver, cusolverDnCreate)(&handle);
-    solver_.reset(handle, ignoring_errors(CAGTP_FIND(solver, cusolverDnDestroy)));
-    CAGTP_FIND(solver, cusolverDnSetStream)(handle, stream_.get());
-  }
-
-  /// After a fault every call fails, and the run has already reported that.
-  template <class Destroy>
-  static auto ignoring_errors(Destroy destroy) {
-    return [destroy](auto handle) {
-      try {
-        destroy(handle);
-      } catch (const DeviceError&) {
-        return;
-      }
-    };
-  }
-
-  void wait() const {
-    detail::check(cudaStreamSynchronize(stream_.get()), "waiting for a library call");
-  }
+  void wait() const { check(cudaStreamSynchronize(stream_.get()), "waiting for a library call"); }
 
   int ordinal_;
   detail::Stream stream_;
-  std::shared_ptr<std::remove_pointer_t<cublasHandle_t>> blas_;
-  std::shared_ptr<std::remove_pointer_t<cusolverDnHandle_t>> solver_;
+  Owned<cublasHandle_t> blas_;
+  Owned<cusolverDnHandle_t> solver_;
 };
 
 }  // namespace

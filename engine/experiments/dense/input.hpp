@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
-#include <memory>
-#include <span>
 #include <vector>
 
-#include "engine/experiments/experiment.hpp"
+#include "engine/data/matrix.hpp"
+#include "engine/runtime/buffer.hpp"
 
 namespace cagtp::experiments::dense {
 
@@ -26,25 +25,6 @@ constexpr double noise(std::uint64_t seed, std::uint64_t place) {
 
 /// A vector to multiply results by. No entry is near 0, so no column of a result goes unseen.
 std::vector<double> probe_vector(std::size_t size);
-
-/// `first` is the default.
-ParameterInfo precision_parameter(const std::string& first);
-bool is_double(const Parameters& parameters);
-
-template <template <class> class Kind>
-std::unique_ptr<Instance> make_in_precision(const Setup& setup) {
-  if (is_double(setup.parameters)) {
-    return std::make_unique<Kind<double>>(setup);
-  }
-  return std::make_unique<Kind<float>>(setup);
-}
-
-/// Null unless the run was given a matrix.
-const data::Matrix* loaded_matrix(const Setup& setup);
-
-/// Throws InputError for the entry that is not finite in this precision and lies in the smallest
-/// leading block, whose last column is where a factorisation would fail.
-void require_finite(const data::Matrix& matrix, const Parameters& parameters);
 
 /// Spreads a row over `values`, which hold zeros.
 template <class T>

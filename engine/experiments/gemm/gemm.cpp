@@ -7,9 +7,11 @@
 #include "engine/experiments/dense/input.hpp"
 #include "engine/experiments/dense/library.hpp"
 #include "engine/experiments/dense/product_check.hpp"
-#include "engine/experiments/dense/room.hpp"
+#include "engine/experiments/dense/shared_memory.hpp"
 #include "engine/experiments/dense/sweep.hpp"
 #include "engine/experiments/gemm/tasks.hpp"
+#include "engine/experiments/matrix_input.hpp"
+#include "engine/experiments/room.hpp"
 
 namespace cagtp::experiments {
 namespace {
@@ -53,7 +55,7 @@ Shape shape_of(const Setup& setup) {
   const std::string& transpose = setup.parameters.text("transpose");
   const bool flips_a = transpose == "a" || transpose == "both";
   const bool flips_b = transpose == "b" || transpose == "both";
-  const data::Matrix* matrix = dense::loaded_matrix(setup);
+  const data::Matrix* matrix = loaded_matrix(setup);
   if (matrix == nullptr) {
     return {size("m"), size("n"), size("k"), flips_a, !flips_b};
   }
@@ -70,7 +72,7 @@ Shape shape_of(const Setup& setup) {
                                    given, matrix->name, rows, depth)};
     }
   }
-  dense::require_finite(*matrix, setup.parameters);
+  require_usable(*matrix, setup.parameters);
   return {static_cast<int>(rows), size("n"), static_cast<int>(depth), !flips_a, !flips_b};
 }
 
@@ -84,7 +86,7 @@ class Gemm final : public Instance {
     const Layout<T> a{shape_.rows, shape_.depth, shape_.a_k_major};
     const Layout<T> b{shape_.columns, shape_.depth, shape_.b_k_major};
     const Layout<T> c{shape_.rows, shape_.columns, false};
-    dense::allocate_or_refuse(
+    allocate_or_refuse(
         setup.device, (a.values + b.values + c.values) * sizeof(T),
         fmt::format("A product of {} × {} by {} × {} in {}", shape_.rows, shape_.depth,
                     shape_.depth, shape_.columns, setup.parameters.text("precision")),
@@ -224,7 +226,7 @@ class Gemm final : public Instance {
       generate(2, b.length, column, values);
       reference_.add_b(b.k_major, column, values);
     });
-    const data::Matrix* matrix = dense::loaded_matrix(setup_);
+    const data::Matrix* matrix = loaded_matrix(setup_);
     dense::write_columns(a_, a.stride, [&](std::size_t column, T* values) {
       matrix != nullptr ? dense::spread_row(*matrix, column, values)
                         : generate(1, a.length, column, values);
@@ -276,7 +278,7 @@ Experiment gemm() {
                     integer_parameter("m", "Rows", 0, {0, largest_size}, "Rows of C; 0 for n."),
                     integer_parameter("k", "Depth", 0, {0, largest_size},
                                       "Terms in each sum; 0 for n."),
-                    dense::precision_parameter("f32"),
+                    precision_parameter("f32"),
                     choice_parameter("transpose", "Transpose", {"none", "a", "b", "both"},
                                      "Which operands are transposed before they are multiplied."),
                     choice_parameter("tiles", "Tiles", {"auto", "small", "large"},
@@ -286,10 +288,10 @@ Experiment gemm() {
                .library = "cuBLAS gemm"},
       .tasks =
           [](const Parameters& parameters) {
-            return dense::fit_shared_memory(gemm_tasks(dense::is_double(parameters)));
+            return dense::fit_shared_memory(gemm_tasks(is_double(parameters)));
           },
       .shape = [](const Parameters&, Variant, int) { return PoolShape{}; },
-      .make = dense::make_in_precision<Gemm>,
+      .make = make_in_precision<Gemm>,
       .cases =
           {{"gemm-f32", "4096³, true FP32", {{"n", "4096"}, {"precision", "f32"}}, "library", 0.8},
            {"gemm-f64", "4096³, FP64", {{"n", "4096"}, {"precision", "f64"}}, "library", 0.75}}};

@@ -1,10 +1,9 @@
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 #include <numeric>
 #include <random>
-#include <thread>
 
+#include "engine/experiments/in_parallel.hpp"
 #include "engine/experiments/kmeans/points.hpp"
 #include "kernels/learn/distance.hpp"
 
@@ -68,17 +67,11 @@ std::vector<float> seed_starts(const Points& points, int k, const Parameters& pa
   const auto seed = static_cast<std::uint64_t>(parameters.integer("seed"));
   const std::size_t size = static_cast<std::size_t>(k) * points.stride;
   std::vector<float> seeds(starts * size);
-  std::atomic<std::size_t> next{0};
-  {
-    std::vector<std::jthread> threads(std::min(starts, static_cast<std::size_t>(cpu().sms())));
-    for (auto& thread : threads) {
-      thread = std::jthread{[&] {
-        for (std::size_t start = 0; (start = next++) < starts && !interrupt.raised();) {
-          std::ranges::copy(seed_centres(points, k, (seed << 16U) + start), &seeds[start * size]);
-        }
-      }};
+  in_parallel(cpu().sms(), starts, [&](std::size_t start) {
+    if (!interrupt.raised()) {
+      std::ranges::copy(seed_centres(points, k, (seed << 16U) + start), &seeds[start * size]);
     }
-  }
+  });
   interrupt.check();
   return seeds;
 }

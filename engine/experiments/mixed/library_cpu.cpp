@@ -1,6 +1,4 @@
-#include <atomic>
-#include <thread>
-
+#include "engine/experiments/in_parallel.hpp"
 #include "engine/experiments/mixed/library.hpp"
 #include "engine/experiments/sparse/eigen_csr.hpp"
 
@@ -12,9 +10,7 @@ template <class T>
 class EigenJobs final : public Library {
  public:
   EigenJobs(const Device& device, const Workload<T>& workload)
-      : workload_{workload},
-        matrix_{workload.matrix()},
-        threads_{static_cast<std::size_t>(device.sms())} {}
+      : workload_{workload}, matrix_{workload.matrix()}, threads_{device.sms()} {}
 
   void start(std::size_t job, bool /*stamped*/) override {
     if (job < workload_.jobs().products) {
@@ -32,15 +28,7 @@ class EigenJobs final : public Library {
   }
 
   void start_all(bool stamped) override {
-    std::atomic<std::size_t> next{0};
-    std::vector<std::jthread> threads(threads_);
-    for (auto& thread : threads) {
-      thread = std::jthread{[&] {
-        for (std::size_t job = 0; (job = next++) < workload_.jobs().count();) {
-          start(job, stamped);
-        }
-      }};
-    }
+    in_parallel(threads_, workload_.jobs().count(), [&](std::size_t job) { start(job, stamped); });
   }
 
   void finish() override {}
@@ -48,7 +36,7 @@ class EigenJobs final : public Library {
  private:
   const Workload<T>& workload_;
   sparse::EigenCsr<T> matrix_;
-  std::size_t threads_;
+  int threads_;
 };
 
 }  // namespace

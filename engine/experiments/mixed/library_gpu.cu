@@ -6,8 +6,6 @@
 namespace cagtp::experiments::mix {
 namespace {
 
-using sparse::check;
-
 constexpr unsigned threads = 256;
 constexpr std::size_t stream_count = 8;
 

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include <fmt/core.h>
 
@@ -10,9 +9,9 @@
 #include "engine/experiments/mixed/reference.hpp"
 #include "engine/experiments/mixed/sweeps.hpp"
 #include "engine/experiments/modes.hpp"
+#include "engine/experiments/room.hpp"
 #include "engine/experiments/sparse/input.hpp"
 #include "engine/experiments/sparse/matrices.hpp"
-#include "engine/experiments/sparse/room.hpp"
 
 namespace cagtp::experiments {
 namespace mix {
@@ -34,10 +33,9 @@ Jobs jobs_of(const Parameters& parameters) {
 /// The loaded matrix, or else a generated one. Refuses what does not fit before making it.
 template <class T>
 sparse::MatrixPointer input_matrix(const Setup& setup) {
-  sparse::MatrixPointer loaded = sparse::loaded_matrix(setup);
   const std::size_t n = size_of(setup.parameters, "n");
   const std::size_t length = std::min(n, size_of(setup.parameters, "row-entries"));
-  const data::Matrix* given = loaded.get();
+  const data::Matrix* given = loaded_matrix(setup);
   const auto rows = static_cast<double>(given != nullptr ? given->rows : n);
   const auto columns = static_cast<double>(given != nullptr ? given->columns : n);
   const auto entries = static_cast<double>(given != nullptr ? given->entries() : n * length);
@@ -46,7 +44,7 @@ sparse::MatrixPointer input_matrix(const Setup& setup) {
   const auto options = static_cast<double>(jobs.lots * jobs.options);
   // The library has its own matrix and vectors, and the reference two numbers for each output.
   const double values = products * (rows + columns) + 7 * options;
-  sparse::require_room(
+  require_room(
       setup.device,
       {fmt::format("mixed with {} products of {:.0f} × {:.0f} and {:.0f} options", jobs.products,
                    rows, columns, options),
@@ -55,8 +53,8 @@ sparse::MatrixPointer input_matrix(const Setup& setup) {
        entries * (16 + sizeof(T)) + values * sizeof(T) + (products * rows + 2 * options) * 16});
   if (given != nullptr) {
     // No row times 1, 2, 3 … can then overflow.
-    sparse::require_usable(*given, std::numeric_limits<T>::max() / (columns * columns + 1));
-    return loaded;
+    require_usable(*given, setup.parameters, columns * columns + 1);
+    return sparse::borrowed(given);
   }
   return sparse::shown_matrix(setup,
                               sparse::random_matrix(n, length, size_of(setup.parameters, "seed")));
@@ -213,10 +211,8 @@ class Mixed final : public Instance {
   std::size_t next_ = 0;
 };
 
-bool is_single(const Parameters& parameters) { return parameters.text("precision") == "f32"; }
-
 TaskSet tasks(const Parameters& parameters) {
-  return is_single(parameters) ? mixed_tasks<float>() : mixed_tasks<double>();
+  return is_double(parameters) ? mixed_tasks<double>() : mixed_tasks<float>();
 }
 
 PoolShape shape(const Parameters& /*parameters*/, Variant /*variant*/, int sms) {
@@ -229,13 +225,6 @@ PoolShape shape(const Parameters& /*parameters*/, Variant /*variant*/, int sms) 
           .partitions = {{sms - pricing,
                           {Spmv<double>::name, SpmvPair<double>::name, JoinSlices<double>::name}},
                          {pricing, {BlackScholes<double>::name}}}};
-}
-
-std::unique_ptr<Instance> make(const Setup& setup) {
-  if (is_single(setup.parameters)) {
-    return std::make_unique<Mixed<float>>(setup);
-  }
-  return std::make_unique<Mixed<double>>(setup);
 }
 
 }  // namespace
@@ -271,7 +260,7 @@ Experiment mixed() {
                                   "Of the generated matrix."),
                 integer_parameter("options", "Options a lot", 1024, {1, 1e6},
                                   "Each gets a call and a put price."),
-                choice_parameter("precision", "Precision", {"f64", "f32"}, "Of both kinds of job."),
+                precision_parameter("f64"),
                 integer_parameter("task-entries", "Entries a task", 131'072, {256, 1e9},
                                   "A product with more is cut into several tasks."),
                 integer_parameter("seed", "Seed", 0, {0, 1e9},
@@ -283,7 +272,7 @@ Experiment mixed() {
            .library = "cuSPARSE"},
       .tasks = mix::tasks,
       .shape = mix::shape,
-      .make = mix::make,
+      .make = make_in_precision<mix::Mixed>,
       .cases = {{"mixed",
                  "2,000 SpMVs and 2,000 lots of 1,024 options, arriving one by one",
                  {{"jobs", "4000"}},

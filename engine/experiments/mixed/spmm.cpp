@@ -5,7 +5,6 @@
 namespace cagtp::experiments::mix {
 namespace {
 
-using sparse::check;
 constexpr auto as_stored = CUSPARSE_OPERATION_NON_TRANSPOSE;
 
 template <class T>
@@ -20,7 +19,7 @@ Spmm<T>::Spmm(const Device& device, const Workload<T>& workload, const sparse::D
               cudaStream_t stream)
     : workload_{workload},
       count_{workload.jobs().products},
-      handle_{sparse::sparse_handle(stream)},
+      handle_{sparse_handle(stream)},
       blas_{device, stream, CUBLAS_POINTER_MODE_HOST},
       interleaved_x_{device, count_ * workload.matrix().columns},
       interleaved_y_{device, count_ * workload.matrix().rows} {
@@ -89,18 +88,12 @@ void Spmm<T>::start(const Way& way) const {
 template <class T>
 void Spmm<T>::transpose(const T* from, std::size_t from_stride, T* to, std::size_t to_stride,
                         std::size_t to_rows, std::size_t to_columns) const {
-  const auto call = [&](auto geam) {
-    const auto stride = static_cast<int>(to_stride);
-    check(geam(blas_.get(), CUBLAS_OP_T, CUBLAS_OP_N, static_cast<int>(to_rows),
-               static_cast<int>(to_columns), &one<T>, from, static_cast<int>(from_stride), &zero<T>,
-               to, stride, to, stride),
-          "transposing the vectors");
-  };
-  if constexpr (std::is_same_v<T, float>) {
-    call(CAGTP_LOADED(cublasSgeam));
-  } else {
-    call(CAGTP_LOADED(cublasDgeam));
-  }
+  const auto geam = routine_for<T>(CAGTP_LOADED(cublasSgeam), CAGTP_LOADED(cublasDgeam));
+  const auto stride = static_cast<int>(to_stride);
+  check(geam(blas_.get(), CUBLAS_OP_T, CUBLAS_OP_N, static_cast<int>(to_rows),
+             static_cast<int>(to_columns), &one<T>, from, static_cast<int>(from_stride), &zero<T>,
+             to, stride, to, stride),
+        "transposing the vectors");
 }
 
 template class Spmm<float>;

@@ -20,7 +20,7 @@ class Spmm {
   void start() const { start(ways_.front()); }
 
  private:
-  using DenseMatrix = sparse::Owned<cusparseDnMatDescr_t>;
+  using DenseMatrix = Owned<cusparseDnMatDescr_t>;
 
   struct Way {
     bool interleaved;

@@ -6,30 +6,25 @@
 
 #include "engine/experiments/mixed/latency.hpp"
 #include "engine/experiments/modes.hpp"
-#include "engine/experiments/sparse/sweep.hpp"
+#include "engine/experiments/sweep.hpp"
 
 namespace cagtp::experiments::mix {
 
 void sweep_size(const Setup& setup, const std::vector<std::string>& modes) {
-  const sparse::Sweep sweep{"mixed", "n", {125, 500, 2000, 8000}, {{"rate", "0"}}};
+  const Sweep sweep{"mixed", "n", {125, 500, 2000, 8000}, {{"rate", "0"}}};
   const auto jobs = static_cast<double>(setup.parameters.integer("jobs"));
   trace::Plot plot{"Time by size", "Rows", "Time a job (µs)", true, true};
   plot.note = "Random matrices, with jobs handed over as fast as each mode accepts them.";
-  for (const auto& [mode, results] : run_sweep(setup, sweep, modes)) {
-    auto& series = plot.series.emplace_back(trace::Series{.name = mode, .x = sweep.values});
-    for (const auto& result : results) {
-      series.y.push_back(result.seconds * 1e6 / jobs);
-    }
-  }
-  setup.sink.send(std::move(plot));
+  plot_sweep(setup, sweep, modes, std::move(plot),
+             [&](const trace::ModeResult& result) { return result.seconds * 1e6 / jobs; });
 }
 
 void sweep_rate(const Setup& setup, const std::vector<std::string>& modes) {
-  sparse::Sweep sweep{"mixed",
-                      "rate",
-                      {4000, 16'000, 64'000, 256'000},
-                      {{"arrival", "one-by-one"}, {"priority", "none"}},
-                      setup.dataset};
+  Sweep sweep{"mixed",
+              "rate",
+              {4000, 16'000, 64'000, 256'000},
+              {{"arrival", "one-by-one"}, {"priority", "none"}},
+              setup.dataset};
   if (setup.device.has_gpu()) {
     sweep.values = {64'000, 256'000, 1'024'000, 4'096'000};
   }

@@ -1,8 +1,8 @@
 #include "engine/experiments/sparse/cuda_libraries.hpp"
 
-#include <fmt/core.h>
+#include <algorithm>
+#include <vector>
 
-#include "engine/experiments/cuda_library.hpp"
 #include "engine/trace/records.hpp"
 
 namespace cagtp::experiments::sparse {
@@ -28,56 +28,11 @@ DenseVector dense_vector(std::int64_t size, T* values) {
 
 }  // namespace
 
-void* library_function(std::string_view name) {
-  const bool blas = name.starts_with("cublas");
-  return (blas ? cuda_library("cublas", CUBLAS_VER_MAJOR)
-               : cuda_library("cusparse", CUSPARSE_VER_MAJOR))
-      .find<void>(std::string{name}.c_str());
-}
-
-void Destroy::operator()(cublasHandle_t handle) const { CAGTP_LOADED(cublasDestroy)(handle); }
-void Destroy::operator()(cusparseHandle_t handle) const { CAGTP_LOADED(cusparseDestroy)(handle); }
-void Destroy::operator()(cusparseSpMatDescr_t matrix) const {
-  CAGTP_LOADED(cusparseDestroySpMat)(matrix);
-}
-void Destroy::operator()(cusparseDnMatDescr_t matrix) const {
-  CAGTP_LOADED(cusparseDestroyDnMat)(matrix);
-}
-void Destroy::operator()(cusparseDnVecDescr_t vector) const {
-  CAGTP_LOADED(cusparseDestroyDnVec)(vector);
-}
-
-void check(cusparseStatus_t status, const char* doing) {
-  if (status != CUSPARSE_STATUS_SUCCESS) {
-    throw DeviceError{fmt::format("cuSPARSE failed while {}: {}.", doing,
-                                  CAGTP_LOADED(cusparseGetErrorString)(status))};
-  }
-}
-
-void check(cublasStatus_t status, const char* doing) {
-  if (status != CUBLAS_STATUS_SUCCESS) {
-    throw DeviceError{fmt::format("cuBLAS failed while {}: {}.", doing,
-                                  CAGTP_LOADED(cublasGetStatusString)(status))};
-  }
-}
-
-SparseHandle sparse_handle(cudaStream_t stream) {
-  cusparseHandle_t made = nullptr;
-  check(CAGTP_LOADED(cusparseCreate)(&made), "starting");
-  SparseHandle handle{made};
-  check(CAGTP_LOADED(cusparseSetStream)(made, stream), "choosing a stream");
-  return handle;
-}
-
 Blas::Blas(const Device& device, cudaStream_t stream, cublasPointerMode_t scalars)
-    : workspace_{device, blas_workspace_bytes} {
-  cublasHandle_t made = nullptr;
-  check(CAGTP_LOADED(cublasCreate)(&made), "starting");
-  handle_.reset(made);
-  check(CAGTP_LOADED(cublasSetStream)(made, stream), "choosing a stream");
-  check(CAGTP_LOADED(cublasSetWorkspace)(made, workspace_.data(), workspace_.size()),
+    : workspace_{device, blas_workspace_bytes}, handle_{blas_handle(stream)} {
+  check(CAGTP_LOADED(cublasSetWorkspace)(get(), workspace_.data(), workspace_.size()),
         "taking its workspace");
-  check(CAGTP_LOADED(cublasSetPointerMode)(made, scalars), "choosing where scalars are");
+  check(CAGTP_LOADED(cublasSetPointerMode)(get(), scalars), "choosing where scalars are");
 }
 
 template <class T>

@@ -1,57 +1,22 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <functional>
-#include <memory>
-#include <string_view>
 #include <type_traits>
-#include <vector>
-
-#include <cublas_v2.h>
-#include <cusparse.h>
 
 #include "engine/data/matrix.hpp"
+#include "engine/experiments/cuda_library.hpp"
 #include "engine/runtime/buffer.hpp"
-#include "engine/runtime/cuda/api.hpp"
 
-/// The cuSPARSE or cuBLAS function of that name. The second macro sees it after cuBLAS's renaming.
-#define CAGTP_LOADED(name) CAGTP_LOADED_AS(name)
-#define CAGTP_LOADED_AS(name)                                                         \
-  ([] {                                                                               \
-    static void* const found = ::cagtp::experiments::sparse::library_function(#name); \
-    return reinterpret_cast<std::add_pointer_t<decltype(name)>>(found);               \
-  }())
-
-/// Owners of cuSPARSE and cuBLAS objects. The calling thread's current GPU must be the device's.
+/// What the sparse experiments' `library` modes share on a GPU.
 namespace cagtp::experiments::sparse {
-
-/// The libraries are loaded at first use, so that the program starts at once, and also where they
-/// are missing. Throws Error if the library or the function is.
-void* library_function(std::string_view name);
-
-using detail::check;
-void check(cusparseStatus_t status, const char* doing);
-void check(cublasStatus_t status, const char* doing);
 
 template <class T>
 inline constexpr cudaDataType data_type = std::is_same_v<T, float> ? CUDA_R_32F : CUDA_R_64F;
 
-struct Destroy {
-  void operator()(cublasHandle_t handle) const;
-  void operator()(cusparseHandle_t handle) const;
-  void operator()(cusparseSpMatDescr_t matrix) const;
-  void operator()(cusparseDnMatDescr_t matrix) const;
-  void operator()(cusparseDnVecDescr_t vector) const;
-};
-template <class Handle>
-using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroy>;
-
 using SparseHandle = Owned<cusparseHandle_t>;
 using SparseMatrix = Owned<cusparseSpMatDescr_t>;
 using DenseVector = Owned<cusparseDnVecDescr_t>;
-
-SparseHandle sparse_handle(cudaStream_t stream);
 
 /// A cuBLAS handle with a workspace of its own, as graph capture needs.
 class Blas {

@@ -3,21 +3,15 @@
 #include <memory>
 #include <utility>
 
-#include "engine/experiments/experiment.hpp"
+#include "engine/experiments/matrix_input.hpp"
 #include "engine/experiments/matrix_preview.hpp"
 
 namespace cagtp::experiments::sparse {
 
 using MatrixPointer = std::shared_ptr<const data::Matrix>;
 
-/// Borrows the matrix of the dataset; null if there is none.
-inline MatrixPointer loaded_matrix(const Setup& setup) {
-  if (setup.dataset == nullptr) {
-    return nullptr;
-  }
-  const auto& matrix = setup.dataset->matrix;
-  return {MatrixPointer{}, matrix ? &*matrix : nullptr};
-}
+/// For a loaded matrix, which its dataset keeps.
+inline MatrixPointer borrowed(const data::Matrix* matrix) { return {MatrixPointer{}, matrix}; }
 
 /// Keeps a generated matrix, and sends the picture that a loaded one already has.
 inline MatrixPointer shown_matrix(const Setup& setup, data::Matrix generated) {

@@ -6,7 +6,7 @@
 
 #include "engine/data/matrix.hpp"
 
-/// The matrices of the sparse experiments: generated ones, and what a loaded one must satisfy.
+/// The matrices of the sparse experiments: generated ones, and products to check against.
 namespace cagtp::experiments::sparse {
 
 /// The same numbers from a seed with every compiler, which the standard distributions do not give.
@@ -35,16 +35,6 @@ data::Matrix poisson_matrix(std::size_t n);
 
 /// n × n with `row_entries` random columns in each row, or all of them if there are fewer.
 data::Matrix random_matrix(std::size_t n, std::size_t row_entries, std::uint64_t seed);
-
-// Each throws InputError, naming the first entry at fault.
-
-/// It has a row and a column, and its entries are finite and at most `largest` in size.
-void require_usable(const data::Matrix& matrix, double largest);
-/// It is square and symmetric, and its diagonal is at least `smallest`.
-void require_symmetric_with_positive_diagonal(const data::Matrix& matrix, double smallest);
-
-/// 0 where nothing is stored.
-double entry_of(const data::Matrix& matrix, std::size_t row, std::size_t column);
 
 /// A·x in extended precision, beside |A|·|x|, which bounds the effect of rounding.
 struct Product {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "engine/experiments/kmeans/starts.hpp"
-#include "engine/experiments/sparse/room.hpp"
+#include "engine/experiments/room.hpp"
 #include "engine/experiments/spectral/eigensolver.hpp"
 #include "engine/trace/units.hpp"
 
@@ -26,7 +26,7 @@ Points labelled_only(const Points& points, const Dataset& dataset) {
   return learning::subset(points, labelled);
 }
 
-sparse::Needs needs_of(const Input& input) {
+Needs needs_of(const Input& input) {
   const std::size_t count = input.points.count;
   const auto edges = static_cast<double>(count * input.others);
   const auto values = static_cast<double>(input.points.values.size());
@@ -83,7 +83,7 @@ Input input_of(const Setup& setup) {
   }
   const int k = parameters.text("until") == "clusters" ? clusters_for(setup, points) : 0;
   Input input{std::move(points), others, k};
-  sparse::require_room(setup.device, needs_of(input));
+  require_room(setup.device, needs_of(input));
   return input;
 }
 

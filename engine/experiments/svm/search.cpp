@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "engine/data/detail/words.hpp"
-#include "engine/experiments/dense/room.hpp"
+#include "engine/experiments/room.hpp"
 #include "engine/trace/units.hpp"
 
 namespace cagtp::experiments::svm {
@@ -88,12 +88,12 @@ Search::Search(const Device& device, std::span<const float> samples, std::size_t
   const std::size_t matrix = kernel_size(order_.size(), order_.size());
   matrices_ = std::min(grid_.gammas.size(), options.kernel_bytes / sizeof(float) / matrix);
   const std::size_t variables = matrices_ * grid_.cs.size() * starts_.back();
-  dense::allocate_or_refuse(device,
-                            matrices_ * matrix * sizeof(float) + variables * sizeof(task::Variable),
-                            "The search", [&] {
-                              kernel_ = {device, matrices_ * matrix};
-                              variables_ = {device, variables};
-                            });
+  allocate_or_refuse(device,
+                     matrices_ * matrix * sizeof(float) + variables * sizeof(task::Variable),
+                     "The search", [&] {
+                       kernel_ = {device, matrices_ * matrix};
+                       variables_ = {device, variables};
+                     });
   device_order_ = {device, order_};
   device_starts_ = {device, starts_};
   packed_ = {device, samples_.packed_size(order_.size())};

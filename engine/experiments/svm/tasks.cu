@@ -1,4 +1,4 @@
-#include "engine/experiments/dense/room.hpp"
+#include "engine/experiments/dense/shared_memory.hpp"
 #include "engine/experiments/svm/instance.hpp"
 #include "engine/experiments/svm/tasks.hpp"
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/experiments/dense/room.hpp"
+#include "engine/experiments/room.hpp"
 #include "engine/experiments/svm/wave.hpp"
 
 namespace cagtp::experiments::svm {
@@ -22,7 +22,7 @@ struct Trainer::State {
       kernel = std::max(kernel, own->kernel_size);
       packed = std::max(packed, own->packed_size);
     }
-    dense::allocate_or_refuse(device, sizeof(float) * (kernel + packed), "The kernel memory", [&] {
+    allocate_or_refuse(device, sizeof(float) * (kernel + packed), "The kernel memory", [&] {
       space.kernel = {device, kernel};
       space.packed = {device, packed};
     });

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
 
-#include "engine/experiments/experiment.hpp"
+#include "engine/experiments/trial.hpp"
 
-namespace cagtp::experiments::sparse {
+namespace cagtp::experiments {
 
 /// Runs an experiment again for each value of one parameter.
 struct Sweep {
@@ -15,6 +16,7 @@ struct Sweep {
   std::vector<double> values;
   std::map<std::string, std::string> changes = {};  // to the other parameters
   const Dataset* dataset = nullptr;
+  Repeats repeats = {.least = 1, .most = 3, .seconds = 0.3};
 };
 
 /// A mode's checked results, one a value.
@@ -27,4 +29,8 @@ struct Swept {
 std::vector<Swept> run_sweep(const Setup& setup, const Sweep& sweep,
                              const std::vector<std::string>& modes);
 
-}  // namespace cagtp::experiments::sparse
+/// Adds a curve a mode to `plot`, and sends it after each value. Fails as `run_sweep` does.
+void plot_sweep(const Setup& setup, const Sweep& sweep, const std::vector<std::string>& modes,
+                trace::Plot plot, const std::function<double(const trace::ModeResult&)>& y_of);
+
+}  // namespace cagtp::experiments
