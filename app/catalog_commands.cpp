@@ -6,7 +6,6 @@
 #include "engine/experiments/bench.hpp"
 #include "engine/experiments/devices.hpp"
 #include "engine/experiments/modes.hpp"
-#include "engine/experiments/outputs.hpp"
 
 namespace cagtp::app {
 namespace {
@@ -43,7 +42,7 @@ Rows inputs_of(const trace::ExperimentInfo& info) {
 Json json_of(const experiments::Experiment& experiment) {
   const trace::ExperimentInfo& info = experiment.info;
   Json outputs = Json::object();
-  for (const auto& [ending, meaning] : experiments::outputs_of(info)) {
+  for (const auto& [ending, meaning] : info.outputs) {
     outputs[ending] = meaning;
   }
   Json parameters = Json::array();
@@ -76,7 +75,7 @@ void print_experiment(const trace::ExperimentInfo& info) {
   }
   print_table(rows, "  ");
   Rows files = inputs_of(info);
-  for (const auto& [ending, meaning] : experiments::outputs_of(info)) {
+  for (const auto& [ending, meaning] : info.outputs) {
     files.push_back({"--output F" + ending, meaning});
   }
   if (!files.empty()) {

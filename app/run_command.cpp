@@ -25,7 +25,7 @@ void refuse_unused(const RunArguments& arguments, const trace::ExperimentInfo& i
   for (const auto& [flag, refused] :
        {std::pair{"--input", !arguments.input.empty() && !takes_data},
         {"--labels", !arguments.labels.empty() && !takes_scene},
-        {"--output", !arguments.outputs.empty() && experiments::outputs_of(info).empty()},
+        {"--output", !arguments.outputs.empty() && info.outputs.empty()},
         {"--test", !arguments.test.empty() && !info.takes_test},
         {"--split", !arguments.split.empty() && !info.takes_split}}) {
     if (refused) {
@@ -59,11 +59,7 @@ std::vector<trace::ModeInfo> chosen_modes(const std::vector<std::string>& names,
   }
   modes.clear();
   for (const auto& name : names) {
-    const auto mode = experiments::find_mode(choice.device, name, choice.experiment);
-    if (!mode.unavailable.empty()) {
-      throw InputError{fmt::format("{} is unavailable on {}. {}", mode.name, choice.device.id(),
-                                   mode.unavailable)};
-    }
+    const auto mode = experiments::require_mode(choice.device, name, *choice.experiment);
     if (std::ranges::count(modes, mode) == 0) {
       modes.push_back(mode);
     }

@@ -126,6 +126,16 @@ trace::ModeInfo find_mode(const Device& device, const std::string& name,
       fmt::format("There is no mode '{}'. Choose among: {}.", name, fmt::join(names, ", "))};
 }
 
+trace::ModeInfo require_mode(const Device& device, const std::string& name,
+                             const Experiment& experiment) {
+  trace::ModeInfo mode = find_mode(device, name, &experiment);
+  if (!mode.unavailable.empty()) {
+    throw InputError{
+        fmt::format("{} is unavailable on {}. {}", mode.name, device.id(), mode.unavailable)};
+  }
+  return mode;
+}
+
 std::optional<Variant> variant_named(const std::string& mode) {
   for (const Variant variant : variants) {
     if (name_of(variant) == mode) {

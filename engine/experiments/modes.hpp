@@ -16,6 +16,10 @@ std::vector<trace::ModeInfo> modes_of(const Device& device, const Experiment* ex
 trace::ModeInfo find_mode(const Device& device, const std::string& name,
                           const Experiment* experiment = nullptr);
 
+/// Also throws InputError, with the reason, if the device or the experiment lacks it.
+trace::ModeInfo require_mode(const Device& device, const std::string& name,
+                             const Experiment& experiment);
+
 inline constexpr auto library_mode = "library";
 
 /// Nothing for a standard mode.

@@ -13,17 +13,6 @@
 
 namespace cagtp::experiments {
 
-std::vector<trace::Fact> outputs_of(const trace::ExperimentInfo& info) {
-  if (!info.outputs.empty() || info.input_kind != "scene") {
-    return info.outputs;
-  }
-  return {{".tif", "Map as GeoTIFF"},
-          {".hdr", "Map as ENVI classification"},
-          {".png", "Map with a legend"},
-          {".npy", "Map as a NumPy array"},
-          {".csv", "Map as CSV"}};
-}
-
 void check_not_an_input(const Choice& choice, const std::string& path) {
   for (const auto& input : {choice.input, choice.labels, choice.test, choice.split}) {
     for (const auto& read : data::files_read_for(input)) {
@@ -39,17 +28,17 @@ void check_not_an_input(const Choice& choice, const std::string& path) {
 
 void check_output(const Choice& choice, const std::string& path) {
   const trace::ExperimentInfo& info = choice.experiment->info;
-  const std::vector<trace::Fact> outputs = outputs_of(info);
+  const std::vector<trace::Fact>& outputs = info.outputs;
   if (outputs.empty()) {
     throw InputError{fmt::format("{} has no result to save.", info.name)};
   }
   check_not_an_input(choice, path);
   const bool picture = data::named_as_picture(path);
-  const bool declared = std::ranges::any_of(outputs, [&](const trace::Fact& output) {
+  const auto declared = std::ranges::find_if(outputs, [&](const trace::Fact& output) {
     return plain_name(path).ends_with(plain_name(output.name)) ||
            (picture && data::named_as_picture("map" + output.name));
   });
-  if (!declared) {
+  if (declared == outputs.end()) {
     std::vector<std::string> endings;
     endings.reserve(outputs.size());
     for (const auto& [ending, meaning] : outputs) {
@@ -59,7 +48,7 @@ void check_output(const Choice& choice, const std::string& path) {
         fmt::format("{} cannot write {}: the name's ending chooses what is saved. Use {}.",
                     info.name, path, fmt::join(endings, ", "))};
   }
-  if (picture && means_table(choice.files())) {
+  if (declared->value.starts_with("Map") && means_table(choice.files())) {
     throw InputError{fmt::format("{} would be a map, but {} is a table. Save its labels as .csv.",
                                  path, choice.input)};
   }

@@ -6,9 +6,6 @@
 
 namespace cagtp::experiments {
 
-/// What the experiment can save, by ending. One that takes a scene and declares nothing saves maps.
-std::vector<trace::Fact> outputs_of(const trace::ExperimentInfo& info);
-
 /// Throws InputError if writing `path` would replace one of the files that `choice` reads.
 void check_not_an_input(const Choice& choice, const std::string& path);
 

@@ -10,6 +10,7 @@
 
 #include "engine/data/class_map.hpp"
 #include "engine/data/strips.hpp"
+#include "engine/experiments/learning/labels.hpp"
 #include "engine/experiments/learning/split.hpp"
 #include "engine/experiments/spectrum.hpp"
 #include "engine/trace/errors.hpp"
@@ -222,9 +223,7 @@ trace::Image picture_of(const data::GroundTruth& classes, const Dataset& dataset
       sample(dataset.scene, [&](std::size_t p) { pixels.push_back(value_of[classes.classes[p]]); });
   image.pixels = std::move(pixels);
   for (const std::uint16_t id : ids) {
-    const auto name = classes.names.find(id);
-    image.classes.try_emplace(
-        value_of[id], name != classes.names.end() ? name->second : fmt::format("Class {}", id));
+    image.classes.try_emplace(value_of[id], learning::name_in(classes.names, id));
     const auto& colors =
         classes.colors.contains(id) || !dataset.truth ? classes.colors : dataset.truth->colors;
     if (colors.contains(id)) {

@@ -1,7 +1,6 @@
 #include "engine/experiments/session.hpp"
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
 #include <fmt/core.h>
@@ -31,19 +30,13 @@ constexpr std::chrono::milliseconds shortest_pass{600};
 struct Lineup {
   Lineup(const trace::Settings& settings, const Choice& choice) {
     const Device& device = choice.device;
-    const auto require = [&](const std::string& name) {
-      trace::ModeInfo info = find_mode(device, name, choice.experiment);
-      if (!info.unavailable.empty()) {
-        throw InputError{fmt::format("{} is unavailable. {}", info.name, info.unavailable)};
-      }
-      return info.name;
-    };
-    mode = require(settings.mode.empty() ? "queue" : settings.mode);
+    mode = require_mode(device, settings.mode.empty() ? "queue" : settings.mode, *choice.experiment)
+               .name;
     timed = {mode};
     const bool unnamed = settings.against.empty() || settings.against == "fastest";
     const bool fastest = unnamed && !choice.experiment->info.long_runs;
     if (!unnamed && settings.against != "none" && !device.several()) {
-      against = require(settings.against);
+      against = require_mode(device, settings.against, *choice.experiment).name;
     }
     for (const auto& info : modes_of(device, choice.experiment)) {
       all.push_back(info.name);
@@ -85,9 +78,7 @@ fpga::SweepOptions sweep_options(const trace::Settings& settings, Datasets& data
     options.bands = static_cast<int>(dataset->scene.bands);
     options.megahertz = Choice{settings}.parameters.real("clock-mhz");
     if (const auto& truth = dataset->truth) {
-      std::set classes(truth->classes.begin(), truth->classes.end());
-      classes.erase(0);
-      options.classes = std::max(2, static_cast<int>(classes.size()));
+      options.classes = std::max(2, static_cast<int>(data::ids_in(*truth).size()));
     }
   }
   return options;

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/experiments/learning/labels.hpp"
 #include "engine/trace/units.hpp"
 
 namespace cagtp::experiments {
@@ -16,7 +17,7 @@ constexpr std::size_t most_values_read = std::size_t{1} << 24;
 
 class Mean {
  public:
-  /// Of the pixels of `rows` that `takes(pixel)` accepts.
+  /// Of the pixels of `rows` that `takes(row, column)` accepts.
   Mean(const data::Scene& scene, const std::vector<std::size_t>& rows, const auto& takes)
       : scene_{scene}, sums_(scene.bands), counts_(scene.bands) {
     std::vector<float> values(scene.columns * scene.bands);
@@ -92,8 +93,7 @@ void add_class_mean(trace::Plot& plot, const data::Scene& scene, const data::Gro
   const Mean mean{scene, rows, [&](std::size_t row, std::size_t column) {
                     return truth.classes[row * truth.columns + column] == id;
                   }};
-  const std::string name =
-      truth.names.contains(id) ? truth.names.at(id) : fmt::format("Class {}", id);
+  const std::string name = learning::name_in(truth.names, id);
   plot.series.push_back(mean.series("mean of " + name));
   plot.note += fmt::format(" The mean of {} is over {}.", name, mean.extent());
 }

@@ -17,11 +17,6 @@ inline constexpr int max_classes = 256;
   return a * (2 * classes - a - 3) / 2 + b - 1;
 }
 
-/// The place of `other` among the classes that are not `own`.
-[[nodiscard]] CAGTP_HOST_DEVICE constexpr int other_of(int own, int other) {
-  return other < own ? other : other - 1;
-}
-
 /// The support vectors of one class, against up to `width` of the other classes.
 struct Share {
   static constexpr int width = 16;

@@ -315,12 +315,10 @@ Experiment classify() {
                    .parameters = classification::parameters(),
                    .input_kind = "scene",
                    .takes_split = true,
-                   .outputs = {{".tif", "Map as GeoTIFF"},
-                               {".hdr", "Map as ENVI classification"},
-                               {".png", "Map with a legend"},
-                               {".npy", "Map as a NumPy array"},
-                               {".csv", "Scores as CSV"},
-                               {".model", "Model with its preprocessing"}},
+                   .outputs = learning::outputs_with_maps(
+                       {}, {{".npy", "Map as a NumPy array"},
+                            {".csv", "Scores as CSV"},
+                            {".model", "Model with its preprocessing"}}),
                    .long_runs = true},
           .tasks =
               [](const Parameters& parameters) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "engine/experiments/buffers.hpp"
 #include "engine/experiments/divide_up.hpp"
 
 namespace cagtp::experiments {
@@ -18,13 +19,6 @@ std::size_t points_a_task(const Device& device, std::size_t count) {
   const auto tasks = static_cast<std::size_t>(device.sms()) * (device.has_gpu() ? 1 : 8);
   return std::min<std::size_t>(divide_up(count, tasks * Assign::tile_points), 32) *
          Assign::tile_points;
-}
-
-template <class T>
-std::vector<T> part_of(const Buffer<T>& buffer, std::size_t first, std::size_t size) {
-  std::vector<T> values(size);
-  buffer.read(values, first);
-  return values;
 }
 
 }  // namespace

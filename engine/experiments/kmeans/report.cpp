@@ -4,6 +4,7 @@
 
 #include "engine/data/table.hpp"
 #include "engine/experiments/learning/labels.hpp"
+#include "engine/experiments/learning/options.hpp"
 #include "engine/experiments/learning/scores.hpp"
 #include "engine/experiments/scene_preview.hpp"
 
@@ -12,11 +13,8 @@ namespace cagtp::experiments {
 bool names_csv(const std::string& path) { return plain_name(path).ends_with(".csv"); }
 
 std::vector<trace::Fact> ClusterReport::outputs() {
-  return {{".csv", "Clusters as CSV"},
-          {".npy", "Clusters as a NumPy array"},
-          {".tif", "Map as GeoTIFF"},
-          {".hdr", "Map as ENVI classification"},
-          {".png", "Map with a legend"}};
+  return learning::outputs_with_maps(
+      {{".csv", "Clusters as CSV"}, {".npy", "Clusters as a NumPy array"}});
 }
 
 Agreement ClusterReport::agreement_of(const Labels& labels) const {

@@ -10,6 +10,10 @@
 
 namespace cagtp::experiments::learning {
 
+std::string name_in(const ClassNames& names, ClassId id) {
+  return names.contains(id) ? names.at(id) : fmt::format("Class {}", id);
+}
+
 void write_text(const std::filesystem::path& path, std::string_view text) {
   OutputFile file{path};
   file.write(text);

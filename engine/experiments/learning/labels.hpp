@@ -10,6 +10,9 @@
 /// A cluster or a predicted class for each sample, as a file or a map.
 namespace cagtp::experiments::learning {
 
+/// A class without a name is called "Class 7".
+std::string name_in(const ClassNames& names, ClassId id);
+
 /// Writes the whole file or nothing.
 void write_text(const std::filesystem::path& path, std::string_view text);
 

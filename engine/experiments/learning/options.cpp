@@ -47,4 +47,13 @@ std::vector<ParameterInfo> split_parameters(const std::string& preset) {
                         "Draws a random split, or shifts the checkerboard.")};
 }
 
+std::vector<trace::Fact> outputs_with_maps(std::vector<trace::Fact> before,
+                                           const std::vector<trace::Fact>& after) {
+  before.insert(before.end(), {{".tif", "Map as GeoTIFF"},
+                               {".hdr", "Map as ENVI classification"},
+                               {".png", "Map with a legend"}});
+  before.insert(before.end(), after.begin(), after.end());
+  return before;
+}
+
 }  // namespace cagtp::experiments::learning

@@ -5,7 +5,7 @@
 
 #include "engine/experiments/parameters.hpp"
 
-/// The parameters that several experiments declare alike.
+/// The parameters and outputs that several experiments declare alike.
 namespace cagtp::experiments::learning {
 
 ParameterInfo variable_parameter();
@@ -19,5 +19,9 @@ ParameterInfo scale_parameter(const std::string& preset);
 /// `split-by`, `train-share`, `block`, `guard` and `split-seed`, which `split_of` reads. `preset`
 /// is "random", "blocks", "every-fifth" or "none".
 std::vector<ParameterInfo> split_parameters(const std::string& preset = "random");
+
+/// The formats of a map as a picture, between an experiment's other outputs.
+std::vector<trace::Fact> outputs_with_maps(std::vector<trace::Fact> before,
+                                           const std::vector<trace::Fact>& after = {});
 
 }  // namespace cagtp::experiments::learning

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "engine/data/table.hpp"
+#include "engine/experiments/learning/labels.hpp"
 #include "engine/trace/errors.hpp"
 #include "engine/trace/units.hpp"
 
@@ -179,7 +180,7 @@ ClassNames class_names(const Dataset& dataset) {
   } else if (const auto& truth = dataset.truth) {
     for (const ClassId id : truth->classes) {
       if (id != 0 && !names.contains(id)) {
-        names[id] = truth->names.contains(id) ? truth->names.at(id) : fmt::format("Class {}", id);
+        names[id] = name_in(truth->names, id);
       }
     }
   }

@@ -19,10 +19,6 @@ double ratio(std::uint64_t part, std::uint64_t whole) {
   return whole == 0 ? NAN : static_cast<double>(part) / static_cast<double>(whole);
 }
 
-std::string name_in(const ClassNames& names, ClassId id) {
-  return names.contains(id) ? names.at(id) : fmt::format("Class {}", id);
-}
-
 }  // namespace
 
 std::string percent(double fraction) {

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/experiments/buffers.hpp"
 #include "engine/trace/errors.hpp"
 #include "kernels/scene/cube_cnn.hpp"
 #include "kernels/scene/residual.hpp"

@@ -68,15 +68,6 @@ void write_weights(Buffer<float>& to, const Architecture& architecture,
                    std::span<const float> weights);
 std::size_t count_windows(const Architecture& architecture, const Windows& windows);
 
-/// Makes a buffer at least that large. What it held may be lost.
-template <class T>
-void make_room(const Device& device, Buffer<T>& buffer, std::size_t size) {
-  if (buffer.size() < size) {
-    buffer = {};
-    buffer = {device, size};
-  }
-}
-
 /// Copies spectra to the device, padded as tasks want them. The buffer grows if it must.
 void write_spectra(const Device& device, Buffer<float>& to, int bands,
                    std::span<const float> spectra);

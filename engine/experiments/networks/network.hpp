@@ -21,7 +21,7 @@ inline constexpr int max_batch = 4096;
 
 /// AdamW on the smoothed cross-entropy, with a rate that falls to 0 along half a cosine.
 struct Training {
-  std::uint32_t steps = 0;  // 0 for `default_steps`
+  std::uint32_t steps = 0;  // 0 for the model's own number
   int batch = 100;
   float rate = 0.002F;
   float weight_decay = 0.05F;
@@ -29,8 +29,6 @@ struct Training {
   bool flips_and_turns = true;
   std::uint64_t seed = 0;  // draws the first weights and the batches
 };
-
-std::uint32_t default_steps(Model model, std::size_t training_pixels);
 
 /// Of one step's batch, before that step changed the weights.
 struct StepScore {

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "engine/experiments/buffers.hpp"
 #include "engine/experiments/networks/layers.hpp"
 #include "engine/experiments/networks/network.hpp"
 
@@ -16,13 +17,6 @@ int windows_a_lot(const Device& device, const Architecture& architecture) {
     return tasks * (device.has_gpu() ? 32 : 48);
   }
   return std::max(tasks * 512 / architecture.area(), 1);
-}
-
-template <class T>
-std::vector<T> first_of(const Buffer<T>& buffer, std::size_t size) {
-  std::vector<T> values(size);
-  buffer.read(values);
-  return values;
 }
 
 }  // namespace
@@ -85,8 +79,8 @@ Prediction Predictor::predict(Executor& executor) {
     return {};
   }
   executor.run(state_->chain.plan);
-  return {first_of(state_->classes, count), first_of(state_->confidence, count),
-          first_of(state_->features, count * state_->features_each)};
+  return {part_of(state_->classes, 0, count), part_of(state_->confidence, 0, count),
+          part_of(state_->features, 0, count * state_->features_each)};
 }
 
 std::size_t Predictor::tasks() const { return state_->chain.plan.tasks(); }

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/experiments/buffers.hpp"
 #include "engine/experiments/networks/layers.hpp"
 #include "engine/experiments/networks/network.hpp"
 
@@ -32,7 +33,7 @@ Training checked(Training training, const Architecture& architecture, const Wind
         fmt::format("Training takes at most {} steps, not {}.", max_steps, training.steps)};
   }
   if (training.steps == 0) {
-    training.steps = default_steps(architecture.model, count);
+    training.steps = architecture.model == Model::cube_cnn ? 6000 : 3000;
   }
   return training;
 }
@@ -46,10 +47,6 @@ std::vector<AdamW::Rule> rules_of(const Training& training) {
 }
 
 }  // namespace
-
-std::uint32_t default_steps(Model model, std::size_t /*training_pixels*/) {
-  return model == Model::cube_cnn ? 6000 : 3000;
-}
 
 struct Trainer::State {
   State(const Device& device, const Architecture& shape, const Windows& windows,
@@ -214,8 +211,7 @@ std::size_t Trainer::tasks_a_step() const { return state_->step.plan.tasks(); }
 
 std::vector<StepScore> Trainer::history(std::uint32_t first) const {
   first = std::min(first, state_->done);
-  std::vector<Score> stored(state_->done - first);
-  state_->history.read(stored, first);
+  const std::vector<Score> stored = part_of(state_->history, first, state_->done - first);
   std::vector<StepScore> scores(stored.size());
   std::ranges::transform(stored, scores.begin(),
                          [](Score score) { return StepScore{score.loss, score.accuracy}; });
@@ -223,9 +219,7 @@ std::vector<StepScore> Trainer::history(std::uint32_t first) const {
 }
 
 std::vector<float> Trainer::weights() const {
-  std::vector<float> values(state_->architecture.weight_count());
-  state_->weights.read(values);
-  return values;
+  return part_of(state_->weights, 0, state_->architecture.weight_count());
 }
 
 std::vector<float> Trainer::gradient() const {

@@ -196,15 +196,10 @@ class Svm final : public Instance {
       input_.save(path, trainer_ ? trainer_->model() : model_);
     } else if (name.ends_with(".scores.csv")) {
       learning::write_text(path, latest_report().scores().csv(input_.names));
-    } else if (!input_.dataset.table) {
-      return false;
-    } else if (name.ends_with(".csv")) {
+    } else if (input_.dataset.table) {
       learning::write_text(path, latest_report().labels_csv());
     } else {
-      throw InputError{
-          fmt::format("{} would be a map, which a table does not have. Use .csv for "
-                      "its labels.",
-                      path)};
+      return false;
     }
     return true;
   }

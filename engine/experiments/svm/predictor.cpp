@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "engine/experiments/buffers.hpp"
 #include "engine/experiments/svm/samples.hpp"
 
 namespace cagtp::experiments::svm {
@@ -7,14 +8,6 @@ namespace {
 
 /// A CPU gains nothing from longer chunks, and its memory is the host's.
 constexpr std::size_t cpu_chunk_bytes = std::size_t{32} << 20U;
-
-template <class T>
-void reserve(Buffer<T>& buffer, const Device& device, std::size_t size) {
-  if (buffer.size() < size) {
-    buffer = {};
-    buffer = {device, size};
-  }
-}
 
 }  // namespace
 
@@ -65,10 +58,10 @@ struct Predictor::State {
   /// Chunks use the same memory, so each follows the last.
   void make_plan(const float* samples, std::size_t total) {
     const std::size_t longest = std::min(chunk, total);
-    reserve(packed, device, vectors.packed_size(longest));
-    reserve(kernel, device, kernel_size(count, longest));
-    reserve(sums, device, kernel_size(sums_a_sample(), longest));
-    reserve(verdicts, device, total);
+    make_room(device, packed, vectors.packed_size(longest));
+    make_room(device, kernel, kernel_size(count, longest));
+    make_room(device, sums, kernel_size(sums_a_sample(), longest));
+    make_room(device, verdicts, total);
     planned = total;
     plan.clear();
     const task::Packed rows = vectors.packed(packed_vectors.data(), count);
@@ -124,7 +117,7 @@ Prediction Predictor::predict(Executor& executor, std::span<const float> samples
     return {};
   }
   State& own = *state_;
-  reserve(own.strip, own.device, samples.size());
+  make_room(own.device, own.strip, samples.size());
   own.strip.write(samples);
   executor.run(plan(own.strip.data(), samples.size() / own.features));
   own.tasks += own.plan.tasks();
@@ -137,10 +130,8 @@ const Plan& Predictor::plan(const float* samples, std::size_t count) {
 }
 
 Prediction Predictor::result() const {
-  std::vector<task::Verdict> verdicts(state_->planned);
-  state_->verdicts.read(verdicts);
   Prediction prediction;
-  for (const task::Verdict& verdict : verdicts) {
+  for (const task::Verdict& verdict : part_of(state_->verdicts, 0, state_->planned)) {
     prediction.labels.push_back(state_->labels[static_cast<std::size_t>(verdict.winner)]);
     prediction.confidence.push_back(verdict.confidence);
   }
