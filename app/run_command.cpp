@@ -81,6 +81,9 @@ Json json_of(const Choice& choice, const trace::Comparison& comparison,
     const std::string& text = choice.parameters.text(info.name);
     object["parameters"][info.name] = number ? Json::parse(text) : Json(text);
   }
+  for (const auto& [former, present] : experiments::renamed_parameters(choice.experiment->info)) {
+    object["parameters"][former] = choice.parameters.text(present);
+  }
   for (const auto& mode : comparison.modes) {
     if (!mode.unavailable.empty()) {
       object["unavailable"][mode.mode] = mode.unavailable;

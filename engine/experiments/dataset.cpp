@@ -1,7 +1,5 @@
 #include "engine/experiments/dataset.hpp"
 
-#include <filesystem>
-
 #include <fmt/core.h>
 
 #include "engine/data/class_map.hpp"
@@ -17,15 +15,13 @@
 namespace cagtp::experiments {
 namespace {
 
-std::string stamp_of(const std::string& path) {
-  std::string stamp = "\n";
-  for (const auto& file : data::files_read_for(path)) {
-    std::error_code missing;
-    stamp +=
-        fmt::format("{}\n{}\n{}\n", file.string(), std::filesystem::file_size(file, missing),
-                    std::filesystem::last_write_time(file, missing).time_since_epoch().count());
+/// Of an input and the header or data beside it.
+std::string stamps_of(const std::string& input) {
+  std::string stamps = "\n";
+  for (const auto& file : data::files_read_for(input)) {
+    stamps += stamp_of(file);
   }
-  return stamp;
+  return stamps;
 }
 
 Dataset read_tables(const DatasetFiles& files) {
@@ -83,8 +79,8 @@ std::shared_ptr<const Dataset> Datasets::open(const DatasetFiles& files) {
       (table ? "table\n" + files.label
              : fmt::format("scene\n{}\n{}", files.in_strips && !files.input.empty(),
                            files.variable)) +
-      '\n' + stamp_of(files.input) + stamp_of(files.labels) + stamp_of(files.test) +
-      stamp_of(files.split);
+      '\n' + stamps_of(files.input) + stamps_of(files.labels) + stamps_of(files.test) +
+      stamps_of(files.split);
   if (key != key_) {
     latest_ = std::make_shared<Dataset>(table ? read_tables(files) : read_scene(files));
     key_ = key;
@@ -96,7 +92,7 @@ std::shared_ptr<const Dataset> Datasets::open_matrix(const std::string& input) {
   if (input.empty()) {
     return nullptr;
   }
-  if (const std::string key = "matrix\n" + stamp_of(input); key != key_) {
+  if (const std::string key = "matrix\n" + stamps_of(input); key != key_) {
     latest_ = std::make_shared<Dataset>(Dataset{.matrix = data::read_matrix(input)});
     key_ = key;
   }

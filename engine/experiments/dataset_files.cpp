@@ -1,6 +1,9 @@
 #include "engine/experiments/dataset_files.hpp"
 
 #include <algorithm>
+#include <filesystem>
+
+#include <fmt/core.h>
 
 #include "engine/data/file_kind.hpp"
 
@@ -14,6 +17,12 @@ bool is_one_column(const std::string& path) {
 }
 
 }  // namespace
+
+std::string stamp_of(const std::string& path) {
+  std::error_code missing;
+  return fmt::format("{}\n{}\n{}\n", path, std::filesystem::file_size(path, missing),
+                     std::filesystem::last_write_time(path, missing).time_since_epoch().count());
+}
 
 /// An array of two dimensions is a table, unless a map beside it shows it to be one band.
 bool means_table(const DatasetFiles& files) {

@@ -14,13 +14,15 @@
 namespace cagtp::experiments {
 
 void check_not_an_input(const Choice& choice, const std::string& path) {
+  std::vector<std::string> inputs = choice.model_files();
   for (const auto& input : {choice.input, choice.labels, choice.test, choice.split}) {
-    for (const auto& read : data::files_read_for(input)) {
-      for (const auto& written : data::class_map_files(path)) {
-        if (std::error_code missing; std::filesystem::equivalent(written, read, missing)) {
-          throw InputError{
-              fmt::format("{} is an input of this run. Write to another file.", written.string())};
-        }
+    std::ranges::copy(data::files_read_for(input), std::back_inserter(inputs));
+  }
+  for (const auto& written : data::class_map_files(path)) {
+    for (const std::string& read : inputs) {
+      if (std::error_code missing; std::filesystem::equivalent(written, read, missing)) {
+        throw InputError{
+            fmt::format("{} is an input of this run. Write to another file.", written.string())};
       }
     }
   }

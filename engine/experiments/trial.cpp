@@ -42,7 +42,24 @@ Parameters parameters_on(const Device& device, trace::ExperimentInfo info,
       std::ranges::find(info.parameters, name, &ParameterInfo::name)->default_value = value;
     }
   }
-  return {info.parameters, given};
+  const auto renamed = renamed_parameters(info);
+  std::map<std::string, std::string> values = given;
+  for (const auto& [name, value] : given) {
+    if (const auto found = renamed.find(plain_name(name)); found != renamed.end()) {
+      values.erase(name);
+      std::string& present = values[found->second];
+      present = present.empty() ? value : present;
+    }
+  }
+  return {info.parameters, values};
+}
+
+std::string model_stamp_of(const Choice& choice) {
+  std::string stamp;
+  for (const std::string& file : choice.model_files()) {
+    stamp += stamp_of(file);
+  }
+  return stamp;
 }
 
 }  // namespace
@@ -50,6 +67,13 @@ Parameters parameters_on(const Device& device, trace::ExperimentInfo info,
 double median(std::vector<double> values) {
   std::ranges::sort(values);
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+std::map<std::string, std::string> renamed_parameters(const trace::ExperimentInfo& info) {
+  if (info.name == "svm") {
+    return {{"model", "load"}};
+  }
+  return {};
 }
 
 Choice::Choice(const trace::Settings& settings)
@@ -72,6 +96,14 @@ DatasetFiles Choice::files() const {
                   experiment);
 }
 
+std::vector<std::string> Choice::model_files() const {
+  const auto load = parameters.all().find("load");
+  if (load == parameters.all().end() || load->second.empty()) {
+    return {};
+  }
+  return {load->second, load->second + ".range", load->second + ".labels"};
+}
+
 std::shared_ptr<const Dataset> Choice::dataset(Datasets& datasets) const {
   if (experiment->info.input_kind == "scene") {
     return datasets.open(files());
@@ -82,6 +114,7 @@ std::shared_ptr<const Dataset> Choice::dataset(Datasets& datasets) const {
 Trial::Trial(Choice choice, std::shared_ptr<const Dataset> dataset, trace::Sink& sink,
              Interrupt& interrupt)
     : choice_{std::move(choice)},
+      model_stamp_{model_stamp_of(choice_)},
       dataset_{std::move(dataset)},
       sink_{sink},
       interrupt_{interrupt},
@@ -90,7 +123,8 @@ Trial::Trial(Choice choice, std::shared_ptr<const Dataset> dataset, trace::Sink&
 
 bool Trial::has(const Choice& choice, const Dataset* dataset) const {
   return choice.experiment == choice_.experiment && choice.device.id() == choice_.device.id() &&
-         choice.parameters.all() == choice_.parameters.all() && dataset == dataset_.get();
+         choice.parameters.all() == choice_.parameters.all() && dataset == dataset_.get() &&
+         model_stamp_of(choice) == model_stamp_;
 }
 
 Trial::Mode& Trial::open(const std::string& mode) {

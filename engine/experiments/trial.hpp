@@ -17,6 +17,9 @@ struct Choice {
 
   [[nodiscard]] DatasetFiles files() const;
 
+  /// The file that `load` names, and those that may lie beside it. Empty if no model is loaded.
+  [[nodiscard]] std::vector<std::string> model_files() const;
+
   /// The dataset that the experiment takes; null if it takes none.
   [[nodiscard]] std::shared_ptr<const Dataset> dataset(Datasets& datasets) const;
 
@@ -28,6 +31,9 @@ struct Choice {
   std::string test;
   std::string split;
 };
+
+/// The present name of each parameter of the experiment that also answers to a former one.
+std::map<std::string, std::string> renamed_parameters(const trace::ExperimentInfo& info);
 
 /// How long to go on repeating: `most` times, but after `least` only while the time lasts.
 struct Repeats {
@@ -52,6 +58,7 @@ class Trial {
         Interrupt& interrupt);
 
   [[nodiscard]] const Choice& choice() const { return choice_; }
+  /// False too if the model that was loaded has changed on disk.
   [[nodiscard]] bool has(const Choice& choice, const Dataset* dataset) const;
 
   /// Makes the experiment's measurements across these modes, if it has any and has not yet.
@@ -99,6 +106,7 @@ class Trial {
               const std::function<void(Recorder&)>& body);
 
   Choice choice_;
+  std::string model_stamp_;
   std::shared_ptr<const Dataset> dataset_;
   trace::Sink& sink_;
   Interrupt& interrupt_;

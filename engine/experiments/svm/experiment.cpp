@@ -38,7 +38,7 @@ std::vector<ParameterInfo> parameters() {
                      "Those that the search tries. Empty is gamma times 1/16, 1/4, 1, 4 and 16."),
       integer_parameter("folds", "Folds", 5, {2, 20}, "Of the cross-validation."),
       integer_parameter("seed", "Seed", 0, {0, 1e9}, "Draws the folds."),
-      text_parameter("model", "Model file", "A LIBSVM model to use in place of training."),
+      text_parameter("load", "Load model", "A LIBSVM model file to use in place of training."),
       choice_parameter("solver", "Solver", {"auto", "working-sets"},
                        "auto gives a pair of classes with up to 4,096 samples to one task, and "
                        "uses working sets for larger ones."),

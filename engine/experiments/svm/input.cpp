@@ -57,7 +57,7 @@ Input::Input(const Setup& setup)
     : dataset{*setup.dataset},
       all{dataset.test ? learning::samples_of(*dataset.test) : learning::samples_of(dataset)},
       names{learning::class_names(dataset)} {
-  const std::string& model = setup.parameters.text("model");
+  const std::string& model = setup.parameters.text("load");
   if (!dataset.table && (dataset.truth || model.empty())) {
     split = learning::split_of(dataset, setup.parameters);
     scored = split->rows(all, learning::testing);

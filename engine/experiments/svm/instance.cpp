@@ -60,8 +60,7 @@ class Svm final : public Instance {
     const bool searches = setup.parameters.text("search") == "on";
     if (input_.loaded && (searches || timed_ == "fit")) {
       throw InputError{
-          "A model that is loaded is not trained. Leave out model, or else search "
-          "and timed."};
+          "A model that is loaded is not trained. Leave out load, or else search and timed."};
     }
     if (input_.loaded) {
       model_ = *input_.loaded;
