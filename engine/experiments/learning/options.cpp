@@ -33,12 +33,13 @@ ParameterInfo scale_parameter(const std::string& preset) {
 
 std::vector<ParameterInfo> split_parameters(const std::string& preset) {
   return {
-      preset_to(preset, choice_parameter(
-                            "split-by", "Split by", {"random", "blocks", "every-fifth", "none"},
-                            "Which labelled pixels train, unless a mask says: a share of each "
-                            "class, the dark squares of a checkerboard, four in five, or all.")),
+      preset_to(preset,
+                choice_parameter(
+                    "split-by", "Split by", {"random", "blocks", "every-fifth", "none"},
+                    "Which of a scene's labelled pixels train, unless a mask says: a share of each "
+                    "class, the dark squares of a checkerboard, four in five, or all.")),
       real_parameter("train-share", "Training share", 0.1, {1e-6, 1}, "",
-                     "Of each class, in a random split."),
+                     "Of each class of a scene, in a random split."),
       integer_parameter("block", "Block", 24, {1, 100'000},
                         "The side of a checkerboard's square, in pixels."),
       integer_parameter("guard", "Guard band", 6, {0, 100'000},

@@ -31,6 +31,9 @@ std::vector<ParameterInfo> parameters() {
                      "Of the polynomial kernel."),
       scale,
       learning::label_parameter("last"),
+      real_parameter("test-share", "Test share", 0, {0, 0.99}, "",
+                     "Of each class of a table: the rows that are held out and scored, unless a "
+                     "test file is given."),
       choice_parameter("search", "Search", {"off", "on"},
                        "Whether cross-validation on the training samples chooses C and gamma."),
       cs,

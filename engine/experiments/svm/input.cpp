@@ -60,17 +60,25 @@ Input::Input(const Setup& setup)
   const std::string& model = setup.parameters.text("load");
   if (!dataset.table && (dataset.truth || model.empty())) {
     split = learning::split_of(dataset, setup.parameters);
+  } else if (const double share = setup.parameters.real("test-share");
+             share > 0 && !dataset.test && !all.classes.empty()) {
+    split = learning::random_split(
+        all.classes, 1 - share, static_cast<std::uint64_t>(setup.parameters.integer("split-seed")));
+    split->description = fmt::format("{:g}% of each class, at random", 100 * share);
+  }
+  if (split) {
+    const char* const kind = dataset.table ? "rows" : "pixels";
     scored = split->rows(all, learning::testing);
-    scored_on = fmt::format("the test pixels ({})", split->description);
+    scored_on = fmt::format("the test {} ({})", kind, split->description);
     if (scored.empty()) {
       scored = split->rows(all, learning::training);
-      scored_on = "the training pixels, since there are no test pixels";
+      scored_on = fmt::format("the training {0}, since there are no test {0}", kind);
     }
   } else {
     scored.resize(all.classes.size());
     std::iota(scored.begin(), scored.end(), 0);
     scored_on = dataset.test    ? dataset.test->name
-                : model.empty() ? "the training rows, since there is no test file"
+                : model.empty() ? "the training rows, since there is no test file or test-share"
                                 : learning::name_of(dataset);
   }
   model.empty() ? prepare_training(setup) : load(setup, model);
@@ -90,10 +98,10 @@ void Input::prepare_training(const Setup& setup) {
   training = split ? learning::subset(all, split->rows(all, learning::training))
                    : learning::samples_of(dataset);
   if (training.classes.empty()) {
-    throw InputError{fmt::format(
-        "{} has no labelled {} to train on. {}", learning::name_of(dataset),
-        split ? "pixels" : "rows",
-        split ? "Check the labels and the mask." : "Set label to the column that holds them.")};
+    throw InputError{fmt::format("{} has no labelled {} to train on. {}",
+                                 learning::name_of(dataset), dataset.table ? "rows" : "pixels",
+                                 dataset.table ? "Set label to the column that holds them."
+                                               : "Check the labels and the mask.")};
   }
   labels.assign(training.classes.begin(), training.classes.end());
   features_in_training =

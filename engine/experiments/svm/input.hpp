@@ -30,7 +30,7 @@ struct Input {
   learning::Samples all;                 // to classify: the test table, the table, or the scene
   std::vector<std::uint32_t> scored;     // among `all`
   std::string scored_on;                 // "the test file"
-  std::optional<learning::Split> split;  // of a scene with ground truth
+  std::optional<learning::Split> split;  // by ground truth or by test-share
   learning::ClassNames names;
   learning::Scaling scaling;
 

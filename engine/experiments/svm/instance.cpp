@@ -131,7 +131,7 @@ class Svm final : public Instance {
     }
     report.send_scores(sink);
     sink.send(scatter_->event(caption, report.classes(), input_.names));
-    if (input_.split) {
+    if (input_.split && !input_.dataset.table) {
       sink.send(learning::split_image(*input_.split, input_.dataset.scene));
     }
     if (!input_.dataset.table) {
