@@ -108,6 +108,7 @@ Json json_of(const Choice& choice, const trace::Comparison& comparison,
     object["runs"].push_back(run);
   }
   object["headline"] = comparison.headline;
+  object["reason"] = comparison.reason;
   if (comparison.speedup > 0) {
     object["comparison"] = {{"pool", comparison.pool},
                             {"standard", comparison.standard},

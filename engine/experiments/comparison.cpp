@@ -1,10 +1,12 @@
 #include "engine/experiments/comparison.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/core.h>
 
 #include "engine/experiments/fpga/device.hpp"
+#include "engine/experiments/modes.hpp"
 #include "engine/launches/launches.hpp"
 #include "engine/trace/units.hpp"
 
@@ -28,34 +30,86 @@ std::string times(double ratio) {
   return fmt::format("{:.{}f}×", ratio, ratio >= 100 ? 0 : (ratio >= 10 ? 1 : 2));
 }
 
-std::string reason_for(const ModeResult& pool, const ModeResult& standard, bool gpu) {
+/// A single run has no spread to judge by, so a difference below this share counts as noise.
+constexpr double noise_of_one_run = 0.1;
+
+/// The library has its own arithmetic. A standard mode that runs the tasks shows how much that
+/// explains.
+std::string against_library(const trace::Comparison& comparison, const std::string& library) {
+  const ModeResult* best = nullptr;
+  for (const ModeResult& result : comparison.modes) {
+    if (!result.pool && result.verified && result.mode != library_mode &&
+        (best == nullptr || result.seconds < best->seconds)) {
+      best = &result;
+    }
+  }
+  return fmt::format(
+      "The library ({}) does not run the pool's tasks, so this compares their code too, not "
+      "dispatch alone{}.",
+      library,
+      best == nullptr ? ""
+                      : fmt::format("; the same tasks take {} in {}",
+                                    units::duration(best->seconds), best->mode));
+}
+
+const char* what_standard_does(const std::string& mode, bool gpu, bool wins) {
+  if (mode == "streams") {
+    return gpu ? "launches a kernel for each" : "starts a thread for each";
+  }
+  if (wins) {
+    return gpu ? "leaves each batch to the GPU's block scheduler"
+               : "runs each batch as a parallel loop";
+  }
+  return "starts each batch anew and waits for its slowest task";
+}
+
+const char* what_pool_does(const std::string& mode, bool wins) {
+  if (wins) {
+    return "keeps its workers running";
+  }
+  if (mode == "device-queue") {
+    return "has resident workers fetch and release them";
+  }
+  return mode == "partitioned" ? "passes each through the host to a group of the workers"
+                               : "passes each through the host";
+}
+
+std::string reason_for(const trace::Comparison& comparison, const ModeResult& pool,
+                       const ModeResult& standard, const Conditions& conditions) {
+  const bool wins = pool.seconds < standard.seconds;
+  const double gap = std::abs(pool.seconds - standard.seconds);
   if (pool.fastest <= standard.slowest && standard.fastest <= pool.slowest) {
     return "Their repeats overlap, so the difference may be noise.";
   }
-  const char* launch = gpu ? "a launch" : "a new thread";
-  if (pool.seconds < standard.seconds) {
-    if (standard.mode == "streams") {
-      return fmt::format("Each of the {} tasks costs streams {}, and the pool a memory write.",
-                         units::count(standard.tasks), launch);
-    }
+  if (std::min(pool.repeats, standard.repeats) == 1 && gap < noise_of_one_run * pool.seconds) {
+    return "From a single run, so small a difference may be noise.";
+  }
+  if (!wins && conditions.pool_sms > 0 && conditions.pool_sms < conditions.sms) {
+    return fmt::format("The pool is held to {} of the {} {}, and {} is not.", conditions.pool_sms,
+                       conditions.sms, conditions.gpu ? "SMs" : "workers", standard.mode);
+  }
+  if (standard.mode == library_mode) {
+    return against_library(comparison, conditions.library);
+  }
+  if (pool.tasks != standard.tasks) {
     return fmt::format(
-        "Each batch costs {} {} and a wait for its slowest task; the pool's workers are already "
-        "running.",
-        standard.mode, gpu ? launch : "a fork");
+        "They divide the work differently, into {} tasks and {}, so this is not dispatch alone.",
+        units::count(pool.tasks), units::count(standard.tasks));
   }
-  const char* scheduler = gpu ? "the GPU's own block scheduler" : "a parallel loop";
-  if (pool.mode == "device-queue") {
-    return fmt::format("On even batches {} hands out work more cheaply than a shared queue does.",
-                       scheduler);
-  }
-  return fmt::format("{} passes each task through a host thread; {} leaves a batch to {}.",
-                     pool.mode, standard.mode, scheduler);
+  const std::string each =
+      pool.tasks > 1
+          ? fmt::format(" ({} a task)", units::duration(gap / static_cast<double>(pool.tasks)))
+          : "";
+  return fmt::format("On the same tasks, the pool {} {}{}: {} {}, while {} {}.",
+                     wins ? "saves" : "loses", units::duration(gap), each, pool.mode,
+                     what_pool_does(pool.mode, wins), standard.mode,
+                     what_standard_does(standard.mode, conditions.gpu, !wins));
 }
 
 }  // namespace
 
-void write_headline(trace::Comparison& comparison, bool gpu, const std::string& pool,
-                    const std::string& standard) {
+void write_headline(trace::Comparison& comparison, const Conditions& conditions,
+                    const std::string& pool, const std::string& standard) {
   const auto wrong = std::ranges::find_if(comparison.modes, [](const ModeResult& result) {
     return result.unavailable.empty() && !result.verified;
   });
@@ -87,7 +141,7 @@ void write_headline(trace::Comparison& comparison, bool gpu, const std::string& 
                                           times(comparison.speedup), theirs->mode, which)
                             : fmt::format("{} loses: it takes {} as long as {}{}.", ours->mode,
                                           times(1 / comparison.speedup), theirs->mode, which);
-  comparison.reason = reason_for(*ours, *theirs, gpu);
+  comparison.reason = reason_for(comparison, *ours, *theirs, conditions);
 }
 
 trace::Comparison compare(const Trial& trial, const std::vector<std::string>& modes,
@@ -100,7 +154,13 @@ trace::Comparison compare(const Trial& trial, const std::vector<std::string>& mo
       comparison.modes.push_back(std::move(result));
     }
   }
-  write_headline(comparison, choice.device.has_gpu(), pool, standard);
+  const bool gpu = choice.device.has_gpu();
+  write_headline(comparison,
+                 {.gpu = gpu,
+                  .library = gpu ? choice.experiment->info.library : "Eigen",
+                  .sms = choice.device.sms(),
+                  .pool_sms = static_cast<int>(choice.parameters.integer("sms"))},
+                 pool, standard);
   if (fpga::is_simulator(choice.device) &&
       std::ranges::all_of(comparison.modes,
                           [](const auto& mode) { return mode.verified || mode.repeats == 0; })) {

@@ -144,7 +144,7 @@ TEST(Headline, IsAgainstTheFastestStandardModeAndShowsALoss) {
                                         timed("streams", false, 90), timed("grid", false, 3),
                                         timed("graph", false, 2)}};
   const auto headline = [](trace::Comparison comparison, const char* pool, const char* standard) {
-    write_headline(comparison, true, pool, standard);
+    write_headline(comparison, {.gpu = true}, pool, standard);
     return comparison.headline;
   };
   EXPECT_EQ(headline(all, "", ""),
@@ -155,6 +155,32 @@ TEST(Headline, IsAgainstTheFastestStandardModeAndShowsALoss) {
   trace::Comparison wrong = all;
   wrong.modes[1].verified = false;
   EXPECT_EQ(headline(wrong, "", ""), "device-queue gave a wrong result.");
+}
+
+TEST(Headline, GivesAReasonThatFitsWhatWasMeasured) {
+  trace::Comparison all{.modes = {timed("queue", true, 4), timed("device-queue", true, 1),
+                                  timed("streams", false, 90), timed("grid", false, 3),
+                                  timed("graph", false, 1.05), timed("library", false, 0.5)}};
+  for (trace::ModeResult& mode : all.modes) {
+    mode.tasks = 1000;
+  }
+  const auto reason = [&](const char* pool, const char* standard, int pool_sms = 0) {
+    write_headline(all, {true, "cuBLAS gemm", 132, pool_sms}, pool, standard);
+    return all.reason;
+  };
+  EXPECT_EQ(reason("device-queue", "streams"),
+            "On the same tasks, the pool saves 89.0 s (89.0 ms a task): device-queue keeps its "
+            "workers running, while streams launches a kernel for each.");
+  EXPECT_EQ(reason("queue", "grid"),
+            "On the same tasks, the pool loses 1.00 s (1.00 ms a task): queue passes each through "
+            "the host, while grid leaves each batch to the GPU's block scheduler.");
+  EXPECT_EQ(reason("", ""),
+            "The library (cuBLAS gemm) does not run the pool's tasks, so this compares their code "
+            "too, not dispatch alone; the same tasks take 1.05 s in graph.");
+  EXPECT_EQ(reason("queue", "grid", 4), "The pool is held to 4 of the 132 SMs, and grid is not.");
+  EXPECT_TRUE(reason("", "graph").ends_with("may be noise."));
+  all.modes[3].tasks = 10;
+  EXPECT_TRUE(reason("", "grid").starts_with("They divide the work differently"));
 }
 
 TEST(Parameters, TakeValuesAsPeopleTypeThemOrSayWhyNot) {
