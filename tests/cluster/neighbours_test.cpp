@@ -20,8 +20,9 @@ constexpr std::array selections{Selection::fused, Selection::cpu};
 
 Points rows_of(const Dataset& dataset) { return learning::samples_of(dataset, 8); }
 
-Lists nearest(const Device& on, const Points& points, std::size_t length, Selection selection) {
-  Search search{on, points, length, selection};
+Lists nearest(const Device& on, const Points& points, std::size_t length, Selection selection,
+              std::uint32_t mergers = 0) {
+  Search search{on, points, length, selection, mergers};
   const auto grid = open_launches(Standard::grid, on, spectral_tasks());
   HostWork host;
   search.reset(*grid);
@@ -73,6 +74,12 @@ TEST_P(Neighbours, AreThoseOfAFullSearchAtAwkwardSizes) {
                 "");
     }
   }
+}
+
+TEST_P(Neighbours, AreTheSameWhenThreadsShareTheMerge) {
+  const Points points = rows_of(blobs_of(2100, 5, 3));
+  const Device on = device(GetParam());
+  EXPECT_EQ(nearest(on, points, 7, Selection::cpu, 3), nearest(on, points, 7, Selection::fused));
 }
 
 TEST_P(Neighbours, AreExactWhereTheSketchIsUseless) {

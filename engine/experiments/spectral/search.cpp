@@ -1,6 +1,8 @@
 #include "engine/experiments/spectral/search.hpp"
 
 #include <algorithm>
+#include <atomic>
+#include <thread>
 
 #include "engine/experiments/divide_up.hpp"
 #include "kernels/learn/distance.hpp"
@@ -14,11 +16,19 @@ using namespace kernels::neighbours;
 /// Between pieces the run can be stopped and shown, and the device waits for the CPU.
 constexpr std::uint64_t waves_a_piece = 64;
 
+/// A GPU writes tiles many times as fast as one core merges them. A CPU's cores are busy with the
+/// tiles themselves.
+std::uint32_t mergers_for(const Device& device) {
+  return device.has_gpu() ? static_cast<std::uint32_t>(std::clamp(cpu().sms() / 2, 1, 8)) : 1;
+}
+
 }  // namespace
 
-Search::Search(const Device& device, const Points& points, std::size_t length, Selection selection)
+Search::Search(const Device& device, const Points& points, std::size_t length, Selection selection,
+               std::uint32_t mergers)
     : points_{points},
       selection_{selection},
+      mergers_{mergers > 0 ? mergers : mergers_for(device)},
       values_{device, points.values},
       merged_{.length = length} {
   Cloud cloud{.points = values_.data(),
@@ -92,26 +102,54 @@ void Search::merge_waves(Executor& executor, HostWork& host, std::uint64_t end) 
   start(waves_done_);
   start(waves_done_ + 1);
   for (; waves_done_ < end; ++waves_done_) {
-    for (std::uint32_t tile = 0; tile < wave_tiles_; ++tile) {
-      const auto done = executor.next_completion(static_cast<int>(waves_done_ % 2));
-      if (!done) {
-        executor.finish();
-        throw Cancelled{};
-      }
-      host.run("merge a tile", [&] { merge(waves_[waves_done_ % 2].task, done->index); });
-    }
+    merge_wave(executor, host, static_cast<int>(waves_done_ % 2));
     start(waves_done_ + 2);
   }
   executor.finish();
 }
 
-void Search::merge(const Tile& tile, std::uint32_t index) {
+/// A row belongs to one merger, so its list needs no lock. This thread is merger 0, and tells the
+/// others which tiles have finished.
+void Search::merge_wave(Executor& executor, HostWork& host, int queue) {
+  const Tile& task = waves_.at(queue).task;
+  std::vector<std::uint32_t> finished(wave_tiles_);
+  std::atomic<std::uint32_t> known = 0;
+  const auto follow = [&](const std::stop_token& stop, std::uint32_t merger) {
+    for (std::uint32_t next = 0; next < wave_tiles_ && !stop.stop_requested();) {
+      if (next < known) {
+        merge(task, finished[next++], merger);
+      } else {
+        std::this_thread::yield();
+      }
+    }
+  };
+  std::vector<std::jthread> others;
+  for (std::uint32_t merger = 1; merger < mergers_; ++merger) {
+    others.emplace_back(follow, merger);
+  }
+  for (std::uint32_t& index : finished) {
+    const auto done = executor.next_completion(queue);
+    if (!done) {
+      executor.finish();
+      throw Cancelled{};
+    }
+    index = done->index;
+    ++known;
+    host.run("merge a tile", [&] { merge(task, index, 0); });
+  }
+  for (std::jthread& other : others) {
+    other.join();
+  }
+}
+
+void Search::merge(const Tile& tile, std::uint32_t index, std::uint32_t merger) {
   constexpr std::uint32_t run = 32;  // bounds that are tested together, and mostly all too large
   const auto [first_row, first_column] = tile.corner(index);
   const std::uint32_t count = tile.cloud.count;
   const std::uint32_t columns = std::min<std::uint32_t>(Tile::columns, count - first_column);
   const auto length = static_cast<int>(merged_.length);
-  for (std::uint32_t row = first_row; row < std::min(first_row + task_rows, count); ++row) {
+  const std::uint32_t end = std::min(first_row + (merger + 1) * task_rows / mergers_, count);
+  for (std::uint32_t row = first_row + merger * task_rows / mergers_; row < end; ++row) {
     const float* bounds =
         tile.bounds + index * Tile::values + std::size_t{row - first_row} * Tile::columns;
     Neighbour* list = &merged_.all[row * merged_.length];

@@ -32,8 +32,10 @@ enum class Selection : std::uint8_t { fused, cpu };
 /// Finds the exact nearest neighbours of every point, in memory that is linear in their number.
 class Search {
  public:
-  /// `points` outlives this, and has more than `length` of them.
-  Search(const Device& device, const Points& points, std::size_t length, Selection selection);
+  /// `points` outlives this, and has more than `length` of them. With `Selection::cpu`, `mergers`
+  /// threads share the rows of each tile; 0 leaves their number to the device and the host.
+  Search(const Device& device, const Points& points, std::size_t length, Selection selection,
+         std::uint32_t mergers = 0);
 
   void reset(Executor& executor);
   /// Runs the next piece. False after the last.
@@ -55,10 +57,12 @@ class Search {
   };
 
   void merge_waves(Executor& executor, HostWork& host, std::uint64_t end);
-  void merge(const kernels::neighbours::Tile& tile, std::uint32_t index);
+  void merge_wave(Executor& executor, HostWork& host, int queue);
+  void merge(const kernels::neighbours::Tile& tile, std::uint32_t index, std::uint32_t merger);
 
   const Points& points_;
   Selection selection_;
+  std::uint32_t mergers_;
   Buffer<float> values_;
   Buffer<float> frame_;
   Buffer<std::uint32_t> sketch_;
