@@ -21,12 +21,15 @@ constexpr int run_failed = 1;
 constexpr int bad_usage = 2;
 
 void add_selection(CLI::App& command, Selection& selection, const char* default_modes) {
-  command.add_option(
-      "--device", selection.device,
-      "cpu, cpu:WORKERS, cuda:N, a list such as cuda:0,cuda:1, or fpga-sim (default: the best)");
+  command
+      .add_option(
+          "--device", selection.device,
+          "cpu, cpu:WORKERS, cuda:N, a list such as cuda:0,cuda:1, or fpga-sim (default: the best)")
+      ->type_name("DEVICE");
   command
       .add_option("--mode", selection.modes,
                   fmt::format("Modes, or all (default: {})", default_modes))
+      ->type_name("MODES")
       ->delimiter(',')
       ->allow_extra_args(false);
   command
@@ -87,19 +90,23 @@ int dispatch(int argc, char** argv) {
   command = add_json("run", "Run an experiment and compare modes",
                      [&] { return run_command(run, selection); });
   command->add_option("experiment", run.experiment, "See `cagtp list`")->required();
-  command->add_option("--input", run.input, "The dataset (default: the built-in one)");
-  command->add_option("--labels", run.labels, "Its ground truth");
-  command->add_option("--test", run.test, "A second table, to score on");
-  command->add_option("--split", run.split, "A scene's mask: 0 unused, 1 train, 2 test");
+  command->add_option("--input", run.input, "The dataset (default: the built-in one)")
+      ->type_name("FILE");
+  command->add_option("--labels", run.labels, "Its ground truth")->type_name("FILE");
+  command->add_option("--test", run.test, "A second table, to score on")->type_name("FILE");
+  command->add_option("--split", run.split, "A scene's mask: 0 unused, 1 train, 2 test")
+      ->type_name("FILE");
   add_selection(*command, selection, "device-queue and the standard modes");
   command
       ->add_option("--repeats", run.repeats, "Timed runs of each mode (default: up to 9, in 3 s)")
-      ->check(CLI::Range(1, 101));
-  command->add_option("--trace", run.trace,
-                      "Trace one more run of each mode into this .cagtp file");
+      ->type_name("N")
+      ->check(CLI::Range(1, 101).description(""));
+  command->add_option("--trace", run.trace, "Trace one more run of each mode into this .cagtp file")
+      ->type_name("FILE");
   command
       ->add_option("--output", run.outputs,
                    "Save what the ending asks for (see `cagtp list EXPERIMENT`); may be repeated")
+      ->type_name("FILE")
       ->allow_extra_args(false);
 
   command = add_json("bench", "Time the benchmark cases",
@@ -112,7 +119,8 @@ int dispatch(int argc, char** argv) {
   command = add_json("stats", "Sum up a trace, and say where its time went",
                      [&] { return stats_command(name, second, brief, json); });
   command->add_option("trace", name, any_trace)->required();
-  auto* against = command->add_option("--against", second, "A second trace, to compare with");
+  auto* against = command->add_option("--against", second, "A second trace, to compare with")
+                      ->type_name("FILE");
   command->add_flag("--brief", brief, "Only the totals, which need little memory")
       ->excludes(against);
 
@@ -121,6 +129,7 @@ int dispatch(int argc, char** argv) {
                 [&] { return export_command(exported); });
   command->add_option("trace", exported.file, any_trace)->required();
   command->add_option("-o,--output", exported.output, "A .json, .json.gz, .pftrace or .csv file")
+      ->type_name("FILE")
       ->required();
   command->add_option("--from", exported.from, "Leave out what ended earlier in its run: 1.5ms")
       ->type_name("TIME");
@@ -131,6 +140,7 @@ int dispatch(int argc, char** argv) {
   command = add("record", "Trace any CUDA program, and pass its exit status on",
                 [&] { return record_command(program, program_arguments, name); });
   command->add_option("-o,--output", name, "A .cagtp file, which grows as the program runs")
+      ->type_name("FILE")
       ->required();
   command->add_option("program", program, "After --: the program and its arguments")->required();
   // The parser would split an argument that looks like a list, so it sees only the program's name.

@@ -66,14 +66,29 @@ Json json_of(const experiments::Experiment& experiment) {
           {"parameters", parameters}};
 }
 
-void print_experiment(const trace::ExperimentInfo& info) {
-  fmt::print("{}: {}\n{}\n\nParameters, for --set NAME=VALUE:\n", info.name, info.title,
-             info.summary);
-  Rows rows{{"name", "default", "values", "meaning"}};
-  for (const auto& parameter : info.parameters) {
-    rows.push_back({parameter.name, parameter.default_value, values_of(parameter), parameter.help});
+/// The help, and then what the parameter may be.
+std::string meaning_of(const trace::ParameterInfo& info) {
+  if (info.type == Type::text) {
+    return info.help;
   }
-  print_table(rows, "  ");
+  return fmt::format("{} [{}{}{}]", info.help, values_of(info), info.unit.empty() ? "" : " ",
+                     info.unit);
+}
+
+void print_experiment(const trace::ExperimentInfo& info) {
+  Rows rows{{fmt::format("{}: {}", info.name, info.title)}, {info.summary}};
+  for (const bool pool : {false, true}) {
+    rows.push_back({""});
+    rows.push_back(
+        {pool ? "The pool's parameters:" : "Parameters for --set, with their defaults:"});
+    for (const auto& parameter : info.parameters) {
+      if (parameter.pool == pool) {
+        rows.push_back({fmt::format("  {}={}", parameter.name, parameter.default_value),
+                        meaning_of(parameter)});
+      }
+    }
+  }
+  print_table(rows);
   Rows files = inputs_of(info);
   for (const auto& [ending, meaning] : info.outputs) {
     files.push_back({"--output F" + ending, meaning});
@@ -132,10 +147,10 @@ int list_command(const std::string& experiment, bool json) {
   Rows rows{{"Experiments (`cagtp list NAME` gives the parameters):"}};
   for (const auto& each : experiments::all_experiments()) {
     object["experiments"].push_back(json_of(each));
-    rows.push_back(
-        {"  " + each.info.name, each.info.summary.substr(0, each.info.summary.find(". "))});
+    const std::string& summary = each.info.summary;
+    rows.push_back({"  " + each.info.name, summary.substr(0, (summary + ' ').find(". ") + 1)});
   }
-  rows.push_back({"Modes:"});
+  rows.insert(rows.end(), {{""}, {"Modes:"}});
   for (const auto& mode : experiments::modes_of(best_device())) {
     object["modes"].push_back({{"name", mode.name},
                                {"pool", mode.pool},
@@ -144,7 +159,7 @@ int list_command(const std::string& experiment, bool json) {
     rows.push_back({"  " + mode.name,
                     mode.unavailable.empty() ? mode.summary : "Unavailable. " + mode.unavailable});
   }
-  rows.push_back({"Benchmark cases:"});
+  rows.insert(rows.end(), {{""}, {"Benchmark cases:"}});
   for (const auto& each : experiments::bench_cases()) {
     object["cases"].push_back({{"name", each.name}, {"work", each.work}, {"peer", each.peer}});
     rows.push_back({"  " + each.name, each.work});

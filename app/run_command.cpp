@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <optional>
 
 #include <fmt/format.h>
@@ -18,6 +19,7 @@ namespace cagtp::app {
 namespace {
 
 using experiments::Choice;
+using Rows = std::vector<std::vector<std::string>>;
 
 void refuse_unused(const RunArguments& arguments, const trace::ExperimentInfo& info) {
   const bool takes_data = !info.input_kind.empty();
@@ -153,10 +155,73 @@ void print_result(const trace::Table& table) {
   print_table(rows, "  ");
 }
 
+std::string figure(double value) {
+  const bool count = value >= 0 && value < 1e15 && value == std::floor(value);
+  return count ? units::count(static_cast<std::uint64_t>(value)) : fmt::format("{:.6g}", value);
+}
+
+/// A confusion matrix's columns go by number where names would make them too wide.
+void print_heat_map(const trace::HeatMap& map) {
+  constexpr std::size_t most_columns = 32;
+  if (map.columns.size() > most_columns) {
+    return;
+  }
+  const bool counts = map.role == trace::HeatMap::Role::confusion;
+  const bool numbered =
+      counts && std::ranges::any_of(map.columns, [](const auto& name) { return name.size() > 5; });
+  Rows rows{{map.row_label + " \\ " + map.column_label}};
+  for (std::size_t c = 0; c < map.columns.size(); ++c) {
+    rows[0].push_back(numbered ? std::to_string(c + 1) : map.columns[c]);
+  }
+  for (std::size_t r = 0; r < map.rows.size(); ++r) {
+    auto& row =
+        rows.emplace_back(1, numbered ? fmt::format("{:2}  {}", r + 1, map.rows[r]) : map.rows[r]);
+    for (std::size_t c = 0; c < map.columns.size(); ++c) {
+      const double value = map.values[r * map.columns.size() + c];
+      row.push_back(!counts ? fmt::format("{:.2f}", value) : value > 0 ? figure(value) : "·");
+    }
+  }
+  fmt::print("\n{}: {}\n", map.title, map.value_label);
+  rows.push_back({map.note});
+  print_table(rows, "  ");
+}
+
+/// A row a metric, with a column a mode only where the modes differ.
+void print_metrics(const trace::Comparison& comparison) {
+  Rows rows{{"metric"}};
+  std::map<std::string, std::vector<std::string>> figures;
+  for (const auto& mode : comparison.modes) {
+    for (const auto& [name, value] : mode.metrics) {
+      figures[name].resize(rows[0].size() - 1, "–");
+      figures[name].push_back(figure(value));
+    }
+    if (!mode.metrics.empty()) {
+      rows[0].push_back(mode.mode);
+    }
+  }
+  const std::size_t modes = rows[0].size() - 1;
+  bool differ = false;
+  for (auto& [name, cells] : figures) {
+    cells.resize(modes, "–");
+    const bool same = std::ranges::count(cells, cells.front()) == std::ssize(cells);
+    differ = differ || !same;
+    auto& row = rows.emplace_back(1, name);
+    row.insert(row.end(), cells.begin(), cells.end());
+  }
+  if (!differ && modes > 1) {
+    rows[0][1] = "every mode";
+    std::ranges::for_each(rows, [](auto& row) { row.resize(2); });
+  }
+  if (!figures.empty()) {
+    fmt::print("\n");
+    print_table(rows);
+  }
+}
+
 /// For plots whose series share their x values.
 void print_plot(const trace::Plot& plot) {
   fmt::print("\n{}: {}\n", plot.title, plot.y_label);
-  std::vector<std::vector<std::string>> rows{{plot.x_label}};
+  Rows rows{{plot.x_label}};
   for (const double x : plot.series.front().x) {
     rows[0].push_back(fmt::format("{}", x));
   }
@@ -166,40 +231,36 @@ void print_plot(const trace::Plot& plot) {
       row.push_back(fmt::format("{:.3g}", y));
     }
   }
+  rows.push_back({plot.note});
   print_table(rows, "  ");
-  fmt::print("  {}\n", plot.note);
 }
 
 void print_comparison(const Choice& choice, const trace::Comparison& comparison) {
   fmt::print("{} on {} ({})\n\n", comparison.experiment, comparison.device, choice.device.name());
-  std::vector<std::vector<std::string>> rows{
-      {"mode", "median", "spread", "tasks", "a task", "result"}};
+  Rows rows{{"mode", "median", "spread", "tasks", "a task", "result"}};
   for (const auto& mode : comparison.modes) {
     if (!mode.unavailable.empty()) {
       rows.push_back({mode.mode, "unavailable: " + mode.unavailable});
       continue;
     }
     std::string result = mode.verified ? "checked" : "WRONG";
-    for (const auto& [name, value] : mode.metrics) {
-      if (!choice.experiment->spans_modes) {
-        result += fmt::format(", {} {:.6g}", name, value);
-      }
-    }
     if (mode.predicted_seconds > 0) {
       result += ", predicted " + units::duration(mode.predicted_seconds);
     }
-    rows.push_back({mode.mode, units::duration(mode.seconds),
-                    mode.repeats > 1
-                        ? fmt::format("{} to {} ({} runs)", units::duration(mode.fastest),
-                                      units::duration(mode.slowest), mode.repeats)
-                        : "(1 run)",
-                    units::count(mode.tasks),
-                    units::duration(mode.seconds /
-                                    static_cast<double>(std::max<std::uint64_t>(mode.tasks, 1))),
-                    result});
+    rows.push_back(
+        {mode.mode, units::duration(mode.seconds),
+         mode.repeats > 1 ? fmt::format("{} to {} ({} runs)", units::duration(mode.fastest),
+                                        units::duration(mode.slowest), mode.repeats)
+                          : "(1 run)",
+         mode.tasks > 0 ? units::count(mode.tasks) : "–",
+         mode.tasks > 0 ? units::duration(mode.seconds / static_cast<double>(mode.tasks)) : "–",
+         result});
   }
   print_table(rows);
-  fmt::print("\n{}\n{}\n", comparison.headline, comparison.reason);
+  print_table({{""}, {comparison.headline}, {comparison.reason}});
+  if (!choice.experiment->spans_modes) {
+    print_metrics(comparison);
+  }
 }
 
 }  // namespace
@@ -279,6 +340,7 @@ int run_command(const RunArguments& arguments, const Selection& selection) {
     print_comparison(choice, comparison);
     std::ranges::for_each(surveyed, print_plot);
     std::ranges::for_each(sink.tables(), print_result);
+    std::ranges::for_each(sink.heat_maps(), print_heat_map);
   }
   return right ? 0 : 1;
 }

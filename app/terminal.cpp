@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <sstream>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "engine/experiments/devices.hpp"
@@ -15,6 +17,29 @@ namespace {
 std::size_t width_of(const std::string& text) {
   return static_cast<std::size_t>(
       std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xc0U) != 0x80U; }));
+}
+
+/// Breaks `text`, which starts in column `start`, between words where the terminal ends. Output
+/// to a file or a pipe keeps its lines whole.
+std::string wrapped(const std::string& text, std::size_t start) {
+  constexpr std::size_t narrowest = 24;
+  winsize terminal{};
+  if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &terminal) != 0 || terminal.ws_col < start + narrowest) {
+    return text;
+  }
+  std::string lines;
+  std::size_t column = start;
+  std::istringstream words{text};
+  for (std::string word; std::getline(words, word, ' ');) {
+    if (column > start && column + width_of(word) > terminal.ws_col) {
+      lines.back() = '\n';
+      lines.append(start, ' ');
+      column = start;
+    }
+    lines += word + ' ';
+    column += width_of(word) + 1;
+  }
+  return lines;
 }
 
 void show_progress(const std::string& text) {
@@ -44,13 +69,14 @@ void print_table(const std::vector<std::vector<std::string>>& rows, const char* 
       widths[c] = std::max(widths[c], width_of(row[c]));
     }
   }
-  for (const auto& row : rows) {
+  for (auto row : rows) {
     std::string line = indent;
     for (std::size_t c = 0; c < row.size(); ++c) {
-      line += row[c] + std::string(c + 1 < row.size() ? widths[c] + 2 - width_of(row[c]) : 0, ' ');
+      // A name from a file must not steer the terminal.
+      std::ranges::replace_if(row[c], [](unsigned char byte) { return byte < ' '; }, ' ');
+      line += c + 1 < row.size() ? row[c] + std::string(widths[c] + 2 - width_of(row[c]), ' ')
+                                 : wrapped(row[c], width_of(line));
     }
-    // A name from a file must not steer the terminal.
-    std::ranges::replace_if(line, [](unsigned char byte) { return byte < ' '; }, ' ');
     fmt::print("{}\n", line.substr(0, line.find_last_not_of(' ') + 1));
   }
 }

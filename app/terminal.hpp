@@ -17,7 +17,7 @@ using Json = nlohmann::ordered_json;
 void print_json(const Json& object, int indent = 2);
 inline constexpr int one_line = -1;
 
-/// Prints rows with their columns aligned.
+/// Prints rows with their columns aligned. In a terminal, the last cell of a row wraps.
 void print_table(const std::vector<std::vector<std::string>>& rows, const char* indent = "");
 
 /// The named device, or the best one; says on stderr why that is not a GPU.
