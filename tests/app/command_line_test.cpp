@@ -220,6 +220,15 @@ TEST_F(CommandLine, TableIsReadScoredAndSaved) {
   EXPECT_EQ(result["heat_maps"]["Confusion matrix"]["values"], (Json{1, 0, 1, 1}));
   EXPECT_NE(read_bytes(file("a.model")), "");
   EXPECT_NE(read_bytes(file("a.csv")).find("dog"), std::string::npos);
+
+  const Words load{"run", "svm",     "--device",       "cpu:2", "--repeats",
+                   "1",   "--input", file("test.csv"), "--set", "model=" + file("a.model")};
+  const Json parameters = json(load)["parameters"];
+  EXPECT_EQ(parameters["load"], file("a.model"));
+  EXPECT_EQ(parameters["model"], file("a.model"));
+  const std::string text = cagtp(load).out;
+  EXPECT_NE(text.find("every mode\naccuracy          0.666667\n"), std::string::npos) << text;
+  EXPECT_NE(text.find("Confusion matrix"), std::string::npos) << text;
 }
 
 TEST_F(CommandLine, ServeAnswersABadLineAndEndsWithItsInput) {

@@ -5,8 +5,6 @@
 #include <nlohmann/json.hpp>
 
 #include "tests/classify/fixture.hpp"
-#include "tests/support/errors.hpp"
-#include "tests/support/files.hpp"
 
 namespace cagtp::experiments {
 namespace {
@@ -19,23 +17,19 @@ class Classify : public testing::Test {
   Trial& open(Values values, Dataset dataset = test::fields(),
               const std::string& device = "cpu:2") {
     values.insert({{"steps", "60"}, {"batch", "12"}, {"rate", "0.01"}, {"train-share", "0.4"}});
-    trial_.reset();
-    trial_ = std::make_unique<Trial>(
-        Choice{{.experiment = "classify", .device = device, .parameters = values}},
-        std::make_shared<Dataset>(std::move(dataset)), events_, interrupt_);
-    return *trial_;
+    rig_.reset();
+    rig_ = std::make_unique<test::Rig>("classify", device, values, std::move(dataset));
+    return rig_->trial;
   }
 
   Metrics checked(const std::string& mode = "queue") {
-    trial_->measure({mode}, {.least = 1, .most = 1, .warm = false});
-    const trace::ModeResult result = trial_->result(mode);
-    EXPECT_TRUE(result.verified) << mode << ": " << result.problem;
-    EXPECT_GT(result.tasks, 0U);
-    return result.metrics;
+    Metrics metrics = rig_->run(mode, false);
+    EXPECT_GT(rig_->trial.result(mode).tasks, 0U);
+    return metrics;
   }
 
   [[nodiscard]] std::vector<trace::Image> images(Role role) const {
-    auto found = events_.all<trace::Image>();
+    auto found = rig_->events.of<trace::Image>();
     std::erase_if(found, [&](const auto& image) { return image.role != role; });
     return found;
   }
@@ -59,20 +53,16 @@ class Classify : public testing::Test {
     }
   }
 
-  test::Events events_;
-  Interrupt interrupt_;
+  std::unique_ptr<test::Rig> rig_;
 
  private:
   test::TemporaryFolder folder_;
-  std::unique_ptr<Trial> trial_;
 };
 
 TEST_F(Classify, EveryModelLearnsSavesAndLoads) { every_model_works_on("cpu:2"); }
 
 TEST_F(Classify, EveryModelLearnsSavesAndLoadsOnAGpu) {
-  if (gpus().empty()) {
-    GTEST_SKIP() << no_gpu_reason();
-  }
+  CAGTP_NEED_DEVICE("cuda:0")
   every_model_works_on("cuda:0");
 }
 
@@ -116,9 +106,9 @@ TEST_F(Classify, LeavesOutMissingValuesAndKeepsIds) {
     EXPECT_EQ(std::set(classes.begin(), classes.end()), (std::set<std::uint16_t>{0, 1, 10, 300}));
     EXPECT_EQ(std::ranges::count(classes, 0), 2);
   }
-  EXPECT_TRUE(events_.said("only no-data and were left out: 7."));
-  EXPECT_TRUE(events_.said("constant and were left out: 8."));
-  EXPECT_TRUE(events_.said("2 of 216 pixels"));
+  EXPECT_TRUE(rig_->said("only no-data and were left out: 7."));
+  EXPECT_TRUE(rig_->said("constant and were left out: 8."));
+  EXPECT_TRUE(rig_->said("2 of 216 pixels"));
 }
 
 TEST_F(Classify, AWatchedRunShowsTheMapFormingAndEndsAsAnUnwatchedOne) {
@@ -130,10 +120,10 @@ TEST_F(Classify, AWatchedRunShowsTheMapFormingAndEndsAsAnUnwatchedOne) {
   EXPECT_NE(maps.front().pixels, maps.back().pixels);
   EXPECT_EQ(images(Role::confidence).size(), maps.size());
   EXPECT_EQ(std::ranges::count(images(Role::split).at(0).pixels, 1), 3 * 26);
-  const auto confusion = events_.all<trace::HeatMap>().back();
+  const auto confusion = rig_->events.of<trace::HeatMap>().back();
   EXPECT_EQ(confusion.rows, (std::vector<std::string>{"Class 1", "=Corn", "Class 300"}));
   EXPECT_EQ(confusion.classes.back(), maps.back().pixels.back());
-  const auto plots = events_.all<trace::Plot>();
+  const auto plots = rig_->events.of<trace::Plot>();
   const auto& loss = plots.at(plots.size() - 2).series.at(0).y;
   EXPECT_LT(loss.back(), loss.front() / 2);
   EXPECT_EQ(plots.back().series.size(), 3U);
@@ -151,20 +141,20 @@ TEST_F(Classify, StepAdvancesAnEpoch) {
   trial.step("queue", {1, 1}, {});
   trial.step("queue", {2, 2}, {});
   EXPECT_NE(images(Role::map).at(1).caption.find("epoch 2 of 10"), std::string::npos);
-  EXPECT_EQ(events_.all<trace::Plot>().back().series.at(0).x.size(), 2U * 78 / 13);
+  EXPECT_EQ(rig_->events.of<trace::Plot>().back().series.at(0).x.size(), 2U * 78 / 13);
 }
 
 TEST_F(Classify, StopKeepsTheModelSoFar) {
   Trial& trial = open({{"model", "cube-cnn"}, {"steps", "1000000"}});
-  events_.on_event = [&](const trace::Event& event) {
+  rig_->on_event = [&](const trace::Event& event) {
     if (const auto* progress = std::get_if<trace::Progress>(&event);
         progress != nullptr && progress->text.starts_with("Training")) {
-      interrupt_.raise();
+      rig_->interrupt.raise();
     }
   };
   EXPECT_THROW(trial.measure({"queue"}, {}), Cancelled);
-  interrupt_.clear();
-  EXPECT_TRUE(events_.said("The model so far is kept"));
+  rig_->interrupt.clear();
+  EXPECT_TRUE(rig_->said("The model so far is kept"));
   trial.save(path("so far.model"));
   trial.save(path("map.npy"));
   const auto map = trial.class_map().classes;
@@ -176,7 +166,7 @@ TEST_F(Classify, StopKeepsTheModelSoFar) {
 TEST_F(Classify, ComparesChoicesOnTrainingPixelsAlone) {
   open({{"model", "svm"}, {"compare", "components=2 scale=range; drop-bands=2, 3 5-8;"}})
       .survey({"queue"});
-  const auto table = events_.all<trace::Table>().back();
+  const auto table = rig_->events.of<trace::Table>().back();
   ASSERT_EQ(table.rows.size(), 3U);
   EXPECT_EQ(table.rows[1][1], "2");
   EXPECT_EQ(table.rows[2][1], "2");

@@ -4,44 +4,13 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/experiments/kmeans/starts.hpp"
-#include "engine/experiments/modes.hpp"
-#include "engine/experiments/trial.hpp"
 #include "engine/launches/launches.hpp"
 #include "tests/cluster/fixture.hpp"
-#include "tests/support/errors.hpp"
-#include "tests/support/files.hpp"
 
 namespace cagtp::test {
 namespace {
 
 using namespace experiments;
-using Given = std::map<std::string, std::string>;
-
-/// One experiment on one dataset, with all that it has sent.
-struct Clusters {
-  Clusters(const std::string& experiment, const std::string& device, Dataset dataset,
-           const Given& given = {})
-      : trial{Choice{{.experiment = experiment, .device = device, .parameters = given}},
-              std::make_shared<Dataset>(std::move(dataset)), events, never} {}
-
-  /// The metrics of a run that must pass its check.
-  Metrics run(const std::string& mode = "device-queue") {
-    trial.measure({mode}, {1, 1});
-    const trace::ModeResult result = trial.result(mode);
-    EXPECT_TRUE(result.verified) << mode << ": " << result.problem;
-    return result.metrics;
-  }
-
-  [[nodiscard]] bool said(const std::string& words) const {
-    return std::ranges::any_of(events.of<trace::Notice>(), [&](const trace::Notice& notice) {
-      return notice.text.find(words) != std::string::npos;
-    });
-  }
-
-  Events events;
-  Interrupt never;
-  Trial trial;
-};
 
 /// Rows lie in turn on two circles about the origin.
 Dataset circles(std::size_t rows) {
@@ -53,7 +22,7 @@ Dataset circles(std::size_t rows) {
   return table_of(rows, 2, value, {"inner", "=outer"});
 }
 
-using Experiments = OnBothDevices;
+using Experiments = OnEachDevice;
 INSTANTIATE_TEST_SUITE_P(On, Experiments, both_devices, named_by_device);
 
 TEST_P(Experiments, AgreesWithScikitLearnOnPublicTables) {
@@ -68,8 +37,8 @@ TEST_P(Experiments, AgreesWithScikitLearnOnPublicTables) {
     Datasets datasets;
     const Dataset dataset =
         *datasets.open({.input = *folder / item.key(), .label = "last", .takes_table = true});
-    const auto ours = [&](const char* experiment, const Given& given) {
-      return Clusters{experiment, GetParam(), dataset, given}.run();
+    const auto ours = [&](const char* experiment, const Values& given) {
+      return Rig{experiment, GetParam(), given, dataset}.run();
     };
     const Metrics means = ours("kmeans", {});
     EXPECT_EQ(means.at("clusters"), theirs["k"]);
@@ -87,25 +56,20 @@ TEST_P(Experiments, AgreesWithScikitLearnOnPublicTables) {
 
 TEST_P(Experiments, IsTheSameInEveryModeAndFullyTraced) {
   for (const char* selection : {"fused", "cpu"}) {
-    Clusters clusters{"spectral",
-                      GetParam(),
-                      blobs_of(900, 5, 3),
-                      {{"k", "4"}, {"starts", "2"}, {"selection", selection}}};
-    const Choice& choice = clusters.trial.choice();
-    const Metrics first = clusters.run();
-    std::uint32_t run = 0;
-    for (const auto& mode : modes_of(choice.device, choice.experiment)) {
-      if (mode.unavailable.empty()) {
-        SCOPED_TRACE(mode.name);
-        EXPECT_EQ(clusters.run(mode.name), first);
-        clusters.trial.trace(mode.name, {++run, 1}, {});
-        EXPECT_EQ(clusters.events.of<trace::RunEnd>().back().tasks,
-                  clusters.trial.result(mode.name).tasks);
-      }
+    Rig rig{"spectral",
+            GetParam(),
+            {{"k", "4"}, {"starts", "2"}, {"selection", selection}},
+            blobs_of(900, 5, 3)};
+    const Metrics first = rig.run();
+    for (std::uint32_t run = 0; const auto& mode : rig.modes()) {
+      SCOPED_TRACE(mode);
+      EXPECT_EQ(rig.run(mode), first);
+      rig.trial.trace(mode, {++run, 1}, {});
+      EXPECT_EQ(rig.traced_tasks(), rig.trial.result(mode).tasks);
     }
-    const bool merges = std::ranges::any_of(
-        clusters.events.of<trace::Spans>(),
-        [](const auto& own) { return std::ranges::count(own.names, "merge a tile") > 0; });
+    const bool merges = std::ranges::any_of(rig.events.of<trace::Spans>(), [](const auto& own) {
+      return std::ranges::count(own.names, "merge a tile") > 0;
+    });
     EXPECT_EQ(merges, selection == std::string{"cpu"});
   }
 }
@@ -113,9 +77,7 @@ TEST_P(Experiments, IsTheSameInEveryModeAndFullyTraced) {
 TEST_P(Experiments, SpansTwoProcessors) {
   for (const char* selection : {"fused", "cpu"}) {
     const Dataset dataset = blobs_of(2000, 5, 3, {"a", "b", "c"});
-    EXPECT_NEAR(Clusters("spectral", GetParam() + ",cpu:1", dataset, {{"selection", selection}})
-                    .run("queue")
-                    .at("nmi"),
+    EXPECT_NEAR(Rig("spectral", pair(), {{"selection", selection}}, dataset).run("queue").at("nmi"),
                 1, 1e-12);
   }
 }
@@ -125,9 +87,9 @@ TEST_P(Experiments, SaysThatSeventeenPointsOfWhichNineDifferMakeNineClusters) {
     const auto value = [](std::size_t row, std::size_t) {
       return 0.1 * static_cast<double>(row % 9);
     };
-    Clusters clusters{experiment, GetParam(), table_of(17, 2, value), {{"k", "10"}}};
-    EXPECT_EQ(clusters.run().at("clusters"), 9);
-    EXPECT_TRUE(clusters.said("There are 9 clusters"));
+    Rig rig{experiment, GetParam(), {{"k", "10"}}, table_of(17, 2, value)};
+    EXPECT_EQ(rig.run().at("clusters"), 9);
+    EXPECT_TRUE(rig.said("There are 9 clusters"));
   }
 }
 
@@ -157,14 +119,14 @@ TEST_P(Experiments, MovesTheCentreOfAnEmptyCluster) {
 }
 
 TEST(Spectral, SeparatesCirclesThatKMeansCuts) {
-  EXPECT_NEAR(Clusters("spectral", "cpu:2", circles(200)).run().at("nmi"), 1, 1e-12);
-  EXPECT_LT(Clusters("kmeans", "cpu:2", circles(200)).run().at("nmi"), 0.1);
+  EXPECT_NEAR(Rig("spectral", "cpu:2", {}, circles(200)).run().at("nmi"), 1, 1e-12);
+  EXPECT_LT(Rig("kmeans", "cpu:2", {}, circles(200)).run().at("nmi"), 0.1);
 }
 
 TEST(Spectral, CountsThePointItselfUnlessTold) {
   // On each circle the nearest are one chord away, twice, and then a longer one.
-  const auto mean = [](const Given& given) {
-    return Clusters{"spectral", "cpu:1", circles(200), given}.run().at("mean_distance");
+  const auto mean = [](const Values& given) {
+    return Rig{"spectral", "cpu:1", given, circles(200)}.run().at("mean_distance");
   };
   const auto chord = [](int places) { return 4 * std::sin(places * std::numbers::pi / 100); };
   EXPECT_NEAR(mean({{"neighbours", "3"}}), chord(1), 1e-6);
@@ -175,15 +137,15 @@ TEST(Spectral, CountsThePointItselfUnlessTold) {
 }
 
 TEST(Spectral, SaysWhenTheGraphHasMorePiecesThanClusters) {
-  Clusters clusters{"spectral", "cpu:2", blobs_of(600, 2, 30), {{"k", "3"}}};
-  EXPECT_EQ(clusters.run().at("pieces"), 30);
-  EXPECT_TRUE(clusters.said("30 pieces"));
+  Rig rig{"spectral", "cpu:2", {{"k", "3"}}, blobs_of(600, 2, 30)};
+  EXPECT_EQ(rig.run().at("pieces"), 30);
+  EXPECT_TRUE(rig.said("30 pieces"));
 }
 
 TEST(Spectral, IsWrongIfTheEigenvectorsHaveNotConverged) {
-  Clusters clusters{"spectral", "cpu:1", circles(200), {{"k", "4"}, {"passes", "1"}}};
-  clusters.trial.measure({"grid"}, {1, 1});
-  EXPECT_NE(clusters.trial.result("grid").problem.find("more passes"), std::string::npos);
+  Rig rig{"spectral", "cpu:1", {{"k", "4"}, {"passes", "1"}}, circles(200)};
+  rig.trial.measure({"grid"}, {1, 1});
+  EXPECT_NE(rig.trial.result("grid").problem.find("more passes"), std::string::npos);
 }
 
 TEST(Spectral, LeavesOutNoDataAndBadBandsOfAScene) {
@@ -193,30 +155,28 @@ TEST(Spectral, LeavesOutNoDataAndBadBandsOfAScene) {
   scene.bad_bands = {1};
   scene.no_data = -9;
   const data::GroundTruth truth{1, 8, {14, 14, 14, 14, 3, 3, 3, 0}};
-  Clusters clusters{"spectral",
-                    "cpu:1",
-                    {scene, truth},
-                    {{"k", "2"}, {"neighbours", "3"}, {"pixels", "labelled"}}};
-  clusters.run();
-  EXPECT_EQ(clusters.trial.class_map().classes,
-            (std::vector<std::uint16_t>{14, 14, 0, 14, 3, 3, 3, 0}));
-  EXPECT_TRUE(clusters.said("1 of 2 bands"));
-  EXPECT_TRUE(clusters.said("1 of 8 pixels"));
+  Rig rig{"spectral",
+          "cpu:1",
+          {{"k", "2"}, {"neighbours", "3"}, {"pixels", "labelled"}},
+          Dataset{scene, truth}};
+  rig.run();
+  EXPECT_EQ(rig.trial.class_map().classes, (std::vector<std::uint16_t>{14, 14, 0, 14, 3, 3, 3, 0}));
+  EXPECT_TRUE(rig.said("1 of 2 bands"));
+  EXPECT_TRUE(rig.said("1 of 8 pixels"));
 }
 
 TEST(Spectral, StepShowsEachPhaseAndThenColoursThePoints) {
-  Clusters clusters{"spectral", "cpu:2", circles(200), {{"starts", "1"}}};
+  Rig rig{"spectral", "cpu:2", {{"starts", "1"}}, circles(200)};
   for (std::uint32_t step = 1; step <= 4; ++step) {
-    clusters.trial.step("queue", {step, step}, {});
+    rig.trial.step("queue", {step, step}, {});
   }
-  const auto scatters = clusters.events.of<trace::Scatter>();
+  const auto scatters = rig.events.of<trace::Scatter>();
   ASSERT_EQ(scatters.size(), 4);
   EXPECT_TRUE(scatters[1].caption.ends_with("edges in 2 pieces"));
   EXPECT_TRUE(scatters[2].groups.empty());
   EXPECT_TRUE(scatters[3].caption.starts_with("Start 1, iteration 1:"));
   EXPECT_EQ(scatters[3].groups, scatters[3].truth);
-  EXPECT_EQ(clusters.events.of<trace::HeatMap>().back().values,
-            (std::vector<double>{100, 0, 0, 100}));
+  EXPECT_EQ(rig.events.of<trace::HeatMap>().back().values, (std::vector<double>{100, 0, 0, 100}));
 }
 
 TEST(Tables, SaveTheirClustersOrNeighboursAsCsv) {
@@ -224,12 +184,12 @@ TEST(Tables, SaveTheirClustersOrNeighboursAsCsv) {
   const std::array values{0.0, 10.0, 1.0, 13.0};
   const Dataset dataset =
       table_of(4, 1, [&](auto row, auto) { return values.at(row); }, {"low", "=high"});
-  Clusters means{"kmeans", "cpu:1", dataset};
+  Rig means{"kmeans", "cpu:1", {}, dataset};
   means.run();
   means.trial.save(folder.path() / "a.CSV");
   EXPECT_EQ(read_bytes(folder.path() / "a.CSV"),
             "row,cluster,label\n1,1,low\n2,2,\"'=high\"\n3,1,low\n4,2,\"'=high\"\n");
-  Clusters near{"spectral", "cpu:1", dataset, {{"neighbours", "2"}, {"until", "neighbours"}}};
+  Rig near{"spectral", "cpu:1", {{"neighbours", "2"}, {"until", "neighbours"}}, dataset};
   near.run();
   near.trial.save(folder.path() / "b.csv");
   EXPECT_EQ(read_bytes(folder.path() / "b.csv"),
@@ -242,19 +202,19 @@ TEST(Tables, WarnOfRangesThatDifferUntilTheyAreScaled) {
     return static_cast<double>(column == 0 ? row % 2 : row / 2 * 100);
   };
   const Dataset dataset = table_of(40, 2, value, {"a", "b"});
-  Clusters plain{"kmeans", "cpu:1", dataset};
+  Rig plain{"kmeans", "cpu:1", {}, dataset};
   EXPECT_LT(plain.run().at("nmi"), 0.1);
   EXPECT_TRUE(plain.said("differ widely in range"));
-  Clusters scaled{"kmeans", "cpu:1", dataset, {{"scale", "range"}}};
+  Rig scaled{"kmeans", "cpu:1", {{"scale", "range"}}, dataset};
   EXPECT_NEAR(scaled.run().at("nmi"), 1, 1e-12);
   EXPECT_FALSE(scaled.said("differ widely in range"));
 }
 
 TEST(Tables, WarnOfValuesWhoseSquaresVanish) {
   const auto value = [](std::size_t row, std::size_t) { return 1e-24 * static_cast<double>(row); };
-  EXPECT_TRUE(Clusters("kmeans", "cpu:1", table_of(20, 1, value)).said("so small"));
+  EXPECT_TRUE(Rig("kmeans", "cpu:1", {}, table_of(20, 1, value)).said("so small"));
   EXPECT_FALSE(
-      Clusters("kmeans", "cpu:1", table_of(20, 1, value), {{"scale", "range"}}).said("so small"));
+      Rig("kmeans", "cpu:1", {{"scale", "range"}}, table_of(20, 1, value)).said("so small"));
 }
 
 TEST(Tables, KeepDifferencesThatAreSmallBesideTheValues) {
@@ -262,8 +222,8 @@ TEST(Tables, KeepDifferencesThatAreSmallBesideTheValues) {
   const auto time = [](std::size_t row, std::size_t) {
     return 1.7e9 + std::array{0.0, 10.0, 1.0, 11.0}.at(row);
   };
-  EXPECT_NEAR(Clusters("kmeans", "cpu:1", table_of(4, 1, time), {{"k", "2"}}).run().at("inertia"),
-              1, 1e-9);
+  EXPECT_NEAR(Rig("kmeans", "cpu:1", {{"k", "2"}}, table_of(4, 1, time)).run().at("inertia"), 1,
+              1e-9);
 }
 
 }  // namespace

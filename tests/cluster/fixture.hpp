@@ -4,8 +4,7 @@
 #include <random>
 
 #include "engine/data/table.hpp"
-#include "engine/experiments/dataset.hpp"
-#include "tests/pool/fixture.hpp"
+#include "tests/experiments/rig.hpp"
 
 namespace cagtp::test {
 
@@ -32,16 +31,6 @@ inline experiments::Dataset blobs_of(std::size_t rows, std::size_t columns, std:
     return 30.0 * static_cast<double>(row % count) + noise(random);
   };
   return table_of(rows, columns, value, classes);
-}
-
-class OnBothDevices : public testing::TestWithParam<std::string> {
- protected:
-  void SetUp() override { CAGTP_NEED_DEVICE(GetParam()) }
-};
-
-inline const auto both_devices = testing::Values("cpu:2", "cuda:0");
-inline std::string named_by_device(const testing::TestParamInfo<std::string>& info) {
-  return test_name(info.param);
 }
 
 }  // namespace cagtp::test

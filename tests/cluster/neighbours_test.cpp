@@ -57,7 +57,7 @@ Spectrum smallest(const Device& on, const Lists& lists, std::size_t wanted) {
   return spectrum;
 }
 
-using Neighbours = OnBothDevices;
+using Neighbours = OnEachDevice;
 INSTANTIATE_TEST_SUITE_P(On, Neighbours, both_devices, named_by_device);
 
 TEST_P(Neighbours, AreThoseOfAFullSearchAtAwkwardSizes) {
@@ -79,7 +79,9 @@ TEST_P(Neighbours, AreThoseOfAFullSearchAtAwkwardSizes) {
 TEST_P(Neighbours, AreTheSameWhenThreadsShareTheMerge) {
   const Points points = rows_of(blobs_of(2100, 5, 3));
   const Device on = device(GetParam());
-  EXPECT_EQ(nearest(on, points, 7, Selection::cpu, 3), nearest(on, points, 7, Selection::fused));
+  const Lists shared = nearest(on, points, 7, Selection::cpu, 3);
+  EXPECT_EQ(check_neighbours(points, shared), "");
+  EXPECT_EQ(shared, nearest(on, points, 7, Selection::cpu, 1));
 }
 
 TEST_P(Neighbours, AreExactWhereTheSketchIsUseless) {
@@ -120,7 +122,7 @@ TEST_P(Neighbours, ThatTieAreTheEarlierPoints) {
   }
 }
 
-using Eigenvalues = OnBothDevices;
+using Eigenvalues = OnEachDevice;
 INSTANTIATE_TEST_SUITE_P(On, Eigenvalues, both_devices, named_by_device);
 
 TEST_P(Eigenvalues, OfATwentyCycleComeInPairs) {

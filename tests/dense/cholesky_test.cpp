@@ -5,14 +5,12 @@
 
 #include "engine/experiments/cholesky/factor_check.hpp"
 #include "tests/dense/fixture.hpp"
-#include "tests/support/errors.hpp"
-#include "tests/support/files.hpp"
 
 namespace cagtp::test {
 namespace {
 
 class Cholesky : public DenseTest {};
-INSTANTIATE_TEST_SUITE_P(On, Cholesky, DenseTest::devices(), DenseTest::name);
+INSTANTIATE_TEST_SUITE_P(On, Cholesky, dense_devices, named_by_device);
 
 /// Entries 0.9^|i − j|, whose determinant is (1 − 0.9²)^(n − 1).
 std::vector<double> kac_matrix(int size) {
@@ -29,8 +27,8 @@ TEST_P(Cholesky, finds_a_known_determinant_in_every_mode) {
   for (const int size : {1, 2, 64, 65, 333}) {
     for (const auto& [precision, error] : {std::pair{"f64", 1e-12}, std::pair{"f32", 1e-5}}) {
       open("cholesky", {{"precision", precision}}, dataset_of(size, kac_matrix(size)));
-      for (const auto& mode : modes()) {
-        EXPECT_NEAR(checked(mode).at("logdet"), (size - 1) * std::log(0.19), size * error)
+      for (const auto& mode : rig_->modes()) {
+        EXPECT_NEAR(rig_->run(mode).at("logdet"), (size - 1) * std::log(0.19), size * error)
             << mode << " " << size << " " << precision;
       }
     }
@@ -47,7 +45,7 @@ TEST_P(Cholesky, is_stable_near_singularity_and_at_any_scale) {
       }
     }
     open("cholesky", {}, dataset_of(size, values));
-    EXPECT_LT(checked("device-queue").at("residual"), 2e-15) << scale;
+    EXPECT_LT(rig_->run("device-queue").at("residual"), 2e-15) << scale;
   }
 }
 
@@ -55,8 +53,8 @@ TEST_P(Cholesky, any_group_of_panels_gives_the_same_factor) {
   for (const char* group : {"2", "4", "16"}) {
     for (const auto& [precision, error] : {std::pair{"f64", 1e-14}, std::pair{"f32", 2e-6}}) {
       open("cholesky", {{"n", "801"}, {"group", group}, {"precision", precision}});
-      for (const auto& mode : modes()) {
-        EXPECT_LT(checked(mode).at("residual"), error) << mode << " " << group;
+      for (const auto& mode : rig_->modes()) {
+        EXPECT_LT(rig_->run(mode).at("residual"), error) << mode << " " << group;
       }
     }
   }
@@ -72,25 +70,24 @@ TEST_P(Cholesky, agrees_with_scipy_on_the_public_matrices) {
   for (const auto& [file, expected] : all.items()) {
     SCOPED_TRACE(file);
     const auto load = [path = *folder / file] {
-      return std::make_shared<experiments::Dataset>(
-          experiments::Dataset{.matrix = data::read_matrix(path)});
+      return experiments::Dataset{.matrix = data::read_matrix(path)};
     };
     if (expected.at("field") == "complex") {
       EXPECT_TRUE(refuses(load, {"complex"}));
     } else if (expected.at("spd").get<bool>()) {
       const double logdet = expected.at("logdet");
       open("cholesky", {}, load());
-      for (const auto& mode : modes()) {
-        const auto metrics = checked(mode);
+      for (const auto& mode : rig_->modes()) {
+        const auto metrics = rig_->run(mode);
         EXPECT_NEAR(metrics.at("logdet"), logdet, 1e-9 * logdet) << mode;
         EXPECT_LT(metrics.at("residual"), 2e-15) << mode;
       }
       open("cholesky", {{"precision", "f32"}}, load());
-      EXPECT_NEAR(checked("device-queue").at("logdet"), logdet, 1e-4 * logdet);
+      EXPECT_NEAR(rig_->run("device-queue").at("logdet"), logdet, 1e-4 * logdet);
     } else if (expected.contains("potrf_info")) {
       open("cholesky", {}, load());
       const std::string column = "column " + expected.at("potrf_info").dump() + " ";
-      EXPECT_TRUE(refuses([&] { checked("queue"); }, {"not positive definite", column}));
+      EXPECT_TRUE(refuses([&] { rig_->run("queue"); }, {"not positive definite", column}));
     } else {
       EXPECT_TRUE(refuses([&] { open("cholesky", {}, load()); }, {"symmetric"}));
     }
@@ -104,8 +101,8 @@ TEST_P(Cholesky, every_mode_names_the_first_bad_pivot) {
   values[std::size_t{250} * (size + 1)] = -1;
   for (const char* precision : {"f64", "f32"}) {
     open("cholesky", {{"precision", precision}}, dataset_of(size, values));
-    for (const auto& mode : modes()) {
-      EXPECT_TRUE(refuses([&] { checked(mode); }, {"not positive definite", "column 138 "}))
+    for (const auto& mode : rig_->modes()) {
+      EXPECT_TRUE(refuses([&] { rig_->run(mode); }, {"not positive definite", "column 138 "}))
           << mode;
     }
   }
@@ -129,7 +126,8 @@ TEST_P(Cholesky, steps_go_panel_by_panel_to_the_right_factor) {
   const experiments::Experiment& experiment = experiments::find_experiment("cholesky");
   const experiments::Parameters parameters{experiment.info.parameters, {{"n", "400"}}};
   experiments::Interrupt interrupt;
-  const auto instance = experiment.make({on, parameters, nullptr, results_, interrupt});
+  Events events;
+  const auto instance = experiment.make({on, parameters, nullptr, events, interrupt});
   const auto executor =
       experiments::open_mode("double-slot", on, experiment.tasks(parameters), parameters, {});
   instance->reset(*executor, experiments::Purpose::step);
@@ -138,10 +136,11 @@ TEST_P(Cholesky, steps_go_panel_by_panel_to_the_right_factor) {
     instance->publish(1);
   }
   EXPECT_EQ(instance->check().problem, "");
-  ASSERT_EQ(results_.maps.size(), 7U);
-  const auto& first = results_.maps.front().tile_of;
+  const auto maps = events.of<trace::Tiles>();
+  ASSERT_EQ(maps.size(), 7U);
+  const auto& first = maps.front().tile_of;
   EXPECT_EQ(std::set(first.begin(), first.end()), (std::set<std::uint32_t>{0, 4, 8, 12}));
-  EXPECT_EQ(results_.maps.back().finished.size(), 9U);
+  EXPECT_EQ(maps.back().finished.size(), 9U);
 }
 
 TEST(FactorCheck, passes_the_factor_and_no_other) {

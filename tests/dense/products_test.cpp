@@ -5,22 +5,20 @@
 
 #include "engine/experiments/dense/product_check.hpp"
 #include "tests/dense/fixture.hpp"
-#include "tests/support/errors.hpp"
-#include "tests/support/files.hpp"
 
 namespace cagtp::test {
 namespace {
 
 class Products : public DenseTest {};
-INSTANTIATE_TEST_SUITE_P(On, Products, DenseTest::devices(), DenseTest::name);
+INSTANTIATE_TEST_SUITE_P(On, Products, dense_devices, named_by_device);
 
 double bound_for(const std::string& precision) { return precision == "f32" ? 1e-6 : 2e-15; }
 
 TEST_P(Products, gemm_is_right_in_every_mode) {
   for (const std::string precision : {"f32", "f64"}) {
     open("gemm", {{"m", "301"}, {"n", "135"}, {"k", "277"}, {"precision", precision}});
-    for (const auto& mode : modes()) {
-      EXPECT_LT(checked(mode).at("residual"), bound_for(precision)) << mode;
+    for (const auto& mode : rig_->modes()) {
+      EXPECT_LT(rig_->run(mode).at("residual"), bound_for(precision)) << mode;
     }
   }
 }
@@ -42,9 +40,9 @@ TEST_P(Products, gemm_is_right_for_any_shape_transposition_and_tile) {
                         {"precision", precision},
                         {"transpose", transpose},
                         {"tiles", tiles}});
-          EXPECT_LT(checked("device-queue").at("residual"), bound_for(precision));
-          if (modes().back() == "library" && tiles == "large") {
-            EXPECT_LT(checked("library").at("residual"), bound_for(precision));
+          EXPECT_LT(rig_->run("device-queue").at("residual"), bound_for(precision));
+          if (rig_->modes().back() == "library" && tiles == "large") {
+            EXPECT_LT(rig_->run("library").at("residual"), bound_for(precision));
           }
         }
       }
@@ -55,9 +53,9 @@ TEST_P(Products, gemm_is_right_for_any_shape_transposition_and_tile) {
 TEST_P(Products, gemm_takes_its_shape_from_a_loaded_matrix) {
   const auto wide = dataset_of(2, {1, 2, 3, 4, 5, 6});
   open("gemm", {{"n", "5"}, {"m", "2"}}, wide);
-  EXPECT_EQ(checked("queue").at("operations"), 2 * 2 * 3 * 5);
+  EXPECT_EQ(rig_->run("queue").at("operations"), 2 * 2 * 3 * 5);
   open("gemm", {{"n", "5"}, {"m", "3"}, {"transpose", "a"}}, wide);
-  EXPECT_EQ(checked("queue").at("operations"), 2 * 3 * 2 * 5);
+  EXPECT_EQ(rig_->run("queue").at("operations"), 2 * 3 * 2 * 5);
   EXPECT_TRUE(refuses([&] { open("gemm", {{"k", "2"}}, wide); }, {"k is 2", "2 × 3"}));
   EXPECT_TRUE(refuses([&] { open("gemm", {}, dataset_of(1, {1, NAN})); }, {"NaN", "column 2"}));
 }
@@ -69,11 +67,10 @@ TEST_P(Products, gemm_multiplies_the_public_matrices) {
   }
   for (const char* file :
        {"adder_dcop_05.mtx", "bcsstk13.mtx", "lp_e226.mtx", "well1033_b.mtx", "west0479.mtx"}) {
-    const auto dataset = std::make_shared<experiments::Dataset>(
-        experiments::Dataset{.matrix = data::read_matrix(*folder / "matrices" / file)});
+    const experiments::Dataset dataset{.matrix = data::read_matrix(*folder / "matrices" / file)};
     for (const std::string precision : {"f32", "f64"}) {
       open("gemm", {{"n", "33"}, {"precision", precision}}, dataset);
-      EXPECT_LT(checked("device-queue").at("residual"), bound_for(precision)) << file;
+      EXPECT_LT(rig_->run("device-queue").at("residual"), bound_for(precision)) << file;
     }
   }
 }
@@ -82,9 +79,10 @@ TEST_P(Products, a_step_is_one_column_of_tiles) {
   auto& trial = open("gemm", {{"m", "130"}, {"n", "100"}, {"k", "9"}, {"tiles", "small"}});
   trial.step("queue", {1, 1}, {.cupti = false});
   trial.step("queue", {2, 2}, {.cupti = false});
-  ASSERT_EQ(results_.maps.size(), 2U);
-  EXPECT_EQ(results_.maps[1].finished, (std::vector<std::uint32_t>{0, 2, 4}));
-  EXPECT_EQ(results_.maps[1].tile_of, (std::vector<std::uint32_t>{1, 3, 5}));
+  const auto maps = rig_->events.of<trace::Tiles>();
+  ASSERT_EQ(maps.size(), 2U);
+  EXPECT_EQ(maps[1].finished, (std::vector<std::uint32_t>{0, 2, 4}));
+  EXPECT_EQ(maps[1].tile_of, (std::vector<std::uint32_t>{1, 3, 5}));
 }
 
 TEST_P(Products, batched_gemm_is_right_in_every_mode) {
@@ -96,8 +94,8 @@ TEST_P(Products, batched_gemm_is_right_in_every_mode) {
       Values values = sizes;
       values.insert({{"precision", precision}, {"smallest", "1"}});
       open("batched-gemm", values);
-      for (const auto& mode : modes()) {
-        EXPECT_LT(checked(mode).at("residual"), bound_for(precision)) << mode;
+      for (const auto& mode : rig_->modes()) {
+        EXPECT_LT(rig_->run(mode).at("residual"), bound_for(precision)) << mode;
       }
     }
   }
@@ -110,10 +108,12 @@ TEST_P(Products, sizes_beyond_the_memory_are_refused) {
 }
 
 TEST_P(Products, a_sweep_plots_every_mode_at_every_size) {
-  open("gemm", {{"n", "150"}, {"sweep", "on"}}).survey(modes());
-  ASSERT_FALSE(results_.plots.empty());
-  ASSERT_EQ(results_.plots.back().series.size(), modes().size());
-  for (const auto& series : results_.plots.back().series) {
+  auto& trial = open("gemm", {{"n", "150"}, {"sweep", "on"}});
+  trial.survey(rig_->modes());
+  const auto plots = rig_->events.of<trace::Plot>();
+  ASSERT_FALSE(plots.empty());
+  ASSERT_EQ(plots.back().series.size(), rig_->modes().size());
+  for (const auto& series : plots.back().series) {
     EXPECT_EQ(series.x, (std::vector<double>{64, 128, 150}));
     EXPECT_GT(std::ranges::min(series.y), 0);
   }

@@ -7,12 +7,8 @@
 
 #include "engine/experiments/kmeans/agreement.hpp"
 #include "engine/experiments/kmeans/reference.hpp"
-#include "engine/experiments/modes.hpp"
-#include "engine/experiments/trial.hpp"
 #include "engine/launches/launches.hpp"
-#include "tests/pool/fixture.hpp"
-#include "tests/support/errors.hpp"
-#include "tests/support/files.hpp"
+#include "tests/experiments/rig.hpp"
 
 namespace cagtp::test {
 namespace {
@@ -60,32 +56,8 @@ std::vector<std::uint8_t> textbook_lloyd(const Points& points, const std::vector
   return labels;
 }
 
-struct Clustered {
-  trace::ModeResult result;
-  data::GroundTruth map;
-  std::string notices;
-};
-
-Clustered cluster(Dataset dataset, const std::string& device,
-                  const std::map<std::string, std::string>& parameters) {
-  Events events;
-  Interrupt never;
-  Trial trial{Choice{{.experiment = "kmeans", .device = device, .parameters = parameters}},
-              std::make_shared<Dataset>(std::move(dataset)), events, never};
-  trial.measure({"device-queue"}, {1, 1});
-  Clustered clustered{trial.result("device-queue"), trial.class_map()};
-  for (const auto& notice : events.of<trace::Notice>()) {
-    clustered.notices += notice.text;
-  }
-  return clustered;
-}
-
-class KMeans : public testing::TestWithParam<std::string> {
- protected:
-  void SetUp() override { CAGTP_NEED_DEVICE(GetParam()) }
-};
-INSTANTIATE_TEST_SUITE_P(On, KMeans, testing::Values("cpu", "cuda:0"),
-                         [](const auto& own) { return test_name(own.param); });
+using KMeans = OnEachDevice;
+INSTANTIATE_TEST_SUITE_P(On, KMeans, testing::Values("cpu", "cuda:0"), named_by_device);
 
 TEST_P(KMeans, AgreesWithTheTextbookAtAwkwardSizes) {
   struct Size {
@@ -122,12 +94,11 @@ TEST_P(KMeans, InertiaAgreesWithScikitLearnOnBothScenes) {
   for (const auto& [name, file] : {std::pair{"indian_pines", "Indian_pines_corrected.mat"},
                                    {"salinas_a", "SalinasA_corrected.mat"}}) {
     const auto& theirs = expected[name]["kmeans"];
-    const auto ours = cluster({data::read_scene(*folder / "scenes" / file)}, GetParam(),
-                              {{"k", theirs["k"].dump()}})
-                          .result;
-    EXPECT_TRUE(ours.verified) << ours.problem;
-    EXPECT_NEAR(ours.metrics.at("inertia") / theirs["inertia"].get<double>(), 1, 0.01) << name;
-    std::printf("%s: inertia %.6g\n", name, ours.metrics.at("inertia"));
+    Rig rig{"kmeans",
+            GetParam(),
+            {{"k", theirs["k"].dump()}},
+            Dataset{data::read_scene(*folder / "scenes" / file)}};
+    EXPECT_NEAR(rig.run().at("inertia") / theirs["inertia"].get<double>(), 1, 0.01) << name;
   }
 }
 
@@ -136,11 +107,12 @@ TEST_P(KMeans, SaysWhenThereAreFewerClustersThanAsked) {
   for (int p = 0; p < 17; ++p) {
     scene.values.insert(scene.values.end(), {0.1F * static_cast<float>(p % 9), 3});
   }
-  const auto clustered = cluster({scene}, GetParam(), {{"k", "10"}});
-  EXPECT_TRUE(clustered.result.verified) << clustered.result.problem;
-  EXPECT_EQ(clustered.result.metrics.at("clusters"), 9);
-  EXPECT_NE(clustered.notices.find("There are 9 clusters"), std::string::npos);
-  EXPECT_TRUE(refuses([&] { cluster({scene}, GetParam(), {{"k", "18"}}); }, {"only 17"}));
+  Rig rig{"kmeans", GetParam(), {{"k", "10"}}, Dataset{scene}};
+  const Metrics metrics = rig.run();
+  EXPECT_EQ(metrics.at("clusters"), 9);
+  EXPECT_TRUE(rig.said("There are 9 clusters"));
+  EXPECT_TRUE(
+      refuses([&] { Rig("kmeans", GetParam(), {{"k", "18"}}, Dataset{scene}); }, {"only 17"}));
 }
 
 TEST_P(KMeans, LeavesOutWhatIsNotANumberAndKeepsClassIds) {
@@ -152,12 +124,13 @@ TEST_P(KMeans, LeavesOutWhatIsNotANumberAndKeepsClassIds) {
       .bands = 3,
       .values = {0, NAN, 7, 1, NAN, 7, INFINITY, NAN, 7, 100, NAN, 7, 101, NAN, 7}};
   const data::GroundTruth truth{1, 5, {14, 14, 1, 1000, 0}};
-  const auto clustered = cluster({scene, truth}, GetParam(), {{"k", "2"}, {"scale", "standard"}});
-  EXPECT_EQ(clustered.map.classes, (std::vector<std::uint16_t>{14, 14, 0, 1000, 1000}));
-  EXPECT_NEAR(clustered.result.metrics.at("inertia"), 1 / 2500.25, 1e-7);
-  EXPECT_NEAR(clustered.result.metrics.at("nmi"), 1, 1e-12);
-  EXPECT_NE(clustered.notices.find("1 of 3 bands"), std::string::npos);
-  EXPECT_NE(clustered.notices.find("1 of 5 pixels"), std::string::npos);
+  Rig rig{"kmeans", GetParam(), {{"k", "2"}, {"scale", "standard"}}, Dataset{scene, truth}};
+  const Metrics metrics = rig.run();
+  EXPECT_EQ(rig.trial.class_map().classes, (std::vector<std::uint16_t>{14, 14, 0, 1000, 1000}));
+  EXPECT_NEAR(metrics.at("inertia"), 1 / 2500.25, 1e-7);
+  EXPECT_NEAR(metrics.at("nmi"), 1, 1e-12);
+  EXPECT_TRUE(rig.said("1 of 3 bands"));
+  EXPECT_TRUE(rig.said("1 of 5 pixels"));
 }
 
 TEST(KMeansReference, CatchesAWrongLabelCentreOrInertia) {

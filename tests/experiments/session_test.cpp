@@ -133,6 +133,26 @@ TEST_F(Serving, TableIsPreviewedAsItWasRead) {
   EXPECT_EQ(events_.of<trace::Scatter>().at(0).x, (std::vector<double>{1.5, 3}));
 }
 
+TEST_F(Serving, RunUsesAModelFileAsItIsNow) {
+  const TemporaryFolder folder;
+  write_bytes(folder.path() / "rows", "1 1:1\n2 1:-1\n");
+  const auto accuracy_with = [&](const std::string& vector) {
+    write_bytes(folder.path() / "a.model",
+                "svm_type c_svc\nkernel_type linear\nnr_class 2\ntotal_sv 1\nrho 0\nlabel 1 2\n"
+                "nr_sv 1 0\nSV\n1 " +
+                    vector + '\n');
+    const auto run = ask(Verb::run, {.experiment = "svm",
+                                     .device = "cpu:1",
+                                     .against = "none",
+                                     .input = folder.path() / "rows",
+                                     .parameters = {{"load", folder.path() / "a.model"}}});
+    EXPECT_EQ(done(run).message, "");
+    return events_.of<trace::Comparison>().back().modes.at(0).metrics.at("accuracy");
+  };
+  EXPECT_EQ(accuracy_with("1:1"), 1);
+  EXPECT_EQ(accuracy_with("1:-1"), 0);
+}
+
 TEST_F(Serving, ResultIsSavedAfterOneStep) {
   const TemporaryFolder folder;
   const auto save = [&] {

@@ -8,7 +8,7 @@ namespace cagtp::test {
 namespace {
 
 using Cg = OnEachDevice;
-INSTANTIATE_TEST_SUITE_P(On, Cg, devices, device_name);
+INSTANTIATE_TEST_SUITE_P(On, Cg, both_devices, named_by_device);
 
 TEST_P(Cg, EveryModeFindsTheSolutionAndTheTasksGiveTheSameBits) {
   Rig rig{"cg", GetParam(), {{"n", "1501"}, {"tasks", "7"}}};
@@ -45,7 +45,7 @@ TEST_P(Cg, AFixedCountRunsExactlyThatManyIterations) {
     }
     rig.trial.trace("grid", {1, 1}, {.cupti = false});
     rig.run("grid");
-    EXPECT_EQ(rig.traced_tasks, rig.trial.result("grid").tasks);
+    EXPECT_EQ(rig.traced_tasks(), rig.trial.result("grid").tasks);
   }
 }
 
@@ -65,7 +65,7 @@ TEST_P(Cg, IteratingPastTheSolutionDoesNoHarm) {
 TEST_P(Cg, RunningOutOfIterationsIsSaid) {
   Rig rig{"cg", GetParam(), {{"n", "900"}, {"iterations", "5"}}};
   EXPECT_EQ(rig.run("device-queue").at("converged"), 0);
-  EXPECT_NE(rig.notices.find("After 5 iterations"), std::string::npos) << rig.notices;
+  EXPECT_TRUE(rig.said("After 5 iterations"));
 }
 
 // Jacobi leaves an arrow matrix three distinct eigenvalues, however its diagonal varies.
@@ -95,7 +95,7 @@ TEST_P(Cg, EachStepAddsOneIterationToTheCurve) {
   const auto textbook = experiments::conjugate::textbook_residuals({matrix, 0});
   for (std::uint32_t step = 1; step <= 3; ++step) {
     rig.trial.step("queue", {step, step}, {.cupti = false});
-    const auto& curve = rig.plots.at("Residual").series.at(0).y;
+    const auto curve = rig.plot("Residual").series.at(0).y;
     ASSERT_EQ(curve.size(), step + 1);
     EXPECT_NEAR(curve.back(), textbook[step], 1e-12);
   }
@@ -111,20 +111,20 @@ TEST_P(Cg, AnIndefiniteMatrixWithAPositiveDiagonalIsRefusedInEveryMode) {
 }
 
 TEST_P(Cg, UnfitMatricesAndSizesAreRefusedWithTheCause) {
-  const auto opening = [](const Settings& settings, const std::optional<data::Matrix>& matrix) {
-    return [=] { const Rig rig{"cg", GetParam(), settings, matrix}; };
-  };
-  EXPECT_TRUE(refuses(opening({}, matrix_of(2, 3, {})), {"2 × 3", "not square"}));
-  EXPECT_TRUE(refuses(opening({}, matrix_of(0, 0, {})), {"empty"}));
-  EXPECT_TRUE(refuses(opening({}, matrix_of(2, 2, {{{0, 0}, 2}, {{0, 1}, 1}, {{1, 1}, 2}})),
-                      {"not symmetric", "row 1, column 2"}));
-  EXPECT_TRUE(refuses(opening({}, matrix_of(2, 2, {{{0, 0}, 2}, {{1, 1}, NAN}})),
+  EXPECT_TRUE(refuses(opening("cg", GetParam(), {}, matrix_of(2, 3, {})), {"2 × 3", "not square"}));
+  EXPECT_TRUE(refuses(opening("cg", GetParam(), {}, matrix_of(0, 0, {})), {"empty"}));
+  EXPECT_TRUE(refuses(
+      opening("cg", GetParam(), {}, matrix_of(2, 2, {{{0, 0}, 2}, {{0, 1}, 1}, {{1, 1}, 2}})),
+      {"not symmetric", "row 1, column 2"}));
+  EXPECT_TRUE(refuses(opening("cg", GetParam(), {}, matrix_of(2, 2, {{{0, 0}, 2}, {{1, 1}, NAN}})),
                       {"NaN", "row 2, column 2"}));
+  EXPECT_TRUE(refuses(opening("cg", GetParam(), {}, matrix_of(2, 2, {{{0, 0}, 2}})),
+                      {"not positive definite", "column 2"}));
   EXPECT_TRUE(
-      refuses(opening({}, matrix_of(2, 2, {{{0, 0}, 2}})), {"not positive definite", "column 2"}));
+      refuses(opening("cg", GetParam(), {{"precision", "f32"}}, matrix_of(1, 1, {{{0, 0}, 1e100}})),
+              {"f64"}));
   EXPECT_TRUE(
-      refuses(opening({{"precision", "f32"}}, matrix_of(1, 1, {{{0, 0}, 1e100}})), {"f64"}));
-  EXPECT_TRUE(refuses(opening({{"n", "100000000000"}}, {}), {"100000000000 rows", "memory"}));
+      refuses(opening("cg", GetParam(), {{"n", "100000000000"}}), {"100000000000 rows", "memory"}));
 }
 
 TEST_P(Cg, PublicMatricesAreSolvedIfPositiveDefiniteAndOtherwiseRefused) {
@@ -132,22 +132,16 @@ TEST_P(Cg, PublicMatricesAreSolvedIfPositiveDefiniteAndOtherwiseRefused) {
   if (!folder) {
     GTEST_SKIP() << "CAGTP_TEST_DATA is not set.";
   }
-  const auto matrices = expected_values(*folder).at("matrices");
-  for (const auto& entry : matrices.items()) {
-    const auto& facts = entry.value();
-    if (facts.at("field") == "complex") {
-      continue;
-    }
+  for (const PublicMatrix& matrix : public_matrices(*folder)) {
     for (const auto& mode : both_bodies) {
-      const auto solve = [&] {
-        return Rig{"cg", GetParam(), {}, data::read_matrix(*folder / entry.key())}.run(mode);
-      };
-      if (facts.at("spd").get<bool>()) {
+      const auto solve = [&] { return Rig{"cg", GetParam(), {}, matrix.dataset}.run(mode); };
+      if (matrix.facts.at("spd").get<bool>()) {
         const auto metrics = solve();
-        EXPECT_LT(metrics.at("residual"), 2e-10) << entry.key() << mode;
-        EXPECT_NEAR(metrics.at("spmv_norm") / facts.at("norm2_A_ones").get<double>(), 1, 1e-9);
+        EXPECT_LT(metrics.at("residual"), 2e-10) << matrix.name << mode;
+        EXPECT_NEAR(metrics.at("spmv_norm") / matrix.facts.at("norm2_A_ones").get<double>(), 1,
+                    1e-9);
       } else {
-        EXPECT_TRUE(refuses(solve, {"positive definite"})) << entry.key() << mode;
+        EXPECT_TRUE(refuses(solve, {"positive definite"})) << matrix.name << mode;
       }
     }
   }
@@ -156,7 +150,7 @@ TEST_P(Cg, PublicMatricesAreSolvedIfPositiveDefiniteAndOtherwiseRefused) {
 TEST_P(Cg, TheSweepPlotsEachModeAtEachSize) {
   Rig rig{"cg", GetParam(), {{"sweep", "size"}, {"n", "4"}}};
   rig.trial.survey({"grid"});
-  const trace::Series& series = rig.plots.at("Time by size").series.at(0);
+  const trace::Series series = rig.plot("Time by size").series.at(0);
   EXPECT_EQ(series.name, "grid");
   ASSERT_EQ(series.y.size(), series.x.size());
   EXPECT_GT(series.y.back(), series.y.front());
@@ -167,7 +161,7 @@ TEST(CgCheck, CatchesAWrongSolutionAndAWrongCurve) {
   const auto matrix = experiments::sparse::poisson_matrix(9);
   const System system{matrix, 0};
   const auto textbook = textbook_residuals(system);
-  Solution right{Status::converged, textbook, system.solution};
+  Solution right{experiments::conjugate::Status::converged, textbook, system.solution};
   right.residuals.push_back(0);
   const auto problem = [&](const Solution& solution) {
     return verify(system, textbook, solution, 0x1p-52).problem;

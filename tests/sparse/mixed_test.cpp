@@ -11,7 +11,7 @@ namespace {
 namespace mix = experiments::mix;
 
 using Mixed = OnEachDevice;
-INSTANTIATE_TEST_SUITE_P(On, Mixed, devices, device_name);
+INSTANTIATE_TEST_SUITE_P(On, Mixed, both_devices, named_by_device);
 
 TEST_P(Mixed, EveryModeIsRightAndReportsLatencies) {
   for (const char* arrival : {"one-by-one", "batches"}) {
@@ -27,19 +27,19 @@ TEST_P(Mixed, EveryModeIsRightAndReportsLatencies) {
         EXPECT_LT(metrics.at(kind + "_p99_us"), 5e6) << mode;
       }
     }
-    EXPECT_EQ(rig.plots.at("Latency of options").series.size(), rig.modes().size());
+    EXPECT_EQ(rig.plot("Latency of options").series.size(), rig.modes().size());
   }
 }
 
 TEST_P(Mixed, EdgeSizesAreRightInBothPrecisions) {
-  for (Settings settings : std::vector<Settings>{{{"n", "1"}, {"options", "1"}},
-                                                 {{"n", "50"}, {"row-entries", "0"}},
-                                                 {{"n", "4097"}, {"row-entries", "3"}},
-                                                 {{"n", "300"}, {"row-entries", "300"}},
-                                                 {{"n", "9"}, {"spmv-share", "0"}},
-                                                 {{"n", "9"}, {"spmv-share", "1"}}}) {
+  for (Values settings : std::vector<Values>{{{"n", "1"}, {"options", "1"}},
+                                             {{"n", "50"}, {"row-entries", "0"}},
+                                             {{"n", "4097"}, {"row-entries", "3"}},
+                                             {{"n", "300"}, {"row-entries", "300"}},
+                                             {{"n", "9"}, {"spmv-share", "0"}},
+                                             {{"n", "9"}, {"spmv-share", "1"}}}) {
     settings["jobs"] = "5";
-    for (const auto& [precision, arrival] : Settings{{"f32", "batches"}, {"f64", "one-by-one"}}) {
+    for (const auto& [precision, arrival] : Values{{"f32", "batches"}, {"f64", "one-by-one"}}) {
       settings["precision"] = precision;
       settings["arrival"] = arrival;
       Rig rig{"mixed", GetParam(), settings};
@@ -51,7 +51,7 @@ TEST_P(Mixed, EdgeSizesAreRightInBothPrecisions) {
 }
 
 /// Row 2 is all ones, row 4 has a single 3, and the others are empty.
-data::Matrix one_long_row(std::uint32_t columns) {
+experiments::Dataset one_long_row(std::uint32_t columns) {
   Entries entries{{{3, 1}, 3}};
   for (std::uint32_t column = 0; column < columns; ++column) {
     entries[{1, column}] = 1;
@@ -61,7 +61,7 @@ data::Matrix one_long_row(std::uint32_t columns) {
 
 TEST_P(Mixed, AVeryLongRowAmongEmptyOnesIsSharedAmongTasks) {
   constexpr double n = 100'003;
-  const data::Matrix matrix = one_long_row(100'003);
+  const auto matrix = one_long_row(100'003);
   for (const std::string size : {"1000000", "5000"}) {
     Rig rig{"mixed", GetParam(), {{"jobs", "4"}, {"task-entries", size}}, matrix};
     for (const auto& mode : rig.modes()) {
@@ -88,7 +88,7 @@ TEST_P(Mixed, JobsArriveAtTheChosenRate) {
 }
 
 TEST_P(Mixed, TheKindWithPriorityEndsFirst) {
-  for (const auto& [first, second] : Settings{{"options", "spmv"}, {"spmv", "options"}}) {
+  for (const auto& [first, second] : Values{{"options", "spmv"}, {"spmv", "options"}}) {
     Rig rig{"mixed",
             GetParam(),
             {{"jobs", "100"}, {"arrival", "batches"}, {"priority", first}, {"sms", "1"}}};
@@ -100,33 +100,33 @@ TEST_P(Mixed, TheKindWithPriorityEndsFirst) {
 TEST_P(Mixed, AStepRunsTheNextFewJobs) {
   Rig rig{"mixed", GetParam(), {{"jobs", "20"}, {"n", "10"}}};
   rig.trial.step("queue", {1, 1}, {.cupti = false});
-  EXPECT_EQ(rig.traced_tasks, 16);
+  EXPECT_EQ(rig.traced_tasks(), 16);
   rig.trial.step("queue", {2, 2}, {.cupti = false});
-  EXPECT_EQ(rig.traced_tasks, 4);
+  EXPECT_EQ(rig.traced_tasks(), 4);
 }
 
 TEST_P(Mixed, SweepsPlotEachModeAndEachPriority) {
   Rig sizes{"mixed", GetParam(), {{"jobs", "4"}, {"row-entries", "2"}, {"sweep", "size"}}};
   sizes.trial.survey({"queue", "grid"});
-  EXPECT_EQ(sizes.plots.at("Time by size").series.at(1).y.size(), 4);
+  EXPECT_EQ(sizes.plot("Time by size").series.at(1).y.size(), 4);
 
   Rig rates{"mixed", GetParam(), {{"jobs", "4"}, {"n", "10"}, {"sweep", "rate"}}};
   rates.trial.survey({"queue", "partitioned"});
-  const auto& series = rates.plots.at("Latency of options by arrival rate").series;
+  const auto series = rates.plot("Latency of options by arrival rate").series;
   ASSERT_EQ(series.size(), 4);
   EXPECT_EQ(series[1].name, "partitioned");
   EXPECT_EQ(series[3].name, "queue, options first");
 }
 
 TEST_P(Mixed, UnfitMatricesAndSizesAreRefusedWithTheCause) {
-  const auto opening = [](const Settings& settings, const std::optional<data::Matrix>& matrix) {
-    return [=] { const Rig rig{"mixed", GetParam(), settings, matrix}; };
-  };
-  EXPECT_TRUE(refuses(opening({}, matrix_of(3, 0, {})), {"3 × 0", "empty"}));
-  EXPECT_TRUE(refuses(opening({}, matrix_of(2, 3, {{{1, 2}, NAN}})), {"NaN", "row 2, column 3"}));
+  EXPECT_TRUE(refuses(opening("mixed", GetParam(), {}, matrix_of(3, 0, {})), {"3 × 0", "empty"}));
+  EXPECT_TRUE(refuses(opening("mixed", GetParam(), {}, matrix_of(2, 3, {{{1, 2}, NAN}})),
+                      {"NaN", "row 2, column 3"}));
+  EXPECT_TRUE(refuses(
+      opening("mixed", GetParam(), {{"precision", "f32"}}, matrix_of(1, 1, {{{0, 0}, 1e100}})),
+      {"f64"}));
   EXPECT_TRUE(
-      refuses(opening({{"precision", "f32"}}, matrix_of(1, 1, {{{0, 0}, 1e100}})), {"f64"}));
-  EXPECT_TRUE(refuses(opening({{"n", "100000000000"}}, {}), {"100000000000 ×", "memory"}));
+      refuses(opening("mixed", GetParam(), {{"n", "100000000000"}}), {"100000000000 ×", "memory"}));
 }
 
 TEST_P(Mixed, PublicMatricesGiveTheNormsThatSciPyDoes) {
@@ -134,25 +134,20 @@ TEST_P(Mixed, PublicMatricesGiveTheNormsThatSciPyDoes) {
   if (!folder) {
     GTEST_SKIP() << "CAGTP_TEST_DATA is not set.";
   }
-  const auto matrices = expected_values(*folder).at("matrices");
-  for (const auto& entry : matrices.items()) {
-    const auto& facts = entry.value();
-    if (facts.at("field") == "complex") {
-      continue;
-    }
-    const data::Matrix matrix = data::read_matrix(*folder / entry.key());
-    for (const auto& [settings, tolerance] : std::vector<std::pair<Settings, double>>{
+  for (const PublicMatrix& matrix : public_matrices(*folder)) {
+    for (const auto& [settings, tolerance] : std::vector<std::pair<Values, double>>{
              {{{"jobs", "6"}}, 1e-11},
              {{{"jobs", "6"}, {"task-entries", "700"}, {"arrival", "batches"}}, 1e-11},
              {{{"jobs", "6"}, {"precision", "f32"}, {"arrival", "batches"}}, 1e-4}}) {
-      Rig rig{"mixed", GetParam(), settings, matrix};
+      Rig rig{"mixed", GetParam(), settings, matrix.dataset};
       for (const auto& mode : both_bodies) {
         const auto metrics = rig.run(mode);
-        EXPECT_NEAR(metrics.at("spmv_norm") / facts.at("norm2_A_ones").get<double>(), 1, tolerance)
-            << entry.key() << mode;
-        EXPECT_NEAR(metrics.at("spmv_ramp_norm") / facts.at("norm2_A_ramp").get<double>(), 1,
+        EXPECT_NEAR(metrics.at("spmv_norm") / matrix.facts.at("norm2_A_ones").get<double>(), 1,
                     tolerance)
-            << entry.key() << mode;
+            << matrix.name << mode;
+        EXPECT_NEAR(metrics.at("spmv_ramp_norm") / matrix.facts.at("norm2_A_ramp").get<double>(), 1,
+                    tolerance)
+            << matrix.name << mode;
       }
     }
   }

@@ -1,12 +1,9 @@
 #include <cmath>
 #include <cstdlib>
-#include <mutex>
 
 #include <nlohmann/json.hpp>
 
-#include "engine/experiments/trial.hpp"
-#include "tests/support/files.hpp"
-#include "tests/svm/fixture.hpp"
+#include "tests/experiments/rig.hpp"
 
 namespace cagtp::test {
 namespace {
@@ -14,39 +11,12 @@ namespace {
 namespace fs = std::filesystem;
 using experiments::Metrics;
 
-/// The experiment on some files, with what it has sent.
-class Rig final : public trace::Sink {
+class SvmRig final : public Rig {
  public:
-  Rig(const std::string& device, trace::Settings settings)
-      : choice{named(std::move(settings), device)},
-        trial{choice, choice.dataset(datasets), *this, interrupt} {}
+  SvmRig(const std::string& device, trace::Settings settings)
+      : Rig{named(std::move(settings), device)} {}
 
-  void send(trace::Event event) override {
-    const std::lock_guard lock{mutex};
-    if (const auto* notice = std::get_if<trace::Notice>(&event)) {
-      notices += notice->text;
-    }
-    events.push_back(std::move(event));
-  }
-
-  template <class Event>
-  [[nodiscard]] std::vector<Event> sent() const {
-    std::vector<Event> found;
-    for (const trace::Event& event : events) {
-      if (const auto* own = std::get_if<Event>(&event)) {
-        found.push_back(*own);
-      }
-    }
-    return found;
-  }
-
-  /// The metrics of a run that must pass its check.
-  Metrics run() {
-    trial.measure({mode}, {.least = 1, .most = 1, .warm = false});
-    const trace::ModeResult result = trial.result(mode);
-    EXPECT_TRUE(result.verified) << result.problem;
-    return result.metrics;
-  }
+  Metrics once() { return run(mode, false); }
 
   /// The predicted column of the labels that it saves, a label a line.
   std::string labels(const fs::path& folder) {
@@ -61,13 +31,6 @@ class Rig final : public trace::Sink {
   }
 
   static constexpr auto mode = "device-queue";
-  std::mutex mutex;
-  std::vector<trace::Event> events;
-  std::string notices;
-  experiments::Interrupt interrupt;
-  experiments::Datasets datasets;
-  experiments::Choice choice;
-  experiments::Trial trial;
 
  private:
   static trace::Settings named(trace::Settings settings, const std::string& device) {
@@ -77,7 +40,7 @@ class Rig final : public trace::Sink {
   }
 };
 
-class Files : public SvmOnEachDevice {
+class Files : public OnEachDevice {
  protected:
   [[nodiscard]] fs::path at(const std::string& name) const { return folder.path() / name; }
 
@@ -97,84 +60,105 @@ class Files : public SvmOnEachDevice {
 };
 
 TEST_P(Files, ModelKeepsItsScalingAndTextLabels) {
-  Rig trained{GetParam(), {.input = fruit("a.csv"), .parameters = {{"scale", "standard"}}}};
-  const double accuracy = trained.run().at("accuracy");
+  SvmRig trained{GetParam(), {.input = fruit("a.csv"), .parameters = {{"scale", "standard"}}}};
+  const double accuracy = trained.once().at("accuracy");
   EXPECT_GT(accuracy, 0.9);
   trained.trial.save(at("a.model"));
   EXPECT_EQ(read_bytes(at("a.model.labels")), "1 pear\n2 red apple\n3 fig\n");
 
-  Rig scored{GetParam(), {.input = at("a.csv"), .parameters = {{"model", at("a.model")}}}};
-  EXPECT_EQ(scored.run().at("accuracy"), accuracy);
-  Rig unlabelled{GetParam(),
-                 {.input = fruit("b.csv", false),
-                  .parameters = {{"model", at("a.model")}, {"label", "none"}}}};
-  EXPECT_FALSE(unlabelled.run().contains("accuracy"));
+  SvmRig scored{GetParam(), {.input = at("a.csv"), .parameters = {{"load", at("a.model")}}}};
+  EXPECT_EQ(scored.once().at("accuracy"), accuracy);
+  // `model` is the former name of `load`.
+  SvmRig unlabelled{GetParam(),
+                    {.input = fruit("b.csv", false),
+                     .parameters = {{"model", at("a.model")}, {"label", "none"}}}};
+  EXPECT_FALSE(unlabelled.once().contains("accuracy"));
   EXPECT_EQ(unlabelled.labels(folder.path()), trained.labels(folder.path()));
   EXPECT_TRUE(refuses(
-      [&] { Rig(GetParam(), {.input = at("b.csv"), .parameters = {{"model", at("a.model")}}}); },
+      [&] { SvmRig(GetParam(), {.input = at("b.csv"), .parameters = {{"load", at("a.model")}}}); },
       {"uses features 2", "label to none"}));
 
-  Rig unscaled{GetParam(), {.input = at("a.csv")}};
-  unscaled.run();
-  EXPECT_NE(unscaled.notices.find("differ widely"), std::string::npos);
+  EXPECT_TRUE(refuses([&] { scored.trial.save(at("a.model")); }, {"is an input"}));
+
+  SvmRig unscaled{GetParam(), {.input = at("a.csv")}};
+  unscaled.once();
+  EXPECT_TRUE(unscaled.said("differ widely"));
   unscaled.trial.save(at("a.model"));
   EXPECT_FALSE(fs::exists(at("a.model.range")));
+}
+
+TEST_P(Files, AShareOfATableIsHeldOutOfTraining) {
+  // So narrow a kernel learns its rows by heart, and knows nothing of others.
+  trace::Settings settings{.input = fruit("a.csv"), .parameters = {{"gamma", "100"}}};
+  EXPECT_EQ(SvmRig(GetParam(), settings).once().at("accuracy"), 1);
+  settings.parameters["test-share"] = "0.3";
+  SvmRig rig{GetParam(), settings};
+  const Metrics metrics = rig.once();
+  EXPECT_EQ(metrics.at("support_vectors"), 63);
+  EXPECT_LT(metrics.at("accuracy"), 0.5);
+  EXPECT_NE(rig.events.of<trace::HeatMap>().back().note.find("of 27"), std::string::npos);
+  EXPECT_EQ(std::ranges::count(rig.labels(folder.path()), '\n'), 90);
+  rig.trial.step(SvmRig::mode, {1, 1}, {});
+  EXPECT_TRUE(rig.events.of<trace::Image>().empty());
 }
 
 TEST_P(Files, GammaFollowsTheTrainingFileWhenTheTestFileIsWider) {
   write_bytes(at("train"), "+1 1:1\n-1 2:1\n");
   write_bytes(at("test"), "1 1:1 4:0.1\n-1 2:1\n7 2:1\n");
-  Rig rig{GetParam(), {.input = at("train"), .test = at("test")}};
-  EXPECT_DOUBLE_EQ(rig.run().at("accuracy"), 2.0 / 3);
+  SvmRig rig{GetParam(), {.input = at("train"), .test = at("test")}};
+  EXPECT_DOUBLE_EQ(rig.once().at("accuracy"), 2.0 / 3);
   rig.trial.save(at("a.model"));
   EXPECT_NE(read_bytes(at("a.model")).find("gamma 0.5\n"), std::string::npos);
   EXPECT_NE(read_bytes(at("a.model")).find("label -1 1\n"), std::string::npos);
 }
 
 TEST_P(Files, StepsShowTheSearchAndThenTheModelForming) {
-  Rig rig{GetParam(),
-          {.input = fruit("a.csv"),
-           .parameters = {{"scale", "range"}, {"search", "on"}, {"gamma-grid", "0.1 1"}}}};
-  for (std::uint32_t run = 1; rig.notices.find("last step") == std::string::npos; ++run) {
+  SvmRig rig{GetParam(),
+             {.input = fruit("a.csv"),
+              .parameters = {{"scale", "range"}, {"search", "on"}, {"gamma-grid", "0.1 1"}}}};
+  for (std::uint32_t run = 1; !rig.said("last step"); ++run) {
     ASSERT_LT(run, 30);
-    rig.trial.step(Rig::mode, {run, run}, {});
+    rig.trial.step(SvmRig::mode, {run, run}, {});
   }
-  const auto maps = rig.sent<trace::HeatMap>();
+  const auto maps = rig.events.of<trace::HeatMap>();
   EXPECT_EQ(maps.front().values.size(), 10);
   EXPECT_FALSE(std::isnan(maps.front().values[0]));
   EXPECT_TRUE(std::isnan(maps.front().values[1]));
   EXPECT_EQ(maps.back().role, trace::HeatMap::Role::confusion);
-  const auto scatters = rig.sent<trace::Scatter>();
+  const auto scatters = rig.events.of<trace::Scatter>();
   ASSERT_GT(scatters.size(), 1);
   EXPECT_NE(scatters.front().groups, scatters.back().groups);
-  const trace::Plot convergence = rig.sent<trace::Plot>().back();
+  const trace::Plot convergence = rig.events.of<trace::Plot>().back();
   ASSERT_EQ(convergence.series.size(), 3);
   for (const trace::Series& series : convergence.series) {
     EXPECT_LT(series.y.back(), 1e-3);
   }
-  EXPECT_GT(rig.run().at("cv_accuracy"), 0.9);
+  EXPECT_GT(rig.once().at("cv_accuracy"), 0.9);
 }
 
 TEST_P(Files, SaysWhenItStopsShortOrHasNoLabels) {
-  Rig rig{GetParam(), {.input = fruit("a.csv"), .parameters = {{"iterations", "5"}}}};
-  EXPECT_EQ(rig.run().at("iterations"), 15);
-  EXPECT_NE(rig.notices.find("3 of 3 pairs"), std::string::npos);
+  SvmRig rig{GetParam(), {.input = fruit("a.csv"), .parameters = {{"iterations", "5"}}}};
+  EXPECT_EQ(rig.once().at("iterations"), 15);
+  EXPECT_TRUE(rig.said("3 of 3 pairs"));
   EXPECT_TRUE(refuses(
-      [&] { Rig(GetParam(), {.input = fruit("b.csv", false), .parameters = {{"label", "none"}}}); },
+      [&] {
+        SvmRig(GetParam(), {.input = fruit("b.csv", false), .parameters = {{"label", "none"}}});
+      },
       {"no labelled rows"}));
 }
 
 TEST_P(Files, MapsTheBuiltInSceneAndTimesEitherPart) {
   for (const char* part : {"fit", "predict"}) {
-    Rig rig{GetParam(), {.parameters = {{"c", "100"}, {"train-share", "0.01"}, {"timed", part}}}};
-    EXPECT_GT(rig.run().at("accuracy"), 0.5);
-    rig.trial.measure({Rig::mode}, {.least = 1, .most = 1});
+    SvmRig rig{GetParam(),
+               {.parameters = {{"c", "100"}, {"train-share", "0.01"}, {"timed", part}}}};
+    EXPECT_GT(rig.once().at("accuracy"), 0.5);
+    rig.trial.measure({SvmRig::mode}, {.least = 1, .most = 1});
     EXPECT_EQ(std::ranges::count(rig.trial.class_map().classes, 0), 0);
     EXPECT_EQ(rig.trial.class_map().classes.size(), 145 * 145);
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Svm, Files, svm_devices, svm_device_name);
+INSTANTIATE_TEST_SUITE_P(Svm, Files, both_devices, named_by_device);
 
 class PublicData : public Files {
  protected:
@@ -210,12 +194,12 @@ TEST_P(PublicData, TablesGiveScikitLearnsValuesWithBothSolvers) {
     if (!values["test_file"].is_null()) {
       settings.test = data / values["test_file"].get<std::string>();
     }
-    expect_near(Rig(GetParam(), settings).run(), values);
+    expect_near(SvmRig(GetParam(), settings).once(), values);
     settings.parameters = {{"solver", "working-sets"}, {"working-set", "256"}};
-    expect_near(Rig(GetParam(), settings).run(), values);
+    expect_near(SvmRig(GetParam(), settings).once(), values);
     if (values.contains("scaled_to_pm1_by_train_range")) {
       settings.parameters = {{"scale", "range"}};
-      expect_near(Rig(GetParam(), settings).run(), values["scaled_to_pm1_by_train_range"]);
+      expect_near(SvmRig(GetParam(), settings).once(), values["scaled_to_pm1_by_train_range"]);
     }
   }
 }
@@ -226,12 +210,12 @@ TEST_P(PublicData, ScenesGiveScikitLearnsAccuracy) {
         {"salinas_a", "SalinasA"}}) {
     for (const auto& [split, percent] : expected["scenes"][scene]["svm"].items()) {
       std::string mask = scene;
-      Rig rig{GetParam(),
-              {.input = data / "scenes" / (file + "_corrected.mat"),
-               .labels = data / "scenes" / (file + "_gt.mat"),
-               .parameters = {{"c", "100"}, {"gamma", "0.003"}},
-               .split = data / "splits" / mask.append("_").append(split).append(".npy")}};
-      EXPECT_NEAR(100 * rig.run().at("accuracy"), percent.get<double>(), 0.2) << mask;
+      SvmRig rig{GetParam(),
+                 {.input = data / "scenes" / (file + "_corrected.mat"),
+                  .labels = data / "scenes" / (file + "_gt.mat"),
+                  .parameters = {{"c", "100"}, {"gamma", "0.003"}},
+                  .split = data / "splits" / mask.append("_").append(split).append(".npy")}};
+      EXPECT_NEAR(100 * rig.once().at("accuracy"), percent.get<double>(), 0.2) << mask;
     }
   }
 }
@@ -246,11 +230,11 @@ TEST_P(PublicData, ModelsGoToLibsvmAndComeFromIt) {
     SCOPED_TRACE(kernel);
     write_bytes(at("train"), read_bytes(data / "libsvm" / name));
     write_bytes(at("test"), read_bytes((data / "libsvm" / name).concat(".t")));
-    Rig ours{GetParam(),
-             {.input = at("train"),
-              .parameters = {{"kernel", kernel}, {"scale", scale}},
-              .test = at("test")}};
-    ours.run();
+    SvmRig ours{GetParam(),
+                {.input = at("train"),
+                 .parameters = {{"kernel", kernel}, {"scale", scale}},
+                 .test = at("test")}};
+    ours.once();
     ours.trial.save(at("a.model"));
     ASSERT_TRUE(shell(std::string{scale} == "none" ? "cp test scaled"
                                                    : "svm-scale -r a.model.range test >scaled"));
@@ -261,12 +245,12 @@ TEST_P(PublicData, ModelsGoToLibsvmAndComeFromIt) {
   ASSERT_TRUE(
       shell("svm-scale -l 0 -s b.model.range train >scaled && svm-train -c 4 scaled b.model "
             "&& svm-scale -r b.model.range test >scaled && svm-predict scaled b.model out"));
-  Rig theirs{GetParam(), {.input = at("test"), .parameters = {{"model", at("b.model")}}}};
-  theirs.run();
+  SvmRig theirs{GetParam(), {.input = at("test"), .parameters = {{"load", at("b.model")}}}};
+  theirs.once();
   EXPECT_TRUE(theirs.labels(folder.path()) == read_bytes(at("out")));
 }
 
-INSTANTIATE_TEST_SUITE_P(Svm, PublicData, svm_devices, svm_device_name);
+INSTANTIATE_TEST_SUITE_P(Svm, PublicData, both_devices, named_by_device);
 
 }  // namespace
 }  // namespace cagtp::test

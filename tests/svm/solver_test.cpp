@@ -6,7 +6,7 @@
 #include "engine/experiments/svm/instance.hpp"
 #include "engine/experiments/svm/reference.hpp"
 #include "engine/experiments/svm/search.hpp"
-#include "tests/svm/fixture.hpp"
+#include "tests/experiments/rig.hpp"
 
 namespace cagtp::test {
 namespace {
@@ -37,7 +37,7 @@ Data clouds(std::size_t count, int classes, std::size_t features = 5, float offs
   return data;
 }
 
-class Solver : public SvmOnEachDevice {
+class Solver : public OnEachDevice {
  protected:
   static Device on() { return device(GetParam()); }
 
@@ -250,7 +250,7 @@ TEST_P(Solver, RefusesWhatItCannotSolve) {
                       {"too large", "scale"}));
 }
 
-INSTANTIATE_TEST_SUITE_P(Svm, Solver, svm_devices, svm_device_name);
+INSTANTIATE_TEST_SUITE_P(Svm, Solver, both_devices, named_by_device);
 
 TEST(Axis, IsReadWithAnySeparator) {
   for (const char* text : {"0.5,2,8", "8 2 .5", " 0.5, 2, 8 ", "5e-1;2;8;8"}) {
