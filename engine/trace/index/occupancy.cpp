@@ -1,6 +1,7 @@
 #include "engine/trace/index/occupancy.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <numeric>
 #include <span>
@@ -62,13 +63,14 @@ Mark::State state_at(const TaskRecord& task, Time time) {
   return time < task.collected ? Mark::State::finished : Mark::State::idle;
 }
 
-/// The kind of the task in the middle of the lane's busy time in a window of one pixel.
+/// The kind that takes most of a window, judged by a task from each of a few slices of it.
 std::uint8_t main_kind(const WorkerLane& lane, Time from, Time to) {
-  Slice largest;
-  lane.tasks.sample({from, to, 1}, [&](const Slice& slice) {
-    largest = slice.busy >= largest.busy ? slice : largest;
+  constexpr int slices = 32;
+  std::array<double, 256> busy{};
+  lane.tasks.sample({from, to, slices}, [&](const Slice& slice) {
+    busy[lane.tasks.items()[slice.item].kind] += slice.busy;
   });
-  return largest.count > 0 ? lane.tasks.items()[largest.item].kind : 0;
+  return static_cast<std::uint8_t>(std::ranges::max_element(busy) - busy.begin());
 }
 
 }  // namespace
