@@ -93,7 +93,8 @@ void declare(CLI::App& app, Arguments& arguments) {
       ->delimiter('x')
       ->check(CLI::Range(1, 16384).description(""))
       ->type_name("WxH");
-  app.add_option("--theme", arguments.theme)->check(CLI::IsMember({"light", "dark"}));
+  app.add_option("--theme", arguments.theme, "For this start only")
+      ->check(CLI::IsMember({"light", "dark"}));
   app.final_callback([&] {
     startup.run = !settings.experiment.empty();
     if (startup.run && ui::isTrace(startup.file)) {

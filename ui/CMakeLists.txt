@@ -35,9 +35,11 @@ cagtp_library(ui
   matrix/sparsity_plot.cpp
   matrix/tile_map.cpp
   matrix/tile_player.cpp
+  model/catalog_facts.cpp
   model/controller.cpp
   model/cursor.cpp
   model/dataset_paths.cpp
+  model/dataset_shelf.cpp
   model/recording.cpp
   model/session.cpp
   model/trace_files.cpp
@@ -45,16 +47,18 @@ cagtp_library(ui
   occupancy/occupancy_view.cpp
   occupancy/sm_grid.cpp
   parameters/file_field.cpp
+  parameters/number_box.cpp
   parameters/parameter_form.cpp
   result/chart.cpp
   result/map_player.cpp
   result/page_panel.cpp
-  result/picture_strip.cpp
+  result/pages.cpp
   result/plot_panel.cpp
   result/result_view.cpp
   runs/run_log.cpp
   runs/runs_view.cpp
   scene/band_chooser.cpp
+  scene/picture_strip.cpp
   scene/scene_layers.cpp
   scene/scene_view.cpp
   timeline/bands.cpp
@@ -74,12 +78,14 @@ cagtp_library(ui
   tour/stops.cpp
   tour/tour.cpp
   tour/tour_panel.cpp
+  window/arrangement.cpp
   window/file_commands.cpp
+  window/help_menu.cpp
+  window/keyboard.cpp
   window/main_window.cpp
   window/messages.cpp
   window/record_dialog.cpp
   window/result_commands.cpp
-  window/result_room.cpp
   window/startup.cpp
   window/view_picture.cpp
   window/write_commands.cpp)

@@ -10,6 +10,7 @@
 namespace cagtp::ui {
 
 using namespace std::chrono_literals;
+using testing::contents;
 using testing::Studio;
 using Verb = Controller::Verb;
 
@@ -39,11 +40,6 @@ class FaultsTest : public QObject {
     QCOMPARE(studio_->banner("problem"), "");
     studio_->session.refresh();
     QVERIFY(studio_->session.shown().results.comparison->modes.at(0).verified);
-  }
-
-  static QByteArray contents(const QString& path) {
-    QFile file{path};
-    return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray{};
   }
 
   [[nodiscard]] bool settled() const { return studio_->controller.isSettled(); }

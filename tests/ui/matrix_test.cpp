@@ -1,5 +1,4 @@
 #include <QComboBox>
-#include <QFile>
 #include <QStandardItemModel>
 #include <algorithm>
 #include <memory>
@@ -10,8 +9,8 @@
 #include "ui/matrix/matrix_view.hpp"
 #include "ui/matrix/sparsity_plot.hpp"
 #include "ui/matrix/tile_map.hpp"
-#include "ui/result/picture_strip.hpp"
 #include "ui/result/result_view.hpp"
+#include "ui/scene/picture_strip.hpp"
 #include "ui/timeline/painting.hpp"
 
 namespace cagtp::ui {
@@ -76,22 +75,10 @@ std::vector<trace::Event> loneEntry() {
 class MatrixTest : public QObject {
   Q_OBJECT
 
-  void feed(const std::vector<trace::Event>& events) {
-    for (const trace::Event& event : events) {
-      studio_->session.addLive(event);
-    }
-    studio_->session.refresh();
-  }
-
-  void feedToTheEnd(const std::vector<trace::Event>& events) {
-    feed(events);
-    studio_->find<ResultView>().skipToEnd();
-    QCoreApplication::processEvents();
-  }
-
   void serve(trace::Settings settings = {}) {
     studio_ = nullptr;
-    studio_ = std::make_unique<Studio>(ServerOptions{localServerCommand()});
+    studio_ =
+        std::make_unique<Studio>(ServerOptions{localServerCommand(), std::chrono::minutes{1}});
     settings.device = "cpu:2";
     studio_->controller.connectToServer(settings);
     settle();
@@ -102,16 +89,9 @@ class MatrixTest : public QObject {
     studio_->session.refresh();
   }
 
-  QString write(const QString& name, const QByteArray& bytes) {
-    QFile file{files_.filePath(name)};
-    file.open(QIODevice::WriteOnly);
-    file.write(bytes);
-    return file.fileName();
-  }
-
   QString writeMatrix() {
-    return write(
-        "small.MTX",
+    return testing::writeFile(
+        files_.filePath("small.MTX"),
         "%%MatrixMarket matrix coordinate real symmetric\n3 3 4\n1 1 4\n2 2 4\n3 3 4\n3 1 1\n");
   }
 
@@ -126,10 +106,6 @@ class MatrixTest : public QObject {
   }
   [[nodiscard]] const std::vector<Table::Row>& details() const {
     return studio_->find<DetailsView>().model().table().rows;
-  }
-  [[nodiscard]] bool hasCholesky() const {
-    return std::ranges::count(studio_->controller.catalog().experiments, "cholesky",
-                              &trace::ExperimentInfo::name) > 0;
   }
   [[nodiscard]] std::string inputKind() const {
     return studio_->controller.experiment()->input_kind;
@@ -147,7 +123,7 @@ class MatrixTest : public QObject {
   void cleanup() { studio_ = nullptr; }
 
   void theTileMapFollowsThePlayhead() {
-    feedToTheEnd(choleskyRun(1, 1));
+    studio_->feedToTheEnd(choleskyRun(1, 1));
     QCOMPARE(phases(), (std::vector{Phase::done, Phase::unused, Phase::done, Phase::done}));
     QCOMPARE(colorOf({0, 1}), kindColor(trsm).rgb());
     QCOMPARE(colorOf({1, 1}), kindColor(potrf).rgb());
@@ -165,9 +141,9 @@ class MatrixTest : public QObject {
   void tilesFillAsTasksArriveInAnyOrder() {
     const std::vector<trace::Event> events = choleskyRun(1, 1);
     const std::vector<trace::TaskRecord>& tasks = std::get<trace::Tasks>(events[1]).records;
-    feedToTheEnd({events[0], events[2], trace::Tasks{1, {tasks[1], tasks[3]}}});
+    studio_->feedToTheEnd({events[0], events[2], trace::Tasks{1, {tasks[1], tasks[3]}}});
     QCOMPARE(phases(), (std::vector{Phase::waiting, Phase::unused, Phase::done, Phase::partial}));
-    feed({trace::Tasks{
+    studio_->feed({trace::Tasks{
         1,
         {tasks[0], tasks[2], {.id = 99, .started = origin + 50'000, .ended = origin + 51'000}}}});
     QCOMPARE(phases(), (std::vector{Phase::done, Phase::unused, Phase::done, Phase::done}));
@@ -175,10 +151,10 @@ class MatrixTest : public QObject {
   }
 
   void aNewPassIsReplayedToItsEndBeforeTheNext() {
-    feed(choleskyRun(1, 1));
+    studio_->feed(choleskyRun(1, 1));
     QCOMPARE(phases()[0], Phase::waiting);
     TilePlayer& player = studio_->find<MatrixView>().player();
-    feed(choleskyRun(2, 2));
+    studio_->feed(choleskyRun(2, 2));
     std::vector<Phase> seen;
     for (int frame = 0; frame < 1000 && player.runs().at(0)->begin().pass == 1; ++frame) {
       if (seen.empty() || seen.back() != phases()[2]) {
@@ -190,16 +166,23 @@ class MatrixTest : public QObject {
     QCOMPARE(player.runs().at(0)->begin().pass, 2);
   }
 
+  void aRunWhoseTilesHaveNotArrivedHasNoStates() {
+    const std::vector<trace::Event> events = choleskyRun(1, 1);
+    studio_->feedToTheEnd({events[0], events[1]});
+    QCOMPARE(phases(), std::vector(4, Phase::unused));
+    QCOMPARE(tiles().describe({0, 0}), "");
+  }
+
   void aStepAddsToTheEarlierOnes() {
     std::vector<trace::Event> events = choleskyRun(1, 1);
     std::get<trace::Tasks>(events[1]).records.resize(1);
     events[2] = trace::Tiles{1, "L", 2, 2, 64, 64, {3}, {0, 2}};
-    feedToTheEnd(events);
+    studio_->feedToTheEnd(events);
     QCOMPARE(phases(), (std::vector{Phase::earlier, Phase::unused, Phase::earlier, Phase::done}));
   }
 
   void aTileSelectsItsTasksAndATaskItsTile() {
-    feedToTheEnd(choleskyRun(1, 1));
+    studio_->feedToTheEnd(choleskyRun(1, 1));
     const trace::RunPtr run = studio_->runs().at(0);
     const auto outlined = [&](const trace::TaskRecord& task) {
       const QRectF box = studio_->timeline().arrange().rectOf(TaskPick{run, task});
@@ -225,7 +208,7 @@ class MatrixTest : public QObject {
   }
 
   void aLoneEntryShowsInASmallPlot() {
-    feedToTheEnd(loneEntry());
+    studio_->feedToTheEnd(loneEntry());
     const QRect grid = sparsity().gridRect();
     QVERIFY(grid.width() < 512);
     const QImage image = sparsity().grab().toImage();
@@ -243,8 +226,8 @@ class MatrixTest : public QObject {
   }
 
   void aLibraryRunShowsKernelsInPlaceOfTasks() {
-    feed(choleskyRun(1, 1));
-    feedToTheEnd(libraryRun());
+    studio_->feed(choleskyRun(1, 1));
+    studio_->feedToTheEnd(libraryRun());
     QCOMPARE(details().back().cells,
              (QStringList{"potrf_kernel", "2", durationText(10'000), {}, durationText(20'000)}));
     QVERIFY(!runSummary(*studio_->runs().at(1), studio_->session).contains("task"));
@@ -253,13 +236,14 @@ class MatrixTest : public QObject {
   }
 
   void aSavedTraceKeepsTilesAndSparsity() {
-    feed(loneEntry());
-    feed(choleskyRun(7, 1));
+    studio_->feed(loneEntry());
+    studio_->feed(choleskyRun(7, 1));
     const QString path = files_.filePath("tiles.cagtp");
     studio_->files.save(path);
     EVENTUALLY(!studio_->files.isWriting());
     studio_->files.open(path);
-    EVENTUALLY(studio_->session.showsFile() && studio_->taskCount() == 4);
+    EVENTUALLY(studio_->session.showsFile() && studio_->files.opening().isEmpty());
+    QCOMPARE(studio_->taskCount(), 4);
     QCOMPARE(phases(), (std::vector{Phase::done, Phase::unused, Phase::done, Phase::done}));
     QCOMPARE(studio_->find<MatrixView>().caption(), "<b>L</b>");
     QVERIFY(*sparsity().picture() == std::get<trace::Image>(loneEntry()[1]));
@@ -281,9 +265,6 @@ class MatrixTest : public QObject {
 
   void scenesAndMatricesGoToTheirOwnExperiments() {
     serve();
-    if (!hasCholesky()) {
-      QSKIP("The catalog lists no cholesky.");
-    }
     const PictureStrip& scene = studio_->find<PictureStrip>();
     const QString matrix = writeMatrix();
     studio_->drop({matrix});
@@ -298,7 +279,8 @@ class MatrixTest : public QObject {
     QCOMPARE(studio_->controller.settings().input, "");
     QVERIFY(!scene.isEmpty() && sparsity().picture() == nullptr);
 
-    studio_->drop({write("cut.mtx", "%%MatrixMarket matrix coordinate real general\n2 2 1\n")});
+    studio_->drop(
+        {studio_->write("cut.mtx", "%%MatrixMarket matrix coordinate real general\n2 2 1\n")});
     settle();
     QVERIFY(studio_->banner("problem").contains("promises 1"));
     QCOMPARE(text(studio_->controller.settings().input), matrix);
@@ -311,9 +293,6 @@ class MatrixTest : public QObject {
 
   void aMatrixFromTheCommandLineIsFactorised() {
     serve({.input = writeMatrix().toStdString()});
-    if (!hasCholesky()) {
-      QSKIP("The catalog lists no cholesky.");
-    }
     QCOMPARE(inputKind(), "matrix");
     studio_->controller.setExperiment("cholesky");
     studio_->controller.setAgainst("library");
@@ -328,9 +307,6 @@ class MatrixTest : public QObject {
 
   void stepsOfCholeskyFillTheMap() {
     serve({.experiment = "cholesky", .parameters = {{"n", "300"}}});
-    if (!hasCholesky()) {
-      QSKIP("The catalog lists no cholesky.");
-    }
     std::vector<Phase> corner;
     for (int step = 0; step < 4; ++step) {
       studio_->trigger("step");

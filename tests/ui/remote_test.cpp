@@ -18,6 +18,7 @@
 namespace cagtp::ui {
 
 using namespace std::chrono_literals;
+using testing::contents;
 using testing::Studio;
 using Verb = Controller::Verb;
 
@@ -39,12 +40,9 @@ class RemoteTest : public QObject {
   }
 
   QString write(const QString& name, const QByteArray& bytes) {
-    QFile file{folder_.filePath(name)};
-    if (!file.open(QIODevice::WriteOnly) || file.write(bytes) != bytes.size() ||
-        !file.setPermissions(QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner)) {
-      qFatal("%s cannot be written", qPrintable(name));
-    }
-    return file.fileName();
+    QString path = testing::writeFile(folder_.filePath(name), bytes);
+    QFile::setPermissions(path, QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner);
+    return path;
   }
 
   [[nodiscard]] QString ssh(int port) const {
@@ -72,8 +70,7 @@ class RemoteTest : public QObject {
   }
 
   [[nodiscard]] pid_t remoteProcess() const {
-    QFile file{folder_.filePath("pid")};
-    return file.open(QIODevice::ReadOnly) ? file.readAll().trimmed().toInt() : 0;
+    return contents(folder_.filePath("pid")).trimmed().toInt();
   }
   [[nodiscard]] bool isGone() const {
     return !QFile::exists(QString{"/proc/%1/exe"}.arg(remoteProcess())) &&
@@ -158,14 +155,10 @@ class RemoteTest : public QObject {
       studio_->controller.save(path.toStdString());
       EVENTUALLY(settled());
     };
-    const auto bytesOf = [](const QString& path) {
-      QFile file{path};
-      return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray{};
-    };
     const QString labels = write("my \"labels\".csv", "earlier");
     save(labels);
     QVERIFY(says("no result to save"));
-    QCOMPARE(bytesOf(labels), "earlier");
+    QCOMPARE(contents(labels), "earlier");
 
     studio_->controller.setExperiment("svm");
     studio_->controller.setDataset(write("a.csv", "0,x\n1,x\n8,y\n9,y\n").toStdString(), {});
@@ -176,10 +169,10 @@ class RemoteTest : public QObject {
     write("here.model.range", "of an earlier model");
     save(model);
     save("host:" + folder_.filePath("there.model"));
-    QVERIFY(bytesOf(model).startsWith("svm_type c_svc"));
-    QVERIFY(bytesOf(model + ".labels").contains('y'));
+    QVERIFY(contents(model).startsWith("svm_type c_svc"));
+    QVERIFY(contents(model + ".labels").contains('y'));
     for (const QString ending : {"", ".labels", ".range"}) {
-      QCOMPARE(bytesOf(model + ending), bytesOf(folder_.filePath("there.model" + ending)));
+      QCOMPARE(contents(model + ending), contents(folder_.filePath("there.model" + ending)));
     }
     QCOMPARE(QDir{folder_.filePath("tmp")}.entryList({"cagtp-fetched*"}), QStringList{});
     save(folder_.filePath("missing/here.model"));

@@ -14,8 +14,8 @@
 #include "ui/learning/layer_view.hpp"
 #include "ui/learning/scatter_view.hpp"
 #include "ui/result/page_panel.hpp"
-#include "ui/result/picture_strip.hpp"
 #include "ui/result/result_view.hpp"
+#include "ui/scene/picture_strip.hpp"
 #include "ui/scene/scene_view.hpp"
 
 namespace cagtp::ui {
@@ -90,19 +90,10 @@ Events training(std::uint32_t run, const std::string& model, int wrong) {
 class ResultsTest : public QObject {
   Q_OBJECT
 
-  void feed(const Events& events) {
-    for (const trace::Event& event : events) {
-      studio_->session.addLive(event);
-    }
-    studio_->session.refresh();
-    result().skipToEnd();
-    QCoreApplication::processEvents();
-  }
-
   void trainInLargeView() {
     studio_->trigger("enlargeResult");
-    feed(scene());
-    feed(training(1, "residual", 2));
+    studio_->feedToTheEnd(scene());
+    studio_->feedToTheEnd(training(1, "residual", 2));
   }
 
   [[nodiscard]] QPoint pointOf(Layer layer, QPoint pixel) const {
@@ -141,8 +132,8 @@ class ResultsTest : public QObject {
   void cleanup() { studio_ = nullptr; }
 
   void enlargingShowsMoreAndGivesTheLayoutBack() {
-    feed(scene());
-    feed(training(1, "residual", 2));
+    studio_->feedToTheEnd(scene());
+    studio_->feedToTheEnd(training(1, "residual", 2));
     const QSize usual = result().size();
     QCOMPARE(pictures().panes(), (std::vector{Layer::scene, Layer::map, Layer::truth}));
     QVERIFY(!panel(1).isVisible());
@@ -175,6 +166,9 @@ class ResultsTest : public QObject {
     QCOMPARE(colorAt(Layer::map, {3, 3}), theme().sunken);
     studio_->trigger("layer:Split");
     QCOMPARE(pictures().panes().back(), Layer::confidence);
+
+    studio_->feedToTheEnd({image(Role::map, 1, [](int row, int) { return row < 10 ? 0 : 1; })});
+    QCOMPARE(colorAt(Layer::confidence, {0, 0}), theme().sunken);
   }
 
   void theLegendHidesAClassOrShowsItAlone() {
@@ -256,7 +250,7 @@ class ResultsTest : public QObject {
     trainInLargeView();
     studio_->trigger("keepResult");
     QVERIFY(!layers().has(Layer::kept));
-    feed(training(2, "cube-cnn", 5));
+    studio_->feedToTheEnd(training(2, "cube-cnn", 5));
     QCOMPARE(colorAt(Layer::kept, {16, 10}), QColor{Qt::red});
     QCOMPARE(colorAt(Layer::map, {16, 10}), QColor{Qt::blue});
     QCOMPARE(layers().picture(Layer::differences).key.at(0).second, "60 of 600");
@@ -270,7 +264,7 @@ class ResultsTest : public QObject {
     panel().choose("Loss");
     QCOMPARE(studio_->plot()->series.at(1).y.at(0), 30);
 
-    feed({image(Role::split, 2, [](int, int) { return 2; })});
+    studio_->feedToTheEnd({image(Role::split, 2, [](int, int) { return 2; })});
     panel().choose("Kept and latest");
     QVERIFY(panel().current()->note.startsWith("The splits differ"));
     studio_->trigger("forgetResult");
@@ -279,8 +273,8 @@ class ResultsTest : public QObject {
 
   void anotherModelDoesNotInheritWhatTheLastOneFound() {
     trainInLargeView();
-    feed({training(2, "svm", 1).front()});
-    feed({trace::RunEnd{2}});
+    studio_->feedToTheEnd({training(2, "svm", 1).front()});
+    studio_->feedToTheEnd({trace::RunEnd{2}});
     QCOMPARE(panel().titles(), QStringList{});
     QVERIFY(layers().has(Layer::truth) && !layers().has(Layer::confidence));
   }
@@ -288,13 +282,14 @@ class ResultsTest : public QObject {
   void aTableIsShownAsReadAndItsScatterFollowsTheRun() {
     trace::Scatter scatter{.x = {0, 1, 2, 3}, .y = {0, 1, 0, 1}, .truth = {1, 1, 2, 2}};
     scatter.truth_names = {{1, "setosa"}, {2, "virginica"}};
-    feed({trace::Dataset{"iris.csv"},
-          trace::Table{"As read", {"species", "length"}, {{"<i>setosa</i>", "5.1"}}, "", true},
-          scatter});
+    studio_->feedToTheEnd(
+        {trace::Dataset{"iris.csv"},
+         trace::Table{"As read", {"species", "length"}, {{"<i>setosa</i>", "5.1"}}, "", true},
+         scatter});
     QCOMPARE(tableRow("<i>setosa</i>"), QStringList{"5.1"});
 
     scatter.groups = {1, 2, 2, 2};
-    feed({scatter});
+    studio_->feedToTheEnd({scatter});
     QCOMPARE(panel().current()->title, "Scatter");
     const auto& view = *panel().findChild<ScatterView*>();
     QCOMPARE(view.drawn().series.at(1).x, (std::vector<double>{1, 2, 3}));
@@ -314,7 +309,7 @@ class ResultsTest : public QObject {
                           .rows = {"1", "10"},
                           .columns = {"0.1", "1"},
                           .values = {0.5, 0.9, 0.7, none}};
-    feed({search});
+    studio_->feedToTheEnd({search});
     HeatMapView& view = panel().heatMap();
     const auto corner = [&](QPoint cell) {
       return view.grab().toImage().pixelColor(view.cellRect(cell).topLeft().toPoint() +
@@ -327,9 +322,9 @@ class ResultsTest : public QObject {
     search.values.pop_back();
     Events events = scene();
     std::get<trace::Image>(events.back()).pixels.resize(7);
-    feed(events);
-    feed({search, trace::Scatter{.x = {1, 2}, .y = {none}, .groups = {-4}},
-          trace::Table{"Ragged", {"a"}, {{}, {"1", "2"}}}});
+    studio_->feedToTheEnd(events);
+    studio_->feedToTheEnd({search, trace::Scatter{.x = {1, 2}, .y = {none}, .groups = {-4}},
+                           trace::Table{"Ragged", {"a"}, {{}, {"1", "2"}}}});
     for (const QString& title : panel().titles()) {
       panel().choose(title);
       QVERIFY(!result().grab().isNull() && view.map() == nullptr);
@@ -347,29 +342,24 @@ class ResultsTest : public QObject {
              .parameters = {{.name = "region", .type = trace::ParameterInfo::Type::text}},
              .input_kind = "scene"}}});
     answers.close();
-    QFile requests{folder.filePath("requests")};
     studio_ = nullptr;
     studio_ = std::make_unique<Studio>(ServerOptions{
         {"sh", "-c", R"(cat "$0/answers"; exec cat 3>&1 >"$0/requests")", folder.path()},
         std::chrono::minutes{5}});
     studio_->controller.connectToServer();
     EVENTUALLY(studio_->controller.hasCatalog());
-    feed(scene());
+    studio_->feedToTheEnd(scene());
     drag(pointOf(Layer::scene, {14, 9}), pointOf(Layer::scene, {3, 2}));
     QCOMPARE(studio_->controller.parameter("region"), "2,3,8,12");
 
     studio_->trigger("synthesize");
     QVERIFY(!studio_->find<QAction>("run").isEnabled());
-    EVENTUALLY(requests.exists() && (requests.isOpen() || requests.open(QIODevice::ReadOnly)) &&
-               requests.seek(0) && requests.readAll().contains("synthesize"));
+    EVENTUALLY(testing::contents(folder.filePath("requests")).contains("synthesize"));
   }
 
   void filesOpenedTogetherAreToldApartBySizeAndName() {
     const auto file = [&](const QString& name, int size) {
-      QFile made{studio_->folder.filePath(name)};
-      made.open(QIODevice::WriteOnly);
-      made.resize(size);
-      return made.fileName();
+      return studio_->write(name, QByteArray(size, ' '));
     };
     const auto names = [](const QStringList& paths) {
       const DatasetPaths sorted = DatasetPaths::sort(paths);

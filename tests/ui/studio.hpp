@@ -4,6 +4,7 @@
 #include <QAbstractItemView>
 #include <QAction>
 #include <QDropEvent>
+#include <QFile>
 #include <QMimeData>
 #include <QSettings>
 #include <QTemporaryDir>
@@ -26,6 +27,21 @@
 
 namespace cagtp::testing {
 
+/// Returns the path.
+inline QString writeFile(const QString& path, const QByteArray& bytes) {
+  QFile file{path};
+  if (!file.open(QIODevice::WriteOnly) || file.write(bytes) != bytes.size()) {
+    qFatal("%s cannot be written", qPrintable(path));
+  }
+  return path;
+}
+
+/// Empty if there is no such file.
+inline QByteArray contents(const QString& path) {
+  QFile file{path};
+  return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray{};
+}
+
 /// The real window on a small screen, with settings of its own and its models under test.
 class Studio : public ui::Workspace {
  public:
@@ -39,12 +55,32 @@ class Studio : public ui::Workspace {
   void openWindow() {
     window = std::make_unique<ui::MainWindow>(*this);
     window->restoreLayout();
+    window->setWindowState(Qt::WindowNoState);
     window->resize(1366, 768);
     window->show();
     QVERIFY(QTest::qWaitForWindowActive(window.get()));
     for (const auto* view : window->findChildren<QAbstractItemView*>()) {
       new QAbstractItemModelTester(view->model(), view->model());
     }
+  }
+
+  /// As if a child had sent them.
+  void feed(const std::vector<trace::Event>& events) {
+    for (const trace::Event& event : events) {
+      session.addLive(event);
+    }
+    session.refresh();
+  }
+
+  /// The same, and has the views end their replays and take their places.
+  void feedToTheEnd(const std::vector<trace::Event>& events) {
+    feed(events);
+    window->result().skipToEnd();
+    QCoreApplication::processEvents();
+  }
+
+  [[nodiscard]] QString write(const QString& name, const QByteArray& bytes) const {
+    return writeFile(folder.filePath(name), bytes);
   }
 
   template <class Widget>
@@ -98,6 +134,9 @@ class Studio : public ui::Workspace {
   }
 
   [[nodiscard]] ui::TimelineCanvas& timeline() const { return find<ui::TimelineCanvas>(); }
+  [[nodiscard]] QRgb timelineColor(QPointF point) const {
+    return timeline().grab().toImage().pixel(point.toPoint());
+  }
   [[nodiscard]] const std::vector<trace::RunPtr>& runs() const { return session.shown().runs; }
   [[nodiscard]] std::uint64_t taskCount() const {
     std::uint64_t count = 0;

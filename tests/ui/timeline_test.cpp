@@ -23,24 +23,12 @@ using Category = trace::Span::Category;
 class TimelineTest : public QObject {
   Q_OBJECT
 
-  void feed(const std::vector<trace::Event>& events) {
-    for (const trace::Event& event : events) {
-      studio_->session.addLive(event);
-    }
-    studio_->session.refresh();
-    QCoreApplication::processEvents();
-  }
-
   [[nodiscard]] TimelineLayout layout() const { return studio_->timeline().arrange(); }
   [[nodiscard]] AnswersModel& answers() const { return studio_->find<AnswersView>().model(); }
 
-  [[nodiscard]] QRgb colorAt(QPointF point) const {
-    return studio_->timeline().grab().toImage().pixel(point.toPoint());
-  }
-
   [[nodiscard]] QRgb colorOf(const Selection& item) const {
     const QRectF place = layout().rectOf(item);
-    return colorAt({place.left() + 1.5, place.center().y()});
+    return studio_->timelineColor({place.left() + 1.5, place.center().y()});
   }
 
   void drag(QWidget& widget, QPointF from, QPointF to) const {
@@ -55,13 +43,6 @@ class TimelineTest : public QObject {
     EVENTUALLY(answers().isCurrent());
   }
 
-  [[nodiscard]] QString write(const QString& name, const QByteArray& bytes) const {
-    QFile file{studio_->folder.filePath(name)};
-    file.open(QIODevice::WriteOnly);
-    file.write(bytes);
-    return file.fileName();
-  }
-
   static QStringList labelsOf(const std::vector<Band>& bands) {
     QStringList labels;
     std::ranges::transform(bands, std::back_inserter(labels), &Band::label);
@@ -71,7 +52,10 @@ class TimelineTest : public QObject {
   static constexpr auto json = R"({"traceEvents": [
     {"ph":"X","cat":"cuda_runtime","name":"cudaLaunchKernel","pid":1,"tid":1,"ts":10,"dur":5,"args":{"correlation":7}},
     {"ph":"X","cat":"kernel","name":"<b>scale","pid":0,"tid":7,"ts":20,"dur":30,"args":{"correlation":7}},
-    {"ph":"X","cat":"kernel","name":"sum","pid":0,"tid":7,"ts":100,"dur":20}]})";
+    {"ph":"X","cat":"kernel","name":"void at::native::sum<at::Half>",
+                      "pid" : 0, "tid" : 7, "ts" : 100, "dur" : 20
+}]
+})";
 
   std::unique_ptr<Studio> studio_;
 
@@ -87,15 +71,16 @@ class TimelineTest : public QObject {
         tasks.records.push_back({.started = time, .ended = time + 100, .kind = kind});
       }
     }
-    feed({trace::RunBegin{.run = 1, .pool = true}, tasks, trace::RunEnd{1, 1'000'000}});
+    studio_->feedToTheEnd(
+        {trace::RunBegin{.run = 1, .pool = true}, tasks, trace::RunEnd{1, 1'000'000}});
     const double y = layout().panes.at(0).unitBands.at(0).top + 5;
-    QCOMPARE(colorAt({layout().xOf(492'000), y}), kindColor(0).rgb());
-    QCOMPARE(colorAt({layout().xOf(508'000), y}), kindColor(1).rgb());
-    QCOMPARE(colorAt({layout().xOf(750'000), y}), theme().sunken.rgb());
+    QCOMPARE(studio_->timelineColor({layout().xOf(492'000), y}), kindColor(0).rgb());
+    QCOMPARE(studio_->timelineColor({layout().xOf(508'000), y}), kindColor(1).rgb());
+    QCOMPARE(studio_->timelineColor({layout().xOf(750'000), y}), theme().sunken.rgb());
   }
 
   void aDraggedRangeFiltersTheViewsAndTheExport() {
-    feed(gpu_pass({.sms = 2, .batches = 4}));
+    studio_->feedToTheEnd(gpu_pass({.sms = 2, .batches = 4}));
     const trace::RunPtr run = studio_->runs().front();
     const double y = layout().panes.at(0).unitArea.center().y();
     drag(studio_->timeline(), {layout().xOf(run->last() / 4), y},
@@ -134,7 +119,7 @@ class TimelineTest : public QObject {
   }
 
   void theOverviewChoosesWhatIsShown() {
-    feed(gpu_pass({.sms = 1, .batches = 2}));
+    studio_->feedToTheEnd(gpu_pass({.sms = 1, .batches = 2}));
     auto& overview = studio_->find<QWidget>("overview");
     drag(overview, {overview.width() * 0.5, 5}, {overview.width() * 0.75, 5});
     const auto length = static_cast<double>(studio_->session.duration());
@@ -143,7 +128,7 @@ class TimelineTest : public QObject {
   }
 
   void searchAndColoursChangeHowATaskLooks() {
-    feed(gpu_pass({.sms = 1, .batches = 2}));
+    studio_->feedToTheEnd(gpu_pass({.sms = 1, .batches = 2}));
     const trace::RunPtr run = studio_->runs().front();
     const TaskPick assign{run, run->lanes().front().tasks.items()[0]};
     const TaskPick update{run, run->lanes().front().tasks.items()[3]};
@@ -166,16 +151,16 @@ class TimelineTest : public QObject {
   }
 
   void aFindingLeadsToItsTaskAndTheCriticalPath() {
-    feed({trace::RunBegin{.run = 1,
-                          .pool = true,
-                          .devices = {{.sms = 2, .workers_per_sm = 1}},
-                          .kinds = {"<b>potrf", "gemm"}},
-          trace::Dependencies{.run = 1, .period = 3, .links = {{1, 0, 2, 1}}},
-          trace::Tasks{1,
-                       {{0, 0, 0, 8000},
-                        {1, 8000, 8100, 9000, 0, 0, 0, 1},
-                        {2, 8000, 8100, 10'000, 0, 1, 1, 1}}},
-          trace::RunEnd{1, 10'000}});
+    studio_->feedToTheEnd({trace::RunBegin{.run = 1,
+                                           .pool = true,
+                                           .devices = {{.sms = 2, .workers_per_sm = 1}},
+                                           .kinds = {"<b>potrf", "gemm"}},
+                           trace::Dependencies{.run = 1, .period = 3, .links = {{1, 0, 2, 1}}},
+                           trace::Tasks{1,
+                                        {{0, 0, 0, 8000},
+                                         {1, 8000, 8100, 9000, 0, 0, 0, 1},
+                                         {2, 8000, 8100, 10'000, 0, 1, 1, 1}}},
+                           trace::RunEnd{1, 10'000}});
     showAnswers(0);
     auto& findings = studio_->find<QLabel>("findings");
     QVERIFY(findings.text().contains("idle for 40% of the run while &lt;b&gt;potrf ran"));
@@ -200,25 +185,25 @@ class TimelineTest : public QObject {
                          .ended = number * trace::Time{50'000} + length}}},
           trace::RunEnd{number}};
     };
-    feed(pass(1, 9000));
+    studio_->feedToTheEnd(pass(1, 9000));
     showAnswers(3);
     studio_->find<QToolButton>("keepBaseline").click();
-    feed(pass(2, 4000));
+    studio_->feedToTheEnd(pass(2, 4000));
     showAnswers(3);
     QCOMPARE(layout().panes.size(), 2);
     QCOMPARE(studio_->find<QLabel>("differenceHeadline").text(),
              "4.00 µs against 9.00 µs for queue (pass 1): −5.00 µs");
 
-    answers().openBaseline(write("other.json", json), "queue");
+    answers().openBaseline(studio_->write("other.json", json), "queue");
     EVENTUALLY(studio_->cursor.baseline().name == "other.json" && answers().isCurrent());
     QCOMPARE(layout().panes.at(1).run->span_names().size(), 3);
-    answers().openBaseline(write("empty.json", "{}"), "queue");
+    answers().openBaseline(studio_->write("empty.json", "{}"), "queue");
     EVENTUALLY(studio_->banner("problem").contains("empty.json"));
     QCOMPARE(studio_->cursor.baseline().name, "other.json");
   }
 
   void chromeJsonOpensWithItsLaunchGapsAndArrows() {
-    studio_->drop({write("trace.json", json)});
+    studio_->drop({studio_->write("trace.json", json)});
     EVENTUALLY(studio_->runs().size() == 1 && answers().entries().size() == 1 &&
                answers().isCurrent());
     QVERIFY(studio_->find<QLabel>("findings").text().contains("at most 2.00× as fast"));
@@ -226,15 +211,22 @@ class TimelineTest : public QObject {
     QCOMPARE(studio_->detail("Launched"), "<b>scale");
     const Selection kernel = studio_->cursor.related().items.at(0);
     const QRectF place = layout().rectOf(kernel);
-    QCOMPARE(colorAt({place.left() - 5, place.center().y()}), theme().text.rgb());
+    QCOMPARE(studio_->timelineColor({place.left() - 5, place.center().y()}), theme().text.rgb());
     studio_->cursor.select(kernel);
     studio_->press(Qt::Key_Period);
     QCOMPARE(studio_->detail("Duration"), "20.0 µs");
+    studio_->press(Qt::Key_Escape);
+    QCOMPARE(studio_->detail("sum<at::Half>"), "1");
+
+    const auto& parameters = studio_->find<QDockWidget>("parametersDock");
+    QVERIFY(!parameters.isVisible());
+    studio_->trigger("closeTrace");
+    QVERIFY(parameters.isVisible());
   }
 
   void openingCanBeCancelled() {
-    feed(gpu_pass({.sms = 1, .batches = 1}));
-    studio_->drop({write("trace.json", json)});
+    studio_->feedToTheEnd(gpu_pass({.sms = 1, .batches = 1}));
+    studio_->drop({studio_->write("trace.json", json)});
     QCOMPARE(studio_->banner("source"), "Reading trace.json");
     studio_->find<Banner>("sourceBanner").findChild<QToolButton*>()->click();
     QTest::qWait(50);
@@ -243,19 +235,20 @@ class TimelineTest : public QObject {
   }
 
   void namedLanesCollapseAndPinAndASimulatedRunReadsInCycles() {
-    feed({trace::RunBegin{.run = 1, .mode = "rtl", .cycles = true},
-          trace::Lanes{1, {{Category::stage, 0, 0, "fetch"}, {Category::stage, 0, 1, "distance"}}},
-          trace::Spans{
-              1,
-              {"busy", "stalled: full"},
-              {{0, 4000, 0, 0, 0, 0, Category::stage}, {1, 2501, 0, 1, 0, 1, Category::stage}}},
-          trace::Counter{1, "FIFO", {0, 2000}, {8, 0}}, trace::RunEnd{1, 4000}});
+    studio_->feedToTheEnd(
+        {trace::RunBegin{.run = 1, .mode = "rtl", .cycles = true},
+         trace::Lanes{1, {{Category::stage, 0, 0, "fetch"}, {Category::stage, 0, 1, "distance"}}},
+         trace::Spans{
+             1,
+             {"busy", "stalled: full"},
+             {{0, 4000, 0, 0, 0, 0, Category::stage}, {1, 2501, 0, 1, 0, 1, Category::stage}}},
+         trace::Counter{1, "FIFO", {0, 2000}, {8, 0}}, trace::RunEnd{1, 4000}});
     QCOMPARE(labelsOf(layout().panes.at(0).spanBands),
              (QStringList{"Stages", "fetch", "distance"}));
     QVERIFY(runSummary(*studio_->runs().at(0), studio_->session).startsWith("4,000 cycles"));
     const Band counter = layout().panes.at(0).topBands.back();
-    QVERIFY(colorAt({layout().xOf(1000), counter.top + 6}) != theme().sunken.rgb());
-    QCOMPARE(colorAt({layout().xOf(3000), counter.top + 6}), theme().sunken.rgb());
+    QVERIFY(studio_->timelineColor({layout().xOf(1000), counter.top + 6}) != theme().sunken.rgb());
+    QCOMPARE(studio_->timelineColor({layout().xOf(3000), counter.top + 6}), theme().sunken.rgb());
 
     const auto click = [&](double x, std::size_t band) {
       QTest::mouseClick(&studio_->timeline(), Qt::LeftButton, {},
@@ -271,12 +264,12 @@ class TimelineTest : public QObject {
   }
 
   void marksLieBySmUnderTheirKernel() {
-    feed({trace::RunBegin{.run = 1, .devices = {{.gpu = true, .sms = 132}}},
-          trace::Spans{1,
-                       {"kernel", "load"},
-                       {{1, 900, 0, 0, 0, 7, Category::kernel},
-                        {50, 400, 12, 1, 0, 3, Category::mark},
-                        {60, 500, 13, 1, 0, 90, Category::mark}}}});
+    studio_->feedToTheEnd({trace::RunBegin{.run = 1, .devices = {{.gpu = true, .sms = 132}}},
+                           trace::Spans{1,
+                                        {"kernel", "load"},
+                                        {{1, 900, 0, 0, 0, 7, Category::kernel},
+                                         {50, 400, 12, 1, 0, 3, Category::mark},
+                                         {60, 500, 13, 1, 0, 90, Category::mark}}}});
     const Pane pane = layout().panes.at(0);
     QCOMPARE(labelsOf(pane.unitBands), (QStringList{"SM 3", "SM 90"}));
     QVERIFY(pane.spanBands.back().label.startsWith("Kernels"));
@@ -285,7 +278,7 @@ class TimelineTest : public QObject {
   }
 
   void aViewIsSavedAsPngAndPdf() {
-    feed(gpu_pass({.sms = 1, .batches = 1}));
+    studio_->feedToTheEnd(gpu_pass({.sms = 1, .batches = 1}));
     saveView(studio_->timeline(), studio_->folder.filePath("view.png"));
     QCOMPARE(QImage{studio_->folder.filePath("view.png")}.convertToFormat(QImage::Format_RGB32),
              studio_->timeline().grab().toImage().convertToFormat(QImage::Format_RGB32));

@@ -135,10 +135,7 @@ class TourTest : public QObject {
   }
 
   void commandLineKeepsAnOddPathAsData() {
-    QFile table{studio_->folder.filePath("-a 'b' \"c\" $(touch d);.csv")};
-    QVERIFY(table.open(QIODevice::WriteOnly));
-    table.write("0,0\n0,2\n10,0\n10,2\n");
-    table.close();
+    const QString table = studio_->write("-a 'b' \"c\" $(touch d);.csv", "0,0\n0,2\n10,0\n10,2\n");
     const trace::Settings settings{
         "kmeans", "cpu", "queue", {}, QFileInfo{table}.fileName().toStdString(), {}, {{"k", "2"}}};
     QProcess shell;

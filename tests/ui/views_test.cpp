@@ -1,7 +1,7 @@
+#include <QApplication>
 #include <QComboBox>
 #include <QDockWidget>
 #include <QFile>
-#include <QSignalSpy>
 #include <QToolButton>
 #include <algorithm>
 #include <memory>
@@ -10,8 +10,8 @@
 #include "tests/ui/constructed.hpp"
 #include "tests/ui/studio.hpp"
 #include "ui/occupancy/sm_grid.hpp"
-#include "ui/result/picture_strip.hpp"
 #include "ui/result/result_view.hpp"
+#include "ui/scene/picture_strip.hpp"
 #include "ui/timeline/painting.hpp"
 
 namespace cagtp::ui {
@@ -24,13 +24,6 @@ using Role = trace::Image::Role;
 class ViewsTest : public QObject {
   Q_OBJECT
 
-  void feed(const std::vector<trace::Event>& events) {
-    for (const trace::Event& event : events) {
-      studio_->session.addLive(event);
-    }
-    studio_->session.refresh();
-  }
-
   QString write(const std::vector<trace::Event>& events) {
     QString path = studio_->folder.filePath("trace.cagtp");
     trace::FileWriter file{path.toStdString()};
@@ -41,10 +34,6 @@ class ViewsTest : public QObject {
     return path;
   }
 
-  [[nodiscard]] QRgb colorAt(QPointF point) const {
-    return studio_->timeline().grab().toImage().pixel(point.toPoint());
-  }
-
   std::unique_ptr<Studio> studio_;
 
  private slots:
@@ -52,7 +41,7 @@ class ViewsTest : public QObject {
   void cleanup() { studio_ = nullptr; }
 
   void bothRunsOfAWholeGpuFitASmallScreen() {
-    feed(gpu_pass({}));
+    studio_->feed(gpu_pass({}));
     QCoreApplication::processEvents();
     QCOMPARE(studio_->window->size(), QSize(1366, 768));
     const TimelineLayout layout = studio_->timeline().arrange();
@@ -68,15 +57,97 @@ class ViewsTest : public QObject {
     QVERIFY(grid.rect().contains(grid.cellRect(131)));
   }
 
+  void rowsFoldUntilTheirLabelsFitAndUnfoldInTheEnlargedTimeline() {
+    studio_->feed(gpu_pass({.batches = 2}));
+    studio_->find<QDockWidget>("occupancyDock").setMinimumHeight(430);
+    const auto standard = [&] { return studio_->timeline().arrange().panes.at(1); };
+    EVENTUALLY(standard().spanBands.size() == 2);
+    QCOMPARE(standard().spanBands[1].label, "Device");
+    const Row kernels = standard().spanBands[1].rows.at(0);
+    const TimelineLayout layout = studio_->timeline().arrange();
+    QVERIFY(kernels.height >= layout.lineHeight - 4);
+    QCOMPARE(std::get<SpanPick>(layout.itemAt({layout.xOf(25'000), kernels.top + 2})).span.category,
+             trace::Span::Category::kernel);
+
+    const QSize usual = studio_->timeline().size();
+    studio_->press(Qt::Key_F12);
+    EVENTUALLY(standard().spanBands.size() == 3);
+    QCOMPARE(standard().spanBands[2].label, "Kernels");
+    studio_->trigger("enlargeResult");
+    QVERIFY(!studio_->find<QAction>("enlargeTimeline").isChecked());
+    QVERIFY(studio_->find<QDockWidget>("parametersDock").isVisible());
+    studio_->trigger("enlargeResult");
+    EVENTUALLY(studio_->timeline().size() == usual);
+  }
+
+  void tabGoesThroughWhatIsInSightAndSpaceThenPressesAButton() {
+    studio_->feedToTheEnd(gpu_pass({.sms = 2, .batches = 2}));
+    const auto type = [](Qt::Key key) { QTest::keyClick(QApplication::focusWidget(), key); };
+    auto& overlay = studio_->find<QToolButton>("overlay");
+    QList<const QWidget*> visited;
+    for (; !visited.contains(QApplication::focusWidget()); type(Qt::Key_Tab)) {
+      visited << QApplication::focusWidget();
+      QVERIFY(!visited.back()->visibleRegion().isEmpty());
+    }
+    QCOMPARE(QApplication::focusWidget(), &studio_->timeline());
+    QVERIFY(visited.contains(&overlay) && visited.contains(&studio_->find<SmGrid>()));
+    QVERIFY(visited.indexOf(&studio_->find<QComboBox>("speed")) < visited.indexOf(&overlay));
+
+    overlay.setFocus();
+    QCOMPARE(studio_->find<QWidget>("focusOutline").parentWidget(), &overlay);
+    type(Qt::Key_Space);
+    QVERIFY(overlay.isChecked() && !studio_->cursor.isPlaying());
+    studio_->find<SmGrid>().setFocus();
+    type(Qt::Key_Right);
+    type(Qt::Key_Right);
+    QVERIFY((studio_->cursor.selectedUnit() == UnitPick{0, 1}));
+    const double fitted = studio_->timeline().viewport().span;
+    type(Qt::Key_W);
+    type(Qt::Key_R);
+    QVERIFY(studio_->timeline().viewport().span < fitted && studio_->cursor.range());
+  }
+
+  void noTwoCommandsShareAKey() {
+    QSet<QKeySequence> keys;
+    for (const QAction* action : studio_->window->findChildren<QAction*>()) {
+      for (const QKeySequence& key : action->shortcuts()) {
+        QVERIFY2(!keys.contains(key), qPrintable(key.toString()));
+        keys << key;
+      }
+    }
+    QVERIFY(keys.contains(Qt::Key_F5) && keys.contains(Qt::Key_W));
+  }
+
+  void aComparisonSaysHowItWasTimedAndListsItsFigures() {
+    trace::Comparison comparison{.device = "cpu",
+                                 .modes = {{.mode = "queue",
+                                            .seconds = 2e-3,
+                                            .repeats = 1,
+                                            .tasks = 500,
+                                            .metrics = {{"logdet", 12.5}}},
+                                           {.mode = "grid", .unavailable = "Not here."},
+                                           {.mode = "graph", .unavailable = "Not here."}}};
+    studio_->feed({comparison});
+    const auto& footnote = studio_->find<QLabel>("footnote");
+    QCOMPARE(footnote.text(), "A single run on cpu.\n✓ result checked\ngrid, graph: Not here.");
+    const auto figures = std::get<TablePtr>(studio_->window->result().panel(0).current()->content);
+    using Cells = std::vector<std::string>;
+    QCOMPARE(figures->rows.at(6), (Cells{"Time a task", "4.00 µs"}));
+    QCOMPARE(figures->rows.back(), (Cells{"logdet", "12.5"}));
+    comparison.modes[0].repeats = 5;
+    studio_->feed({comparison});
+    QVERIFY(footnote.text().startsWith("Median and range"));
+  }
+
   void aTaskIsPaintedWhereItRanAndAClickSelectsIt() {
-    feed(gpu_pass({.sms = 2, .batches = 2}));
+    studio_->feed(gpu_pass({.sms = 2, .batches = 2}));
     const trace::RunPtr run = studio_->runs().front();
     const trace::TaskRecord task = run->lanes().front().tasks.items()[3];
     QCOMPARE(run->kind_name(task.kind), "update");
     const QRectF place = studio_->timeline().arrange().rectOf(TaskPick{run, task});
     const QPointF inside{place.left() + 1.5, place.center().y()};
-    QCOMPARE(colorAt(inside), kindColor(1).rgb());
-    QCOMPARE(colorAt(inside + QPointF{0, 2 * place.height()}), theme().sunken.rgb());
+    QCOMPARE(studio_->timelineColor(inside), kindColor(1).rgb());
+    QCOMPARE(studio_->timelineColor(inside + QPointF{0, 2 * place.height()}), theme().sunken.rgb());
 
     QTest::mouseClick(&studio_->timeline(), Qt::LeftButton, {}, inside.toPoint());
     QCOMPARE(std::get<TaskPick>(studio_->cursor.selection()).task, task);
@@ -88,9 +159,10 @@ class ViewsTest : public QObject {
   }
 
   void overlappingSpansCanBothBePicked() {
-    feed({trace::RunBegin{.run = 1},
-          trace::Spans{1, {"<b>first</b>", "second"}, {{1, 5000, 0, 0}, {3000, 7000, 0, 1}}},
-          trace::RunEnd{.run = 1, .time = 7000}});
+    studio_->feed(
+        {trace::RunBegin{.run = 1},
+         trace::Spans{1, {"<b>first</b>", "second"}, {{1, 5000, 0, 0}, {3000, 7000, 0, 1}}},
+         trace::RunEnd{.run = 1, .time = 7000}});
     const TimelineLayout layout = studio_->timeline().arrange();
     QStringList names;
     for (const Row& row : layout.panes.at(0).spanBands.at(0).rows) {
@@ -108,20 +180,21 @@ class ViewsTest : public QObject {
       spans.spans.push_back(
           {started, started + 100, 0, 0, 0, stream, trace::Span::Category::kernel});
     }
-    feed({trace::RunBegin{.run = 1, .devices = {{.sms = 132}}}, spans, trace::RunEnd{.run = 1}});
+    studio_->feed(
+        {trace::RunBegin{.run = 1, .devices = {{.sms = 132}}}, spans, trace::RunEnd{.run = 1}});
     const TimelineLayout layout = studio_->timeline().arrange();
     const Band& band = layout.panes.at(0).spanBands.at(0);
     for (const double y : {band.top + 1, band.top + band.height - 3}) {
       const QPointF point{layout.xOf(7750), y};
-      QVERIFY(colorAt(point) != theme().sunken.rgb());
+      QVERIFY(studio_->timelineColor(point) != theme().sunken.rgb());
       QCOMPARE(std::get<SpanPick>(layout.itemAt(point)).span.lane, 77);
     }
   }
 
   void aGapIsDrawn() {
-    feed({trace::RunBegin{.run = 1, .devices = {{.sms = 1}}},
-          trace::Gap{.run = 1, .from = 5000, .to = 9000, .dropped = 12},
-          trace::RunEnd{.run = 1, .time = 9000}});
+    studio_->feed({trace::RunBegin{.run = 1, .devices = {{.sms = 1}}},
+                   trace::Gap{.run = 1, .from = 5000, .to = 9000, .dropped = 12},
+                   trace::RunEnd{.run = 1, .time = 9000}});
     const TimelineLayout layout = studio_->timeline().arrange();
     const QImage image = studio_->timeline().grab().toImage();
     const auto hatched = [&](trace::Time time) {
@@ -137,7 +210,7 @@ class ViewsTest : public QObject {
   }
 
   void aCellSelectsTheLanesOfItsSm() {
-    feed(gpu_pass({.batches = 2}));
+    studio_->feed(gpu_pass({.batches = 2}));
     QCoreApplication::processEvents();
     auto& grid = studio_->find<SmGrid>();
     QTest::mouseClick(&grid, Qt::LeftButton, {}, grid.cellRect(100).center());
@@ -151,7 +224,7 @@ class ViewsTest : public QObject {
 
   void theZoomAndTheStandardRunOutliveAPass() {
     studio_->session.beginRequest(true);
-    feed(gpu_pass({.sms = 2}));
+    studio_->feed(gpu_pass({.sms = 2}));
     const double fitted = studio_->timeline().viewport().span;
     studio_->press(Qt::Key_W);
     studio_->press(Qt::Key_D);
@@ -159,7 +232,7 @@ class ViewsTest : public QObject {
     QVERIFY(zoomed.span < fitted);
 
     for (const trace::Event& event : gpu_pass({.pass = 2, .sms = 2})) {
-      feed({event});
+      studio_->feed({event});
       QCOMPARE(studio_->runs().size(), 2);
     }
     QCOMPARE(studio_->runs().back()->begin().pass, 2);
@@ -168,21 +241,21 @@ class ViewsTest : public QObject {
   }
 
   void aStoppedRunDoesNotPassForAFastOne() {
-    feed({trace::RunBegin{.run = 1, .pool = true}, trace::RunEnd{.run = 1, .time = 900},
-          trace::RunBegin{.run = 2}});
+    studio_->feed({trace::RunBegin{.run = 1, .pool = true}, trace::RunEnd{.run = 1, .time = 900},
+                   trace::RunBegin{.run = 2}});
     studio_->session.interrupt();
-    feed({trace::RunEnd{.run = 2, .time = 100}});
+    studio_->feed({trace::RunEnd{.run = 2, .time = 100}});
     QVERIFY(runSummary(*studio_->runs().at(0), studio_->session).startsWith("900 ns traced"));
     QVERIFY(runSummary(*studio_->runs().at(1), studio_->session).startsWith("100 ns, cut short"));
   }
 
   void anEarlierPassStaysWhileOthersArrive() {
-    feed(gpu_pass({.sms = 1, .speedup = 0.5}));
-    feed(gpu_pass({.pass = 2, .sms = 1}));
+    studio_->feed(gpu_pass({.sms = 1, .speedup = 0.5}));
+    studio_->feed(gpu_pass({.pass = 2, .sms = 1}));
     const auto& headline = studio_->find<QLabel>("headline");
     QCOMPARE(headline.property("tone"), "good");
     QTest::keyClick(&studio_->find<QComboBox>("passes"), Qt::Key_Down);
-    feed(gpu_pass({.pass = 3, .sms = 1}));
+    studio_->feed(gpu_pass({.pass = 3, .sms = 1}));
     QCOMPARE(studio_->session.shown().number, 1);
     QCOMPARE(headline.property("tone"), "bad");
     QVERIFY(studio_->find<QLabel>("reason").text().contains("3 pixels differ"));
@@ -192,10 +265,10 @@ class ViewsTest : public QObject {
 
   void mapsThatComeAtOnceArePlayedToTheEndBeforeTheNextPass() {
     MapPlayer& player = studio_->window->result().player();
-    feed(gpu_pass({.sms = 1, .batches = 60}));
+    studio_->feed(gpu_pass({.sms = 1, .batches = 60}));
     const std::vector<trace::ImagePtr> maps = studio_->session.shown().maps;
     QCOMPARE(player.map(), maps.front());
-    feed(gpu_pass({.pass = 2, .sms = 1}));
+    studio_->feed(gpu_pass({.pass = 2, .sms = 1}));
     int frames = 1;
     for (; player.map() != maps.back() && frames < 100; ++frames) {
       player.advance();
@@ -205,7 +278,7 @@ class ViewsTest : public QObject {
   }
 
   void thePlayheadDrivesOccupancyAndTheMap() {
-    feed(gpu_pass({.sms = 2, .batches = 4}));
+    studio_->feed(gpu_pass({.sms = 2, .batches = 4}));
     const trace::Pass pass = studio_->session.shown();
     const auto& pictures = studio_->find<PictureStrip>();
     studio_->press(Qt::Key_End);
@@ -250,12 +323,9 @@ class ViewsTest : public QObject {
   }
 
   void aFileThatIsNoTraceLeavesTheViews() {
-    feed(gpu_pass({.sms = 2, .batches = 2}));
-    QFile file{studio_->folder.filePath("<b>notes.cagtp")};
-    QVERIFY(file.open(QIODevice::WriteOnly));
-    file.write("These are some notes, and not a trace at all.");
-    file.close();
-    studio_->drop({file.fileName()});
+    studio_->feed(gpu_pass({.sms = 2, .batches = 2}));
+    studio_->drop(
+        {studio_->write("<b>notes.cagtp", "These are some notes, and not a trace at all.")});
     EVENTUALLY(studio_->banner("problem").contains("<b>notes.cagtp cannot be opened"));
     QCOMPARE(studio_->taskCount(), 100);
   }
@@ -285,16 +355,16 @@ class ViewsTest : public QObject {
   }
 
   void aSaveThatFailsSaysWhere() {
-    feed(gpu_pass({.sms = 1, .batches = 1}));
+    studio_->feed(gpu_pass({.sms = 1, .batches = 1}));
     studio_->files.save(studio_->folder.filePath("missing/out.cagtp"));
     EVENTUALLY(studio_->banner("problem").contains("out.cagtp"));
   }
 
   void docksAndTheThemeAreRemembered() {
-    feed(gpu_pass({.sms = 1, .batches = 1}));
-    const QRgb light = colorAt({1, 1});
+    studio_->feed(gpu_pass({.sms = 1, .batches = 1}));
+    const QRgb light = studio_->timelineColor({1, 1});
     studio_->trigger("darkTheme");
-    QVERIFY(qGray(colorAt({1, 1})) < qGray(light) / 2);
+    QVERIFY(qGray(studio_->timelineColor({1, 1})) < qGray(light) / 2);
     QVERIFY(prefersDarkTheme());
 
     studio_->find<QDockWidget>("resultDock").close();

@@ -20,7 +20,7 @@
 #include "ui/common/text.hpp"
 #include "ui/device/device_view.hpp"
 #include "ui/occupancy/sm_grid.hpp"
-#include "ui/result/picture_strip.hpp"
+#include "ui/scene/picture_strip.hpp"
 
 namespace cagtp::ui {
 
@@ -82,10 +82,7 @@ class WindowTest : public QObject {
     for (int index = 0; index < count; ++index) {
       header += static_cast<char>(index % 7 + 1);
     }
-    QFile file{studio_->folder.filePath(name)};
-    file.open(QIODevice::WriteOnly);
-    file.write(header);
-    return file.fileName();
+    return studio_->write(name, header);
   }
 
   int launch(const QStringList& arguments) {
@@ -132,6 +129,21 @@ class WindowTest : public QObject {
     QVERIFY(studio_->find<QDoubleSpinBox>("parameter:iterations").value() != 6);
     QVERIFY(studio_->window->minimumSizeHint().width() <= 1366);
     QVERIFY(studio_->find<QToolBar>("runBar").sizeHint().width() <= 1366);
+  }
+
+  void aFieldShowsAndTakesVerySmallNumbers() {
+    studio_->controller.setExperiment("cg");
+    const auto& box = studio_->find<QDoubleSpinBox>("parameter:tolerance");
+    QCOMPARE(box.text(), "1e-10");
+    for (const auto& [typed, taken] :
+         {std::pair{"2.5e-12", "2.5e-12"}, {"x", "2.5e-12"}, {"7", "0.5"}}) {
+      type("tolerance", typed);
+      QCOMPARE(studio_->controller.parameter("tolerance"), taken);
+      QCOMPARE(box.text(), taken);
+    }
+    QCOMPARE(studio_->find<QDoubleSpinBox>("parameter:tasks").text(), "automatic");
+    type("tasks", "1e3");
+    QCOMPARE(studio_->controller.parameter("tasks"), "1000");
   }
 
   void aLoopChangesItsModeWithoutStopping() {
@@ -186,8 +198,10 @@ class WindowTest : public QObject {
     const QString saved = studio_->folder.filePath("pass.cagtp");
     choose("saveTrace", saved);
     EVENTUALLY(QFile::exists(saved) && !studio_->files.isWriting());
+    studio_->trigger("mode:direct");
     choose("openTrace", saved);
     EVENTUALLY(studio_->session.showsFile() && !studio_->files.state().reading);
+    QVERIFY(studio_->find<QAction>("mode:queue").isChecked());
     const trace::Pass after = studio_->session.shown();
     QCOMPARE(studio_->taskCount(), tasks);
     QVERIFY(*after.results.comparison == *before.results.comparison);
@@ -289,10 +303,7 @@ class WindowTest : public QObject {
 
   void aTableOpensOnceItsLabelsAreNamedAndItsResultsSave() {
     const auto write = [&](const QString& name, const QByteArray& rows) {
-      QFile file{studio_->folder.filePath(name)};
-      file.open(QIODevice::WriteOnly);
-      file.write("kind,x,y\n" + rows);
-      return file.fileName();
+      return studio_->write(name, "kind,x,y\n" + rows);
     };
     const QString train = write("a.csv", "cat,0,0\ncat,0,1\ncat,1,0\ndog,3,3\ndog,3,2\ndog,2,3\n");
     const QString test = write("b.csv", "dog,3,3\ndog,0,0\n");

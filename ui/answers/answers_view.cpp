@@ -1,7 +1,6 @@
 #include "ui/answers/answers_view.hpp"
 
 #include <QBoxLayout>
-#include <QComboBox>
 #include <QStackedWidget>
 #include <QTabBar>
 
@@ -17,7 +16,7 @@ AnswersView::AnswersView(Session& session, Cursor& cursor)
       cursor_(cursor),
       model_(session, cursor),
       tabs_(new QTabBar),
-      runs_(new QComboBox),
+      runs_(new ElidedChoice(10)),
       scope_(new ElidedLabel),
       hint_(plainLabel({}, "muted")),
       pages_(new QStackedWidget) {
@@ -32,8 +31,6 @@ AnswersView::AnswersView(Session& session, Cursor& cursor)
   runs_->setObjectName("answeredRun");
   runs_->setAccessibleName(tr("Run"));
   runs_->setFont(smallFont(*this));
-  runs_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-  runs_->setMinimumContentsLength(10);
   scope_->setObjectName("answeredScope");
   scope_->setFont(smallFont(*this));
   hint_->setAlignment(Qt::AlignCenter);

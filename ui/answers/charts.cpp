@@ -18,6 +18,7 @@ constexpr auto bins = static_cast<int>(trace::Distribution::bins);
 Histogram::Histogram() {
   setFixedHeight(3 * fontMetrics().height());
   setAccessibleName(tr("Histogram"));
+  setTipAt(this, [this](QPoint point) { return describe(point.x()); });
 }
 
 void Histogram::present(const trace::Distribution& distribution, bool cycles, const QColor& color) {
@@ -27,19 +28,12 @@ void Histogram::present(const trace::Distribution& distribution, bool cycles, co
   update();
 }
 
-bool Histogram::event(QEvent* event) {
-  if (event->type() != QEvent::ToolTip) {
-    return QWidget::event(event);
-  }
-  const auto* help = static_cast<QHelpEvent*>(event);
-  const auto bin =
-      static_cast<std::size_t>(std::clamp(help->pos().x() * bins / width(), 0, bins - 1));
+QString Histogram::describe(int x) const {
+  const auto bin = static_cast<std::size_t>(std::clamp(x * bins / width(), 0, bins - 1));
   const auto edge = [this](std::size_t index) {
     return text(trace::time_text(std::llround(shown_.edge(index)), cycles_));
   };
-  showTip(this, help->globalPos(),
-          tr("%1 to %2: %3").arg(edge(bin), edge(bin + 1), countText(shown_.histogram[bin])));
-  return true;
+  return tr("%1 to %2: %3").arg(edge(bin), edge(bin + 1), countText(shown_.histogram[bin]));
 }
 
 void Histogram::paintEvent(QPaintEvent*) {
@@ -78,6 +72,7 @@ QColor partColor(std::size_t part) {
 WorkerColumns::WorkerColumns(Cursor& cursor) : cursor_(cursor) {
   setMinimumHeight(3 * fontMetrics().height());
   setAccessibleName(tr("Each worker's time"));
+  setTipAt(this, [this](QPoint point) { return describe(point.x()); });
 }
 
 void WorkerColumns::present(trace::RunPtr run, std::shared_ptr<const trace::WorkersTime> workers) {
@@ -86,13 +81,9 @@ void WorkerColumns::present(trace::RunPtr run, std::shared_ptr<const trace::Work
   update();
 }
 
-bool WorkerColumns::event(QEvent* event) {
-  if (event->type() != QEvent::ToolTip) {
-    return QWidget::event(event);
-  }
-  const auto* help = static_cast<QHelpEvent*>(event);
+QString WorkerColumns::describe(int x) const {
   QStringList lines;
-  if (const trace::WorkerTime* worker = workerAt(help->pos().x())) {
+  if (const trace::WorkerTime* worker = workerAt(x)) {
     lines << tr("Worker %1 on %2")
                  .arg(worker->worker)
                  .arg(unitText(*run_, worker->device, worker->sm));
@@ -103,8 +94,7 @@ bool WorkerColumns::event(QEvent* event) {
       }
     }
   }
-  showTip(this, help->globalPos(), lines.join('\n'));
-  return true;
+  return lines.join('\n');
 }
 
 void WorkerColumns::paintEvent(QPaintEvent*) {

@@ -9,17 +9,18 @@
 
 namespace cagtp::ui {
 
-/// One distribution's bins, with its median and the stragglers' limit.
+/// One distribution's bins, those that hold stragglers in red.
 class Histogram : public QWidget {
  public:
   Histogram();
   void present(const trace::Distribution& distribution, bool cycles, const QColor& color);
 
  protected:
-  bool event(QEvent* event) override;
   void paintEvent(QPaintEvent* event) override;
 
  private:
+  [[nodiscard]] QString describe(int x) const;
+
   trace::Distribution shown_;
   bool cycles_ = false;
   QColor color_;
@@ -35,11 +36,11 @@ class WorkerColumns : public QWidget {
   void present(trace::RunPtr run, std::shared_ptr<const trace::WorkersTime> workers);
 
  protected:
-  bool event(QEvent* event) override;
   void paintEvent(QPaintEvent* event) override;
   void mousePressEvent(QMouseEvent* event) override;
 
  private:
+  [[nodiscard]] QString describe(int x) const;
   [[nodiscard]] const trace::WorkerTime* workerAt(int x) const;
 
   Cursor& cursor_;

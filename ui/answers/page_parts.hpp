@@ -22,7 +22,6 @@ inline QVBoxLayout* columnOf(QWidget* page) {
 inline QTableView* smallTable(TableModel& model, const QWidget& page, const char* name) {
   QTableView* view = tableView(&model);
   view->setObjectName(name);
-  view->setFont(smallFont(page));
   view->setMinimumHeight(3 * page.fontMetrics().height());
   return view;
 }
@@ -47,7 +46,7 @@ std::vector<const Item*> addByCategory(Table& table, const std::vector<Item>& it
     add({{trace::category_title(first->category) + cut}}, nullptr);
     for (const Item& item : std::span{first, end}.first(std::min(count, mostRowsOfCategory))) {
       Table::Row row = rowOf(item);
-      row.cells.prepend(text(trace::short_name(item.name)));
+      row.cells.prepend(nameText(item.name));
       row.tip = text(trace::short_name(item.name, longestTip)) + row.tip;
       add(std::move(row), &item);
     }

@@ -132,15 +132,14 @@ class DurationsPage : public AnswersPage {
     for (const trace::Evidence& each : chosen_.worst) {
       worst << link(QString::number(worst.size()), time(each.range.length()));
     }
-    facts_->setText(tr("<b>%1</b>: p90 %2, p99 %3. %4")
-                        .arg(text(trace::short_name(chosen_.name, 24)).toHtmlEscaped(),
-                             time(chosen_.p90), time(chosen_.p99),
-                             worst.empty()
-                                 ? tr("No stragglers; the longest took %1.")
-                                       .arg(link("0", time(chosen_.longest)))
-                                 : tr("%1 over %2: %3")
-                                       .arg(countText(chosen_.stragglers, "straggler"),
-                                            time(chosen_.straggler_limit), worst.join(", "))));
+    facts_->setText(
+        tr("<b>%1</b>: p90 %2, p99 %3. %4")
+            .arg(nameText(chosen_.name, 24).toHtmlEscaped(), time(chosen_.p90), time(chosen_.p99),
+                 worst.empty() ? tr("No stragglers; the longest took %1.")
+                                     .arg(link("0", time(chosen_.longest)))
+                               : tr("%1 over %2: %3")
+                                     .arg(countText(chosen_.stragglers, "straggler"),
+                                          time(chosen_.straggler_limit), worst.join(", "))));
   }
 
   const Session& session_;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <QRegularExpression>
+
 #include "engine/trace/analysis/wording.hpp"
 #include "ui/common/text.hpp"
 
@@ -32,6 +34,15 @@ inline QString rangeText(const trace::RunIndex& run, trace::Range range) {
 /// "queue", or "queue (simulated)".
 inline QString modeText(const trace::RunIndex& run) {
   return text(run.begin().mode) + (run.begin().cycles ? " (simulated)" : "");
+}
+
+/// A name for a narrow place. Kernels tend to share their first words, "void at::native::", and
+/// would then all be cut to the same.
+inline QString nameText(const std::string& name, std::size_t most = 60) {
+  static const QRegularExpression scope{R"(^void ((\w+|\(anonymous namespace\))::)*)"};
+  constexpr std::size_t longestScope = 200;
+  const qsizetype skipped = scope.match(text(name.substr(0, longestScope))).capturedLength();
+  return text(trace::short_name(name.substr(static_cast<std::size_t>(skipped)), most));
 }
 
 /// The name that the trace gives a track, or else "Stream 7".

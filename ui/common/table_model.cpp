@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "ui/common/text.hpp"
+#include "ui/common/widgets.hpp"
 
 namespace cagtp::ui {
 
@@ -40,7 +41,7 @@ QVariant TableModel::data(const QModelIndex& index, int role) const {
   const Table::Row& row = table_.rows[static_cast<std::size_t>(index.row())];
   switch (role) {
     case Qt::DisplayRole:
-      return row.cells.value(index.column()).simplified();
+      return setOff(row.cells.value(index.column()).simplified(), index.column());
     case Qt::ToolTipRole:
       return plainTip(row.tip.isEmpty() ? row.cells.join(": ") : row.tip);
     case Qt::DecorationRole:
@@ -59,7 +60,7 @@ QVariant TableModel::data(const QModelIndex& index, int role) const {
 
 QVariant TableModel::headerData(int section, Qt::Orientation orientation, int role) const {
   if (orientation == Qt::Horizontal && role == Qt::DisplayRole) {
-    return table_.columns.value(section);
+    return setOff(table_.columns.value(section), section);
   }
   return role == Qt::TextAlignmentRole ? alignment(section) : QVariant{};
 }
@@ -69,9 +70,15 @@ QVariant TableModel::alignment(int column) const {
   return static_cast<int>(Qt::AlignVCenter | (numeric ? Qt::AlignRight : Qt::AlignLeft));
 }
 
+/// Words begin where the figures of the column before them end, and would touch them.
+QString TableModel::setOff(const QString& words, int column) const {
+  return column > 0 && table_.worded.contains(column) ? QChar{0x2003} + words : words;
+}
+
 QTableView* tableView(TableModel* model) {
   auto* view = new QTableView;
   view->setModel(model);
+  view->setFont(smallFont(*view));
   view->setShowGrid(false);
   view->setSelectionMode(QAbstractItemView::NoSelection);
   view->setTabKeyNavigation(false);
@@ -80,13 +87,16 @@ QTableView* tableView(TableModel* model) {
   view->setMinimumHeight(60);
   view->verticalHeader()->hide();
   view->verticalHeader()->setMinimumSectionSize(1);
-  view->verticalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
+  view->verticalHeader()->setDefaultSectionSize(view->fontMetrics().height() + 5);
   QHeaderView* header = view->horizontalHeader();
+  header->setFont(view->font());
   header->setMinimumSectionSize(30);
   header->setSectionsClickable(false);
   QObject::connect(model, &QAbstractItemModel::modelReset, view, [view, header, model] {
     const Table& table = model->table();
     view->setWordWrap(!table.numeric);
+    view->verticalHeader()->setSectionResizeMode(table.numeric ? QHeaderView::Fixed
+                                                               : QHeaderView::ResizeToContents);
     header->setVisible(table.numeric);
     header->setSectionResizeMode(table.numeric ? QHeaderView::ResizeToContents
                                                : QHeaderView::Stretch);

@@ -41,11 +41,12 @@ class TableModel : public QAbstractTableModel {
 
  private:
   [[nodiscard]] QVariant alignment(int column) const;
+  [[nodiscard]] QString setOff(const QString& words, int column) const;
 
   Table table_;
 };
 
-/// A view of the model in which headings span their row, and text that is not numeric wraps.
+/// A view of the model in small type. Headings span their row, and text that is not numeric wraps.
 QTableView* tableView(TableModel* model);
 
 }  // namespace cagtp::ui

@@ -44,8 +44,6 @@ inline QString instantText(trace::Time time, trace::Time magnitude, trace::Time 
   return QString::number(value, 'f', decimals).replace('-', "−") + ' ' + names[step];
 }
 
-inline QString instantText(trace::Time time) { return instantText(time, time, 1); }
-
 /// Qt guesses whether a tooltip is HTML, so other people's text is always escaped.
 inline QString plainTip(const QString& plain) {
   if (plain.isEmpty()) {
@@ -82,8 +80,12 @@ inline QString tileText(const trace::Tiles& tiles, std::uint32_t tile) {
 /// The mode whose runs have kernels and API calls, but no tasks.
 inline constexpr std::string_view libraryMode = "library";
 
-/// Why a view of tasks has nothing to show of a library's run.
-inline QString libraryText(const trace::RunIndex& run) {
+/// Why a view of tasks has nothing to show of a run that has only spans.
+inline QString tasklessText(const trace::RunIndex& run) {
+  if (run.begin().mode != libraryMode) {
+    return run.begin().cycles ? "A simulated pipeline has stages, and no workers. See the timeline."
+                              : "This trace has spans, and no tasks. See the timeline.";
+  }
   return run.device(0).gpu ? "A library launches its own kernels, so this run has no tasks."
                            : "A library runs on its own threads, so this run has no tasks.";
 }

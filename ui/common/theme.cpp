@@ -57,6 +57,7 @@ QString styleSheetOf(const Theme& t) {
     QToolButton:checked, QToolButton:pressed { background: @chosen; border-color: @accent; }
     QToolButton[framed="true"] { border-color: @line; }
     QToolButton[framed="true"]:checked { border-color: @accent; }
+    QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
     QStatusBar::item { border: none; }
     QTreeView, QTableView, QScrollArea { border: none; background: @surface; }
     cagtp--ui--ExperimentList { padding: 2px 4px; }

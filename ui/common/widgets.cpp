@@ -6,7 +6,7 @@
 #include <QPainter>
 #include <QScrollArea>
 #include <QStyle>
-#include <QToolButton>
+#include <QStylePainter>
 #include <QToolTip>
 #include <utility>
 
@@ -27,6 +27,25 @@ void restyle(QWidget* widget, const char* property, const QString& value) {
     widget->style()->polish(widget);
   }
 }
+
+class TipFilter : public QObject {
+ public:
+  TipFilter(QWidget* widget, std::function<QString(QPoint)> tipAt)
+      : QObject(widget), tipAt_(std::move(tipAt)) {}
+
+ protected:
+  bool eventFilter(QObject* watched, QEvent* event) override {
+    if (event->type() != QEvent::ToolTip) {
+      return false;
+    }
+    const auto* help = static_cast<QHelpEvent*>(event);
+    showTip(static_cast<QWidget*>(watched), help->globalPos(), tipAt_(help->pos()));
+    return true;
+  }
+
+ private:
+  std::function<QString(QPoint)> tipAt_;
+};
 
 }  // namespace
 
@@ -81,6 +100,15 @@ void attachMenu(QToolButton* button, QMenu* menu) {
   });
 }
 
+QAction* addCommand(QWidget& owner, const char* name, const QString& text, const QKeySequence& key,
+                    const QString& tip) {
+  QAction* action = owner.addAction(text, key);
+  action->setObjectName(name);
+  action->setToolTip((tip.isEmpty() ? action->iconText() : tip) +
+                     (key.isEmpty() ? "" : " (" + key.toString(QKeySequence::NativeText) + ')'));
+  return action;
+}
+
 QFont smallFont(const QWidget& widget) {
   QFont font = widget.font();
   font.setPointSizeF(QFontInfo{font}.pointSizeF() * 0.88);
@@ -94,6 +122,10 @@ void paintHint(QPainter& painter, const QRect& area, const QString& hint) {
 
 void showTip(QWidget* widget, const QPoint& globalPosition, const QString& text) {
   QToolTip::showText(globalPosition, plainTip(text), widget);
+}
+
+void setTipAt(QWidget* widget, std::function<QString(QPoint)> tipAt) {
+  widget->installEventFilter(new TipFilter(widget, std::move(tipAt)));
 }
 
 QPoint arrowOf(const QKeyEvent& event) {
@@ -117,6 +149,66 @@ void ElidedLabel::paintEvent(QPaintEvent*) {
   painter.setPen(theme().muted);
   painter.drawText(contentsRect(), static_cast<int>(alignment()),
                    fontMetrics().elidedText(text(), Qt::ElideRight, contentsRect().width()));
+}
+
+ElidedChoice::ElidedChoice(int characters) {
+  setSizeAdjustPolicy(AdjustToMinimumContentsLengthWithIcon);
+  setMinimumContentsLength(characters);
+}
+
+QSize ElidedChoice::minimumSizeHint() const {
+  return {sizeHint().width() / 2, sizeHint().height()};
+}
+
+void ElidedChoice::paintEvent(QPaintEvent*) {
+  QStylePainter painter{this};
+  QStyleOptionComboBox option;
+  initStyleOption(&option);
+  const QRect field =
+      style()->subControlRect(QStyle::CC_ComboBox, &option, QStyle::SC_ComboBoxEditField, this);
+  option.currentText = fontMetrics().elidedText(
+      currentIndex() < 0 ? placeholderText() : currentText(), Qt::ElideRight, field.width() - 2);
+  painter.setPen(palette().color(QPalette::Text));
+  painter.drawComplexControl(QStyle::CC_ComboBox, option);
+  painter.drawControl(QStyle::CE_ComboBoxLabel, option);
+}
+
+NameButton::NameButton() {
+  setProperty("framed", true);
+  setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+}
+
+void NameButton::setName(const QString& name) {
+  name_ = name;
+  if (!name.isEmpty()) {
+    setText(fontMetrics().elidedText(name, Qt::ElideMiddle, width() - 24).replace('&', "&&") +
+            " ▾");
+  }
+}
+
+void NameButton::resizeEvent(QResizeEvent* event) {
+  QToolButton::resizeEvent(event);
+  setName(name_);
+}
+
+Outline::Outline(QWidget* around) : QWidget(around) {
+  setAttribute(Qt::WA_TransparentForMouseEvents);
+  around->installEventFilter(this);
+  setGeometry(around->rect());
+  show();
+}
+
+bool Outline::eventFilter(QObject*, QEvent* event) {
+  if (event->type() == QEvent::Resize) {
+    setGeometry(parentWidget()->rect());
+  }
+  return false;
+}
+
+void Outline::paintEvent(QPaintEvent*) {
+  QPainter painter{this};
+  painter.setPen(QPen{theme().accent, 2, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin});
+  painter.drawRect(rect().adjusted(1, 1, -1, -1));
 }
 
 Legend::Legend(int mostLines) : mostLines_(mostLines) { setFixedHeight(0); }
@@ -215,6 +307,7 @@ Banner::Banner(bool closable) : label_(plainLabel()), button_(framedButton({})) 
     auto* dismiss = new QToolButton;
     dismiss->setIcon(icon(Glyph::close));
     dismiss->setToolTip(tr("Dismiss"));
+    dismiss->setAccessibleName(dismiss->toolTip());
     connect(dismiss, &QToolButton::clicked, this, &QWidget::hide);
     row->addWidget(dismiss);
   }

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <QColor>
+#include <QComboBox>
 #include <QFrame>
 #include <QLabel>
+#include <QToolButton>
 #include <QWidget>
 #include <functional>
 #include <vector>
@@ -11,7 +13,6 @@ class QKeyEvent;
 class QMenu;
 class QPainter;
 class QScrollArea;
-class QToolButton;
 
 namespace cagtp::ui {
 
@@ -29,11 +30,17 @@ QToolButton* framedButton(const QString& text);
 /// Makes a click on the button open the menu beneath it.
 void attachMenu(QToolButton* button, QMenu* menu);
 
+/// Adds an action to `owner`. Its tooltip is `tip`, or else the text, and then the key.
+QAction* addCommand(QWidget& owner, const char* name, const QString& text,
+                    const QKeySequence& key = {}, const QString& tip = {});
+
 QFont smallFont(const QWidget& widget);
 /// Says, in the middle of an empty view, what to do.
 void paintHint(QPainter& painter, const QRect& area, const QString& hint);
 /// Shows plain text at the mouse, or hides the tooltip if there is none.
 void showTip(QWidget* widget, const QPoint& globalPosition, const QString& text);
+/// Gives a widget a tooltip of plain text that depends on the point under the mouse.
+void setTipAt(QWidget* widget, std::function<QString(QPoint)> tipAt);
 
 /// One step in the direction of an arrow key, and none for another key.
 QPoint arrowOf(const QKeyEvent& event);
@@ -45,6 +52,42 @@ class ElidedLabel : public QLabel {
   void setLine(const QString& line);
 
  protected:
+  void paintEvent(QPaintEvent* event) override;
+};
+
+/// A choice that gives way where room is short, and then cuts its text with an ellipsis.
+class ElidedChoice : public QComboBox {
+ public:
+  /// `characters` is the width that it would like.
+  explicit ElidedChoice(int characters);
+  [[nodiscard]] QSize minimumSizeHint() const override;
+
+ protected:
+  void paintEvent(QPaintEvent* event) override;
+};
+
+/// A framed button that shows a name, cut to its width, and ▾ for the menu that it opens.
+class NameButton : public QToolButton {
+ public:
+  NameButton();
+  /// Without a name, the text is left to the caller.
+  void setName(const QString& name);
+
+ protected:
+  void resizeEvent(QResizeEvent* event) override;
+
+ private:
+  QString name_;
+};
+
+/// A frame in the accent colour that lies over a widget and follows its size. The mouse goes
+/// through it.
+class Outline : public QWidget {
+ public:
+  explicit Outline(QWidget* around);
+
+ protected:
+  bool eventFilter(QObject* watched, QEvent* event) override;
   void paintEvent(QPaintEvent* event) override;
 };
 

@@ -1,9 +1,10 @@
 #include "ui/comparison/comparison_view.hpp"
 
 #include <QBoxLayout>
-#include <QHelpEvent>
+#include <QMap>
 #include <QPainter>
 #include <algorithm>
+#include <functional>
 
 #include "ui/common/text.hpp"
 #include "ui/common/theme.hpp"
@@ -19,12 +20,10 @@ bool ran(const trace::ModeResult& mode) { return mode.unavailable.empty(); }
 
 QString describe(const trace::ModeResult& mode) {
   QStringList lines{text(mode.mode) + (mode.pool ? " (pool)" : " (standard)")};
-  if (!ran(mode)) {
-    return lines[0] + " is unavailable. " + text(mode.unavailable);
-  }
-  lines << QString{"Median %1, from %2 to %3 in %4"}.arg(
-      secondsText(mode.seconds), secondsText(mode.fastest), secondsText(mode.slowest),
-      countText(mode.repeats, "repeat"));
+  lines << (mode.repeats > 1 ? QString{"Median %1, from %2 to %3 in %4"}.arg(
+                                   secondsText(mode.seconds), secondsText(mode.fastest),
+                                   secondsText(mode.slowest), countText(mode.repeats, "repeat"))
+                             : "One run of " + secondsText(mode.seconds));
   if (mode.predicted_seconds > 0) {
     lines << "Predicted " + secondsText(mode.predicted_seconds);
   }
@@ -36,31 +35,55 @@ QString describe(const trace::ModeResult& mode) {
   return lines.join('\n');
 }
 
+/// How the bars are to be read, and which modes have none.
+QString footnoteOf(const trace::Comparison& comparison) {
+  QMap<QString, QStringList> missing;  // by the reason
+  bool repeated = false;
+  bool predicted = false;
+  for (const trace::ModeResult& mode : comparison.modes) {
+    repeated = repeated || mode.repeats > 1;
+    predicted = predicted || mode.predicted_seconds > 0;
+    if (!ran(mode)) {
+      missing[text(mode.unavailable)] << text(mode.mode);
+    }
+  }
+  QStringList lines{(repeated ? "Median and range of untraced repeats on " : "A single run on ") +
+                        text(comparison.device) + '.',
+                    QString{"✓ result checked"} + (predicted ? "   ◇ predicted" : "")};
+  for (const auto& [why, modes] : missing.asKeyValueRange()) {
+    lines << modes.join(", ") + ": " + why;
+  }
+  return lines.join('\n');
+}
+
+QString hintOf(const Session& session) {
+  return session.showsFile() ? "This trace holds no comparison of modes."
+         : session.shown().runs.empty()
+             ? "Run or Loop times the pool against standard launches, checks both results, and "
+               "says here which won and why."
+             : "The comparison appears once Run or Loop has timed the modes. Step makes none.";
+}
+
 }  // namespace
 
 class ModeBars : public QWidget {
  public:
+  ModeBars() {
+    setTipAt(this, [this](QPoint point) {
+      const auto row = static_cast<std::size_t>(point.y() / rowHeight());
+      return row < comparison_.modes.size() ? describe(comparison_.modes[row]) : QString{};
+    });
+  }
+
   void setComparison(const trace::Comparison& comparison) {
     comparison_ = comparison;
-    std::ranges::stable_sort(comparison_.modes, {}, [](const trace::ModeResult& mode) {
-      return std::pair{!ran(mode), !mode.pool};
-    });
+    std::erase_if(comparison_.modes, std::not_fn(ran));
+    std::ranges::stable_partition(comparison_.modes, &trace::ModeResult::pool);
     setFixedHeight(rowHeight() * static_cast<int>(comparison_.modes.size()));
     update();
   }
 
  protected:
-  bool event(QEvent* event) override {
-    if (event->type() != QEvent::ToolTip) {
-      return QWidget::event(event);
-    }
-    const auto* help = static_cast<QHelpEvent*>(event);
-    const auto row = static_cast<std::size_t>(help->pos().y() / rowHeight());
-    showTip(this, help->globalPos(),
-            row < comparison_.modes.size() ? describe(comparison_.modes[row]) : QString{});
-    return true;
-  }
-
   void paintEvent(QPaintEvent*) override {
     QPainter painter{this};
     QFont bold = font();
@@ -74,21 +97,14 @@ class ModeBars : public QWidget {
     QRect row{0, 0, width(), rowHeight()};
     for (const trace::ModeResult& mode : comparison_.modes) {
       painter.setFont(inHeadline(mode) ? bold : font());
-      painter.setPen(ran(mode) ? theme().text : theme().muted);
+      painter.setPen(theme().text);
       painter.drawText(row, Qt::AlignVCenter | Qt::TextSingleLine, text(mode.mode));
-      if (ran(mode)) {
-        painter.setFont(font());
-        painter.drawText(row.adjusted(0, 0, -fontMetrics().horizontalAdvance(" ✓"), 0),
-                         Qt::AlignVCenter | Qt::AlignRight, secondsText(mode.seconds));
-        painter.setPen(mode.verified ? theme().good : theme().bad);
-        painter.drawText(row, Qt::AlignVCenter | Qt::AlignRight, mode.verified ? "✓" : "✗");
-        paintBar(painter, row.adjusted(nameWidth, 3, -valueWidth, -3), mode);
-      } else {
-        painter.setFont(smallFont(*this));
-        painter.drawText(row.adjusted(nameWidth, 0, 0, 0), Qt::AlignVCenter | Qt::TextSingleLine,
-                         painter.fontMetrics().elidedText(text(mode.unavailable), Qt::ElideRight,
-                                                          width() - nameWidth));
-      }
+      painter.setFont(font());
+      painter.drawText(row.adjusted(0, 0, -fontMetrics().horizontalAdvance(" ✓"), 0),
+                       Qt::AlignVCenter | Qt::AlignRight, secondsText(mode.seconds));
+      painter.setPen(mode.verified ? theme().good : theme().bad);
+      painter.drawText(row, Qt::AlignVCenter | Qt::AlignRight, mode.verified ? "✓" : "✗");
+      paintBar(painter, row.adjusted(nameWidth, 3, -valueWidth, -3), mode);
       row.translate(0, rowHeight());
     }
   }
@@ -122,7 +138,7 @@ class ModeBars : public QWidget {
     if (mode.seconds > full) {
       painter.setPen(QPen{theme().surface, 3});
       painter.drawLine(QLineF{area.right() - 14, area.bottom(), area.right() - 9, area.top()});
-    } else {
+    } else if (mode.repeats > 1) {
       painter.setPen(theme().text);
       painter.drawLine(QLineF{x(mode.fastest), middle, x(mode.slowest), middle});
       for (const double end : {mode.fastest, mode.slowest}) {
@@ -151,6 +167,7 @@ ComparisonView::ComparisonView(const Session& session)
       footnote_(plainLabel({}, "muted")) {
   headline_->setObjectName("headline");
   reason_->setObjectName("reason");
+  footnote_->setObjectName("footnote");
   setBold(headline_);
   footnote_->setFont(smallFont(*this));
 
@@ -164,16 +181,16 @@ ComparisonView::ComparisonView(const Session& session)
   column->addStretch();
 
   connect(&session, &Session::changed, this, [this, &session] {
-    if (session.shown().results.comparison != shown_) {
-      present(session.shown().results.comparison);
+    if (!shown_ || session.shown().results.comparison != shown_) {
+      present(session);
     }
   });
-  present(nullptr);
+  present(session);
 }
 
-void ComparisonView::present(const std::shared_ptr<const trace::Comparison>& comparison) {
-  shown_ = comparison;
-  const trace::Comparison shown = comparison ? *comparison : trace::Comparison{};
+void ComparisonView::present(const Session& session) {
+  shown_ = session.shown().results.comparison;
+  const trace::Comparison shown = shown_ ? *shown_ : trace::Comparison{};
   showText(headline_, text(shown.headline));
   const bool decided = !shown.pool.empty() && !shown.standard.empty();
   setTone(headline_, !decided ? "" : shown.speedup >= 1 ? "good" : "bad");
@@ -186,14 +203,7 @@ void ComparisonView::present(const std::shared_ptr<const trace::Comparison>& com
     }
   }
   showText(reason_, (reasons << text(shown.reason)).join('\n').trimmed());
-
-  const bool predicts = std::ranges::any_of(
-      shown.modes, [](const trace::ModeResult& mode) { return mode.predicted_seconds > 0; });
-  footnote_->setText(
-      !comparison ? tr("Run or Loop times the pool against standard launches, checks both results, "
-                       "and says here which won and why.")
-                  : tr("Median and range of untraced repeats on %1.\n✓ result checked%2")
-                        .arg(text(shown.device), predicts ? tr("   ◇ predicted") : QString{}));
+  footnote_->setText(shown_ ? footnoteOf(shown) : hintOf(session));
 }
 
 }  // namespace cagtp::ui

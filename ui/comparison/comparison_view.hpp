@@ -19,7 +19,7 @@ class ComparisonView : public QWidget {
   explicit ComparisonView(const Session& session);
 
  private:
-  void present(const std::shared_ptr<const trace::Comparison>& comparison);
+  void present(const Session& session);
 
   std::shared_ptr<const trace::Comparison> shown_;
   QLabel* headline_;

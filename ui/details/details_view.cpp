@@ -35,7 +35,7 @@ void addRelated(Table& table, const QString& name, const Related& related) {
   const auto* task = std::get_if<trace::TaskRecord>(&item);
   add(table, name,
       (task != nullptr ? text(run->kind_name(task->kind)) + ", task " + QString::number(task->id)
-                       : text(trace::short_name(run->name_of(std::get<trace::Span>(item))))) +
+                       : nameText(run->name_of(std::get<trace::Span>(item)))) +
           (related.items.size() > 1 ? ", and others" : "") +
           (related.inferred ? " (inferred)" : ""),
       related.inferred ? trace::inferred_note : "");
@@ -86,8 +86,8 @@ Table spanTable(const SpanPick& pick, const Related& related) {
   const trace::RunIndex& run = *pick.run;
   const trace::Span& span = pick.span;
   const trace::Time duration = span.ended - span.started;
-  Table table = factTable({{.cells = {text(trace::short_name(run.name_of(span), 160))},
-                            .tip = text(run.name_of(span))}});
+  Table table =
+      factTable({{.cells = {nameText(run.name_of(span), 160)}, .tip = text(run.name_of(span))}});
   add(table, "Category", categoryText(span.category));
   add(table, "Duration", durationText(run, duration));
   addRelated(table, onDevice(span.category) ? "Called by" : "Launched", related);
@@ -189,7 +189,6 @@ Table detailsOf(const Selection& selection, const Session& session,
 DetailsView::DetailsView(const Session& session, const Cursor& cursor) {
   makePanel(this);
   QTableView* view = tableView(&model_);
-  view->setFont(smallFont(*this));
   view->setAccessibleName(tr("Details"));
   QLabel* hint = plainLabel(tr("After a run, this shows statistics by task kind. Click a task, a "
                                "span, a tile or a cell of Occupancy for its own facts."),

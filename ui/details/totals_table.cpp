@@ -40,7 +40,7 @@ void addSpans(Table& table, const trace::RunIndex& run, std::optional<trace::Ran
                               : durationText(run, length);
   };
   for (const Totals& totals : std::span{names}.first(std::min(names.size(), mostListedNames))) {
-    table.rows.push_back({.cells = {text(trace::short_name(*totals.name)),
+    table.rows.push_back({.cells = {nameText(*totals.name),
                                     countText(totals.count),
                                     time(totals.busy / static_cast<trace::Time>(totals.count)),
                                     {},
@@ -67,9 +67,6 @@ std::vector<trace::KindTotals> kindsWithin(const trace::RunIndex& run, trace::Ra
 Table totalsTable(const Session& session, std::optional<trace::Range> range) {
   Table table{{"Kind", "Tasks", "Mean", "Wait", "Total"}, true};
   const std::vector<trace::RunPtr>& runs = session.shown().runs;
-  if (std::ranges::all_of(runs, [](const auto& run) { return run->kinds().empty(); })) {
-    table.columns = {"Name", "Count", "Mean", "", "Total"};
-  }
   if (range && !runs.empty()) {
     table.rows.push_back({{rangeText(*runs.front(), *range)}});
   }
@@ -95,6 +92,15 @@ Table totalsTable(const Session& session, std::optional<trace::Range> range) {
            QString{"%1\nShortest %2, longest %3\nMean wait before the start %4\n%5 failed"}.arg(
                name, time(totals.shortest), time(totals.longest), time(totals.waited / count),
                countText(totals.failed, "task"))});
+    }
+  }
+  // Spans do not wait, and their names need the room.
+  if (std::ranges::all_of(runs, [](const auto& run) { return run->kinds().empty(); })) {
+    table.columns = {"Name", "Count", "Mean", "Total"};
+    for (Table::Row& row : table.rows) {
+      if (row.cells.size() > 1) {
+        row.cells.removeAt(3);
+      }
     }
   }
   return table;

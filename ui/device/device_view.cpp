@@ -39,7 +39,6 @@ Table factsOf(const Controller& controller) {
 DeviceView::DeviceView(Controller& controller) {
   makePanel(this);
   QTableView* view = tableView(&model_);
-  view->setFont(smallFont(*this));
   view->setAccessibleName(tr("Device"));
   QToolButton* measure = framedButton(tr("Measure"));
   measure->setObjectName("measure");

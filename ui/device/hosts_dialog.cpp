@@ -25,6 +25,7 @@ HostsDialog::HostsDialog(QWidget* parent)
   table_->setHorizontalHeaderLabels({tr("Name"), tr("Command in front"), tr("Program there")});
   table_->horizontalHeader()->setSectionResizeMode(1, QHeaderView::Stretch);
   table_->horizontalHeader()->setDefaultSectionSize(10 * fontMetrics().height());
+  table_->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft);
   table_->verticalHeader()->hide();
   table_->setSelectionMode(QAbstractItemView::SingleSelection);
   table_->setTabKeyNavigation(false);

@@ -1,5 +1,7 @@
 #include "ui/experiments/experiment_list.hpp"
 
+#include <QScrollBar>
+
 #include "ui/common/text.hpp"
 
 namespace cagtp::ui {
@@ -19,6 +21,10 @@ ExperimentList::ExperimentList(Controller& controller) : controller_(controller)
   setAccessibleName(tr("Experiments"));
   connect(&controller, &Controller::catalogChanged, this, &ExperimentList::showCatalog);
   connect(&controller, &Controller::settingsChanged, this, &ExperimentList::showChoice);
+  // A banner that takes some of the height must not push the choice out of sight.
+  connect(
+      verticalScrollBar(), &QScrollBar::rangeChanged, this, [this] { scrollTo(currentIndex()); },
+      Qt::QueuedConnection);
   connect(selectionModel(), &QItemSelectionModel::selectionChanged, this, [this] {
     for (const QModelIndex& chosen : selectedIndexes()) {
       controller_.setExperiment(chosen.data(nameRole).toString().toStdString());

@@ -61,7 +61,7 @@ Scores scoresOf(const trace::Results& results, const trace::RunBegin& begin) {
   for (const auto& mode :
        results.comparison ? results.comparison->modes : std::vector<trace::ModeResult>{}) {
     if (mode.mode == begin.mode && mode.repeats > 0) {
-      scores.totals.push_back({"Time, untraced", mode.seconds, Score::Unit::seconds});
+      scores.totals.push_back({"Time", mode.seconds, Score::Unit::seconds});
       for (const auto& [name, value] : mode.metrics) {
         if (!confusion || (name != "accuracy" && name != "average_accuracy" && name != "kappa")) {
           scores.totals.push_back({name, value});
@@ -195,6 +195,10 @@ std::shared_ptr<const trace::Table> KeptResult::compare(const trace::Pass& lates
   const trace::RunBegin& begin = latest.runs.front()->begin();
   trace::Table table{.title = "Kept and latest", .columns = {"", "Kept", "Latest", "Change"}};
   addSettings(table.rows, begin_, begin);
+  // A metric may have a parameter's name, as "iterations" has.
+  if (!table.rows.empty()) {
+    table.rows.push_back({"Results"});
+  }
   const Scores was = scoresOf(results_, begin_);
   const Scores is = scoresOf(results, begin);
   addScores(table.rows, was.totals, is.totals);

@@ -27,7 +27,7 @@ ScatterView::ScatterView()
       legend_(new ClassLegend) {
   caption_->setFont(smallFont(*this));
   coloring_->setFont(smallFont(*this));
-  coloring_->setObjectName("coloring");
+  coloring_->setObjectName("scatterColoring");
   coloring_->setAccessibleName(tr("Colour by"));
   coloring_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
   auto* row = new QHBoxLayout;

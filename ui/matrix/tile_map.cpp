@@ -38,10 +38,13 @@ void TileMap::setRun(trace::RunPtr run, std::optional<trace::Time> time) {
 }
 
 trace::TileState TileMap::stateOf(QPoint cell) const {
-  return index()->state_at(tileOf(cell), time_);
+  return index() != nullptr ? index()->state_at(tileOf(cell), time_) : trace::TileState{};
 }
 
 QString TileMap::describe(QPoint cell) const {
+  if (index() == nullptr) {
+    return {};
+  }
   const trace::Tiles& tiles = index()->tiles();
   const trace::TileState state = stateOf(cell);
   QStringList lines{tr("%1, from row %2 and column %3")

@@ -15,7 +15,8 @@ class TileMap : public MatrixPicture {
  public:
   TileMap(const Session& session, Cursor& cursor);
 
-  /// `run` has a tile map, or is null. Without a `time`, all that has arrived is shown.
+  /// Nothing is drawn while there is no run or it has no tile map, which a long run lets go of.
+  /// Without a `time`, all that has arrived is shown.
   void setRun(trace::RunPtr run, std::optional<trace::Time> time);
   [[nodiscard]] trace::TileState stateOf(QPoint cell) const;
   [[nodiscard]] QString describe(QPoint cell) const override;

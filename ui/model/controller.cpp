@@ -4,11 +4,10 @@
 #include <utility>
 
 #include "ui/common/text.hpp"
+#include "ui/model/catalog_facts.hpp"
 
 namespace cagtp::ui {
 namespace {
-
-constexpr auto usualExperiment = "kmeans";
 
 void defaultTo(std::string& field, const std::string& value) {
   if (field.empty()) {
@@ -68,18 +67,20 @@ trace::Settings Controller::requested() const {
 
 void Controller::adopt(const trace::Settings& settings) {
   stop();
-  prefersTable_ = kindOfFile(settings.input, "scene") == "table";
+  shelf_.prefer(settings.input);
   chooseExperiment(settings.experiment);
   const DatasetPaths kept = DatasetPaths::of(settings_);
   settings_ = settings;
   if (!takesDataset()) {
     kept.putInto(settings_);
   }
-  keepModesAvailable();
+  suitDevice();
   showDataset();
 }
 
-const trace::ExperimentInfo* Controller::experiment() const { return infoOf(settings_.experiment); }
+const trace::ExperimentInfo* Controller::experiment() const {
+  return experimentOf(catalog_, settings_.experiment);
+}
 
 std::string Controller::parameter(const std::string& name) const {
   if (const auto given = settings_.parameters.find(name); given != settings_.parameters.end()) {
@@ -94,35 +95,10 @@ bool Controller::takesRegion() const {
 }
 
 std::vector<const trace::DeviceInfo*> Controller::devices() const {
-  std::vector<const trace::DeviceInfo*> members;
-  for (const QString& part : text(settings_.device).split(',')) {
-    const std::string id = part.startsWith("cpu:") ? "cpu" : part.toStdString();
-    const auto found = std::ranges::find(catalog_.devices, id, &trace::DeviceInfo::id);
-    if (found != catalog_.devices.end()) {
-      members.push_back(&*found);
-    }
-  }
-  return members;
+  return devicesOf(catalog_, settings_.device);
 }
 
-std::vector<trace::ModeInfo> Controller::modes() const {
-  if (!hasCatalog()) {
-    return {};
-  }
-  const auto members = devices();
-  const trace::DeviceInfo& device = members.empty() ? catalog_.devices.front() : *members.front();
-  std::vector<trace::ModeInfo> all = device.modes;
-  const auto library = std::ranges::find(all, libraryMode, &trace::ModeInfo::name);
-  const trace::ExperimentInfo* chosen = experiment();
-  if (library != all.end() && chosen != nullptr) {
-    if (chosen->library.empty()) {
-      library->unavailable = "No library does this experiment's work.";
-    } else if (device.gpu) {
-      library->summary = chosen->library;
-    }
-  }
-  return all;
-}
+std::vector<trace::ModeInfo> Controller::modes() const { return modesOf(catalog_, settings_); }
 
 std::optional<Controller::Verb> Controller::activity() const {
   const auto found = pending_.find(activeRequest_);
@@ -142,24 +118,21 @@ void Controller::chooseExperiment(const std::string& name) {
     stop();
   }
   parametersByExperiment_[settings_.experiment] = settings_.parameters;
-  if (runsLong(experiment()) != runsLong(infoOf(name))) {
+  if (runsLong(experiment()) != runsLong(experimentOf(catalog_, name))) {
     std::swap(settings_.against, otherAgainst_);
   }
   refused_.reset();
   settings_.experiment = name;
   settings_.parameters = parametersByExperiment_[name];
-  keepModesAvailable();
-  if (const std::string kind = inputKind(name); !kind.empty()) {
-    experimentByKind_[kind] = name;
-    if (std::exchange(kind_, kind) != kind) {
-      acceptedByKind_[kind].putInto(settings_);
-    }
+  suitDevice();
+  if (shelf_.turnTo(experiment())) {
+    shelf_.accepted().putInto(settings_);
   }
 }
 
 void Controller::setDevice(const std::string& id) {
   settings_.device = id;
-  keepModesAvailable();
+  suitDevice();
   apply();
 }
 
@@ -196,12 +169,13 @@ void Controller::resetParameters() {
 }
 
 void Controller::setDataset(const DatasetPaths& paths) {
-  const bool builtInScene = paths.input.empty() && kind_ == "table";
-  const bool accompanied = kind_ == "matrix" && !paths.labels.empty();
-  const std::string kind = kindOfFile(paths.input, builtInScene || accompanied ? "scene" : kind_);
-  const bool moves = hasCatalog() && !isTaken(kind);
+  const bool builtInScene = paths.input.empty() && shelf_.kind() == "table";
+  const bool accompanied = shelf_.kind() == "matrix" && !paths.labels.empty();
+  const std::string kind =
+      kindOfFile(paths.input, builtInScene || accompanied ? "scene" : shelf_.kind());
+  const bool moves = hasCatalog() && !takes(experiment(), kind);
   if (moves) {
-    const std::string reader = readerOf(kind);
+    const std::string reader = shelf_.readerOf(catalog_, kind);
     if (reader.empty()) {
       emit noticed({trace::Notice::Level::error, "No experiment takes a " + kind + ", which " +
                                                      paths.input + " holds. Open another file."});
@@ -299,7 +273,8 @@ std::uint64_t Controller::send(Verb verb, const trace::Region& region, const std
 
 /// One at a time, so that a spin box held down does not queue a picture for every band.
 void Controller::sendComposite() {
-  if (isSettled() && isTaken("scene") && kind_ == "scene" && std::exchange(compositeDue_, false)) {
+  if (isSettled() && takes(experiment(), "scene") && shelf_.kind() == "scene" &&
+      std::exchange(compositeDue_, false)) {
     session_.pin(0);
     send(Verb::picture);
   }
@@ -326,27 +301,12 @@ void Controller::receive(const trace::Event& event) {
   } else if (const auto* done = std::get_if<trace::Done>(&event)) {
     finish(*done);
   } else if (activity() != Verb::synthesize) {
-    noteDataset(event);
+    if (shelf_.note(event) && activity() == Verb::loop &&
+        takes(experiment(), shelf_.arrivedKind())) {
+      acceptDataset(settings_);
+    }
   } else if (const auto* table = std::get_if<trace::Table>(&event)) {
     emit synthesized(text(table->title));
-  }
-}
-
-/// A file's name may not say whether it holds a scene or a table, but its preview does.
-void Controller::noteDataset(const trace::Event& event) {
-  const auto* image = std::get_if<trace::Image>(&event);
-  const auto* table = std::get_if<trace::Table>(&event);
-  if (image != nullptr && image->role == trace::Image::Role::scene) {
-    arrivedKind_ = "scene";
-  } else if (table != nullptr && table->of_dataset) {
-    arrivedKind_ = "table";
-  } else if (std::holds_alternative<trace::Dataset>(event)) {
-    arrivedKind_ = "matrix";
-  } else {
-    return;
-  }
-  if (activity() == Verb::loop && isTaken(arrivedKind_)) {
-    acceptDataset(settings_);
   }
 }
 
@@ -356,18 +316,15 @@ void Controller::adoptCatalog(const trace::Catalog& catalog) {
   if (hasCatalog()) {
     defaultTo(settings_.device, catalog_.devices.front().id);
   }
-  kind_ = kindOfFile(settings_.input, first ? "scene" : kind_);
-  defaultTo(settings_.experiment, readerOf(kind_));
+  shelf_.expect(settings_.input);
+  defaultTo(settings_.experiment, shelf_.readerOf(catalog_, shelf_.kind()));
   defaultTo(settings_.experiment, usualExperiment);
   if (first && runsLong(experiment())) {
     std::swap(settings_.against, otherAgainst_);
   }
-  if (takesDataset()) {
-    kind_ = inputKind(settings_.experiment);
-    experimentByKind_[kind_] = settings_.experiment;
-  }
+  shelf_.turnTo(experiment());
   if (!first) {
-    keepModesAvailable();
+    suitDevice();
   }
   emit catalogChanged();
   showDataset();
@@ -386,10 +343,10 @@ void Controller::finish(const trace::Done& done) {
   } else if (refused && (request.verb == Verb::preview || request.verb == Verb::loop) &&
              paths == DatasetPaths::of(settings_)) {
     restoreDataset();
-    if (paths != acceptedByKind_[kind_]) {
+    if (paths != shelf_.accepted()) {
       refused_ = paths;
       // What is in view may be nothing, or the dataset of the experiment that was left.
-      if (!session_.history().results().dataset || shownKind_ != kind_) {
+      if (!session_.history().results().dataset || !shelf_.isInView()) {
         showDataset();
       }
     }
@@ -414,24 +371,14 @@ void Controller::lose(const QString& what, const QString& errorOutput) {
 }
 
 void Controller::acceptDataset(const trace::Settings& settings) {
-  const std::string kind = shownKind_ = arrivedKind_;
-  const DatasetPaths paths = DatasetPaths::of(settings);
-  const DatasetPaths before = std::exchange(acceptedByKind_[kind], paths);
-  if (kind == "scene") {
+  if (shelf_.arrivedKind() == "scene") {
     // The preview has brought the usual picture, and another scene has other bands.
-    composite_ = before.input == paths.input ? composite_ : trace::Composite{};
+    composite_ =
+        shelf_.acceptedOf("scene").input == settings.input ? composite_ : trace::Composite{};
     compositeDue_ = composite_ != trace::Composite{};
   }
-  // The user may have moved on to another kind while the file was being read.
-  if (takesDataset() && !isTaken(kind)) {
-    return;
-  }
-  const trace::ExperimentInfo* reader = infoOf(settings.experiment);
-  if (kind != "matrix" && (before != paths || (reader != nullptr && reader->takes_table))) {
-    prefersTable_ = kind == "table";
-  }
-  experimentByKind_[kind] = settings.experiment;
-  if (std::exchange(kind_, kind) != kind || before != paths) {
+  if (shelf_.accept(DatasetPaths::of(settings), experimentOf(catalog_, settings.experiment),
+                    experiment())) {
     session_.showLive();
     session_.startAfresh(takesDataset());
     emit settingsChanged();
@@ -439,7 +386,7 @@ void Controller::acceptDataset(const trace::Settings& settings) {
 }
 
 void Controller::restoreDataset() {
-  acceptedByKind_[kind_].putInto(settings_);
+  shelf_.accepted().putInto(settings_);
   emit settingsChanged();
 }
 
@@ -468,7 +415,8 @@ void Controller::endActivity(bool cutShort) {
   emit activityChanged();
 }
 
-void Controller::keepModesAvailable() {
+/// Takes the device's own defaults, and leaves modes that it lacks.
+void Controller::suitDevice() {
   for (const trace::DeviceInfo* device : devices()) {
     for (const auto& [name, value] : device->defaults) {
       if (parameterOf(experiment(), name) != nullptr) {
@@ -486,36 +434,8 @@ void Controller::keepModesAvailable() {
   }
 }
 
-const trace::ExperimentInfo* Controller::infoOf(const std::string& experiment) const {
-  const auto& all = catalog_.experiments;
-  const auto found = std::ranges::find(all, experiment, &trace::ExperimentInfo::name);
-  return found == all.end() ? nullptr : &*found;
+bool Controller::takesDataset() const {
+  return experiment() != nullptr && !experiment()->input_kind.empty();
 }
-
-bool Controller::isTaken(const std::string& kind) const {
-  return experiment() != nullptr && takes(*experiment(), kind);
-}
-
-/// The kind of dataset that the experiment is given. Empty if it takes none.
-std::string Controller::inputKind(const std::string& experiment) const {
-  const trace::ExperimentInfo* info = infoOf(experiment);
-  return info == nullptr ? "" : info->takes_table && prefersTable_ ? "table" : info->input_kind;
-}
-
-/// The experiment that last took this kind of dataset, or else one that can. Empty if none.
-std::string Controller::readerOf(const std::string& kind) const {
-  if (const auto latest = experimentByKind_.find(kind); latest != experimentByKind_.end()) {
-    return latest->second;
-  }
-  if (const auto* usual = infoOf(usualExperiment); usual != nullptr && takes(*usual, kind)) {
-    return usual->name;
-  }
-  const auto& all = catalog_.experiments;
-  const auto found =
-      std::ranges::find_if(all, [&](const auto& other) { return takes(other, kind); });
-  return found == all.end() ? "" : found->name;
-}
-
-bool Controller::takesDataset() const { return !inputKind(settings_.experiment).empty(); }
 
 }  // namespace cagtp::ui

@@ -9,7 +9,7 @@
 
 #include "engine/trace/requests.hpp"
 #include "ui/link/server.hpp"
-#include "ui/model/dataset_paths.hpp"
+#include "ui/model/dataset_shelf.hpp"
 #include "ui/model/session.hpp"
 
 namespace cagtp::ui {
@@ -48,7 +48,7 @@ class Controller : public QObject {
   /// Whether the run is simulated, on the rectangle of the scene that the parameter `region` names.
   [[nodiscard]] bool takesRegion() const;
   /// "scene", "table" or "matrix".
-  [[nodiscard]] const std::string& datasetKind() const { return kind_; }
+  [[nodiscard]] const std::string& datasetKind() const { return shelf_.kind(); }
   [[nodiscard]] const trace::Composite& composite() const { return composite_; }
   /// The catalog's entries for the chosen device, or for each member of a group.
   [[nodiscard]] std::vector<const trace::DeviceInfo*> devices() const;
@@ -105,7 +105,6 @@ class Controller : public QObject {
   std::uint64_t send(Verb verb, const trace::Region& region = {}, const std::string& path = {});
   void sendComposite();
   void receive(const trace::Event& event);
-  void noteDataset(const trace::Event& event);
   void adoptCatalog(const trace::Catalog& catalog);
   void finish(const trace::Done& done);
   void lose(const QString& what, const QString& errorOutput);
@@ -114,12 +113,8 @@ class Controller : public QObject {
   void apply();
   void showDataset();
   void endActivity(bool cutShort);
-  void keepModesAvailable();
+  void suitDevice();
   void chooseExperiment(const std::string& name);
-  [[nodiscard]] const trace::ExperimentInfo* infoOf(const std::string& experiment) const;
-  [[nodiscard]] bool isTaken(const std::string& kind) const;
-  [[nodiscard]] std::string inputKind(const std::string& experiment) const;
-  [[nodiscard]] std::string readerOf(const std::string& kind) const;
   [[nodiscard]] bool takesDataset() const;
 
   Session& session_;
@@ -129,15 +124,10 @@ class Controller : public QObject {
   trace::DeviceReport report_;
   trace::Settings settings_;
   std::map<std::string, std::map<std::string, std::string>> parametersByExperiment_;
-  std::string kind_ = "scene";  // of the dataset in `settings_`, which other experiments keep
-  std::string shownKind_;       // of the dataset that arrived last
-  std::string arrivedKind_;     // what the latest dataset turned out to be
-  bool prefersTable_ = false;   // a table was opened later than any scene
-  std::map<std::string, DatasetPaths> acceptedByKind_;
-  std::map<std::string, std::string> experimentByKind_;  // the latest chosen
+  DatasetShelf shelf_;
   std::optional<DatasetPaths> refused_;  // another label column or variable may yet open it
-  std::string otherAgainst_ =
-      "none";  // of the long experiments while a short one is chosen, and so back
+  /// The opponent of the long experiments while a short one is chosen, and the other way round.
+  std::string otherAgainst_ = "none";
   trace::Composite composite_;
   bool compositeDue_ = false;
   std::map<std::uint64_t, trace::Request> pending_;

@@ -75,32 +75,4 @@ std::string kindOfFile(const std::string& path, const std::string& otherwise) {
                                                                           : otherwise;
 }
 
-bool takes(const trace::ExperimentInfo& experiment, const std::string& kind) {
-  return kind == "table" ? experiment.takes_table : experiment.input_kind == kind;
-}
-
-const trace::ParameterInfo* parameterOf(const trace::ExperimentInfo* experiment,
-                                        const std::string& name) {
-  if (experiment == nullptr) {
-    return nullptr;
-  }
-  const auto found = std::ranges::find(experiment->parameters, name, &trace::ParameterInfo::name);
-  return found == experiment->parameters.end() ? nullptr : &*found;
-}
-
-std::string modelParameter(const trace::ExperimentInfo& experiment) {
-  const auto found = std::ranges::find_if(experiment.parameters, [](const auto& info) {
-    return info.type == trace::ParameterInfo::Type::text &&
-           (info.name == "load" || info.name == "model");
-  });
-  return found == experiment.parameters.end() ? "" : found->name;
-}
-
-QString modelEnding(const trace::ExperimentInfo& experiment) {
-  const auto found = std::ranges::find_if(experiment.outputs, [](const trace::Fact& output) {
-    return matches(text(output.value), "model");
-  });
-  return found == experiment.outputs.end() ? QString{} : text(found->name);
-}
-
 }  // namespace cagtp::ui

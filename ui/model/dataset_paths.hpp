@@ -24,16 +24,4 @@ struct DatasetPaths {
 /// "scene", "table" or "matrix" where the name's ending says so. A .npy file may hold any.
 std::string kindOfFile(const std::string& path, const std::string& otherwise);
 
-bool takes(const trace::ExperimentInfo& experiment, const std::string& kind);
-
-/// Null if there is no experiment, or it has no such parameter.
-const trace::ParameterInfo* parameterOf(const trace::ExperimentInfo* experiment,
-                                        const std::string& name);
-
-/// The parameter that names a saved model to apply; empty if there is none.
-std::string modelParameter(const trace::ExperimentInfo& experiment);
-
-/// The ending of the models that the experiment saves; empty if it saves none.
-QString modelEnding(const trace::ExperimentInfo& experiment);
-
 }  // namespace cagtp::ui

@@ -33,6 +33,7 @@ ActivityStrip::ActivityStrip(const Session& session, Cursor& cursor)
   setMinimumHeight(QFontMetrics{smallFont(*this)}.height() * 5 + 4);
   setMaximumHeight(minimumHeight() * 3 / 2);
   setAccessibleName(tr("Busy share and queue depth"));
+  setTipAt(this, [this](QPoint point) { return run_ ? describe(point.x()) : QString{}; });
   connect(&cursor, &Cursor::playheadChanged, this, qOverload<>(&QWidget::update));
   connect(&cursor, &Cursor::rangeChanged, this, qOverload<>(&QWidget::update));
 }
@@ -43,28 +44,20 @@ void ActivityStrip::setRun(trace::RunPtr run) {
   update();
 }
 
-bool ActivityStrip::event(QEvent* event) {
-  if (event->type() == QEvent::Resize) {
-    measure();
-  }
-  if (event->type() != QEvent::ToolTip || !run_) {
-    return QWidget::event(event);
-  }
-  const auto* help = static_cast<QHelpEvent*>(event);
+void ActivityStrip::resizeEvent(QResizeEvent*) { measure(); }
+
+QString ActivityStrip::describe(int x) const {
   const auto parts = static_cast<int>(activity_.queued.size());
   const auto part = static_cast<std::size_t>(
-      std::clamp((help->pos().x() - charts().left()) * parts / charts().width(), 0, parts - 1));
+      std::clamp((x - charts().left()) * parts / charts().width(), 0, parts - 1));
   double busy = 0;
   for (const std::vector<double>& kind : activity_.busy) {
     busy += kind[part];
   }
-  showTip(this, help->globalPos(),
-          tr("At %1\n%2 of %3 busy\n%4 submitted and not yet ended")
-              .arg(durationText(*run_, timeAt(help->pos().x())), percentText(std::min(busy, 1.0)),
-                   countText(trace::worker_count(*run_), run_->begin().pool ? "worker" : "lane"),
-                   countText(static_cast<std::uint64_t>(std::llround(activity_.queued[part])),
-                             "task")));
-  return true;
+  return tr("At %1\n%2 of %3 busy\n%4 submitted and not yet ended")
+      .arg(durationText(*run_, timeAt(x)), percentText(std::min(busy, 1.0)),
+           countText(trace::worker_count(*run_), run_->begin().pool ? "worker" : "lane"),
+           countText(static_cast<std::uint64_t>(std::llround(activity_.queued[part])), "task"));
 }
 
 void ActivityStrip::paintEvent(QPaintEvent*) {

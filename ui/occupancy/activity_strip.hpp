@@ -17,12 +17,13 @@ class ActivityStrip : public QWidget {
   void setRun(trace::RunPtr run);
 
  protected:
-  bool event(QEvent* event) override;
+  void resizeEvent(QResizeEvent* event) override;
   void paintEvent(QPaintEvent* event) override;
   void mousePressEvent(QMouseEvent* event) override;
   void mouseMoveEvent(QMouseEvent* event) override;
 
  private:
+  [[nodiscard]] QString describe(int x) const;
   [[nodiscard]] QRect charts() const;
   [[nodiscard]] trace::Time timeAt(double x) const;
   void measure();

@@ -32,6 +32,11 @@ QString workersText(const trace::RunIndex& run, const std::vector<trace::Cell>& 
   return parts.empty() ? "0 workers" : parts.join(" and ");
 }
 
+bool hasWorkers(const trace::RunPtr& run) {
+  return run && (run->begin().pool || !run->begin().kinds.empty() || !run->lanes().empty()) &&
+         !run->begin().cycles && run->begin().mode != libraryMode;
+}
+
 }  // namespace
 
 OccupancyView::OccupancyView(const Session& session, Cursor& cursor)
@@ -96,13 +101,13 @@ void OccupancyView::showRuns() {
   runs_->setCurrentIndex(current);
   run_ = current < 0 ? nullptr : runs[static_cast<std::size_t>(current)];
   strip_->setRun(run_);
-  strip_->setVisible(run_ != nullptr);
+  strip_->setVisible(hasWorkers(run_));
   showCells();
 }
 
 void OccupancyView::showCells() {
-  if (!run_) {
-    grid_->setCells(nullptr, {}, false);
+  if (!hasWorkers(run_)) {
+    grid_->setCells(run_, {}, false);
     caption_->setLine({});
     legend_->setEntries({});
     return;
@@ -121,11 +126,7 @@ void OccupancyView::showCells() {
     workers += cell.workers();
   }
   const QString who = workersText(*run_, cells);
-  if (run_->begin().mode == libraryMode) {
-    caption_->setLine(libraryText(*run_));
-  } else if (run_->lanes().empty() && !run_->begin().pool && !run_->tracks().empty()) {
-    caption_->setLine(tr("This trace has spans, but no tasks."));
-  } else if (playhead) {
+  if (playhead) {
     const trace::Time instant = run_->origin() + *playhead;
     const bool inGap = std::ranges::any_of(run_->gaps(), [&](const trace::Gap& gap) {
       return gap.from <= instant && instant < gap.to;
@@ -145,7 +146,7 @@ void OccupancyView::showCells() {
       const trace::Occupancy& latest = run_->occupancy().back();
       period = tr("Last %1").arg(durationText(*run_, latest.to - latest.from));
     }
-    caption_->setLine(tr("%1: %2, %3 busy").arg(period, who, share));
+    caption_->setLine(tr("%1: %2 busy, %3").arg(period, share, who));
   }
   grid_->setCells(run_, std::move(cells), playhead.has_value());
   showLegend(*run_, playhead.has_value());

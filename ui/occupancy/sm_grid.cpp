@@ -53,6 +53,11 @@ std::pair<QColor, QColor> markColors(State state, const QColor& kind) {
 SmGrid::SmGrid(const Session& session, Cursor& cursor) : session_(session), cursor_(cursor) {
   setMinimumSize(200, 70);
   setAccessibleName(tr("Occupancy"));
+  setFocusPolicy(Qt::TabFocus);
+  setTipAt(this, [this](QPoint point) {
+    const std::size_t index = indexAt(point);
+    return index < cells_.size() ? describe(index) : QString{};
+  });
   connect(&cursor, &Cursor::selectionChanged, this, qOverload<>(&QWidget::update));
 }
 
@@ -89,20 +94,31 @@ QString SmGrid::describe(std::size_t index) const {
   return lines.join('\n');
 }
 
-bool SmGrid::event(QEvent* event) {
-  if (event->type() != QEvent::ToolTip) {
-    return QWidget::event(event);
+void SmGrid::keyPressEvent(QKeyEvent* event) {
+  const QPoint move = arrowOf(*event);
+  if (move.isNull()) {
+    return QWidget::keyPressEvent(event);
   }
-  const auto* help = static_cast<QHelpEvent*>(event);
-  const std::size_t index = indexAt(help->pos());
-  showTip(this, help->globalPos(), index < cells_.size() ? describe(index) : QString{});
-  return true;
+  const auto selected = std::ranges::find_if(cells_, [this](const trace::Cell& cell) {
+    return cell.sm && cursor_.selectedUnit() == UnitPick{cell.device, *cell.sm};
+  });
+  const bool first = selected == cells_.end();
+  const std::ptrdiff_t step = first ? 1 : move.x() + move.y() * arrange().columns;
+  for (std::ptrdiff_t index = first ? 0 : selected - cells_.begin() + step;
+       index >= 0 && index < std::ssize(cells_); index += step) {
+    if (const trace::Cell& cell = cells_[static_cast<std::size_t>(index)]; cell.sm) {
+      return cursor_.select(UnitPick{cell.device, *cell.sm});
+    }
+  }
 }
 
 void SmGrid::paintEvent(QPaintEvent*) {
   QPainter painter{this};
   if (cells_.empty()) {
-    paintHint(painter, rect(), tr("Press Run or Loop to see what each worker is doing."));
+    paintHint(painter, rect(),
+              run_                   ? tasklessText(*run_)
+              : session_.showsFile() ? tr("This file holds no run yet.")
+                                     : tr("Run or Loop shows here what each worker is doing."));
     return;
   }
   painter.setFont(smallFont(*this));
@@ -148,7 +164,7 @@ SmGrid::Places SmGrid::arrange() const {
     }
   }
 
-  Places places;
+  Places places{.columns = columns};
   const int gap = std::clamp(pitch.height() / 9, 1, 6);
   const int left = (width() - columns * pitch.width() + gap) / 2;
   int top = 0;

@@ -11,7 +11,8 @@ namespace cagtp::ui {
 /// The fill and the outline of a slot in a state; the legend uses the same.
 std::pair<QColor, QColor> markColors(trace::Mark::State state, const QColor& kind);
 
-/// A cell a SM or CPU worker, a mark a slot, and a group a device.
+/// A cell a SM or CPU worker, a mark a slot, and a group a device. A click or the arrow keys
+/// select.
 class SmGrid : public QWidget {
   Q_OBJECT
 
@@ -25,12 +26,13 @@ class SmGrid : public QWidget {
   [[nodiscard]] QString describe(std::size_t index) const;
 
  protected:
-  bool event(QEvent* event) override;
+  void keyPressEvent(QKeyEvent* event) override;
   void paintEvent(QPaintEvent* event) override;
   void mousePressEvent(QMouseEvent* event) override;
 
  private:
   struct Places {
+    int columns = 1;
     std::vector<QRect> cells;
     std::vector<std::pair<QRect, std::uint8_t>> headings;
   };

@@ -13,7 +13,6 @@ namespace cagtp::ui {
 FileField::FileField(const QString& what, const QString& filter,
                      std::function<void(const QString&)> commit)
     : commit_(std::move(commit)) {
-  setProperty("framed", true);
   setAcceptDrops(true);
   setAccessibleName(what);
   const auto choose = [this, what, filter] {
@@ -31,9 +30,8 @@ FileField::FileField(const QString& what, const QString& filter,
 
 void FileField::setPath(const QString& path) {
   path_ = path;
-  const QString name =
-      fontMetrics().elidedText(QFileInfo{path}.fileName(), Qt::ElideMiddle, width() - 24);
-  setText(path.isEmpty() ? tr("Choose…") : QString{name}.replace('&', "&&") + " ▾");
+  setText(tr("Choose…"));
+  setName(QFileInfo{path}.fileName());
   setToolTip(path.isEmpty() ? tr("Click, or drop a file here.") : plainTip(path));
 }
 
@@ -44,10 +42,5 @@ void FileField::dragEnterEvent(QDragEnterEvent* event) {
 }
 
 void FileField::dropEvent(QDropEvent* event) { commit_(localFiles(*event->mimeData()).value(0)); }
-
-void FileField::resizeEvent(QResizeEvent* event) {
-  QToolButton::resizeEvent(event);
-  setPath(path_);
-}
 
 }  // namespace cagtp::ui

@@ -1,12 +1,13 @@
 #pragma once
 
-#include <QToolButton>
 #include <functional>
+
+#include "ui/common/widgets.hpp"
 
 namespace cagtp::ui {
 
 /// A file's name on a button. A click chooses another or none, and so does a file dropped on it.
-class FileField : public QToolButton {
+class FileField : public NameButton {
  public:
   /// `commit` gets an empty path for no file.
   FileField(const QString& what, const QString& filter, std::function<void(const QString&)> commit);
@@ -16,7 +17,6 @@ class FileField : public QToolButton {
  protected:
   void dragEnterEvent(QDragEnterEvent* event) override;
   void dropEvent(QDropEvent* event) override;
-  void resizeEvent(QResizeEvent* event) override;
 
  private:
   std::function<void(const QString&)> commit_;

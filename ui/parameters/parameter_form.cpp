@@ -1,19 +1,17 @@
 #include "ui/parameters/parameter_form.hpp"
 
-#include <QComboBox>
-#include <QDoubleSpinBox>
+#include <QBoxLayout>
 #include <QFileInfo>
-#include <QFormLayout>
 #include <QLineEdit>
 #include <QMenu>
-#include <QToolButton>
-#include <QWheelEvent>
 #include <algorithm>
 #include <utility>
 
 #include "ui/common/text.hpp"
 #include "ui/common/widgets.hpp"
+#include "ui/model/catalog_facts.hpp"
 #include "ui/parameters/file_field.hpp"
+#include "ui/parameters/number_box.hpp"
 
 namespace cagtp::ui {
 namespace {
@@ -21,69 +19,6 @@ namespace {
 using Type = trace::ParameterInfo::Type;
 
 constexpr int fieldWidth = 104;
-
-/// Scrolling the form must not change the field that passes under the mouse.
-template <class Editor>
-class Calm : public Editor {
- public:
-  Calm() { this->setFocusPolicy(Qt::StrongFocus); }
-
- protected:
-  void wheelEvent(QWheelEvent* event) override {
-    if (this->hasFocus()) {
-      Editor::wheelEvent(event);
-    } else {
-      event->ignore();
-    }
-  }
-};
-
-/// Reads and writes numbers as `--set` does, in any locale. A default that is no number in the
-/// range, or a 0 that a pool or the help gives a meaning, is offered as "automatic" at the bottom
-/// of the range.
-class NumberBox : public Calm<QDoubleSpinBox> {
- public:
-  explicit NumberBox(const trace::ParameterInfo& info) : default_(ui::text(info.default_value)) {
-    setLocale(QLocale::c());
-    setDecimals(info.type == Type::integer ? 0 : 9);
-    setStepType(AdaptiveDecimalStepType);
-    setKeyboardTracking(false);
-    setCorrectionMode(CorrectToNearestValue);
-    setRange(info.minimum, info.maximum > info.minimum ? info.maximum : 1e15);
-    if (default_.isEmpty() || default_.toDouble() < info.minimum) {
-      setMinimum(info.minimum - 1);
-      setSpecialValueText(tr("automatic"));
-    } else if (default_ == "0" && info.minimum == 0 &&
-               (info.pool || info.help.find(". 0 is ") != std::string::npos)) {
-      setSpecialValueText(tr("automatic"));
-    }
-    if (!info.unit.empty()) {
-      setSuffix(' ' + ui::text(info.unit));
-    }
-  }
-
-  [[nodiscard]] QString setting() const {
-    return value() == defaultValue() ? default_ : textFromValue(value());
-  }
-
-  void setSetting(const QString& wanted) {
-    if (wanted != setting()) {
-      setValue(wanted == default_ ? defaultValue() : wanted.toDouble());
-    }
-  }
-
- protected:
-  [[nodiscard]] QString textFromValue(double number) const override {
-    return QString::number(number, 'f', QLocale::FloatingPointShortest);
-  }
-
- private:
-  [[nodiscard]] double defaultValue() const {
-    return specialValueText().isEmpty() ? default_.toDouble() : minimum();
-  }
-
-  QString default_;
-};
 
 QLabel* heading(const QString& title) {
   QLabel* label = plainLabel(title);
@@ -94,6 +29,7 @@ QLabel* heading(const QString& title) {
 
 QHBoxLayout* fieldRow(QLabel* label, QWidget* editor) {
   editor->setFixedWidth(fieldWidth);
+  editor->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
   auto* row = new QHBoxLayout;
   row->setContentsMargins({});
   row->addWidget(label, 1);
@@ -140,7 +76,7 @@ void ParameterForm::refresh() {
   }
   reset_->setVisible(!settings.parameters.empty());
   if (dataset_ != nullptr) {
-    dataset_->setText(datasetText(settings, *experiment).replace('&', "&&") + " ▾");
+    dataset_->setName(datasetText(settings, *experiment));
     dataset_->setToolTip(plainTip(text(settings.input + "\n" + settings.labels).trimmed()));
   }
 }
@@ -151,19 +87,18 @@ void ParameterForm::rebuild(const trace::ExperimentInfo& experiment) {
   companions_.clear();
   dataset_ = nullptr;
   auto* content = new QWidget;
-  auto* form = new QFormLayout(content);
+  auto* form = new QVBoxLayout(content);
   form->setContentsMargins({});
   form->setSpacing(4);
-  form->addRow(plainLabel(text(experiment.summary)));
+  form->addWidget(plainLabel(text(experiment.summary)));
 
   if (!experiment.input.empty()) {
-    dataset_ = framedButton({});
+    dataset_ = new NameButton;
     dataset_->setAccessibleName(tr("Dataset"));
-    dataset_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     auto* menu = new QMenu(dataset_);
     menu->addActions(datasetActions_);
     attachMenu(dataset_, menu);
-    form->addRow(dataset_);
+    form->addWidget(dataset_);
   }
   if (experiment.takes_test) {
     addCompanion(form, {&DatasetPaths::test, "table"}, tr("Test table"),
@@ -183,16 +118,16 @@ void ParameterForm::rebuild(const trace::ExperimentInfo& experiment) {
     }
   };
   addFields(false);
-  form->addRow(heading(tr("What to look for")));
-  form->addRow(plainLabel(text(experiment.look_for), "muted"));
+  form->addWidget(heading(tr("What to look for")));
+  form->addWidget(plainLabel(text(experiment.look_for), "muted"));
   if (std::ranges::any_of(experiment.parameters, &trace::ParameterInfo::pool)) {
-    form->addRow(heading(tr("Pool")));
+    form->addWidget(heading(tr("Pool")));
     addFields(true);
   }
   reset_ = framedButton(tr("Reset to defaults"));
   reset_->setObjectName("resetParameters");
   connect(reset_, &QToolButton::clicked, &controller_, &Controller::resetParameters);
-  form->addRow(reset_);
+  form->addWidget(reset_);
 
   // An editor that loses the focus commits its text, which belongs to the earlier experiment.
   for (QObject* old : content_->findChildren<QObject*>()) {
@@ -202,7 +137,7 @@ void ParameterForm::rebuild(const trace::ExperimentInfo& experiment) {
   delete std::exchange(content_, content);
 }
 
-void ParameterForm::addCompanion(QFormLayout* form, Companion companion, const QString& label,
+void ParameterForm::addCompanion(QVBoxLayout* form, Companion companion, const QString& label,
                                  const QString& help, const QString& filter) {
   companion.field =
       new FileField(label, filter, [this, path = companion.path](const QString& file) {
@@ -214,11 +149,11 @@ void ParameterForm::addCompanion(QFormLayout* form, Companion companion, const Q
   auto* row = new QWidget;
   row->setLayout(fieldRow(plainLabel(label), companion.field));
   row->setToolTip(help);
-  form->addRow(row);
+  form->addWidget(row);
   companions_.push_back(std::move(companion));
 }
 
-void ParameterForm::addField(QFormLayout* form, const trace::ParameterInfo& info) {
+void ParameterForm::addField(QVBoxLayout* form, const trace::ParameterInfo& info) {
   const auto commit = [this, name = info.name, usual = info.default_value](const QString& value) {
     const std::string chosen = value.toStdString();
     controller_.setParameter(name, chosen == usual ? std::nullopt : std::optional{chosen});
@@ -241,7 +176,7 @@ void ParameterForm::addField(QFormLayout* form, const trace::ParameterInfo& info
     editor = file;
   } else if (info.type == Type::text) {
     auto* line = new QLineEdit;
-    line->setPlaceholderText(tr("automatic"));
+    line->setPlaceholderText(tr("not set"));
     connect(line, &QLineEdit::editingFinished, this, [line, commit] { commit(line->text()); });
     field.setValue = [line](const QString& value) {
       line->setText(value);
@@ -264,7 +199,7 @@ void ParameterForm::addField(QFormLayout* form, const trace::ParameterInfo& info
   editor->setToolTip(plainTip(text(info.help + " (--set " + info.name + ")")));
   field.label->setToolTip(editor->toolTip());
 
-  form->addRow(fieldRow(field.label, editor));
+  form->addLayout(fieldRow(field.label, editor));
   fields_.push_back(std::move(field));
 }
 

@@ -6,13 +6,14 @@
 
 #include "ui/model/controller.hpp"
 
-class QFormLayout;
+class QVBoxLayout;
 class QLabel;
 class QToolButton;
 
 namespace cagtp::ui {
 
 class FileField;
+class NameButton;
 
 /// The current experiment: what it does, its dataset, a field a parameter, and what to look for.
 class ParameterForm : public QWidget {
@@ -37,16 +38,16 @@ class ParameterForm : public QWidget {
   };
 
   void refresh();
-  void addCompanion(QFormLayout* form, Companion companion, const QString& label,
+  void addCompanion(QVBoxLayout* form, Companion companion, const QString& label,
                     const QString& help, const QString& filter);
   void rebuild(const trace::ExperimentInfo& experiment);
-  void addField(QFormLayout* form, const trace::ParameterInfo& info);
+  void addField(QVBoxLayout* form, const trace::ParameterInfo& info);
 
   Controller& controller_;
   QList<QAction*> datasetActions_;
   trace::ExperimentInfo built_;
   QWidget* content_;
-  QToolButton* dataset_ = nullptr;
+  NameButton* dataset_ = nullptr;
   QToolButton* reset_ = nullptr;
   std::vector<Field> fields_;
   std::vector<Companion> companions_;

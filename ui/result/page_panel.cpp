@@ -79,11 +79,8 @@ PagePanel::PagePanel()
   note_->setFont(smallFont(*this));
   note_->setAlignment(Qt::AlignTop);
   note_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-  tableView_->setFont(smallFont(*this));
   tableView_->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
-  tableView_->verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
-  tableView_->verticalHeader()->setDefaultSectionSize(QFontMetrics{smallFont(*this)}.height() + 3);
-  tableView_->horizontalHeader()->setFont(smallFont(*this));
+  tableView_->verticalHeader()->setDefaultSectionSize(tableView_->fontMetrics().height() + 3);
   tableView_->horizontalHeader()->setMaximumSectionSize(widestColumn);
   tableView_->horizontalHeader()->setResizeContentsPrecision(40);
   // In the order of the alternatives of `Page::content`.

@@ -1,10 +1,9 @@
 #pragma once
 
 #include <QWidget>
-#include <variant>
 #include <vector>
 
-#include "ui/learning/heat_map_view.hpp"
+#include "ui/result/pages.hpp"
 
 class QLabel;
 class QStackedWidget;
@@ -18,16 +17,6 @@ class LayerView;
 class PlotPanel;
 class ScatterView;
 class TableModel;
-
-using TablePtr = std::shared_ptr<const trace::Table>;
-using ScatterPtr = std::shared_ptr<const trace::Scatter>;
-
-/// One thing that a run found. A run itself stands for its time by layer.
-struct Page {
-  QString title;  // unique among a panel's pages
-  QString note;
-  std::variant<trace::PlotPtr, ScatterPtr, HeatMapPtr, TablePtr, trace::RunPtr> content;
-};
 
 /// Pages, a tab each.
 class PagePanel : public QWidget {

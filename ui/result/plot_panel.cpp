@@ -16,6 +16,11 @@ namespace {
 // Lower than this, a panel has no room for a label under the horizontal axis.
 constexpr int roomyHeight = 200;
 
+/// "iteration", but "SMO iterations".
+QString midSentence(const QString& label) {
+  return label.size() > 1 && label[1].isLower() ? label[0].toLower() + label.mid(1) : label;
+}
+
 }  // namespace
 
 PlotPanel::PlotPanel() : axes_(new ElidedLabel), chart_(new Chart), legend_(new Legend(2)) {
@@ -63,7 +68,7 @@ void PlotPanel::draw() {
   legend_->setEntries(entries.size() > 1 ? std::move(entries) : std::vector<Legend::Entry>{});
   legend_->setMostLines(roomy ? 3 : 1);
   axes_->setLine(roomy ? text(plot.y_label)
-                       : tr("%1, by %2").arg(text(plot.y_label), text(plot.x_label)));
+                       : tr("%1, by %2").arg(text(plot.y_label), midSentence(text(plot.x_label))));
   chart_->draw(plot, look);
 }
 

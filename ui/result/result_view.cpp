@@ -15,89 +15,6 @@ namespace {
 
 constexpr int wideWidth = 720;   // from which two things stand side by side
 constexpr int tallHeight = 480;  // from which two panels stand one above the other
-constexpr auto spectrumTitle = "Spectrum";
-
-template <class Content>
-bool holds(const Page& page) {
-  return std::holds_alternative<Content>(page.content);
-}
-
-std::vector<Page> pagesOf(const trace::Pass& pass, KeptResult* kept) {
-  const trace::Results& results = pass.results;
-  std::vector<Page> pages;
-  const auto add = [&](QString title, const QString& note, auto content) {
-    title = title.isEmpty() ? ResultView::tr("Untitled") : title.simplified();
-    while (std::ranges::find(pages, title, &Page::title) != pages.end()) {
-      title += "′";
-    }
-    pages.push_back({title, note, std::move(content)});
-  };
-  const auto addTitled = [&](const auto& found) {
-    add(text(found->title), text(found->note), found);
-  };
-  for (const TablePtr& table : results.tables) {
-    if (table->of_dataset) {
-      addTitled(table);
-    }
-  }
-  if (results.scatter) {
-    add(ResultView::tr("Scatter"), {}, results.scatter);
-  }
-  for (const trace::PlotPtr& plot : results.plots) {
-    addTitled(kept != nullptr && plot->title != spectrumTitle ? kept->beside(plot) : plot);
-  }
-  std::ranges::for_each(results.heat_maps, addTitled);
-  for (const TablePtr& table : results.tables) {
-    if (!table->of_dataset) {
-      addTitled(table);
-    }
-  }
-  if (!pass.runs.empty() && (results.split || results.confidence)) {
-    const trace::RunPtr& run = pass.runs.front();
-    add(ResultView::tr("Time by layer"),
-        ResultView::tr(
-            "How long any task of a layer ran in mode %1, and on how much of the device.")
-                .arg(text(run->begin().mode)) +
-            (run->dropped() > 0 ? ResultView::tr(" It leaves out %1 whose records were not kept.")
-                                      .arg(countText(run->dropped(), "task"))
-                                : QString{}),
-        run);
-  }
-  if (kept != nullptr && !pass.runs.empty()) {
-    addTitled(kept->compare(pass));
-  }
-  return pages;
-}
-
-/// The titles, with the page that says most first.
-QStringList byInterest(std::vector<Page> pages, bool besidePictures, bool compares) {
-  const QString comparison = compares ? pages.back().title : QString{};
-  std::ranges::stable_sort(pages, {}, [&](const Page& page) {
-    const auto* scatter = std::get_if<ScatterPtr>(&page.content);
-    const auto* table = std::get_if<TablePtr>(&page.content);
-    if (page.title == comparison) {
-      return 0;
-    }
-    if (scatter != nullptr) {
-      return (*scatter)->groups.empty() ? 7 : besidePictures ? 4 : 1;
-    }
-    if (table != nullptr) {
-      return (*table)->of_dataset ? 6 : 5;
-    }
-    return holds<HeatMapPtr>(page)                                      ? 3
-           : holds<trace::PlotPtr>(page) && page.title != spectrumTitle ? 2
-                                                                        : 8;
-  });
-  // Two plots say less than a plot and a page of another kind.
-  if (pages.size() > 2 && holds<trace::PlotPtr>(pages[0])) {
-    std::stable_partition(pages.begin() + 1, pages.end(), holds<HeatMapPtr>);
-  }
-  QStringList titles;
-  for (const Page& page : pages) {
-    titles << page.title;
-  }
-  return titles;
-}
 
 }  // namespace
 
@@ -128,7 +45,7 @@ ResultView::ResultView(Workspace& workspace)
             [this, panel] { lightPixels(*panel); });
   }
   for (QSplitter* splitter : {body_, pages_}) {
-    splitter->setHandleWidth(6);
+    splitter->setHandleWidth(splitter == pages_ ? 12 : 6);
     splitter->setChildrenCollapsible(false);
     connect(splitter, &QSplitter::splitterMoved, this, [this] { userSplit_ = true; });
   }
@@ -192,9 +109,9 @@ void ResultView::refresh() {
   showTitle();
   showPages();
   hint_->setVisible(scene_->isHidden() && matrix_->isHidden() && pages_->isHidden());
-  hint_->setText(shown.runs.empty()
-                     ? tr("Maps and plots appear here during a run.")
-                     : tr("This run makes no map or plot. See the timeline and the comparison."));
+  hint_->setText(workspace_.session.showsFile()
+                     ? tr("This trace holds no map, plot or figures.")
+                     : tr("Maps, plots and figures appear here as a run finds them."));
   arrange();
 }
 
@@ -221,7 +138,14 @@ void ResultView::showTitle() {
 void ResultView::showPages() {
   const trace::Pass& shown = workspace_.session.shown();
   KeptResult* kept = comparable();
-  const std::vector<Page> pages = pagesOf(shown, kept);
+  if (std::exchange(tabulated_, shown.results.comparison) != shown.results.comparison) {
+    figures_ = tabulated_ ? figuresTable(*tabulated_) : nullptr;
+  }
+  std::vector<Page> pages = pagesOf(shown, figures_, kept);
+  // The figures alone are not worth squeezing the tile maps for.
+  if (figures_ && pages.size() == 1 && !matrix_->isHidden() && width() < wideWidth) {
+    pages.clear();
+  }
   const bool pictured = !scene_->isHidden() || !matrix_->isHidden();
   const bool two =
       pages.size() > 1 && width() >= wideWidth && (!pictured || height() >= tallHeight);
@@ -246,7 +170,7 @@ void ResultView::arrange() {
 
   // A heat map or a table needs more height than a curve.
   const auto weight = [](const PagePanel* panel) {
-    return panel->current() != nullptr && holds<trace::PlotPtr>(*panel->current()) ? 2 : 3;
+    return panel->current() != nullptr && panel->current()->isPlot() ? 2 : 3;
   };
   const int whole = beside ? width() : height() - dataset_->height();
   const int pictures = beside   ? (matrix ? whole / 3 : whole * 54 / 100)

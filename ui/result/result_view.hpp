@@ -7,6 +7,7 @@
 #include "ui/learning/kept_result.hpp"
 #include "ui/model/workspace.hpp"
 #include "ui/result/map_player.hpp"
+#include "ui/result/pages.hpp"
 
 class QLabel;
 class QSplitter;
@@ -56,6 +57,8 @@ class ResultView : public QWidget {
   Workspace& workspace_;
   MapPlayer player_;
   std::unique_ptr<KeptResult> kept_;
+  std::shared_ptr<const trace::Comparison> tabulated_;  // in `figures_`
+  TablePtr figures_;
   ElidedLabel* dataset_;
   SceneView* scene_;
   MatrixView* matrix_;

@@ -18,8 +18,8 @@ struct PastRun {
   std::shared_ptr<const trace::Pass> pass;  // null once its memory has been given up
 };
 
-/// `cagtp run` with those settings, quoted for a POSIX shell. `standard` is the mode that
-/// "fastest" turned out to be.
+/// `cagtp run` with those settings, quoted for a POSIX shell. `standard` is the opponent's
+/// mode, or empty for none.
 QString commandLine(const trace::Settings& settings, const std::string& standard);
 
 /// Every Run, and the last pass of every Loop, the newest first.

@@ -29,6 +29,8 @@ RunsView::RunsView(Workspace& workspace)
   list_->setAccessibleName(tr("Past runs"));
   list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   list_->setMinimumHeight(40);
+  list_->setSpacing(2);
+  list_->setFrameShape(QFrame::NoFrame);
   command_->setObjectName("pastCommand");
   command_->setReadOnly(true);
   command_->setPlaceholderText(tr("Each run is listed here, with its command."));
@@ -83,6 +85,7 @@ void RunsView::showChosen() {
   const PastRun* run = chosen();
   command_->setText(run != nullptr ? RunLog::commandOf(*run) : QString{});
   command_->setCursorPosition(0);
+  command_->setToolTip(plainTip(command_->text()));
   open_->setEnabled(run != nullptr);
   copy_->setEnabled(run != nullptr);
   compare_->setEnabled(run != nullptr && run->pass);

@@ -1,5 +1,6 @@
 #include "ui/scene/scene_layers.hpp"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -140,13 +141,17 @@ SceneLayers::Picture SceneLayers::make(Layer layer) const {
     case Layer::errors:
       return disagreement(*pictures_.truth, true);
     case Layer::confidence: {
-      QList<QRgb> ramp;
-      for (int level = 0; level < 256; ++level) {
+      QList<QRgb> ramp{blank};
+      for (int level = 1; level < 256; ++level) {
         ramp << rampColor(level / 255.0).rgb();
       }
-      return {
-          indexed(shape(), ramp, [&](std::size_t at) { return pictures_.confidence->pixels[at]; }),
-          {{rampColor(0), "0"}, {rampColor(0.5), "0.5"}, {rampColor(1), "1"}}};
+      // Outside a simulated region nothing was classified, which is no low confidence.
+      const auto levelAt = [&](std::size_t at) {
+        const bool classified = !pictures_.map || pictures_.map->pixels[at] != 0;
+        return classified ? std::max<int>(pictures_.confidence->pixels[at], 1) : 0;
+      };
+      return {indexed(shape(), ramp, levelAt),
+              {{rampColor(0), "0"}, {rampColor(0.5), "0.5"}, {rampColor(1), "1"}}};
     }
     case Layer::split:
       break;

@@ -12,8 +12,8 @@
 #include "ui/common/class_legend.hpp"
 #include "ui/common/text.hpp"
 #include "ui/common/theme.hpp"
-#include "ui/result/picture_strip.hpp"
 #include "ui/scene/band_chooser.hpp"
+#include "ui/scene/picture_strip.hpp"
 
 namespace cagtp::ui {
 namespace {
@@ -98,13 +98,12 @@ SceneView::SceneView(Workspace& workspace)
 
 void SceneView::setPictures(const ScenePictures& pictures, const trace::Dataset* dataset) {
   const bool newScene = pictures.scene != layers_.pictures().scene;
-  bandCount_ = numberIn(dataset, "Bands");
   const int rows = pictures.scene ? static_cast<int>(std::max(1U, pictures.scene->rows)) : 0;
   layers_.setStep(rows > 0 ? std::max(1, (numberIn(dataset, "Size") + rows - 1) / rows) : 1);
   layers_.setPictures(pictures);
   bands_->setEnabled(pictures.scene && !workspace_.session.showsFile());
   if (newScene && pictures.scene) {
-    bandChooser_->setScene(*pictures.scene, bandCount_);
+    bandChooser_->setScene(*pictures.scene, numberIn(dataset, "Bands"));
   }
   if (dataset != nullptr && std::exchange(datasetName_, dataset->name) != dataset->name) {
     legend_->setHidden({});

@@ -59,7 +59,6 @@ class SceneView : public QWidget {
   std::map<Layer, QAction*> layerActions_;
   std::set<Layer> chosen_;  // empty until the user chooses, and the room decides
   Layer overlaid_ = Layer::map;
-  int bandCount_ = 0;
   std::string datasetName_;
 };
 

@@ -115,9 +115,11 @@ std::vector<Band> spanBands(const trace::RunIndex& run, const Viewport& viewport
     categories[key.category].push_back(key);
     rows += track.size();
   }
+  for (const auto& [category, keys] : categories) {
+    rows += keys.size() > 1 ? 1 : 0;
+  }
   // Call stacks must not push the kernels out of view, so they go last, and deep ones are closed.
-  const bool crowded = categories.contains(Category::kernel) &&
-                       static_cast<double>(rows + categories.size()) > lines;
+  const bool crowded = categories.contains(Category::kernel) && static_cast<double>(rows) > lines;
 
   auto order = categoryOrder;
   if (alone && crowded) {
@@ -143,7 +145,9 @@ std::vector<Band> spanBands(const trace::RunIndex& run, const Viewport& viewport
     };
     if (keys.size() == 1) {
       Band& band = addTrack(keys.front());
-      band.label = staged ? band.label : alone ? title + " · " + band.label : title;
+      // A library's run shares the narrow labels of the pool's.
+      const bool named = alone && run.begin().mode != libraryMode;
+      band.label = staged ? band.label : named ? title + " · " + band.label : title;
     } else if (!keys.empty()) {
       const LaneKey key{Type::category, {category}};
       const std::optional<bool> chosen = choice(viewport, key);
@@ -161,6 +165,24 @@ std::vector<Band> spanBands(const trace::RunIndex& run, const Viewport& viewport
     }
   }
   return bands;
+}
+
+void foldBySide(std::vector<Band>& spans) {
+  std::vector<Band> folded;
+  for (const bool device : {false, true}) {
+    Band side{.key = {Type::side, {device ? Category::kernel : Category::host}},
+              .label = device ? "Device" : "Host"};
+    for (const Band& band : spans) {
+      if (!band.insists && onDevice(band.key.track.category) == device) {
+        side.rows.insert(side.rows.end(), band.rows.begin(), band.rows.end());
+      }
+    }
+    if (!side.rows.empty()) {
+      folded.push_back(std::move(side));
+    }
+  }
+  std::ranges::copy_if(spans, std::back_inserter(folded), &Band::insists);
+  spans = std::move(folded);
 }
 
 std::vector<Band> topBands(const trace::RunPtr& run, const Viewport& viewport,

@@ -52,6 +52,9 @@ std::vector<Band> unitBands(const trace::RunIndex& run);
 std::vector<Band> spanBands(const trace::RunIndex& run, const Viewport& viewport, bool alone,
                             double lines);
 
+/// Puts the bands that do not insist into two, of the host and of the device, ahead of the others.
+void foldBySide(std::vector<Band>& spans);
+
 /// The pinned lanes, then the counters.
 std::vector<Band> topBands(const trace::RunPtr& run, const Viewport& viewport,
                            const std::vector<Band>& units, double lines);

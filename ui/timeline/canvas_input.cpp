@@ -7,8 +7,6 @@
 namespace cagtp::ui {
 namespace {
 
-constexpr double zoomStep = 1.35;
-constexpr double panStep = 0.15;
 constexpr double scrollStep = 0.2;
 constexpr double dragThreshold = 4;
 
@@ -42,25 +40,19 @@ void TimelineCanvas::wheelEvent(QWheelEvent* event) {
 void TimelineCanvas::keyPressEvent(QKeyEvent* event) {
   const bool shift = event->modifiers().testFlag(Qt::ShiftModifier);
   switch (event->key()) {
-    case Qt::Key_W:
     case Qt::Key_Plus:
     case Qt::Key_Equal:
       return zoom(zoomStep);
-    case Qt::Key_S:
     case Qt::Key_Minus:
       return zoom(1 / zoomStep);
-    case Qt::Key_A:
     case Qt::Key_Left:
       return pan(-panStep);
-    case Qt::Key_D:
     case Qt::Key_Right:
       return pan(panStep);
     case Qt::Key_Up:
       return shift ? zoomLanes(zoomStep, 0.5) : scrollLanes(-0.25);
     case Qt::Key_Down:
       return shift ? zoomLanes(1 / zoomStep, 0.5) : scrollLanes(0.25);
-    case Qt::Key_F:
-      return focusSelection();
     case Qt::Key_PageUp:
       return scrollLanes(-0.9);
     case Qt::Key_PageDown:

@@ -18,9 +18,8 @@ constexpr std::size_t longestCaption = 300;
 constexpr int indent = 8;
 
 QString captionText(const trace::RunIndex& run, const Caption& caption) {
-  return caption.task
-             ? text(run.kind_name(caption.name)) + (caption.marked ? " (failed)" : "")
-             : text(trace::short_name(run.span_names()[caption.name].text, longestCaption));
+  return caption.task ? text(run.kind_name(caption.name)) + (caption.marked ? " (failed)" : "")
+                      : nameText(run.span_names()[caption.name].text, longestCaption);
 }
 
 }  // namespace

@@ -9,7 +9,8 @@ namespace {
 constexpr double reachPixels = 3;
 constexpr int rightMargin = 8;
 constexpr double thinnestSpanRow = 3;
-constexpr double roomyLines = 4;  // the height of a lane where there is room for it
+constexpr double modestShare = 0.45;  // of a pane, the most for bands that do not insist
+constexpr double roomyLines = 4;      // the height of a lane where there is room for it
 
 /// Rows share a band evenly, leaving a pixel between bands that can spare it. The rows of a closed
 /// category that would be too thin to see lie on top of one another instead.
@@ -18,7 +19,9 @@ void place(Band& band, double top, double height) {
   band.height = height;
   const double usable = height >= 5 ? height - 1 : height;
   const double each = usable / static_cast<double>(std::max<std::size_t>(band.rows.size(), 1));
-  const bool overlaid = band.key.type == LaneKey::Type::category && each < thinnestSpanRow;
+  const bool overlaid =
+      (band.key.type == LaneKey::Type::category || band.key.type == LaneKey::Type::side) &&
+      each < thinnestSpanRow;
   for (Row& row : band.rows) {
     row.top = top;
     row.height = overlaid ? usable : each;
@@ -108,6 +111,19 @@ void TimelineLayout::placeBesideUnits(Pane& pane, const QRect& body,
   const auto count = static_cast<double>(units.size());
   const double unitsWant = count * static_cast<double>(pane.mostRows) * lineHeight * 1.5;
 
+  // Rows too thin for their labels say nothing, so spans fold, and then the closed counters go.
+  const auto crowded = [&] {
+    const auto bands = std::ranges::count(pane.topBands, false, &Band::insists) +
+                       std::ranges::count(pane.spanBands, false, &Band::insists);
+    return static_cast<double>(bands) * (lineHeight - 2) > body.height() * modestShare;
+  };
+  if (crowded()) {
+    foldBySide(pane.spanBands);
+  }
+  if (crowded()) {
+    std::erase_if(pane.topBands, [](const Band& band) { return !band.insists; });
+  }
+
   // Bands that insist take room from the units. The others get a line, and what is left over.
   double modest = 0;
   double modestLines = 0;
@@ -118,11 +134,11 @@ void TimelineLayout::placeBesideUnits(Pane& pane, const QRect& body,
       (band.insists ? insistedLines : modestLines) += band.lines;
     }
   }
-  const double compact =
-      std::min<double>(lineHeight + 1, body.height() * 0.45 / std::max(modest, 1.0));
+  const double compact = std::clamp<double>(body.height() * modestShare / std::max(modest, 1.0),
+                                            lineHeight - 4, lineHeight + 1);
   const double free = body.height() - compact * modest;
-  const double insisted =
-      std::min(insistedLines * rowHeight(), free - std::min(unitsWant, body.height() * 0.25));
+  const double insisted = std::clamp(free - std::min(unitsWant, body.height() * 0.25), 0.0,
+                                     insistedLines * rowHeight());
   const double growth = std::clamp(
       (free - insisted - unitsWant) / std::max(modestLines * rowHeight() - compact * modest, 1.0),
       0.0, 1.0);

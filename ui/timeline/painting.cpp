@@ -97,7 +97,7 @@ void paintCounters(QImage& image, const TimelineLayout& layout, const Pane& pane
           (level > 1e-6 ? static_cast<int>(std::clamp<double>(level + 0.5, 1, box.height())) : 0));
     }
     const QColor color = counter.number == 0   ? theme().good
-                         : counter.number == 1 ? theme().text
+                         : counter.number == 1 ? theme().muted
                                                : kindColor(counter.number - 2);
     const QRgb line = color.rgb();
     const QRgb area = mix(color, theme().sunken, 0.6).rgb();
@@ -235,7 +235,10 @@ void paintTracks(QImage& image, const QFont& font, const TimelineLayout& layout,
     paintUnitLabels(painter, layout, pane);
     paintScrollMark(painter, pane, viewport);
     if (run.begin().mode == libraryMode && pane.unitArea.height() >= layout.lineHeight) {
-      paintHint(painter, pane.unitArea, libraryText(run));
+      paintHint(painter, pane.unitArea, tasklessText(run));
+    } else if (run.end() && pane.topBands.empty() && pane.spanBands.empty() && pane.units.empty()) {
+      paintHint(painter, pane.unitArea,
+                "Nothing was recorded: no task, kernel, copy, call or range.");
     }
   }
   QPainter painter{&image};

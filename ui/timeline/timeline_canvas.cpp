@@ -1,6 +1,6 @@
 #include "ui/timeline/timeline_canvas.hpp"
 
-#include <QHelpEvent>
+#include <QEvent>
 #include <QPainter>
 #include <cmath>
 
@@ -40,6 +40,7 @@ TimelineCanvas::TimelineCanvas(const Session& session, Cursor& cursor)
   setAttribute(Qt::WA_OpaquePaintEvent);
   setMinimumSize(240, 110);
   setAccessibleName(tr("Timeline"));
+  setTipAt(this, [this](QPoint point) { return tipAt(arrange(), point, session_); });
   connect(&session, &Session::changed, this, &TimelineCanvas::followRuns);
   connect(&session, &Session::subjectChanged, this, [this] {
     viewport_.opened.clear();
@@ -96,6 +97,13 @@ void TimelineCanvas::showRange(trace::Time from, trace::Time to, bool step) {
   redraw();
 }
 
+void TimelineCanvas::selectShownRange() {
+  cursor_.select({});
+  cursor_.setRange(
+      trace::Range{std::llround(std::max(viewport_.from, firstTime())),
+                   std::min<trace::Time>(std::llround(viewport_.to()), cursor_.duration())});
+}
+
 void TimelineCanvas::retrace(bool forward) {
   history_.go(forward, viewport_);
   followRuns();
@@ -125,11 +133,6 @@ void TimelineCanvas::expandLanes(bool expanded) {
 }
 
 bool TimelineCanvas::event(QEvent* event) {
-  if (event->type() == QEvent::ToolTip) {
-    const auto* help = static_cast<QHelpEvent*>(event);
-    showTip(this, help->globalPos(), tipAt(arrange(), help->pos(), session_));
-    return true;
-  }
   if (event->type() == QEvent::PaletteChange || event->type() == QEvent::FontChange ||
       event->type() == QEvent::StyleChange) {
     stale_ = true;
@@ -141,12 +144,11 @@ void TimelineCanvas::paintEvent(QPaintEvent*) {
   QPainter painter{this};
   if (session_.shown().runs.empty()) {
     painter.fillRect(rect(), theme().surface);
-    paintHint(
-        painter, rect(),
-        session_.showsFile()
-            ? tr("This file holds no run yet.")
-            : tr("Press Run (F5) or Loop (F6) to see every task on its worker,\nwith the pool "
-                 "above and standard launches below.\nOr open a trace (Ctrl+O)."));
+    paintHint(painter, rect(),
+              session_.showsFile()
+                  ? tr("This file holds no run yet.")
+                  : tr("Run (F5) or Loop (F6) shows here every task on its worker,\nwith the pool "
+                       "above and standard launches below.\nOr open a trace (Ctrl+O)."));
     return;
   }
   const TimelineLayout layout = arrange();

@@ -14,6 +14,9 @@ class TimelineCanvas : public QWidget {
   Q_OBJECT
 
  public:
+  static constexpr double zoomStep = 1.35;
+  static constexpr double panStep = 0.15;  // of the view
+
   TimelineCanvas(const Session& session, Cursor& cursor);
 
   [[nodiscard]] const Viewport& viewport() const { return viewport_; }
@@ -26,7 +29,10 @@ class TimelineCanvas : public QWidget {
   void zoom(double factor);
   /// Steps that follow closely on one another are one move in the zoom history.
   void showRange(trace::Time from, trace::Time to, bool step = false);
+  void pan(double views);
   void focusSelection();
+  /// Makes the time in view the cursor's range.
+  void selectShownRange();
   /// Goes back or forth in the zoom history.
   void retrace(bool forward);
   [[nodiscard]] bool canRetrace(bool forward) const { return history_.canGo(forward); }
@@ -68,7 +74,6 @@ class TimelineCanvas : public QWidget {
   void togglePin(const LaneKey& key);
   void click(QPointF point);
   void zoomAt(double factor, double x);
-  void pan(double views);
   void zoomLanes(double factor, double anchor);
   void scrollLanes(double views);
   void centerOn(UnitPick unit);

@@ -3,8 +3,6 @@
 #include <QAbstractItemView>
 #include <QAction>
 #include <QBoxLayout>
-#include <QComboBox>
-#include <QToolButton>
 
 #include "ui/common/text.hpp"
 #include "ui/common/theme.hpp"
@@ -28,38 +26,48 @@ TimelineView::TimelineView(Session& session, Cursor& cursor)
     : session_(session),
       cursor_(cursor),
       canvas_(new TimelineCanvas(session, cursor)),
+      top_(new QHBoxLayout),
       bar_(new QHBoxLayout) {
-  auto* column = new QVBoxLayout(this);
-  column->setContentsMargins({});
-  column->setSpacing(0);
-  column->addLayout(makeTopBar());
-  column->addWidget(canvas_, 1);
-  column->addLayout(bar_);
-  bar_->setContentsMargins(2, 3, 2, 0);
-  bar_->setSpacing(2);
+  addSearch();
+  addSeparator();
+  addHighlights();
+  addSeparator();
   addPlayback();
   bar_->addStretch();
   addPassChoice();
   bar_->addStretch();
+  addSeparator();
   addZoom();
+
+  top_->setContentsMargins(2, 0, 2, 2);
+  top_->setSpacing(2);
+  bar_->setContentsMargins(2, 3, 2, 0);
+  bar_->setSpacing(2);
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins({});
+  column->setSpacing(0);
+  column->addLayout(top_);
+  column->addWidget(canvas_, 1);
+  column->addLayout(bar_);
 
   connect(&session, &Session::changed, this, &TimelineView::showPasses);
   showPasses();
   showHistory();
 }
 
-QAction* TimelineView::addCommand(const char* name, const QString& text, const QKeySequence& key) {
-  auto* action = new QAction(text, this);
-  action->setObjectName(name);
-  action->setShortcut(key);
-  action->setToolTip(QString{"%1 (%2)"}.arg(text, key.toString(QKeySequence::NativeText)));
-  addAction(action);
-  return action;
+void TimelineView::addEnlarge(QAction& enlarge) {
+  auto* button = new QToolButton;
+  button->setDefaultAction(&enlarge);
+  button->setIconSize({11, 11});
+  button->setFocusPolicy(Qt::NoFocus);
+  top_->addWidget(button);
 }
+
+void TimelineView::addSeparator() { addAction(QString{})->setSeparator(true); }
 
 QAction* TimelineView::addButton(const char* name, Glyph glyph, const QString& text,
                                  const QKeySequence& key, QHBoxLayout* row) {
-  QAction* action = addCommand(name, text, key);
+  QAction* action = addCommand(*this, name, text, key);
   action->setIcon(icon(glyph));
   auto* button = new QToolButton;
   button->setDefaultAction(action);
@@ -68,28 +76,26 @@ QAction* TimelineView::addButton(const char* name, Glyph glyph, const QString& t
   return action;
 }
 
-QHBoxLayout* TimelineView::makeTopBar() {
-  auto* row = new QHBoxLayout;
-  row->setContentsMargins(2, 0, 2, 2);
-  row->setSpacing(2);
-
+void TimelineView::addSearch() {
   auto* search = new SearchBox(session_, cursor_, *canvas_);
-  row->addWidget(search);
-  connect(addCommand("find", tr("Find"), QKeySequence::Find), &QAction::triggered, search,
+  top_->addWidget(search);
+  connect(addCommand(*this, "find", tr("Find"), QKeySequence::Find), &QAction::triggered, search,
           &SearchBox::begin);
-  connect(addCommand("findNext", tr("Next match"), Qt::Key_F3), &QAction::triggered, search,
+  connect(addCommand(*this, "findNext", tr("Next Match"), Qt::Key_F3), &QAction::triggered, search,
           [search] { search->step(true); });
-  connect(addCommand("findPrevious", tr("Previous match"), Qt::SHIFT | Qt::Key_F3),
+  connect(addCommand(*this, "findPrevious", tr("Previous Match"), Qt::SHIFT | Qt::Key_F3),
           &QAction::triggered, search, [search] { search->step(false); });
 
-  back_ = addButton("zoomBack", Glyph::back, tr("Earlier zoom"), Qt::Key_Backspace, row);
+  back_ = addButton("zoomBack", Glyph::back, tr("Earlier Zoom"), Qt::Key_Backspace, top_);
   forth_ =
-      addButton("zoomForth", Glyph::forward, tr("Later zoom"), Qt::SHIFT | Qt::Key_Backspace, row);
+      addButton("zoomForth", Glyph::forward, tr("Later Zoom"), Qt::SHIFT | Qt::Key_Backspace, top_);
   connect(back_, &QAction::triggered, this, [this] { canvas_->retrace(false); });
   connect(forth_, &QAction::triggered, this, [this] { canvas_->retrace(true); });
   connect(canvas_, &TimelineCanvas::viewportChanged, this, &TimelineView::showHistory);
-  row->addWidget(new OverviewStrip(session_, cursor_, *canvas_), 1);
+  top_->addWidget(new OverviewStrip(session_, cursor_, *canvas_), 1);
+}
 
+void TimelineView::addHighlights() {
   auto* coloring = new QComboBox;
   coloring->setObjectName("coloring");
   coloring->setAccessibleName(tr("Colour"));
@@ -98,9 +104,9 @@ QHBoxLayout* TimelineView::makeTopBar() {
   coloring->addItems({tr("By kind"), tr("By wait"), tr("By duration")});
   connect(coloring, &QComboBox::currentIndexChanged, this,
           [this](int index) { canvas_->setColoring(static_cast<Coloring>(index)); });
-  row->addWidget(coloring);
+  top_->addWidget(coloring);
 
-  QAction* path = addCommand("criticalPath", tr("Critical path"), Qt::Key_C);
+  QAction* path = addCommand(*this, "criticalPath", tr("Critical Path"), Qt::Key_C);
   path->setIconText(tr("Path"));
   path->setCheckable(true);
   connect(path, &QAction::triggered, this, [this](bool shows) {
@@ -115,28 +121,29 @@ QHBoxLayout* TimelineView::makeTopBar() {
   QToolButton* button = framedButton({});
   button->setDefaultAction(path);
   button->setFocusPolicy(Qt::NoFocus);
-  row->addWidget(button);
+  top_->addWidget(button);
 
-  connect(addCommand("pinLane", tr("Pin or unpin the lane"), Qt::Key_P), &QAction::triggered,
+  connect(addCommand(*this, "pinLane", tr("Pin or Unpin the Lane"), Qt::Key_P), &QAction::triggered,
           canvas_, &TimelineCanvas::pinSelection);
-  return row;
+  connect(addCommand(*this, "selectShown", tr("Select the Range in View"), Qt::Key_R),
+          &QAction::triggered, canvas_, &TimelineCanvas::selectShownRange);
 }
 
 void TimelineView::addPlayback() {
-  connect(addButton("firstTask", Glyph::first, tr("First task"), Qt::Key_Home), &QAction::triggered,
+  connect(addButton("firstTask", Glyph::first, tr("First Task"), Qt::Key_Home), &QAction::triggered,
           &cursor_, &Cursor::toFirstTask);
-  connect(addButton("previousTask", Glyph::previous, tr("Previous task"), Qt::Key_Comma),
+  connect(addButton("previousTask", Glyph::previous, tr("Previous Task"), Qt::Key_Comma),
           &QAction::triggered, &cursor_, &Cursor::toPreviousTask);
-  QAction* play = addButton("play", Glyph::run, tr("Play or pause"), Qt::Key_Space);
+  QAction* play = addButton("play", Glyph::run, tr("Play or Pause"), Qt::Key_Space);
   connect(play, &QAction::triggered, this, [this] { cursor_.setPlaying(!cursor_.isPlaying()); });
   connect(&cursor_, &Cursor::playheadChanged, this, [this, play, shown = false]() mutable {
     if (std::exchange(shown, cursor_.isPlaying()) != cursor_.isPlaying()) {
       play->setIcon(icon(shown ? Glyph::pause : Glyph::run));
     }
   });
-  connect(addButton("nextTask", Glyph::next, tr("Next task"), Qt::Key_Period), &QAction::triggered,
+  connect(addButton("nextTask", Glyph::next, tr("Next Task"), Qt::Key_Period), &QAction::triggered,
           &cursor_, &Cursor::toNextTask);
-  connect(addButton("lastTask", Glyph::last, tr("Last task"), Qt::Key_End), &QAction::triggered,
+  connect(addButton("lastTask", Glyph::last, tr("Last Task"), Qt::Key_End), &QAction::triggered,
           &cursor_, &Cursor::toLastTask);
 
   auto* speed = new QComboBox;
@@ -170,12 +177,10 @@ void TimelineView::addPlayback() {
 }
 
 void TimelineView::addPassChoice() {
-  passes_ = new QComboBox;
+  passes_ = new ElidedChoice(26);
   passes_->setObjectName("passes");
   passes_->setAccessibleName(tr("Pass"));
   passes_->setToolTip(tr("The passes that are kept"));
-  passes_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-  passes_->setMinimumContentsLength(20);
   connect(passes_, &QComboBox::activated, this, [this] {
     const std::uint32_t number = passes_->currentData().toUInt();
     cursor_.clear();
@@ -194,16 +199,29 @@ void TimelineView::addPassChoice() {
 }
 
 void TimelineView::addZoom() {
-  QAction* lanes = addButton("expandLanes", Glyph::lanes, tr("Expand lanes"), Qt::Key_E);
+  QAction* lanes = addButton("expandLanes", Glyph::lanes, tr("Expand Lanes"), Qt::Key_E);
   lanes->setCheckable(true);
   connect(lanes, &QAction::triggered, canvas_, &TimelineCanvas::expandLanes);
   connect(canvas_, &TimelineCanvas::viewportChanged, this, [this, lanes] {
     lanes->setChecked(canvas_->viewport().laneZoom > 1 || canvas_->viewport().allOpen);
   });
-  connect(addButton("zoomOut", Glyph::zoomOut, tr("Zoom out"), QKeySequence::ZoomOut),
-          &QAction::triggered, this, [this] { canvas_->zoom(0.5); });
-  connect(addButton("zoomIn", Glyph::zoomIn, tr("Zoom in"), QKeySequence::ZoomIn),
-          &QAction::triggered, this, [this] { canvas_->zoom(2); });
+  // As commands of the window, these keys work wherever the focus is, but for a field of text.
+  const auto addZoomStep = [this](const char* name, Glyph glyph, const QString& text, Qt::Key key,
+                                  QKeySequence::StandardKey usual, double factor) {
+    QAction* action = addButton(name, glyph, text, key);
+    action->setShortcuts({key, QKeySequence{usual}});
+    connect(action, &QAction::triggered, this, [this, factor] { canvas_->zoom(factor); });
+  };
+  addZoomStep("zoomOut", Glyph::zoomOut, tr("Zoom Out"), Qt::Key_S, QKeySequence::ZoomOut,
+              1 / TimelineCanvas::zoomStep);
+  addZoomStep("zoomIn", Glyph::zoomIn, tr("Zoom In"), Qt::Key_W, QKeySequence::ZoomIn,
+              TimelineCanvas::zoomStep);
+  connect(addCommand(*this, "panLeft", tr("Pan Left"), Qt::Key_A), &QAction::triggered, this,
+          [this] { canvas_->pan(-TimelineCanvas::panStep); });
+  connect(addCommand(*this, "panRight", tr("Pan Right"), Qt::Key_D), &QAction::triggered, this,
+          [this] { canvas_->pan(TimelineCanvas::panStep); });
+  connect(addCommand(*this, "zoomToSelection", tr("Zoom to the Selection"), Qt::Key_F),
+          &QAction::triggered, canvas_, &TimelineCanvas::focusSelection);
   connect(addButton("fit", Glyph::fit, tr("Fit"), Qt::CTRL | Qt::Key_0), &QAction::triggered,
           canvas_, &TimelineCanvas::fit);
 }

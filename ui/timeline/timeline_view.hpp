@@ -14,7 +14,7 @@ class TimelineCanvas;
 enum class Glyph;
 
 /// The timeline, under a bar for search, overview and colours, and over a bar for playback, the
-/// choice of pass and the zoom.
+/// choice of pass and the zoom. Its actions make up the Timeline menu.
 class TimelineView : public QWidget {
   Q_OBJECT
 
@@ -22,13 +22,16 @@ class TimelineView : public QWidget {
   TimelineView(Session& session, Cursor& cursor);
 
   [[nodiscard]] TimelineCanvas& canvas() const { return *canvas_; }
+  /// Gives the action a button at the end of the top bar.
+  void addEnlarge(QAction& enlarge);
 
  private:
-  QAction* addCommand(const char* name, const QString& text, const QKeySequence& key);
+  void addSeparator();
   /// To the bar beneath, unless a row is given.
   QAction* addButton(const char* name, Glyph glyph, const QString& text, const QKeySequence& key,
                      QHBoxLayout* row = nullptr);
-  QHBoxLayout* makeTopBar();
+  void addSearch();
+  void addHighlights();
   void addPlayback();
   void addPassChoice();
   void addZoom();
@@ -38,6 +41,7 @@ class TimelineView : public QWidget {
   Session& session_;
   Cursor& cursor_;
   TimelineCanvas* canvas_;
+  QHBoxLayout* top_;
   QHBoxLayout* bar_;
   QComboBox* passes_ = nullptr;
   QToolButton* newest_ = nullptr;

@@ -22,6 +22,11 @@ QString counterTip(const TimelineLayout& layout, const trace::RunIndex& run, con
 }
 
 QString labelTip(const Band& band) {
+  if (band.key.type == LaneKey::Type::side) {
+    return (onDevice(band.key.track.category) ? "Copies and kernels"
+                                              : "Threads, ranges and API calls") +
+           QString{"\nEnlarge the timeline (F12) for a lane each."};
+  }
   QStringList lines{band.label};
   if (band.unit) {
     lines << "Click to select. Turn the wheel here to zoom the lanes.";

@@ -12,7 +12,8 @@ namespace cagtp::ui {
 
 /// Something with a label in the timeline, in whichever runs are shown.
 struct LaneKey {
-  enum class Type : std::uint8_t { counters, counter, category, track, unit };
+  /// A `side` is all of the host's spans or all of the device's, where there is no room for more.
+  enum class Type : std::uint8_t { counters, counter, category, track, unit, side };
   Type type = Type::counters;
   trace::TrackKey track;  // for a unit, `lane` is the SM
   std::string counter;

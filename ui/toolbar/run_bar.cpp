@@ -3,10 +3,9 @@
 #include <QAbstractItemView>
 #include <QActionGroup>
 #include <QApplication>
-#include <QComboBox>
 #include <QInputDialog>
+#include <QMenu>
 #include <QStandardItemModel>
-#include <QToolButton>
 #include <algorithm>
 
 #include "ui/common/text.hpp"
@@ -46,21 +45,24 @@ void commitTyping() {
 }  // namespace
 
 RunBar::RunBar(Controller& controller, Tour& tour)
-    : controller_(controller), tour_(tour), variants_(new QActionGroup(this)) {
+    : controller_(controller),
+      tour_(tour),
+      menu_(new QMenu(tr("&Run"), this)),
+      variants_(new QActionGroup(this)) {
   setObjectName("runBar");
   setMovable(false);
   setIconSize({16, 16});
   toggleViewAction()->setVisible(false);
 
-  back_ = addCommand("back", icon(Glyph::back), tr("Back"), Qt::ALT | Qt::Key_Left,
-                     tr("Previous experiment, or stop of the tour"));
-  next_ = addCommand("next", icon(Glyph::forward), tr("Next"), Qt::ALT | Qt::Key_Right,
-                     tr("Next experiment, or stop of the tour"));
+  back_ = addButton("back", icon(Glyph::back), tr("Back"), Qt::ALT | Qt::Key_Left,
+                    tr("Previous experiment, or stop of the tour"));
+  next_ = addButton("next", icon(Glyph::forward), tr("Next"), Qt::ALT | Qt::Key_Right,
+                    tr("Next experiment, or stop of the tour"));
   connect(back_, &QAction::triggered, this, [this] { moveBy(-1); });
   connect(next_, &QAction::triggered, this, [this] { moveBy(1); });
   addSeparator();
 
-  device_ = addChoice("device", tr("Device"), 17);
+  device_ = addChoice("device", tr("Device"), 20);
   connect(device_, &QComboBox::activated, this, &RunBar::chooseDevice);
   addSeparator();
   addWidget(caption(tr("Mode")));
@@ -72,14 +74,14 @@ RunBar::RunBar(Controller& controller, Tour& tour)
           [this] { controller_.setAgainst(against_->currentData().toString().toStdString()); });
   addSeparator();
 
-  run_ = addCommand("run", icon(Glyph::run), tr("Run"), Qt::Key_F5,
-                    tr("Trace one pass, then time and check the modes"));
-  loop_ = addCommand("loop", icon(Glyph::loop), tr("Loop"), Qt::Key_F6,
-                     tr("Repeat passes, while you change anything"));
-  step_ = addCommand("step", icon(Glyph::step), tr("Step"), Qt::Key_F10,
-                     tr("Run one iteration or phase on the pool"));
-  stop_ = addCommand("stop", icon(Glyph::stop), tr("Stop"), Qt::SHIFT | Qt::Key_F5,
-                     tr("Stop, and keep what has arrived"));
+  run_ = addButton("run", icon(Glyph::run), tr("Run"), Qt::Key_F5,
+                   tr("Trace one pass, then time and check the modes"));
+  loop_ = addButton("loop", icon(Glyph::loop), tr("Loop"), Qt::Key_F6,
+                    tr("Repeat passes, while you change anything"));
+  step_ = addButton("step", icon(Glyph::step), tr("Step"), Qt::Key_F10,
+                    tr("Run one iteration or phase on the pool"));
+  stop_ = addButton("stop", icon(Glyph::stop), tr("Stop"), Qt::SHIFT | Qt::Key_F5,
+                    tr("Stop, and keep what has arrived"));
   loop_->setCheckable(true);
   addStart(run_, Verb::run);
   addStart(loop_, Verb::loop);
@@ -89,6 +91,10 @@ RunBar::RunBar(Controller& controller, Tour& tour)
     static_cast<QToolButton*>(widgetForAction(action))
         ->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
   }
+  menu_->addActions({run_, loop_, step_, stop_});
+  menu_->addSeparator();
+  menu_->addActions({back_, next_});
+  menu_->addSeparator();
 
   connect(&controller, &Controller::settingsChanged, this, [this] {
     showDevices();
@@ -101,13 +107,10 @@ RunBar::RunBar(Controller& controller, Tour& tour)
   showActivity();
 }
 
-QAction* RunBar::addCommand(const char* name, const QIcon& icon, const QString& text,
-                            const QKeySequence& key, const QString& tip) {
-  QAction* action = addAction(icon, text);
-  action->setObjectName(name);
-  action->setShortcut(key);
-  action->setToolTip(QString{"%1 (%2)"}.arg(tip, key.toString(QKeySequence::NativeText)));
-  commands_ << action;
+QAction* RunBar::addButton(const char* name, const QIcon& icon, const QString& text,
+                           const QKeySequence& key, const QString& tip) {
+  QAction* action = addCommand(*this, name, text, key, tip);
+  action->setIcon(icon);
   return action;
 }
 
@@ -124,11 +127,9 @@ void RunBar::addStart(QAction* action, Verb verb) {
 }
 
 QComboBox* RunBar::addChoice(const char* name, const QString& label, int characters) {
-  auto* box = new QComboBox;
+  auto* box = new ElidedChoice(characters);
   box->setObjectName(name);
   box->setAccessibleName(label);
-  box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-  box->setMinimumContentsLength(characters);
   addWidget(caption(label));
   addWidget(box);
   return box;
@@ -231,6 +232,7 @@ void RunBar::showModes() {
         action->setShortcut(QString{"Ctrl+%1"}.arg(variants_->actions().size()));
         action->setToolTip(plainTip(modeTip(mode) + " (" + action->shortcut().toString() + ')'));
         insertAction(afterModes_, action);
+        menu_->addAction(action);
       } else {
         auto* item = new QStandardItem(text(mode.name));
         item->setData(text(mode.name), Qt::UserRole);

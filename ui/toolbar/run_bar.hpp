@@ -6,6 +6,7 @@
 
 class QActionGroup;
 class QComboBox;
+class QMenu;
 
 namespace cagtp::ui {
 
@@ -18,12 +19,12 @@ class RunBar : public QToolBar {
  public:
   RunBar(Controller& controller, Tour& tour);
 
-  /// Run, Loop, Step, Stop, Back and Next, for a menu.
-  [[nodiscard]] const QList<QAction*>& commands() const { return commands_; }
+  /// The same commands and modes, for the menu bar.
+  [[nodiscard]] QMenu* menu() const { return menu_; }
 
  private:
-  QAction* addCommand(const char* name, const QIcon& icon, const QString& text,
-                      const QKeySequence& key, const QString& tip);
+  QAction* addButton(const char* name, const QIcon& icon, const QString& text,
+                     const QKeySequence& key, const QString& tip);
   void addStart(QAction* action, Controller::Verb verb);
   QComboBox* addChoice(const char* name, const QString& label, int characters);
   void chooseDevice();
@@ -35,7 +36,7 @@ class RunBar : public QToolBar {
 
   Controller& controller_;
   Tour& tour_;
-  QList<QAction*> commands_;
+  QMenu* menu_;
   QAction* back_ = nullptr;
   QAction* next_ = nullptr;
   QAction* run_ = nullptr;

@@ -36,13 +36,12 @@ const std::vector<Stop>& tourStops() {
        run("round-trip", "queue", "streams", {{"tasks", "200"}}), "comparison",
        "One empty task at a time, sent and waited for. All of its time is overhead. The lower bar "
        "launches a kernel for each (on a CPU, a thread). The upper one hands it to a worker that "
-       "is "
-       "already there, by writing to memory.",
+       "is already there, by writing to memory.",
        perTask},
       {"queue", "queue: a scheduler fills the slots",
        run("dispatch", "queue", "streams", {{"tasks", "3000"}, {"task-us", "10"}}), "occupancy",
-       "Each cell is a SM, and each mark in it a slot. A host thread scans the slots and refills "
-       "those that have finished. Press Space to replay the run slowly, and watch them fill.",
+       "Each cell is a SM or a CPU worker, and each mark in it a slot. A host thread scans the "
+       "slots and refills those that have finished. Press Space to replay the run slowly.",
        perTask},
       {"direct", "direct: no scheduler in between",
        run("round-trip", "direct", "streams", {{"tasks", "200"}}), "comparison",
@@ -53,7 +52,7 @@ const std::vector<Stop>& tourStops() {
        run("dispatch", "double-slot", "streams", {{"tasks", "3000"}, {"task-us", "10"}}),
        "timeline",
        "With one slot, a worker idles until the host has seen its task end. With two, the host "
-       "refills one while the other runs. Zoom in with W and compare the gaps with queue's.",
+       "refills one while the other runs. Zoom in with W to see the gaps between tasks.",
        perTask},
       {"partitioned", "partitioned: groups of SMs",
        run("mixed", "partitioned", "streams", {{"jobs", "200"}}), "occupancy",
@@ -98,8 +97,7 @@ const std::vector<Stop>& tourStops() {
        "hardware. Each lane is a stage of the pipeline, in clock cycles. Zoom in to see one stall "
        "while the next is busy.",
        "A pixel takes {#cycles_per_pixel} simulated cycles, with the multipliers "
-       "{%multipliers_busy} "
-       "busy. Accuracy is {%accuracy}, and {%float_accuracy} in floats."}};
+       "{%multipliers_busy} busy. Accuracy is {%accuracy}, and {%float_accuracy} in floats."}};
   return stops;
 }
 

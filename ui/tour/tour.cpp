@@ -19,7 +19,12 @@ const Stop* Tour::stop() const {
 
 QString Tour::figures() const {
   const auto& comparison = workspace_.session.shown().results.comparison;
-  return stop() != nullptr && comparison && !due_ ? figuresOf(*stop(), *comparison) : QString{};
+  if (stop() == nullptr || !comparison || due_) {
+    return {};
+  }
+  // The user may have run the stop again in another mode.
+  const QString own = figuresOf(*stop(), *comparison);
+  return own.isEmpty() ? QString::fromStdString(comparison->headline) : own;
 }
 
 void Tour::goTo(int index) {

@@ -1,7 +1,6 @@
 #include "ui/tour/tour_panel.hpp"
 
 #include <QBoxLayout>
-#include <QEvent>
 #include <QPainter>
 #include <QToolButton>
 #include <algorithm>
@@ -10,32 +9,6 @@
 #include "ui/common/widgets.hpp"
 
 namespace cagtp::ui {
-
-/// Lies over a view and follows its size. The mouse goes through it.
-class TourPanel::Pointer : public QWidget {
- public:
-  explicit Pointer(QWidget* view) : QWidget(view) {
-    setObjectName("tourPointer");
-    setAttribute(Qt::WA_TransparentForMouseEvents);
-    view->installEventFilter(this);
-    setGeometry(view->rect());
-    show();
-  }
-
- protected:
-  bool eventFilter(QObject* /*view*/, QEvent* event) override {
-    if (event->type() == QEvent::Resize) {
-      setGeometry(parentWidget()->rect());
-    }
-    return false;
-  }
-
-  void paintEvent(QPaintEvent* /*event*/) override {
-    QPainter painter{this};
-    painter.setPen(QPen{theme().accent, 3, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin});
-    painter.drawRect(QRectF{rect()}.adjusted(1.5, 1.5, -1.5, -1.5));
-  }
-};
 
 TourPanel::TourPanel(Tour& tour, Workspace& workspace,
                      std::function<QWidget*(const QString&)> reveal)
@@ -98,7 +71,8 @@ void TourPanel::showStop() {
   words_->setText(stop->lookFor);
   back_->setEnabled(tour_.index() > 0);
   next_->setText(tour_.index() + 1 < Tour::count() ? tr("Next") : tr("Finish"));
-  pointer_ = new Pointer(reveal_(stop->view));
+  pointer_ = new Outline(reveal_(stop->view));
+  pointer_->setObjectName("tourPointer");
   showFigures();
 }
 

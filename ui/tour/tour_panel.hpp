@@ -22,8 +22,6 @@ class TourPanel : public QFrame {
   void paintEvent(QPaintEvent* event) override;
 
  private:
-  class Pointer;
-
   void showStop();
   void showFigures();
 
@@ -36,7 +34,7 @@ class TourPanel : public QFrame {
   QToolButton* recording_;
   QToolButton* back_;
   QToolButton* next_;
-  Pointer* pointer_ = nullptr;
+  QWidget* pointer_ = nullptr;
 };
 
 }  // namespace cagtp::ui

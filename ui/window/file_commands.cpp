@@ -6,6 +6,7 @@
 #include "engine/trace/open.hpp"
 #include "ui/common/file_dialog.hpp"
 #include "ui/common/text.hpp"
+#include "ui/common/widgets.hpp"
 #include "ui/device/hosts_dialog.hpp"
 #include "ui/link/outbox.hpp"
 #include "ui/window/record_dialog.hpp"
@@ -50,9 +51,7 @@ void FileCommands::open(QStringList paths) {
 
 QAction* FileCommands::addCommand(const char* name, const QString& text, const QKeySequence& key,
                                   const std::function<void()>& command) {
-  QAction* action = addAction(text);
-  action->setObjectName(name);
-  action->setShortcut(key);
+  QAction* action = ui::addCommand(*this, name, text, key);
   connect(action, &QAction::triggered, this, command);
   return action;
 }

@@ -6,18 +6,18 @@
 
 namespace cagtp::ui {
 
+class Arrangement;
 class FileCommands;
+class Keyboard;
 class Messages;
-class ResultRoom;
 class ResultView;
-class RunBar;
 class TimelineView;
 class Tour;
 
 /// The theme that the user last chose; until then, the desktop's.
 bool prefersDarkTheme();
 
-/// Puts the views together, and remembers where they were.
+/// Puts the views and the menus together.
 class MainWindow : public QMainWindow {
   Q_OBJECT
 
@@ -26,14 +26,14 @@ class MainWindow : public QMainWindow {
 
   [[nodiscard]] TimelineView& timeline() const { return *timeline_; }
   [[nodiscard]] ResultView& result() const { return *result_; }
-
   [[nodiscard]] Tour& tour() const { return *tour_; }
 
+  /// As it was last closed. At a first start, the window fills a small screen.
   void restoreLayout();
-  void resetLayout();
   void enlargeResult();
 
  protected:
+  bool focusNextPrevChild(bool next) override;
   void showEvent(QShowEvent* event) override;
   void closeEvent(QCloseEvent* event) override;
   void dragEnterEvent(QDragEnterEvent* event) override;
@@ -42,22 +42,18 @@ class MainWindow : public QMainWindow {
  private:
   void addDocks();
   void addAnswers();
-  QDockWidget* addDock(const char* name, const QString& title, QWidget* view);
   void addResultMenu();
   void addViewMenu();
-  void addHelpMenu();
   void followOpenedTrace();
 
   Workspace& workspace_;
-  QMainWindow* views_;  // a window of its own, so that banners run across all docks
+  Keyboard* keyboard_;
   FileCommands* files_;
   Tour* tour_;
-  RunBar* runBar_;
   Messages* messages_;
   TimelineView* timeline_;
   ResultView* result_;
-  ResultRoom* room_ = nullptr;
-  QMap<QString, QDockWidget*> docks_;
+  Arrangement* views_;
   bool arranged_ = false;
 };
 

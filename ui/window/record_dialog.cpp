@@ -77,6 +77,7 @@ std::optional<Recording::Request> askWhatToRecord(QWidget* parent) {
     QObject::connect(field, &QLineEdit::textChanged, record, check);
   }
   check();
+  dialog.resize(dialog.minimumWidth(), dialog.heightForWidth(dialog.minimumWidth()));
   if (dialog.exec() != QDialog::Accepted) {
     return std::nullopt;
   }

@@ -7,28 +7,25 @@
 
 #include "ui/common/file_dialog.hpp"
 #include "ui/common/text.hpp"
-#include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/result/result_view.hpp"
 
 namespace cagtp::ui {
 
-ResultCommands::ResultCommands(Workspace& workspace, ResultView& view, QWidget* parent)
+ResultCommands::ResultCommands(Workspace& workspace, ResultView& view, QAction& enlarge,
+                               QWidget* parent)
     : QMenu(tr("R&esult"), parent),
       workspace_(workspace),
       view_(view),
-      enlarge_(addCommand("enlargeResult", tr("&Enlarge"), Qt::Key_F11,
-                          tr("Give the result the whole window, or give it back"))),
-      keep_(addCommand("keepResult", tr("&Keep for Comparison"), Qt::CTRL | Qt::Key_K,
+      enlarge_(&enlarge),
+      keep_(addCommand(*this, "keepResult", tr("&Keep for Comparison"), Qt::CTRL | Qt::Key_K,
                        tr("Hold this result, to see the next beside it"))),
-      forget_(addCommand("forgetResult", tr("&Forget the Kept Result"),
+      forget_(addCommand(*this, "forgetResult", tr("&Forget the Kept Result"),
                          Qt::CTRL | Qt::SHIFT | Qt::Key_K, tr("End the comparison"))),
       save_(addMenu(tr("&Save"))),
-      synthesize_(addCommand("synthesize", tr("Synthesize the F&PGA Design"), {}, {})) {
+      synthesize_(addCommand(*this, "synthesize", tr("Synthesize the F&PGA Design"))) {
   insertSeparator(synthesize_);
-  enlarge_->setCheckable(true);
-  enlarge_->setIcon(ui::icon(Glyph::enlarge));
-  enlarge_->setIconVisibleInMenu(false);
+  insertAction(keep_, enlarge_);
   keep_->setIconText(tr("Keep"));
   forget_->setIconText(tr("Forget"));
   save_->menuAction()->setObjectName("saveResult");
@@ -63,15 +60,6 @@ void ResultCommands::addButtons(QBoxLayout& titleBar) {
     connect(action, &QAction::enabledChanged, button, follow);
     follow();
   }
-}
-
-QAction* ResultCommands::addCommand(const char* name, const QString& text, const QKeySequence& key,
-                                    const QString& tip) {
-  QAction* action = addAction(text);
-  action->setObjectName(name);
-  action->setShortcut(key);
-  action->setToolTip(QString{"%1 (%2)"}.arg(tip, key.toString(QKeySequence::NativeText)));
-  return action;
 }
 
 void ResultCommands::refresh() {

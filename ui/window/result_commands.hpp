@@ -15,16 +15,12 @@ class ResultCommands : public QMenu {
   Q_OBJECT
 
  public:
-  ResultCommands(Workspace& workspace, ResultView& view, QWidget* parent);
+  ResultCommands(Workspace& workspace, ResultView& view, QAction& enlarge, QWidget* parent);
 
-  /// Checked while the Result view has the window to itself.
-  [[nodiscard]] QAction& enlarge() const { return *enlarge_; }
   /// Puts the commonest commands into the view's title bar, before its last button.
   void addButtons(QBoxLayout& titleBar);
 
  private:
-  QAction* addCommand(const char* name, const QString& text, const QKeySequence& key,
-                      const QString& tip);
   void refresh();
   void showOutputs(const trace::ExperimentInfo& experiment);
 

@@ -1,4 +1,4 @@
-#include "ui/result/picture_strip.hpp"
+#include "ui/scene/picture_strip.hpp"
 
 #include <QApplication>
 #include <QMouseEvent>

@@ -1,0 +1,77 @@
+#include "ui/model/catalog_facts.hpp"
+
+#include <QStringList>
+#include <algorithm>
+
+#include "ui/common/text.hpp"
+
+namespace cagtp::ui {
+
+const trace::ExperimentInfo* experimentOf(const trace::Catalog& catalog, const std::string& name) {
+  const auto found = std::ranges::find(catalog.experiments, name, &trace::ExperimentInfo::name);
+  return found == catalog.experiments.end() ? nullptr : &*found;
+}
+
+std::vector<const trace::DeviceInfo*> devicesOf(const trace::Catalog& catalog,
+                                                const std::string& device) {
+  std::vector<const trace::DeviceInfo*> members;
+  for (const QString& part : text(device).split(',')) {
+    const std::string id = part.startsWith("cpu:") ? "cpu" : part.toStdString();
+    const auto found = std::ranges::find(catalog.devices, id, &trace::DeviceInfo::id);
+    if (found != catalog.devices.end()) {
+      members.push_back(&*found);
+    }
+  }
+  return members;
+}
+
+std::vector<trace::ModeInfo> modesOf(const trace::Catalog& catalog,
+                                     const trace::Settings& settings) {
+  if (catalog.devices.empty()) {
+    return {};
+  }
+  const auto members = devicesOf(catalog, settings.device);
+  const trace::DeviceInfo& device = members.empty() ? catalog.devices.front() : *members.front();
+  std::vector<trace::ModeInfo> all = device.modes;
+  const auto library = std::ranges::find(all, libraryMode, &trace::ModeInfo::name);
+  const trace::ExperimentInfo* chosen = experimentOf(catalog, settings.experiment);
+  if (library != all.end() && chosen != nullptr) {
+    if (chosen->library.empty()) {
+      library->unavailable = "No library does this experiment's work.";
+    } else if (device.gpu) {
+      library->summary = chosen->library;
+    }
+  }
+  return all;
+}
+
+bool takes(const trace::ExperimentInfo* experiment, const std::string& kind) {
+  return experiment != nullptr &&
+         (kind == "table" ? experiment->takes_table : experiment->input_kind == kind);
+}
+
+const trace::ParameterInfo* parameterOf(const trace::ExperimentInfo* experiment,
+                                        const std::string& name) {
+  if (experiment == nullptr) {
+    return nullptr;
+  }
+  const auto found = std::ranges::find(experiment->parameters, name, &trace::ParameterInfo::name);
+  return found == experiment->parameters.end() ? nullptr : &*found;
+}
+
+std::string modelParameter(const trace::ExperimentInfo& experiment) {
+  const auto found = std::ranges::find_if(experiment.parameters, [](const auto& info) {
+    return info.type == trace::ParameterInfo::Type::text &&
+           (info.name == "load" || info.name == "model");
+  });
+  return found == experiment.parameters.end() ? "" : found->name;
+}
+
+QString modelEnding(const trace::ExperimentInfo& experiment) {
+  const auto found = std::ranges::find_if(experiment.outputs, [](const trace::Fact& output) {
+    return text(output.value).contains("model", Qt::CaseInsensitive);
+  });
+  return found == experiment.outputs.end() ? QString{} : text(found->name);
+}
+
+}  // namespace cagtp::ui
