@@ -154,7 +154,7 @@ void RunIndex::add(const RunEnd& end) {
     load_ = measure_load(*this);
   }
   if (task_count_ >= large_run) {
-    malloc_trim(0);  // gives back the holes that growing lanes left in the heap
+    malloc_trim(0);  // gives back what the events took on their way here
   }
 }
 

@@ -1,14 +1,16 @@
 #include "engine/trace/index/store.hpp"
 
 #include <cstdlib>
-#include <cstring>
+#include <memory>
 #include <new>
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 namespace cagtp::trace {
 namespace {
 
+constexpr std::size_t small = std::size_t{16} << 10;
 /// Not less, since a process may have only 65,530 mappings.
 constexpr std::size_t large = std::size_t{128} << 10;
 
@@ -19,30 +21,33 @@ void* checked(void* block) {
   return block;
 }
 
+void* acquire(std::size_t size) {
+  return checked(size >= large ? mmap(nullptr, size, PROT_READ | PROT_WRITE,
+                                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+                               : std::malloc(size));
+}
+
 void release(void* block, std::size_t size) {
   if (size >= large) {
     munmap(block, size);
-  } else {
-    std::free(block);
+    return;
   }
+  // Lanes grow side by side, so the heap seldom has a use for what they leave behind.
+  static const auto page = static_cast<std::size_t>(getpagesize());
+  if (void* pages = block; size >= small && std::align(page, page, pages, size) != nullptr) {
+    madvise(pages, size / page * page, MADV_DONTNEED);
+  }
+  std::free(block);
 }
 
 }  // namespace
 
 void* resize_block(void* block, std::size_t from, std::size_t to) {
-  if (to == 0) {
-    release(block, from);
-    return nullptr;
+  if (std::min(from, to) >= large) {
+    return checked(mremap(block, from, to, MREMAP_MAYMOVE));
   }
-  if ((from >= large) == (to >= large)) {
-    return checked(to >= large ? mremap(block, from, to, MREMAP_MAYMOVE) : std::realloc(block, to));
-  }
-  void* moved = checked(
-      to >= large ? mmap(nullptr, to, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
-                  : std::malloc(to));
-  if (from != 0) {
-    std::memcpy(moved, block, std::min(from, to));
-  }
+  void* moved = to > 0 ? acquire(to) : nullptr;
+  std::copy_n(static_cast<char*>(block), std::min(from, to), static_cast<char*>(moved));
   release(block, from);
   return moved;
 }
