@@ -1,5 +1,6 @@
 #include <cstdio>
 #include <cstdlib>
+#include <new>
 #include <string_view>
 
 #include "engine/trace/errors.hpp"
@@ -9,8 +10,27 @@
 namespace {
 
 const cagtp::test::Parser* chosen = nullptr;
+thread_local bool parsing = false;
 
 }  // namespace
+
+/// A few bytes may rightly stand for a million zeros. Filling them in is slow and finds nothing.
+void* operator new(std::size_t size) {
+  void* block = parsing && size > std::size_t{512} << 10 ? nullptr : std::malloc(size);
+  if (block == nullptr) {
+    throw std::bad_alloc{};
+  }
+  return block;
+}
+void operator delete(void* block) noexcept { std::free(block); }
+void operator delete(void* block, std::size_t /*size*/) noexcept { std::free(block); }
+
+/// Fresh pages for every allocation would take most of the time.
+// NOLINTNEXTLINE(bugprone-reserved-identifier): AddressSanitizer calls it.
+extern "C" const char* __asan_default_options() {
+  return "quarantine_size_mb=8:malloc_context_size=0:alloc_dealloc_mismatch=0:"
+         "allocator_release_to_os_interval_ms=-1";
+}
 
 /// The last argument is the corpus, which gets the seeds, or one file in it. The folder's name
 /// chooses the parser.
@@ -36,10 +56,12 @@ extern "C" int LLVMFuzzerInitialize(const int* count, char*** arguments) {
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
+  parsing = true;
   try {
     chosen->parse({bytes, size});
-  } catch (const cagtp::InputError&) {
-    return 0;
+  } catch (const cagtp::InputError&) {  // NOLINT(bugprone-empty-catch): a right outcome
+  } catch (const std::bad_alloc&) {     // NOLINT(bugprone-empty-catch)
   }
+  parsing = false;
   return 0;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,5 +17,13 @@ struct Parser {
 };
 
 const std::vector<Parser>& parsers();
+std::vector<Parser> data_parsers();
+std::vector<Parser> trace_parsers();
+
+/// Throws std::logic_error unless it holds.
+void require(bool holds, const char* promise);
+
+/// A file of that name, in memory. It has these bytes until the name is used again.
+std::filesystem::path as_file(const char* name, std::string_view bytes);
 
 }  // namespace cagtp::test
