@@ -25,11 +25,11 @@ void* operator new(std::size_t size) {
 void operator delete(void* block) noexcept { std::free(block); }
 void operator delete(void* block, std::size_t /*size*/) noexcept { std::free(block); }
 
-/// Fresh pages for every allocation would take most of the time.
+/// These would take most of the time, the last because each refusal is an exception.
 // NOLINTNEXTLINE(bugprone-reserved-identifier): AddressSanitizer calls it.
 extern "C" const char* __asan_default_options() {
   return "quarantine_size_mb=8:malloc_context_size=0:alloc_dealloc_mismatch=0:"
-         "allocator_release_to_os_interval_ms=-1";
+         "allocator_release_to_os_interval_ms=-1:detect_stack_use_after_return=0";
 }
 
 /// The last argument is the corpus, which gets the seeds, or one file in it. The folder's name
