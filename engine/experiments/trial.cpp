@@ -309,6 +309,7 @@ void Trial::trace(const std::string& name, RunIds ids, RecorderOptions options) 
       instance_->snapshot();
       if (more && trace::now() - published > publish_interval) {
         const HostSpan span{&recorder, "send the result so far"};
+        recorder.await_begin();
         instance_->publish(ids.run);
         published = trace::now();
       }
@@ -316,6 +317,7 @@ void Trial::trace(const std::string& name, RunIds ids, RecorderOptions options) 
     mode.traced_seconds = seconds_since(began);
     recorder.mark_end();
     executor.rest();
+    recorder.await_begin();
     instance_->publish(ids.run);
   });
   if (instance_->always_checkable()) {
@@ -337,6 +339,7 @@ void Trial::step(const std::string& name, RunIds ids, RecorderOptions options) {
     instance_->snapshot();
     recorder.mark_end();
     executor.rest();
+    recorder.await_begin();
     instance_->publish(ids.run);
   });
   if (!stepping_) {

@@ -227,13 +227,19 @@ void Recorder::send_until_stopped() {
   while (!begun_.load(std::memory_order_acquire)) {
     std::this_thread::yield();
   }
+  const auto announce = [this] {
+    announced_.store(true, std::memory_order_release);
+    announced_.notify_all();
+  };
   try {
     sink_.send(begin_);
+    announce();
     while (stop_.sleep(0, send_interval), stop_.rings() == 0) {
       send_pile(trace::now());
     }
   } catch (...) {
     sink_error_ = std::current_exception();
+    announce();
   }
 }
 

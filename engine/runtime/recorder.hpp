@@ -38,6 +38,8 @@ class Recorder {
 
   /// Sends RunBegin: the run's time starts now.
   void begin();
+  /// Returns once RunBegin is in the sink. Readers drop a run's events that come before it.
+  void await_begin() const { announced_.wait(false, std::memory_order_acquire); }
   /// The run's time ends now, and not at `finish`.
   void mark_end() { ended_ = trace::now(); }
 
@@ -104,6 +106,7 @@ class Recorder {
   std::exception_ptr sink_error_;
 
   std::atomic<bool> begun_{false};
+  std::atomic<bool> announced_{false};  // also if the sink refused
   detail::Bell stop_;
   std::thread sender_;
 };
