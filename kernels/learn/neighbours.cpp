@@ -106,9 +106,9 @@ void Tile::run_on_cpu(Core& core) const {
       distances_within(cloud.row(at.row + r), strip.data(), cloud.stride, INFINITY,
                        distances.data());
       // The merge adds the same squares in another order.
-      std::ranges::transform(distances,
-                             bounds + core.index() * values + std::size_t{r} * columns + c,
-                             [](float distance) { return distance * (1 / distance_margin); });
+      for (std::uint32_t i = 0; i < strip_points; ++i) {
+        bounds[core.index() * values + place(r, c + i)] = distances.at(i) * (1 / distance_margin);
+      }
     }
   }
 }

@@ -288,19 +288,17 @@ __device__ void Tile::run(Block& block) const {
   const float factor = -1 / gpu::unit_of(task.cloud);
   const auto write = [&](std::uint32_t panel, const Products& products) {
 #pragma unroll
-    for (int side = 0; side < 2; ++side) {
-      const std::size_t row = Products::row(thread, side);
+    for (int half = 0; half < 2; ++half) {
+      const std::uint32_t row = Products::row(thread, half);
       if (at.row + row < task.cloud.count) {
         const float offset = task.cloud.offsets[at.row + row];
-        float* line = task.bounds + block.index() * values + row * columns +
-                      (panel * panel_points - at.column);
+        float* line =
+            task.bounds + block.index() * values + place(row, panel * panel_points - at.column);
 #pragma unroll
-        for (int place = 0; place < 32; place += 4) {
-          const auto bound = [&](int i) {
-            return (products.at(side, place + i) + offset) * factor;
-          };
-          *reinterpret_cast<float4*>(line + Products::column(thread, place)) = {bound(0), bound(1),
-                                                                                bound(2), bound(3)};
+        for (int own = 0; own < 32; own += 4) {
+          const auto bound = [&](int i) { return (products.at(half, own + i) + offset) * factor; };
+          *reinterpret_cast<float4*>(line + place(0, Products::column(thread, own))) = {
+              bound(0), bound(1), bound(2), bound(3)};
         }
       }
     }

@@ -130,7 +130,15 @@ struct Tile {
 
   Cloud cloud;
   const volatile std::uint64_t* first;  // the number of the batch's first tile, set by the host
-  float* bounds;                        // [task][row][column]
+  float* bounds;                        // `values` for each task, in squares; see `place`
+
+  /// In this order each store of a warp is 512 bytes in one piece. Scattered writes to host memory
+  /// are many times slower.
+  static constexpr std::uint32_t side = 16;
+  CAGTP_HOST_DEVICE static constexpr std::uint32_t place(std::uint32_t row, std::uint32_t column) {
+    const std::uint32_t turn = row / 2 % 2 * 8 + row % side / 4 * 2 + row % 2;
+    return row / side * side * columns + (column / side * side + turn) * side + column % side;
+  }
 
   struct Corner {
     std::uint32_t row;

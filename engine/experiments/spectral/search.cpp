@@ -143,24 +143,26 @@ void Search::merge_wave(Executor& executor, HostWork& host, int queue) {
 }
 
 void Search::merge(const Tile& tile, std::uint32_t index, std::uint32_t merger) {
-  constexpr std::uint32_t run = 32;  // bounds that are tested together, and mostly all too large
+  constexpr std::uint32_t run =
+      Tile::side;  // bounds that are tested together, and mostly all too large
   const auto [first_row, first_column] = tile.corner(index);
   const std::uint32_t count = tile.cloud.count;
   const std::uint32_t columns = std::min<std::uint32_t>(Tile::columns, count - first_column);
   const auto length = static_cast<int>(merged_.length);
   const std::uint32_t end = std::min(first_row + (merger + 1) * task_rows / mergers_, count);
   for (std::uint32_t row = first_row + merger * task_rows / mergers_; row < end; ++row) {
-    const float* bounds =
-        tile.bounds + index * Tile::values + std::size_t{row - first_row} * Tile::columns;
     Neighbour* list = &merged_.all[row * merged_.length];
     float limit = squared_distance_of(list[length - 1]);
     for (std::uint32_t first = 0; first < columns; first += run) {
+      const float* bounds =
+          tile.bounds + index * Tile::values + Tile::place(row - first_row, first);
       int within = 0;
       for (std::size_t c = 0; c < run; ++c) {
-        within += bounds[first + c] <= limit ? 1 : 0;
+        within += bounds[c] <= limit ? 1 : 0;
       }
       for (std::uint32_t c = first; within > 0 && c < std::min(first + run, columns); ++c) {
-        if (const std::uint32_t other = first_column + c; bounds[c] <= limit && other != row) {
+        if (const std::uint32_t other = first_column + c;
+            bounds[c - first] <= limit && other != row) {
           float distance = 0;
           kernels::squared_distances(points_.row(row), points_.row(other), 1, points_.stride,
                                      &distance);
