@@ -48,8 +48,13 @@ RunIndex::RunIndex(RunBegin begin)
     : begin_(std::move(begin)), first_(begin_.time), last_(begin_.time) {}
 
 void RunIndex::add(const Tasks& tasks) {
+  WorkerLane* lane = nullptr;  // a worker's records mostly come together
   for (const TaskRecord& task : tasks.records) {
-    if (!append(lane_of(task.device, task.sm, task.worker), task)) {
+    if (lane == nullptr || std::tie(lane->device, lane->sm, lane->worker) !=
+                               std::tie(task.device, task.sm, task.worker)) {
+      lane = &lane_of(task.device, task.sm, task.worker);
+    }
+    if (!append(*lane, task)) {
       waiting_.tasks.push_back(task);
     }
     if (tiles_) {

@@ -1,7 +1,6 @@
 #include "engine/trace/index/summary.hpp"
 
 #include <array>
-#include <cmath>
 
 #include "engine/trace/detail/times.hpp"
 
@@ -92,7 +91,7 @@ void Summary::add_block(std::span<const TaskRecord> tasks) {
 }
 
 void Summary::append(Level& level, Time number, std::span<const Sum> sums, std::size_t tasks) {
-  const float scale = std::ldexp(float{Bin::full}, -level.shift);
+  const float scale = Bin::full / static_cast<float>(Time{1} << level.shift);
   const auto rounded = [scale](Sum sum) {
     const int share = static_cast<int>(std::min(sum.busy * scale + 0.99F, float{Bin::full}));
     sum.bin.busy = static_cast<std::uint8_t>(std::max(share, sum.busy > 0 ? 1 : 0) & Bin::full);
