@@ -54,11 +54,11 @@ struct GroundTruth {
   std::map<std::uint16_t, std::uint32_t> colors = {};  // 0xRRGGBB, where they are known
 };
 
-/// Reads a MATLAB or .npy file; an array of two dimensions is a scene of one band. `variable`
-/// chooses among the arrays of a MATLAB file. Throws InputError, naming the file and the cause.
+/// Reads a raster, a MATLAB or a .npy file; an array of two dimensions is a scene of one band.
+/// `variable` chooses among several arrays. Throws InputError, naming the file and the cause.
 Scene read_scene(const std::filesystem::path& path, const std::string& variable = {});
 
-/// Whether the name ends in .mat or .npy, as `read_scene` requires.
+/// Whether the name ends in .mat or .npy. Other scenes are rasters, which GDAL reads.
 bool is_scene_format(const std::filesystem::path& path);
 
 /// Whether the name ends as only a scene's does: in .mat.
