@@ -11,7 +11,7 @@ cagtp_library(trace_index
   store.cpp
   summary.cpp
   tile_index.cpp)
-target_link_libraries(cagtp_trace_index PUBLIC cagtp::trace)
+target_link_libraries(cagtp_trace_index PUBLIC cagtp::trace PRIVATE Threads::Threads)
 # A file may hold any times. Sums of absurd ones wrap, and are not undefined.
 target_compile_options(cagtp_trace_index PRIVATE -fwrapv)
 

@@ -1,6 +1,9 @@
 #include "engine/trace/index/run_index.hpp"
 
 #include <algorithm>
+#include <array>
+#include <atomic>
+#include <future>
 #include <iterator>
 #include <tuple>
 #include <utility>
@@ -13,23 +16,34 @@ namespace cagtp::trace {
 namespace {
 
 constexpr std::uint64_t large_run = 1'000'000;  // tasks
+constexpr std::size_t worth_a_thread = 8192;    // records
 constexpr std::size_t most_sms = 4096;
 
 auto order(const TaskRecord& task) {
   return std::tuple{task.started, task.id, task.device, task.worker};
 }
 
-/// False if the lane has a task that starts later.
-bool append(WorkerLane& lane, const TaskRecord& task) {
-  if (!lane.tasks.items().empty() && task.started < lane.tasks.items().back().started) {
-    return false;
+/// The records of some of the lanes. Two threads can each add a part without meeting.
+struct Part {
+  std::vector<std::pair<std::size_t, std::span<const TaskRecord>>> stretches;  // each of one lane
+  std::vector<TaskRecord> late;  // their lanes had a task that starts later
+
+  void add_to(std::vector<WorkerLane>& lanes) {
+    for (const auto& [number, records] : stretches) {
+      WorkerLane& lane = lanes[number];
+      for (const TaskRecord& task : records) {
+        if (!lane.tasks.items().empty() && task.started < lane.tasks.items().back().started) {
+          late.push_back(task);
+        } else {
+          lane.tasks.insert(task);
+        }
+      }
+      if (!lane.disturbed) {
+        lane.summary.extend(lane.tasks.items());
+      }
+    }
   }
-  lane.tasks.insert(task);
-  if (!lane.disturbed && lane.tasks.items().size() % Summary::block == 0) {
-    lane.summary.extend(lane.tasks.items());
-  }
-  return true;
-}
+};
 
 }  // namespace
 
@@ -48,15 +62,30 @@ RunIndex::RunIndex(RunBegin begin)
     : begin_(std::move(begin)), first_(begin_.time), last_(begin_.time) {}
 
 void RunIndex::add(const Tasks& tasks) {
-  WorkerLane* lane = nullptr;  // a worker's records mostly come together
+  std::array<Part, 16> parts;
+  // A worker's records mostly come together.
+  for (std::span rest{tasks.records}; !rest.empty();) {
+    const TaskRecord& first = rest.front();
+    const auto end = std::ranges::find_if(rest, [&](const TaskRecord& task) {
+      return std::tie(task.device, task.sm, task.worker) !=
+             std::tie(first.device, first.sm, first.worker);
+    });
+    const WorkerLane& lane = lane_of(first.device, first.sm, first.worker);
+    const auto number = static_cast<std::size_t>(&lane - lanes_.data());
+    parts.at(number % parts.size()).stretches.emplace_back(number, std::span{rest.begin(), end});
+    rest = {end, rest.end()};
+  }
+  std::atomic<std::size_t> next = 0;
+  const auto add_parts = [&] {
+    for (std::size_t mine = next++; mine < parts.size(); mine = next++) {
+      parts.at(mine).add_to(lanes_);
+    }
+  };
+  auto helper = std::async(
+      tasks.records.size() >= worth_a_thread ? std::launch::async : std::launch::deferred,
+      add_parts);
+
   for (const TaskRecord& task : tasks.records) {
-    if (lane == nullptr || std::tie(lane->device, lane->sm, lane->worker) !=
-                               std::tie(task.device, task.sm, task.worker)) {
-      lane = &lane_of(task.device, task.sm, task.worker);
-    }
-    if (!append(*lane, task)) {
-      waiting_.tasks.push_back(task);
-    }
     if (tiles_) {
       tiles_->add(task);
     }
@@ -69,6 +98,11 @@ void RunIndex::add(const Tasks& tasks) {
     KindTotals& kind = kinds_[task.kind];
     kind.count(task);
     kind.running.add(task.started - origin(), task.ended - origin());
+  }
+  add_parts();
+  helper.get();
+  for (const Part& part : parts) {
+    waiting_.tasks.insert(waiting_.tasks.end(), part.late.begin(), part.late.end());
   }
   task_count_ += tasks.records.size();
   earn(tasks.records.size());
@@ -155,12 +189,17 @@ void RunIndex::add(const RunEnd& end) {
     lane.tasks.shrink_to_fit();
     lane.summary.finish(lane.tasks.items());
   }
+  // Memory peaks here, so what the events took on their way goes back before more is taken.
+  const auto trim = [&] {
+    if (task_count_ >= large_run) {
+      malloc_trim(0);
+    }
+  };
+  trim();
   if (task_count_ > 0) {
     load_ = measure_load(*this);
   }
-  if (task_count_ >= large_run) {
-    malloc_trim(0);  // gives back what the events took on their way here
-  }
+  trim();
 }
 
 std::uint64_t RunIndex::unknown_spans() const {
