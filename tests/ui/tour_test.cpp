@@ -143,7 +143,7 @@ class TourTest : public QObject {
     shell.start("sh", {"-c", "PATH=$0:$PATH; " + commandLine(settings, {}),
                        QCoreApplication::applicationDirPath()});
     QVERIFY(shell.waitForFinished(120'000));
-    QVERIFY(shell.readAll().contains("inertia 4,"));
+    QVERIFY(shell.readAll().simplified().contains(" inertia 4 "));
     QVERIFY(!QFile::exists(studio_->folder.filePath("d")));
   }
 };

@@ -329,7 +329,7 @@ class WindowTest : public QObject {
     EVENTUALLY(settled());
     QVERIFY(QFile::exists(model) && studio_->find<QLabel>("status").text() == "Wrote " + model);
     studio_->drop({model});
-    QCOMPARE(studio_->find<QToolButton>("parameter:model").text(), "pets.model ▾");
+    QCOMPARE(studio_->find<QToolButton>("parameter:load").text(), "pets.model ▾");
 
     studio_->controller.setExperiment("cholesky");
     studio_->controller.setExperiment("svm");

@@ -45,7 +45,7 @@ void Outbox::send(trace::Request request) {
     relocate(*path, parcel);
   }
   for (auto& [name, value] : settings.parameters) {
-    // classify's `model` is a choice, and svm's a file.
+    // classify's `model` is a choice, and svm's another name for `load`.
     if (name == "load" || (name == "model" && value.find_first_of("./:") != std::string::npos)) {
       relocate(value, parcel);
     }

@@ -60,11 +60,7 @@ const trace::ParameterInfo* parameterOf(const trace::ExperimentInfo* experiment,
 }
 
 std::string modelParameter(const trace::ExperimentInfo& experiment) {
-  const auto found = std::ranges::find_if(experiment.parameters, [](const auto& info) {
-    return info.type == trace::ParameterInfo::Type::text &&
-           (info.name == "load" || info.name == "model");
-  });
-  return found == experiment.parameters.end() ? "" : found->name;
+  return parameterOf(&experiment, "load") != nullptr ? "load" : "";
 }
 
 QString modelEnding(const trace::ExperimentInfo& experiment) {
