@@ -1,4 +1,4 @@
-# Run at each build with SOURCE and OUTPUT. The header changes only when the commit does.
+# Run at each build with SOURCE and OUTPUT. The file changes only when the commit does.
 execute_process(COMMAND git -C ${SOURCE} describe --always --dirty --abbrev=12 --exclude=*
                 OUTPUT_VARIABLE commit RESULT_VARIABLE failed
                 OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
@@ -6,9 +6,7 @@ if(failed)
   set(commit unknown)
 endif()
 file(CONFIGURE OUTPUT ${OUTPUT} CONTENT [[
-#pragma once
-
-namespace cagtp::app {
-inline constexpr auto commit = "@commit@";
+namespace cagtp::service {
+const char* commit() { return "@commit@"; }
 }
 ]] @ONLY)

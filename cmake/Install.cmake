@@ -4,16 +4,9 @@ include(CMakePackageConfigHelpers)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/cagtp)
 
-install(TARGETS cagtp_pool cagtp_runtime cagtp_trace cagtp_cupti cagtp_marks cagtp_task
+install(TARGETS cagtp_pool cagtp_runtime cagtp_trace cagtp_cupti cagtp_base cagtp_marks
         EXPORT cagtp-targets ARCHIVE COMPONENT library)
 install(EXPORT cagtp-targets NAMESPACE cagtp:: DESTINATION ${package_folder} COMPONENT library)
-
-install(FILES ${PROJECT_SOURCE_DIR}/engine/trace/record/include/cagtp/marks.hpp
-        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/cagtp COMPONENT library)
-install(CODE "
-  include([[${CMAKE_CURRENT_LIST_DIR}/InstallHeaders.cmake]])
-  cagtp_install_headers([[${PROJECT_SOURCE_DIR}]] [[${CMAKE_INSTALL_INCLUDEDIR}/cagtp]])"
-  COMPONENT library)
 
 configure_package_config_file(${CMAKE_CURRENT_LIST_DIR}/cagtp-config.cmake.in
   ${PROJECT_BINARY_DIR}/package/cagtp-config.cmake

@@ -1,96 +1,10 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets PrintSupport)
 find_package(QCustomPlotQt6 REQUIRED)
 
-cagtp_library(ui
-  answers/answers_model.cpp
-  answers/answers_view.cpp
-  answers/charts.cpp
-  answers/difference_page.cpp
-  answers/pages.cpp
-  common/class_legend.cpp
-  common/file_dialog.cpp
-  common/icons.cpp
-  common/table_model.cpp
-  common/theme.cpp
-  common/widgets.cpp
-  comparison/comparison_view.cpp
-  details/details_view.cpp
-  details/totals_table.cpp
-  device/device_view.cpp
-  device/hosts_dialog.cpp
-  experiments/experiment_list.cpp
-  learning/heat_map_view.cpp
-  learning/kept_result.cpp
-  learning/layer_view.cpp
-  learning/scatter_view.cpp
-  link/child.cpp
-  link/downloads.cpp
-  link/file_feed.cpp
-  link/hosts.cpp
-  link/inbox.cpp
-  link/outbox.cpp
-  link/server.cpp
-  matrix/matrix_picture.cpp
-  matrix/matrix_view.cpp
-  matrix/sparsity_plot.cpp
-  matrix/tile_map.cpp
-  matrix/tile_player.cpp
-  model/catalog_facts.cpp
-  model/controller.cpp
-  model/cursor.cpp
-  model/dataset_paths.cpp
-  model/dataset_shelf.cpp
-  model/recording.cpp
-  model/session.cpp
-  model/trace_files.cpp
-  occupancy/activity_strip.cpp
-  occupancy/occupancy_view.cpp
-  occupancy/sm_grid.cpp
-  parameters/file_field.cpp
-  parameters/number_box.cpp
-  parameters/parameter_form.cpp
-  result/chart.cpp
-  result/map_player.cpp
-  result/page_panel.cpp
-  result/pages.cpp
-  result/plot_panel.cpp
-  result/result_view.cpp
-  runs/run_log.cpp
-  runs/runs_view.cpp
-  scene/band_chooser.cpp
-  scene/picture_strip.cpp
-  scene/scene_layers.cpp
-  scene/scene_view.cpp
-  timeline/bands.cpp
-  timeline/canvas_input.cpp
-  timeline/labels.cpp
-  timeline/lane_raster.cpp
-  timeline/layout.cpp
-  timeline/overlays.cpp
-  timeline/overview_strip.cpp
-  timeline/painting.cpp
-  timeline/palette.cpp
-  timeline/search_box.cpp
-  timeline/timeline_canvas.cpp
-  timeline/timeline_view.cpp
-  timeline/tips.cpp
-  toolbar/run_bar.cpp
-  tour/stops.cpp
-  tour/tour.cpp
-  tour/tour_panel.cpp
-  window/arrangement.cpp
-  window/file_commands.cpp
-  window/help_menu.cpp
-  window/keyboard.cpp
-  window/main_window.cpp
-  window/messages.cpp
-  window/record_dialog.cpp
-  window/result_commands.cpp
-  window/startup.cpp
-  window/view_picture.cpp
-  window/write_commands.cpp)
+cagtp_sources(sources)
+cagtp_library(ui ${sources})
 set_target_properties(cagtp_ui PROPERTIES AUTOMOC ON)
 target_compile_definitions(cagtp_ui PRIVATE QCUSTOMPLOT_USE_LIBRARY)
 target_link_libraries(cagtp_ui
-  PUBLIC cagtp::trace_analysis Qt6::Widgets
-  PRIVATE cagtp::trace_tools QCustomPlotQt6::QCustomPlotQt6)
+  PUBLIC cagtp::profiler Qt6::Widgets
+  PRIVATE QCustomPlotQt6::QCustomPlotQt6)

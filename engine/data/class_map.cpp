@@ -7,13 +7,13 @@
 
 #include <fmt/core.h>
 
+#include "engine/base/errors.hpp"
+#include "engine/base/output_file.hpp"
 #include "engine/data/detail/font.hpp"
 #include "engine/data/detail/input_file.hpp"
 #include "engine/data/detail/npy.hpp"
 #include "engine/data/detail/png_writer.hpp"
 #include "engine/data/detail/raster.hpp"
-#include "engine/trace/errors.hpp"
-#include "engine/trace/output_file.hpp"
 #include "engine/trace/palette.hpp"
 
 namespace cagtp::data {

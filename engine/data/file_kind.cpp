@@ -5,10 +5,10 @@
 
 #include <zlib.h>
 
+#include "engine/base/text.hpp"
 #include "engine/data/detail/envi.hpp"
 #include "engine/data/detail/input_file.hpp"
 #include "engine/data/detail/npy.hpp"
-#include "engine/trace/text.hpp"
 
 namespace cagtp::data {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <zstd.h>
 
+#include "engine/base/errors.hpp"
 #include "engine/data/detail/array.hpp"
 #include "engine/data/scene.hpp"
-#include "engine/trace/errors.hpp"
 #include "resources/indian_pines.hpp"
 
 namespace cagtp::data {

@@ -7,13 +7,13 @@
 
 #include <fmt/format.h>
 
+#include "engine/base/text.hpp"
+#include "engine/base/units.hpp"
 #include "engine/data/detail/input_file.hpp"
 #include "engine/data/detail/npy.hpp"
 #include "engine/data/detail/records.hpp"
 #include "engine/data/detail/table_builder.hpp"
 #include "engine/data/file_kind.hpp"
-#include "engine/trace/text.hpp"
-#include "engine/trace/units.hpp"
 
 namespace cagtp::data {
 namespace {

@@ -1,9 +1,4 @@
-#include <algorithm>
-
-#include <fmt/format.h>
-
-#include "engine/experiments/experiment.hpp"
-#include "engine/experiments/modes.hpp"
+#include "engine/experiments/registry.hpp"
 
 namespace cagtp::experiments {
 
@@ -23,29 +18,74 @@ Experiment kmeans();
 Experiment classify();
 Experiment spectral();
 
-const std::vector<Experiment>& all_experiments() {
-  static const std::vector<Experiment> all = [] {
-    std::vector list{round_trip(), dispatch(),       chain(),    stencil(), granularity(),
-                     gemm(),       batched_gemm(),   cholesky(), mixed(),   cg(),
-                     spectral(),   svm_experiment(), kmeans(),   classify()};
-    for (auto& experiment : list) {
-      std::ranges::copy(pool_parameters(), std::back_inserter(experiment.info.parameters));
-    }
-    return list;
-  }();
-  return all;
+namespace {
+
+/// Cases that share their runs are neighbours.
+std::vector<BenchCase> bench_cases() {
+  // clang-format off
+  return {
+    {"round-trip", "round-trip", "one empty task, submit to seen done",
+     {{"tasks", "2000"}}, "streams", 1.6, 2000},
+    {"dispatch", "dispatch", "1 M empty tasks, a descriptor each",
+     {{"tasks", "1e6"}}, "streams", 400},
+    {"dispatch-slots", "dispatch", "the same, slot variants only",
+     {{"tasks", "1e6"}}, "streams", 80, 1,
+     {"queue", "direct", "double-slot", "partitioned", "streams"}},
+    {"trace-cost", "dispatch", "1 M tasks of 5 µs, every one recorded",
+     {{"tasks", "1e6"}, {"task-us", "5"}}, "untraced", 0.97, 1, {"device-queue"}},
+    {"chain", "chain", "10,000 tasks, each after the last; building is timed",
+     {{"tasks", "10000"}, {"build", "timed"}}, "standard", 2.4},
+    {"chain-replay", "chain", "the same, built beforehand",
+     {{"tasks", "10000"}, {"build", "beforehand"}}, "graph", 1.1},
+    {"stencil", "stencil", "132 × 1,000 tasks of mean 5 µs, each after three; built beforehand",
+     {{"tasks", "132000"}, {"width", "132"}, {"task-us", "5"}}, "standard", 1.8},
+    {"gemm-f32", "gemm", "4096³, true FP32",
+     {{"n", "4096"}, {"precision", "f32"}}, "library", 0.8},
+    {"gemm-f64", "gemm", "4096³, FP64",
+     {{"n", "4096"}, {"precision", "f64"}}, "library", 0.75},
+    {"batched-gemm-32", "batched-gemm", "10,000 FP32 products, sizes 8 to 32",
+     {{"n", "32"}}, "library", 3},
+    {"batched-gemm-128", "batched-gemm", "10,000 FP32 products, sizes 8 to 128",
+     {{"n", "128"}}, "library", 2},
+    {"batched-gemm-replay", "batched-gemm", "sizes 8 to 128, the plan built beforehand",
+     {{"n", "128"}, {"plan", "beforehand"}}, "standard", 0.8},
+    {"cholesky-1024", "cholesky", "1024 × 1024, FP64", {{"n", "1024"}}, "library", 1.3},
+    {"cholesky-4096", "cholesky", "4096 × 4096, FP64", {{"n", "4096"}}, "library", 1.0},
+    {"cholesky-16384", "cholesky", "16384 × 16384, FP64", {{"n", "16384"}}, "library", 0.7},
+    {"mixed", "mixed", "2,000 SpMVs and 2,000 lots of 1,024 options, arriving one by one",
+     {{"jobs", "4000"}}, "standard", 10},
+    {"mixed-batched", "mixed", "the same work as two batches",
+     {{"jobs", "4000"}, {"arrival", "batches"}}, "standard", 0.9},
+    {"cg", "cg", "Poisson 128², FP64, 500 iterations",
+     {{"n", "16384"}, {"iterations", "500"}, {"stop", "never"}}, "library", 1.5},
+    {"neighbours", "spectral", "the exact 10 nearest others of all Indian Pines pixels",
+     {{"until", "neighbours"}, {"neighbours", "10"}, {"itself", "excluded"}}, "pytorch", 2.5},
+    {"spectral", "spectral", "Indian Pines' 10,249 labelled pixels, k = 16, start to finish",
+     {{"k", "16"}, {"pixels", "labelled"}}, "scikit-learn", 10},
+    {"svm-fit", "svm", "8,200 pixels of Indian Pines, C = 100, gamma = 0.003",
+     {{"c", "100"}, {"gamma", "0.003"}, {"split-by", "every-fifth"}, {"timed", "fit"}},
+     "scikit-learn", 15},
+    {"svm-predict", "svm", "all of Indian Pines with that model",
+     {{"c", "100"}, {"gamma", "0.003"}, {"split-by", "every-fifth"}, {"timed", "predict"}},
+     "pytorch", 1},
+    {"kmeans", "kmeans", "Indian Pines, k = 16, one iteration of 100",
+     {{"k", "16"}, {"starts", "1"}, {"iterations", "100"}, {"stop", "never"}},
+     "standard", 0.9, 100},
+    {"cube-cnn-step", "classify", "Indian Pines, batch 100, one training step of 100",
+     {{"model", "cube-cnn"}, {"steps", "100"}, {"timed", "training"}}, "pytorch", 4, 100},
+    {"residual-step", "classify", "Indian Pines, batch 100, one training step of 100",
+     {{"model", "residual"}, {"steps", "100"}, {"timed", "training"}}, "pytorch", 1.5, 100}};
+  // clang-format on
 }
 
-const Experiment& find_experiment(const std::string& name) {
-  std::vector<std::string> names;
-  for (const auto& experiment : all_experiments()) {
-    if (experiment.info.name == plain_name(name)) {
-      return experiment;
-    }
-    names.push_back(experiment.info.name);
-  }
-  throw InputError{
-      fmt::format("There is no experiment '{}'. Choose one of: {}.", name, fmt::join(names, ", "))};
+}  // namespace
+
+const Registry& built_in() {
+  static const Registry registry{
+      {round_trip(), dispatch(), chain(), stencil(), granularity(), gemm(), batched_gemm(),
+       cholesky(), mixed(), cg(), spectral(), svm_experiment(), kmeans(), classify()},
+      bench_cases()};
+  return registry;
 }
 
 }  // namespace cagtp::experiments

@@ -1,6 +1,8 @@
 #pragma once
 
+// Installed as <cagtp/pool.hpp>, the one header that a program includes to use cagtp::pool.
 #include "engine/pool/pool_base.hpp"
+#include "engine/runtime/buffer.hpp"
 
 #if defined(__CUDACC__)
 #include "engine/pool/cuda/kernels.cuh"

@@ -7,10 +7,10 @@
 
 #include <fmt/core.h>
 
+#include "engine/base/units.hpp"
 #include "engine/pool/host/prepare.hpp"
 #include "engine/pool/host/scheduler.hpp"
 #include "engine/trace/file.hpp"
-#include "engine/trace/units.hpp"
 
 namespace cagtp {
 namespace {

@@ -14,6 +14,7 @@ struct Processor {
   bool watchdog = false;
   std::string id;
   std::string name;
+  bool simulated = false;  // CPU threads stand in for other hardware, so times say nothing of it
 };
 
 /// Where tasks run: one processor, or several that share one pool.
@@ -24,6 +25,7 @@ class Device {
   [[nodiscard]] const std::vector<Processor>& processors() const { return processors_; }
   [[nodiscard]] bool several() const { return processors_.size() > 1; }
   [[nodiscard]] bool has_gpu() const;
+  [[nodiscard]] bool simulated() const { return processors_.front().simulated; }
   /// As `device` takes it: "cuda:0,cpu".
   [[nodiscard]] std::string id() const;
   [[nodiscard]] std::string name() const;

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "engine/trace/errors.hpp"
+#include "engine/base/errors.hpp"
 
 namespace cagtp {
 

@@ -63,6 +63,9 @@ class Executor {
   /// each plan's rounds and batches. Spawns and repeat-until leave holes. Call it after `rest`.
   virtual void record_to(Recorder* recorder) = 0;
 
+  /// The most tasks that can run at once, where the mode and not the device limits that.
+  [[nodiscard]] virtual std::optional<int> concurrency_limit() const { return std::nullopt; }
+
   /// The mode, devices and task kinds that a trace of this executor begins with.
   [[nodiscard]] virtual trace::RunBegin describe() const = 0;
 };

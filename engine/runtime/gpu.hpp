@@ -7,7 +7,7 @@
 
 #include "engine/runtime/device.hpp"
 #include "engine/runtime/memory.hpp"
-#include "engine/trace/catalog.hpp"
+#include "engine/trace/protocol/catalog.hpp"
 #include "engine/trace/records.hpp"
 
 /// All that the runtime asks of CUDA. cuda/ implements it; without a toolkit, no_gpu.cpp does.

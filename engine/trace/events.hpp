@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "engine/trace/catalog.hpp"
+#include "engine/trace/protocol/catalog.hpp"
 #include "engine/trace/records.hpp"
 #include "engine/trace/results.hpp"
 
@@ -37,6 +37,7 @@ struct Dataset {
   std::string name;
   std::string credit;
   std::vector<Fact> facts;
+  DatasetKind kind = DatasetKind::none;
   bool operator==(const Dataset&) const = default;
 };
 
@@ -161,6 +162,7 @@ struct Image {
   std::vector<std::uint8_t> pixels;
   std::map<std::uint8_t, std::string> classes;
   std::map<std::uint8_t, std::string> colors;  // "#rrggbb", where the dataset gives a class one
+  std::vector<std::uint32_t> bands;            // of a scene: those in red, green and blue, from 1
   bool operator==(const Image&) const = default;
 };
 
@@ -227,6 +229,7 @@ struct Comparison {
   double speedup = 0;    // the standard mode's time over the pool's; below 1 is a loss
   std::string headline;  // "double-slot is 1.8× as fast as graph, the fastest standard mode."
   std::string reason;    // one sentence on why
+  std::vector<MetricInfo> metrics;  // of those that the modes have
   bool operator==(const Comparison&) const = default;
 };
 

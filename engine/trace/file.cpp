@@ -8,9 +8,9 @@
 
 #include <fmt/core.h>
 
+#include "engine/base/errors.hpp"
+#include "engine/base/output_file.hpp"
 #include "engine/trace/detail/reading.hpp"
-#include "engine/trace/errors.hpp"
-#include "engine/trace/output_file.hpp"
 #include "engine/trace/stream.hpp"
 
 namespace cagtp::trace {

@@ -6,11 +6,11 @@
 #include <fmt/core.h>
 #include <zstd.h>
 
+#include "engine/base/errors.hpp"
+#include "engine/base/units.hpp"
 #include "engine/trace/detail/bytes.hpp"
 #include "engine/trace/detail/payload.hpp"
-#include "engine/trace/errors.hpp"
-#include "engine/trace/link.hpp"
-#include "engine/trace/units.hpp"
+#include "engine/trace/protocol/link.hpp"
 
 namespace cagtp::trace {
 namespace {

@@ -1,4 +1,3 @@
-find_package(nlohmann_json REQUIRED)
 cagtp_test(app SOURCES command_line_test.cpp
            LIBRARIES cagtp::data cagtp::trace nlohmann_json::nlohmann_json)
 target_compile_definitions(test_app PRIVATE CAGTP_PROGRAM="$<TARGET_FILE:cagtp>")

@@ -1,3 +1,5 @@
-find_package(nlohmann_json REQUIRED)
-cagtp_test(experiments SOURCES kmeans_test.cpp session_test.cpp trial_test.cpp
-           LIBRARIES cagtp::experiments cagtp::trace_tools nlohmann_json::nlohmann_json)
+cagtp_sources(sources)
+cagtp_test(experiments SOURCES ${sources}
+           LIBRARIES cagtp::experiments cagtp::profiler fmt::fmt nlohmann_json::nlohmann_json)
+target_compile_definitions(test_experiments PRIVATE
+  CAGTP_HERE="${CMAKE_CURRENT_SOURCE_DIR}/classify")

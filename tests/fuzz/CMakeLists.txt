@@ -1,5 +1,5 @@
 set(parsers data_parsers.cpp parsers.cpp trace_parsers.cpp)
-set(libraries cagtp::data cagtp::trace_analysis cagtp::trace_tools fmt::fmt)
+set(libraries cagtp::data cagtp::profiler fmt::fmt)
 cagtp_test(faults SOURCES faults_test.cpp ${parsers} LIBRARIES cagtp::experiments ${libraries})
 
 if(CAGTP_FUZZ)

@@ -11,7 +11,7 @@
 namespace cagtp::test {
 namespace {
 
-namespace svm = experiments::svm;
+namespace svm = svm;
 
 void check(const data::Table& table) {
   require(table.rows > 0 && table.values.size() == table.rows * table.columns, "a table is full");

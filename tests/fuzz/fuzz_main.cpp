@@ -3,7 +3,7 @@
 #include <new>
 #include <string_view>
 
-#include "engine/trace/errors.hpp"
+#include "engine/base/errors.hpp"
 #include "tests/fuzz/parsers.hpp"
 #include "tests/support/files.hpp"
 

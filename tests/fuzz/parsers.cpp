@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "engine/trace/temporary_folder.hpp"
+#include "engine/base/temporary_folder.hpp"
 
 namespace cagtp::test {
 

@@ -1,14 +1,14 @@
 #include <algorithm>
 
-#include "engine/trace/analysis/answers.hpp"
+#include "engine/profiler/analysis/answers.hpp"
+#include "engine/profiler/analysis/stats.hpp"
+#include "engine/profiler/export/format.hpp"
+#include "engine/profiler/import/open.hpp"
+#include "engine/profiler/index/history.hpp"
+#include "engine/profiler/index/occupancy.hpp"
 #include "engine/trace/detail/bytes.hpp"
 #include "engine/trace/detail/payload.hpp"
-#include "engine/trace/export/format.hpp"
-#include "engine/trace/index/history.hpp"
-#include "engine/trace/index/occupancy.hpp"
-#include "engine/trace/open.hpp"
-#include "engine/trace/requests.hpp"
-#include "engine/trace/stats.hpp"
+#include "engine/trace/protocol/requests.hpp"
 #include "engine/trace/stream.hpp"
 #include "tests/fuzz/parsers.hpp"
 

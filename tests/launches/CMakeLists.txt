@@ -1,1 +1,1 @@
-cagtp_test(modes SOURCES executor_test.cpp LIBRARIES test_tasks cagtp::launches cagtp::trace_tools)
+cagtp_test(launches SOURCES executor_test.cpp LIBRARIES test_tasks cagtp::launches cagtp::profiler)

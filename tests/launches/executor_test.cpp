@@ -4,8 +4,8 @@
 
 #include "engine/launches/launches.hpp"
 #include "engine/pool/pool_executor.hpp"
+#include "engine/profiler/analysis/stats.hpp"
 #include "engine/runtime/recorder.hpp"
-#include "engine/trace/stats.hpp"
 #include "tests/pool/fixture.hpp"
 #include "tests/support/errors.hpp"
 

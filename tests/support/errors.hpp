@@ -5,7 +5,7 @@
 
 #include <gtest/gtest.h>
 
-#include "engine/trace/errors.hpp"
+#include "engine/base/errors.hpp"
 
 namespace cagtp::test {
 

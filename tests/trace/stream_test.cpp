@@ -12,10 +12,10 @@
 #include <unistd.h>
 #include <zstd.h>
 
+#include "engine/base/output_file.hpp"
+#include "engine/base/units.hpp"
 #include "engine/trace/file.hpp"
-#include "engine/trace/output_file.hpp"
-#include "engine/trace/requests.hpp"
-#include "engine/trace/units.hpp"
+#include "engine/trace/protocol/requests.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
 

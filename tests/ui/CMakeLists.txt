@@ -1,7 +1,5 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Test Widgets)
 
-cagtp_test(index SOURCES index_test.cpp LIBRARIES cagtp::trace_index)
-
 # cagtp_ui_test(NAME) makes the Qt Test program test_ui_NAME from NAME_test.cpp.
 function(cagtp_ui_test name)
   add_executable(test_ui_${name} ${name}_test.cpp)
@@ -9,8 +7,10 @@ function(cagtp_ui_test name)
   target_compile_options(test_ui_${name} PRIVATE -O0)
   set_target_properties(test_ui_${name} PROPERTIES AUTOMOC ON)
   target_link_libraries(test_ui_${name} PRIVATE cagtp::ui Qt6::Test)
-  add_test(NAME ui.${name} COMMAND test_ui_${name})
-  set_tests_properties(ui.${name} PROPERTIES TIMEOUT 900 ENVIRONMENT QT_QPA_PLATFORM=offscreen)
+  set(script ${CMAKE_CURRENT_BINARY_DIR}/${name}_tests.cmake)
+  file(GENERATE OUTPUT ${script} CONTENT
+    "include([[${CMAKE_CURRENT_SOURCE_DIR}/functions.cmake]])\nadd_functions(ui.${name} [[$<TARGET_FILE:test_ui_${name}>]])\n")
+  set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${script})
   add_dependencies(test_ui_${name} cagtp cagtp-studio)
 endfunction()
 
@@ -21,15 +21,14 @@ cagtp_ui_test(views)
 cagtp_ui_test(window)
 
 cagtp_ui_test(remote)
-target_compile_definitions(test_ui_remote PRIVATE CAGTP_VERSION="${PROJECT_VERSION}")
 cagtp_ui_test(tour)
 target_compile_definitions(test_ui_tour PRIVATE
   CAGTP_RECORDINGS="${PROJECT_SOURCE_DIR}/resources/recordings")
-target_link_libraries(test_ui_tour PRIVATE cagtp::trace_tools)
+target_link_libraries(test_ui_tour PRIVATE cagtp::profiler)
 
 add_executable(faulty_serve faulty_serve.cu)
 cagtp_configure(faulty_serve)
-target_link_libraries(faulty_serve PRIVATE cagtp::serve)
+target_link_libraries(faulty_serve PRIVATE cagtp::service)
 cagtp_ui_test(faults)
 add_dependencies(test_ui_faults faulty_serve)
 

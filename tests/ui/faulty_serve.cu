@@ -1,11 +1,8 @@
-// `cagtp serve` with experiments that go wrong on purpose. This registry takes the place of the
-// library's.
-#include "app/commands.hpp"
-#include "engine/experiments/experiment.hpp"
-#include "engine/experiments/modes.hpp"
-#include "engine/experiments/task_set.hpp"
+// A program whose experiment goes wrong on purpose.
+#include "engine/harness/every_mode.hpp"
+#include "engine/service/commands.hpp"
 
-namespace cagtp::experiments {
+namespace cagtp {
 namespace {
 
 struct Poke {
@@ -38,26 +35,20 @@ class Faulty final : public Instance {
   Plan plan_;
 };
 
-}  // namespace
-
-const std::vector<Experiment>& all_experiments() {
-  static const std::vector<Experiment> all = [] {
-    std::vector parameters = pool_parameters();
-    parameters.push_back(choice_parameter("fault", "Fault", {"none", "address", "memory"}, ""));
-    return std::vector<Experiment>{
-        {{.name = "faulty", .title = "Faulty", .group = "Tests", .parameters = parameters},
-         [](const Parameters&) { return for_every_mode<Poke>(); },
-         [](const Parameters&, Variant, int) { return PoolShape{}; },
-         [](const Setup& setup) -> std::unique_ptr<Instance> {
-           return std::make_unique<Faulty>(setup);
-         }}};
-  }();
-  return all;
+Experiment faulty() {
+  return {.info = {.name = "faulty",
+                   .title = "Faulty",
+                   .group = "Tests",
+                   .parameters = {choice_parameter("fault", "Fault", {"none", "address", "memory"},
+                                                   "")}},
+          .tasks = [](const Parameters&) { return for_every_mode<Poke>(); },
+          .make = [](const Setup& setup) -> std::unique_ptr<Instance> {
+            return std::make_unique<Faulty>(setup);
+          }};
 }
 
-const Experiment& find_experiment(const std::string& /*name*/) { return all_experiments().front(); }
-
-}  // namespace cagtp::experiments
+}  // namespace
+}  // namespace cagtp
 
 // NOLINTNEXTLINE(bugprone-exception-escape): the test sees that as the child's death.
-int main() { return cagtp::app::serve_command(); }
+int main() { return cagtp::service::serve_command(cagtp::Registry{{cagtp::faulty()}}); }

@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <memory>
 
-#include "tests/ui/constructed.hpp"
+#include "tests/support/constructed.hpp"
 #include "tests/ui/studio.hpp"
 #include "ui/common/text.hpp"
-#include "ui/matrix/matrix_view.hpp"
-#include "ui/matrix/sparsity_plot.hpp"
-#include "ui/matrix/tile_map.hpp"
+#include "ui/profile/timeline/painting.hpp"
+#include "ui/result/matrix/matrix_view.hpp"
+#include "ui/result/matrix/sparsity_plot.hpp"
+#include "ui/result/matrix/tile_map.hpp"
 #include "ui/result/result_view.hpp"
-#include "ui/scene/picture_strip.hpp"
-#include "ui/timeline/painting.hpp"
+#include "ui/result/scene/picture_strip.hpp"
 
 namespace cagtp::ui {
 namespace {

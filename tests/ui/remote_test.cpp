@@ -9,11 +9,11 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "engine/trace/link.hpp"
+#include "engine/trace/protocol/link.hpp"
 #include "engine/trace/stream.hpp"
 #include "tests/ui/studio.hpp"
-#include "ui/device/hosts_dialog.hpp"
 #include "ui/link/downloads.hpp"
+#include "ui/pool/hosts_dialog.hpp"
 
 namespace cagtp::ui {
 

@@ -11,12 +11,12 @@
 #include "tests/ui/studio.hpp"
 #include "ui/common/class_legend.hpp"
 #include "ui/common/text.hpp"
-#include "ui/learning/layer_view.hpp"
-#include "ui/learning/scatter_view.hpp"
+#include "ui/result/learning/layer_view.hpp"
+#include "ui/result/learning/scatter_view.hpp"
 #include "ui/result/page_panel.hpp"
 #include "ui/result/result_view.hpp"
-#include "ui/scene/picture_strip.hpp"
-#include "ui/scene/scene_view.hpp"
+#include "ui/result/scene/picture_strip.hpp"
+#include "ui/result/scene/scene_view.hpp"
 
 namespace cagtp::ui {
 

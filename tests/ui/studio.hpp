@@ -15,11 +15,11 @@
 #include "ui/common/table_model.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
-#include "ui/details/details_view.hpp"
+#include "ui/profile/details/details_view.hpp"
+#include "ui/profile/timeline/timeline_canvas.hpp"
 #include "ui/result/page_panel.hpp"
 #include "ui/result/plot_panel.hpp"
 #include "ui/result/result_view.hpp"
-#include "ui/timeline/timeline_canvas.hpp"
 #include "ui/window/main_window.hpp"
 
 /// Waits long enough for a busy machine; no test depends on how long anything takes.

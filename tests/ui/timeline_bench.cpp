@@ -14,8 +14,8 @@
 
 #include "engine/trace/file.hpp"
 #include "ui/common/theme.hpp"
-#include "ui/timeline/timeline_canvas.hpp"
-#include "ui/timeline/timeline_view.hpp"
+#include "ui/profile/timeline/timeline_canvas.hpp"
+#include "ui/profile/timeline/timeline_view.hpp"
 #include "ui/window/main_window.hpp"
 
 namespace {

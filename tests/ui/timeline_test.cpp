@@ -7,10 +7,10 @@
 #include <QToolButton>
 #include <memory>
 
-#include "tests/ui/constructed.hpp"
+#include "tests/support/constructed.hpp"
 #include "tests/ui/studio.hpp"
-#include "ui/answers/answers_view.hpp"
-#include "ui/timeline/painting.hpp"
+#include "ui/profile/answers/answers_view.hpp"
+#include "ui/profile/timeline/painting.hpp"
 #include "ui/window/view_picture.hpp"
 
 namespace cagtp::ui {

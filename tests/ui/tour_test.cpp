@@ -1,4 +1,4 @@
-#include "ui/tour/tour.hpp"
+#include "ui/pool/tour/tour.hpp"
 
 #include <QDir>
 #include <QDockWidget>
@@ -10,7 +10,7 @@
 #include "engine/trace/file.hpp"
 #include "tests/ui/studio.hpp"
 #include "ui/common/text.hpp"
-#include "ui/runs/run_log.hpp"
+#include "ui/pool/run_log.hpp"
 
 namespace cagtp::ui {
 

@@ -7,12 +7,12 @@
 #include <memory>
 
 #include "engine/trace/file.hpp"
-#include "tests/ui/constructed.hpp"
+#include "tests/support/constructed.hpp"
 #include "tests/ui/studio.hpp"
-#include "ui/occupancy/sm_grid.hpp"
+#include "ui/pool/occupancy/sm_grid.hpp"
+#include "ui/profile/timeline/painting.hpp"
 #include "ui/result/result_view.hpp"
-#include "ui/scene/picture_strip.hpp"
-#include "ui/timeline/painting.hpp"
+#include "ui/result/scene/picture_strip.hpp"
 
 namespace cagtp::ui {
 

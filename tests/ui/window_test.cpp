@@ -18,9 +18,9 @@
 
 #include "tests/ui/studio.hpp"
 #include "ui/common/text.hpp"
-#include "ui/device/device_view.hpp"
-#include "ui/occupancy/sm_grid.hpp"
-#include "ui/scene/picture_strip.hpp"
+#include "ui/pool/device_view.hpp"
+#include "ui/pool/occupancy/sm_grid.hpp"
+#include "ui/result/scene/picture_strip.hpp"
 
 namespace cagtp::ui {
 

@@ -2,7 +2,7 @@
 
 #include <QRegularExpression>
 
-#include "engine/trace/analysis/wording.hpp"
+#include "engine/profiler/analysis/wording.hpp"
 #include "ui/common/text.hpp"
 
 /// Times in a run's own unit: a simulated run's read in cycles.

@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "engine/trace/index/run_index.hpp"
-#include "engine/trace/units.hpp"
+#include "engine/base/units.hpp"
+#include "engine/profiler/index/run_index.hpp"
 
 namespace cagtp::ui {
 

@@ -5,7 +5,7 @@
 #include <exception>
 #include <utility>
 
-#include "engine/trace/link.hpp"
+#include "engine/trace/protocol/link.hpp"
 
 namespace cagtp::ui {
 namespace {

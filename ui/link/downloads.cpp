@@ -3,7 +3,7 @@
 #include <QDir>
 #include <QFileInfo>
 
-#include "engine/trace/link.hpp"
+#include "engine/trace/protocol/link.hpp"
 #include "ui/link/outbox.hpp"
 
 namespace cagtp::ui {

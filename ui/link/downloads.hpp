@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "engine/trace/events.hpp"
-#include "engine/trace/requests.hpp"
+#include "engine/trace/protocol/requests.hpp"
 
 namespace cagtp::ui {
 

@@ -8,8 +8,8 @@
 #include <mutex>
 #include <utility>
 
-#include "engine/trace/errors.hpp"
-#include "engine/trace/open.hpp"
+#include "engine/base/errors.hpp"
+#include "engine/profiler/import/open.hpp"
 #include "engine/trace/stream.hpp"
 
 namespace cagtp::ui {

@@ -4,7 +4,7 @@
 #include <QDir>
 #include <QFileInfo>
 
-#include "engine/trace/link.hpp"
+#include "engine/trace/protocol/link.hpp"
 
 namespace cagtp::ui {
 namespace {

@@ -9,7 +9,7 @@
 #include <memory>
 #include <vector>
 
-#include "engine/trace/requests.hpp"
+#include "engine/trace/protocol/requests.hpp"
 
 namespace cagtp::ui {
 

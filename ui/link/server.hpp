@@ -8,7 +8,7 @@
 #include <chrono>
 
 #include "engine/trace/events.hpp"
-#include "engine/trace/requests.hpp"
+#include "engine/trace/protocol/requests.hpp"
 #include "ui/link/inbox.hpp"
 
 namespace cagtp::ui {

@@ -67,7 +67,7 @@ trace::Settings Controller::requested() const {
 
 void Controller::adopt(const trace::Settings& settings) {
   stop();
-  shelf_.prefer(settings.input);
+  dataset_.prefer(settings.input);
   chooseExperiment(settings.experiment);
   const DatasetPaths kept = DatasetPaths::of(settings_);
   settings_ = settings;
@@ -125,8 +125,8 @@ void Controller::chooseExperiment(const std::string& name) {
   settings_.experiment = name;
   settings_.parameters = parametersByExperiment_[name];
   suitDevice();
-  if (shelf_.turnTo(experiment())) {
-    shelf_.accepted().putInto(settings_);
+  if (dataset_.turnTo(experiment())) {
+    dataset_.accepted().putInto(settings_);
   }
 }
 
@@ -169,13 +169,13 @@ void Controller::resetParameters() {
 }
 
 void Controller::setDataset(const DatasetPaths& paths) {
-  const bool builtInScene = paths.input.empty() && shelf_.kind() == "table";
-  const bool accompanied = shelf_.kind() == "matrix" && !paths.labels.empty();
+  const bool builtInScene = paths.input.empty() && dataset_.kind() == "table";
+  const bool accompanied = dataset_.kind() == "matrix" && !paths.labels.empty();
   const std::string kind =
-      kindOfFile(paths.input, builtInScene || accompanied ? "scene" : shelf_.kind());
+      kindOfFile(paths.input, builtInScene || accompanied ? "scene" : dataset_.kind());
   const bool moves = hasCatalog() && !takes(experiment(), kind);
   if (moves) {
-    const std::string reader = shelf_.readerOf(catalog_, kind);
+    const std::string reader = dataset_.readerOf(catalog_, kind);
     if (reader.empty()) {
       emit noticed({trace::Notice::Level::error, "No experiment takes a " + kind + ", which " +
                                                      paths.input + " holds. Open another file."});
@@ -273,7 +273,7 @@ std::uint64_t Controller::send(Verb verb, const trace::Region& region, const std
 
 /// One at a time, so that a spin box held down does not queue a picture for every band.
 void Controller::sendComposite() {
-  if (isSettled() && takes(experiment(), "scene") && shelf_.kind() == "scene" &&
+  if (isSettled() && takes(experiment(), "scene") && dataset_.kind() == "scene" &&
       std::exchange(compositeDue_, false)) {
     session_.pin(0);
     send(Verb::picture);
@@ -301,8 +301,8 @@ void Controller::receive(const trace::Event& event) {
   } else if (const auto* done = std::get_if<trace::Done>(&event)) {
     finish(*done);
   } else if (activity() != Verb::synthesize) {
-    if (shelf_.note(event) && activity() == Verb::loop &&
-        takes(experiment(), shelf_.arrivedKind())) {
+    if (dataset_.note(event) && activity() == Verb::loop &&
+        takes(experiment(), dataset_.arrivedKind())) {
       acceptDataset(settings_);
     }
   } else if (const auto* table = std::get_if<trace::Table>(&event)) {
@@ -316,13 +316,13 @@ void Controller::adoptCatalog(const trace::Catalog& catalog) {
   if (hasCatalog()) {
     defaultTo(settings_.device, catalog_.devices.front().id);
   }
-  shelf_.expect(settings_.input);
-  defaultTo(settings_.experiment, shelf_.readerOf(catalog_, shelf_.kind()));
+  dataset_.expect(settings_.input);
+  defaultTo(settings_.experiment, dataset_.readerOf(catalog_, dataset_.kind()));
   defaultTo(settings_.experiment, usualExperiment);
   if (first && runsLong(experiment())) {
     std::swap(settings_.against, otherAgainst_);
   }
-  shelf_.turnTo(experiment());
+  dataset_.turnTo(experiment());
   if (!first) {
     suitDevice();
   }
@@ -343,10 +343,10 @@ void Controller::finish(const trace::Done& done) {
   } else if (refused && (request.verb == Verb::preview || request.verb == Verb::loop) &&
              paths == DatasetPaths::of(settings_)) {
     restoreDataset();
-    if (paths != shelf_.accepted()) {
+    if (paths != dataset_.accepted()) {
       refused_ = paths;
       // What is in view may be nothing, or the dataset of the experiment that was left.
-      if (!session_.history().results().dataset || !shelf_.isInView()) {
+      if (!session_.history().results().dataset || !dataset_.isInView()) {
         showDataset();
       }
     }
@@ -371,14 +371,14 @@ void Controller::lose(const QString& what, const QString& errorOutput) {
 }
 
 void Controller::acceptDataset(const trace::Settings& settings) {
-  if (shelf_.arrivedKind() == "scene") {
+  if (dataset_.arrivedKind() == "scene") {
     // The preview has brought the usual picture, and another scene has other bands.
     composite_ =
-        shelf_.acceptedOf("scene").input == settings.input ? composite_ : trace::Composite{};
+        dataset_.acceptedOf("scene").input == settings.input ? composite_ : trace::Composite{};
     compositeDue_ = composite_ != trace::Composite{};
   }
-  if (shelf_.accept(DatasetPaths::of(settings), experimentOf(catalog_, settings.experiment),
-                    experiment())) {
+  if (dataset_.accept(DatasetPaths::of(settings), experimentOf(catalog_, settings.experiment),
+                      experiment())) {
     session_.showLive();
     session_.startAfresh(takesDataset());
     emit settingsChanged();
@@ -386,7 +386,7 @@ void Controller::acceptDataset(const trace::Settings& settings) {
 }
 
 void Controller::restoreDataset() {
-  shelf_.accepted().putInto(settings_);
+  dataset_.accepted().putInto(settings_);
   emit settingsChanged();
 }
 

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "engine/trace/requests.hpp"
+#include "engine/trace/protocol/requests.hpp"
 #include "ui/link/server.hpp"
-#include "ui/model/dataset_shelf.hpp"
+#include "ui/model/dataset_selection.hpp"
 #include "ui/model/session.hpp"
 
 namespace cagtp::ui {
@@ -48,7 +48,7 @@ class Controller : public QObject {
   /// Whether the run is simulated, on the rectangle of the scene that the parameter `region` names.
   [[nodiscard]] bool takesRegion() const;
   /// "scene", "table" or "matrix".
-  [[nodiscard]] const std::string& datasetKind() const { return shelf_.kind(); }
+  [[nodiscard]] const std::string& datasetKind() const { return dataset_.kind(); }
   [[nodiscard]] const trace::Composite& composite() const { return composite_; }
   /// The catalog's entries for the chosen device, or for each member of a group.
   [[nodiscard]] std::vector<const trace::DeviceInfo*> devices() const;
@@ -124,7 +124,7 @@ class Controller : public QObject {
   trace::DeviceReport report_;
   trace::Settings settings_;
   std::map<std::string, std::map<std::string, std::string>> parametersByExperiment_;
-  DatasetShelf shelf_;
+  DatasetSelection dataset_;
   std::optional<DatasetPaths> refused_;  // another label column or variable may yet open it
   /// The opponent of the long experiments while a short one is chosen, and the other way round.
   std::string otherAgainst_ = "none";

@@ -4,7 +4,7 @@
 #include <limits>
 #include <utility>
 
-#include "engine/trace/analysis/waits.hpp"
+#include "engine/profiler/analysis/waits.hpp"
 
 namespace cagtp::ui {
 namespace {

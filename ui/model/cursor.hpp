@@ -7,7 +7,7 @@
 #include <optional>
 #include <variant>
 
-#include "engine/trace/analysis/scope.hpp"
+#include "engine/profiler/analysis/scope.hpp"
 #include "ui/model/session.hpp"
 
 namespace cagtp::ui {

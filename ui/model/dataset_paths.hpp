@@ -3,7 +3,7 @@
 #include <QStringList>
 #include <string>
 
-#include "engine/trace/catalog.hpp"
+#include "engine/trace/protocol/catalog.hpp"
 
 namespace cagtp::ui {
 

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/trace/index/history.hpp"
+#include "engine/profiler/index/history.hpp"
 
 namespace cagtp::ui {
 

@@ -8,7 +8,7 @@
 #include <memory>
 #include <vector>
 
-#include "engine/trace/export.hpp"
+#include "engine/profiler/export/export.hpp"
 #include "ui/link/file_feed.hpp"
 #include "ui/model/recording.hpp"
 #include "ui/model/session.hpp"

@@ -14,8 +14,8 @@
 #include "ui/common/table_model.hpp"
 #include "ui/common/text.hpp"
 #include "ui/common/widgets.hpp"
-#include "ui/learning/layer_view.hpp"
-#include "ui/learning/scatter_view.hpp"
+#include "ui/result/learning/layer_view.hpp"
+#include "ui/result/learning/scatter_view.hpp"
 #include "ui/result/plot_panel.hpp"
 
 namespace cagtp::ui {

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "ui/common/text.hpp"
-#include "ui/learning/kept_result.hpp"
+#include "ui/result/learning/kept_result.hpp"
 
 namespace cagtp::ui {
 namespace {

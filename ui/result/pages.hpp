@@ -4,7 +4,7 @@
 #include <variant>
 #include <vector>
 
-#include "ui/learning/heat_map_view.hpp"
+#include "ui/result/learning/heat_map_view.hpp"
 
 /// Which pages a pass has.
 namespace cagtp::ui {

@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "engine/trace/index/history.hpp"
+#include "engine/profiler/index/history.hpp"
 
 namespace cagtp::ui {
 

@@ -6,9 +6,9 @@
 
 #include "ui/common/text.hpp"
 #include "ui/common/widgets.hpp"
-#include "ui/matrix/matrix_view.hpp"
+#include "ui/result/matrix/matrix_view.hpp"
 #include "ui/result/page_panel.hpp"
-#include "ui/scene/scene_view.hpp"
+#include "ui/result/scene/scene_view.hpp"
 
 namespace cagtp::ui {
 namespace {

@@ -4,8 +4,8 @@
 #include <array>
 #include <memory>
 
-#include "ui/learning/kept_result.hpp"
 #include "ui/model/workspace.hpp"
+#include "ui/result/learning/kept_result.hpp"
 #include "ui/result/map_player.hpp"
 #include "ui/result/pages.hpp"
 

@@ -3,12 +3,12 @@
 #include <QFileInfo>
 #include <algorithm>
 
-#include "engine/trace/open.hpp"
+#include "engine/profiler/import/open.hpp"
 #include "ui/common/file_dialog.hpp"
 #include "ui/common/text.hpp"
 #include "ui/common/widgets.hpp"
-#include "ui/device/hosts_dialog.hpp"
 #include "ui/link/outbox.hpp"
+#include "ui/pool/hosts_dialog.hpp"
 #include "ui/window/record_dialog.hpp"
 
 namespace cagtp::ui {

@@ -5,7 +5,7 @@
 #include <QMessageBox>
 
 #include "ui/common/widgets.hpp"
-#include "ui/tour/tour.hpp"
+#include "ui/pool/tour/tour.hpp"
 
 namespace cagtp::ui {
 namespace {

@@ -5,10 +5,10 @@
 #include <utility>
 
 #include "ui/common/text.hpp"
+#include "ui/pool/tour/tour.hpp"
+#include "ui/profile/timeline/timeline_canvas.hpp"
+#include "ui/profile/timeline/timeline_view.hpp"
 #include "ui/result/result_view.hpp"
-#include "ui/timeline/timeline_canvas.hpp"
-#include "ui/timeline/timeline_view.hpp"
-#include "ui/tour/tour.hpp"
 #include "ui/window/file_commands.hpp"
 
 namespace cagtp::ui {

@@ -5,8 +5,8 @@
 #include <QPdfWriter>
 #include <QWidget>
 
-#include "engine/trace/errors.hpp"
-#include "engine/trace/output_file.hpp"
+#include "engine/base/errors.hpp"
+#include "engine/base/output_file.hpp"
 
 namespace cagtp::ui {
 

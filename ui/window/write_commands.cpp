@@ -1,9 +1,9 @@
 #include <QDockWidget>
 #include <QRegularExpression>
 
-#include "engine/trace/errors.hpp"
+#include "engine/base/errors.hpp"
 #include "ui/common/text.hpp"
-#include "ui/timeline/timeline_canvas.hpp"
+#include "ui/profile/timeline/timeline_canvas.hpp"
 #include "ui/window/file_commands.hpp"
 #include "ui/window/view_picture.hpp"
 

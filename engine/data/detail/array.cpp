@@ -9,8 +9,8 @@
 
 #include <fmt/format.h>
 
+#include "engine/base/units.hpp"
 #include "engine/data/detail/input_file.hpp"
-#include "engine/trace/units.hpp"
 
 namespace cagtp::data::detail {
 namespace {

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "engine/trace/temporary_folder.hpp"
+#include "engine/base/temporary_folder.hpp"
 
 /// An ENVI scene is two files, and the user may pick either.
 namespace cagtp::data::detail {

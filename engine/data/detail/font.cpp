@@ -5,7 +5,7 @@
 #include <fontconfig/fontconfig.h>
 #include <freetype/freetype.h>
 
-#include "engine/trace/errors.hpp"
+#include "engine/base/errors.hpp"
 
 namespace cagtp::data::detail {
 

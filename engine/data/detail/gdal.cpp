@@ -3,7 +3,7 @@
 #include <cpl_conv.h>
 #include <fmt/core.h>
 
-#include "engine/trace/shared_library.hpp"
+#include "engine/base/shared_library.hpp"
 
 namespace cagtp::data::detail {
 namespace {

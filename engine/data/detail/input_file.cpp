@@ -6,8 +6,8 @@
 
 #include <fmt/core.h>
 
-#include "engine/trace/errors.hpp"
-#include "engine/trace/text.hpp"
+#include "engine/base/errors.hpp"
+#include "engine/base/text.hpp"
 
 namespace cagtp::data::detail {
 

@@ -7,8 +7,8 @@
 
 #include <fmt/format.h>
 
+#include "engine/base/text.hpp"
 #include "engine/data/detail/table_builder.hpp"
-#include "engine/trace/text.hpp"
 
 namespace cagtp::data::detail {
 namespace {

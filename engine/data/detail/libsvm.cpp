@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "engine/base/text.hpp"
+#include "engine/base/units.hpp"
 #include "engine/data/detail/input_file.hpp"
 #include "engine/data/detail/lines.hpp"
 #include "engine/data/detail/table_builder.hpp"
-#include "engine/trace/text.hpp"
-#include "engine/trace/units.hpp"
 
 namespace cagtp::data::detail {
 namespace {
@@ -29,9 +29,9 @@ bool is_pair(std::string_view word) {
          (index_of(word) && parse_number(word.substr(word.find(':') + 1)));
 }
 
-class Reader {
+class LibsvmReader {
  public:
-  explicit Reader(const fs::path& path) : path_(path), lines_(path) {}
+  explicit LibsvmReader(const fs::path& path) : path_(path), lines_(path) {}
 
   Table read() {
     std::size_t titles = 0;
@@ -172,6 +172,6 @@ bool looks_like_libsvm(std::span<const std::string> head) {
   return pairs != 0 && pairs >= others;
 }
 
-Table read_libsvm(const fs::path& path) { return Reader(path).read(); }
+Table read_libsvm(const fs::path& path) { return LibsvmReader(path).read(); }
 
 }  // namespace cagtp::data::detail

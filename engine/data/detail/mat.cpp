@@ -7,9 +7,9 @@
 
 #include <fmt/core.h>
 
+#include "engine/base/text.hpp"
 #include "engine/data/detail/input_file.hpp"
 #include "engine/data/detail/mat_file.hpp"
-#include "engine/trace/text.hpp"
 
 namespace cagtp::data::detail {
 namespace {

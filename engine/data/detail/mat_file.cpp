@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 #include <matio.h>
 
+#include "engine/base/units.hpp"
 #include "engine/data/detail/input_file.hpp"
-#include "engine/trace/units.hpp"
 
 namespace cagtp::data::detail {
 namespace {

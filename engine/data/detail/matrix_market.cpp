@@ -6,13 +6,13 @@
 
 #include <fmt/format.h>
 
+#include "engine/base/text.hpp"
+#include "engine/base/units.hpp"
 #include "engine/data/detail/array.hpp"
 #include "engine/data/detail/input_file.hpp"
 #include "engine/data/detail/lines.hpp"
 #include "engine/data/detail/sparse.hpp"
 #include "engine/data/detail/words.hpp"
-#include "engine/trace/text.hpp"
-#include "engine/trace/units.hpp"
 
 namespace cagtp::data::detail {
 namespace {
@@ -21,9 +21,9 @@ constexpr std::string_view example = "\"%%MatrixMarket matrix coordinate real ge
 
 enum class Symmetry : std::uint8_t { general, symmetric, skew };
 
-class Reader {
+class MatrixMarketReader {
  public:
-  explicit Reader(const std::filesystem::path& path) : path_(path), lines_(path) {}
+  explicit MatrixMarketReader(const std::filesystem::path& path) : path_(path), lines_(path) {}
 
   Matrix read() {
     read_banner();
@@ -262,6 +262,8 @@ class Reader {
 
 }  // namespace
 
-Matrix read_matrix_market(const std::filesystem::path& path) { return Reader(path).read(); }
+Matrix read_matrix_market(const std::filesystem::path& path) {
+  return MatrixMarketReader(path).read();
+}
 
 }  // namespace cagtp::data::detail

@@ -1,6 +1,6 @@
+#include "engine/base/errors.hpp"
 #include "engine/data/detail/input_file.hpp"
 #include "engine/data/detail/raster.hpp"
-#include "engine/trace/errors.hpp"
 
 namespace cagtp::data::detail {
 namespace {

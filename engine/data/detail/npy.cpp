@@ -8,10 +8,10 @@
 
 #include <fmt/core.h>
 
+#include "engine/base/units.hpp"
 #include "engine/data/detail/array.hpp"
 #include "engine/data/detail/input_file.hpp"
 #include "engine/data/detail/sparse.hpp"
-#include "engine/trace/units.hpp"
 
 namespace cagtp::data::detail {
 namespace {

@@ -6,9 +6,9 @@
 #include <fmt/core.h>
 #include <png.h>
 
+#include "engine/base/errors.hpp"
 #include "engine/data/detail/font.hpp"
 #include "engine/data/detail/words.hpp"
-#include "engine/trace/errors.hpp"
 
 namespace cagtp::data::detail {
 namespace {
@@ -66,13 +66,13 @@ class Canvas {
   std::size_t height_;
 };
 
-struct Entry {
+struct LegendEntry {
   std::uint32_t color;
   std::string text;
 };
 
-std::vector<Entry> legend_of(const GroundTruth& map) {
-  std::vector<Entry> legend;
+std::vector<LegendEntry> legend_of(const GroundTruth& map) {
+  std::vector<LegendEntry> legend;
   for (const auto& [id, name] : map.names) {
     if (legend.size() == most_entries) {
       legend.push_back({white, fmt::format("and {} more", map.names.size() - most_entries)});
@@ -99,12 +99,12 @@ std::string encode_png(const GroundTruth& map) {
   const std::size_t em = std::max(rows, columns) * zoom / 44;
   const std::size_t line = em * 3 / 2;
 
-  const std::vector<Entry> legend = legend_of(map);
+  const std::vector<LegendEntry> legend = legend_of(map);
   const std::size_t in_column =
       std::min(legend.size(), std::max<std::size_t>(rows * zoom / line, 29));
   std::size_t column_width = 0;
   Font font{em};
-  for (const Entry& entry : legend) {
+  for (const LegendEntry& entry : legend) {
     column_width = std::max(column_width, line + font.draw(entry.text) + em);
   }
   const std::size_t left = columns * zoom + 2 * em;

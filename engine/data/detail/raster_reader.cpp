@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "engine/base/text.hpp"
+#include "engine/base/units.hpp"
 #include "engine/data/detail/array.hpp"
 #include "engine/data/detail/envi.hpp"
 #include "engine/data/detail/gdal.hpp"
@@ -12,8 +14,6 @@
 #include "engine/data/detail/raster.hpp"
 #include "engine/data/detail/source.hpp"
 #include "engine/data/detail/words.hpp"
-#include "engine/trace/text.hpp"
-#include "engine/trace/units.hpp"
 
 namespace cagtp::data::detail {
 namespace {

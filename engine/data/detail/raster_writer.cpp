@@ -5,9 +5,9 @@
 #include <cpl_vsi.h>
 #include <fmt/core.h>
 
+#include "engine/base/errors.hpp"
 #include "engine/data/detail/gdal.hpp"
 #include "engine/data/detail/raster.hpp"
-#include "engine/trace/errors.hpp"
 
 namespace cagtp::data::detail {
 namespace {

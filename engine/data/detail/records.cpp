@@ -6,9 +6,9 @@
 #include <csv.h>
 #include <fmt/core.h>
 
+#include "engine/base/units.hpp"
 #include "engine/data/detail/input_file.hpp"
 #include "engine/data/detail/words.hpp"
-#include "engine/trace/units.hpp"
 
 namespace cagtp::data::detail {
 

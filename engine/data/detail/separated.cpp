@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "engine/base/units.hpp"
 #include "engine/data/detail/input_file.hpp"
 #include "engine/data/detail/layout.hpp"
 #include "engine/data/detail/table_builder.hpp"
-#include "engine/trace/units.hpp"
 
 namespace cagtp::data::detail {
 namespace {
@@ -28,9 +28,9 @@ std::string_view name_of(char separator) {
   }
 }
 
-class Reader {
+class SeparatedReader {
  public:
-  Reader(const fs::path& path, char separator)
+  SeparatedReader(const fs::path& path, char separator)
       : path_(path), separator_(separator), records_(path, separator) {}
 
   Table read(std::size_t judged_by, std::string_view label) {
@@ -160,7 +160,7 @@ class Reader {
 
 Table read_separated(const fs::path& path, std::span<const std::string> head,
                      std::string_view label) {
-  return Reader(path, find_separator(head)).read(head.size(), label);
+  return SeparatedReader(path, find_separator(head)).read(head.size(), label);
 }
 
 }  // namespace cagtp::data::detail

@@ -6,8 +6,8 @@
 
 #include <fmt/core.h>
 
+#include "engine/base/units.hpp"
 #include "engine/data/detail/input_file.hpp"
-#include "engine/trace/units.hpp"
 
 namespace cagtp::data::detail {
 

@@ -6,9 +6,9 @@
 
 #include <fmt/format.h>
 
+#include "engine/base/text.hpp"
+#include "engine/base/units.hpp"
 #include "engine/data/detail/input_file.hpp"
-#include "engine/trace/text.hpp"
-#include "engine/trace/units.hpp"
 
 namespace cagtp::data::detail {
 

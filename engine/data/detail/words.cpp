@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "engine/trace/text.hpp"
+#include "engine/base/text.hpp"
 
 namespace cagtp::data::detail {
 namespace {

@@ -6,13 +6,13 @@
 
 #include <fmt/core.h>
 
+#include "engine/algorithms/dense/input.hpp"
+#include "engine/algorithms/dense/library.hpp"
+#include "engine/algorithms/dense/product_check.hpp"
+#include "engine/algorithms/dense/sweep.hpp"
+#include "engine/algorithms/matrix_input.hpp"
 #include "engine/experiments/batched_gemm/tasks.hpp"
-#include "engine/experiments/dense/input.hpp"
-#include "engine/experiments/dense/library.hpp"
-#include "engine/experiments/dense/product_check.hpp"
-#include "engine/experiments/dense/sweep.hpp"
-#include "engine/experiments/matrix_input.hpp"
-#include "engine/experiments/room.hpp"
+#include "engine/harness/memory_budget.hpp"
 #include "kernels/linalg/dense/small_gemm.hpp"
 
 namespace cagtp::experiments {
@@ -72,7 +72,7 @@ class BatchedGemm final : public Instance {
     return done_ < tasks_.size();
   }
 
-  void reset_library(Purpose purpose) override {
+  void reset_library(Executor& /*executor*/, Purpose purpose) override {
     begin(purpose);
     if (!call_) {
       std::vector<dense::Product<T>> products(tasks_.size());
@@ -111,7 +111,7 @@ class BatchedGemm final : public Instance {
   }
 
   std::map<std::string, Metrics> survey(const std::vector<std::string>& modes) override {
-    dense::sweep_sizes(setup_, "batched-gemm", 8, modes);
+    dense::sweep_sizes(setup_, 8, modes);
     return {};
   }
 
@@ -259,20 +259,8 @@ Experiment batched_gemm() {
                .library = "cuBLAS gemmGroupedBatched"},
       .tasks =
           [](const Parameters& parameters) { return batched_gemm_tasks(is_double(parameters)); },
-      .shape = [](const Parameters&, Variant, int) { return PoolShape{.workers_per_sm = 4}; },
-      .make = make_in_precision<BatchedGemm>,
-      .cases =
-          {{"batched-gemm-32", "10,000 FP32 products, sizes 8 to 32", {{"n", "32"}}, "library", 3},
-           {"batched-gemm-128",
-            "10,000 FP32 products, sizes 8 to 128",
-            {{"n", "128"}},
-            "library",
-            2},
-           {"batched-gemm-replay",
-            "sizes 8 to 128, the plan built beforehand",
-            {{"n", "128"}, {"plan", "beforehand"}},
-            "standard",
-            0.8}}};
+      .shape = [](const Parameters&, int) { return PoolShape{.workers_per_sm = 4}; },
+      .make = make_in_precision<BatchedGemm>};
 }
 
 }  // namespace cagtp::experiments

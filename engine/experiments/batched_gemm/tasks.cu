@@ -1,5 +1,5 @@
 #include "engine/experiments/batched_gemm/tasks.hpp"
-#include "engine/experiments/task_set.hpp"
+#include "engine/harness/every_mode.hpp"
 #include "kernels/linalg/dense/small_gemm.hpp"
 
 namespace cagtp::experiments {

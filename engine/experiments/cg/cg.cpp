@@ -4,14 +4,14 @@
 
 #include <fmt/core.h>
 
+#include "engine/algorithms/sparse/input.hpp"
+#include "engine/algorithms/sparse/matrices.hpp"
 #include "engine/experiments/cg/library.hpp"
 #include "engine/experiments/cg/passes.hpp"
 #include "engine/experiments/cg/reference.hpp"
-#include "engine/experiments/experiment.hpp"
-#include "engine/experiments/room.hpp"
-#include "engine/experiments/sparse/input.hpp"
-#include "engine/experiments/sparse/matrices.hpp"
-#include "engine/experiments/sweep.hpp"
+#include "engine/harness/experiment.hpp"
+#include "engine/harness/memory_budget.hpp"
+#include "engine/harness/sweep.hpp"
 
 namespace cagtp::experiments {
 namespace conjugate {
@@ -43,9 +43,10 @@ sparse::MatrixPointer input_matrix(const Setup& setup) {
   const auto rows = static_cast<double>(n);
   const double entries = given != nullptr ? static_cast<double>(given->entries()) : 5 * rows;
   // The tasks and the library each have the matrix and their own vectors.
-  require_room(setup.device, {fmt::format("cg on {} rows and {:.0f} entries", n, entries), entries,
-                              2 * entries * (sizeof(T) + 4) + rows * (17 * sizeof(T) + 8),
-                              entries * (12 + sizeof(T)) + rows * 100});
+  require_memory(setup.device,
+                 {fmt::format("cg on {} rows and {:.0f} entries", n, entries), entries,
+                  2 * entries * (sizeof(T) + 4) + rows * (17 * sizeof(T) + 8),
+                  entries * (12 + sizeof(T)) + rows * 100});
   if (given == nullptr) {
     return sparse::shown_matrix(setup, sparse::poisson_matrix(n));
   }
@@ -93,7 +94,7 @@ class Solve final : public Instance {
     return passes_.scalars(side()).status == Status::running;
   }
 
-  void reset_library(Purpose /*purpose*/) override {
+  void reset_library(Executor& /*executor*/, Purpose /*purpose*/) override {
     in_library_ = true;
 #if defined(CAGTP_HAS_CUDA)
     if (!library_ && setup_.device.has_gpu()) {
@@ -156,8 +157,7 @@ class Solve final : public Instance {
     if (setup_.parameters.text("sweep") == "none") {
       return {};
     }
-    Sweep sweep{"cg",
-                "n",
+    Sweep sweep{"n",
                 {1024, 4096, 16'384, 65'536},
                 {{"stop", "never"}, {"iterations", std::to_string(swept_iterations)}}};
     if (setup_.device.has_gpu() && !setup_.device.several()) {
@@ -214,7 +214,7 @@ TaskSet tasks(const Parameters& parameters) {
 }
 
 /// A second worker hides memory latency once every SM has rows, and before that only adds polling.
-PoolShape shape(const Parameters& parameters, Variant /*variant*/, int sms) {
+PoolShape shape(const Parameters& parameters, int sms) {
   const std::int64_t rows = std::int64_t{sms} * kernels::cg::Iterate<double>::row_threads;
   return {.workers_per_sm = parameters.integer("n") > rows ? 2 : 1};
 }
@@ -255,12 +255,7 @@ Experiment cg() {
            .library = "cuSPARSE and cuBLAS in a graph"},
       .tasks = conjugate::tasks,
       .shape = conjugate::shape,
-      .make = make_in_precision<conjugate::Solve>,
-      .cases = {{"cg",
-                 "Poisson 128², FP64, 500 iterations",
-                 {{"n", "16384"}, {"iterations", "500"}, {"stop", "never"}},
-                 "library",
-                 1.5}}};
+      .make = make_in_precision<conjugate::Solve>};
 }
 
 }  // namespace cagtp::experiments

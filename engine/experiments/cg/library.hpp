@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "engine/experiments/cg/system.hpp"
-#include "engine/experiments/interrupt.hpp"
+#include "engine/harness/interrupt.hpp"
 
 namespace cagtp::experiments::conjugate {
 

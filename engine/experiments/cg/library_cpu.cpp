@@ -1,5 +1,5 @@
+#include "engine/algorithms/sparse/eigen_csr.hpp"
 #include "engine/experiments/cg/library.hpp"
-#include "engine/experiments/sparse/eigen_csr.hpp"
 
 namespace cagtp::experiments::conjugate {
 namespace {

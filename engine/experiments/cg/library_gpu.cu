@@ -1,8 +1,8 @@
 #include <array>
 
+#include "engine/algorithms/sparse/cuda_libraries.hpp"
+#include "engine/algorithms/sparse/matrices.hpp"
 #include "engine/experiments/cg/library.hpp"
-#include "engine/experiments/sparse/cuda_libraries.hpp"
-#include "engine/experiments/sparse/matrices.hpp"
 
 namespace cagtp::experiments::conjugate {
 namespace {

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <span>
 
-#include "engine/experiments/divide_up.hpp"
-#include "engine/experiments/sparse/matrices.hpp"
+#include "engine/algorithms/sparse/matrices.hpp"
+#include "engine/base/divide_up.hpp"
 
 namespace cagtp::experiments::conjugate {
 namespace {

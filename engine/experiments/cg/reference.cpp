@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "engine/experiments/sparse/matrices.hpp"
+#include "engine/algorithms/sparse/matrices.hpp"
 
 namespace cagtp::experiments::conjugate {
 namespace {

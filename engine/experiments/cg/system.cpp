@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/experiments/matrix_input.hpp"
-#include "engine/experiments/sparse/matrices.hpp"
+#include "engine/algorithms/matrix_input.hpp"
+#include "engine/algorithms/sparse/matrices.hpp"
 
 namespace cagtp::experiments::conjugate {
 

@@ -1,5 +1,5 @@
-#include "engine/experiments/probes/model.hpp"
-#include "engine/experiments/probes/probe_instance.hpp"
+#include "engine/algorithms/probes/model.hpp"
+#include "engine/algorithms/probes/probe_instance.hpp"
 
 namespace cagtp::experiments {
 namespace {
@@ -53,20 +53,9 @@ Experiment chain() {
                                   probes::length_parameter(0, "How long each task lasts."),
                                   probes::build_parameter(true)}},
           .tasks = [](const Parameters&) { return probes::link_tasks(); },
-          .shape = [](const Parameters&, Variant, int) { return PoolShape{}; },
           .make = [](const Setup& setup) -> std::unique_ptr<Instance> {
             return std::make_unique<Chain>(setup);
-          },
-          .cases = {{"chain",
-                     "10,000 tasks, each after the last; building is timed",
-                     {{"tasks", "10000"}, {"build", "timed"}},
-                     "standard",
-                     2.4},
-                    {"chain-replay",
-                     "the same, built beforehand",
-                     {{"tasks", "10000"}, {"build", "beforehand"}},
-                     "graph",
-                     1.1}}};
+          }};
 }
 
 }  // namespace cagtp::experiments

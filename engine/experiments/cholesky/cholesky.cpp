@@ -4,15 +4,15 @@
 
 #include <fmt/core.h>
 
+#include "engine/algorithms/dense/input.hpp"
+#include "engine/algorithms/dense/library.hpp"
+#include "engine/algorithms/dense/shared_memory.hpp"
+#include "engine/algorithms/dense/sweep.hpp"
+#include "engine/algorithms/matrix_input.hpp"
 #include "engine/experiments/cholesky/factor_check.hpp"
 #include "engine/experiments/cholesky/schedule.hpp"
 #include "engine/experiments/cholesky/tasks.hpp"
-#include "engine/experiments/dense/input.hpp"
-#include "engine/experiments/dense/library.hpp"
-#include "engine/experiments/dense/shared_memory.hpp"
-#include "engine/experiments/dense/sweep.hpp"
-#include "engine/experiments/matrix_input.hpp"
-#include "engine/experiments/room.hpp"
+#include "engine/harness/memory_budget.hpp"
 
 namespace cagtp::experiments {
 namespace {
@@ -91,7 +91,7 @@ class Cholesky final : public Instance {
     return end_ < panels_;
   }
 
-  void reset_library(Purpose purpose) override {
+  void reset_library(Executor& /*executor*/, Purpose purpose) override {
     begin(purpose);
     if (!call_) {
       library_ = dense::open_library<T>(setup_.device);
@@ -134,7 +134,7 @@ class Cholesky final : public Instance {
   }
 
   std::map<std::string, Metrics> survey(const std::vector<std::string>& modes) override {
-    dense::sweep_sizes(setup_, "cholesky", 128, modes);
+    dense::sweep_sizes(setup_, 128, modes);
     return {};
   }
 
@@ -196,7 +196,7 @@ class Cholesky final : public Instance {
 };
 
 /// The critical path gets SMs that no long trailing update can hold up.
-PoolShape shape(const Parameters& /*parameters*/, Variant /*variant*/, int sms) {
+PoolShape shape(const Parameters& /*parameters*/, int sms) {
   using namespace kernels::dense;
   if (sms < 8) {
     return {.partitions = {{sms}}};
@@ -204,14 +204,6 @@ PoolShape shape(const Parameters& /*parameters*/, Variant /*variant*/, int sms) 
   return {
       .partitions = {{2, {Potrf<double>::name, Syrk<double>::name}},
                      {sms - 2, {Trsm<double>::name, Gemm<double>::name, Trailing<double>::name}}}};
-}
-
-BenchCase case_of(int size, double target) {
-  return {fmt::format("cholesky-{}", size),
-          fmt::format("{0} × {0}, FP64", size),
-          {{"n", std::to_string(size)}},
-          "library",
-          target};
 }
 
 }  // namespace
@@ -241,8 +233,7 @@ Experiment cholesky() {
                 return dense::fit_shared_memory(cholesky_tasks(is_double(parameters)));
               },
           .shape = shape,
-          .make = make_in_precision<Cholesky>,
-          .cases = {case_of(1024, 1.3), case_of(4096, 1.0), case_of(16384, 0.7)}};
+          .make = make_in_precision<Cholesky>};
 }
 
 }  // namespace cagtp::experiments

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "engine/experiments/dense/input.hpp"
+#include "engine/algorithms/dense/input.hpp"
 
 namespace cagtp::experiments {
 

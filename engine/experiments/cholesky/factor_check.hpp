@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "engine/experiments/experiment.hpp"
+#include "engine/harness/experiment.hpp"
 
 namespace cagtp::experiments {
 

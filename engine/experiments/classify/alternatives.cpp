@@ -7,9 +7,9 @@
 
 #include <fmt/format.h>
 
+#include "engine/base/units.hpp"
 #include "engine/experiments/classify/report.hpp"
-#include "engine/experiments/modes.hpp"
-#include "engine/trace/units.hpp"
+#include "engine/harness/modes.hpp"
 
 namespace cagtp::experiments::classification {
 namespace {
@@ -35,7 +35,7 @@ std::string usual_choices(const Parameters& parameters, std::size_t bands) {
 
 /// In "components=30 drop-bands=1-3, 7" a word without = continues the value before it.
 Alternative parse(const std::string& choice, const Parameters& parameters) {
-  auto values = parameters.all();
+  std::map<std::string, std::string> values;
   std::string* value = nullptr;
   std::string name;
   std::istringstream words{choice};
@@ -53,7 +53,7 @@ Alternative parse(const std::string& choice, const Parameters& parameters) {
           word, fmt::join(comparable, ", "))};
     }
   }
-  return {name, {find_experiment("classify").info.parameters, values}};
+  return {name, parameters.with(values)};
 }
 
 }  // namespace
@@ -95,7 +95,8 @@ Metrics compare_alternatives(const Setup& setup, const std::vector<Alternative>&
   Metrics metrics;
   for (const auto& [name, parameters] : alternatives) {
     setup.sink.send(trace::Progress{"Comparing " + name});
-    const Setup own{setup.device, parameters, &dataset, setup.sink, setup.interrupt};
+    const Setup own{setup.device, parameters,      &dataset,
+                    setup.sink,   setup.interrupt, setup.experiment};
     trace::Time since = trace::now();
     const auto lap = [&] {
       const trace::Time began = std::exchange(since, trace::now());

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/experiments/experiment.hpp"
-#include "engine/experiments/learning/split.hpp"
+#include "engine/datasets/split.hpp"
+#include "engine/harness/experiment.hpp"
 
 namespace cagtp::experiments::classification {
 

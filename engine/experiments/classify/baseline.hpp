@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "engine/experiments/learning/scores.hpp"
-#include "engine/experiments/learning/split.hpp"
+#include "engine/algorithms/learning/scores.hpp"
+#include "engine/datasets/split.hpp"
 
 namespace cagtp::experiments::classification {
 

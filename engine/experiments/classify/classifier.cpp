@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "engine/experiments/networks/network.hpp"
-#include "engine/experiments/svm/reference.hpp"
+#include "engine/algorithms/networks/network.hpp"
+#include "engine/algorithms/svm/reference.hpp"
 
 namespace cagtp::experiments::classification {
 namespace {

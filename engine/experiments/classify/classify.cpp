@@ -3,12 +3,11 @@
 
 #include <fmt/core.h>
 
+#include "engine/algorithms/learning/options.hpp"
+#include "engine/datasets/labels.hpp"
 #include "engine/experiments/classify/alternatives.hpp"
 #include "engine/experiments/classify/simulation.hpp"
-#include "engine/experiments/fpga/device.hpp"
-#include "engine/experiments/learning/labels.hpp"
-#include "engine/experiments/learning/options.hpp"
-#include "engine/experiments/modes.hpp"
+#include "engine/harness/modes.hpp"
 
 namespace cagtp::experiments {
 namespace classification {
@@ -65,7 +64,7 @@ class Classify final : public Instance {
       report_ = std::make_unique<Report>(setup, std::move(split));
     }
     const Model& model = loaded_ ? *loaded_ : learner_->untrained();
-    if (fpga::is_simulator(setup.device)) {
+    if (setup.device.simulated()) {
       simulation_ = std::make_unique<Simulation>(
           setup, model, loaded_ ? model.kind() : setup.parameters.text("model"));
       return;
@@ -164,8 +163,7 @@ class Classify final : public Instance {
     if (alternatives_.empty() || modes.empty()) {
       return {};
     }
-    const std::string mode =
-        std::ranges::count(modes, "device-queue") > 0 ? "device-queue" : modes[0];
+    const std::string& mode = representative_mode(modes);
     return {{mode, compare_alternatives(setup_, alternatives_, report_->split(), mode)}};
   }
 
@@ -210,8 +208,8 @@ class Classify final : public Instance {
   /// A run that was stopped, or timed without its map, has left only a model.
   void finish_map() {
     if (!result_.map) {
-      const auto executor = open_mode("queue", setup_.device, tasks_for(result_.model->kind()),
-                                      setup_.parameters, {});
+      const auto executor =
+          open_pool(setup_.device, tasks_for(result_.model->kind()), setup_.parameters);
       const Interrupt::Watch watch{setup_.interrupt, *executor};
       result_.map = map_with(*executor, *result_.model);
     }
@@ -288,16 +286,6 @@ std::vector<ParameterInfo> parameters() {
   return all;
 }
 
-BenchCase step_case(const std::string& model, double target) {
-  constexpr int steps = 100;
-  return {model + "-step",
-          fmt::format("Indian Pines, batch 100, one training step of {}", steps),
-          {{"model", model}, {"steps", std::to_string(steps)}, {"timed", "training"}},
-          "pytorch",
-          target,
-          steps};
-}
-
 }  // namespace
 }  // namespace classification
 
@@ -327,12 +315,10 @@ Experiment classify() {
                                                      ? parameters.text("model")
                                                      : classification::read_model(file).kind());
               },
-          .shape = [](const Parameters&, Variant, int) { return PoolShape{}; },
           .make = [](const Setup& setup) -> std::unique_ptr<Instance> {
             return std::make_unique<classification::Classify>(setup);
           },
-          .cases = {classification::step_case("cube-cnn", 4),
-                    classification::step_case("residual", 1.5)},
+          .simulator = classification::simulator(),
           .in_strips = true};
 }
 

@@ -5,9 +5,9 @@
 
 #include <fmt/core.h>
 
+#include "engine/algorithms/learning/scaling.hpp"
+#include "engine/algorithms/svm/reference.hpp"
 #include "engine/experiments/classify/classifier.hpp"
-#include "engine/experiments/learning/scaling.hpp"
-#include "engine/experiments/svm/reference.hpp"
 
 namespace cagtp::experiments::classification {
 namespace {

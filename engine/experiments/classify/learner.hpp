@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "engine/algorithms/networks/network.hpp"
 #include "engine/experiments/classify/training_set.hpp"
-#include "engine/experiments/experiment.hpp"
-#include "engine/experiments/networks/network.hpp"
+#include "engine/harness/experiment.hpp"
 
 namespace cagtp::experiments::classification {
 

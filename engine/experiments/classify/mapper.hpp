@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "engine/experiments/classify/classifier.hpp"
-#include "engine/experiments/experiment.hpp"
+#include "engine/harness/experiment.hpp"
 
 namespace cagtp::experiments::classification {
 

@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "engine/trace/errors.hpp"
+#include "engine/base/errors.hpp"
 
 namespace cagtp::experiments::classification {
 namespace {

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "engine/algorithms/networks/architecture.hpp"
+#include "engine/algorithms/svm/svm.hpp"
 #include "engine/experiments/classify/preprocessing.hpp"
-#include "engine/experiments/networks/architecture.hpp"
-#include "engine/experiments/svm/svm.hpp"
 
 namespace cagtp::experiments::classification {
 

@@ -6,10 +6,10 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "engine/base/errors.hpp"
+#include "engine/datasets/labels.hpp"
 #include "engine/experiments/classify/model.hpp"
-#include "engine/experiments/learning/labels.hpp"
 #include "engine/trace/detail/json.hpp"
-#include "engine/trace/errors.hpp"
 
 namespace cagtp::experiments::classification {
 namespace {

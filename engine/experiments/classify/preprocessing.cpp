@@ -7,8 +7,8 @@
 
 #include <fmt/core.h>
 
-#include "engine/experiments/learning/pca.hpp"
-#include "engine/trace/errors.hpp"
+#include "engine/base/errors.hpp"
+#include "engine/datasets/pca.hpp"
 
 namespace cagtp::experiments::classification {
 

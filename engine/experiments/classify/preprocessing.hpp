@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/experiments/learning/scaling.hpp"
+#include "engine/algorithms/learning/scaling.hpp"
 
 namespace cagtp::experiments::classification {
 

@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
-#include "engine/experiments/scene_preview.hpp"
-#include "engine/trace/units.hpp"
+#include "engine/base/units.hpp"
+#include "engine/datasets/scene_preview.hpp"
 
 namespace cagtp::experiments::classification {
 namespace {

@@ -7,8 +7,10 @@
 
 #include <fmt/core.h>
 
-#include "engine/experiments/fpga/stage_trace.hpp"
-#include "engine/trace/units.hpp"
+#include "engine/algorithms/fpga/stage_trace.hpp"
+#include "engine/algorithms/fpga/sweep.hpp"
+#include "engine/base/units.hpp"
+#include "engine/data/class_map.hpp"
 
 namespace cagtp::experiments::classification {
 namespace {
@@ -71,6 +73,17 @@ std::pair<std::size_t, double> decide(const std::vector<std::int32_t>& scores, d
   return {best - scores.begin(), 1 / total};
 }
 
+void synthesize(const Setup& setup) {
+  fpga::SweepOptions options{.megahertz = setup.parameters.real("clock-mhz")};
+  if (setup.dataset != nullptr) {
+    options.bands = static_cast<int>(setup.dataset->scene.bands);
+    if (const auto& truth = setup.dataset->truth) {
+      options.classes = std::max(2, static_cast<int>(data::ids_in(*truth).size()));
+    }
+  }
+  fpga::sweep_widths(options, setup.sink, setup.interrupt);
+}
+
 }  // namespace
 
 std::vector<ParameterInfo> simulation_parameters() {
@@ -85,6 +98,18 @@ std::vector<ParameterInfo> simulation_parameters() {
                            "On fpga-sim: the accelerator's width. 47 and 116 fit a Zynq-7020."),
           real_parameter("clock-mhz", "Clock", 100, {1, 1000}, "MHz",
                          "On fpga-sim: the clock at which pixels a second are projected.")};
+}
+
+Simulator simulator() {
+  return {.id = fpga::simulator_id,
+          .name = "Simulated FPGA, fed by the CPU",
+          .unavailable = fpga::no_simulator_reason(),
+          .facts = {{"Runs", "classify with cube-cnn in 8 bits, as RTL under Verilator"},
+                    {"Limits",
+                     fmt::format("{} bands, {} classes", fpga::max_bands, fpga::max_classes)}},
+          .defaults = {{"model", "cube-cnn"}},  // the one that the accelerator runs
+          .verdict = "The RTL agrees with the integer reference, bit for bit.",
+          .synthesize = synthesize};
 }
 
 Simulation::Simulation(const Setup& setup, const Model& model, const std::string& kind)

@@ -4,14 +4,17 @@
 #include <string>
 #include <vector>
 
+#include "engine/algorithms/fpga/accelerator.hpp"
 #include "engine/experiments/classify/report.hpp"
-#include "engine/experiments/fpga/accelerator.hpp"
-#include "engine/trace/requests.hpp"
+#include "engine/trace/protocol/requests.hpp"
 
 namespace cagtp::experiments::classification {
 
 /// `region`, `multipliers` and `clock-mhz`.
 std::vector<ParameterInfo> simulation_parameters();
+
+/// The device fpga-sim: the CPU trains the model, and feeds the simulated accelerator.
+Simulator simulator();
 
 /// Maps a region of the scene on the simulated FPGA, and holds the result against the integer
 /// reference and the float model.

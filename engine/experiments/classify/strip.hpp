@@ -4,9 +4,9 @@
 #include <span>
 #include <vector>
 
+#include "engine/algorithms/networks/architecture.hpp"
 #include "engine/data/scene.hpp"
 #include "engine/experiments/classify/preprocessing.hpp"
-#include "engine/experiments/networks/architecture.hpp"
 
 namespace cagtp::experiments::classification {
 

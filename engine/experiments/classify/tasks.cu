@@ -1,8 +1,8 @@
+#include "engine/algorithms/dense/shared_memory.hpp"
+#include "engine/algorithms/networks/network.hpp"
+#include "engine/algorithms/networks/tasks.hpp"
+#include "engine/algorithms/svm/svm.hpp"
 #include "engine/experiments/classify/classifier.hpp"
-#include "engine/experiments/dense/shared_memory.hpp"
-#include "engine/experiments/networks/network.hpp"
-#include "engine/experiments/networks/tasks.hpp"
-#include "engine/experiments/svm/instance.hpp"
 #include "kernels/learn/svm_vote.hpp"
 
 namespace cagtp::experiments::classification {

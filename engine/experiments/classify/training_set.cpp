@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
-#include "engine/trace/errors.hpp"
-#include "engine/trace/units.hpp"
+#include "engine/base/errors.hpp"
+#include "engine/base/units.hpp"
 
 namespace cagtp::experiments::classification {
 namespace {

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "engine/datasets/split.hpp"
 #include "engine/experiments/classify/model.hpp"
 #include "engine/experiments/classify/strip.hpp"
-#include "engine/experiments/learning/split.hpp"
 
 namespace cagtp::experiments::classification {
 

@@ -4,14 +4,14 @@
 
 #include <fmt/core.h>
 
-#include "engine/experiments/dense/input.hpp"
-#include "engine/experiments/dense/library.hpp"
-#include "engine/experiments/dense/product_check.hpp"
-#include "engine/experiments/dense/shared_memory.hpp"
-#include "engine/experiments/dense/sweep.hpp"
+#include "engine/algorithms/dense/input.hpp"
+#include "engine/algorithms/dense/library.hpp"
+#include "engine/algorithms/dense/product_check.hpp"
+#include "engine/algorithms/dense/shared_memory.hpp"
+#include "engine/algorithms/dense/sweep.hpp"
+#include "engine/algorithms/matrix_input.hpp"
 #include "engine/experiments/gemm/tasks.hpp"
-#include "engine/experiments/matrix_input.hpp"
-#include "engine/experiments/room.hpp"
+#include "engine/harness/memory_budget.hpp"
 
 namespace cagtp::experiments {
 namespace {
@@ -133,7 +133,7 @@ class Gemm final : public Instance {
     return end_ < tiles();
   }
 
-  void reset_library(Purpose purpose) override {
+  void reset_library(Executor& /*executor*/, Purpose purpose) override {
     begin(purpose);
     if (!call_) {
       library_ = dense::open_library<T>(setup_.device);
@@ -178,7 +178,7 @@ class Gemm final : public Instance {
   }
 
   std::map<std::string, Metrics> survey(const std::vector<std::string>& modes) override {
-    dense::sweep_sizes(setup_, "gemm", 64, modes);
+    dense::sweep_sizes(setup_, 64, modes);
     return {};
   }
 
@@ -290,11 +290,7 @@ Experiment gemm() {
           [](const Parameters& parameters) {
             return dense::fit_shared_memory(gemm_tasks(is_double(parameters)));
           },
-      .shape = [](const Parameters&, Variant, int) { return PoolShape{}; },
-      .make = make_in_precision<Gemm>,
-      .cases =
-          {{"gemm-f32", "4096³, true FP32", {{"n", "4096"}, {"precision", "f32"}}, "library", 0.8},
-           {"gemm-f64", "4096³, FP64", {{"n", "4096"}, {"precision", "f64"}}, "library", 0.75}}};
+      .make = make_in_precision<Gemm>};
 }
 
 }  // namespace cagtp::experiments

@@ -1,11 +1,11 @@
-#include "engine/experiments/dispatch/dispatch.hpp"
+#include "engine/algorithms/probes/dispatch.hpp"
 #include "engine/experiments/granularity/sweeps.hpp"
 
 namespace cagtp::experiments {
 namespace {
 
 /// Its own run is one point of the sweeps: a dispatch of tasks of the chosen length.
-class Granularity final : public Dispatch {
+class Granularity final : public probes::Dispatch {
  public:
   explicit Granularity(const Setup& setup) : Dispatch{setup, true} {}
 
@@ -32,7 +32,7 @@ Experiment granularity() {
                        "batches of even tasks are what the hardware's own scheduler is made for.",
                    .parameters = {probes::tasks_parameter(10'000, 1e8), length}},
           .tasks = [](const Parameters&) { return probes::work_tasks(); },
-          .shape = [](const Parameters&, Variant, int) { return dispatch_shape(); },
+          .shape = [](const Parameters&, int) { return probes::dispatch_shape(); },
           .make = [](const Setup& setup) -> std::unique_ptr<Instance> {
             return std::make_unique<Granularity>(setup);
           },

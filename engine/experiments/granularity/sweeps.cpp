@@ -6,11 +6,11 @@
 
 #include <fmt/format.h>
 
-#include "engine/experiments/dispatch/dispatch.hpp"
-#include "engine/experiments/modes.hpp"
-#include "engine/experiments/probes/model.hpp"
+#include "engine/algorithms/probes/dispatch.hpp"
+#include "engine/algorithms/probes/model.hpp"
+#include "engine/base/units.hpp"
+#include "engine/harness/modes.hpp"
 #include "engine/pool/residency.hpp"
-#include "engine/trace/units.hpp"
 
 namespace cagtp::experiments {
 namespace {
@@ -26,36 +26,28 @@ constexpr std::array model_lengths_us{0.0, 1.0, 4.0, 16.0, 64.0};
 /// Each point runs as many tasks as the model expects to take this long.
 constexpr double point_seconds = 5e-3;
 
-const Series* series_named(const Plot& plot, const std::string& name) {
-  const auto found = std::ranges::find(plot.series, name, &Series::name);
-  return found != plot.series.end() ? &*found : nullptr;
-}
-
-/// Says at which x of the plot a plain grid is ahead of every pool.
-std::string where_grid_wins(const Plot& plot, const char* unit) {
-  const Series* grid = series_named(plot, "grid");
-  if (grid == nullptr || std::ranges::none_of(plot.series, [](const Series& s) {
-        return variant_named(s.name).has_value();
-      })) {
+/// Says at which x of the plot a standard mode is ahead of every pool.
+std::string where_pools_lose(const Plot& plot, const char* unit) {
+  const auto is_pool = [](const Series& curve) { return variant_named(curve.name).has_value(); };
+  if (std::ranges::all_of(plot.series, is_pool) || std::ranges::none_of(plot.series, is_pool)) {
     return {};
   }
+  const std::vector<double>& x = plot.series.front().x;
+  const auto best_at = [&](std::size_t i) {
+    return std::ranges::max_element(plot.series, {}, [&](const Series& s) { return s.y[i]; });
+  };
   std::vector<std::string> ranges;
-  for (std::size_t i = 0, first = 0; i <= grid->x.size(); ++i) {
-    const bool wins =
-        i < grid->x.size() &&
-        std::ranges::all_of(
-            plot.series,
-            [&](const Series& s) { return !variant_named(s.name) || s.y[i] < grid->y[i]; });
-    if (!wins) {
+  for (std::size_t i = 0, first = 0; i <= x.size(); ++i) {
+    if (i == x.size() || is_pool(*best_at(i))) {
       if (first < i) {
-        ranges.push_back(first + 1 == i ? fmt::format("{}", grid->x[first])
-                                        : fmt::format("{} to {}", grid->x[first], grid->x[i - 1]));
+        ranges.push_back(first + 1 == i ? fmt::format("{}", x[first])
+                                        : fmt::format("{} to {}", x[first], x[i - 1]));
       }
       first = i + 1;
     }
   }
-  return ranges.empty() ? " A plain grid is nowhere ahead of the best pool."
-                        : fmt::format(" A plain grid is ahead of every pool at {} {}.",
+  return ranges.empty() ? " No standard mode is ahead of the best pool anywhere."
+                        : fmt::format(" A standard mode is ahead of every pool at {} {}.",
                                       fmt::join(ranges, ", "), unit);
 }
 
@@ -72,7 +64,7 @@ class Sweeper {
     Metrics metrics;
     Model model;
     {
-      const auto executor = open(mode, probes::work_tasks(), dispatch_shape());
+      const auto executor = open(mode, probes::work_tasks(), probes::dispatch_shape());
       const Interrupt::Watch watch{setup_.interrupt, *executor};
       const auto sms = static_cast<int>(setup_.parameters.integer("sms"));
       model = probes::fit_dispatch(*executor, setup_.device, batches_,
@@ -107,9 +99,9 @@ class Sweeper {
              "Efficiency is the tasks' own time over all {} lanes' time. The "
              "shortest task that gives 50%: {}.{}",
              sms_, shortest_.empty() ? "none here" : fmt::format("{}", fmt::join(shortest_, ", ")),
-             where_grid_wins(length_, "µs")));
+             where_pools_lose(length_, "µs")));
     send(batch_, fmt::format("{}, each batch after the last; the plan is built beforehand.{}",
-                             at_length, where_grid_wins(batch_, "tasks a batch")));
+                             at_length, where_pools_lose(batch_, "tasks a batch")));
     send(workers_, at_length + ". While one worker waits for its next task, another has the SM.");
     for (const Plot* plot : {&dispatch_, &chain_}) {
       send(*plot,

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/experiments/experiment.hpp"
-#include "engine/experiments/probes/probes.hpp"
+#include "engine/algorithms/probes/probes.hpp"
+#include "engine/harness/experiment.hpp"
 
 namespace cagtp::experiments {
 

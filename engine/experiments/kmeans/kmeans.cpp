@@ -1,9 +1,11 @@
 #include <algorithm>
 
-#include "engine/experiments/kmeans/starts.hpp"
+#include "engine/algorithms/clustering/starts.hpp"
 
 namespace cagtp::experiments {
 namespace {
+
+using namespace clustering;
 
 /// Every mode gets the same seeds, so drawing them is part of the input and is not timed.
 class KMeans final : public Instance {
@@ -35,7 +37,7 @@ class KMeans final : public Instance {
   Starts starts_;
 };
 
-PoolShape shape(const Parameters& /*parameters*/, Variant /*variant*/, int sms) {
+PoolShape shape(const Parameters& /*parameters*/, int sms) {
   if (sms < 2) {
     return {};
   }
@@ -66,13 +68,7 @@ Experiment kmeans() {
       .shape = shape,
       .make = [](const Setup& setup) -> std::unique_ptr<Instance> {
         return std::make_unique<KMeans>(setup);
-      },
-      .cases = {{"kmeans",
-                 "Indian Pines, k = 16, one iteration of 100",
-                 {{"k", "16"}, {"starts", "1"}, {"iterations", "100"}, {"stop", "never"}},
-                 "standard",
-                 0.9,
-                 100}}};
+      }};
 }
 
 }  // namespace cagtp::experiments

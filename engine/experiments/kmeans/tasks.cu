@@ -1,10 +1,10 @@
-#include "engine/experiments/kmeans/lloyd.hpp"
-#include "engine/experiments/task_set.hpp"
+#include "engine/algorithms/clustering/lloyd.hpp"
+#include "engine/harness/every_mode.hpp"
 
-namespace cagtp::experiments {
+namespace cagtp::clustering {
 
 TaskSet kmeans_tasks() {
   return for_every_mode<kernels::kmeans::Assign, kernels::kmeans::Update>();
 }
 
-}  // namespace cagtp::experiments
+}  // namespace cagtp::clustering

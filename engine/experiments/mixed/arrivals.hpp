@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "engine/experiments/interrupt.hpp"
+#include "engine/harness/interrupt.hpp"
 
 namespace cagtp::experiments::mix {
 

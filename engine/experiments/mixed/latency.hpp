@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/experiments/experiment.hpp"
 #include "engine/experiments/mixed/workload.hpp"
+#include "engine/harness/experiment.hpp"
 
 namespace cagtp::experiments::mix {
 

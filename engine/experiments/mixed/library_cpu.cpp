@@ -1,6 +1,6 @@
-#include "engine/experiments/in_parallel.hpp"
+#include "engine/algorithms/sparse/eigen_csr.hpp"
+#include "engine/base/in_parallel.hpp"
 #include "engine/experiments/mixed/library.hpp"
-#include "engine/experiments/sparse/eigen_csr.hpp"
 
 namespace cagtp::experiments::mix {
 namespace {

@@ -3,15 +3,14 @@
 
 #include <fmt/core.h>
 
+#include "engine/algorithms/sparse/input.hpp"
+#include "engine/algorithms/sparse/matrices.hpp"
 #include "engine/experiments/mixed/arrivals.hpp"
 #include "engine/experiments/mixed/latency.hpp"
 #include "engine/experiments/mixed/library.hpp"
 #include "engine/experiments/mixed/reference.hpp"
 #include "engine/experiments/mixed/sweeps.hpp"
-#include "engine/experiments/modes.hpp"
-#include "engine/experiments/room.hpp"
-#include "engine/experiments/sparse/input.hpp"
-#include "engine/experiments/sparse/matrices.hpp"
+#include "engine/harness/memory_budget.hpp"
 
 namespace cagtp::experiments {
 namespace mix {
@@ -44,7 +43,7 @@ sparse::MatrixPointer input_matrix(const Setup& setup) {
   const auto options = static_cast<double>(jobs.lots * jobs.options);
   // The library has its own matrix and vectors, and the reference two numbers for each output.
   const double values = products * (rows + columns) + 7 * options;
-  require_room(
+  require_memory(
       setup.device,
       {fmt::format("mixed with {} products of {:.0f} × {:.0f} and {:.0f} options", jobs.products,
                    rows, columns, options),
@@ -97,7 +96,8 @@ class Mixed final : public Instance {
       executor.finish();
       executor.rest();
     }
-    begin(executor.describe().mode, purpose);
+    in_library_ = false;
+    begin(executor, purpose);
   }
 
   bool advance(Executor& executor) override {
@@ -105,7 +105,7 @@ class Mixed final : public Instance {
     return next_ < plans_.size();
   }
 
-  void reset_library(Purpose purpose) override {
+  void reset_library(Executor& executor, Purpose purpose) override {
     if (!library_) {
 #if defined(CAGTP_HAS_CUDA)
       library_ = setup_.device.has_gpu() ? gpu_library(setup_.device, workload_, together_)
@@ -120,7 +120,8 @@ class Mixed final : public Instance {
       }
       library_->finish();
     }
-    begin(library_mode, purpose == Purpose::step ? Purpose::watch : purpose);
+    in_library_ = true;
+    begin(executor, purpose == Purpose::step ? Purpose::watch : purpose);
   }
 
   void run_library() override {
@@ -138,7 +139,7 @@ class Mixed final : public Instance {
     }
     Outcome outcome = reference_->check();
     for (const Plan& plan : plans_) {
-      outcome.tasks += mode_ == library_mode ? 0 : plan.tasks();
+      outcome.tasks += in_library_ ? 0 : plan.tasks();
     }
     outcome.metrics.merge(latencies);
     return outcome;
@@ -152,8 +153,8 @@ class Mixed final : public Instance {
   }
 
  private:
-  void begin(std::string mode, Purpose purpose) {
-    mode_ = std::move(mode);
+  void begin(const Executor& executor, Purpose purpose) {
+    mode_ = executor.describe().mode;
     purpose_ = purpose;
     next_ = 0;
     if (purpose == Purpose::check) {
@@ -207,6 +208,7 @@ class Mixed final : public Instance {
   std::unique_ptr<Reference<T>> reference_;
 
   std::string mode_;  // only to name its curves
+  bool in_library_ = false;
   Purpose purpose_ = Purpose::time;
   std::size_t next_ = 0;
 };
@@ -215,7 +217,7 @@ TaskSet tasks(const Parameters& parameters) {
   return is_double(parameters) ? mixed_tasks<double>() : mixed_tasks<float>();
 }
 
-PoolShape shape(const Parameters& /*parameters*/, Variant /*variant*/, int sms) {
+PoolShape shape(const Parameters& /*parameters*/, int sms) {
   using namespace kernels::sparse;
   if (sms < 2) {
     return {.workers_per_sm = 2};
@@ -272,17 +274,7 @@ Experiment mixed() {
            .library = "cuSPARSE"},
       .tasks = mix::tasks,
       .shape = mix::shape,
-      .make = make_in_precision<mix::Mixed>,
-      .cases = {{"mixed",
-                 "2,000 SpMVs and 2,000 lots of 1,024 options, arriving one by one",
-                 {{"jobs", "4000"}},
-                 "standard",
-                 10},
-                {"mixed-batched",
-                 "the same work as two batches",
-                 {{"jobs", "4000"}, {"arrival", "batches"}},
-                 "standard",
-                 0.9}}};
+      .make = make_in_precision<mix::Mixed>};
 }
 
 }  // namespace cagtp::experiments

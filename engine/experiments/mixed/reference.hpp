@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "engine/experiments/experiment.hpp"
 #include "engine/experiments/mixed/workload.hpp"
+#include "engine/harness/experiment.hpp"
 
 namespace cagtp::experiments::mix {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "engine/experiments/sparse/matrices.hpp"
+#include "engine/algorithms/sparse/matrices.hpp"
 
 namespace cagtp::experiments::mix {
 namespace {

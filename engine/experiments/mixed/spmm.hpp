@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <vector>
 
+#include "engine/algorithms/sparse/cuda_libraries.hpp"
 #include "engine/experiments/mixed/workload.hpp"
-#include "engine/experiments/sparse/cuda_libraries.hpp"
 
 namespace cagtp::experiments::mix {
 

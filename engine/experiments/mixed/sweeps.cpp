@@ -5,13 +5,13 @@
 #include <fmt/core.h>
 
 #include "engine/experiments/mixed/latency.hpp"
-#include "engine/experiments/modes.hpp"
-#include "engine/experiments/sweep.hpp"
+#include "engine/harness/modes.hpp"
+#include "engine/harness/sweep.hpp"
 
 namespace cagtp::experiments::mix {
 
 void sweep_size(const Setup& setup, const std::vector<std::string>& modes) {
-  const Sweep sweep{"mixed", "n", {125, 500, 2000, 8000}, {{"rate", "0"}}};
+  const Sweep sweep{"n", {125, 500, 2000, 8000}, {{"rate", "0"}}};
   const auto jobs = static_cast<double>(setup.parameters.integer("jobs"));
   trace::Plot plot{"Time by size", "Rows", "Time a job (µs)", true, true};
   plot.note = "Random matrices, with jobs handed over as fast as each mode accepts them.";
@@ -20,8 +20,7 @@ void sweep_size(const Setup& setup, const std::vector<std::string>& modes) {
 }
 
 void sweep_rate(const Setup& setup, const std::vector<std::string>& modes) {
-  Sweep sweep{"mixed",
-              "rate",
+  Sweep sweep{"rate",
               {4000, 16'000, 64'000, 256'000},
               {{"arrival", "one-by-one"}, {"priority", "none"}},
               setup.dataset};

@@ -1,5 +1,5 @@
 #include "engine/experiments/mixed/workload.hpp"
-#include "engine/experiments/task_set.hpp"
+#include "engine/harness/every_mode.hpp"
 
 namespace cagtp::experiments::mix {
 

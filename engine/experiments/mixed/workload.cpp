@@ -4,7 +4,7 @@
 #include <array>
 #include <limits>
 
-#include "engine/experiments/sparse/matrices.hpp"
+#include "engine/algorithms/sparse/matrices.hpp"
 
 namespace cagtp::experiments::mix {
 namespace {

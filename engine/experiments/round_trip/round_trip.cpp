@@ -1,4 +1,4 @@
-#include "engine/experiments/probes/probe_instance.hpp"
+#include "engine/algorithms/probes/probe_instance.hpp"
 
 namespace cagtp::experiments {
 namespace {
@@ -47,16 +47,9 @@ Experiment round_trip() {
                .parameters = {probes::tasks_parameter(1000, 1e7),
                               probes::length_parameter(0, "Arithmetic in each task; 0 for none.")}},
       .tasks = probes::empty_or_work_tasks,
-      .shape = [](const Parameters&, Variant, int) { return PoolShape{}; },
       .make = [](const Setup& setup) -> std::unique_ptr<Instance> {
         return std::make_unique<RoundTrip>(setup);
-      },
-      .cases = {{"round-trip",
-                 "one empty task, submit to seen done",
-                 {{"tasks", "2000"}},
-                 "streams",
-                 1.6,
-                 2000}}};
+      }};
 }
 
 }  // namespace cagtp::experiments

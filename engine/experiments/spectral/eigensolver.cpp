@@ -4,7 +4,7 @@
 #include <cmath>
 #include <random>
 
-namespace cagtp::experiments::clustering {
+namespace cagtp::clustering {
 namespace {
 
 using namespace kernels::eigen_block;
@@ -180,4 +180,4 @@ Spectrum Eigensolver::finish(Executor& executor) {
   return spectrum;
 }
 
-}  // namespace cagtp::experiments::clustering
+}  // namespace cagtp::clustering

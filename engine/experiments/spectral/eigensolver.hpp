@@ -8,7 +8,7 @@
 #include "engine/experiments/spectral/ritz.hpp"
 #include "kernels/learn/eigen_block.hpp"
 
-namespace cagtp::experiments::clustering {
+namespace cagtp::clustering {
 
 /// The smallest eigenpairs of a Laplacian.
 struct Spectrum {
@@ -73,4 +73,4 @@ class Eigensolver {
   std::uint64_t tasks_ = 0;
 };
 
-}  // namespace cagtp::experiments::clustering
+}  // namespace cagtp::clustering

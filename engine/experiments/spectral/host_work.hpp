@@ -7,7 +7,7 @@
 
 #include "engine/trace/events.hpp"
 
-namespace cagtp::experiments::clustering {
+namespace cagtp::clustering {
 
 /// What the host does between and beside the tasks, for the timeline.
 class HostWork {
@@ -45,4 +45,4 @@ class HostWork {
   trace::Spans spans_;
 };
 
-}  // namespace cagtp::experiments::clustering
+}  // namespace cagtp::clustering

@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
-#include "engine/experiments/kmeans/starts.hpp"
-#include "engine/experiments/room.hpp"
+#include "engine/algorithms/clustering/starts.hpp"
+#include "engine/base/units.hpp"
 #include "engine/experiments/spectral/eigensolver.hpp"
-#include "engine/trace/units.hpp"
+#include "engine/harness/memory_budget.hpp"
 
-namespace cagtp::experiments::clustering {
+namespace cagtp::clustering {
 namespace {
 
 Points labelled_only(const Points& points, const Dataset& dataset) {
@@ -83,8 +83,8 @@ Input input_of(const Setup& setup) {
   }
   const int k = parameters.text("until") == "clusters" ? clusters_for(setup, points) : 0;
   Input input{std::move(points), others, k};
-  require_room(setup.device, needs_of(input));
+  require_memory(setup.device, needs_of(input));
   return input;
 }
 
-}  // namespace cagtp::experiments::clustering
+}  // namespace cagtp::clustering

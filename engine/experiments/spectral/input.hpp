@@ -2,10 +2,10 @@
 
 #include <vector>
 
-#include "engine/experiments/experiment.hpp"
-#include "engine/experiments/kmeans/points.hpp"
+#include "engine/algorithms/clustering/points.hpp"
+#include "engine/harness/experiment.hpp"
 
-namespace cagtp::experiments::clustering {
+namespace cagtp::clustering {
 
 std::vector<ParameterInfo> spectral_parameters();
 
@@ -18,4 +18,4 @@ struct Input {
 /// Throws InputError if the parameters do not suit the dataset, or the work would not fit.
 Input input_of(const Setup& setup);
 
-}  // namespace cagtp::experiments::clustering
+}  // namespace cagtp::clustering

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace cagtp::experiments::clustering {
+namespace cagtp::clustering {
 namespace {
 
 using kernels::neighbours::point_of;
@@ -90,4 +90,4 @@ Laplacian laplacian_of(const Lists& lists) {
   return graph;
 }
 
-}  // namespace cagtp::experiments::clustering
+}  // namespace cagtp::clustering

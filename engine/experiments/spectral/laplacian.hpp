@@ -5,7 +5,7 @@
 
 #include "engine/experiments/spectral/search.hpp"
 
-namespace cagtp::experiments::clustering {
+namespace cagtp::clustering {
 
 /// The normalised Laplacian I − M of a neighbour graph. With A holding a 1 for each neighbour,
 /// W = (A + Aᵀ) / 2, and D its row sums, M = D^−½ W D^−½. No point is its own neighbour.
@@ -20,4 +20,4 @@ struct Laplacian {
 
 Laplacian laplacian_of(const Lists& lists);
 
-}  // namespace cagtp::experiments::clustering
+}  // namespace cagtp::clustering

@@ -5,9 +5,9 @@
 
 #include <fmt/core.h>
 
-#include "engine/experiments/kmeans/reference.hpp"
+#include "engine/algorithms/clustering/reference.hpp"
 
-namespace cagtp::experiments::clustering {
+namespace cagtp::clustering {
 namespace {
 
 using kernels::neighbours::point_of;
@@ -109,4 +109,4 @@ std::string check_spectrum(const Lists& lists, const Spectrum& spectrum, std::si
   return {};
 }
 
-}  // namespace cagtp::experiments::clustering
+}  // namespace cagtp::clustering

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "engine/experiments/learning/pca.hpp"
+#include "engine/datasets/pca.hpp"
 
-namespace cagtp::experiments::clustering {
+namespace cagtp::clustering {
 namespace {
 
 using Square = std::vector<double>;
@@ -70,4 +70,4 @@ Ritz rayleigh_ritz(std::span<const double> grams, std::size_t width, std::size_t
   return ritz;
 }
 
-}  // namespace cagtp::experiments::clustering
+}  // namespace cagtp::clustering

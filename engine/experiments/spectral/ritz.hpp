@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-namespace cagtp::experiments::clustering {
+namespace cagtp::clustering {
 
 /// The best approximations to eigenpairs of L that the span of a block Y holds.
 struct Ritz {
@@ -17,4 +17,4 @@ struct Ritz {
 /// `grams` holds YᵀY, YᵀZ and ZᵀZ for Z = LY, each `width` square. `size` columns are in use.
 Ritz rayleigh_ritz(std::span<const double> grams, std::size_t width, std::size_t size);
 
-}  // namespace cagtp::experiments::clustering
+}  // namespace cagtp::clustering

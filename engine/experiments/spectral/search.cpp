@@ -4,11 +4,11 @@
 #include <atomic>
 #include <thread>
 
-#include "engine/experiments/divide_up.hpp"
+#include "engine/base/divide_up.hpp"
 #include "kernels/learn/distance.hpp"
 #include "kernels/learn/sketch.hpp"
 
-namespace cagtp::experiments::clustering {
+namespace cagtp::clustering {
 namespace {
 
 using namespace kernels::neighbours;
@@ -184,4 +184,4 @@ Lists Search::lists() const {
   return selection_ == Selection::cpu ? merged_ : Lists{merged_.length, selected_.read()};
 }
 
-}  // namespace cagtp::experiments::clustering
+}  // namespace cagtp::clustering

@@ -5,12 +5,12 @@
 #include <span>
 #include <vector>
 
-#include "engine/experiments/kmeans/points.hpp"
+#include "engine/algorithms/clustering/points.hpp"
 #include "engine/experiments/spectral/host_work.hpp"
 #include "engine/runtime/executor.hpp"
 #include "kernels/learn/neighbours.hpp"
 
-namespace cagtp::experiments::clustering {
+namespace cagtp::clustering {
 
 using kernels::neighbours::Neighbour;
 
@@ -76,4 +76,4 @@ class Search {
   std::uint64_t waves_done_ = 0;
 };
 
-}  // namespace cagtp::experiments::clustering
+}  // namespace cagtp::clustering

@@ -4,13 +4,13 @@
 
 #include <fmt/core.h>
 
-#include "engine/experiments/kmeans/starts.hpp"
-#include "engine/experiments/learning/labels.hpp"
+#include "engine/algorithms/clustering/starts.hpp"
+#include "engine/base/units.hpp"
+#include "engine/datasets/labels.hpp"
 #include "engine/experiments/spectral/input.hpp"
 #include "engine/experiments/spectral/reference.hpp"
 #include "engine/experiments/spectral/tasks.hpp"
 #include "engine/experiments/spectral/views.hpp"
-#include "engine/trace/units.hpp"
 
 namespace cagtp::experiments {
 namespace {
@@ -246,7 +246,7 @@ class Spectral final : public Neighbours {
 };
 
 /// The phases follow one another, so only the kinds that have few tasks are set apart.
-PoolShape shape(const Parameters& /*parameters*/, Variant /*variant*/, int sms) {
+PoolShape shape(const Parameters& /*parameters*/, int sms) {
   if (sms < 2) {
     return {};
   }
@@ -282,17 +282,7 @@ Experiment spectral() {
           return std::make_unique<Neighbours>(setup, std::move(input));
         }
         return std::make_unique<Spectral>(setup, std::move(input));
-      },
-      .cases = {{"neighbours",
-                 "the exact 10 nearest others of all Indian Pines pixels",
-                 {{"until", "neighbours"}, {"neighbours", "10"}, {"itself", "excluded"}},
-                 "pytorch",
-                 2.5},
-                {"spectral",
-                 "Indian Pines' 10,249 labelled pixels, k = 16, start to finish",
-                 {{"k", "16"}, {"pixels", "labelled"}},
-                 "scikit-learn",
-                 10}}};
+      }};
 }
 
 }  // namespace cagtp::experiments

@@ -1,10 +1,10 @@
 #include "engine/experiments/spectral/tasks.hpp"
-#include "engine/experiments/task_set.hpp"
+#include "engine/harness/every_mode.hpp"
 #include "kernels/learn/eigen_block.hpp"
 #include "kernels/learn/kmeans.hpp"
 #include "kernels/learn/sketch.hpp"
 
-namespace cagtp::experiments::clustering {
+namespace cagtp::clustering {
 
 TaskSet spectral_tasks() {
   using namespace kernels::neighbours;
@@ -13,4 +13,4 @@ TaskSet spectral_tasks() {
                         kernels::kmeans::Assign, kernels::kmeans::Update>();
 }
 
-}  // namespace cagtp::experiments::clustering
+}  // namespace cagtp::clustering

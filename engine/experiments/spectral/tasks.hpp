@@ -2,8 +2,8 @@
 
 #include "engine/runtime/task_set.hpp"
 
-namespace cagtp::experiments::clustering {
+namespace cagtp::clustering {
 
 TaskSet spectral_tasks();
 
-}  // namespace cagtp::experiments::clustering
+}  // namespace cagtp::clustering

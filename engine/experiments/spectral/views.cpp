@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-namespace cagtp::experiments::clustering {
+namespace cagtp::clustering {
 namespace {
 
 using kernels::neighbours::point_of;
@@ -88,4 +88,4 @@ std::string neighbours_csv(const Points& points, const Lists& lists) {
   return text;
 }
 
-}  // namespace cagtp::experiments::clustering
+}  // namespace cagtp::clustering

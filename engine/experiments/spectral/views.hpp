@@ -5,7 +5,7 @@
 #include "engine/experiments/spectral/eigensolver.hpp"
 
 /// What is shown and saved of the neighbours and the eigenvalues.
-namespace cagtp::experiments::clustering {
+namespace cagtp::clustering {
 
 /// How far the points are from their nearest and their last neighbour.
 trace::Plot distance_plot(const Lists& lists);
@@ -16,4 +16,4 @@ trace::Plot residual_plot(const Eigensolver& solver);
 /// The columns `point,rank,neighbour,distance`. Rows and pixels are counted from 1.
 std::string neighbours_csv(const Points& points, const Lists& lists);
 
-}  // namespace cagtp::experiments::clustering
+}  // namespace cagtp::clustering

@@ -2,7 +2,7 @@
 #include <numeric>
 #include <random>
 
-#include "engine/experiments/probes/probe_instance.hpp"
+#include "engine/algorithms/probes/probe_instance.hpp"
 
 namespace cagtp::experiments {
 namespace {
@@ -103,15 +103,9 @@ Experiment stencil() {
                         integer_parameter("seed", "Seed", 1, {0, 1e9}, "Draws the lengths."),
                         probes::build_parameter(false)}},
           .tasks = [](const Parameters&) { return probes::link_tasks(); },
-          .shape = [](const Parameters&, Variant, int) { return PoolShape{}; },
           .make = [](const Setup& setup) -> std::unique_ptr<Instance> {
             return std::make_unique<Stencil>(setup);
-          },
-          .cases = {{"stencil",
-                     "132 × 1,000 tasks of mean 5 µs, each after three; built beforehand",
-                     {{"tasks", "132000"}, {"width", "132"}, {"task-us", "5"}},
-                     "standard",
-                     1.8}}};
+          }};
 }
 
 }  // namespace cagtp::experiments

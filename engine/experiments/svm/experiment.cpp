@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "engine/experiments/learning/options.hpp"
+#include "engine/algorithms/learning/options.hpp"
+#include "engine/algorithms/svm/svm.hpp"
 #include "engine/experiments/svm/instance.hpp"
-#include "engine/experiments/svm/svm.hpp"
 #include "kernels/learn/svm_smo.hpp"
 
 namespace cagtp::experiments {
@@ -61,18 +61,10 @@ std::vector<ParameterInfo> parameters() {
 }
 
 /// Solving is bound by latency and takes few SMs. The other phases want them all.
-PoolShape shape(const Parameters& /*parameters*/, Variant /*variant*/, int sms) {
+PoolShape shape(const Parameters& /*parameters*/, int sms) {
   const int solving = sms / 8;
   return solving == 0 ? PoolShape{.partitions = {{sms}}}
                       : PoolShape{.partitions = {{sms - solving}, {solving, {Solve::name}}}};
-}
-
-BenchCase bench_case(const std::string& part, std::string work, std::string peer, double target) {
-  return {"svm-" + part,
-          std::move(work),
-          {{"c", "100"}, {"gamma", "0.003"}, {"split-by", "every-fifth"}, {"timed", part}},
-          std::move(peer),
-          target};
 }
 
 }  // namespace
@@ -100,10 +92,7 @@ Experiment svm_experiment() {
                                                       {{".npy", "Map as a NumPy array"}})},
       .tasks = [](const Parameters&) { return svm::experiment_tasks(); },
       .shape = shape,
-      .make = svm::make_instance,
-      .cases = {bench_case("fit", "8,200 pixels of Indian Pines, C = 100, gamma = 0.003",
-                           "scikit-learn", 15),
-                bench_case("predict", "all of Indian Pines with that model", "pytorch", 1)}};
+      .make = svm::make_instance};
 }
 
 }  // namespace cagtp::experiments

@@ -5,10 +5,11 @@
 
 #include <fmt/core.h>
 
+#include "engine/algorithms/learning/options.hpp"
+#include "engine/base/text.hpp"
 #include "engine/data/table.hpp"
-#include "engine/trace/text.hpp"
 
-namespace cagtp::experiments::svm {
+namespace cagtp::svm {
 namespace {
 
 using learning::ClassId;
@@ -219,4 +220,4 @@ void Input::save(const std::string& path, Model model) const {
   write_model_files(path, files, first_index());
 }
 
-}  // namespace cagtp::experiments::svm
+}  // namespace cagtp::svm

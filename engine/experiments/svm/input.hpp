@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "engine/experiments/experiment.hpp"
-#include "engine/experiments/learning/split.hpp"
+#include "engine/datasets/split.hpp"
 #include "engine/experiments/svm/model_files.hpp"
+#include "engine/harness/experiment.hpp"
 
-namespace cagtp::experiments::svm {
+namespace cagtp::svm {
 
 /// A dataset as the `svm` experiment works on it. Samples are scaled, and as wide as the dataset:
 /// a band that was left out holds zeros, so a model's features keep the bands' numbers. In every
@@ -43,4 +43,4 @@ struct Input {
   [[nodiscard]] learning::ClassId adopt(int label, const ModelFiles& files);
 };
 
-}  // namespace cagtp::experiments::svm
+}  // namespace cagtp::svm

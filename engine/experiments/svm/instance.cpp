@@ -6,14 +6,14 @@
 
 #include <fmt/core.h>
 
-#include "engine/experiments/learning/labels.hpp"
-#include "engine/experiments/scene_preview.hpp"
-#include "engine/experiments/svm/reference.hpp"
+#include "engine/algorithms/svm/reference.hpp"
+#include "engine/base/units.hpp"
+#include "engine/datasets/labels.hpp"
+#include "engine/datasets/scene_preview.hpp"
 #include "engine/experiments/svm/report.hpp"
 #include "engine/experiments/svm/search.hpp"
-#include "engine/trace/units.hpp"
 
-namespace cagtp::experiments::svm {
+namespace cagtp::svm {
 namespace {
 
 /// A watched or stepped run pauses after this many iterations, and then at every doubling.
@@ -321,4 +321,4 @@ class Svm final : public Instance {
 
 std::unique_ptr<Instance> make_instance(const Setup& setup) { return std::make_unique<Svm>(setup); }
 
-}  // namespace cagtp::experiments::svm
+}  // namespace cagtp::svm

@@ -2,12 +2,10 @@
 
 #include <memory>
 
-#include "engine/experiments/experiment.hpp"
+#include "engine/harness/experiment.hpp"
 
-namespace cagtp::experiments::svm {
-
-TaskSet experiment_tasks();
+namespace cagtp::svm {
 
 std::unique_ptr<Instance> make_instance(const Setup& setup);
 
-}  // namespace cagtp::experiments::svm
+}  // namespace cagtp::svm

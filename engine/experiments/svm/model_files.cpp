@@ -7,13 +7,13 @@
 
 #include <fmt/core.h>
 
+#include "engine/algorithms/svm/text_rows.hpp"
+#include "engine/base/output_file.hpp"
+#include "engine/base/units.hpp"
 #include "engine/data/detail/lines.hpp"
-#include "engine/experiments/parameters.hpp"
-#include "engine/experiments/svm/text_rows.hpp"
-#include "engine/trace/output_file.hpp"
-#include "engine/trace/units.hpp"
+#include "engine/harness/parameters.hpp"
 
-namespace cagtp::experiments::svm {
+namespace cagtp::svm {
 namespace {
 
 constexpr std::size_t most_bytes = std::size_t{1} << 30U;
@@ -138,4 +138,4 @@ ModelFiles read_model_files(const std::string& path, std::size_t features,
   return files;
 }
 
-}  // namespace cagtp::experiments::svm
+}  // namespace cagtp::svm

@@ -4,10 +4,10 @@
 #include <map>
 #include <string>
 
-#include "engine/experiments/learning/scaling.hpp"
-#include "engine/experiments/svm/svm.hpp"
+#include "engine/algorithms/learning/scaling.hpp"
+#include "engine/algorithms/svm/svm.hpp"
 
-namespace cagtp::experiments::svm {
+namespace cagtp::svm {
 
 /// A LIBSVM model knows neither how its features were scaled nor labels that are not integers, so
 /// two files may lie beside NAME: NAME.range, as svm-scale writes it, and NAME.labels.
@@ -23,4 +23,4 @@ void write_model_files(const std::string& path, const ModelFiles& files, std::si
 /// The last two are as in `from_text`. Throws InputError.
 ModelFiles read_model_files(const std::string& path, std::size_t features, std::size_t first_index);
 
-}  // namespace cagtp::experiments::svm
+}  // namespace cagtp::svm

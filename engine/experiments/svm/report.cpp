@@ -4,10 +4,10 @@
 
 #include <fmt/core.h>
 
-#include "engine/experiments/learning/labels.hpp"
-#include "engine/trace/units.hpp"
+#include "engine/base/units.hpp"
+#include "engine/datasets/labels.hpp"
 
-namespace cagtp::experiments::svm {
+namespace cagtp::svm {
 
 void Convergence::note(const std::vector<PairProgress>& pairs) {
   curves_.resize(pairs.size());
@@ -91,4 +91,4 @@ std::string Report::labels_csv() const {
                               "predicted");
 }
 
-}  // namespace cagtp::experiments::svm
+}  // namespace cagtp::svm

@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "engine/experiments/learning/scatter.hpp"
-#include "engine/experiments/learning/scores.hpp"
+#include "engine/algorithms/learning/scores.hpp"
+#include "engine/datasets/scatter.hpp"
 #include "engine/experiments/svm/input.hpp"
 
-namespace cagtp::experiments::svm {
+namespace cagtp::svm {
 
 /// The gap of each pair of classes, as it was after each piece.
 class Convergence {
@@ -53,4 +53,4 @@ class Report {
   learning::Scores scores_;
 };
 
-}  // namespace cagtp::experiments::svm
+}  // namespace cagtp::svm

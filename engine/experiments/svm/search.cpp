@@ -5,11 +5,11 @@
 
 #include <fmt/core.h>
 
+#include "engine/base/units.hpp"
 #include "engine/data/detail/words.hpp"
-#include "engine/experiments/room.hpp"
-#include "engine/trace/units.hpp"
+#include "engine/harness/memory_budget.hpp"
 
-namespace cagtp::experiments::svm {
+namespace cagtp::svm {
 namespace {
 
 constexpr std::size_t most_on_an_axis = 32;
@@ -305,4 +305,4 @@ trace::HeatMap Search::heat_map() const {
   return map;
 }
 
-}  // namespace cagtp::experiments::svm
+}  // namespace cagtp::svm

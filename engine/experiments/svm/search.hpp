@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "engine/experiments/svm/samples.hpp"
+#include "engine/algorithms/svm/samples.hpp"
 
-namespace cagtp::experiments::svm {
+namespace cagtp::svm {
 
 struct Grid {
   std::vector<double> cs;
@@ -85,4 +85,4 @@ class Search {
   std::uint64_t tasks_ = 0;
 };
 
-}  // namespace cagtp::experiments::svm
+}  // namespace cagtp::svm

@@ -22,6 +22,8 @@ class StreamsLauncher final : public GpuLauncher {
 
   void prepare(const Plan& plan) override { prepared(*plan.data()); }
 
+  [[nodiscard]] std::optional<int> concurrency_limit() const override { return stream_count; }
+
   void start(const Plan& plan) override {
     const OnGpu on{ordinal_};
     const auto data = plan.data();

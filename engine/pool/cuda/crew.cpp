@@ -6,11 +6,11 @@
 
 #include <fmt/core.h>
 
+#include "engine/base/units.hpp"
 #include "engine/pool/cuda/launch.hpp"
 #include "engine/pool/residency.hpp"
 #include "engine/runtime/cuda/api.hpp"
 #include "engine/runtime/gpu.hpp"
-#include "engine/trace/units.hpp"
 
 namespace cagtp {
 namespace {

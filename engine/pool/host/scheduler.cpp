@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "engine/trace/units.hpp"
+#include "engine/base/units.hpp"
 
 namespace cagtp::detail {
 namespace {

@@ -6,9 +6,9 @@
 
 #include <fmt/core.h>
 
+#include "engine/base/units.hpp"
 #include "engine/runtime/cuda/api.hpp"
 #include "engine/runtime/gpu.hpp"
-#include "engine/trace/units.hpp"
 
 namespace cagtp::detail {
 namespace {

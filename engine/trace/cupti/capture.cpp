@@ -3,8 +3,8 @@
 #include <array>
 #include <atomic>
 
+#include "engine/base/errors.hpp"
 #include "engine/trace/cupti/collector.hpp"
-#include "engine/trace/errors.hpp"
 
 namespace cagtp::trace {
 namespace {

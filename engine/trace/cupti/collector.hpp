@@ -7,8 +7,8 @@
 #include <cupti_activity.h>
 #include <cupti_callbacks.h>
 
+#include "engine/base/shared_library.hpp"
 #include "engine/trace/cupti/capture.hpp"
-#include "engine/trace/shared_library.hpp"
 
 /// CUPTI's activity records as spans, for our own runs and for recorded programs.
 namespace cagtp::trace::detail {

@@ -1,5 +1,5 @@
+#include "engine/base/errors.hpp"
 #include "engine/trace/cupti/capture.hpp"
-#include "engine/trace/errors.hpp"
 
 namespace cagtp::trace {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "engine/trace/errors.hpp"
+#include "engine/base/errors.hpp"
 
 /// Little-endian integers in strings of bytes.
 namespace cagtp::trace::detail {

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "engine/base/units.hpp"
 #include "engine/trace/detail/bytes.hpp"
-#include "engine/trace/units.hpp"
 
 namespace cagtp::trace::detail {
 namespace {
@@ -111,31 +111,32 @@ struct Layout {
 
 // The order is part of the format: a new column goes last.
 template <class Row>
-struct Table;
+struct ColumnTable;
 
 template <>
-struct Table<TaskRecord>
+struct ColumnTable<TaskRecord>
     : Layout<Column<&TaskRecord::id>, Column<&TaskRecord::submitted>, Column<&TaskRecord::started>,
              Column<&TaskRecord::ended, &TaskRecord::started>, Column<&TaskRecord::collected>,
              Column<&TaskRecord::worker>, Column<&TaskRecord::sm>, Column<&TaskRecord::kind>,
              Column<&TaskRecord::device>, Column<&TaskRecord::slot>, Column<&TaskRecord::flags>> {};
 
 template <>
-struct Table<Span> : Layout<Column<&Span::started>, Column<&Span::ended, &Span::started>,
-                            Column<&Span::bytes>, Column<&Span::name>, Column<&Span::correlation>,
-                            Column<&Span::lane>, Column<&Span::category>, Column<&Span::device>> {};
+struct ColumnTable<Span>
+    : Layout<Column<&Span::started>, Column<&Span::ended, &Span::started>, Column<&Span::bytes>,
+             Column<&Span::name>, Column<&Span::correlation>, Column<&Span::lane>,
+             Column<&Span::category>, Column<&Span::device>> {};
 
 template <>
-struct Table<WorkerLoad>
+struct ColumnTable<WorkerLoad>
     : Layout<Column<&WorkerLoad::busy>, Column<&WorkerLoad::tasks>, Column<&WorkerLoad::worker>,
              Column<&WorkerLoad::sm>, Column<&WorkerLoad::device>, Column<&WorkerLoad::kind>> {};
 
 template <>
-struct Table<Link> : Layout<Column<&Link::first>, Column<&Link::after>, Column<&Link::count>,
-                            Column<&Link::after_count>> {};
+struct ColumnTable<Link> : Layout<Column<&Link::first>, Column<&Link::after>, Column<&Link::count>,
+                                  Column<&Link::after_count>> {};
 
 template <>
-struct Table<std::uint32_t> : Layout<Number> {};
+struct ColumnTable<std::uint32_t> : Layout<Number> {};
 
 void check_rows(std::size_t rows) {
   if (rows > max_table_rows) {
@@ -150,7 +151,7 @@ template <class Row>
 void put_table(std::string& out, std::span<const Row> rows) {
   check_rows(rows.size());
   put(out, static_cast<std::uint32_t>(rows.size()));
-  Table<Row>::write(out, rows);
+  ColumnTable<Row>::write(out, rows);
 }
 
 template <class Row>
@@ -158,7 +159,7 @@ std::vector<Row> take_table(std::string_view& in) {
   const auto count = take<std::uint32_t>(in);
   check_rows(count);
   std::vector<Row> rows(count);
-  Table<Row>::read(in, std::span{rows});
+  ColumnTable<Row>::read(in, std::span{rows});
   return rows;
 }
 

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "engine/trace/events.hpp"
-#include "engine/trace/requests.hpp"
+#include "engine/trace/protocol/requests.hpp"
 
 /// Events and requests as JSON, less their records and pixels. Missing fields keep the values that
 /// they had, and unknown ones are ignored.

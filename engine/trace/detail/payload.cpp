@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "engine/base/units.hpp"
 #include "engine/trace/detail/bytes.hpp"
 #include "engine/trace/detail/columns.hpp"
 #include "engine/trace/detail/json.hpp"
 #include "engine/trace/detail/pieces.hpp"
 #include "engine/trace/detail/schema.hpp"
-#include "engine/trace/units.hpp"
 
 namespace cagtp::trace::detail {
 namespace {

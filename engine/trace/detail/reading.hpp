@@ -5,7 +5,7 @@
 #include <functional>
 #include <string_view>
 
-#include "engine/trace/errors.hpp"
+#include "engine/base/errors.hpp"
 #include "engine/trace/events.hpp"
 
 namespace cagtp::trace::detail {

@@ -1,42 +1,18 @@
 #pragma once
 
 #include <array>
-#include <concepts>
 #include <cstdint>
 #include <string_view>
-#include <type_traits>
 
 #include "engine/trace/events.hpp"
-#include "engine/trace/requests.hpp"
+#include "engine/trace/protocol/schema.hpp"
 
-/// The names and numbers under which events and requests are stored. None may change or be reused.
+/// The names and numbers under which events are stored. None may change or be reused.
 namespace cagtp::trace::detail {
 
-template <class T, class Plain>
-concept Is = std::same_as<std::remove_const_t<T>, Plain>;
-
-// Lists a type's fields in the order of their declaration. They are bound as a whole, so a field
-// that is missing here is a compile error rather than a loss of data.
-#define CAGTP_FIELDS(Type, ...)                           \
-  void with_fields(Is<Type> auto& self, auto&& visitor) { \
-    auto& [__VA_ARGS__] = self;                           \
-    visitor(#__VA_ARGS__, __VA_ARGS__);                   \
-  }
-
-CAGTP_FIELDS(Fact, name, value)
-CAGTP_FIELDS(ModeInfo, name, pool, summary, unavailable)
-CAGTP_FIELDS(DeviceInfo, id, name, gpu, sms, facts, modes, defaults)
-CAGTP_FIELDS(ParameterInfo, name, label, help, type, default_value, unit, minimum, maximum, choices,
-             pool)
-CAGTP_FIELDS(ExperimentInfo, name, title, group, summary, look_for, input, parameters, input_kind,
-             library, takes_table, takes_test, takes_split, outputs, long_runs)
-CAGTP_FIELDS(Settings, experiment, device, mode, against, input, labels, parameters, test, split)
-CAGTP_FIELDS(Region, row, column, rows, columns)
-CAGTP_FIELDS(Composite, red, green, blue, clip)
-CAGTP_FIELDS(Request, id, verb, settings, region, composite, path)
 CAGTP_FIELDS(Catalog, version, devices, experiments, no_gpu)
 CAGTP_FIELDS(DeviceReport, device, facts)
-CAGTP_FIELDS(Dataset, name, credit, facts)
+CAGTP_FIELDS(Dataset, name, credit, facts, kind)
 CAGTP_FIELDS(RunDevice, id, name, gpu, sms, workers_per_sm, slots_per_worker)
 CAGTP_FIELDS(RunBegin, run, pass, time, experiment, mode, pool, devices, kinds, parameters, cycles)
 CAGTP_FIELDS(Tasks, run, records)
@@ -49,7 +25,7 @@ CAGTP_FIELDS(Counter, run, name, times, values)
 CAGTP_FIELDS(Occupancy, run, from, to, queued, workers)
 CAGTP_FIELDS(Gap, run, from, to, dropped)
 CAGTP_FIELDS(RunEnd, run, time, tasks, clock_error, clock_drift, unknown_spans)
-CAGTP_FIELDS(Image, run, time, role, caption, rows, columns, pixels, classes, colors)
+CAGTP_FIELDS(Image, run, time, role, caption, rows, columns, pixels, classes, colors, bands)
 CAGTP_FIELDS(Tiles, run, caption, rows, columns, tile_rows, tile_columns, tile_of, finished)
 CAGTP_FIELDS(Series, name, predicted, x, y)
 CAGTP_FIELDS(Plot, title, x_label, y_label, log_x, log_y, series, note)
@@ -59,20 +35,16 @@ CAGTP_FIELDS(HeatMap, role, title, row_label, column_label, value_label, rows, c
              classes, note)
 CAGTP_FIELDS(ModeResult, mode, pool, unavailable, seconds, fastest, slowest, repeats, tasks,
              verified, problem, predicted_seconds, metrics)
-CAGTP_FIELDS(Comparison, experiment, device, modes, pool, standard, speedup, headline, reason)
+CAGTP_FIELDS(Comparison, experiment, device, modes, pool, standard, speedup, headline, reason,
+             metrics)
 CAGTP_FIELDS(Progress, text, fraction)
 CAGTP_FIELDS(Notice, level, text)
 CAGTP_FIELDS(FilePiece, request, name, bytes)
 CAGTP_FIELDS(Done, request, status, message)
 
-#undef CAGTP_FIELDS
-
 void with_fields(Is<Heartbeat> auto& /*self*/, auto&& /*visitor*/) {}
 
 // The names of an enumeration's values, in the order of their declaration.
-constexpr auto names_of(ParameterInfo::Type /*any*/) {
-  return std::array{"integer", "real", "choice", "text"};
-}
 constexpr auto names_of(Image::Role /*any*/) {
   return std::array{"scene", "truth", "map", "sparsity", "confidence", "split"};
 }
@@ -83,10 +55,6 @@ constexpr auto names_of(Span::Category /*any*/) {
 constexpr auto names_of(Notice::Level /*any*/) { return std::array{"info", "warning", "error"}; }
 constexpr auto names_of(Done::Status /*any*/) {
   return std::array{"ok", "stopped", "bad_input", "failed"};
-}
-constexpr auto names_of(Request::Verb /*any*/) {
-  return std::array{"describe", "measure", "preview", "region",  "run",  "loop",
-                    "step",     "set",     "stop",    "picture", "save", "synthesize"};
 }
 
 constexpr std::uint16_t type_id(const Catalog& /*any*/) { return 1; }

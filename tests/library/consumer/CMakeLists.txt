@@ -28,7 +28,7 @@ describe_settings(after)
 if(NOT before STREQUAL after)
   message(FATAL_ERROR "cagtp changed this project's settings from\n${before}to\n${after}")
 endif()
-foreach(target cagtp-studio cagtp::ui cagtp::data cagtp::trace_tools Qt6::Core GTest::gtest
+foreach(target cagtp-studio cagtp::ui cagtp::data cagtp::profiler Qt6::Core GTest::gtest
                test_trace example_first_task)
   if(TARGET ${target})
     message(FATAL_ERROR "The pool library brought the target ${target} with it.")

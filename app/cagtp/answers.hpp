@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "engine/profiler/analysis/answers.hpp"
+
+namespace cagtp::app {
+
+/// What `cagtp stats` says of each run beyond its totals. Only open runs stay indexed.
+class TraceAnswers {
+ public:
+  struct Run {
+    trace::RunBegin begin;
+    trace::Answers answers;
+  };
+
+  /// A `brief` one keeps no records, and says nothing.
+  explicit TraceAnswers(bool brief = false) : brief_(brief) {}
+
+  void add(const trace::Event& event);
+  /// Answers for the runs that never ended.
+  void finish();
+  void compare_with(TraceAnswers baseline, const std::string& file);
+
+  /// To the object of `stats`, and to each of its `runs`.
+  void add_to(nlohmann::ordered_json& stats) const;
+  void print_run(std::uint32_t run) const;
+  void print_differences() const;
+
+ private:
+  /// With a second trace, each run and the first there of its mode; if no mode is shared, the
+  /// first run of each. Otherwise each pass's first run and each of its others.
+  [[nodiscard]] std::vector<std::pair<const Run*, const Run*>> pairs() const;
+
+  bool brief_;
+  std::map<std::uint32_t, trace::RunIndex> open_;
+  std::map<std::uint32_t, Run> runs_;
+  std::map<std::uint32_t, Run> baselines_;
+  std::string baseline_file_;
+};
+
+}  // namespace cagtp::app

@@ -1,0 +1,155 @@
+#include <fmt/core.h>
+
+#include "app/cagtp/answers.hpp"
+#include "engine/base/units.hpp"
+#include "engine/profiler/analysis/difference.hpp"
+#include "engine/profiler/analysis/wording.hpp"
+#include "engine/service/terminal.hpp"
+
+namespace cagtp::app {
+
+using namespace service;
+
+namespace {
+
+using Rows = std::vector<std::vector<std::string>>;
+
+constexpr std::size_t most_rows = 10;
+constexpr std::size_t name_letters = 44;
+
+/// Two bins a letter.
+std::string sparkline(const trace::Distribution& each) {
+  static constexpr std::array bars{"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+  std::array<std::uint64_t, trace::Distribution::bins / 2> counts{};
+  for (std::size_t bin = 0; bin < each.histogram.size(); ++bin) {
+    counts[bin / 2] += each.histogram[bin];
+  }
+  const std::uint64_t peak = std::ranges::max(counts);
+  std::string line;
+  for (const std::uint64_t count : counts) {
+    line += count == 0 ? "·" : bars[count * (bars.size() - 1) / peak];
+  }
+  return line;
+}
+
+/// A table for each category, of its first few items.
+void print_by_category(const auto& items, const std::vector<std::string>& columns,
+                       const auto& cells_of) {
+  for (auto first = items.begin(); first != items.end();) {
+    const auto end = std::find_if(
+        first, items.end(), [&](const auto& item) { return item.category != first->category; });
+    Rows rows{columns};
+    rows[0].emplace(rows[0].begin(), trace::category_title(first->category));
+    for (; first != end && rows.size() <= most_rows; ++first) {
+      std::vector<std::string>& row = rows.emplace_back(cells_of(*first));
+      row.insert(row.begin(), trace::short_name(first->name, name_letters));
+    }
+    if (first != end) {
+      rows.push_back({fmt::format("and {} more, which --json lists", end - first)});
+    }
+    fmt::print("\n");
+    print_table(rows, "  ");
+    first = end;
+  }
+}
+
+void print_workers(const trace::WorkersTime& workers, const trace::Answers& answers) {
+  Rows rows{{"Workers' time", "All", "Least", "Most"}};
+  for (const trace::PartName& name : trace::part_names) {
+    const trace::Time part = workers.total.*name.part;
+    if (workers.each.empty() || (part == 0 && name.part == &trace::TimeParts::unrecorded)) {
+      continue;
+    }
+    const auto of = [&](const trace::WorkerTime& worker) { return worker.parts.*name.part; };
+    const auto [least, most] = std::ranges::minmax(workers.each, {}, of);
+    rows.push_back({name.title, trace::share_text(part, workers.total.whole()),
+                    trace::share_text(of(least), answers.range.length()),
+                    trace::share_text(of(most), answers.range.length())});
+  }
+  fmt::print("\n");
+  print_table(rows, "  ");
+}
+
+void print_answers(const TraceAnswers::Run& run) {
+  const trace::Answers& answers = run.answers;
+  const auto time = [&](trace::Time length) { return trace::time_text(length, answers.cycles); };
+  fmt::print("{}", answers.findings.empty() ? "" : "\n");
+  for (const trace::Finding& finding : answers.findings) {
+    fmt::print("  • {} See {} to {}.\n", finding.text, time(finding.evidence.range.from),
+               time(finding.evidence.range.to));
+  }
+  print_by_category(
+      answers.distributions,
+      {"Count", "Total", "Min", "Median", "p90", "p99", "Max", "Histogram", "Stragglers"},
+      [&](const trace::Distribution& each) {
+        return std::vector{
+            units::count(each.count), time(each.total), time(each.shortest),
+            time(each.median),        time(each.p90),   time(each.p99),
+            time(each.longest),       sparkline(each),  units::count(each.stragglers)};
+      });
+  if (answers.workers) {
+    print_workers(*answers.workers, answers);
+  }
+  if (const std::optional<trace::CriticalPath>& path = answers.path) {
+    fmt::print("\n");
+    print_table(
+        {{"Critical path", fmt::format("{} of the tasks: {} running, {} between them{}",
+                                       units::count(path->tasks.size()), time(path->running),
+                                       time(path->between), path->inferred ? " (inferred)" : "")},
+         {"Lower bound",
+          fmt::format("{}: the longest chain is {}, the work shared evenly {}",
+                      time(path->lower_bound()), time(path->chain_bound), time(path->work_bound))}},
+        "  ");
+    if (answers.inferred) {
+      fmt::print("  {}\n", trace::inferred_note);
+    }
+  }
+}
+
+void print_difference(const std::pair<const TraceAnswers::Run*, const TraceAnswers::Run*>& pair,
+                      const std::string& baseline_file) {
+  const auto name = [](const TraceAnswers::Run& run) {
+    return fmt::format("{} ({})", run.begin.run, trace::short_name(run.begin.mode));
+  };
+  fmt::print("\nRun {} against run {}{}\n", name(*pair.first), name(*pair.second),
+             baseline_file.empty() ? "" : " of " + baseline_file);
+  const auto difference = trace::difference(pair.first->answers, pair.second->answers);
+  if (!difference) {
+    fmt::print("  {}\n", trace::incomparable_note);
+    return;
+  }
+  const bool cycles = difference->cycles;
+  const auto time = [cycles](trace::Time length) { return trace::time_text(length, cycles); };
+  fmt::print("  {} against {}: {}\n", time(difference->duration),
+             time(difference->baseline_duration),
+             trace::change_text(difference->duration - difference->baseline_duration, cycles));
+  print_by_category(difference->rows,
+                    {"Count", "against", "Median", "against", "Total", "against", "Change"},
+                    [&](const trace::Difference::Row& row) {
+                      return std::vector{units::count(row.run.count),
+                                         units::count(row.baseline.count),
+                                         row.run.count > 0 ? time(row.run.median) : "-",
+                                         row.baseline.count > 0 ? time(row.baseline.median) : "-",
+                                         time(row.run.total),
+                                         time(row.baseline.total),
+                                         trace::change_text(row.change(), cycles)};
+                    });
+}
+
+}  // namespace
+
+void TraceAnswers::print_run(std::uint32_t run) const {
+  if (const auto found = runs_.find(run); found != runs_.end()) {
+    print_answers(found->second);
+  }
+}
+
+void TraceAnswers::print_differences() const {
+  if (!brief_) {
+    for (const auto& pair : pairs()) {
+      print_difference(pair, baseline_file_);
+    }
+  }
+}
+
+}  // namespace cagtp::app

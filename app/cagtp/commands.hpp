@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+/// What `cagtp` adds to the service's subcommands. Each returns its exit status, or throws Error.
+namespace cagtp::app {
+
+struct InspectArguments {
+  std::string file;
+  std::string variable;
+  std::string label;
+};
+int inspect_command(const InspectArguments& arguments, bool json);
+
+/// `against` is a second trace, or empty. `brief` leaves out the answers.
+int stats_command(const std::string& file, const std::string& against, bool brief, bool json);
+int inspect_trace_command(const std::string& file, bool json);
+
+struct ExportArguments {
+  std::string file;
+  std::string output;
+  std::string from;
+  std::string to;
+};
+int export_command(const ExportArguments& arguments);
+
+int record_command(const std::string& program, std::vector<std::string> arguments,
+                   const std::string& output);
+
+struct SynthArguments {
+  int bands = 200;
+  int classes = 16;
+  double megahertz = 100;
+};
+int synth_command(const SynthArguments& arguments, bool json);
+
+}  // namespace cagtp::app

@@ -1,0 +1,209 @@
+#include <algorithm>
+#include <cstdio>
+#include <filesystem>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "app/cagtp/answers.hpp"
+#include "app/cagtp/commands.hpp"
+#include "engine/base/errors.hpp"
+#include "engine/base/units.hpp"
+#include "engine/profiler/analysis/stats.hpp"
+#include "engine/profiler/analysis/wording.hpp"
+#include "engine/profiler/decimal_time.hpp"
+#include "engine/profiler/export/export.hpp"
+#include "engine/profiler/import/open.hpp"
+#include "engine/service/terminal.hpp"
+
+namespace cagtp::app {
+
+using namespace service;
+
+namespace {
+
+void print_row(std::string_view name, std::string_view value) {
+  fmt::print("  {:<16}{}\n", name, value);
+}
+
+std::string duration(trace::Time time) { return trace::time_text(time, false); }
+
+/// Says on stderr what an import or a recording lost.
+trace::Opened read_trace(const std::string& file,
+                         const std::function<void(const trace::Event&)>& consume) {
+  trace::Opened opened = trace::open_trace(file, [&](const trace::Event& event) {
+    const auto* notice = std::get_if<trace::Notice>(&event);
+    if (notice != nullptr && notice->level != trace::Notice::Level::info) {
+      fmt::print(stderr, "{}\n", trace::short_name(notice->text, SIZE_MAX));
+    }
+    consume(event);
+  });
+  if (opened.cut) {
+    fmt::print(stderr, "{} is cut. It was read up to its last whole {}, which leaves out {}.\n",
+               file, opened.imported ? "event" : "frame", units::bytes(opened.unread_bytes));
+  }
+  return opened;
+}
+
+void add_import(Json& json, const trace::Opened& opened) {
+  if (const auto& report = opened.imported) {
+    json.update(
+        {{"events", report->events}, {"phases", report->phases}, {"oddities", report->oddities}});
+  }
+}
+
+void print_import(const trace::Opened& opened) {
+  if (const auto& report = opened.imported) {
+    print_row("Events", units::count(report->events) + " of Chrome JSON");
+    for (const auto& [oddity, count] : report->oddities) {
+      std::string words = oddity;
+      std::ranges::replace(words, '_', ' ');
+      print_row("", fmt::format("{}: {}", words, units::count(count)));
+    }
+  }
+}
+
+Json to_json(const trace::RunStats& run) {
+  return {{"run", run.run},
+          {"experiment", run.experiment},
+          {"mode", run.mode},
+          {"ended", run.ended},
+          {"duration_ns", run.duration},
+          {"cycles", run.cycles},
+          {"tasks", run.tasks},
+          {"tasks_by_kind", run.tasks_by_kind},
+          {"kernels", run.kernels},
+          {"dropped", run.dropped},
+          {"clock_error_ns", run.clock_error},
+          {"tasks_outside_kernels",
+           run.tasks_outside_kernels ? Json(*run.tasks_outside_kernels) : Json()}};
+}
+
+Json to_json(const trace::Stats& stats, bool cut) {
+  Json runs = Json::array();
+  for (const trace::RunStats& run : stats.runs) {
+    runs.push_back(to_json(run));
+  }
+  return {{"slices", stats.slices},
+          {"tasks", stats.tasks},
+          {"kernels", stats.kernels},
+          {"kernel_ns", stats.kernel_ns},
+          {"busy_ns", stats.busy_ns},
+          {"dropped", stats.dropped},
+          {"unknown_spans", stats.unknown_spans},
+          {"cut", cut},
+          {"runs", runs}};
+}
+
+std::string describe_tasks(std::uint64_t kept, std::uint64_t dropped) {
+  return units::count(kept) +
+         (dropped == 0 ? "" : fmt::format(", and {} not recorded", units::count(dropped)));
+}
+
+void print_run(const trace::RunStats& run) {
+  fmt::print("\nRun {}: {}, {}\n", run.run, trace::short_name(run.experiment),
+             trace::short_name(run.mode));
+  const std::string length =
+      run.cycles ? units::count(static_cast<std::uint64_t>(run.duration)) + " cycles, simulated"
+                 : duration(run.duration);
+  print_row("Duration", length + (run.ended ? "" : ", unfinished"));
+  print_row("Tasks", describe_tasks(run.tasks, run.dropped));
+  for (const auto& [kind, count] : run.tasks_by_kind) {
+    print_row("", fmt::format("{} {}", units::count(count), trace::short_name(kind)));
+  }
+  if (run.kernels != 0) {
+    print_row("Kernels", units::count(run.kernels));
+  }
+  if (run.clock_error != 0) {
+    print_row("Clock error", duration(run.clock_error));
+  }
+  if (run.tasks_outside_kernels && run.tasks != 0) {
+    print_row("Outside kernels", units::count(*run.tasks_outside_kernels) +
+                                     " of the tasks, by more than the clock error");
+  }
+}
+
+}  // namespace
+
+int stats_command(const std::string& file, const std::string& against, bool brief, bool json) {
+  trace::StatsBuilder builder;
+  TraceAnswers answers{brief};
+  const trace::Opened opened = read_trace(file, [&](const trace::Event& event) {
+    builder.add(event);
+    answers.add(event);
+  });
+  answers.finish();
+  if (!against.empty()) {
+    TraceAnswers baseline;
+    read_trace(against, [&](const trace::Event& event) { baseline.add(event); });
+    baseline.finish();
+    answers.compare_with(std::move(baseline), against);
+  }
+  const trace::Stats stats = builder.stats();
+  if (json) {
+    Json object = to_json(stats, opened.cut);
+    add_import(object, opened);
+    answers.add_to(object);
+    print_json(object, one_line);
+    return 0;
+  }
+  fmt::print("{}\n", file);
+  print_import(opened);
+  print_row("Runs", units::count(stats.runs.size()));
+  print_row("Slices", units::count(stats.slices));
+  print_row("Tasks", describe_tasks(stats.tasks, stats.dropped));
+  print_row("Kernels", units::count(stats.kernels));
+  if (stats.kernels != 0) {
+    print_row("Kernel time", fmt::format("{} summed, {} busy", duration(stats.kernel_ns),
+                                         duration(stats.busy_ns)));
+  }
+  if (stats.unknown_spans != 0) {
+    print_row("Unknown spans", units::count(stats.unknown_spans) + ", lost or without a time");
+  }
+  for (const trace::RunStats& run : stats.runs) {
+    print_run(run);
+    answers.print_run(run.run);
+  }
+  answers.print_differences();
+  return 0;
+}
+
+int inspect_trace_command(const std::string& file, bool json) {
+  trace::StatsBuilder builder;
+  const trace::Opened opened =
+      read_trace(file, [&](const trace::Event& event) { builder.add(event); });
+  const trace::Stats stats = builder.stats();
+  if (json) {
+    Json object{{"kind", "trace"}, {"shape", {stats.slices}}, {"runs", stats.runs.size()}};
+    add_import(object, opened);
+    print_json(object, one_line);
+    return 0;
+  }
+  fmt::print("{}: a trace, which `cagtp stats` sums up\n", file);
+  print_import(opened);
+  print_row("Runs", units::count(stats.runs.size()));
+  print_row("Slices", units::count(stats.slices));
+  return 0;
+}
+
+int export_command(const ExportArguments& arguments) {
+  const std::string& output = arguments.output;
+  std::error_code ignored;
+  if (std::filesystem::equivalent(arguments.file, output, ignored)) {
+    throw InputError(fmt::format("{} is the trace itself. Export to another name.", output));
+  }
+  trace::ExportRange range;
+  range.from = arguments.from.empty() ? range.from : trace::parse_time(arguments.from);
+  range.to = arguments.to.empty() ? range.to : trace::parse_time(arguments.to);
+  if (range.from > range.to) {
+    throw InputError(
+        fmt::format("--from {} lies after --to {}. Swap them.", arguments.from, arguments.to));
+  }
+  const std::uint64_t slices = trace::export_trace(
+      [&](const auto& consume) { read_trace(arguments.file, consume); }, output, range);
+  fmt::print(stderr, "Wrote {} {} to {}.\n", units::count(slices), slices == 1 ? "slice" : "slices",
+             output);
+  return 0;
+}
+
+}  // namespace cagtp::app

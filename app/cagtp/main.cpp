@@ -1,0 +1,77 @@
+#include <algorithm>
+#include <span>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "app/cagtp/commands.hpp"
+#include "engine/experiments/registry.hpp"
+#include "engine/service/command_line.hpp"
+
+// NOLINTNEXTLINE(bugprone-exception-escape): only a mistake in the declarations below can throw.
+int main(int argc, char** argv) {
+  using namespace cagtp::app;
+  cagtp::service::CommandLine line{
+      cagtp::experiments::built_in(), "cagtp",
+      "Runs and profiles experiments on a CPU-assisted GPU thread pool."};
+  SynthArguments synth;
+  InspectArguments inspect;
+  std::string name;
+  std::string second;
+
+  auto* command = line.add_json("inspect", "Say what a data file holds",
+                                [&] { return inspect_command(inspect, line.json()); });
+  command->add_option("file", inspect.file, "A scene, a table, a matrix or a trace")->required();
+  command->add_option("--variable", inspect.variable, "Which array of a MATLAB file");
+  command->add_option("--label", inspect.label,
+                      "A table's label column: a name, a position from 1, first, last or none");
+
+  const char* const any_trace = "A .cagtp file, or Chrome JSON, plain or gzipped";
+  bool brief = false;
+  command = line.add_json("stats", "Sum up a trace, and say where its time went",
+                          [&] { return stats_command(name, second, brief, line.json()); });
+  command->add_option("trace", name, any_trace)->required();
+  auto* against = command->add_option("--against", second, "A second trace, to compare with")
+                      ->type_name("FILE");
+  command->add_flag("--brief", brief, "Only the totals, which need little memory")
+      ->excludes(against);
+
+  ExportArguments exported;
+  command = line.add("export", "Write a trace for Perfetto or a spreadsheet",
+                     [&] { return export_command(exported); });
+  command->add_option("trace", exported.file, any_trace)->required();
+  command->add_option("-o,--output", exported.output, "A .json, .json.gz, .pftrace or .csv file")
+      ->type_name("FILE")
+      ->required();
+  command->add_option("--from", exported.from, "Leave out what ended earlier in its run: 1.5ms")
+      ->type_name("TIME");
+  command->add_option("--to", exported.to, "Leave out what started later")->type_name("TIME");
+
+  std::string program;
+  std::vector<std::string> program_arguments;
+  command = line.add("record", "Trace any CUDA program, and pass its exit status on",
+                     [&] { return record_command(program, program_arguments, name); });
+  command->add_option("-o,--output", name, "A .cagtp file, which grows as the program runs")
+      ->type_name("FILE")
+      ->required();
+  command->add_option("program", program, "After --: the program and its arguments")->required();
+  command =
+      line.add_json("synth", "Synthesise the FPGA accelerator, and report resources and cycles",
+                    [&] { return synth_command(synth, line.json()); });
+  command->add_option("--bands", synth.bands, "Of the scene that cycles are counted for")
+      ->capture_default_str();
+  command->add_option("--classes", synth.classes, "Likewise")->capture_default_str();
+  command->add_option("--clock-mhz", synth.megahertz, "At which pixels a second are projected")
+      ->check(CLI::Range(1.0, 1000.0))
+      ->capture_default_str();
+
+  // The parser would split an argument that looks like a list, so it sees only the program's name.
+  const std::span words{argv, static_cast<std::size_t>(argc)};
+  const auto dashes = std::ranges::find(words, std::string_view{"--"});
+  if (argc > 1 && words[1] == std::string_view{"record"} && words.end() - dashes > 2) {
+    program_arguments.assign(dashes + 2, words.end());
+    argc -= static_cast<int>(program_arguments.size());
+  }
+  return line.main(argc, argv);
+}

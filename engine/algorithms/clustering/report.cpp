@@ -1,0 +1,104 @@
+#include "engine/algorithms/clustering/report.hpp"
+
+#include <fmt/core.h>
+
+#include "engine/algorithms/learning/options.hpp"
+#include "engine/algorithms/learning/scores.hpp"
+#include "engine/data/table.hpp"
+#include "engine/datasets/labels.hpp"
+#include "engine/datasets/scene_preview.hpp"
+
+namespace cagtp::clustering {
+
+bool names_csv(const std::string& path) { return plain_name(path).ends_with(".csv"); }
+
+std::vector<trace::Fact> ClusterReport::outputs() {
+  return learning::outputs_with_maps(
+      {{".csv", "Clusters as CSV"}, {".npy", "Clusters as a NumPy array"}});
+}
+
+Agreement ClusterReport::agreement_of(const Labels& labels) const {
+  Agreement agreement{k_};
+  for (std::size_t p = 0; p < labels.size() && p < points_.classes.size(); ++p) {
+    agreement.add(labels[p], points_.classes[p]);
+  }
+  return agreement;
+}
+
+ClusterReport::Named ClusterReport::named(const Labels& labels, const Labels& matched_by) const {
+  const Dataset& dataset = *setup_.dataset;
+  const Agreement agreement = agreement_of(matched_by);
+  const auto ids = agreement.match();
+  Named result;
+  result.groups.reserve(labels.size());
+  for (const std::uint8_t label : labels) {
+    result.groups.push_back(ids[label]);
+  }
+  for (const learning::ClassId id : ids) {
+    if (!agreement.is_class(id)) {
+      result.names[id] = fmt::format("Cluster {}", id);
+    } else if (dataset.table) {
+      result.names[id] = fmt::format("Cluster {} ≈ {}", id, dataset.table->classes[id - 1U]);
+    }
+  }
+  return result;
+}
+
+void ClusterReport::send_map(const Labels& labels, const Labels& matched_by, std::uint32_t run,
+                             trace::Time time, const std::string& caption) const {
+  const Dataset& dataset = *setup_.dataset;
+  if (!dataset.table) {
+    const auto [groups, names] = named(labels, matched_by);
+    trace::Image image = picture_of(learning::map_of(points_, groups, dataset, names), dataset);
+    image.run = run;
+    image.time = time;
+    image.caption = caption;
+    setup_.sink.send(std::move(image));
+  }
+}
+
+void ClusterReport::send_points(const Labels& labels, const std::string& caption) {
+  const Dataset& dataset = *setup_.dataset;
+  auto [groups, names] = named(labels, labels);
+  learning::ClassNames classes = learning::class_names(dataset);
+  names.insert(classes.begin(), classes.end());
+  setup_.sink.send(scatter().event(caption, groups, names));
+
+  learning::Scores scores;
+  for (std::size_t p = 0; p < groups.size() && p < points_.classes.size(); ++p) {
+    scores.add(points_.classes[p], groups[p]);
+  }
+  if (scores.total() > 0) {
+    classes.insert(names.begin(), names.end());
+    trace::HeatMap confusion = scores.confusion(classes, dataset);
+    confusion.column_label = "Cluster, by the class that it is matched to";
+    setup_.sink.send(std::move(confusion));
+  }
+}
+
+std::optional<double> ClusterReport::nmi() const {
+  const Agreement agreement = agreement_of(kept_);
+  return agreement.empty() ? std::nullopt : std::optional{agreement.nmi()};
+}
+
+data::GroundTruth ClusterReport::class_map() const {
+  if (kept_.empty()) {
+    throw InputError{"There are no clusters yet. Run the experiment as far as its K-means."};
+  }
+  auto [groups, names] = named(kept_, kept_);
+  if (setup_.dataset->table) {
+    return {points_.count, 1, std::move(groups), std::move(names)};
+  }
+  return learning::map_of(points_, groups, *setup_.dataset, names);
+}
+
+bool ClusterReport::save(const std::string& path) const {
+  const auto& table = setup_.dataset->table;
+  if (!table || !names_csv(path)) {
+    return false;
+  }
+  learning::write_text(path, learning::labels_csv(*table, class_map().classes, {}, "cluster"));
+  return true;
+}
+
+}  // namespace cagtp::clustering

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/datasets/split.hpp"
+#include "engine/harness/parameters.hpp"
+
+/// The parameters and outputs that several experiments declare alike.
+namespace cagtp::learning {
+
+ParameterInfo variable_parameter();
+
+/// `preset` is "none" or "last".
+ParameterInfo label_parameter(const std::string& preset);
+
+/// `preset` is "none", "standard", or "auto": standard for a scene and none for a table.
+ParameterInfo scale_parameter(const std::string& preset);
+
+/// `split-by`, `train-share`, `block`, `guard` and `split-seed`, which `split_of` reads. `preset`
+/// is "random", "blocks", "every-fifth" or "none".
+std::vector<ParameterInfo> split_parameters(const std::string& preset = "random");
+
+/// Of a scene: its mask if it has one, or else what `split_parameters` ask for. Throws InputError
+/// if it has no ground truth.
+Split split_of(const Dataset& dataset, const Parameters& parameters);
+
+/// The formats of a map as a picture, between an experiment's other outputs.
+std::vector<trace::Fact> outputs_with_maps(std::vector<trace::Fact> before,
+                                           const std::vector<trace::Fact>& after = {});
+
+}  // namespace cagtp::learning

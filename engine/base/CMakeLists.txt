@@ -1,0 +1,3 @@
+cagtp_sources(sources)
+cagtp_library(base ${sources})
+target_link_libraries(cagtp_base PRIVATE fmt::fmt)

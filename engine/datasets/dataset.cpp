@@ -1,0 +1,112 @@
+#include "engine/datasets/dataset.hpp"
+
+#include <fmt/core.h>
+
+#include "engine/base/errors.hpp"
+#include "engine/data/class_map.hpp"
+#include "engine/data/file_kind.hpp"
+#include "engine/data/strips.hpp"
+#include "engine/data/table.hpp"
+#include "engine/datasets/dataset_files.hpp"
+#include "engine/datasets/matrix_preview.hpp"
+#include "engine/datasets/scene_preview.hpp"
+#include "engine/datasets/table_preview.hpp"
+
+namespace cagtp {
+namespace {
+
+/// Of an input and the header or data beside it.
+std::string stamps_of(const std::string& input) {
+  std::string stamps = "\n";
+  for (const auto& file : data::files_read_for(input)) {
+    stamps += stamp_of(file);
+  }
+  return stamps;
+}
+
+Dataset read_tables(const DatasetFiles& files) {
+  if (!files.split.empty()) {
+    throw InputError{fmt::format(
+        "{} is a table, and a mask splits a scene. Give the test rows as a second table.",
+        files.input)};
+  }
+  data::Table table = data::read_table(files.input, files.labels.empty() ? files.label : "none");
+  if (!files.labels.empty()) {
+    data::read_labels_into(table, files.labels);
+  }
+  Dataset dataset;
+  if (!files.test.empty()) {
+    data::Table test = data::read_table(files.test, files.label);
+    data::match_tables(table, test);
+    dataset.test = std::make_shared<data::Table>(std::move(test));
+  }
+  dataset.table = std::make_shared<data::Table>(std::move(table));
+  return dataset;
+}
+
+Dataset read_scene(const DatasetFiles& files) {
+  Dataset dataset{files.input.empty() ? data::sample_scene()
+                  : files.in_strips   ? data::open_scene(files.input, files.variable)
+                                      : data::read_scene(files.input, files.variable)};
+  if (!files.test.empty()) {
+    throw InputError{
+        fmt::format("{} is a scene, and a test file goes with a table. Give the test "
+                    "pixels as a mask, with --split.",
+                    dataset.scene.name)};
+  }
+  if (!files.labels.empty()) {
+    dataset.truth = data::read_ground_truth(files.labels, dataset.scene);
+  } else if (files.input.empty()) {
+    dataset.truth = data::sample_ground_truth();
+  }
+  if (!files.split.empty()) {
+    dataset.split = data::read_split(files.split, dataset.scene);
+  }
+  return dataset;
+}
+
+}  // namespace
+
+std::shared_ptr<const Dataset> Datasets::open_scene(const std::string& input,
+                                                    const std::string& labels,
+                                                    const std::string& variable) {
+  return open({.input = input, .labels = labels, .variable = variable});
+}
+
+std::shared_ptr<const Dataset> Datasets::open(const DatasetFiles& files) {
+  const bool table = means_table(files);
+  const std::string key =
+      (table ? "table\n" + files.label
+             : fmt::format("scene\n{}\n{}", files.in_strips && !files.input.empty(),
+                           files.variable)) +
+      '\n' + stamps_of(files.input) + stamps_of(files.labels) + stamps_of(files.test) +
+      stamps_of(files.split);
+  if (key != key_) {
+    latest_ = std::make_shared<Dataset>(table ? read_tables(files) : read_scene(files));
+    key_ = key;
+  }
+  return latest_;
+}
+
+std::shared_ptr<const Dataset> Datasets::open_matrix(const std::string& input) {
+  if (input.empty()) {
+    return nullptr;
+  }
+  if (const std::string key = "matrix\n" + stamps_of(input); key != key_) {
+    latest_ = std::make_shared<Dataset>(Dataset{.matrix = data::read_matrix(input)});
+    key_ = key;
+  }
+  return latest_;
+}
+
+void send_preview(const Dataset& dataset, trace::Sink& sink) {
+  if (dataset.matrix) {
+    send_matrix_preview(*dataset.matrix, sink);
+  } else if (dataset.table) {
+    send_table_preview(dataset, sink);
+  } else {
+    send_scene_preview(dataset, sink);
+  }
+}
+
+}  // namespace cagtp

@@ -1,0 +1,214 @@
+#include "engine/datasets/samples.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include <fmt/core.h>
+
+#include "engine/base/errors.hpp"
+#include "engine/base/units.hpp"
+#include "engine/data/table.hpp"
+#include "engine/datasets/labels.hpp"
+
+namespace cagtp::learning {
+namespace {
+
+Samples with_columns(std::vector<std::size_t> columns, std::size_t count, std::size_t unit) {
+  const std::size_t stride = (columns.size() + unit - 1) / unit * unit;
+  return {.count = count,
+          .features = columns.size(),
+          .stride = stride,
+          .values = std::vector<float>(count * stride),
+          .columns = std::move(columns)};
+}
+
+/// Moves the bands that fail the test out of `bands`, and says so.
+void leave_out(std::vector<std::size_t>& bands, const auto& fails, const char* why, std::size_t of,
+               std::vector<std::string>& remarks) {
+  const auto gone = std::ranges::stable_partition(bands, [&](std::size_t b) { return !fails(b); });
+  if (!gone.empty()) {
+    remarks.push_back(fmt::format("{} of {} bands {} and were left out: {}.", gone.size(), of, why,
+                                  band_list(gone)));
+    bands.erase(gone.begin(), gone.end());
+  }
+}
+
+}  // namespace
+
+Samples samples_of(const data::Scene& scene, std::span<const float> spectra, Rows pixels,
+                   std::size_t unit, std::span<const std::size_t> unwanted) {
+  const std::size_t count = spectra.size() / scene.bands;
+  const float no_data = scene.no_data.value_or(NAN);
+  const auto missing = [&](std::size_t p, std::size_t band) {
+    const float value = spectra[p * scene.bands + band];
+    return !std::isfinite(value) || value == no_data;
+  };
+  std::vector<std::size_t> bands(scene.bands);
+  std::iota(bands.begin(), bands.end(), 0);
+  std::vector<std::string> remarks;
+  const auto leave_out_listed = [&](std::span<const std::size_t> listed, const char* why) {
+    std::vector<bool> marked(scene.bands);
+    for (const std::size_t band : listed) {
+      marked.at(band) = true;
+    }
+    leave_out(bands, [&](std::size_t band) { return marked[band]; }, why, scene.bands, remarks);
+  };
+  leave_out_listed(scene.bad_bands, "are marked as bad");
+  leave_out_listed(unwanted, "are not wanted");
+  if (bands.empty()) {
+    throw InputError{fmt::format("Every band of {} is marked as bad or not wanted.", scene.name)};
+  }
+  const auto is_empty = [&](std::size_t band) {
+    std::size_t p = 0;
+    while (p < count && missing(p, band)) {
+      ++p;
+    }
+    return p == count;
+  };
+  leave_out(bands, is_empty, scene.no_data ? "hold only no-data" : "hold no finite number",
+            scene.bands, remarks);
+
+  std::vector<std::uint32_t> kept;
+  for (std::uint32_t p = 0; p < count && !bands.empty(); ++p) {
+    if (std::ranges::none_of(bands, [&](std::size_t band) { return missing(p, band); })) {
+      kept.push_back(p);
+    }
+  }
+  if (kept.empty()) {
+    throw InputError{fmt::format("{} has no {}pixel whose values are all finite numbers{}.",
+                                 scene.name, pixels.empty() ? "" : "training ",
+                                 scene.no_data ? " other than its no-data value" : "")};
+  }
+  if (kept.size() < count) {
+    remarks.push_back(fmt::format(
+        "{} of {} {}pixels hold {}NaN or infinity and were left out; the map shows them as 0.",
+        units::count(count - kept.size()), units::count(count), pixels.empty() ? "" : "training ",
+        scene.no_data ? "no-data, " : ""));
+  }
+  const auto is_constant = [&](std::size_t band) {
+    return std::ranges::all_of(kept, [&](std::size_t p) {
+      return spectra[p * scene.bands + band] == spectra[kept.front() * scene.bands + band];
+    });
+  };
+  if (!std::ranges::all_of(bands, is_constant)) {
+    leave_out(bands, is_constant, "are constant", scene.bands, remarks);
+  }
+
+  Samples samples = with_columns(std::move(bands), kept.size(), unit);
+  samples.remarks = std::move(remarks);
+  for (std::size_t s = 0; s < samples.count; ++s) {
+    for (std::size_t f = 0; f < samples.features; ++f) {
+      const float value = spectra[kept[s] * scene.bands + samples.columns[f]];
+      if (std::abs(value) > largest_value) {
+        throw InputError{fmt::format(
+            "{} holds the value {:g}; distances in FP32 allow up to {:g}. If that marks missing "
+            "data, replace it with NaN.",
+            scene.name, value, largest_value)};
+      }
+      samples.row(s)[f] = value;
+    }
+    samples.origins.push_back(pixels.empty() ? kept[s] : pixels[kept[s]]);
+  }
+  return samples;
+}
+
+Samples samples_of(const data::Table& table, std::size_t unit) {
+  if (table.classes.size() > UINT16_MAX) {
+    throw InputError{fmt::format(
+        "{} has {} different labels, and at most 65,535 are allowed. Is that the label column?",
+        table.name, units::count(table.classes.size()))};
+  }
+  std::vector<std::size_t> columns(table.columns);
+  std::iota(columns.begin(), columns.end(), 0);
+  Samples samples = with_columns(std::move(columns), table.rows, unit);
+  for (std::uint32_t row = 0; row < table.rows; ++row) {
+    for (std::size_t f = 0; f < table.columns; ++f) {
+      const double value = table.values[row * table.columns + f];
+      if (std::abs(value) > largest_value) {
+        throw InputError{fmt::format(
+            "{} holds {:g} in sample {}, feature {}; distances in FP32 allow up to {:g}. Write "
+            "that feature in a larger unit.",
+            table.name, value, row + 1, f + 1, largest_value)};
+      }
+      samples.row(row)[f] = static_cast<float>(value);
+    }
+    samples.origins.push_back(row);
+  }
+  for (const std::uint32_t label : table.labels) {
+    samples.classes.push_back(static_cast<ClassId>(label + 1));
+  }
+  return samples;
+}
+
+Samples samples_of(const Dataset& dataset, std::size_t unit) {
+  if (dataset.table) {
+    return samples_of(*dataset.table, unit);
+  }
+  Samples samples = samples_of(dataset.scene, dataset.scene.values, {}, unit);
+  if (dataset.truth) {
+    for (const std::uint32_t pixel : samples.origins) {
+      samples.classes.push_back(dataset.truth->classes[pixel]);
+    }
+  }
+  return samples;
+}
+
+Samples subset(const Samples& samples, std::span<const std::uint32_t> rows) {
+  Samples part{.count = rows.size(),
+               .features = samples.features,
+               .stride = samples.stride,
+               .columns = samples.columns,
+               .remarks = samples.remarks};
+  part.values.reserve(rows.size() * samples.stride);
+  for (const std::uint32_t row : rows) {
+    part.values.insert(part.values.end(), samples.row(row), samples.row(row) + samples.stride);
+    part.origins.push_back(samples.origins[row]);
+    if (!samples.classes.empty()) {
+      part.classes.push_back(samples.classes[row]);
+    }
+  }
+  return part;
+}
+
+ClassNames class_names(const Dataset& dataset) {
+  ClassNames names;
+  if (dataset.table) {
+    for (const std::string& name : dataset.table->classes) {
+      names.emplace(names.size() + 1, name);
+    }
+  } else if (const auto& truth = dataset.truth) {
+    for (const ClassId id : truth->classes) {
+      if (id != 0 && !names.contains(id)) {
+        names[id] = name_in(truth->names, id);
+      }
+    }
+  }
+  return names;
+}
+
+const std::string& name_of(const Dataset& dataset) {
+  return dataset.table ? dataset.table->name : dataset.scene.name;
+}
+
+std::string band_list(std::span<const std::size_t> bands) {
+  std::string text;
+  for (std::size_t first = 0, last = 0; first < bands.size(); first = ++last) {
+    while (last + 1 < bands.size() && bands[last + 1] == bands[last] + 1) {
+      ++last;
+    }
+    text += fmt::format("{}{}", first == 0 ? "" : ", ", bands[first] + 1);
+    if (last > first) {
+      text += fmt::format("–{}", bands[last] + 1);
+    }
+  }
+  return text;
+}
+
+void send_remarks(const std::vector<std::string>& remarks, trace::Sink& sink) {
+  for (const std::string& remark : remarks) {
+    sink.send(trace::Notice{trace::Notice::Level::warning, remark});
+  }
+}
+
+}  // namespace cagtp::learning

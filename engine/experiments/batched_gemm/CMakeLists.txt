@@ -1,1 +1,0 @@
-target_sources(cagtp_experiments PRIVATE batched_gemm.cpp tasks.cu)

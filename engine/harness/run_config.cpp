@@ -1,0 +1,89 @@
+#include "engine/harness/run_config.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "engine/harness/modes.hpp"
+
+namespace cagtp {
+namespace {
+
+Parameters parameters_on(const Device& device, const Experiment& experiment,
+                         const Registry& registry,
+                         const std::map<std::string, std::string>& given) {
+  const Experiment* owner = registry.simulating(device.id());
+  if (owner == nullptr || !owner->simulator) {
+    return {experiment.info.parameters, given};
+  }
+  if (owner != &experiment) {
+    throw InputError{fmt::format("{} runs {} alone, not {}. Choose that, or another device.",
+                                 device.id(), owner->info.name, experiment.info.name)};
+  }
+  return Parameters{experiment.info.parameters, owner->simulator->defaults}.with(given);
+}
+
+}  // namespace
+
+RunConfig::RunConfig(const Registry& registry, const trace::Settings& settings)
+    : experiment{&registry.find(settings.experiment)},
+      device{registry.device(settings.device)},
+      parameters{parameters_on(device, *experiment, registry, settings.parameters)},
+      input{settings.input},
+      labels{settings.labels},
+      test{settings.test},
+      split{settings.split} {
+  parse_partitions(parameters.text("partitions"));
+}
+
+RunConfig::RunConfig(const Setup& setup, const std::map<std::string, std::string>& changes)
+    : experiment{&setup.experiment},
+      device{setup.device},
+      parameters{setup.parameters.with(changes)} {}
+
+DatasetFiles RunConfig::files() const {
+  return files_of({.input = input,
+                   .labels = labels,
+                   .parameters = parameters.all(),
+                   .test = test,
+                   .split = split},
+                  experiment);
+}
+
+std::vector<std::string> RunConfig::model_files() const {
+  const auto load = parameters.all().find("load");
+  if (load == parameters.all().end() || load->second.empty()) {
+    return {};
+  }
+  return {load->second, load->second + ".range", load->second + ".labels"};
+}
+
+std::shared_ptr<const Dataset> RunConfig::dataset(Datasets& datasets) const {
+  if (experiment->info.input_kind == "scene") {
+    return datasets.open(files());
+  }
+  return experiment->info.input_kind == "matrix" ? datasets.open_matrix(input) : nullptr;
+}
+
+DatasetFiles files_of(const trace::Settings& settings, const Experiment* experiment) {
+  const bool any = experiment == nullptr || experiment->info.input_kind != "scene";
+  DatasetFiles files{.input = settings.input,
+                     .labels = settings.labels,
+                     .test = any || experiment->info.takes_test ? settings.test : "",
+                     .split = any || experiment->info.takes_split ? settings.split : "",
+                     .takes_table = any ? !plain_name(settings.input).ends_with(".npy")
+                                        : experiment->info.takes_table,
+                     .in_strips = any || experiment->in_strips};
+  if (!any) {
+    const auto& declared = experiment->info.parameters;
+    const auto label = std::ranges::find(declared, "label", &ParameterInfo::name);
+    files.label = label != declared.end() ? label->default_value : "";
+  }
+  for (const auto& [name, value] : settings.parameters) {
+    files.variable = plain_name(name) == "variable" ? value : files.variable;
+    files.label = plain_name(name) == "label" ? value : files.label;
+  }
+  return files;
+}
+
+}  // namespace cagtp

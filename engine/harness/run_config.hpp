@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/harness/registry.hpp"
+
+namespace cagtp {
+
+/// Settings with their names looked up and their values checked. Throws InputError.
+struct RunConfig {
+  RunConfig(const Registry& registry, const trace::Settings& settings);
+  /// The run of that setup with other values for some parameters. It names no files.
+  RunConfig(const Setup& setup, const std::map<std::string, std::string>& changes);
+
+  [[nodiscard]] DatasetFiles files() const;
+
+  /// The file that `load` names, and those that may lie beside it. Empty if no model is loaded.
+  [[nodiscard]] std::vector<std::string> model_files() const;
+
+  /// The dataset that the experiment takes; null if it takes none.
+  [[nodiscard]] std::shared_ptr<const Dataset> dataset(Datasets& datasets) const;
+
+  const Experiment* experiment;
+  Device device;
+  Parameters parameters;
+  std::string input;
+  std::string labels;
+  std::string test;
+  std::string split;
+};
+
+/// The files that `settings` name, as `experiment` reads them. With none, they are read as what
+/// they hold.
+DatasetFiles files_of(const trace::Settings& settings, const Experiment* experiment);
+
+}  // namespace cagtp

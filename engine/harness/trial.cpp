@@ -1,0 +1,326 @@
+#include "engine/harness/trial.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "engine/datasets/dataset_files.hpp"
+#include "engine/harness/modes.hpp"
+#include "engine/harness/outputs.hpp"
+
+namespace cagtp {
+namespace {
+
+/// A loop's median follows its latest repeats.
+constexpr std::size_t most_samples = 101;
+
+/// A first run this long has warmed everything up many times over, and counts as a repeat.
+constexpr double long_run_seconds = 0.5;
+
+/// A watched run that takes longer than this shows its result as it goes.
+constexpr trace::Time publish_interval = 100'000'000;
+
+double seconds_since(trace::Time began) { return static_cast<double>(trace::now() - began) * 1e-9; }
+
+/// The fewest SMs that any processor gives the pool.
+int sms_of(const RunConfig& config) {
+  const auto asked = static_cast<int>(config.parameters.integer("sms"));
+  return asked > 0 ? asked : std::ranges::min(config.device.processors(), {}, &Processor::sms).sms;
+}
+
+std::string model_stamp_of(const RunConfig& config) {
+  std::string stamp;
+  for (const std::string& file : config.model_files()) {
+    stamp += stamp_of(file);
+  }
+  return stamp;
+}
+
+}  // namespace
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+Trial::Trial(RunConfig config, std::shared_ptr<const Dataset> dataset, trace::Sink& sink,
+             Interrupt& interrupt)
+    : config_{std::move(config)},
+      model_stamp_{model_stamp_of(config_)},
+      dataset_{std::move(dataset)},
+      sink_{sink},
+      interrupt_{interrupt},
+      instance_{config_.experiment->make({config_.device, config_.parameters, dataset_.get(), sink,
+                                          interrupt, *config_.experiment})} {}
+
+bool Trial::has(const RunConfig& config, const Dataset* dataset) const {
+  return config.experiment == config_.experiment && config.device.id() == config_.device.id() &&
+         config.parameters.all() == config_.parameters.all() && dataset == dataset_.get() &&
+         model_stamp_of(config) == model_stamp_;
+}
+
+Trial::Mode& Trial::open(const std::string& mode) {
+  Mode& own = modes_[mode];
+  if (!own.executor) {
+    own.library = mode == library_mode;
+    const Experiment& experiment = *config_.experiment;
+    own.executor =
+        open_mode(mode, config_.device, experiment.tasks(config_.parameters), config_.parameters,
+                  experiment.shape != nullptr && variant_named(mode)
+                      ? experiment.shape(config_.parameters, sms_of(config_))
+                      : PoolShape{});
+  }
+  return own;
+}
+
+/// An executor that was interrupted may still be on the device.
+void Trial::rest_all() {
+  for (auto& [name, mode] : modes_) {
+    if (mode.executor) {
+      mode.executor->rest();
+    }
+  }
+}
+
+void Trial::survey(const std::vector<std::string>& modes) {
+  if (!surveyed_) {
+    surveyed_ = instance_->survey(modes);
+  }
+}
+
+void Trial::reset(Mode& mode, Purpose purpose) {
+  begun_ = true;
+  mode.library ? instance_->reset_library(*mode.executor, purpose)
+               : instance_->reset(*mode.executor, purpose);
+}
+
+bool Trial::advance(Mode& mode) {
+  if (mode.library) {
+    instance_->run_library();
+    return false;
+  }
+  return instance_->advance(*mode.executor);
+}
+
+double Trial::run(Mode& mode, Purpose purpose, Recorder* recorder) {
+  Executor& executor = *mode.executor;
+  stepping_ = false;
+  rest_all();
+  const Interrupt::Watch watch{interrupt_, executor};
+  reset(mode, purpose);
+  executor.wake();
+  if (recorder != nullptr) {
+    recorder->begin();
+  }
+  const trace::Time began = trace::now();
+  while (advance(mode)) {
+    interrupt_.check();
+  }
+  const double seconds = seconds_since(began);
+  executor.rest();
+  return seconds;
+}
+
+void Trial::check(Mode& mode) {
+  // A wrong result is never replaced by a later right one.
+  if (Outcome outcome = instance_->check(); !mode.outcome || mode.outcome->problem.empty()) {
+    mode.outcome = std::move(outcome);
+  }
+}
+
+void Trial::warm_up(Mode& mode, bool counts) {
+  Executor& executor = *mode.executor;
+  if (!mode.library) {
+    const Interrupt::Watch watch{interrupt_, executor};
+    mode.predicted = instance_->predict(executor);
+  }
+  const double seconds = run(mode, Purpose::check, nullptr);
+  check(mode);
+  if (counts || (seconds > long_run_seconds &&
+                 (instance_->always_checkable() || config_.experiment->info.long_runs))) {
+    mode.seconds.push_back(seconds);
+  }
+}
+
+void Trial::measure(const std::vector<std::string>& modes, Repeats repeats) {
+  const trace::Time began = trace::now();
+  for (int repeat = 0; repeat < repeats.most; ++repeat) {
+    if (repeat >= repeats.least && seconds_since(began) > repeats.seconds) {
+      break;
+    }
+    for (std::size_t m = 0; m < modes.size(); ++m) {
+      sink_.send(trace::Progress{
+          fmt::format("Timing {}, untraced", modes[m]),
+          (repeat + static_cast<double>(m) / static_cast<double>(modes.size())) / repeats.most});
+      Mode& mode = open(modes[m]);
+      if (!mode.outcome) {
+        warm_up(mode, !repeats.warm);
+        if (!mode.seconds.empty()) {
+          continue;
+        }
+      }
+      mode.seconds.push_back(run(mode, Purpose::time, nullptr));
+      if (mode.seconds.size() > most_samples) {
+        mode.seconds.erase(mode.seconds.begin());
+      }
+    }
+  }
+}
+
+void Trial::forget_times() {
+  for (auto& [name, mode] : modes_) {
+    mode.seconds.clear();
+  }
+}
+
+bool Trial::keep_traced_time(const std::string& name) {
+  if (instance_->always_checkable()) {
+    Mode& mode = modes_.at(name);
+    mode.seconds = {mode.traced_seconds};
+  }
+  return instance_->always_checkable();
+}
+
+void Trial::record(Executor& executor, trace::Sink& sink, RunIds ids, RecorderOptions options,
+                   const std::function<void(Recorder&)>& body) {
+  rest_all();
+  trace::RunBegin begin = executor.describe();
+  begin.run = ids.run;
+  begin.pass = ids.pass;
+  begin.experiment = config_.experiment->info.name;
+  begin.parameters = config_.parameters.all();
+  Recorder recorder{sink, std::move(begin), config_.device, options};
+  if (!recorder.cupti_problem().empty() && !std::exchange(told_about_cupti_, true)) {
+    sink.send(trace::Notice{trace::Notice::Level::warning,
+                            recorder.cupti_problem() + " The trace has task records alone."});
+  }
+  executor.record_to(&recorder);
+  std::exception_ptr error;
+  try {
+    body(recorder);
+  } catch (...) {
+    error = std::current_exception();
+  }
+  // Also after a failure: the executor must let go of the recorder, and what ran should be seen.
+  try {
+    executor.record_to(nullptr);
+    recorder.finish();
+  } catch (...) {
+    error = error ? error : std::current_exception();
+  }
+  if (error) {
+    std::rethrow_exception(error);
+  }
+}
+
+double Trial::time_traced(const std::string& name, trace::Sink& sink) {
+  Mode& mode = open(name);
+  Executor& executor = *mode.executor;
+  double seconds = 0;
+  record(executor, sink, {.run = 1, .pass = 1}, {.cupti = false},
+         [&](Recorder& recorder) { seconds = run(mode, Purpose::time, &recorder); });
+  return seconds;
+}
+
+void Trial::trace(const std::string& name, RunIds ids, RecorderOptions options) {
+  Mode& mode = open(name);
+  Executor& executor = *mode.executor;
+  stepping_ = false;
+  sink_.send(trace::Progress{fmt::format("Tracing {}", name)});
+  record(executor, sink_, ids, options, [&](Recorder& recorder) {
+    const Interrupt::Watch watch{interrupt_, executor};
+    reset(mode, Purpose::watch);
+    executor.wake();
+    recorder.begin();
+    const trace::Time began = trace::now();
+    trace::Time published = began;
+    for (bool more = true; more;) {
+      interrupt_.check();
+      {
+        const HostSpan span{&recorder, "submit and wait"};
+        more = advance(mode);
+      }
+      instance_->snapshot();
+      if (more && trace::now() - published > publish_interval) {
+        const HostSpan span{&recorder, "send the result so far"};
+        recorder.await_begin();
+        instance_->publish(ids.run);
+        published = trace::now();
+      }
+    }
+    mode.traced_seconds = seconds_since(began);
+    recorder.mark_end();
+    executor.rest();
+    recorder.await_begin();
+    instance_->publish(ids.run);
+  });
+  if (instance_->always_checkable()) {
+    check(mode);
+  }
+}
+
+void Trial::step(const std::string& name, RunIds ids, RecorderOptions options) {
+  Mode& mode = open(name);
+  Executor& executor = *mode.executor;
+  record(executor, sink_, ids, options, [&](Recorder& recorder) {
+    const Interrupt::Watch watch{interrupt_, executor};
+    if (!std::exchange(stepping_, false)) {
+      reset(mode, Purpose::step);
+    }
+    executor.wake();
+    recorder.begin();
+    stepping_ = advance(mode);
+    instance_->snapshot();
+    recorder.mark_end();
+    executor.rest();
+    recorder.await_begin();
+    instance_->publish(ids.run);
+  });
+  if (!stepping_) {
+    sink_.send(trace::Notice{trace::Notice::Level::info,
+                             "That was the last step. The next one starts over."});
+  }
+}
+
+void Trial::save(const std::string& path) {
+  check_output(config_, path);
+  if (!begun_) {
+    throw InputError{"There is no result to save yet. Run the experiment first."};
+  }
+  rest_all();
+  if (!instance_->save(path)) {
+    save_map(path, class_map(), dataset_.get());
+  }
+}
+
+bool Trial::timed(const std::string& mode) const {
+  const auto found = modes_.find(mode);
+  return found != modes_.end() && !found->second.seconds.empty();
+}
+
+trace::ModeResult Trial::result(const std::string& name) const {
+  const trace::ModeInfo info = find_mode(config_.device, name, config_.experiment);
+  trace::ModeResult result{.mode = name, .pool = info.pool, .unavailable = info.unavailable};
+  if (!timed(name)) {
+    return result;
+  }
+  const Mode& mode = modes_.at(name);
+  const Outcome outcome = mode.outcome.value_or(Outcome{.problem = "It was not checked."});
+  result.seconds = median(mode.seconds);
+  result.fastest = std::ranges::min(mode.seconds);
+  result.slowest = std::ranges::max(mode.seconds);
+  result.repeats = static_cast<std::uint32_t>(mode.seconds.size());
+  result.tasks = outcome.tasks;
+  result.verified = outcome.problem.empty();
+  result.problem = outcome.problem;
+  result.predicted_seconds = mode.predicted.value_or(0);
+  result.metrics = outcome.metrics;
+  if (surveyed_ && surveyed_->contains(name)) {
+    const Metrics& more = surveyed_->at(name);
+    result.metrics.insert(more.begin(), more.end());
+  }
+  return result;
+}
+
+}  // namespace cagtp

@@ -1,0 +1,129 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "engine/profiler/analysis/scope.hpp"
+
+/// What a run's records say about where its time went. Times count from the run's origin, except
+/// inside tasks and spans, which are the index's own.
+namespace cagtp::trace {
+
+/// The durations of the tasks of one kind, or of the spans of one name and category.
+/// Percentiles are by nearest rank.
+struct Distribution {
+  static constexpr std::size_t bins = 24;
+  static constexpr std::size_t most_listed = 5;
+
+  std::optional<Span::Category> category;  // none for tasks
+  std::uint8_t kind = 0;
+  std::string name;
+  std::uint64_t count = 0;
+  Time total = 0;
+  Time waited = 0;  // tasks only: from free to run until started
+  Time shortest = 0;
+  Time median = 0;
+  Time p90 = 0;
+  Time p99 = 0;
+  Time longest = 0;
+  Evidence longest_one;
+  /// Bin i begins at `edge(i)`. Edges rise by a constant factor from `shortest` to `longest`.
+  std::array<std::uint64_t, bins> histogram{};
+  /// A straggler takes over twice the median, and over three interquartile ranges beyond the upper
+  /// quartile.
+  Time straggler_limit = 0;
+  std::uint64_t stragglers = 0;
+  std::vector<Evidence> worst;  // stragglers, the longest first
+
+  [[nodiscard]] double edge(std::size_t bin) const;
+};
+
+/// Every instant of a worker falls into exactly one part.
+struct TimeParts {
+  Time running = 0;
+  Time dependency = 0;  // idle while some task waited for one that had not ended
+  Time host = 0;        // idle otherwise: the host had handed over nothing that it could take
+  Time dispatch = 0;    // its next task was free to run, and had not started
+  Time unrecorded = 0;  // records were dropped, so nothing is known
+
+  [[nodiscard]] Time whole() const { return running + dependency + host + dispatch + unrecorded; }
+  void add(const TimeParts& other, Time times = 1);
+};
+
+struct WorkerTime {
+  std::uint8_t device = 0;
+  std::uint16_t sm = 0;  // on which it began
+  std::uint16_t worker = 0;
+  TimeParts parts;
+};
+
+struct WorkersTime {
+  std::vector<WorkerTime> each;
+  std::uint64_t unused = 0;  // further workers, which ran nothing
+  TimeParts total;           // of both
+  std::uint64_t tasks = 0;
+  /// By kind: the time that workers were idle while a task of it ran on the critical path.
+  std::vector<Time> idle_behind;
+  std::vector<Evidence> worst_behind;
+  Evidence longest_starved;
+  Evidence longest_dispatch;
+};
+
+/// The tasks that led to the run's last one, each of them the last that the next waited for.
+struct CriticalPath {
+  std::vector<TaskRecord> tasks;
+  Time running = 0;
+  Time between = 0;
+  std::vector<Time> running_by_kind;
+  bool inferred = false;  // some step of it comes from times, not from recorded dependencies
+  /// With these durations, no schedule beats the longest chain or the work shared evenly.
+  Time chain_bound = 0;
+  Time work_bound = 0;
+
+  [[nodiscard]] Time lower_bound() const { return std::max(chain_bound, work_bound); }
+};
+
+/// From the first kernel's start to the last one's end: `busy` + `launching` + `host` = `span`.
+struct LaunchGaps {
+  Time span = 0;
+  Time busy = 0;       // a kernel or a copy ran on some device
+  Time launching = 0;  // idle, with the call for the next one begun or not recorded
+  Time host = 0;       // idle before that call began
+  std::uint64_t gaps = 0;
+  Evidence longest;
+
+  /// The most that a pool could win by closing the launch gaps, and if the host kept up as well.
+  [[nodiscard]] double speedup() const;
+  [[nodiscard]] double speedup_with_host() const;
+};
+
+struct Finding {
+  std::string text;
+  Evidence evidence;
+  bool about_path = false;
+};
+
+struct Answers {
+  /// Workers' time and the critical path take about 50 bytes a task while they are computed.
+  static constexpr std::uint64_t most_tasks = 32'000'000;
+
+  Range range;
+  bool cycles = false;
+  bool inferred = false;  // the run has no recorded dependencies, so times stand in for them
+  std::vector<Distribution> distributions;  // tasks, kernels, then other spans; each by total
+  std::optional<WorkersTime> workers;       // these two need from 1 to `most_tasks` tasks
+  std::optional<CriticalPath> path;
+  std::optional<LaunchGaps> launches;  // of a run that has kernels and is not a pool's
+  std::vector<Finding> findings;       // the weightiest first
+};
+
+/// Durations count whole for whatever reaches into the scope's range. A unit narrows the tasks'
+/// distributions and the workers' time. After a stop request, the result is incomplete.
+Answers analyse(const RunIndex& run, const Scope& scope = {}, const std::stop_token& stop = {});
+
+}  // namespace cagtp::trace

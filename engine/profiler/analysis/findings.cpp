@@ -1,0 +1,223 @@
+#include <fmt/core.h>
+
+#include "engine/base/units.hpp"
+#include "engine/profiler/analysis/parts.hpp"
+#include "engine/profiler/analysis/wording.hpp"
+
+namespace cagtp::trace::detail {
+namespace {
+
+constexpr std::size_t most_findings = 6;
+constexpr double least_share = 0.05;
+
+double share(Time part, Time whole) {
+  return whole > 0 ? static_cast<double>(part) / static_cast<double>(whole) : 0;
+}
+
+/// Each finding weighs about the share of the run that it explains.
+class Writer {
+ public:
+  Writer(const Question& question, const Answers& answers)
+      : question_(question),
+        run_(question.run),
+        answers_(answers),
+        whole_(question.scope.range ? "the range" : "the run") {}
+
+  std::vector<Finding> write() {
+    add_faults();
+    if (answers_.workers && answers_.path) {
+      add_workers(*answers_.workers);
+      add_bound(*answers_.path);
+    }
+    if (answers_.launches) {
+      add_launches(*answers_.launches);
+    }
+    add_stragglers();
+    add_stalls();
+    add_heaviest();
+
+    std::ranges::stable_sort(found_, std::greater{}, &Weighed::first);
+    std::vector<Finding> result;
+    for (auto& [weight, finding] :
+         std::span{found_}.first(std::min(found_.size(), most_findings))) {
+      result.push_back(std::move(finding));
+    }
+    return result;
+  }
+
+ private:
+  using Weighed = std::pair<double, Finding>;
+
+  void add(double weight, std::string text, const Evidence& evidence, bool about_path = false) {
+    if (weight >= least_share) {
+      found_.emplace_back(weight, Finding{std::move(text), evidence, about_path});
+    }
+  }
+
+  [[nodiscard]] std::string time(Time length) const { return time_text(length, answers_.cycles); }
+
+  void add_faults() {
+    std::uint64_t failed = 0;
+    Evidence first;
+    for (const WorkerLane& lane : run_.lanes()) {
+      for (const TaskRecord& task : question_.within(lane.tasks)) {
+        if ((task.flags & TaskRecord::failed) != 0 &&
+            (failed++ == 0 || task.started - run_.origin() < first.range.from)) {
+          first = question_.evidence(task);
+        }
+      }
+    }
+    add(failed > 0 ? 3 : 0,
+        fmt::format("{} {} failed.", units::count(failed), failed == 1 ? "task" : "tasks"), first);
+    if (!run_.gaps().empty()) {
+      add(2,
+          fmt::format("The records of {} tasks were not kept, so these answers leave them out.",
+                      units::count(run_.dropped())),
+          question_.evidence(run_.gaps().front().from, run_.gaps().front().to));
+    }
+    if (run_.task_count() > 0 && !answers_.workers) {
+      add(2,
+          fmt::format("Workers' time and the critical path are computed for up to {} tasks. "
+                      "Select a shorter range.",
+                      units::count(Answers::most_tasks)),
+          {answers_.range});
+    }
+  }
+
+  void add_workers(const WorkersTime& workers) {
+    const TimeParts& total = workers.total;
+    const Time whole = total.whole();
+    const char* who = run_.begin().pool || !run_.device(0).gpu ? "Workers" : "SMs";
+    for (std::size_t kind = 0; kind < workers.idle_behind.size(); ++kind) {
+      add(share(workers.idle_behind[kind], whole),
+          fmt::format("{} were idle for {} of {} while {} ran on the critical path.", who,
+                      share_text(workers.idle_behind[kind], whole), whole_,
+                      short_name(run_.kind_name(kind))),
+          workers.worst_behind[kind], true);
+    }
+    add(share(total.host, whole),
+        fmt::format("{} were starved by the host for {} of {}: it had handed over no more work.",
+                    who, share_text(total.host, whole), whole_),
+        workers.longest_starved);
+    const auto tasks = static_cast<Time>(std::max<std::uint64_t>(workers.tasks, 1));
+    add(share(total.dispatch, whole),
+        fmt::format("Dispatch took {} of {}: {} before a mean task of {}.",
+                    share_text(total.dispatch, whole), whole_, time(total.dispatch / tasks),
+                    time(total.running / tasks)),
+        workers.longest_dispatch);
+    if (share(total.running, whole) >= 0.8) {
+      add(share(total.running, whole),
+          fmt::format("{} ran tasks for {} of {}, so only faster tasks can gain much.", who,
+                      share_text(total.running, whole), whole_),
+          {answers_.range});
+    }
+  }
+
+  void add_bound(const CriticalPath& path) {
+    if (path.tasks.empty()) {
+      return;
+    }
+    const bool by_chain = path.chain_bound >= path.work_bound;
+    add(0.3,
+        fmt::format("With these tasks, {} cannot be shorter than {}, {} of its {}: that is {}.",
+                    whole_, time(path.lower_bound()),
+                    share_text(path.lower_bound(), answers_.range.length()),
+                    time(answers_.range.length()),
+                    !by_chain       ? "their work shared evenly"
+                    : path.inferred ? "their longest chain, as inferred"
+                                    : "their longest chain"),
+        question_.evidence(path.tasks.front().started, path.tasks.back().ended), true);
+  }
+
+  void add_launches(const LaunchGaps& launches) {
+    if (launches.gaps == 0) {
+      return;
+    }
+    std::string text = fmt::format(
+        "Launch gaps took {}, {} of the time from the first kernel to the last. By closing them, "
+        "a pool could be at most {:.2f}× as fast.",
+        time(launches.launching), share_text(launches.launching, launches.span),
+        launches.speedup());
+    if (share(launches.host, launches.span) >= least_share) {
+      text += fmt::format(
+          " For another {} the host had not made the next call; without that too, {:.2f}×.",
+          share_text(launches.host, launches.span), launches.speedup_with_host());
+    }
+    add(1, std::move(text), launches.longest);
+  }
+
+  void add_stragglers() {
+    const auto excess = [](const Distribution& distribution) {
+      const bool work = !distribution.category || distribution.category == Span::Category::kernel ||
+                        distribution.category == Span::Category::mark;
+      return work && distribution.stragglers > 0 ? distribution.longest - distribution.median : 0;
+    };
+    const auto worst = std::ranges::max_element(answers_.distributions, {}, excess);
+    if (worst != answers_.distributions.end() && !worst->worst.empty()) {
+      add(2 * share(excess(*worst), answers_.range.length()),
+          fmt::format("{} has {} {}: the worst took {}, against a median of {}.",
+                      short_name(worst->name), units::count(worst->stragglers),
+                      worst->stragglers == 1 ? "straggler" : "stragglers", time(worst->longest),
+                      time(worst->median)),
+          worst->worst.front());
+    }
+  }
+
+  void add_stalls() {
+    for (const auto& [key, rows] : run_.tracks()) {
+      Time stalled = 0;
+      Evidence longest;
+      for (std::size_t row = 0; key.category == Span::Category::stage && row < rows.size(); ++row) {
+        for (const Span& span : question_.within(rows[row])) {
+          if (is_stall(span.category, run_.name_of(span))) {
+            stalled +=
+                elapsed(std::max(span.started, question_.from), std::min(span.ended, question_.to));
+            longest = span.ended - span.started > longest.range.length() ? question_.evidence(span)
+                                                                         : longest;
+          }
+        }
+      }
+      if (stalled > 0) {
+        const std::string name = run_.lane_name(key);
+        add(share(stalled, answers_.range.length()),
+            fmt::format("The stage {} was stalled for {} of {}.",
+                        name.empty() ? std::to_string(key.lane) : short_name(name),
+                        share_text(stalled, answers_.range.length()), whole_),
+            longest);
+      }
+    }
+  }
+
+  /// Of the kinds, or else of the kernels, if there are several.
+  void add_heaviest() {
+    const std::vector<Distribution>& all = answers_.distributions;
+    if (all.size() < 2 || all[1].category != all[0].category ||
+        all[0].category.value_or(Span::Category::kernel) != Span::Category::kernel) {
+      return;
+    }
+    Time total = 0;
+    for (const Distribution& other : all) {
+      total = plus(total, other.category == all[0].category ? other.total : 0);
+    }
+    add(std::max(least_share, share(all[0].total, total) / 4),
+        fmt::format("{} takes {} of all {} time, in {} of them.", short_name(all[0].name),
+                    share_text(all[0].total, total), category_key(all[0].category),
+                    units::count(all[0].count)),
+        all[0].longest_one);
+  }
+
+  const Question& question_;
+  const RunIndex& run_;
+  const Answers& answers_;
+  const char* whole_;
+  std::vector<Weighed> found_;
+};
+
+}  // namespace
+
+std::vector<Finding> findings(const Question& question, const Answers& answers) {
+  return question.stop.stop_requested() ? std::vector<Finding>{}
+                                        : Writer{question, answers}.write();
+}
+
+}  // namespace cagtp::trace::detail

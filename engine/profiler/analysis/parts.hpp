@@ -1,0 +1,45 @@
+#pragma once
+
+#include "engine/profiler/analysis/answers.hpp"
+#include "engine/profiler/analysis/waits.hpp"
+#include "engine/profiler/detail/times.hpp"
+
+/// The steps of `analyse`.
+namespace cagtp::trace::detail {
+
+/// A scope, in the run's own times.
+struct Question {
+  const RunIndex& run;
+  Scope scope;
+  Time from = 0;  // what workers' time is measured over
+  Time to = 0;
+  std::stop_token stop;
+
+  /// What reaches into the range. With no range, that includes what precedes the run's origin.
+  template <class Item>
+  [[nodiscard]] std::span<const Item> within(const Lane<Item>& lane) const {
+    return trace::within(run, lane, scope.range);
+  }
+
+  [[nodiscard]] bool includes(const WorkerLane& lane) const {
+    return !scope.unit || *scope.unit == std::pair{lane.device, lane.sm};
+  }
+
+  [[nodiscard]] Evidence evidence(Time start, Time end, const Item& item = {}) const {
+    return {{start - run.origin(), end - run.origin()}, item};
+  }
+  [[nodiscard]] Evidence evidence(const auto& item) const {
+    return evidence(item.started, item.ended, item);
+  }
+};
+
+/// The order of categories in a list.
+int rank_of(std::optional<Span::Category> category);
+
+std::vector<Distribution> distributions(const Question& question);
+CriticalPath critical_path(const Question& question, const Waits& waits);
+WorkersTime workers_time(const Question& question, const Waits& waits, const CriticalPath& path);
+std::optional<LaunchGaps> launch_gaps(const Question& question);
+std::vector<Finding> findings(const Question& question, const Answers& answers);
+
+}  // namespace cagtp::trace::detail

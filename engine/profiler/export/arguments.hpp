@@ -1,0 +1,53 @@
+#pragma once
+
+#include <string_view>
+
+#include "engine/base/units.hpp"
+#include "engine/profiler/detail/times.hpp"
+#include "engine/profiler/export/format.hpp"
+#include "engine/trace/detail/schema.hpp"
+
+/// What the viewers show beside a slice, whichever format brings it.
+namespace cagtp::trace::detail {
+
+inline std::string_view category_name(Span::Category category) {
+  return names_of(category).at(static_cast<std::size_t>(category));
+}
+
+inline std::string gap_name(const Gap& gap) {
+  return units::count(gap.dropped) + " tasks not recorded";
+}
+
+void each_argument(const Process& process, const TaskRecord& task, const auto& visit) {
+  visit("id", task.id);
+  visit("slot", std::uint64_t{task.slot});
+  visit("wait_ns", elapsed(task.submitted, task.started));
+  if (task.collected != 0) {
+    visit("collect_ns", elapsed(task.ended, task.collected));
+  }
+  if (process.on_gpu(task.device)) {
+    visit("sm", std::uint64_t{task.sm});
+  }
+  if ((task.flags & TaskRecord::failed) != 0) {
+    visit("failed", true);
+  }
+  if ((task.flags & TaskRecord::spawned) != 0) {
+    visit("spawned", true);
+  }
+}
+
+void each_argument(const Process& /*process*/, const Span& span, const auto& visit) {
+  visit("correlation", std::uint64_t{span.correlation});
+  if (span.category == Span::Category::copy) {
+    visit("bytes", span.bytes);
+  } else if (span.category == Span::Category::mark) {
+    visit("block", span.bytes);
+  }
+}
+
+void each_argument(const Process& /*process*/, const Gap& gap, const auto& visit) {
+  visit("dropped", gap.dropped);
+  visit("duration_ns", elapsed(gap.from, gap.to));
+}
+
+}  // namespace cagtp::trace::detail

@@ -1,0 +1,88 @@
+#include "engine/profiler/export/export.hpp"
+
+#include <array>
+#include <new>
+#include <optional>
+#include <string>
+
+#include <zlib.h>
+
+#include "engine/base/errors.hpp"
+#include "engine/base/output_file.hpp"
+#include "engine/base/text.hpp"
+#include "engine/profiler/export/format.hpp"
+
+namespace cagtp::trace {
+namespace {
+
+class Gzip {
+ public:
+  explicit Gzip(OutputFile& file) : file_(file) {
+    constexpr int with_gzip_header = MAX_WBITS + 16;
+    if (deflateInit2(&stream_, Z_BEST_SPEED, Z_DEFLATED, with_gzip_header, MAX_MEM_LEVEL,
+                     Z_DEFAULT_STRATEGY) != Z_OK) {
+      throw std::bad_alloc();
+    }
+  }
+  Gzip(const Gzip&) = delete;
+  Gzip& operator=(const Gzip&) = delete;
+  ~Gzip() { deflateEnd(&stream_); }
+
+  void write(std::string_view bytes) { compress(bytes, Z_NO_FLUSH); }
+  void finish() { compress({}, Z_FINISH); }
+
+ private:
+  void compress(std::string_view bytes, int flush) {
+    stream_.next_in = reinterpret_cast<const Bytef*>(bytes.data());
+    stream_.avail_in = static_cast<uInt>(bytes.size());
+    do {
+      stream_.next_out = reinterpret_cast<Bytef*>(block_.data());
+      stream_.avail_out = static_cast<uInt>(block_.size());
+      deflate(&stream_, flush);
+      file_.write({block_.data(), block_.size() - stream_.avail_out});
+    } while (stream_.avail_out == 0);
+  }
+
+  OutputFile& file_;
+  z_stream stream_{};
+  std::array<char, 65536> block_{};
+};
+
+}  // namespace
+
+void export_trace(const EventSource& source, const std::filesystem::path& path) {
+  export_trace(source, path, {});
+}
+
+std::uint64_t export_trace(const EventSource& source, const std::filesystem::path& path,
+                           const ExportRange& range) {
+  const std::string name = lowercase(path.filename().native());
+  const bool gzipped = name.ends_with(".json.gz");
+  auto* make_format = detail::chrome_format;
+  if (name.ends_with(".pftrace")) {
+    make_format = detail::perfetto_format;
+  } else if (name.ends_with(".csv")) {
+    make_format = detail::csv_format;
+  } else if (!gzipped && !name.ends_with(".json") && path != "/dev/stdout") {
+    throw InputError(
+        "Cannot export to " + path.string() +
+        ": the name's ending chooses the format. Use .json, .json.gz, .pftrace or .csv.");
+  }
+
+  OutputFile file(path);
+  std::optional<Gzip> gzip;
+  if (gzipped) {
+    gzip.emplace(file);
+  }
+  detail::Output output{
+      [&](std::string_view block) { gzip ? gzip->write(block) : file.write(block); }};
+  const std::uint64_t slices = detail::lay_out(source, range, *make_format(output));
+  output.flush();
+  if (gzip) {
+    gzip->finish();
+  }
+  file.commit();
+  return slices;
+}
+
+}  // namespace cagtp::trace

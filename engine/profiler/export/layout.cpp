@@ -1,0 +1,286 @@
+#include <algorithm>
+#include <map>
+#include <tuple>
+#include <unordered_map>
+#include <utility>
+
+#include "engine/profiler/detail/lane_names.hpp"
+#include "engine/profiler/detail/names.hpp"
+#include "engine/profiler/detail/times.hpp"
+#include "engine/profiler/export/format.hpp"
+
+namespace cagtp::trace::detail {
+namespace {
+
+using Category = Span::Category;
+using LaneKey = std::tuple<Category, std::uint8_t, std::uint32_t>;
+
+/// Spans are placed in the order of their starts, so they wait until their run ends or this many
+/// have arrived.
+constexpr std::size_t most_waiting_spans = std::size_t{1} << 22;
+
+/// A lane's first rows are tried in turn. Beyond them only the one that is free soonest is, which
+/// keeps the cost linear however many spans overlap.
+constexpr std::size_t nesting_rows = 64;
+
+bool on_device(Category category) {
+  return category == Category::kernel || category == Category::copy || category == Category::mark ||
+         category == Category::stage;
+}
+
+LaneKey key_of(Category category, std::uint8_t device, std::uint32_t lane) {
+  return {category, on_device(category) ? device : 0, lane};
+}
+
+/// One row of spans. Viewers draw spans that nest on one row, but not those that partly overlap.
+struct Row {
+  int track = 0;
+  Time last_start = earliest;
+  std::uint64_t block = 0;      // marks nest only in those of their own block
+  std::vector<Time> open_ends;  // of the spans around `last_start`, outermost first
+
+  bool try_place(const Span& span) {
+    const std::uint64_t owner = span.category == Category::mark ? span.bytes : 0;
+    const auto closed = std::ranges::lower_bound(open_ends, span.started, std::greater{});
+    if (span.started < last_start ||
+        (closed != open_ends.begin() && (span.ended > closed[-1] || owner != block))) {
+      return false;
+    }
+    open_ends.erase(closed, open_ends.end());
+    open_ends.push_back(span.ended);
+    last_start = span.started;
+    block = owner;
+    return true;
+  }
+};
+
+struct Rows {
+  std::vector<Row> nesting;
+  std::multimap<Time, int> further;  // tracks by the end of their last span
+};
+
+struct Run {
+  Process process;
+  bool open = true;
+  std::vector<std::uint32_t> kinds;  // their names' numbers
+  std::unordered_map<std::uint64_t, int> worker_tracks;
+  std::map<LaneKey, Rows> rows;
+  std::map<LaneKey, std::string> labels;
+  std::vector<Span> waiting;
+
+  /// A device is named only where there are several.
+  [[nodiscard]] std::string prefix(std::uint8_t device) const {
+    const auto& devices = process.begin.devices;
+    return devices.size() > 1 && device < devices.size() ? devices[device].id + " · " : "";
+  }
+
+  [[nodiscard]] std::string track_name(const TaskRecord& task) const {
+    if (process.on_gpu(task.device)) {
+      return fmt::format("{}SM {} · worker {}", prefix(task.device), task.sm, task.worker);
+    }
+    const bool cpu = task.device < process.begin.devices.size() && !process.begin.cycles;
+    return fmt::format("{}{} {}", prefix(task.device), cpu ? "CPU worker" : "Worker", task.worker);
+  }
+};
+
+class Layout {
+ public:
+  Layout(const ExportRange& range, Format& format) : range_(range), format_(format) {}
+
+  void operator()(const auto& /*event*/) {}
+
+  void operator()(const RunBegin& begin) { run_of(begin.run, &begin); }
+
+  void operator()(const Tasks& tasks) {
+    Run& run = run_of(tasks.run);
+    for (const TaskRecord& task : tasks.records) {
+      if (run.process.reaches(task.started, task.ended)) {
+        place(run, task);
+      } else if (run.process.reaches(task.submitted, task.ended)) {
+        format_.add_waiting(run.process, task);
+      }
+    }
+  }
+
+  void operator()(const Spans& spans) {
+    Run& run = run_of(spans.run);
+    std::vector<std::uint32_t> numbers;
+    numbers.reserve(spans.names.size());
+    for (const std::string& name : spans.names) {
+      numbers.push_back(names_.number(name));
+    }
+    for (Span span : spans.spans) {
+      span.name = numbers.at(span.name);
+      span.ended = std::max(span.started, span.ended);
+      if (run.process.reaches(span.started, span.ended)) {
+        run.waiting.push_back(span);
+      }
+    }
+    if (run.waiting.size() >= most_waiting_spans) {
+      place_waiting(run);
+    }
+  }
+
+  void operator()(const Lanes& lanes) {
+    Run& run = run_of(lanes.run);
+    for (const LaneName& lane : lanes.names) {
+      run.labels[key_of(lane.category, lane.device, lane.lane)] = lane.name;
+    }
+  }
+
+  /// A sample from before the range holds at its start.
+  void operator()(const Counter& counter) {
+    const Process& process = run_of(counter.run).process;
+    Counter kept{.run = counter.run, .name = counter.name};
+    for (std::size_t i = 0; i < counter.times.size(); ++i) {
+      const bool last = i + 1 == counter.times.size();
+      if (counter.times[i] <= process.range.to &&
+          (last || counter.times[i + 1] > process.range.from)) {
+        kept.times.push_back(std::max(counter.times[i], process.range.from));
+        kept.values.push_back(counter.values.at(i));
+      }
+    }
+    format_.add(process, kept);
+  }
+
+  void operator()(const Dependencies& dependencies) {
+    format_.add(run_of(dependencies.run).process, dependencies);
+  }
+
+  void operator()(const Gap& gap) {
+    if (const Process& process = run_of(gap.run).process; process.reaches(gap.from, gap.to)) {
+      format_.add(process, gap);
+    }
+  }
+
+  void operator()(const RunEnd& end) { close(run_of(end.run), &end); }
+
+  std::uint64_t finish() {
+    for (auto& [id, run] : runs_) {
+      if (run.open) {
+        close(run, nullptr);
+      }
+    }
+    format_.finish();
+    return slices_;
+  }
+
+ private:
+  Run& run_of(std::uint32_t id, const RunBegin* begin = nullptr) {
+    const auto [entry, fresh] = runs_.try_emplace(id);
+    Run& run = entry->second;
+    run.open = true;
+    if (!fresh) {
+      return run;
+    }
+    Process& process = run.process;
+    process = {.id = ++last_id_, .name = fmt::format("run {}", id), .begin = {.run = id}};
+    if (begin != nullptr) {
+      process.begin = *begin;
+      process.begun = true;
+      process.name = fmt::format("{} · {} · {}{}", begin->experiment, begin->mode, process.name,
+                                 begin->cycles ? " · simulated: 1 ns stands for 1 cycle" : "");
+    }
+    process.range = {range_.from == earliest ? earliest : plus(process.begin.time, range_.from),
+                     range_.to == latest ? latest : plus(process.begin.time, range_.to)};
+    format_.add(process);
+    return run;
+  }
+
+  void close(Run& run, const RunEnd* end) {
+    place_waiting(run);
+    format_.close(run.process, end);
+    run = {.process = run.process, .open = false};
+  }
+
+  Name name(std::uint32_t number) const { return {number, names_[number]}; }
+
+  void place(Run& run, const TaskRecord& task) {
+    const int unit = task.device << 16 | (run.process.on_gpu(task.device) ? task.sm : task.worker);
+    int& track = run.worker_tracks[static_cast<std::uint64_t>(unit) << 16 | task.worker];
+    if (track == 0) {
+      track = ++last_id_;
+      format_.add(run.process, Track{.id = track,
+                                     .name = run.track_name(task),
+                                     .order = static_cast<int>(Category::stage) + 1 + unit,
+                                     .device = task.device,
+                                     .lane = task.worker});
+    }
+    for (std::size_t kind = run.kinds.size(); kind <= task.kind; ++kind) {
+      run.kinds.push_back(names_.number(kind_name(run.process.begin, kind)));
+    }
+    format_.add(run.process, track, name(run.kinds[task.kind]), task);
+    ++slices_;
+  }
+
+  int new_track(Run& run, const LaneKey& key, std::size_t earlier_rows) {
+    const auto [category, device, lane] = key;
+    Track track{.id = ++last_id_,
+                .name = run.labels[key],
+                .order = static_cast<int>(category),
+                .device = device,
+                .lane = lane,
+                .category = category,
+                .label = earlier_rows == 0 ? run.labels[key] : ""};
+    if (track.name.empty()) {
+      track.name = (on_device(category) ? run.prefix(device) : "") + lane_name(category, lane);
+    }
+    if (earlier_rows != 0) {
+      track.name += fmt::format(" ({})", earlier_rows + 1);
+    }
+    if (category >= Category::mark) {
+      track.order += (device << 16) + std::min(lane, 0xFFFFU);
+    }
+    format_.add(run.process, track);
+    return track.id;
+  }
+
+  int track_for(Run& run, const Span& span) {
+    const LaneKey key = key_of(span.category, span.device, span.lane);
+    auto& [nesting, further] = run.rows[key];
+    for (Row& row : nesting) {
+      if (row.try_place(span)) {
+        return row.track;
+      }
+    }
+    if (nesting.size() < nesting_rows) {
+      const int track = new_track(run, key, nesting.size());
+      nesting.emplace_back(Row{.track = track}).try_place(span);
+      return track;
+    }
+    const int track = !further.empty() && further.begin()->first <= span.started
+                          ? further.extract(further.begin()).mapped()
+                          : new_track(run, key, nesting.size() + further.size());
+    further.emplace(span.ended, track);
+    return track;
+  }
+
+  void place_waiting(Run& run) {
+    // Of spans that start together, the longer holds the shorter.
+    std::ranges::stable_sort(run.waiting, [](const Span& a, const Span& b) {
+      return std::tie(a.started, b.ended) < std::tie(b.started, a.ended);
+    });
+    for (const Span& span : run.waiting) {
+      format_.add(run.process, track_for(run, span), name(span.name), span);
+    }
+    slices_ += run.waiting.size();
+    run.waiting.clear();
+  }
+
+  ExportRange range_;
+  Format& format_;
+  int last_id_ = 0;
+  std::uint64_t slices_ = 0;
+  std::map<std::uint32_t, Run> runs_;
+  Names names_;
+};
+
+}  // namespace
+
+std::uint64_t lay_out(const EventSource& source, const ExportRange& range, Format& format) {
+  Layout layout(range, format);
+  source([&](const Event& event) { std::visit(layout, event); });
+  return layout.finish();
+}
+
+}  // namespace cagtp::trace::detail

@@ -1,0 +1,239 @@
+#include "engine/profiler/import/importer.hpp"
+
+#include <algorithm>
+#include <set>
+#include <span>
+
+#include <fmt/core.h>
+
+#include "engine/base/text.hpp"
+#include "engine/base/units.hpp"
+#include "engine/profiler/decimal_time.hpp"
+#include "engine/profiler/detail/times.hpp"
+#include "engine/profiler/import/splitter.hpp"
+#include "engine/trace/detail/json.hpp"
+#include "engine/trace/detail/schema.hpp"
+
+namespace cagtp::trace::detail {
+namespace {
+
+constexpr int microseconds = 3;
+
+/// Our exports carry RunBegin and RunEnd as they are stored in a stream.
+template <class Stored>
+std::optional<Stored> stored_in(std::string_view json) {
+  if (json.empty()) {
+    return std::nullopt;
+  }
+  try {
+    Event event = Stored{};
+    from_json(json, event);
+    return std::get<Stored>(std::move(event));
+  } catch (const BadJson&) {
+    return std::nullopt;
+  }
+}
+
+Span::Category own_category(std::string_view name) {
+  constexpr auto names = names_of(Span::Category{});
+  const auto index = std::ranges::find(names, name) - names.begin();
+  return index == std::ssize(names) ? Span::Category::host : static_cast<Span::Category>(index);
+}
+
+}  // namespace
+
+void Importer::add(std::string_view list, std::string_view object) {
+  if (list == events_list) {
+    ++events_;
+    if (event_.parse(object) && event_.members.text("ph").size() == 1) {
+      add_event();
+    } else {
+      count(Oddity::unreadable);
+    }
+  } else if (list == "deviceProperties" && event_.parse(object)) {
+    foreign_.add_device(event_.members);
+  }
+}
+
+void Importer::add_event() {
+  const Members& members = event_.members;
+  const char phase = members.text("ph").front();
+  ++phases_.at(static_cast<unsigned char>(phase));
+  if (members.find("pid").quoted || members.find("tid").quoted) {
+    count(Oddity::string_ids);
+  }
+  // PyTorch's flows repeat what the correlations say.
+  if (phase == 's' || phase == 't' || phase == 'f') {
+    return;
+  }
+  const auto known = own_by_process_.find(members.text("pid"));
+  OwnRun* const own = known == own_by_process_.end() ? nullptr : known->second;
+  if (phase == 'M') {
+    add_metadata(own);
+    return;
+  }
+  const std::optional<Time> time = decimal_time(members.text("ts"), microseconds);
+  if (!time) {
+    count(Oddity::without_time);
+  } else if (phase == 'X') {
+    add_slice(own, *time);
+  } else if (phase == 'B' || phase == 'E') {
+    foreign_.add_edge(event_, *time, phase == 'B');
+  } else if (phase == 'i' || phase == 'I') {
+    add_instant(own, *time);
+  } else if (phase == 'C') {
+    auto& counters = (own != nullptr ? *own : foreign_.gathered()).counters;
+    for (const auto& [series, text, quoted] : event_.args.all) {
+      if (const auto value = parse<double>(text)) {
+        const std::string_view name = members.text("name");
+        counters[series == "value" ? std::string(name) : fmt::format("{} {}", name, series)]
+            .emplace_back(*time, *value);
+      }
+    }
+  } else {
+    count(Oddity::not_shown);
+  }
+}
+
+void Importer::add_metadata(OwnRun* own) {
+  const Members& args = event_.args;
+  if (auto begin = stored_in<RunBegin>(args.text("cagtp_begin"))) {
+    own_by_process_[std::string(event_.members.text("pid"))] = &own_runs_.emplace_back();
+    own_runs_.back().begin = std::move(*begin);
+  } else if (own == nullptr) {
+    foreign_.add_metadata(event_);
+  } else if (const auto end = stored_in<RunEnd>(args.text("cagtp_end"))) {
+    own->end = end;
+  } else if (!args.text("lane").empty()) {
+    const OwnTrack track{argument<std::uint8_t>("device"), argument<std::uint32_t>("lane")};
+    own->tracks[std::string(event_.members.text("tid"))] = track;
+    if (const std::string_view label = args.text("label"); !label.empty()) {
+      own->lanes.names.push_back(
+          {own_category(args.text("category")), track.device, track.lane, std::string(label)});
+    }
+  }
+}
+
+void Importer::add_slice(OwnRun* own, Time started) {
+  Time duration = decimal_time(event_.members.text("dur"), microseconds).value_or(-1);
+  if (duration < 0) {
+    count(Oddity::without_duration);
+    duration = 0;
+  }
+  if (own != nullptr) {
+    if (const auto track = own->tracks.find(event_.members.text("tid"));
+        track != own->tracks.end()) {
+      add_own_slice(*own, track->second, started, plus(started, duration));
+      return;
+    }
+  }
+  foreign_.add_slice(event_, started, duration);
+}
+
+void Importer::add_own_slice(OwnRun& run, const OwnTrack& track, Time started, Time ended) {
+  const std::string_view name = event_.members.text("name");
+  const std::string_view category = event_.members.text("cat");
+  if (category != "task") {
+    run.spans.push_back({.started = started,
+                         .ended = ended,
+                         .bytes = argument<std::uint64_t>(category == "mark" ? "block" : "bytes"),
+                         .name = run.names.number(name),
+                         .correlation = argument<std::uint32_t>("correlation"),
+                         .lane = track.lane,
+                         .category = own_category(category),
+                         .device = track.device});
+    return;
+  }
+  std::vector<std::string>& kinds = run.begin.kinds;
+  const auto searched = std::span{kinds}.first(std::min<std::size_t>(kinds.size(), UINT8_MAX));
+  const auto kind = std::ranges::find(searched, name) - searched.begin();
+  if (kind == std::ssize(kinds)) {
+    kinds.emplace_back(name);
+  }
+  const auto flag = [&](const char* key, int bit) {
+    return event_.args.text(key) == "true" ? bit : 0;
+  };
+  const auto worker = static_cast<std::uint16_t>(track.lane);
+  const auto collection = parse<Time>(event_.args.text("collect_ns"));
+  run.tasks.push_back({.id = argument<std::uint64_t>("id"),
+                       .submitted = plus(started, -std::max<Time>(argument<Time>("wait_ns"), 0)),
+                       .started = started,
+                       .ended = ended,
+                       .collected = collection ? plus(ended, *collection) : 0,
+                       .worker = worker,
+                       .sm = argument("sm", worker),
+                       .kind = static_cast<std::uint8_t>(kind),
+                       .device = track.device,
+                       .slot = argument<std::uint8_t>("slot"),
+                       .flags = static_cast<std::uint8_t>(flag("failed", TaskRecord::failed) |
+                                                          flag("spawned", TaskRecord::spawned))});
+}
+
+void Importer::add_instant(OwnRun* own, Time time) {
+  if (own != nullptr && event_.members.text("cat") == "gap") {
+    own->gaps.push_back({.from = time,
+                         .to = plus(time, argument<Time>("duration_ns")),
+                         .dropped = argument<std::uint64_t>("dropped")});
+  } else if (const auto bytes = parse<double>(event_.args.text("Total Allocated"))) {
+    // PyTorch's allocator reports itself in instants, and gives the host the id -1.
+    const int device = argument("Device Id", -1);
+    foreign_.gathered()
+        .counters["Bytes allocated on " + (device < 0 ? "cpu" : fmt::format("cuda:{}", device))]
+        .emplace_back(time, *bytes);
+  } else {
+    count(Oddity::not_shown);
+  }
+}
+
+std::string Importer::why_useless() {
+  const std::uint64_t unreadable = oddities_[Oddity::unreadable];
+  const std::uint64_t timeless = oddities_[Oddity::without_time];
+  if (unreadable + timeless == 0 || unreadable + timeless + phases_['M'] < events_) {
+    return {};
+  }
+  return timeless == 0 ? "None of its events is valid JSON with a \"ph\". Save the trace in "
+                         "Chrome's trace format, as UTF-8."
+                       : "None of its events has a usable \"ts\". Times must be in microseconds, "
+                         "with a decimal point, and below 4.6e15.";
+}
+
+ImportReport Importer::finish(const std::function<void(Event)>& consume,
+                              const std::function<void(double)>& progress) {
+  ImportedRun other = std::move(foreign_).finish(file_name_);
+  std::vector<ImportedRun*> runs;
+  runs.reserve(own_runs_.size() + 1);
+  for (OwnRun& run : own_runs_) {
+    runs.push_back(&run);
+  }
+  if (runs.empty() || other.slices() != 0 || !other.counters.empty()) {
+    runs.push_back(&other);
+  }
+
+  std::size_t total = 0;
+  std::set<std::uint32_t> ids;
+  for (ImportedRun* run : runs) {
+    total += run->slices();
+    if (!ids.insert(run->begin.run).second) {
+      run->begin.run = *ids.insert(*ids.rbegin() + 1).first;
+    }
+  }
+  std::size_t done = 0;
+  for (ImportedRun* run : runs) {
+    std::move(*run).hand_over(consume, [&](std::size_t slices) {
+      done += slices;
+      progress(static_cast<double>(done) / static_cast<double>(total));
+    });
+  }
+  consume(oddities_.notice(fmt::format("Imported {} {} from {}.", units::count(total),
+                                       total == 1 ? "slice" : "slices", file_name_)));
+
+  ImportReport report{.events = events_, .oddities = oddities_.by_name()};
+  for (std::size_t phase = 0; phase < phases_.size(); ++phase) {
+    if (phases_[phase] != 0) {
+      report.phases[std::string(1, static_cast<char>(phase))] = phases_[phase];
+    }
+  }
+  return report;
+}
+
+}  // namespace cagtp::trace::detail

@@ -1,0 +1,130 @@
+#include "engine/profiler/index/search.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "engine/base/text.hpp"
+
+namespace cagtp::trace {
+namespace {
+
+using Category = Span::Category;
+
+/// Tells apart items that start together.
+using Order = std::tuple<Time, bool, std::uint64_t, std::uint64_t, Time>;
+
+Order order(const TaskRecord& task) { return {task.started, true, task.id, task.worker, 0}; }
+
+Order order(const Span& span) {
+  const std::uint64_t track = static_cast<std::uint64_t>(span.category) << 40U |
+                              std::uint64_t{span.device} << 32U | span.lane;
+  return {span.started, false, track, span.bytes << 32U | span.name, ~span.ended};
+}
+
+}  // namespace
+
+Search::Search(const RunIndex& run, std::string_view text) : run_(run), kinds_(256) {
+  if (text.starts_with('#')) {
+    id_ = parse<std::uint64_t>(text.substr(1));
+  }
+  const auto holds = [wanted = lowercase(text)](const std::string& name) {
+    return lowercase(name).find(wanted) != std::string::npos;
+  };
+  for (std::size_t kind = 0; kind < run.kinds().size(); ++kind) {
+    kinds_[kind] = holds(run.kind_name(kind));
+  }
+  for (const SpanName& name : run.span_names()) {
+    names_.push_back(holds(name.text));
+  }
+}
+
+std::uint64_t Search::count() const {
+  std::uint64_t count = id_ && std::holds_alternative<TaskRecord>(next({}, true)) ? 1 : 0;
+  for (std::size_t kind = 0; kind < run_.kinds().size(); ++kind) {
+    count += kinds_[kind] ? run_.kinds()[kind].tasks : 0;
+  }
+  for (std::size_t name = 0; name < names_.size(); ++name) {
+    count += names_[name] ? run_.span_names()[name].spans : 0;
+  }
+  return count;
+}
+
+Item Search::next(const Item& item, bool forward) const {
+  std::optional<Order> from;
+  if (const auto* task = std::get_if<TaskRecord>(&item)) {
+    from = order(*task);
+  } else if (const auto* span = std::get_if<Span>(&item)) {
+    from = order(*span);
+  }
+  const auto precedes = [forward](const auto& a, const auto& b) { return forward ? a < b : b < a; };
+
+  Item best;
+  std::optional<Order> best_order;
+  const auto scan = [&](const auto& lane) {
+    auto items = lane.items();
+    if (from) {
+      const Time time = std::get<0>(*from);
+      items = forward ? items.subspan(lane.first_starting_from(time))
+                      : items.first(lane.first_starting_from(time + 1));
+    }
+    for (std::size_t step = 0; step < items.size(); ++step) {
+      const auto& other = items[forward ? step : items.size() - 1 - step];
+      if (best_order && precedes(std::get<0>(*best_order), other.started)) {
+        return;
+      }
+      if (matches(other) && (!from || precedes(*from, order(other))) &&
+          (!best_order || precedes(order(other), *best_order))) {
+        best = other;
+        best_order = order(other);
+      }
+    }
+  };
+  if (id_ || std::ranges::count(kinds_, true) > 0) {
+    for (const WorkerLane& lane : run_.lanes()) {
+      scan(lane.tasks);
+    }
+  }
+  for (const auto& [key, rows] : run_.tracks()) {
+    std::ranges::for_each(rows, scan);
+  }
+  return best;
+}
+
+std::vector<Span> correlated(const RunIndex& run, const Span& span, std::size_t most) {
+  const auto on_device = [](Category category) {
+    return category == Category::kernel || category == Category::copy;
+  };
+  std::vector<Span> found;
+  if (span.correlation == 0 || (span.category != Category::api && !on_device(span.category))) {
+    return found;
+  }
+  for (const auto& [key, rows] : run.tracks()) {
+    if (span.category == Category::api ? !on_device(key.category) : key.category != Category::api) {
+      continue;
+    }
+    for (const Lane<Span>& row : rows) {
+      for (const Span& other : row.items()) {
+        if (other.correlation == span.correlation && found.size() < most) {
+          found.push_back(other);
+        }
+      }
+    }
+  }
+  return found;
+}
+
+const Span* neighbour(const RunIndex& run, const Span& span, bool forward) {
+  const auto track = run.tracks().find({span.category, span.device, span.lane});
+  if (track == run.tracks().end()) {
+    return nullptr;
+  }
+  for (const Lane<Span>& row : track->second) {
+    if (const std::optional<std::size_t> index = row.find(span)) {
+      const std::size_t other = forward ? *index + 1 : *index - 1;
+      return other < row.items().size() ? &row.items()[other] : nullptr;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace cagtp::trace

@@ -1,0 +1,196 @@
+// NVTX is served here and not by CUPTI, which misses ranges that begin before CUDA starts, and
+// holds them back behind a running kernel.
+
+#include <cwchar>
+#include <filesystem>
+#include <set>
+#include <string>
+
+#include <unistd.h>
+
+#define NVTX_NO_IMPL
+#include <nvtx3/nvToolsExt.h>
+
+#include "engine/profiler/detail/lane_names.hpp"
+#include "engine/profiler/record/inject/agent.hpp"
+
+namespace cagtp::trace::detail {
+namespace {
+
+using Attributes = const nvtxEventAttributes_t*;
+
+std::string text_of(const char* text) { return text != nullptr ? text : ""; }
+
+std::string text_of(const wchar_t* text) try {
+  return text != nullptr ? std::filesystem::path{std::u32string(text, text + std::wcslen(text))}
+                         : "";
+} catch (const std::filesystem::filesystem_error&) {
+  return "";
+}
+
+/// The handle of a domain or a registered string is the address of its text.
+template <class Handle, class Text>
+Handle handle_for(Text text) {
+  static std::mutex mutex;
+  static auto& texts = *new std::set<std::string>;
+  const std::scoped_lock lock(mutex);
+  return reinterpret_cast<Handle>(const_cast<char*>(texts.insert(text_of(text)).first->c_str()));
+}
+
+std::string text_of(Attributes event) {
+  switch (event != nullptr ? event->messageType : NVTX_MESSAGE_UNKNOWN) {
+    case NVTX_MESSAGE_TYPE_ASCII:
+      return text_of(event->message.ascii);
+    case NVTX_MESSAGE_TYPE_UNICODE:
+      return text_of(event->message.unicode);
+    case NVTX_MESSAGE_TYPE_REGISTERED:
+      return text_of(reinterpret_cast<const char*>(event->message.registered));
+    default:
+      return "";
+  }
+}
+
+std::uint32_t this_thread() { return static_cast<std::uint32_t>(gettid()); }
+
+OpenRanges::Range begin(nvtxDomainHandle_t domain, const auto* message) {
+  std::string name = text_of(message);
+  if (name.empty()) {
+    name = "unnamed range";
+  }
+  if (domain != nullptr) {
+    name.insert(0, text_of(reinterpret_cast<const char*>(domain)) + ": ");
+  }
+  return {{.started = now(), .lane = this_thread(), .category = Span::Category::range},
+          std::move(name)};
+}
+
+void finish(OpenRanges::Range range) {
+  range.span.ended = now();
+  Agent::get().link.add(range.span, range.name);
+}
+
+template <class Message>
+void instant(nvtxDomainHandle_t domain, Message message) {
+  finish(begin(domain, message));
+}
+
+template <class Message>
+int push(nvtxDomainHandle_t domain, Message message) {
+  OpenRanges& ranges = Agent::get().ranges;
+  OpenRanges::Range range = begin(domain, message);
+  const std::scoped_lock lock(ranges.mutex);
+  auto& stack = ranges.pushed[{range.span.lane, domain}];
+  stack.push_back(std::move(range));
+  return static_cast<int>(stack.size()) - 1;
+}
+
+int pop(nvtxDomainHandle_t domain) {
+  OpenRanges& ranges = Agent::get().ranges;
+  const std::scoped_lock lock(ranges.mutex);
+  auto& stack = ranges.pushed[{this_thread(), domain}];
+  if (stack.empty()) {
+    return -1;
+  }
+  finish(std::move(stack.back()));
+  stack.pop_back();
+  return static_cast<int>(stack.size());
+}
+
+template <class Message>
+nvtxRangeId_t start(nvtxDomainHandle_t domain, Message message) {
+  OpenRanges& ranges = Agent::get().ranges;
+  const std::scoped_lock lock(ranges.mutex);
+  ranges.started[++ranges.last_id] = begin(domain, message);
+  return ranges.last_id;
+}
+
+void end(nvtxDomainHandle_t /*domain*/, nvtxRangeId_t id) {
+  OpenRanges& ranges = Agent::get().ranges;
+  const std::scoped_lock lock(ranges.mutex);
+  if (auto entry = ranges.started.extract(id)) {
+    finish(std::move(entry.mapped()));
+  }
+}
+
+template <class Text>
+void name_thread(std::uint32_t thread, Text name) {
+  Lanes lanes;
+  for (const auto category : {Span::Category::api, Span::Category::range}) {
+    lanes.names.push_back({category, 0, thread, lane_name(category, thread, text_of(name))});
+  }
+  Agent::get().link.send(std::move(lanes));
+}
+
+template <class Text>
+nvtxStringHandle_t register_string(nvtxDomainHandle_t /*domain*/, Text text) {
+  return handle_for<nvtxStringHandle_t>(text);
+}
+
+/// The same function, for NVTX's calls that name no domain.
+template <auto Function, class... Arguments>
+auto plain(Arguments... arguments) {
+  return Function(nullptr, arguments...);
+}
+
+class Functions {
+ public:
+  Functions(const NvtxExportTableCallbacks& callbacks, NvtxCallbackModule module) {
+    callbacks.GetModuleFunctionTable(module, &table_, &size_);
+  }
+
+  template <class Function>
+  void set(unsigned id, Function* function) const {
+    if (table_ != nullptr && id < size_ && table_[id] != nullptr) {
+      *table_[id] = reinterpret_cast<NvtxFunctionPointer>(function);
+    }
+  }
+
+ private:
+  NvtxFunctionTable table_ = nullptr;
+  unsigned size_ = 0;
+};
+
+template <class Message>
+void serve(const Functions& core, unsigned mark_id, unsigned start_id, unsigned push_id) {
+  core.set(mark_id, &plain<instant<Message>, Message>);
+  core.set(start_id, &plain<start<Message>, Message>);
+  core.set(push_id, &plain<push<Message>, Message>);
+}
+
+void serve(const NvtxExportTableCallbacks& callbacks) {
+  const Functions core{callbacks, NVTX_CB_MODULE_CORE};
+  serve<Attributes>(core, NVTX_CBID_CORE_MarkEx, NVTX_CBID_CORE_RangeStartEx,
+                    NVTX_CBID_CORE_RangePushEx);
+  serve<const char*>(core, NVTX_CBID_CORE_MarkA, NVTX_CBID_CORE_RangeStartA,
+                     NVTX_CBID_CORE_RangePushA);
+  serve<const wchar_t*>(core, NVTX_CBID_CORE_MarkW, NVTX_CBID_CORE_RangeStartW,
+                        NVTX_CBID_CORE_RangePushW);
+  core.set(NVTX_CBID_CORE_RangeEnd, &plain<end, nvtxRangeId_t>);
+  core.set(NVTX_CBID_CORE_RangePop, &plain<pop>);
+  core.set(NVTX_CBID_CORE_NameOsThreadA, &name_thread<const char*>);
+  core.set(NVTX_CBID_CORE_NameOsThreadW, &name_thread<const wchar_t*>);
+
+  const Functions domains{callbacks, NVTX_CB_MODULE_CORE2};
+  domains.set(NVTX_CBID_CORE2_DomainMarkEx, &instant<Attributes>);
+  domains.set(NVTX_CBID_CORE2_DomainRangeStartEx, &start<Attributes>);
+  domains.set(NVTX_CBID_CORE2_DomainRangeEnd, &end);
+  domains.set(NVTX_CBID_CORE2_DomainRangePushEx, &push<Attributes>);
+  domains.set(NVTX_CBID_CORE2_DomainRangePop, &pop);
+  domains.set(NVTX_CBID_CORE2_DomainRegisterStringA, &register_string<const char*>);
+  domains.set(NVTX_CBID_CORE2_DomainRegisterStringW, &register_string<const wchar_t*>);
+  domains.set(NVTX_CBID_CORE2_DomainCreateA, &handle_for<nvtxDomainHandle_t, const char*>);
+  domains.set(NVTX_CBID_CORE2_DomainCreateW, &handle_for<nvtxDomainHandle_t, const wchar_t*>);
+}
+
+}  // namespace
+}  // namespace cagtp::trace::detail
+
+/// Called once by each library of the program that uses NVTX.
+extern "C" int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t export_table) {
+  const void* callbacks = export_table(NVTX_ETID_CALLBACKS);
+  if (callbacks == nullptr) {
+    return 0;
+  }
+  cagtp::trace::detail::serve(*static_cast<const NvtxExportTableCallbacks*>(callbacks));
+  return 1;
+}

@@ -1,0 +1,159 @@
+#include "engine/profiler/record/process.hpp"
+
+#include <chrono>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "engine/base/errors.hpp"
+#include "engine/profiler/detail/lane_names.hpp"
+
+namespace cagtp::trace::detail {
+namespace {
+
+using Category = Span::Category;
+
+constexpr std::size_t most_launches = 65536;
+constexpr std::chrono::microseconds poll_period{500};
+
+}  // namespace
+
+RecordedProcess::Board::Board(SharedBoard shared, std::uint8_t device, MarkLabels& labels)
+    : reader(std::move(shared)),
+      placer(device, labels),
+      poller([this](const std::stop_token& stop) {
+        for (; !stop.stop_requested(); std::this_thread::sleep_for(poll_period)) {
+          reader.poll();
+        }
+      }) {}
+
+std::uint8_t RecordedProcess::device_of(std::uint8_t ordinal) {
+  const auto known = devices_.find(ordinal);
+  return known != devices_.end() ? known->second : ordinal;
+}
+
+void RecordedProcess::note_launch(const Span& span, const std::string& kernel) {
+  labels_.launches[span.lane] = {kernel, span.correlation};
+  launch_order_.push_back(span.lane);
+  if (launch_order_.size() > most_launches) {
+    labels_.launches.erase(launch_order_.front());
+    launch_order_.pop_front();
+  }
+}
+
+void RecordedProcess::take(Event event, std::vector<Spans>& batches, Round& round) {
+  if (const auto* begin = std::get_if<RunBegin>(&event)) {
+    for (std::size_t ordinal = 0; ordinal < begin->devices.size(); ++ordinal) {
+      devices_[static_cast<std::uint8_t>(ordinal)] = run_.device_number(begin->devices[ordinal]);
+    }
+  } else if (auto* spans = std::get_if<Spans>(&event)) {
+    for (Span& span : spans->spans) {
+      // Every process counts from 1. Steps of the golden ratio keep any number of them far apart.
+      span.correlation += span.correlation == 0 ? 0 : number_ * 0x9E37'79B1U;
+      if (span.category == Category::mark) {
+        note_launch(span, spans->names[span.name]);
+      }
+    }
+    batches.push_back(std::move(*spans));
+  } else if (auto* lanes = std::get_if<Lanes>(&event)) {
+    for (LaneName& lane : lanes->names) {
+      if (lane.category == Category::mark) {
+        labels_.names[lane.lane] = std::move(lane.name);
+      } else {
+        round.lanes.push_back(std::move(lane));
+      }
+    }
+  } else if (auto* notice = std::get_if<Notice>(&event)) {
+    round.notices.push_back(std::move(*notice));
+  } else if (const auto* end = std::get_if<RunEnd>(&event)) {
+    round.unknown += end->unknown_spans;
+  }
+}
+
+void RecordedProcess::add(Span span, const std::string& name, Round& round) {
+  if (span.category == Category::kernel) {
+    const auto grid = static_cast<std::uint32_t>(std::exchange(span.bytes, 0));
+    for (Board& board : boards_) {
+      if (board.reader.ordinal() == span.device) {
+        board.placer.fit(span, grid, round);
+      }
+    }
+  }
+  if (span.started == 0) {
+    ++round.unknown;
+    return;
+  }
+  span.ended = std::max(span.ended == 0 ? round.time : span.ended, span.started);
+
+  if (span.category == Category::kernel || span.category == Category::copy) {
+    span.device = device_of(span.device);
+    const std::uint32_t stream = std::exchange(span.lane, span.lane + (number_ << 16U));
+    if (number_ != 0 && named_.emplace(span.category, span.device, span.lane).second) {
+      round.lanes.push_back({span.category, span.device, span.lane,
+                             fmt::format("{} · cuda:{} · process {}",
+                                         lane_name(span.category, stream), span.device, pid_)});
+    }
+  } else if (span.lane == graph_lane) {
+    span.lane += device_of(std::exchange(span.device, 0));
+  }
+  round.add(span, name);
+}
+
+/// CUPTI gives most of them no start either, so the kernel that may have hung is named in words.
+void RecordedProcess::add_unfinished(Round& round) {
+  bool named = false;
+  for (const auto& [span, name] : unfinished_) {
+    add(span, name, round);
+    if (span.category == Category::kernel && !std::exchange(named, true)) {
+      round.notices.push_back(
+          {Notice::Level::warning,
+           fmt::format("The first kernel that had not ended with process {} is {}.", pid_, name)});
+    }
+  }
+}
+
+bool RecordedProcess::gather(Round& round, bool last) {
+  std::string bytes;
+  std::vector<Descriptor> attached;
+  bool open = receive(socket_.get(), bytes, attached) && !last;
+  std::vector<Spans> batches;
+  try {
+    decoder_.feed(bytes);
+    while (std::optional<Event> event = decoder_.next()) {
+      take(std::move(*event), batches, round);
+    }
+    for (Descriptor& memory : attached) {
+      SharedBoard shared{std::move(memory)};
+      const std::uint8_t device = device_of(shared.ordinal());
+      boards_.emplace_back(std::move(shared), device, labels_);
+    }
+  } catch (const Error& error) {
+    open = false;
+    round.notices.push_back(
+        {Notice::Level::warning,
+         fmt::format("Process {} is recorded no further. {}", pid_, error.what())});
+  }
+
+  for (Board& board : boards_) {
+    board.placer.add(board.reader.take(), round);
+  }
+  round.time = now();
+  for (const Spans& batch : batches) {
+    for (const Span& span : batch.spans) {
+      if (span.ended == 0 && span.category != Category::mark) {
+        unfinished_.emplace_back(span, batch.names[span.name]);
+      } else if (span.category != Category::mark) {
+        add(span, batch.names[span.name], round);
+      }
+    }
+  }
+  if (!open) {
+    add_unfinished(round);
+  }
+  for (Board& board : boards_) {
+    open ? board.placer.show_running(round) : board.placer.close(round);
+  }
+  return open;
+}
+
+}  // namespace cagtp::trace::detail

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <list>
+#include <map>
+#include <set>
+#include <thread>
+#include <tuple>
+#include <vector>
+
+#include "engine/profiler/record/mark_placer.hpp"
+#include "engine/profiler/record/run_writer.hpp"
+#include "engine/trace/stream.hpp"
+
+namespace cagtp::trace::detail {
+
+/// The recorder's end of one process's wire.
+class RecordedProcess {
+ public:
+  /// `number` counts the processes from 0.
+  RecordedProcess(Descriptor socket, int pid, std::uint32_t number, RunWriter& run)
+      : socket_(std::move(socket)), pid_(pid), number_(number), run_(run) {}
+
+  [[nodiscard]] int socket() const { return socket_.get(); }
+  [[nodiscard]] int pid() const { return pid_; }
+
+  /// Adds what has arrived. Returns false if the process has ended, or if this is the `last` call.
+  bool gather(Round& round, bool last);
+
+ private:
+  struct Board {
+    Board(SharedBoard shared, std::uint8_t device, MarkLabels& labels);
+    BoardReader reader;
+    MarkPlacer placer;
+    std::jthread poller;
+  };
+
+  void take(Event event, std::vector<Spans>& batches, Round& round);
+  void add(Span span, const std::string& name, Round& round);
+  void add_unfinished(Round& round);
+  void note_launch(const Span& span, const std::string& kernel);
+  std::uint8_t device_of(std::uint8_t ordinal);
+
+  Descriptor socket_;
+  int pid_;
+  std::uint32_t number_;
+  RunWriter& run_;
+  Decoder decoder_;
+  std::map<std::uint8_t, std::uint8_t> devices_;  // the run's numbers, by ordinal
+  std::set<std::tuple<Span::Category, std::uint8_t, std::uint32_t>> named_;
+  std::vector<std::pair<Span, std::string>> unfinished_;  // they last until the process ends
+  MarkLabels labels_;
+  std::deque<std::uint32_t> launch_order_;
+  std::list<Board> boards_;
+};
+
+}  // namespace cagtp::trace::detail

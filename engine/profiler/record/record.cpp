@@ -1,0 +1,167 @@
+#include "engine/profiler/record/record.hpp"
+
+#include <cerrno>
+#include <cstring>
+#include <list>
+#include <random>
+#include <system_error>
+
+#include <fmt/format.h>
+#include <poll.h>
+#include <sys/wait.h>
+
+#include "engine/base/errors.hpp"
+#include "engine/base/output_file.hpp"
+#include "engine/profiler/record/process.hpp"
+#include "engine/profiler/record/program.hpp"
+#include "engine/trace/file.hpp"
+
+namespace cagtp::trace {
+namespace {
+
+using detail::Descriptor;
+
+constexpr Time round_period = 33'000'000;
+/// For the children of a program that was stopped, which are most likely ending too.
+constexpr Time grace = 3'000'000'000;
+
+class ObservedFile final : public Sink {
+ public:
+  ObservedFile(const std::filesystem::path& path, const std::function<void(const Event&)>& observe)
+      : file(path, FileWriter::Mode::growing), observe_(observe) {}
+
+  void send(Event event) override {
+    observe_(event);
+    file.send(std::move(event));
+  }
+
+  FileWriter file;
+
+ private:
+  const std::function<void(const Event&)>& observe_;
+};
+
+Descriptor listen_at(std::string_view name) {
+  Descriptor socket{::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)};
+  const sockaddr_un address = detail::socket_address(name);
+  if (::bind(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
+      ::listen(socket.get(), SOMAXCONN) != 0) {
+    throw Error("Cannot open a local socket for the recording: " +
+                std::generic_category().message(errno) + ".");
+  }
+  return socket;
+}
+
+/// The processes that have connected and not yet ended.
+class Processes {
+ public:
+  Processes(Descriptor listener, detail::RunWriter& run)
+      : listener_(std::move(listener)), run_(run) {}
+
+  /// Until a process has something to say, `other` is readable, or the next round is due.
+  void wait(int other) const {
+    std::vector<pollfd> watched{{other, POLLIN}, {listener_.get(), POLLIN}};
+    for (const auto& process : open_) {
+      watched.push_back({process.socket(), POLLIN});
+    }
+    ::poll(watched.data(), watched.size(), round_period / 1'000'000);
+  }
+
+  void write_round(bool last) {
+    accept();
+    detail::Round round{.time = now()};
+    open_.remove_if([&](detail::RecordedProcess& process) { return !process.gather(round, last); });
+    run_.write(std::move(round));
+  }
+
+  [[nodiscard]] const std::list<detail::RecordedProcess>& open() const { return open_; }
+
+ private:
+  void accept() {
+    while (Descriptor socket{::accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC)}) {
+      // Anyone on the machine can reach a socket that has no file.
+      ucred peer{};
+      socklen_t size = sizeof peer;
+      if (::getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
+          (peer.uid == ::geteuid() || peer.uid == 0)) {
+        open_.emplace_back(std::move(socket), peer.pid, count_++, run_);
+      }
+    }
+  }
+
+  Descriptor listener_;
+  detail::RunWriter& run_;
+  std::list<detail::RecordedProcess> open_;
+  std::uint32_t count_ = 0;
+};
+
+Notice farewell(const std::string& name, int status) {
+  if (WIFSIGNALED(status)) {
+    return {Notice::Level::warning,
+            fmt::format("{} was ended by signal {} ({}). What it had done until then is kept.",
+                        name, WTERMSIG(status), strsignal(WTERMSIG(status)))};
+  }
+  return {status == 0 ? Notice::Level::info : Notice::Level::warning,
+          fmt::format("{} ended with status {}.", name, WEXITSTATUS(status))};
+}
+
+}  // namespace
+
+int record(const Recording& recording, const std::function<void(const Event&)>& observe) {
+  if (std::error_code ignored; !is_fifo(recording.output, ignored)) {
+    const OutputFile writable{recording.output};
+  }
+  std::random_device random;
+  const std::string socket_name = fmt::format("cagtp-record-{:08x}{:08x}", random(), random());
+  Descriptor listener = listen_at(socket_name);
+
+  const std::string name = std::filesystem::path{recording.command.at(0)}.filename();
+  RunBegin begin{.run = 1,
+                 .time = now(),
+                 .experiment = name,
+                 .mode = "recorded",
+                 .parameters = {{"command", fmt::format("{}", fmt::join(recording.command, " "))}}};
+  detail::Program program{recording.command,
+                          {{"CUDA_INJECTION64_PATH", recording.library},
+                           {"NVTX_INJECTION64_PATH", recording.library},
+                           {board::library_variable, recording.library},
+                           {detail::socket_variable, socket_name}}};
+  // A failure from here on closes the socket before it waits for the program, which might be
+  // writing.
+  Descriptor listening = std::move(listener);
+  ObservedFile output{recording.output, observe};
+  detail::RunWriter run{std::move(begin), output};
+  Processes processes{std::move(listening), run};
+
+  std::optional<int> status;
+  while (!status) {
+    processes.wait(program.signals());
+    program.update();
+    status = program.status();
+    processes.write_round(false);
+  }
+
+  const Time ended = now();
+  for (bool told = false; !processes.open().empty();) {
+    const bool late = now() - ended > grace;
+    if (late && (program.interrupted() || WIFSIGNALED(*status))) {
+      break;
+    }
+    if (late && !std::exchange(told, true)) {
+      output.send(Notice{Notice::Level::warning,
+                         fmt::format("{} has ended, but its process {} goes on and is still being "
+                                     "recorded. Ctrl+C ends the recording.",
+                                     name, processes.open().front().pid())});
+    }
+    processes.wait(program.signals());
+    program.update();
+    processes.write_round(false);
+  }
+  processes.write_round(true);
+  output.send(farewell(name, *status));
+  run.finish(now());
+  output.file.close();
+  return WIFSIGNALED(*status) ? 128 + WTERMSIG(*status) : WEXITSTATUS(*status);
+}
+
+}  // namespace cagtp::trace

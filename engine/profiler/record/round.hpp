@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/profiler/detail/names.hpp"
+#include "engine/trace/events.hpp"
+
+namespace cagtp::trace::detail {
+
+/// What one block of a long kernel is in the middle of.
+struct Doing {
+  std::string kernel;
+  std::uint32_t block = 0;
+  std::uint16_t sm = 0;
+  std::string what;
+  Time since = 0;  // for how long
+};
+
+/// What the recorder gathers from all processes before it writes.
+struct Round {
+  Time time = 0;
+  Names names;
+  std::vector<Span> spans;
+  std::vector<LaneName> lanes;
+  std::vector<Notice> notices;
+  std::vector<Doing> doing;
+  std::vector<Doing> left_doing;  // by processes that have ended
+  std::uint64_t lost_marks = 0;
+  std::uint64_t unknown = 0;
+  Time clock_error = 0;
+
+  void add(Span span, std::string_view name) {
+    span.name = names.number(name);
+    spans.push_back(span);
+  }
+};
+
+/// The rarest activities come first, since the block that holds up the others is among them.
+Table doing_table(const std::vector<Doing>& blocks, bool ended);
+
+}  // namespace cagtp::trace::detail

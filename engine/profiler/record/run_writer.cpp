@@ -1,0 +1,116 @@
+#include "engine/profiler/record/run_writer.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "engine/base/units.hpp"
+#include "engine/profiler/record/wire.hpp"
+
+namespace cagtp::trace::detail {
+namespace {
+
+constexpr std::size_t most_waiting_spans = 1'000'000;
+constexpr Time table_period = 500'000'000;
+
+}  // namespace
+
+std::uint8_t RunWriter::device_number(const RunDevice& gpu) {
+  const auto number = std::ranges::find(uuids_, gpu.id) - uuids_.begin();
+  if (number == std::ssize(uuids_)) {
+    uuids_.push_back(gpu.id);
+    begin_.devices.emplace_back(gpu).id = fmt::format("cuda:{}", number);
+  }
+  return static_cast<std::uint8_t>(number);
+}
+
+void RunWriter::begin() {
+  if (!std::exchange(begun_, true)) {
+    sink_.send(begin_);
+    for (Event& event : std::exchange(waiting_, {})) {
+      sink_.send(std::move(event));
+    }
+  }
+}
+
+void RunWriter::send(Event event) {
+  if (begun_) {
+    sink_.send(std::move(event));
+  } else {
+    waiting_.push_back(std::move(event));
+  }
+}
+
+void RunWriter::name_lanes(Round& round) {
+  for (const Span& span : round.spans) {
+    if (span.lane < running_lane || !named_.emplace(span.category, span.device, span.lane).second) {
+      continue;
+    }
+    const bool kernel = span.category == Span::Category::kernel;
+    const char* name = kernel                   ? "Kernels · known by their marks"
+                       : span.lane < graph_lane ? "Running kernels"
+                                                : "Graphs";
+    const unsigned device = kernel ? span.device : span.lane & 0xFFU;
+    round.lanes.push_back({span.category, span.device, span.lane,
+                           uuids_.size() > 1 ? fmt::format("cuda:{} · {}", device, name) : name});
+  }
+}
+
+void RunWriter::write_doing(const Round& round) {
+  if (!round.left_doing.empty()) {
+    left_doing_.insert(left_doing_.end(), round.left_doing.begin(), round.left_doing.end());
+    send(Notice{Notice::Level::warning, doing_table(round.left_doing, true).note});
+  }
+  if (!round.doing.empty()) {
+    if (round.time - last_table_ >= table_period) {
+      last_table_ = round.time;
+      send(doing_table(round.doing, false));
+    }
+  } else if (std::exchange(last_table_, 0) != 0 || !round.left_doing.empty()) {
+    send(doing_table(left_doing_, true));
+  }
+}
+
+void RunWriter::write(Round round) {
+  waiting_spans_ += round.spans.size();
+  if (!uuids_.empty() || waiting_spans_ > most_waiting_spans) {
+    begin();
+  }
+  name_lanes(round);
+  if (!round.lanes.empty()) {
+    send(Lanes{begin_.run, std::move(round.lanes)});
+  }
+  if (!round.spans.empty()) {
+    // In order, they compress better and are cheaper to index.
+    std::ranges::stable_sort(round.spans, {}, &Span::started);
+    end_.time = std::max(end_.time, std::ranges::max(round.spans, {}, &Span::ended).ended);
+    send(Spans{begin_.run, round.names.all(), std::move(round.spans)});
+  }
+  if (round.lost_marks != 0) {
+    lost_marks_ += round.lost_marks;
+    send(Gap{begin_.run, last_round_, round.time, round.lost_marks});
+  }
+  for (Notice& notice : round.notices) {
+    sink_.send(std::move(notice));
+  }
+  write_doing(round);
+  end_.unknown_spans += round.unknown;
+  end_.clock_error = std::max(end_.clock_error, round.clock_error);
+  last_round_ = round.time;
+}
+
+void RunWriter::finish(Time time) {
+  begin();
+  if (lost_marks_ != 0) {
+    send(
+        Notice{Notice::Level::warning,
+               fmt::format("About {} marks came faster than they could be kept. Mark longer spans, "
+                           "or fewer blocks.",
+                           units::count(lost_marks_))});
+  }
+  end_.time = std::max(end_.time, time);
+  send(end_);
+}
+
+}  // namespace cagtp::trace::detail

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "engine/service/commands.hpp"
+
+namespace CLI {
+class App;
+}
+
+namespace cagtp::service {
+
+/// The `main` of a program that has experiments: `devices`, `list`, `run`, `bench` and `serve`.
+class CommandLine {
+ public:
+  /// Returns the exit status, or throws Error.
+  using Action = std::function<int()>;
+
+  CommandLine(const Registry& registry, const std::string& program, const std::string& about);
+  CommandLine(const CommandLine&) = delete;
+  CommandLine& operator=(const CommandLine&) = delete;
+  ~CommandLine();
+
+  /// A subcommand of the program's own, to which the caller adds options.
+  CLI::App* add(const std::string& verb, const std::string& help, Action action);
+  /// The same, with the flag that `json` tells of.
+  CLI::App* add_json(const std::string& verb, const std::string& help, Action action);
+  [[nodiscard]] bool json() const { return selection_.json; }
+
+  /// Parses, runs the subcommand, prints any failure, and returns the exit status.
+  int main(int argc, char** argv);
+
+ private:
+  void add_run();
+  void add_selection(CLI::App& command, const std::string& default_modes);
+  int dispatch(int argc, char** argv);
+
+  const Registry& registry_;
+  std::unique_ptr<CLI::App> app_;
+  Action action_;
+  Selection selection_;
+  RunArguments run_;
+  std::string listed_;
+  std::vector<std::string> cases_;
+};
+
+}  // namespace cagtp::service

@@ -1,0 +1,141 @@
+#include <algorithm>
+#include <optional>
+
+#include <fmt/format.h>
+
+#include "engine/data/table.hpp"
+#include "engine/harness/comparison.hpp"
+#include "engine/harness/modes.hpp"
+#include "engine/harness/outputs.hpp"
+#include "engine/service/commands.hpp"
+#include "engine/service/run_report.hpp"
+#include "engine/service/terminal.hpp"
+#include "engine/trace/file.hpp"
+
+namespace cagtp::service {
+namespace {
+
+void refuse_unused(const RunArguments& arguments, const trace::ExperimentInfo& info) {
+  const bool takes_data = !info.input_kind.empty();
+  const bool takes_scene = info.input_kind == "scene";
+  for (const auto& [flag, refused] :
+       {std::pair{"--input", !arguments.input.empty() && !takes_data},
+        {"--labels", !arguments.labels.empty() && !takes_scene},
+        {"--output", !arguments.outputs.empty() && info.outputs.empty()},
+        {"--test", !arguments.test.empty() && !info.takes_test},
+        {"--split", !arguments.split.empty() && !info.takes_split}}) {
+    if (refused) {
+      throw InputError{fmt::format("{} has no use for {}. Leave it out.", info.name, flag)};
+    }
+  }
+}
+
+/// What a reader passed over or assumed is said even where there is no preview to show it.
+void tell_notes(const Dataset& dataset) {
+  for (const auto& table : {dataset.table, dataset.test}) {
+    for (const std::string& note : table ? table->notes : std::vector<std::string>{}) {
+      fmt::print(stderr, "cagtp: {}: {}\n", table->name, note);
+    }
+  }
+}
+
+/// The modes to report, in order. Only `all` and the default may include unavailable ones.
+std::vector<trace::ModeInfo> chosen_modes(const std::vector<std::string>& names,
+                                          const RunConfig& config) {
+  auto modes = modes_of(config.device, config.experiment);
+  if (std::ranges::count(names, "all", plain_name) > 0 ||
+      (names.empty() && config.experiment->spans_modes)) {
+    return modes;
+  }
+  if (names.empty()) {
+    std::erase_if(modes, [&](const auto& mode) {
+      return mode.name != default_mode && (mode.pool || config.experiment->info.long_runs);
+    });
+    return modes;
+  }
+  modes.clear();
+  for (const auto& name : names) {
+    const auto mode = require_mode(config.device, name, *config.experiment);
+    if (std::ranges::count(modes, mode) == 0) {
+      modes.push_back(mode);
+    }
+  }
+  return modes;
+}
+
+}  // namespace
+
+int run_command(const Registry& registry, const RunArguments& arguments,
+                const Selection& selection) {
+  const RunConfig config{registry,
+                         {.experiment = arguments.experiment,
+                          .device = chosen_device(registry, selection.device).id(),
+                          .input = arguments.input,
+                          .labels = arguments.labels,
+                          .parameters = selection.parameters,
+                          .test = arguments.test,
+                          .split = arguments.split}};
+  refuse_unused(arguments, config.experiment->info);
+  std::vector<std::string> reported;
+  std::vector<std::string> modes;
+  for (const auto& mode : chosen_modes(selection.modes, config)) {
+    reported.push_back(mode.name);
+    if (mode.unavailable.empty()) {
+      modes.push_back(mode.name);
+    }
+  }
+  check_not_an_input(config, arguments.trace);
+  for (const auto& output : arguments.outputs) {
+    check_output(config, output);
+  }
+
+  Datasets datasets;
+  const auto dataset = config.dataset(datasets);
+  if (dataset) {
+    tell_notes(*dataset);
+  }
+  TerminalSink sink;
+  std::optional<trace::FileWriter> file;
+  if (!arguments.trace.empty()) {
+    sink.copy_to(&file.emplace(arguments.trace));
+    if (dataset) {
+      send_preview(*dataset, sink);
+    }
+  }
+  Interrupt never;
+  Trial trial{config, dataset, sink, never};
+  trial.survey(modes);
+  const std::vector<trace::Plot> surveyed = sink.plots();
+  Repeats repeats;
+  if (arguments.repeats > 0) {
+    repeats = {arguments.repeats, arguments.repeats};
+  } else if (config.experiment->info.long_runs) {
+    repeats = {.most = 1, .warm = modes.size() > 1};
+  }
+  trial.measure(modes, repeats);
+  if (file) {
+    std::uint32_t run = 0;
+    for (const auto& mode : modes) {
+      trial.trace(mode, {++run, 1}, {});
+    }
+  }
+  const trace::Comparison comparison = compare(trial, reported);
+  sink.send(comparison);
+  sink.clear_progress();
+  if (file) {
+    file->close();
+  }
+  const bool right = std::ranges::all_of(comparison.modes, [](const auto& mode) {
+    return mode.verified || !mode.unavailable.empty();
+  });
+  if (right) {
+    for (const auto& output : arguments.outputs) {
+      trial.save(output);
+    }
+  }
+
+  (selection.json ? print_run_json : print_run)(config, comparison, surveyed, sink);
+  return right ? 0 : 1;
+}
+
+}  // namespace cagtp::service

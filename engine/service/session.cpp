@@ -1,0 +1,338 @@
+#include "engine/service/session.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "engine/data/class_map.hpp"
+#include "engine/datasets/dataset_files.hpp"
+#include "engine/datasets/scene_preview.hpp"
+#include "engine/harness/comparison.hpp"
+#include "engine/harness/modes.hpp"
+#include "engine/service/devices.hpp"
+#include "engine/service/fetch.hpp"
+
+namespace cagtp::service {
+namespace {
+
+using Verb = trace::Request::Verb;
+using Status = trace::Done::Status;
+
+constexpr RecorderOptions live{.records_per_second = 1'000'000};
+
+/// Slow enough to follow, and for two runs' bursts of records to stay within the live rate.
+constexpr std::chrono::milliseconds shortest_pass{600};
+
+/// The modes that some settings ask for. Throws InputError.
+struct Lineup {
+  Lineup(const trace::Settings& settings, const RunConfig& config) {
+    const Device& device = config.device;
+    mode = require_mode(device, settings.mode.empty() ? "queue" : settings.mode, *config.experiment)
+               .name;
+    timed = {mode};
+    const bool unnamed = settings.against.empty() || settings.against == "fastest";
+    const bool fastest = unnamed && !config.experiment->info.long_runs;
+    if (!unnamed && settings.against != "none" && !device.several()) {
+      against = require_mode(device, settings.against, *config.experiment).name;
+    }
+    for (const auto& info : modes_of(device, config.experiment)) {
+      all.push_back(info.name);
+      if (info.unavailable.empty()) {
+        available.push_back(info.name);
+        if (info.name != mode && (info.name == against || (fastest && !info.pool))) {
+          timed.push_back(info.name);
+        }
+      }
+    }
+  }
+
+  std::string mode;
+  std::string against;  // empty for the fastest, or for none
+  std::vector<std::string> timed;
+  std::vector<std::string> available;
+  std::vector<std::string> all;
+};
+
+/// The file's ending decides where it can. A .npy file may hold either kind.
+bool means_matrix(const Registry& registry, const trace::Settings& settings) {
+  return data::named_as_matrix(settings.input) ||
+         (!data::named_as_scene(settings.input) && !data::named_as_picture(settings.input) &&
+          !settings.experiment.empty() &&
+          registry.find(settings.experiment).info.input_kind == "matrix");
+}
+
+/// Runs `action` and says how it ended. `fatal` is set if the device can no longer be trusted.
+template <class Action>
+trace::Done outcome_of(std::uint64_t request, bool& fatal, Action action) {
+  try {
+    action();
+    return {request};
+  } catch (const Cancelled&) {
+    return {request, Status::stopped};
+  } catch (const InputError& error) {
+    return {request, Status::bad_input, error.what()};
+  } catch (const std::bad_alloc&) {
+    return {request, Status::failed, "The host ran out of memory. Try a smaller size."};
+  } catch (const std::exception& error) {
+    fatal = dynamic_cast<const DeviceError*>(&error) != nullptr ||
+            dynamic_cast<const Timeout*>(&error) != nullptr;
+    return {request, Status::failed, error.what()};
+  }
+}
+
+}  // namespace
+
+void Session::accept(const trace::Request& request) {
+  if (request.verb == Verb::stop) {
+    stop_all();
+    sink_.send(trace::Done{request.id});
+  } else if (request.verb == Verb::set) {
+    bool fatal = false;
+    sink_.send(outcome_of(request.id, fatal, [&] {
+      const Lineup checked{request.settings, RunConfig{registry_, request.settings}};
+      const std::lock_guard lock{mutex_};
+      for (auto& waiting : waiting_) {
+        if (waiting.verb == Verb::loop) {
+          waiting.settings = request.settings;
+        }
+      }
+      if (looping_) {
+        new_settings_ = request.settings;
+        interrupt_.raise();
+        changed_.notify_all();
+      }
+    }));
+  } else {
+    const std::lock_guard lock{mutex_};
+    waiting_.push_back(request);
+    changed_.notify_all();
+  }
+}
+
+void Session::stop_all() {
+  std::deque<trace::Request> dropped;
+  {
+    const std::lock_guard lock{mutex_};
+    dropped.swap(waiting_);
+    stopped_ = true;
+    interrupt_.raise();
+    changed_.notify_all();
+  }
+  for (const auto& request : dropped) {
+    sink_.send(trace::Done{request.id, Status::stopped});
+  }
+}
+
+void Session::close() {
+  {
+    const std::lock_guard lock{mutex_};
+    closed_ = true;
+  }
+  stop_all();
+}
+
+void Session::insist() {
+  const std::lock_guard lock{mutex_};
+  if (interrupt_.raised()) {
+    interrupt_.raise();
+  }
+}
+
+bool Session::serve() {
+  for (bool fatal = false; !fatal;) {
+    trace::Request request;
+    {
+      std::unique_lock lock{mutex_};
+      looping_ = false;
+      changed_.wait(lock, [&] { return closed_ || !waiting_.empty(); });
+      if (closed_) {
+        return true;
+      }
+      request = std::move(waiting_.front());
+      waiting_.pop_front();
+      looping_ = request.verb == Verb::loop;
+      stopped_ = false;
+      new_settings_.reset();
+      interrupt_.clear();
+    }
+    sink_.send(outcome_of(request.id, fatal, [&] { answer(request); }));
+  }
+  return false;
+}
+
+void Session::answer(const trace::Request& request) {
+  const trace::Settings& settings = request.settings;
+  switch (request.verb) {
+    case Verb::describe:
+      sink_.send(catalog(registry_));
+      break;
+    case Verb::measure: {
+      const RunConfig config{registry_, settings};
+      sink_.send(measure_device(config.device, {config.experiment}));
+      break;
+    }
+    case Verb::preview:
+      preview(means_matrix(registry_, settings) ? datasets_.open_matrix(settings.input)
+                                                : dataset_of(settings),
+              settings);
+      // The views start afresh, and only a new trial sends its generated matrix and its survey.
+      trial_.reset();
+      break;
+    case Verb::region:
+      sink_.send(mean_spectrum(*scene_of(settings), request.region));
+      break;
+    case Verb::synthesize:
+      synthesize(settings);
+      break;
+    case Verb::run:
+      trial_for(settings).forget_times();
+      pass(settings, {});
+      break;
+    case Verb::loop:
+      loop(settings);
+      break;
+    case Verb::step: {
+      Trial& trial = trial_for(settings);
+      trial.step(Lineup{settings, trial.config()}.mode, {++latest_.run, ++latest_.pass}, live);
+      break;
+    }
+    case Verb::save:
+      if (!trial_) {
+        throw InputError{"There is no result to save yet. Run the experiment first."};
+      }
+      save_or_send(*trial_, request, sink_);
+      break;
+    case Verb::picture:
+      sink_.send(false_colour(scene_of(settings)->scene, request.composite));
+      break;
+    case Verb::set:
+    case Verb::stop:
+      break;
+  }
+}
+
+std::shared_ptr<const Dataset> Session::dataset_of(const trace::Settings& settings) {
+  return datasets_.open(files_of(
+      settings, settings.experiment.empty() ? nullptr : &registry_.find(settings.experiment)));
+}
+
+std::shared_ptr<const Dataset> Session::scene_of(const trace::Settings& settings) {
+  auto dataset = dataset_of(settings);
+  if (dataset->table) {
+    throw InputError{
+        fmt::format("{} is a table, which has no pixels. Open a scene.", settings.input)};
+  }
+  return dataset;
+}
+
+/// The scene and the parameters count only if the simulator's own experiment is the chosen one.
+void Session::synthesize(const trace::Settings& settings) {
+  for (const Experiment& experiment : registry_.experiments()) {
+    if (experiment.simulator) {
+      const bool chosen = plain_name(settings.experiment) == experiment.info.name;
+      const auto dataset = chosen ? scene_of(settings) : nullptr;
+      const RunConfig config{registry_, chosen ? settings : trace::Settings{experiment.info.name}};
+      experiment.simulator->synthesize(
+          {config.device, config.parameters, dataset.get(), sink_, interrupt_, experiment});
+      return;
+    }
+  }
+  throw InputError{"No experiment of this program has a design to synthesise."};
+}
+
+void Session::preview(const std::shared_ptr<const Dataset>& dataset,
+                      const trace::Settings& settings) {
+  if (dataset) {
+    send_preview(*dataset, sink_);
+  } else if (const auto& info = registry_.find(settings.experiment).info;
+             !info.input_kind.empty()) {
+    sink_.send(trace::Dataset{.name = info.input});
+  }
+  previewed_ = dataset;
+}
+
+Trial& Session::trial_for(const trace::Settings& settings) {
+  RunConfig config{registry_, settings};
+  auto dataset = config.dataset(datasets_);
+  const bool anew = !trial_ || !trial_->has(config, dataset.get());
+  if (dataset ? dataset != previewed_.lock() : anew) {
+    preview(dataset, settings);
+  }
+  if (anew) {
+    sink_.send(trace::Progress{"Preparing the input"});
+    trial_.reset();
+    trial_ = std::make_unique<Trial>(std::move(config), std::move(dataset), sink_, interrupt_);
+  }
+  return *trial_;
+}
+
+void Session::pass(const trace::Settings& settings, Repeats repeats) {
+  Trial& trial = trial_for(settings);
+  const Lineup lineup{settings, trial.config()};
+  trial.survey(lineup.available);
+  ++latest_.pass;
+  const auto trace = [&](const std::string& mode) {
+    trial.trace(mode, {++latest_.run, latest_.pass}, live);
+  };
+  const auto comparison = [&] { return compare(trial, lineup.all, lineup.mode, lineup.against); };
+  const auto opponent = [&] { return lineup.timed.size() > 1 ? comparison().standard : ""; };
+
+  trace(lineup.mode);
+  if (trial.config().experiment->info.long_runs) {
+    trial.forget_times();
+    if (lineup.timed.size() == 1 && trial.keep_traced_time(lineup.mode)) {
+      trace::Comparison alone = comparison();
+      if (trial.result(lineup.mode).verified && !trial.config().device.simulated()) {
+        alone.reason =
+            "That is the traced run, with its pauses to draw. To compare untraced "
+            "runs, choose a standard mode to run against.";
+      }
+      sink_.send(std::move(alone));
+      return;
+    }
+    repeats = {.most = 1, .warm = lineup.timed.size() > 1};
+  }
+  // The standard run follows at once if it is known which; otherwise the times must say first.
+  // A library's first call loads its kernels, which would dwarf the rest of the timeline.
+  const auto standard = [&] { return lineup.against.empty() ? opponent() : lineup.against; };
+  const bool at_once = (!lineup.against.empty() && lineup.against != library_mode) ||
+                       std::ranges::all_of(lineup.timed, [&](auto& m) { return trial.timed(m); });
+  if (at_once && !standard().empty()) {
+    trace(standard());
+  }
+  trial.measure(lineup.timed, repeats);
+  if (!at_once && !standard().empty()) {
+    trace(standard());
+  }
+  sink_.send(comparison());
+}
+
+void Session::loop(trace::Settings settings) {
+  std::optional<trace::Settings> working;  // the latest settings that gave a pass
+  while (true) {
+    const auto next_pass = std::chrono::steady_clock::now() + shortest_pass;
+    try {
+      pass(settings, {.least = 1, .most = 5, .seconds = 0.2});
+      working = settings;
+    } catch (const Cancelled&) {
+      working = working.value_or(settings);
+    } catch (const InputError& error) {
+      if (!working || *working == settings) {
+        throw;
+      }
+      sink_.send(trace::Notice{trace::Notice::Level::error,
+                               fmt::format("{} The loop goes on as it was.", error.what())});
+      settings = *working;
+    }
+    std::unique_lock lock{mutex_};
+    changed_.wait_until(lock, next_pass, [&] { return stopped_ || new_settings_; });
+    if (stopped_) {
+      throw Cancelled{};
+    }
+    settings = std::exchange(new_settings_, std::nullopt).value_or(settings);
+    interrupt_.clear();
+  }
+}
+
+}  // namespace cagtp::service

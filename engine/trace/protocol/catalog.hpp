@@ -1,0 +1,102 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace cagtp::trace {
+
+/// One line of a table of facts, ready to show: {"Memory", "79.2 GiB"}.
+struct Fact {
+  std::string name;
+  std::string value;
+  bool operator==(const Fact&) const = default;
+};
+
+enum class DatasetKind : std::uint8_t { none, scene, table, matrix };
+inline constexpr std::array dataset_kind_names{"", "scene", "table", "matrix"};
+constexpr const char* name_of(DatasetKind kind) {
+  return dataset_kind_names.at(static_cast<std::size_t>(kind));
+}
+
+/// A figure that a run reports.
+struct MetricInfo {
+  /// The unit of a value from 0 to 1 that is shown in percent.
+  static constexpr auto share = "share";
+
+  std::string name;  // in JSON. A `*` in a declaration stands for any text, in the label too
+  std::string label;
+  std::string unit;  // empty for a plain number
+  bool operator==(const MetricInfo&) const = default;
+};
+
+struct ModeInfo {
+  std::string name;  // "double-slot"
+  bool pool = false;
+  std::string summary;
+  std::string unavailable;  // why this device lacks the mode; empty if it has it
+  bool operator==(const ModeInfo&) const = default;
+};
+
+struct DeviceInfo {
+  std::string id;    // as `--device` takes it: "cpu", "cuda:0", "cuda:0,cuda:1"
+  std::string name;  // "NVIDIA H100 80GB HBM3"
+  bool gpu = false;
+  std::uint32_t sms = 0;  // on a CPU, its workers
+  std::vector<Fact> facts;
+  std::vector<ModeInfo> modes;
+  std::map<std::string, std::string> defaults;  // of parameters, where they differ on this device
+  bool operator==(const DeviceInfo&) const = default;
+};
+
+/// The one declaration from which a parameter's form field, help text and JSON are made.
+struct ParameterInfo {
+  enum class Type : std::uint8_t { integer, real, choice, text };
+  std::string name;   // as `--set` takes it
+  std::string label;  // for a form
+  std::string help;
+  Type type = Type::integer;
+  std::string default_value;
+  std::string unit;
+  double minimum = 0;
+  double maximum = 0;
+  std::vector<std::string> choices;
+  bool pool = false;  // shapes the pool, not the experiment's work
+  bool operator==(const ParameterInfo&) const = default;
+};
+
+struct ExperimentInfo {
+  std::string name;   // "kmeans"
+  std::string title;  // "K-means on a scene"
+  std::string group;  // "Dispatch", "Scenes"
+  std::string summary;
+  std::string look_for;  // what to watch in the views
+  std::string input;     // the built-in input, if the experiment takes a dataset; else empty
+  std::vector<ParameterInfo> parameters;
+  std::string input_kind;     // what dataset it takes: "scene", "matrix", or empty for none
+  std::string library;        // what its `library` mode calls on a GPU; empty if it lacks that mode
+  bool takes_table = false;   // in place of a scene
+  bool takes_test = false;    // a second table, to score on
+  bool takes_split = false;   // a mask of a scene's training and test pixels
+  std::vector<Fact> outputs;  // what it can save, by the file's ending: {".tif", "Map as GeoTIFF"}
+  bool long_runs = false;     // a run takes seconds or more, so by default one mode runs, once
+  bool operator==(const ExperimentInfo&) const = default;
+};
+
+/// Everything that decides a run. Empty fields take their defaults.
+struct Settings {
+  std::string experiment;
+  std::string device;
+  std::string mode;     // a pool variant
+  std::string against;  // a standard mode, "fastest" (the default) or "none"
+  std::string input;    // path of the dataset
+  std::string labels;   // path of its ground truth
+  std::map<std::string, std::string> parameters;
+  std::string test;   // path of a table to score on
+  std::string split;  // path of a mask: 0 unused, 1 train, 2 test
+  bool operator==(const Settings&) const = default;
+};
+
+}  // namespace cagtp::trace

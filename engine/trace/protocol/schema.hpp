@@ -1,0 +1,34 @@
+#pragma once
+
+#include <array>
+
+#include "engine/trace/detail/fields.hpp"
+#include "engine/trace/protocol/requests.hpp"
+
+/// The names under which requests and the catalog's parts are sent.
+namespace cagtp::trace::detail {
+
+CAGTP_FIELDS(Fact, name, value)
+CAGTP_FIELDS(ModeInfo, name, pool, summary, unavailable)
+CAGTP_FIELDS(DeviceInfo, id, name, gpu, sms, facts, modes, defaults)
+CAGTP_FIELDS(ParameterInfo, name, label, help, type, default_value, unit, minimum, maximum, choices,
+             pool)
+CAGTP_FIELDS(ExperimentInfo, name, title, group, summary, look_for, input, parameters, input_kind,
+             library, takes_table, takes_test, takes_split, outputs, long_runs)
+CAGTP_FIELDS(Settings, experiment, device, mode, against, input, labels, parameters, test, split)
+CAGTP_FIELDS(Region, row, column, rows, columns)
+CAGTP_FIELDS(Composite, red, green, blue, clip)
+CAGTP_FIELDS(Request, id, verb, settings, region, composite, path)
+CAGTP_FIELDS(MetricInfo, name, label, unit)
+
+// The names of an enumeration's values, in the order of their declaration.
+constexpr auto names_of(DatasetKind /*any*/) { return dataset_kind_names; }
+constexpr auto names_of(ParameterInfo::Type /*any*/) {
+  return std::array{"integer", "real", "choice", "text"};
+}
+constexpr auto names_of(Request::Verb /*any*/) {
+  return std::array{"describe", "measure", "preview", "region",  "run",  "loop",
+                    "step",     "set",     "stop",    "picture", "save", "synthesize"};
+}
+
+}  // namespace cagtp::trace::detail

@@ -1,1 +1,0 @@
-target_sources(cagtp_kernels PRIVATE black_scholes.cpp cg.cpp spmv.cpp)

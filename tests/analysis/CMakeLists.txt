@@ -1,1 +1,0 @@
-cagtp_test(analysis SOURCES analysis_test.cpp LIBRARIES cagtp::trace_analysis)

@@ -1,5 +1,0 @@
-cagtp_test(fpga SOURCES accelerator_test.cpp LIBRARIES cagtp::experiments)
-find_program(CAGTP_VERILATOR verilator)
-if(CAGTP_VERILATOR)
-  add_test(NAME fpga.lint COMMAND ${CAGTP_VERILATOR} --lint-only -Wall ${CAGTP_RTL})
-endif()

@@ -1,1 +1,0 @@
-cagtp_test(learning SOURCES learning_test.cpp LIBRARIES cagtp::experiments)

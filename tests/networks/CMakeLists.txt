@@ -1,1 +1,0 @@
-cagtp_test(networks SOURCES networks_test.cpp LIBRARIES cagtp::experiments)

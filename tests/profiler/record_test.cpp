@@ -1,0 +1,270 @@
+#include "engine/profiler/record/record.hpp"
+
+#include <algorithm>
+#include <csignal>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include "engine/profiler/record/mark_placer.hpp"
+#include "tests/profiler/gathered.hpp"
+#include "tests/profiler/mock_gpu.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/files.hpp"
+
+namespace cagtp::test {
+namespace {
+
+using namespace trace::detail;
+using Category = trace::Span::Category;
+using Words = std::vector<std::string>;
+using trace::Time;
+
+class Board : public testing::Test {
+ protected:
+  Board() {
+    MockGpu::block_index = 3;
+    MockGpu::grid_size = 4;
+  }
+
+  /// The names that each running block has open.
+  std::vector<std::vector<int>> open_names() {
+    std::vector<std::vector<int>> blocks;
+    for (const RunningBlock& block : reader.take().running) {
+      blocks.emplace_back();
+      for (const RawMark& mark : block.open) {
+        blocks.back().push_back(mark.name);
+      }
+    }
+    return blocks;
+  }
+
+  MockBoard gpu;
+  Marks marks = gpu.with_pointers({.launch = 9, .first_name = 10, .names = 3});
+  BoardReader reader{SharedBoard{Descriptor{dup(gpu.shared.descriptor())}}};
+};
+
+TEST_F(Board, AMarkComesBackWithItsTimesBlockAndSm) {
+  const Time before = trace::now() + MockGpu::ahead;
+  Marker marker{marks};
+  {
+    const Mark mark{marker, 2};
+  }
+  {
+    const Mark beyond_the_list{marker, 70};
+  }
+  const BoardNews news = reader.take();
+  ASSERT_EQ(news.ended.size(), 2U);
+  const RawMark& mark = news.ended[0];
+  EXPECT_EQ(mark.name, 12);
+  EXPECT_EQ(news.ended[1].name, 13);
+  EXPECT_EQ(mark.owner.block, 3U);
+  EXPECT_EQ(mark.owner.sm, 103);
+  EXPECT_EQ(mark.owner.launch, 9U);
+  EXPECT_LE(before, mark.started);
+  EXPECT_LE(mark.started, mark.ended);
+  EXPECT_LE(mark.ended, trace::now() + MockGpu::ahead);
+  EXPECT_GE(news.offset, -MockGpu::ahead);
+  EXPECT_LE(mark.ended + news.offset, trace::now());
+}
+
+TEST_F(Board, WithoutARecorderMarksAreEmptyAndDoNothing) {
+  const Marks none = cagtp::marks({"a"});
+  EXPECT_EQ(none.cells, nullptr);
+  Marker idle{none};
+  const Mark mark{idle, 0};
+  const Marker other_thread{marks, false};
+  EXPECT_TRUE(reader.take().running.empty());
+}
+
+TEST_F(Board, OnlyWhatHasNotEndedIsOpen) {
+  using Open = std::vector<std::vector<int>>;
+  {
+    Marker marker{marks};
+    {
+      const Mark outer{marker, 0};
+      const Mark inner{marker, 1};
+      EXPECT_EQ(open_names(), (Open{{0, 10, 11}}));
+    }
+    EXPECT_EQ(open_names(), (Open{{0}}));
+    const Mark next{marker, 2};
+    EXPECT_EQ(open_names(), (Open{{0, 12}}));
+  }
+  EXPECT_EQ(open_names(), Open{});
+  const Marker same_lane{marks};
+  const Marker another_lane{marks};
+  EXPECT_EQ(open_names(), (Open{{0}, {0}}));
+}
+
+TEST_F(Board, AnOverrunIsCountedAndKeepsTheNewestAndTheOpenMarks) {
+  MockGpu::grid_size = 100'000;
+  Marker marker{marks};
+  const Mark outer{marker, 0};
+  reader.poll();
+  for (int i = 0; i < 1000; ++i) {
+    const Mark mark{marker, i < 999 ? 1U : 2U};
+  }
+  const BoardNews news = reader.take();
+  EXPECT_EQ(news.lost, 768U);
+  ASSERT_EQ(news.ended.size(), 232U);
+  EXPECT_EQ(news.ended.back().name, 12);
+  EXPECT_EQ(news.running.at(0).open.size(), 2U);
+}
+
+TEST_F(Board, ALaneServesBlockAfterBlockAsItsRingGoesRound) {
+  MockGpu::grid_size = 100'000;
+  for (int i = 0; i < 300; ++i) {
+    Marker marker{marks};
+    {
+      const Mark mark{marker, 1};
+    }
+    reader.poll();
+  }
+  const BoardNews news = reader.take();
+  EXPECT_EQ(news.lost, 0U);
+  EXPECT_EQ(std::ranges::count(news.ended, 11, &RawMark::name), 300);
+  EXPECT_TRUE(news.running.empty());
+}
+
+TEST(Placer, ReplaysThatShareAGridIdEachGetTheirOwnMarks) {
+  MarkLabels labels{.names = {{1, "a"}}};
+  MarkPlacer placer{0, labels};
+  Round round;
+  placer.add({.ended = {{5200, 5280, {.grid = 4}, 1}, {5000, 5080, {.grid = 4}, 1}}}, round);
+  for (const std::uint32_t replay : {1, 2}) {
+    trace::Span kernel{.started = Time{200} * replay, .correlation = replay};
+    kernel.ended = kernel.started + 100;
+    placer.fit(kernel, 4, round);
+  }
+  ASSERT_EQ(round.spans.size(), 2U);
+  EXPECT_EQ(round.spans[0], (trace::Span{210, 290, 0, 0, 1, 0, Category::mark}));
+  EXPECT_EQ(round.spans[1], (trace::Span{410, 490, 0, 0, 2, 0, Category::mark}));
+  EXPECT_EQ(round.clock_error, 10);
+}
+
+std::string beside(const char* name) {
+  return std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
+}
+
+class Record : public testing::Test {
+ protected:
+  int record(Words command, const std::function<void(const trace::Event&)>& observe = {}) {
+    return trace::record(
+        {std::move(command), path, beside("libcagtp_record.so")},
+        observe ? observe : [](const trace::Event&) {});
+  }
+
+  /// Whether each mark lies within the kernel whose correlation it has.
+  static void expect_marks_within_kernels(const Gathered& trace, std::size_t count) {
+    const auto kernels = trace.spans(Category::kernel);
+    const auto marks = trace.spans(Category::mark);
+    EXPECT_EQ(marks.size(), count);
+    for (const NamedSpan& mark : marks) {
+      const auto kernel = std::ranges::find(kernels, mark.correlation, &NamedSpan::correlation);
+      ASSERT_NE(kernel, kernels.end());
+      EXPECT_LE(kernel->started, mark.started);
+      EXPECT_LE(mark.ended, kernel->ended);
+    }
+  }
+
+  TemporaryFolder folder;
+  std::filesystem::path path = folder.path() / "a.cagtp";
+};
+
+TEST_F(Record, TheExitStatusIsPassedOnAndTheFileIsARun) {
+  EXPECT_EQ(record({"sh", "-c", "exit 7"}), 7);
+  EXPECT_TRUE(Gathered{path}.stats().runs.at(0).ended);
+  EXPECT_EQ(record({"sh", "-c", "kill -KILL $$"}), 128 + SIGKILL);
+  EXPECT_EQ(record({"sh", "-c", "kill -TERM $PPID; exec sleep 20"}), 128 + SIGTERM);
+}
+
+TEST_F(Record, WhatCannotBeginLeavesTheEarlierFileAndRunsNothing) {
+  write_bytes(path, "earlier");
+  EXPECT_TRUE(refuses([&] { record({"./no such program"}); }, {"no such program", "path"}));
+  EXPECT_EQ(read_bytes(path), "earlier");
+  const auto witness = folder.path() / "ran";
+  path = folder.path() / "missing" / "a.cagtp";
+  EXPECT_TRUE(refuses([&] { record({"touch", witness}); }, {"folder"}));
+  EXPECT_FALSE(exists(witness));
+}
+
+TEST_F(Record, ChildProcessesShareTheGpuButNotStreamsOrCorrelations) {
+  EXPECT_EQ(record({"sh", "-c", R"("$0" & "$0"; wait)", beside("mock_program")}), 0);
+  const Gathered trace{path};
+  EXPECT_EQ(trace.all<trace::RunBegin>().at(0).devices,
+            (std::vector<trace::RunDevice>{{"cuda:0", "Mock", true, 132}}));
+  const auto kernels = trace.spans(Category::kernel);
+  ASSERT_EQ(kernels.size(), 2U);
+  EXPECT_NE(kernels[0].lane, kernels[1].lane);
+  EXPECT_NE(kernels[0].correlation, kernels[1].correlation);
+  expect_marks_within_kernels(trace, 8);
+}
+
+TEST_F(Record, ALongKernelIsShownWhileItRunsAndCountedOnce) {
+  EXPECT_EQ(record({beside("mock_program"), "long"}), 3);
+  const Gathered trace{path};
+  const auto spans = trace.spans();
+  const auto kernel = std::ranges::find(spans, Category::kernel, &NamedSpan::category);
+  EXPECT_LT(std::ranges::find(spans, Category::mark, &NamedSpan::category), kernel);
+  EXPECT_LT(std::ranges::find(spans, "megakernel", &NamedSpan::text), kernel);
+  EXPECT_EQ(trace.stats().kernels, 1U);
+  expect_marks_within_kernels(trace, 4);
+  EXPECT_TRUE(trace.all<trace::Table>().back().rows.empty());
+}
+
+TEST_F(Record, AHungKernelShowsWhatEachBlockIsDoingAndAKillKeepsIt) {
+  int pid = 0;
+  const int status = record({beside("mock_program"), "hang"}, [&](const trace::Event& event) {
+    const auto* notice = std::get_if<trace::Notice>(&event);
+    if (notice != nullptr && notice->text.starts_with("pid ")) {
+      pid = std::stoi(notice->text.substr(4));
+    }
+    // Only once the growing file shows the hang.
+    if (pid != 0 && !Gathered{path}.all<trace::Table>().empty()) {
+      kill(std::exchange(pid, 0), SIGKILL);
+    }
+  });
+  EXPECT_EQ(status, 128 + SIGKILL);
+  const Gathered trace{path};
+  const trace::Table table = trace.all<trace::Table>().back();
+  EXPECT_EQ(table.title, "What each block is doing");
+  EXPECT_TRUE(table.note.starts_with("When the program ended")) << table.note;
+  ASSERT_EQ(table.rows.size(), 2U);
+  EXPECT_EQ(Words(table.rows[0].begin(), table.rows[0].end() - 1),
+            (Words{"megakernel", "1", "101", "after load"}));
+  EXPECT_EQ(table.rows[1].at(3), "compute › load");
+  expect_marks_within_kernels(trace, 3);
+}
+
+#ifdef CAGTP_HAS_NVTX
+TEST_F(Record, NvtxRangesSurviveAForkAndASignal) {
+  EXPECT_EQ(record({beside("mock_program"), "ranges"}), 128 + SIGTERM);
+  const Gathered trace{path};
+  std::multiset<std::string> names;
+  for (const NamedSpan& range : trace.spans(Category::range)) {
+    names.insert(range.text);
+  }
+  EXPECT_EQ(names, (std::multiset<std::string>{"never popped", "wide µ", "library: registered",
+                                               "in a fork"}));
+  EXPECT_EQ(trace.all<trace::Lanes>().at(0).names.at(1).name, "Ranges · main");
+}
+
+TEST_F(Record, TheExampleHasEveryMarkWithinItsKernelOnAGpu) {
+  const int status = record({beside("example_marks")});
+  if (status == 77) {
+    GTEST_SKIP() << "There is no GPU";
+  }
+  EXPECT_EQ(status, 0);
+  const Gathered trace{path};
+  const std::size_t blocks = trace.all<trace::RunBegin>().at(0).devices.at(0).sms;
+  EXPECT_EQ(trace.stats().kernels, 1U);
+  expect_marks_within_kernels(trace, std::size_t{4} * 16384 + 2 * blocks);
+}
+#endif
+
+}  // namespace
+}  // namespace cagtp::test

@@ -1,0 +1,3 @@
+cagtp_sources(sources)
+cagtp_test(service SOURCES ${sources}
+           LIBRARIES cagtp::experiments cagtp::service nlohmann_json::nlohmann_json)

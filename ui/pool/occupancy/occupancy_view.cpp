@@ -1,0 +1,175 @@
+#include "ui/pool/occupancy/occupancy_view.hpp"
+
+#include <QBoxLayout>
+#include <QTabBar>
+#include <algorithm>
+
+#include "ui/common/run_text.hpp"
+#include "ui/common/theme.hpp"
+#include "ui/common/widgets.hpp"
+#include "ui/pool/occupancy/activity_strip.hpp"
+#include "ui/pool/occupancy/sm_grid.hpp"
+
+namespace cagtp::ui {
+namespace {
+
+QString workersText(const trace::RunIndex& run, const std::vector<trace::Cell>& cells) {
+  std::size_t onCpu = 0;
+  std::size_t onGpu = 0;
+  std::size_t sms = 0;
+  for (const trace::Cell& cell : cells) {
+    const bool gpu = run.device(cell.device).gpu;
+    (gpu ? onGpu : onCpu) += cell.workers();
+    sms += gpu && !cell.marks.empty() ? 1 : 0;
+  }
+  QStringList parts;
+  if (sms > 0) {
+    parts << countText(onGpu, run.begin().pool ? "worker" : "lane") + " on " + countText(sms, "SM");
+  }
+  if (onCpu > 0) {
+    parts << countText(onCpu, "CPU worker");
+  }
+  return parts.empty() ? "0 workers" : parts.join(" and ");
+}
+
+bool hasWorkers(const trace::RunPtr& run) {
+  return run && (run->begin().pool || !run->begin().kinds.empty() || !run->lanes().empty()) &&
+         !run->begin().cycles && run->begin().mode != libraryMode;
+}
+
+}  // namespace
+
+OccupancyView::OccupancyView(const Session& session, Cursor& cursor)
+    : session_(session),
+      cursor_(cursor),
+      runs_(new QTabBar),
+      caption_(new ElidedLabel),
+      grid_(new SmGrid(session, cursor)),
+      legend_(new Legend(2)),
+      strip_(new ActivityStrip(session, cursor)) {
+  makePanel(this);
+  runs_->setExpanding(false);
+  runs_->setAccessibleName(tr("Run"));
+  caption_->setFont(smallFont(*this));
+  caption_->setObjectName("occupancyCaption");
+
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins(8, 0, 8, 2);
+  column->setSpacing(3);
+  column->addWidget(runs_);
+  column->addWidget(caption_);
+  column->addWidget(grid_, 3);
+  column->addWidget(legend_);
+  column->addWidget(strip_, 1);
+
+  connect(runs_, &QTabBar::currentChanged, this, [this](int index) {
+    chosen_ = index;
+    showRuns();
+  });
+  connect(&session, &Session::changed, this, &OccupancyView::showRuns);
+  connect(&cursor, &Cursor::playheadChanged, this, &OccupancyView::showCells);
+  connect(&cursor, &Cursor::rangeChanged, this, &OccupancyView::showCells);
+  connect(&cursor, &Cursor::selectionChanged, this, [this] {
+    const std::vector<trace::RunPtr>& runs = session_.shown().runs;
+    const auto* pick = std::get_if<TaskPick>(&cursor_.selection());
+    const auto found = pick != nullptr ? std::ranges::find(runs, pick->run) : runs.end();
+    if (found != runs.end()) {
+      runs_->setCurrentIndex(static_cast<int>(found - runs.begin()));
+    }
+  });
+  showRuns();
+}
+
+void OccupancyView::showRuns() {
+  const std::vector<trace::RunPtr>& runs = session_.shown().runs;
+  const int count = static_cast<int>(runs.size());
+  const QSignalBlocker quiet{runs_};
+  while (runs_->count() > count) {
+    runs_->removeTab(count);
+  }
+  int current = std::min(chosen_, count - 1);
+  for (int index = 0; index < count; ++index) {
+    const trace::RunIndex& run = *runs[static_cast<std::size_t>(index)];
+    if (index == runs_->count()) {
+      runs_->addTab({});
+    }
+    runs_->setTabText(index, modeText(run).replace('&', "&&"));
+    if (session_.isArriving(run) && !session_.pinned() && !session_.showsFile()) {
+      current = index;
+    }
+  }
+  runs_->setCurrentIndex(current);
+  run_ = current < 0 ? nullptr : runs[static_cast<std::size_t>(current)];
+  strip_->setRun(run_);
+  strip_->setVisible(hasWorkers(run_));
+  showCells();
+}
+
+void OccupancyView::showCells() {
+  if (!hasWorkers(run_)) {
+    grid_->setCells(run_, {}, false);
+    caption_->setLine({});
+    legend_->setEntries({});
+    return;
+  }
+  const std::optional<trace::Time> playhead = cursor_.playhead();
+  const bool arriving = session_.isArriving(*run_);
+  const std::optional<trace::Range> range = cursor_.range();
+  std::vector<trace::Cell> cells = playhead   ? trace::cells_at(*run_, *playhead)
+                                   : range    ? trace::cells_within(*run_, range->from, range->to)
+                                   : arriving ? trace::cells_lately(*run_)
+                                              : trace::cells_overall(*run_);
+  double busy = 0;
+  std::size_t workers = 0;
+  for (const trace::Cell& cell : cells) {
+    busy += cell.busy_workers;
+    workers += cell.workers();
+  }
+  const QString who = workersText(*run_, cells);
+  if (playhead) {
+    const trace::Time instant = run_->origin() + *playhead;
+    const bool inGap = std::ranges::any_of(run_->gaps(), [&](const trace::Gap& gap) {
+      return gap.from <= instant && instant < gap.to;
+    });
+    caption_->setLine(
+        inGap ? tr("At %1: tasks were not recorded here").arg(durationText(*run_, *playhead))
+              : tr("At %1: %2 of %3 running")
+                    .arg(durationText(*run_, *playhead),
+                         countText(static_cast<std::uint64_t>(busy)), who));
+  } else {
+    const QString share =
+        percentText(busy / static_cast<double>(std::max<std::size_t>(workers, 1)));
+    QString period = run_->end() ? tr("Whole run") : tr("So far");
+    if (range) {
+      period = rangeText(*run_, *range);
+    } else if (arriving && !run_->occupancy().empty()) {
+      const trace::Occupancy& latest = run_->occupancy().back();
+      period = tr("Last %1").arg(durationText(*run_, latest.to - latest.from));
+    }
+    caption_->setLine(tr("%1: %2 busy, %3").arg(period, share, who));
+  }
+  grid_->setCells(run_, std::move(cells), playhead.has_value());
+  showLegend(*run_, playhead.has_value());
+}
+
+void OccupancyView::showLegend(const trace::RunIndex& run, bool instant) {
+  using State = trace::Mark::State;
+  std::vector<Legend::Entry> entries;
+  for (std::size_t kind = 0; kind < run.kinds().size(); ++kind) {
+    if (run.kinds()[kind].tasks > 0) {
+      entries.push_back({text(run.kind_name(kind)), kindColor(session_.colorIndex(run, kind))});
+    }
+  }
+  const auto addState = [&](const QString& name, State state) {
+    const auto [fill, outline] = markColors(state, theme().muted);
+    entries.push_back({name, fill, outline});
+  };
+  if (instant && run.begin().pool) {
+    addState(tr("ready"), State::ready);
+    addState(tr("finished"), State::finished);
+  }
+  addState(tr("idle"), State::idle);
+  legend_->setEntries(std::move(entries));
+}
+
+}  // namespace cagtp::ui

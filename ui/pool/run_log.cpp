@@ -1,0 +1,123 @@
+#include "ui/pool/run_log.hpp"
+
+#include <algorithm>
+
+#include "ui/common/text.hpp"
+#include "ui/link/hosts.hpp"
+#include "ui/link/outbox.hpp"
+
+namespace cagtp::ui {
+namespace {
+
+using Verb = Controller::Verb;
+
+constexpr std::size_t mostRuns = 200;
+constexpr std::uint64_t mostRecords = 4'000'000;
+
+QString pathText(const std::string& path) {
+  return text(path.starts_with(onHostMark) ? path.substr(onHostMark.size()) : path);
+}
+
+QString outcomeOf(const trace::Pass& pass, const std::string& mode) {
+  if (const auto& comparison = pass.results.comparison) {
+    const auto own = std::ranges::find(comparison->modes, mode, &trace::ModeResult::mode);
+    if (own != comparison->modes.end() && own->repeats > 0) {
+      const QString ratio =
+          QString{", %1× %2"}.arg(comparison->speedup, 0, 'f', 2).arg(text(comparison->standard));
+      return own->verified ? secondsText(own->seconds) + (comparison->speedup > 0 ? ratio : "")
+                           : RunLog::tr("wrong");
+    }
+  }
+  return RunLog::tr("not timed");
+}
+
+}  // namespace
+
+QString commandLine(const trace::Settings& settings, const std::string& standard) {
+  QStringList words{"cagtp", "run", text(settings.experiment)};
+  const auto add = [&](const char* flag, const QString& value) {
+    if (!value.isEmpty()) {
+      // A value that begins with a dash would be read as a flag of its own.
+      words << (value.startsWith('-') ? QStringList{flag + ('=' + value)}
+                                      : QStringList{flag, value});
+    }
+  };
+  add("--device", text(settings.device));
+  add("--mode", text(standard.empty() ? settings.mode : settings.mode + ',' + standard));
+  add("--input", pathText(settings.input));
+  add("--labels", pathText(settings.labels));
+  add("--test", pathText(settings.test));
+  add("--split", pathText(settings.split));
+  for (const auto& [name, value] : settings.parameters) {
+    add("--set", text(name) + '=' + pathText(value));
+  }
+  std::ranges::transform(words, words.begin(), quotedForShell);
+  return words.join(' ');
+}
+
+RunLog::RunLog(Workspace& workspace, QObject* parent) : QObject(parent), workspace_(workspace) {
+  const Controller* controller = &workspace.controller;
+  connect(controller, &Controller::activityChanged, this, [this, controller] {
+    if (controller->activity() && !controller->isStopping()) {
+      const auto& passes = workspace_.session.live().passes();
+      started_ = controller->requested();
+      passBefore_ = passes.empty() ? 0 : passes.back()->number;
+    }
+  });
+  connect(controller, &Controller::settingsChanged, this, [this, controller] {
+    if (controller->activity() == Verb::loop && !controller->isStopping()) {
+      started_ = controller->requested();
+    }
+  });
+  connect(controller, &Controller::answered, this, &RunLog::add);
+}
+
+QString RunLog::commandOf(const PastRun& run) {
+  return commandLine(run.settings,
+                     run.settings.against == "none" || run.settings.against == "fastest"
+                         ? std::string{}
+                         : run.settings.against);
+}
+
+void RunLog::add(Verb verb, Controller::Status status) {
+  if (verb == Verb::run ? status != Controller::Status::ok : verb != Verb::loop) {
+    return;
+  }
+  // A loop's last pass is usually cut short.
+  std::shared_ptr<const trace::Pass> pass;
+  for (const auto& each : workspace_.session.live().passes()) {
+    const trace::RunIndex& run = *each->runs.front();
+    if (each->number > passBefore_ && run.begin().experiment == started_.experiment &&
+        (run.begin().mode == started_.mode || run.begin().cycles) &&
+        !workspace_.session.wasInterrupted(*each->runs.back())) {
+      pass = each;
+    }
+  }
+  if (!pass) {
+    return;
+  }
+  PastRun run{++count_,
+              QTime::currentTime(),
+              workspace_.controller.host(),
+              started_,
+              outcomeOf(*pass, started_.mode),
+              pass};
+  if (const auto& comparison = pass->results.comparison;
+      comparison && !comparison->standard.empty()) {
+    run.settings.against = comparison->standard;
+  }
+  runs_.push_front(std::move(run));
+  if (runs_.size() > mostRuns) {
+    runs_.pop_back();
+  }
+  std::uint64_t records = 0;
+  for (PastRun& past : runs_) {
+    past.pass = records > mostRecords ? nullptr : past.pass;
+    for (std::size_t r = 0; past.pass && r < past.pass->runs.size(); ++r) {
+      records += past.pass->runs[r]->records();
+    }
+  }
+  emit changed();
+}
+
+}  // namespace cagtp::ui

@@ -1,0 +1,63 @@
+#include "ui/pool/tour/tour.hpp"
+
+namespace cagtp::ui {
+
+Tour::Tour(Workspace& workspace, QObject* parent) : QObject(parent), workspace_(workspace) {
+  const Controller* controller = &workspace.controller;
+  connect(controller, &Controller::answered, this, &Tour::runWhenSettled);
+  connect(controller, &Controller::serverLost, this, [this] { due_ = false; });
+  connect(controller, &Controller::settingsChanged, this, [this, controller] {
+    if (stop() != nullptr && controller->settings().experiment != stop()->settings.experiment) {
+      leave();
+    }
+  });
+}
+
+const Stop* Tour::stop() const {
+  return index_ < 0 ? nullptr : &tourStops()[static_cast<std::size_t>(index_)];
+}
+
+QString Tour::figures() const {
+  const auto& comparison = workspace_.session.shown().results.comparison;
+  if (stop() == nullptr || !comparison || due_) {
+    return {};
+  }
+  // The user may have run the stop again in another mode.
+  const QString own = figuresOf(*stop(), *comparison);
+  return own.isEmpty() ? QString::fromStdString(comparison->headline) : own;
+}
+
+void Tour::goTo(int index) {
+  Controller& controller = workspace_.controller;
+  const std::string current = controller.settings().device;
+  const bool borrowed = stop() != nullptr && stop()->settings.device == current;
+  device_ = borrowed ? device_ : current;
+  index_ = index < count() ? std::max(index, -1) : -1;
+  due_ = stop() != nullptr;
+  if (due_) {
+    trace::Settings settings = stop()->settings;
+    settings.device = settings.device.empty() ? device_ : settings.device;
+    workspace_.files.close();
+    workspace_.cursor.clear();
+    controller.adopt(settings);
+  } else if (borrowed) {
+    controller.setDevice(device_);
+  }
+  emit moved();
+  runWhenSettled();
+}
+
+void Tour::showRecording() {
+  due_ = false;
+  workspace_.controller.stop();
+  workspace_.files.open(recordingOf(*stop()));
+}
+
+void Tour::runWhenSettled() {
+  if (due_ && workspace_.controller.isSettled()) {
+    due_ = false;
+    workspace_.controller.start(Controller::Verb::run);
+  }
+}
+
+}  // namespace cagtp::ui

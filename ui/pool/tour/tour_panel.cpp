@@ -1,0 +1,93 @@
+#include "ui/pool/tour/tour_panel.hpp"
+
+#include <QBoxLayout>
+#include <QPainter>
+#include <QToolButton>
+#include <algorithm>
+
+#include "ui/common/theme.hpp"
+#include "ui/common/widgets.hpp"
+
+namespace cagtp::ui {
+
+TourPanel::TourPanel(Tour& tour, Workspace& workspace,
+                     std::function<QWidget*(const QString&)> reveal)
+    : tour_(tour),
+      workspace_(workspace),
+      reveal_(std::move(reveal)),
+      title_(plainLabel()),
+      words_(plainLabel()),
+      figures_(plainLabel()),
+      recording_(framedButton(tr("Watch it on an H100"))),
+      back_(framedButton(tr("Back"))),
+      next_(framedButton({})) {
+  setObjectName("tour");
+  figures_->setObjectName("tourFigures");
+  recording_->setObjectName("tourRecording");
+  recording_->setToolTip(tr("A recording of this stop. Nothing runs on this machine."));
+  back_->setToolTip(tr("Previous stop (Alt+Left)"));
+  next_->setToolTip(tr("Next stop (Alt+Right)"));
+  setBold(title_);
+  setBold(figures_);
+  QToolButton* leave = framedButton(tr("Leave the tour"));
+
+  auto* heading = new QHBoxLayout;
+  heading->addWidget(title_, 1);
+  for (QToolButton* button : {recording_, back_, next_, leave}) {
+    heading->addWidget(button);
+  }
+  heading->setSpacing(6);
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins(12, 4, 8, 6);
+  column->setSpacing(2);
+  column->addLayout(heading);
+  column->addWidget(words_);
+  column->addWidget(figures_);
+
+  connect(recording_, &QToolButton::clicked, &tour, &Tour::showRecording);
+  connect(back_, &QToolButton::clicked, this, [this] { tour_.goTo(tour_.index() - 1); });
+  connect(next_, &QToolButton::clicked, this, [this] { tour_.goTo(tour_.index() + 1); });
+  connect(leave, &QToolButton::clicked, &tour, &Tour::leave);
+  connect(&tour, &Tour::moved, this, &TourPanel::showStop);
+  connect(&workspace.session, &Session::changed, this, &TourPanel::showFigures);
+  connect(&workspace.controller, &Controller::activityChanged, this, &TourPanel::showFigures);
+  hide();
+}
+
+void TourPanel::paintEvent(QPaintEvent* /*event*/) {
+  QPainter painter{this};
+  painter.fillRect(rect(), mix(theme().surface, theme().accent, 0.1));
+  painter.fillRect(0, 0, 3, height(), theme().accent);
+}
+
+void TourPanel::showStop() {
+  delete std::exchange(pointer_, nullptr);
+  const Stop* stop = tour_.stop();
+  setVisible(stop != nullptr);
+  if (stop == nullptr) {
+    return;
+  }
+  title_->setText(tr("%1 of %2 · %3").arg(tour_.index() + 1).arg(Tour::count()).arg(stop->title));
+  words_->setText(stop->lookFor);
+  back_->setEnabled(tour_.index() > 0);
+  next_->setText(tour_.index() + 1 < Tour::count() ? tr("Next") : tr("Finish"));
+  pointer_ = new Outline(reveal_(stop->view));
+  pointer_->setObjectName("tourPointer");
+  showFigures();
+}
+
+void TourPanel::showFigures() {
+  if (tour_.stop() == nullptr) {
+    return;
+  }
+  const Controller& controller = workspace_.controller;
+  const bool recorded = workspace_.session.showsFile();
+  const bool onGpu = std::ranges::any_of(controller.devices(), &trace::DeviceInfo::gpu);
+  recording_->setVisible(!onGpu && !recorded && !recordingOf(*tour_.stop()).isEmpty());
+  const QString figures = tour_.figures();
+  figures_->setText(!figures.isEmpty()       ? (recorded ? tr("In the recording: ") : "") + figures
+                    : controller.isSettled() ? tr("Run (F5) brings the figures.")
+                                             : tr("Running…"));
+}
+
+}  // namespace cagtp::ui

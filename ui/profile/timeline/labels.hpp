@@ -1,0 +1,17 @@
+#pragma once
+
+#include "ui/profile/timeline/lane_raster.hpp"
+
+class QPainter;
+
+/// The timeline's text.
+namespace cagtp::ui {
+
+void paintRuler(QPainter& painter, const TimelineLayout& layout, const Viewport& viewport);
+void paintCaptions(QPainter& painter, const trace::RunIndex& run,
+                   const std::vector<Caption>& captions, const QRect& area);
+void paintBandLabels(QPainter& painter, const TimelineLayout& layout,
+                     const std::vector<Band>& bands, const QRect& area);
+void paintUnitLabels(QPainter& painter, const TimelineLayout& layout, const Pane& pane);
+
+}  // namespace cagtp::ui

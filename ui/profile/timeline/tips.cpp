@@ -1,0 +1,79 @@
+#include "ui/profile/timeline/tips.hpp"
+
+#include "ui/common/run_text.hpp"
+#include "ui/profile/timeline/painting.hpp"
+
+namespace cagtp::ui {
+namespace {
+
+constexpr std::size_t mostCounters = 12;
+
+QString counterTip(const TimelineLayout& layout, const trace::RunIndex& run, const Band& band,
+                   double x) {
+  const trace::Time from = layout.timeAt(x);
+  const trace::Time to = std::max(layout.timeAt(x + 1), from + 1);
+  QStringList lines{"At " + instantText(run, from, from, to - from)};
+  for (const CounterLine& counter :
+       std::span{band.counters}.first(std::min(band.counters.size(), mostCounters))) {
+    const double mean = counter.steps->means(run.origin() + from, run.origin() + to, 1).front();
+    lines << counter.name + ": " + text(units::compact(mean));
+  }
+  return lines.join('\n');
+}
+
+QString labelTip(const Band& band) {
+  if (band.key.type == LaneKey::Type::side) {
+    return (onDevice(band.key.track.category) ? "Copies and kernels"
+                                              : "Threads, ranges and API calls") +
+           QString{"\nEnlarge the timeline (F12) for a lane each."};
+  }
+  QStringList lines{band.label};
+  if (band.unit) {
+    lines << "Click to select. Turn the wheel here to zoom the lanes.";
+  } else if (band.open) {
+    lines << "Click to expand or collapse.";
+  }
+  if (band.key.type != LaneKey::Type::category && band.key.type != LaneKey::Type::counters) {
+    lines << (band.pinned ? "Right-click to unpin." : "Right-click to pin it to the top.");
+  }
+  return lines.join('\n');
+}
+
+}  // namespace
+
+QString tipAt(const TimelineLayout& layout, QPointF point, const Session& session) {
+  const Pane* pane = layout.paneAt(point.y());
+  if (pane == nullptr) {
+    return layout.panes.empty() ? "" : "Click or drag here to move the playhead.";
+  }
+  const trace::RunIndex& run = *pane->run;
+  if (point.y() <= pane->header.bottom()) {
+    return runSummary(run, session).replace("  ·  ", "\n");
+  }
+  const Selection item = layout.itemAt(point);
+  if (const auto* pick = std::get_if<TaskPick>(&item)) {
+    const trace::TaskRecord& task = pick->task;
+    return QString{"%1, task %2\n%3 on %4, after a wait of %5"}.arg(
+        text(run.kind_name(task.kind)), QString::number(task.id),
+        durationText(run, task.ended - task.started), unitText(run, task.device, task.sm),
+        durationText(run, task.started - task.submitted));
+  }
+  if (const auto* pick = std::get_if<SpanPick>(&item)) {
+    const trace::Span& span = pick->span;
+    const bool mark = span.category == trace::Span::Category::mark;
+    return QString{"%1\n%2, %3\n%4%5"}.arg(text(trace::short_name(run.name_of(span), 160)),
+                                           categoryText(span.category),
+                                           durationText(run, span.ended - span.started),
+                                           trackText(run, {span.category, span.device, span.lane}),
+                                           mark ? ", block " + QString::number(span.bytes) : "");
+  }
+  const Band* band = layout.bandAt(point.y());
+  if (band == nullptr) {
+    return {};
+  }
+  return point.x() < layout.tracks.left() ? labelTip(*band)
+         : band->counters.empty()         ? QString{}
+                                          : counterTip(layout, run, *band, point.x());
+}
+
+}  // namespace cagtp::ui
