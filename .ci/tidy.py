@@ -1,7 +1,8 @@
 """Runs clang-tidy on translation units, skipping those that have passed with the same inputs.
 
-Usage: tidy.py BUILD CACHE FILE..., from the project's root. A header is checked through the
-translation units that include it; where none of those is named, the smallest is added.
+Usage: tidy.py BUILD CACHE FILE..., from the project's root. The units are the build's, so most
+hold a folder's files. A header is checked through the units that include it; where none of those
+is named, the smallest is added.
 """
 
 import functools
@@ -21,11 +22,15 @@ from pathlib import Path
 TIDY = "clang-tidy-22"
 ROOT = Path.cwd()
 INCLUDE = re.compile(rb'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
+PUBLIC = {
+    "cagtp/pool.hpp": ROOT / "engine/pool/pool.hpp",
+    "cagtp/marks.hpp": ROOT / "engine/profiler/record/marks.hpp",
+}
 
 
 @dataclass(frozen=True)
 class Unit:
-    source: Path
+    sources: tuple[Path, ...]
     flags: tuple[str, ...]
     toolkit: Path | None  # of a unit that nvcc compiles
 
@@ -43,30 +48,33 @@ def portable_flags(words: list[str]) -> tuple[str, ...]:
     return tuple(flags)
 
 
-def read_units(build: Path) -> dict[Path, Unit]:
-    units: dict[Path, Unit] = {}
+def read_units(build: Path) -> list[Unit]:
+    units: dict[tuple[Path, ...], Unit] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        source = Path(entry["file"]).resolve()
-        if source.is_relative_to(ROOT) and not source.is_relative_to(build):
+        file = Path(entry["file"]).resolve()
+        parts = direct_includes(file) if file.parent.name == "Unity" else [file]
+        own = tuple(p for p in parts if p.is_relative_to(ROOT) and not p.is_relative_to(build))
+        if own:
             words = shlex.split(entry["command"])
             compiler = Path(words[0]).resolve()
             toolkit = compiler.parent.parent if compiler.name == "nvcc" else None
-            units[source] = Unit(source, portable_flags(words), toolkit)
-    return units
+            units[own] = Unit(own, portable_flags(words), toolkit)
+    return list(units.values())
 
 
 @functools.cache
 def direct_includes(file: Path) -> list[Path]:
     names = [name.decode() for name in INCLUDE.findall(file.read_bytes())]
-    places = [folder / name for name in names for folder in (file.parent, ROOT)]
+    places = [(ROOT if "/" in name else file.parent) / name for name in names]
+    places += [PUBLIC[name] for name in names if name in PUBLIC]
     return [place.resolve() for place in places if place.is_file()]
 
 
 @functools.cache
-def inputs(source: Path) -> frozenset[Path]:
-    """The source and the project's headers that it may include, whatever is defined."""
-    found = {source}
-    waiting = [source]
+def inputs(unit: Unit) -> frozenset[Path]:
+    """The sources and the project's headers that they may include, whatever is defined."""
+    found = set(unit.sources)
+    waiting = list(unit.sources)
     while waiting:
         fresh = set(direct_includes(waiting.pop())) - found
         found |= fresh
@@ -78,8 +86,7 @@ def fingerprint(unit: Unit, build: Path, version: bytes) -> str:
     """Holds no path of this checkout, so that another can use the same cache."""
     flags = repr((unit.flags, unit.toolkit)).replace(str(build), "BUILD").replace(str(ROOT), "ROOT")
     digest = hashlib.sha256(version + flags.encode())
-    settings = [folder / ".clang-tidy" for folder in unit.source.relative_to(ROOT).parents]
-    for file in [Path(__file__), *filter(Path.is_file, settings), *sorted(inputs(unit.source))]:
+    for file in [Path(__file__), ROOT / ".clang-tidy", *sorted(inputs(unit))]:
         digest.update(os.path.relpath(file).encode() + b"\0" + file.read_bytes() + b"\0")
     return digest.hexdigest()
 
@@ -97,13 +104,13 @@ def language_flags(unit: Unit, shims: Path) -> list[str]:
     ]
 
 
-def select(units: dict[Path, Unit], files: list[Path]) -> list[Unit]:
-    chosen = [units[file] for file in files if file in units]
+def select(units: list[Unit], files: list[Path]) -> list[Unit]:
+    chosen = [unit for unit in units if not set(unit.sources).isdisjoint(files)]
     for file in files:
-        if not any(file in inputs(unit.source) for unit in chosen):
-            users = [source for source in units if file in inputs(source)]
+        if not any(file in inputs(unit) for unit in chosen):
+            users = [unit for unit in units if file in inputs(unit)]
             if users:
-                chosen.append(units[min(users, key=lambda source: source.stat().st_size)])
+                chosen.append(min(users, key=lambda unit: len(inputs(unit))))
             else:
                 print(f"{os.path.relpath(file)} is not in this build, so clang-tidy leaves it out")
     return chosen
@@ -111,11 +118,18 @@ def select(units: dict[Path, Unit], files: list[Path]) -> list[Unit]:
 
 def lint(unit: Unit, stamp: Path, shims: Path) -> bool:
     started = time.monotonic()
-    command = [TIDY, "--quiet", str(unit.source), "--", "-w"]
+    file = unit.sources[0]
+    name = os.path.relpath(file)
+    if len(unit.sources) > 1:
+        # The static analyzer enters included .cpp files only from a file with this in its name.
+        file = shims / f"UnifiedSource-{stamp.name}.cpp"
+        file.write_text("".join(f'#include "{source}"  // NOLINT\n' for source in unit.sources))
+        name += f" and {len(unit.sources) - 1} more"
+    command = [TIDY, "--quiet", "--config-file=.clang-tidy", str(file), "--", "-w"]
     command += [*language_flags(unit, shims), *unit.flags]
     result = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
     passed = result.returncode == 0
-    report = f"{time.monotonic() - started:5.0f} s  {os.path.relpath(unit.source)}"
+    report = f"{time.monotonic() - started:5.0f} s  {name}"
     print(report if passed else f"{report} FAILED\n{result.stdout}{result.stderr}", flush=True)
     if passed:
         stamp.touch()

@@ -7,4 +7,6 @@ set_target_properties(cagtp_ui PROPERTIES AUTOMOC ON)
 target_compile_definitions(cagtp_ui PRIVATE QCUSTOMPLOT_USE_LIBRARY)
 target_link_libraries(cagtp_ui
   PUBLIC cagtp::profiler Qt6::Widgets
-  PRIVATE QCustomPlotQt6::QCustomPlotQt6)
+  PRIVATE cagtp::data QCustomPlotQt6::QCustomPlotQt6)
+qt_add_resources(cagtp_ui tour PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources
+                 FILES ${PROJECT_SOURCE_DIR}/resources/tour.json)

@@ -157,12 +157,12 @@ Report report_on(const data::Table& table) {
 
 Report report_on(const InspectArguments& arguments) {
   const auto& [file, variable, label] = arguments;
-  const data::FileKind kind = data::kind_of(file);
-  if (kind == data::FileKind::table || !label.empty()) {
+  const data::DatasetKind kind = data::kind_of(file);
+  if (kind == data::DatasetKind::table || !label.empty()) {
     return report_on(data::read_table(file, label));
   }
-  return kind == data::FileKind::matrix ? report_on(data::read_matrix(file))
-                                        : report_on(data::open_scene(file, variable, 0));
+  return kind == data::DatasetKind::matrix ? report_on(data::read_matrix(file))
+                                           : report_on(data::open_scene(file, variable, 0));
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include <zlib.h>
 
+#include "engine/base/errors.hpp"
 #include "engine/base/text.hpp"
 #include "engine/data/detail/envi.hpp"
 #include "engine/data/detail/input_file.hpp"
@@ -24,36 +25,51 @@ std::string first_bytes(const fs::path& path) {
   return {bytes.data(), static_cast<std::size_t>(std::max(count, 0))};
 }
 
-}  // namespace
-
-FileKind kind_of(const fs::path& path) {
-  const detail::InputFile readable(path);
-  const std::string ending = detail::lowercase_extension(path);
-  if (named_as_matrix(path)) {
-    return FileKind::matrix;
-  }
-  const auto ends_in = [&](std::initializer_list<std::string_view> endings) {
+/// What a name says by itself. Many kinds of text are called .txt, so a table's is only likely.
+DatasetKind kind_by_ending(const fs::path& path) {
+  const bool packed = detail::lowercase_extension(path) == ".gz";
+  const std::string ending = detail::lowercase_extension(packed ? path.stem() : path);
+  const auto among = [&](std::initializer_list<std::string_view> endings) {
     return std::ranges::count(endings, ending) != 0;
   };
-  if (ends_in({".mat", ".npy", ".tif", ".tiff", ".png", ".img", ".asc", ".pgm", ".ppm"}) ||
-      detail::header_of(path)) {
-    return FileKind::scene;
+  if (among({".mtx", ".mm"})) {
+    return DatasetKind::matrix;
   }
-  const std::string bytes = first_bytes(path);
-  if (bytes.find('\0') != std::string::npos && !ends_in({".csv", ".tsv", ".txt"})) {
-    return FileKind::scene;
+  if (!packed && among({".mat", ".npy", ".hdr", ".img", ".bsq", ".bil", ".bip", ".tif", ".tiff",
+                        ".png", ".asc", ".pgm", ".ppm"})) {
+    return DatasetKind::scene;
   }
-  return lowercase(bytes).find("%matrixmarket") == std::string::npos ? FileKind::table
-                                                                     : FileKind::matrix;
+  return among({".csv", ".tsv", ".txt", ".libsvm", ".svm", ".scale", ".t"}) ? DatasetKind::table
+                                                                            : DatasetKind::none;
 }
 
-std::vector<fs::path> files_read_for(const fs::path& path) {
-  if (path.empty()) {
-    return {};
+}  // namespace
+
+DatasetKind kind_of(const fs::path& path) {
+  const detail::InputFile readable(path);
+  const DatasetKind named = kind_by_ending(path);
+  if (named == DatasetKind::matrix || named == DatasetKind::scene) {
+    return named;
   }
-  const fs::path header = detail::header_of(path).value_or(path);
-  const fs::path other = header != path ? header : detail::data_of(path).value_or(path);
-  return other != path ? std::vector{path, other} : std::vector{path};
+  const std::string bytes = first_bytes(path);
+  if (detail::header_of(path) ||
+      (named != DatasetKind::table && bytes.find('\0') != std::string::npos)) {
+    return DatasetKind::scene;
+  }
+  return lowercase(bytes).find("%matrixmarket") == std::string::npos ? DatasetKind::table
+                                                                     : DatasetKind::matrix;
+}
+
+DatasetKind expected_kind(const fs::path& path, DatasetKind wanted) {
+  if (detail::lowercase_extension(path) == ".npy") {
+    return wanted;
+  }
+  try {
+    return kind_of(path);
+  } catch (const InputError&) {
+    const DatasetKind named = kind_by_ending(path);
+    return named == DatasetKind::none ? wanted : named;
+  }
 }
 
 std::vector<std::size_t> npy_shape(const fs::path& path) {

@@ -11,7 +11,7 @@
 namespace cagtp::data {
 
 Matrix read_matrix(const std::filesystem::path& path) {
-  if (named_as_scene(path)) {
+  if (detail::lowercase_extension(path) == ".mat") {
     const detail::InputFile readable(path);
     detail::refuse(path,
                    "is a MATLAB file, from which only scenes are read. Save the matrix as "
@@ -25,12 +25,6 @@ Matrix read_matrix(const std::filesystem::path& path) {
   } catch (const std::bad_alloc&) {
     detail::refuse(path, "does not fit in memory. Use a smaller matrix.");
   }
-}
-
-bool named_as_matrix(const std::filesystem::path& path) {
-  const std::string extension =
-      detail::lowercase_extension(detail::lowercase_extension(path) == ".gz" ? path.stem() : path);
-  return extension == ".mtx" || extension == ".mm";
 }
 
 bool is_symmetric(const Matrix& matrix) {

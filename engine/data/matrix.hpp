@@ -25,9 +25,6 @@ struct Matrix {
 /// Throws InputError, naming the file and the cause.
 Matrix read_matrix(const std::filesystem::path& path);
 
-/// Whether the name ends as only a matrix's does: in .mtx or .mm, with or without .gz.
-bool named_as_matrix(const std::filesystem::path& path);
-
 /// Whether the matrix is square and equal to its transpose, to the last bit of every value.
 bool is_symmetric(const Matrix& matrix);
 

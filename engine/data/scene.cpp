@@ -29,15 +29,18 @@ auto within_memory(const fs::path& path, const auto& read) {
   }
 }
 
+bool is_matlab(const fs::path& path) { return detail::lowercase_extension(path) == ".mat"; }
+
 /// Any file but MATLAB's.
 Scene open_on_disk(const fs::path& path, const std::string& variable, GroundTruth* legend) {
-  if (const FileKind kind = kind_of(path); kind != FileKind::scene) {
+  if (const DatasetKind kind = kind_of(path); kind != DatasetKind::scene) {
     refuse(path, fmt::format("is {}, not a scene. Use ENVI, GeoTIFF, a MATLAB (.mat) or a NumPy "
                              "(.npy) file.",
-                             kind == FileKind::matrix ? "a matrix" : "text"));
+                             kind == DatasetKind::matrix ? "a matrix" : "text"));
   }
-  Scene scene =
-      is_scene_format(path) ? detail::open_npy(path) : detail::open_raster(path, variable, legend);
+  Scene scene = detail::lowercase_extension(path) == ".npy"
+                    ? detail::open_npy(path)
+                    : detail::open_raster(path, variable, legend);
   if (scene.pixels() > UINT32_MAX || scene.columns * scene.bands > std::size_t{1} << 26) {
     refuse(path, fmt::format("is {} × {} × {}, and the limits are 2³² pixels and 2²⁶ values in a "
                              "row. Save a part of the scene.",
@@ -63,7 +66,7 @@ GroundTruth read_map(const fs::path& path, const Scene& scene, std::string_view 
                      std::string_view rule) {
   GroundTruth map{.rows = scene.rows, .columns = scene.columns};
   const Scene labels =
-      named_as_scene(path) ? detail::read_mat_labels(path, scene) : open_on_disk(path, {}, &map);
+      is_matlab(path) ? detail::read_mat_labels(path, scene) : open_on_disk(path, {}, &map);
   if (labels.rows != scene.rows || labels.columns != scene.columns || labels.bands != 1) {
     refuse(path, fmt::format("is {} × {}{}, but the {} of {} must be {} × {}. Choose the "
                              "file that belongs to this scene.",
@@ -103,8 +106,8 @@ void Scene::read_rows(std::size_t first, std::size_t count, float* out) const {
 
 Scene open_scene(const fs::path& path, const std::string& variable, std::size_t most_bytes) {
   return within_memory(path, [&] {
-    Scene scene = named_as_scene(path) ? detail::read_mat_scene(path, variable)
-                                       : open_on_disk(path, variable, nullptr);
+    Scene scene = is_matlab(path) ? detail::read_mat_scene(path, variable)
+                                  : open_on_disk(path, variable, nullptr);
     if (scene.source && scene.pixels() * scene.bands <= most_bytes / sizeof(float)) {
       load(path, scene);
     }
@@ -116,12 +119,6 @@ Scene open_scene(const fs::path& path, const std::string& variable, std::size_t 
 Scene read_scene(const fs::path& path, const std::string& variable) {
   return open_scene(path, variable, SIZE_MAX);
 }
-
-bool is_scene_format(const fs::path& path) {
-  return named_as_scene(path) || detail::lowercase_extension(path) == ".npy";
-}
-
-bool named_as_scene(const fs::path& path) { return detail::lowercase_extension(path) == ".mat"; }
 
 GroundTruth read_ground_truth(const fs::path& path, const Scene& scene) {
   return within_memory(path, [&] {

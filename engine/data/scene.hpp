@@ -58,12 +58,6 @@ struct GroundTruth {
 /// `variable` chooses among several arrays. Throws InputError, naming the file and the cause.
 Scene read_scene(const std::filesystem::path& path, const std::string& variable = {});
 
-/// Whether the name ends in .mat or .npy. Other scenes are rasters, which GDAL reads.
-bool is_scene_format(const std::filesystem::path& path);
-
-/// Whether the name ends as only a scene's does: in .mat.
-bool named_as_scene(const std::filesystem::path& path);
-
 /// Throws InputError unless the file holds whole numbers from 0 up, in the shape of `scene`.
 GroundTruth read_ground_truth(const std::filesystem::path& path, const Scene& scene);
 

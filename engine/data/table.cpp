@@ -62,9 +62,10 @@ Table read_npy_table(const fs::path& path, const std::string& label) {
 /// It may have labels alone.
 Table read_any(const fs::path& path, const std::string& label) {
   const bool npy = detail::lowercase_extension(path) == ".npy";
-  if (const FileKind kind = kind_of(path); !npy && kind != FileKind::table) {
-    refuse(path, fmt::format("is {}, not a table. Use CSV, TSV, LIBSVM text or .npy.",
-                             kind == FileKind::matrix ? "a matrix" : "a scene or a binary file"));
+  if (const DatasetKind kind = kind_of(path); !npy && kind != DatasetKind::table) {
+    refuse(path,
+           fmt::format("is {}, not a table. Use CSV, TSV, LIBSVM text or .npy.",
+                       kind == DatasetKind::matrix ? "a matrix" : "a scene or a binary file"));
   }
   try {
     if (npy) {

@@ -4,7 +4,6 @@
 
 #include "engine/base/errors.hpp"
 #include "engine/data/class_map.hpp"
-#include "engine/data/file_kind.hpp"
 #include "engine/data/strips.hpp"
 #include "engine/data/table.hpp"
 #include "engine/datasets/dataset_files.hpp"
@@ -14,15 +13,6 @@
 
 namespace cagtp {
 namespace {
-
-/// Of an input and the header or data beside it.
-std::string stamps_of(const std::string& input) {
-  std::string stamps = "\n";
-  for (const auto& file : data::files_read_for(input)) {
-    stamps += stamp_of(file);
-  }
-  return stamps;
-}
 
 Dataset read_tables(const DatasetFiles& files) {
   if (!files.split.empty()) {

@@ -14,6 +14,8 @@ struct Table;
 
 namespace cagtp {
 
+using trace::DatasetKind;
+
 /// A scene, with its ground truth if it has one, a matrix, or a table.
 struct Dataset {
   data::Scene scene;

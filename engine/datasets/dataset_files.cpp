@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/data/companions.hpp"
 #include "engine/data/file_kind.hpp"
 
 namespace cagtp {
@@ -13,15 +14,20 @@ namespace {
 bool is_one_column(const std::string& path) {
   const auto shape = data::npy_shape(path);
   return shape.size() == 1 || (shape.size() == 2 && shape[1] == 1) ||
-         data::kind_of(path) == data::FileKind::table;
+         data::kind_of(path) == data::DatasetKind::table;
 }
 
 }  // namespace
 
-std::string stamp_of(const std::string& path) {
-  std::error_code missing;
-  return fmt::format("{}\n{}\n{}\n", path, std::filesystem::file_size(path, missing),
-                     std::filesystem::last_write_time(path, missing).time_since_epoch().count());
+std::string stamps_of(const std::string& path, const std::vector<std::string>& declared) {
+  std::string stamps = "\n";
+  for (const auto& file : data::files_read_for(path, declared)) {
+    std::error_code missing;
+    stamps +=
+        fmt::format("{}\n{}\n{}\n", file.string(), std::filesystem::file_size(file, missing),
+                    std::filesystem::last_write_time(file, missing).time_since_epoch().count());
+  }
+  return stamps;
 }
 
 /// An array of two dimensions is a table, unless a map beside it shows it to be one band.
@@ -32,7 +38,7 @@ bool means_table(const DatasetFiles& files) {
   if (const std::size_t sides = data::npy_shape(files.input).size(); sides == 1 || sides == 2) {
     return files.split.empty() && (files.labels.empty() || is_one_column(files.labels));
   }
-  return data::kind_of(files.input) == data::FileKind::table;
+  return data::kind_of(files.input) == data::DatasetKind::table;
 }
 
 }  // namespace cagtp

@@ -4,8 +4,8 @@
 
 namespace cagtp {
 
-/// Changes when the file does.
-std::string stamp_of(const std::string& path);
+/// Changes when the file or one of its companions does.
+std::string stamps_of(const std::string& path, const std::vector<std::string>& declared = {});
 
 /// Whether the input will be read as a table. Throws InputError.
 bool means_table(const DatasetFiles& files);

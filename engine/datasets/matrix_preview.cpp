@@ -22,13 +22,15 @@ trace::Dataset facts_of(const data::Matrix& matrix) {
   }
   const double share =
       static_cast<double>(matrix.entries()) / static_cast<double>(matrix.rows * matrix.columns);
-  return {
-      .name = matrix.name,
-      .facts = {
-          {"Size", fmt::format("{} × {}", units::count(matrix.rows), units::count(matrix.columns))},
-          {"Entries", fmt::format("{} ({:.3g}%)", units::count(matrix.entries()), 100 * share)},
-          {"Longest row", units::count(longest_row)},
-          {"Symmetric", data::is_symmetric(matrix) ? "yes" : "no"}}};
+  return {.name = matrix.name,
+          .facts = {{"Size", fmt::format("{} × {}", units::count(matrix.rows),
+                                         units::count(matrix.columns))},
+                    {"Entries",
+                     fmt::format("{} ({:.3g}%)", units::count(matrix.entries()), 100 * share)},
+                    {"Longest row", units::count(longest_row)},
+                    {"Symmetric", data::is_symmetric(matrix) ? "yes" : "no"}},
+          .kind = trace::DatasetKind::matrix,
+          .shape = {matrix.rows, matrix.columns}};
 }
 
 trace::Image sparsity_of(const data::Matrix& matrix) {

@@ -118,6 +118,9 @@ trace::Image false_colour(const data::Scene& scene, const trace::Composite& comp
   for (std::size_t channel = 0; channel < bands.size(); ++channel) {
     stretch(values, channel, composite.clip, scene.no_data, image.pixels);
   }
+  for (const std::size_t band : bands) {
+    image.bands.push_back(static_cast<std::uint32_t>(band + 1));
+  }
   image.caption = fmt::format("Bands {}, {} and {}", bands[0] + 1, bands[1] + 1, bands[2] + 1);
   if (const auto& at = scene.wavelengths; !at.empty()) {
     image.caption += fmt::format(" ({:.4g}, {:.4g} and {})", at[bands[0]], at[bands[1]],
@@ -155,7 +158,9 @@ void send_scene_preview(const Dataset& dataset, trace::Sink& sink) {
                        scene.credit,
                        {{"Size", fmt::format("{} × {} pixels", units::count(scene.rows),
                                              units::count(scene.columns))},
-                        {"Bands", units::count(scene.bands)}}};
+                        {"Bands", units::count(scene.bands)}},
+                       DatasetKind::scene,
+                       {scene.rows, scene.columns, scene.bands}};
   if (const auto& truth = dataset.truth) {
     const auto unlabelled = static_cast<std::size_t>(std::ranges::count(truth->classes, 0));
     facts.facts.push_back(

@@ -35,6 +35,8 @@ trace::Dataset facts_of(const Dataset& dataset) {
     facts.facts.push_back(
         {"Test", fmt::format("{}, {} rows", dataset.test->name, units::count(dataset.test->rows))});
   }
+  facts.kind = DatasetKind::table;
+  facts.shape = {table.rows, table.columns};
   return facts;
 }
 

@@ -153,6 +153,14 @@ trace::Comparison compare(const Trial& trial, const std::vector<std::string>& mo
       comparison.modes.push_back(std::move(result));
     }
   }
+  for (const ModeResult& result : comparison.modes) {
+    for (const auto& [name, value] : result.metrics) {
+      if (auto declared = config.experiment->info.metric(name);
+          declared && std::ranges::count(comparison.metrics, name, &MetricInfo::name) == 0) {
+        comparison.metrics.push_back(std::move(*declared));
+      }
+    }
+  }
   const bool gpu = config.device.has_gpu();
   write_headline(comparison,
                  {.gpu = gpu,

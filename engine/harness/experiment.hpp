@@ -99,6 +99,7 @@ struct PoolShape {
 struct Simulator {
   std::string id;
   std::string name;
+  std::string hardware;     // its kind, in a word
   std::string unavailable;  // why this build cannot simulate it; empty if it can
   std::vector<trace::Fact> facts;
   std::map<std::string, std::string> defaults;  // of the parameters that differ on it

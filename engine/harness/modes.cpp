@@ -86,6 +86,10 @@ PoolOptions pool_options(Variant variant, const Device& device, const TaskSet& t
   return options;
 }
 
+trace::Condition in_mode(Variant variant) {
+  return {.subject = trace::Condition::Subject::mode, .values = {std::string{name_of(variant)}}};
+}
+
 }  // namespace
 
 std::vector<trace::ModeInfo> modes_of(const Device& device, const Experiment* experiment) {
@@ -151,25 +155,30 @@ std::vector<ParameterInfo> pool_parameters() {
     policy_names.emplace_back(name_of(policy));
   }
   std::vector list{
-      integer_parameter(
+      automatic(integer_parameter(
           "workers-per-sm", "Workers a SM", 0, {0, 64},
-          "Resident thread blocks on each SM of a GPU; 0 lets the experiment choose."),
-      integer_parameter("sms", "SMs", 0, {0, 4096},
-                        "SMs (on a CPU, workers) that the pool uses; 0 for all."),
+          "Resident thread blocks on each SM of a GPU; 0 lets the experiment choose.")),
+      automatic(integer_parameter("sms", "SMs", 0, {0, 4096},
+                                  "SMs (on a CPU, workers) that the pool uses; 0 for all.")),
       choice_parameter("policy", "Slot policy", policy_names,
                        "Which worker gets a task: the least loaded, each in turn, or the same one "
                        "in every round."),
-      text_parameter(
-          "partitions", "Partitions",
-          "For partitioned: the SMs of each group, with its task kinds after a colon, as "
-          "in 100:assign,32:update. Empty lets the experiment choose."),
-      choice_parameter("lockstep", "Lockstep", {"auto", "on", "off"},
-                       "For device-queue: workers walk together through a line of batches, and do "
-                       "not queue for each. Auto does so on a GPU."),
-      real_parameter("time-slice-ms", "Time slice", 0, {0, 60'000}, "ms",
-                     "How often the resident kernel gives way; 0 only where a watchdog needs it.")};
+      only(in_mode(Variant::partitioned),
+           text_parameter(
+               "partitions", "Partitions",
+               "For partitioned: the SMs of each group, with its task kinds after a colon, as "
+               "in 100:assign,32:update. Empty lets the experiment choose.")),
+      only(in_mode(Variant::device_queue),
+           choice_parameter(
+               "lockstep", "Lockstep", {"auto", "on", "off"},
+               "For device-queue: workers walk together through a line of batches, and do "
+               "not queue for each. Auto does so on a GPU.")),
+      automatic(real_parameter(
+          "time-slice-ms", "Time slice", 0, {0, 60'000}, "ms",
+          "How often the resident kernel gives way; 0 only where a watchdog needs it."))};
   for (auto& info : list) {
     info.pool = true;
+    info.group = "Pool";
   }
   return list;
 }

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "engine/data/class_map.hpp"
-#include "engine/data/file_kind.hpp"
+#include "engine/data/companions.hpp"
 #include "engine/datasets/dataset_files.hpp"
 #include "engine/datasets/scene_preview.hpp"
 #include "engine/trace/palette.hpp"
@@ -14,12 +14,11 @@
 namespace cagtp {
 
 void check_not_an_input(const RunConfig& config, const std::string& path) {
-  std::vector<std::string> inputs = config.model_files();
-  for (const auto& input : {config.input, config.labels, config.test, config.split}) {
-    std::ranges::copy(data::files_read_for(input), std::back_inserter(inputs));
-  }
-  for (const auto& written : data::class_map_files(path)) {
-    for (const std::string& read : inputs) {
+  const FileInfo* declared = config.experiment->info.output_for(path);
+  const auto inputs = config.files_read();
+  for (const auto& written : data::files_written_for(
+           path, declared != nullptr ? declared->companions : std::vector<std::string>{})) {
+    for (const auto& read : inputs) {
       if (std::error_code missing; std::filesystem::equivalent(written, read, missing)) {
         throw InputError{
             fmt::format("{} is an input of this run. Write to another file.", written.string())};
@@ -30,31 +29,26 @@ void check_not_an_input(const RunConfig& config, const std::string& path) {
 
 void check_output(const RunConfig& config, const std::string& path) {
   const trace::ExperimentInfo& info = config.experiment->info;
-  const std::vector<trace::Fact>& outputs = info.outputs;
-  if (outputs.empty()) {
+  if (info.outputs.empty()) {
     throw InputError{fmt::format("{} has no result to save.", info.name)};
   }
   check_not_an_input(config, path);
-  const bool picture = data::named_as_picture(path);
-  const auto declared = std::ranges::find_if(outputs, [&](const trace::Fact& output) {
-    return plain_name(path).ends_with(plain_name(output.name)) ||
-           (picture && data::named_as_picture("map" + output.name));
-  });
-  if (declared == outputs.end()) {
+  const FileInfo* declared = info.output_for(path);
+  if (declared == nullptr) {
     std::vector<std::string> endings;
-    endings.reserve(outputs.size());
-    for (const auto& [ending, meaning] : outputs) {
-      endings.push_back(fmt::format("{} ({})", ending, meaning));
+    endings.reserve(info.outputs.size());
+    for (const FileInfo& output : info.outputs) {
+      endings.push_back(fmt::format("{} ({})", output.ending, output.label));
     }
     throw InputError{
         fmt::format("{} cannot write {}: the name's ending chooses what is saved. Use {}.",
                     info.name, path, fmt::join(endings, ", "))};
   }
-  if (declared->value.starts_with("Map") && means_table(config.files())) {
+  if (declared->role == FileInfo::Role::map && means_table(config.files())) {
     throw InputError{fmt::format("{} would be a map, but {} is a table. Save its labels as .csv.",
                                  path, config.input)};
   }
-  picture ? data::check_class_map_path(path) : data::check_writable(path);
+  data::named_as_picture(path) ? data::check_class_map_path(path) : data::check_writable(path);
 }
 
 void save_map(const std::string& path, data::GroundTruth map, const Dataset* dataset) {

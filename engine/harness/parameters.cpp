@@ -27,7 +27,7 @@ std::optional<double> number_in(const std::string& text) {
 }
 
 std::string checked(const ParameterInfo& info, const std::string& given) {
-  if (info.type == Type::text) {
+  if (info.type == Type::text || info.type == Type::file || info.type == Type::region) {
     return given;
   }
   std::string text = plain_name(given);
@@ -88,6 +88,39 @@ ParameterInfo text_parameter(std::string name, std::string label, std::string he
           .label = std::move(label),
           .help = std::move(help),
           .type = Type::text};
+}
+
+ParameterInfo file_parameter(std::string name, std::string label, FileInfo file, std::string help) {
+  auto info = text_parameter(std::move(name), std::move(label), std::move(help));
+  info.type = Type::file;
+  info.file = std::move(file);
+  return info;
+}
+
+ParameterInfo automatic(ParameterInfo info) {
+  info.zero_is_automatic = true;
+  return info;
+}
+
+ParameterInfo only(trace::Condition condition, ParameterInfo info) {
+  info.applies.push_back(std::move(condition));
+  return info;
+}
+
+trace::Condition with_parameter(std::string name, std::vector<std::string> values) {
+  return {trace::Condition::Subject::parameter, std::move(name), std::move(values)};
+}
+
+trace::Condition with_dataset(trace::DatasetKind kind) {
+  return {.subject = trace::Condition::Subject::dataset, .values = {name_of(kind)}};
+}
+
+void add_group(std::vector<ParameterInfo>& all, const std::string& group,
+               std::vector<ParameterInfo> more) {
+  for (ParameterInfo& info : more) {
+    info.group = group;
+    all.push_back(std::move(info));
+  }
 }
 
 std::string plain_name(std::string text) {

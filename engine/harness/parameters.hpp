@@ -9,6 +9,8 @@
 
 namespace cagtp {
 
+using trace::FileInfo;
+using trace::MetricInfo;
 using trace::ParameterInfo;
 
 struct Range {
@@ -24,6 +26,18 @@ ParameterInfo real_parameter(std::string name, std::string label, double default
 ParameterInfo choice_parameter(std::string name, std::string label,
                                std::vector<std::string> choices, std::string help);
 ParameterInfo text_parameter(std::string name, std::string label, std::string help);
+/// The path of a file that the run reads.
+ParameterInfo file_parameter(std::string name, std::string label, FileInfo file, std::string help);
+
+/// Declares that 0 leaves the value to the experiment.
+ParameterInfo automatic(ParameterInfo info);
+/// Declares that it has an effect only while `condition` holds.
+ParameterInfo only(trace::Condition condition, ParameterInfo info);
+trace::Condition with_parameter(std::string name, std::vector<std::string> values);
+trace::Condition with_dataset(trace::DatasetKind kind);
+/// Appends `more` under one heading.
+void add_group(std::vector<ParameterInfo>& all, const std::string& group,
+               std::vector<ParameterInfo> more);
 
 /// Lower case, without surrounding spaces, and with - for _: how names and choices are compared.
 std::string plain_name(std::string text);
@@ -40,6 +54,8 @@ class Parameters {
   [[nodiscard]] std::int64_t integer(const std::string& name) const;
   [[nodiscard]] double real(const std::string& name) const;
   [[nodiscard]] const std::string& text(const std::string& name) const { return values_.at(name); }
+
+  [[nodiscard]] const std::vector<ParameterInfo>& declared() const { return declared_; }
 
   /// Numbers are in their shortest form, so equal values have equal text.
   [[nodiscard]] const std::map<std::string, std::string>& all() const { return values_; }

@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "engine/data/companions.hpp"
+#include "engine/datasets/dataset_files.hpp"
 #include "engine/harness/modes.hpp"
 
 namespace cagtp {
@@ -50,23 +52,54 @@ DatasetFiles RunConfig::files() const {
                   experiment);
 }
 
-std::vector<std::string> RunConfig::model_files() const {
-  const auto load = parameters.all().find("load");
-  if (load == parameters.all().end() || load->second.empty()) {
-    return {};
+std::string RunConfig::parameter_stamps() const {
+  std::string stamps;
+  for (const ParameterInfo& info : parameters.declared()) {
+    if (info.type == ParameterInfo::Type::file) {
+      stamps += stamps_of(parameters.text(info.name), info.file.companions);
+    }
   }
-  return {load->second, load->second + ".range", load->second + ".labels"};
+  return stamps;
+}
+
+std::vector<std::filesystem::path> RunConfig::files_read() const {
+  std::vector<std::filesystem::path> all;
+  for (const std::string& path : {input, labels, test, split}) {
+    std::ranges::move(data::files_read_for(path), std::back_inserter(all));
+  }
+  for (const ParameterInfo& info : parameters.declared()) {
+    if (info.type == ParameterInfo::Type::file) {
+      std::ranges::move(data::files_read_for(parameters.text(info.name), info.file.companions),
+                        std::back_inserter(all));
+    }
+  }
+  return all;
 }
 
 std::shared_ptr<const Dataset> RunConfig::dataset(Datasets& datasets) const {
-  if (experiment->info.input_kind == "scene") {
+  if (experiment->info.input_kind == DatasetKind::scene) {
     return datasets.open(files());
   }
-  return experiment->info.input_kind == "matrix" ? datasets.open_matrix(input) : nullptr;
+  return experiment->info.input_kind == DatasetKind::matrix ? datasets.open_matrix(input) : nullptr;
+}
+
+ParameterInfo variable_parameter() {
+  auto info =
+      text_parameter("variable", "Variable", "Which array of a MATLAB file that holds several.");
+  info.affects_reading = true;
+  return info;
+}
+
+ParameterInfo label_parameter(const std::string& preset) {
+  auto info = text_parameter("label", "Label column",
+                             "Of a table: a name, a position from 1, first, last or none.");
+  info.default_value = preset;
+  info.affects_reading = true;
+  return info;
 }
 
 DatasetFiles files_of(const trace::Settings& settings, const Experiment* experiment) {
-  const bool any = experiment == nullptr || experiment->info.input_kind != "scene";
+  const bool any = experiment == nullptr || experiment->info.input_kind != DatasetKind::scene;
   DatasetFiles files{.input = settings.input,
                      .labels = settings.labels,
                      .test = any || experiment->info.takes_test ? settings.test : "",

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <vector>
@@ -16,8 +17,11 @@ struct RunConfig {
 
   [[nodiscard]] DatasetFiles files() const;
 
-  /// The file that `load` names, and those that may lie beside it. Empty if no model is loaded.
-  [[nodiscard]] std::vector<std::string> model_files() const;
+  /// Changes when a file that a parameter names does.
+  [[nodiscard]] std::string parameter_stamps() const;
+
+  /// Every file that the run reads, companions included.
+  [[nodiscard]] std::vector<std::filesystem::path> files_read() const;
 
   /// The dataset that the experiment takes; null if it takes none.
   [[nodiscard]] std::shared_ptr<const Dataset> dataset(Datasets& datasets) const;
@@ -30,6 +34,10 @@ struct RunConfig {
   std::string test;
   std::string split;
 };
+
+/// The parameters from which `files_of` learns how to read a file. `preset` is "none" or "last".
+ParameterInfo variable_parameter();
+ParameterInfo label_parameter(const std::string& preset);
 
 /// The files that `settings` name, as `experiment` reads them. With none, they are read as what
 /// they hold.

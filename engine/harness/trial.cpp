@@ -5,7 +5,6 @@
 
 #include <fmt/core.h>
 
-#include "engine/datasets/dataset_files.hpp"
 #include "engine/harness/modes.hpp"
 #include "engine/harness/outputs.hpp"
 
@@ -29,14 +28,6 @@ int sms_of(const RunConfig& config) {
   return asked > 0 ? asked : std::ranges::min(config.device.processors(), {}, &Processor::sms).sms;
 }
 
-std::string model_stamp_of(const RunConfig& config) {
-  std::string stamp;
-  for (const std::string& file : config.model_files()) {
-    stamp += stamp_of(file);
-  }
-  return stamp;
-}
-
 }  // namespace
 
 double median(std::vector<double> values) {
@@ -47,7 +38,7 @@ double median(std::vector<double> values) {
 Trial::Trial(RunConfig config, std::shared_ptr<const Dataset> dataset, trace::Sink& sink,
              Interrupt& interrupt)
     : config_{std::move(config)},
-      model_stamp_{model_stamp_of(config_)},
+      parameter_stamps_{config_.parameter_stamps()},
       dataset_{std::move(dataset)},
       sink_{sink},
       interrupt_{interrupt},
@@ -57,7 +48,7 @@ Trial::Trial(RunConfig config, std::shared_ptr<const Dataset> dataset, trace::Si
 bool Trial::has(const RunConfig& config, const Dataset* dataset) const {
   return config.experiment == config_.experiment && config.device.id() == config_.device.id() &&
          config.parameters.all() == config_.parameters.all() && dataset == dataset_.get() &&
-         model_stamp_of(config) == model_stamp_;
+         config.parameter_stamps() == parameter_stamps_;
 }
 
 Trial::Mode& Trial::open(const std::string& mode) {

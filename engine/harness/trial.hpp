@@ -34,7 +34,7 @@ class Trial {
         Interrupt& interrupt);
 
   [[nodiscard]] const RunConfig& config() const { return config_; }
-  /// False too if the model that was loaded has changed on disk.
+  /// False too if a file that a parameter names has changed on disk.
   [[nodiscard]] bool has(const RunConfig& config, const Dataset* dataset) const;
 
   /// Makes the experiment's measurements across these modes, if it has any and has not yet.
@@ -82,7 +82,7 @@ class Trial {
               const std::function<void(Recorder&)>& body);
 
   RunConfig config_;
-  std::string model_stamp_;
+  std::string parameter_stamps_;
   std::shared_ptr<const Dataset> dataset_;
   trace::Sink& sink_;
   Interrupt& interrupt_;

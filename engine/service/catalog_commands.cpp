@@ -11,21 +11,25 @@ namespace {
 
 using Type = trace::ParameterInfo::Type;
 
+bool is_number(const ParameterInfo& info) {
+  return info.type == Type::integer || info.type == Type::real;
+}
+
 std::string values_of(const trace::ParameterInfo& info) {
   if (info.type == Type::choice) {
     return fmt::format("{}", fmt::join(info.choices, "|"));
   }
-  return info.type == Type::text ? "text" : fmt::format("{} to {}", info.minimum, info.maximum);
+  return is_number(info) ? fmt::format("{} to {}", info.minimum, info.maximum) : "text";
 }
 
 /// The options of `run` that name files to read.
 Rows inputs_of(const trace::ExperimentInfo& info) {
   Rows rows;
-  if (!info.input_kind.empty()) {
-    rows.push_back({"--input", fmt::format("A {}{} (default: {})", info.input_kind,
+  if (info.takes_dataset()) {
+    rows.push_back({"--input", fmt::format("A {}{} (default: {})", name_of(info.input_kind),
                                            info.takes_table ? " or a table" : "", info.input)});
   }
-  if (info.input_kind == "scene") {
+  if (info.input_kind == DatasetKind::scene) {
     rows.push_back({"--labels", "Its ground truth"});
   }
   if (info.takes_test) {
@@ -40,8 +44,8 @@ Rows inputs_of(const trace::ExperimentInfo& info) {
 Json json_of(const Experiment& experiment) {
   const trace::ExperimentInfo& info = experiment.info;
   Json outputs = Json::object();
-  for (const auto& [ending, meaning] : info.outputs) {
-    outputs[ending] = meaning;
+  for (const FileInfo& output : info.outputs) {
+    outputs[output.ending] = output.label;
   }
   Json parameters = Json::array();
   for (const auto& parameter : info.parameters) {
@@ -49,24 +53,31 @@ Json json_of(const Experiment& experiment) {
                           {"default", parameter.default_value},
                           {"values", values_of(parameter)},
                           {"unit", parameter.unit},
-                          {"help", parameter.help}});
+                          {"help", parameter.help},
+                          {"label", parameter.label},
+                          {"group", parameter.group}});
+  }
+  Json metrics = Json::object();
+  for (const MetricInfo& metric : info.metrics) {
+    metrics[metric.name] = {{"label", metric.label}, {"unit", metric.unit}};
   }
   return {{"name", info.name},
           {"title", info.title},
           {"summary", info.summary},
           {"input", info.input},
-          {"input_kind", info.input_kind},
+          {"input_kind", name_of(info.input_kind)},
           {"takes_table", info.takes_table},
           {"takes_test", info.takes_test},
           {"takes_split", info.takes_split},
           {"long_runs", info.long_runs},
           {"outputs", outputs},
+          {"metrics", metrics},
           {"parameters", parameters}};
 }
 
 /// The help, and then what the parameter may be.
 std::string meaning_of(const trace::ParameterInfo& info) {
-  if (info.type == Type::text) {
+  if (!is_number(info) && info.type != Type::choice) {
     return info.help;
   }
   return fmt::format("{} [{}{}{}]", info.help, values_of(info), info.unit.empty() ? "" : " ",
@@ -88,8 +99,8 @@ void print_experiment(const trace::ExperimentInfo& info) {
   }
   print_table(rows);
   Rows files = inputs_of(info);
-  for (const auto& [ending, meaning] : info.outputs) {
-    files.push_back({"--output F" + ending, meaning});
+  for (const FileInfo& output : info.outputs) {
+    files.push_back({"--output F" + output.ending, output.label});
   }
   if (!files.empty()) {
     fmt::print("\nFiles:\n");

@@ -59,7 +59,7 @@ trace::Catalog catalog(const Registry& registry) {
       const Device device = simulator->device();
       all.devices.push_back({device.id(), device.name(), false,
                              static_cast<std::uint32_t>(device.sms()), simulator->facts,
-                             modes_of(device), simulator->defaults});
+                             modes_of(device), simulator->defaults, simulator->hardware});
     }
   }
   return all;

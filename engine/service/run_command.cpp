@@ -16,8 +16,8 @@ namespace cagtp::service {
 namespace {
 
 void refuse_unused(const RunArguments& arguments, const trace::ExperimentInfo& info) {
-  const bool takes_data = !info.input_kind.empty();
-  const bool takes_scene = info.input_kind == "scene";
+  const bool takes_data = info.takes_dataset();
+  const bool takes_scene = info.input_kind == DatasetKind::scene;
   for (const auto& [flag, refused] :
        {std::pair{"--input", !arguments.input.empty() && !takes_data},
         {"--labels", !arguments.labels.empty() && !takes_scene},

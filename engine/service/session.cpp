@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "engine/data/class_map.hpp"
+#include "engine/data/file_kind.hpp"
 #include "engine/datasets/dataset_files.hpp"
 #include "engine/datasets/scene_preview.hpp"
 #include "engine/harness/comparison.hpp"
@@ -54,12 +54,11 @@ struct Lineup {
   std::vector<std::string> all;
 };
 
-/// The file's ending decides where it can. A .npy file may hold either kind.
 bool means_matrix(const Registry& registry, const trace::Settings& settings) {
-  return data::named_as_matrix(settings.input) ||
-         (!data::named_as_scene(settings.input) && !data::named_as_picture(settings.input) &&
-          !settings.experiment.empty() &&
-          registry.find(settings.experiment).info.input_kind == "matrix");
+  const DatasetKind wanted = settings.experiment.empty()
+                                 ? DatasetKind::scene
+                                 : registry.find(settings.experiment).info.input_kind;
+  return data::expected_kind(settings.input, wanted) == DatasetKind::matrix;
 }
 
 /// Runs `action` and says how it ended. `fatal` is set if the device can no longer be trusted.
@@ -245,9 +244,8 @@ void Session::preview(const std::shared_ptr<const Dataset>& dataset,
                       const trace::Settings& settings) {
   if (dataset) {
     send_preview(*dataset, sink_);
-  } else if (const auto& info = registry_.find(settings.experiment).info;
-             !info.input_kind.empty()) {
-    sink_.send(trace::Dataset{.name = info.input});
+  } else if (const auto& info = registry_.find(settings.experiment).info; info.takes_dataset()) {
+    sink_.send(trace::Dataset{.name = info.input, .kind = info.input_kind});
   }
   previewed_ = dataset;
 }

@@ -38,6 +38,7 @@ struct Dataset {
   std::string credit;
   std::vector<Fact> facts;
   DatasetKind kind = DatasetKind::none;
+  std::vector<std::uint64_t> shape;  // rows, columns, and a scene's bands
   bool operator==(const Dataset&) const = default;
 };
 

@@ -65,6 +65,34 @@ class CommandLine : public testing::Test {
   TemporaryFolder folder_;
 };
 
+TEST_F(CommandLine, ReleasedModelsGiveTheResultsThatTheyGaveThen) {
+  const auto data = shared_data();
+  if (!data) {
+    GTEST_SKIP() << "CAGTP_TEST_DATA is not set";
+  }
+  const auto metrics = [&](const char* experiment, const char* model, const char* input,
+                           const char* labels = nullptr) {
+    Words words{"run",         experiment, "--device",
+                "cpu:2",       "--mode",   "queue",
+                "--repeats",   "1",        "--input",
+                *data / input, "--set",    "load=" + (*data / "released" / model).string()};
+    if (labels != nullptr) {
+      words.insert(words.end(), {"--labels", *data / labels});
+    }
+    return json(words)["runs"][0]["metrics"];
+  };
+  const Json potsdam = metrics("classify", "potsdam.model", "scenes/potsdam/tile.tif",
+                               "scenes/potsdam/tile_labels.tif");
+  EXPECT_EQ(potsdam["test_pixels"], 290);
+  EXPECT_DOUBLE_EQ(potsdam["accuracy"].get<double>(), 157.0 / 290);
+  const Json salinas = metrics("classify", "salinas.model", "scenes/SalinasA_corrected.mat",
+                               "scenes/SalinasA_gt.mat");
+  EXPECT_EQ(salinas["test_pixels"], 4813);
+  EXPECT_DOUBLE_EQ(salinas["accuracy"].get<double>(), 4776.0 / 4813);
+  EXPECT_DOUBLE_EQ(metrics("svm", "guide.model", "libsvm/svmguide1.t")["accuracy"].get<double>(),
+                   0.9615);
+}
+
 TEST_F(CommandLine, ChromeJsonIsInspectedSummedUpAndExportedInPart) {
   write_bytes(file("t.json"), R"([{"ph":"X","ts":5,"dur":1},{"ph":"X","ts":9,"dur":1})");
   EXPECT_EQ(json({"inspect", file("t.json")})["kind"], "trace");
@@ -222,10 +250,9 @@ TEST_F(CommandLine, TableIsReadScoredAndSaved) {
   EXPECT_NE(read_bytes(file("a.csv")).find("dog"), std::string::npos);
 
   const Words load{"run", "svm",     "--device",       "cpu:2", "--repeats",
-                   "1",   "--input", file("test.csv"), "--set", "model=" + file("a.model")};
+                   "1",   "--input", file("test.csv"), "--set", "load=" + file("a.model")};
   const Json parameters = json(load)["parameters"];
   EXPECT_EQ(parameters["load"], file("a.model"));
-  EXPECT_EQ(parameters["model"], file("a.model"));
   const std::string text = cagtp(load).out;
   EXPECT_NE(text.find("every mode\naccuracy          0.666667\n"), std::string::npos) << text;
   EXPECT_NE(text.find("Confusion matrix"), std::string::npos) << text;

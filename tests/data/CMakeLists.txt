@@ -1,11 +1,20 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(matio REQUIRED IMPORTED_TARGET matio)
 
-cagtp_test(data SOURCES matrix_test.cpp scene_test.cpp table_test.cpp
+cagtp_sources(sources EXCEPT ^raster_test)
+cagtp_test(data SOURCES ${sources}
   LIBRARIES cagtp::data nlohmann_json::nlohmann_json PkgConfig::matio ZLIB::ZLIB)
 
 get_target_property(has_gdal cagtp_data HAS_GDAL)
 target_compile_definitions(test_data PRIVATE CAGTP_HAS_GDAL=$<BOOL:${has_gdal}>)
 if(has_gdal)
   target_sources(test_data PRIVATE raster_test.cpp)
+endif()
+
+# A locale with a decimal comma, made here so that the system needs none.
+set(locales ${CMAKE_CURRENT_BINARY_DIR}/locales)
+target_compile_definitions(test_data PRIVATE CAGTP_LOCALES="${locales}")
+if(NOT EXISTS ${locales}/de_DE/LC_NUMERIC)
+  file(MAKE_DIRECTORY ${locales})
+  execute_process(COMMAND localedef -i de_DE -f ISO-8859-1 ${locales}/de_DE OUTPUT_QUIET ERROR_QUIET)
 endif()

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <zlib.h>
 
+#include "engine/data/file_kind.hpp"
 #include "engine/data/scene.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
@@ -127,9 +128,13 @@ TEST_F(MatrixFile, NumbersAreReadAsCAndFortranPrintThem) {
 }
 
 TEST_F(MatrixFile, ADecimalCommaLocaleChangesNothing) {
-  if (std::setlocale(LC_NUMERIC, "de_DE.UTF-8") == nullptr) {
-    GTEST_SKIP() << "The locale de_DE.UTF-8 is not installed.";
+  setenv("LOCPATH", CAGTP_LOCALES, 1);
+  const bool found = std::setlocale(LC_NUMERIC, "de_DE") != nullptr;
+  unsetenv("LOCPATH");
+  if (!found) {
+    GTEST_SKIP() << "The build could not make the locale de_DE.";
   }
+  EXPECT_STREQ(std::localeconv()->decimal_point, ",");
   const Matrix matrix = read(general + "1 2 2\n1 1 9.8e-2\n1 2 1.5e-400\n");
   std::setlocale(LC_NUMERIC, "C");
   EXPECT_EQ(matrix.values, (std::vector<double>{0.098, 0}));
@@ -169,7 +174,7 @@ TEST_F(MatrixFile, AGzippedFileIsReadWholeOrRefused) {
     text += std::to_string(row) + " 1 " + std::to_string(row) + "\r\n";
   }
   const fs::path path = gzipped(text);
-  EXPECT_TRUE(named_as_matrix(path));
+  EXPECT_EQ(kind_of(path), DatasetKind::matrix);
   const Matrix matrix = read_matrix(path);
   ASSERT_EQ(matrix.entries(), std::size_t{count});
   for (int row = 1; row <= count; ++row) {

@@ -12,7 +12,7 @@ namespace {
 
 using Numbers = std::vector<double>;
 using Words = std::vector<std::string>;
-using Labels = std::vector<std::uint32_t>;
+using RowLabels = std::vector<std::uint32_t>;
 
 class Tables : public testing::Test {
  protected:
@@ -53,7 +53,7 @@ TEST_F(Tables, EveryWayOfSavingGivesTheCleanTable) {
     EXPECT_EQ(table.values, (Numbers{1.5, -2, 1234.5, 4, 5, 0.25})) << text;
     EXPECT_EQ(table.column_names, (Words{"x", "y"})) << text;
     EXPECT_EQ(table.classes, (Words{"cat", "dog"})) << text;
-    EXPECT_EQ(table.labels, (Labels{0, 1, 0})) << text;
+    EXPECT_EQ(table.labels, (RowLabels{0, 1, 0})) << text;
   }
 }
 
@@ -63,7 +63,7 @@ TEST_F(Tables, LabelIsChosenByNameOrPosition) {
     const Table table = read(text, label);
     EXPECT_EQ(table.values, (Numbers{1, 2, 3, 4, 5, 6}));
     EXPECT_EQ(table.classes, (Words{"-1", "1"}));
-    EXPECT_EQ(table.labels, (Labels{1, 0, 1}));
+    EXPECT_EQ(table.labels, (RowLabels{1, 0, 1}));
   }
   EXPECT_EQ(read(text, "none").columns, 3);
   EXPECT_EQ(read(text, "first").label_name, "a");
@@ -123,8 +123,8 @@ TEST_F(Tables, LibsvmRowsAreAsWideAsTheWidestOfBothFiles) {
   EXPECT_EQ(training.values, (Numbers{0, 0, 0, 1, 0}));
   EXPECT_EQ(test.values, (Numbers{7, 0, 0, 0, 0.098, 0, 0, 0, 0, 0}));
   EXPECT_EQ(training.classes, (Words{"0", "1"}));
-  EXPECT_EQ(training.labels, Labels{1});
-  EXPECT_EQ(test.labels, (Labels{0, 1}));
+  EXPECT_EQ(training.labels, RowLabels{1});
+  EXPECT_EQ(test.labels, (RowLabels{0, 1}));
 
   EXPECT_TRUE(is_refused("1 1:2 2:3\n1 1:2 2:x\n", {"\"x\"", "row 2, column 2"}));
   EXPECT_TRUE(is_refused("1 1:2 1:3\n", {"index 1 twice"}));
@@ -136,7 +136,7 @@ TEST_F(Tables, TestColumnsFollowTheirNames) {
   Table test = read("B,A,kind\n2,1,dog\n4,3,cat\n");
   match_tables(training, test);
   EXPECT_EQ(test.values, (Numbers{1, 2, 3, 4}));
-  EXPECT_EQ(test.labels, (Labels{1, 0}));
+  EXPECT_EQ(test.labels, (RowLabels{1, 0}));
   test = read("1,cat\n");
   EXPECT_TRUE(test::refuses([&] { match_tables(training, test); }, {"has 1 features", "has 2"}));
 }
@@ -158,17 +158,17 @@ TEST_F(Tables, PublicFilesHaveTheirShapes) {
   if (!data) {
     GTEST_SKIP() << "CAGTP_TEST_DATA is not set";
   }
-  using Shape = std::array<std::size_t, 3>;
+  using TableShape = std::array<std::size_t, 3>;
   for (const auto& [name, shape] :
-       std::map<std::string, Shape>{{"points/digits.csv", {1797, 64, 10}},
-                                    {"points/iris.csv", {150, 4, 3}},
-                                    {"points/jain.csv", {373, 2, 2}},
-                                    {"points/spiral3.tsv", {312, 2, 3}},
-                                    {"libsvm/heart_scale", {270, 13, 2}},
-                                    {"libsvm/svmguide1.t", {4000, 4, 2}},
-                                    {"libsvm/dna.scale", {2000, 180, 3}}}) {
+       std::map<std::string, TableShape>{{"points/digits.csv", {1797, 64, 10}},
+                                         {"points/iris.csv", {150, 4, 3}},
+                                         {"points/jain.csv", {373, 2, 2}},
+                                         {"points/spiral3.tsv", {312, 2, 3}},
+                                         {"libsvm/heart_scale", {270, 13, 2}},
+                                         {"libsvm/svmguide1.t", {4000, 4, 2}},
+                                         {"libsvm/dna.scale", {2000, 180, 3}}}) {
     const Table table = read_table(*data / name, "last");
-    EXPECT_EQ((Shape{table.rows, table.columns, table.classes.size()}), shape) << name;
+    EXPECT_EQ((TableShape{table.rows, table.columns, table.classes.size()}), shape) << name;
   }
 }
 

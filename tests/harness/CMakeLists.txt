@@ -1,3 +1,3 @@
 cagtp_sources(sources)
 cagtp_test(harness SOURCES ${sources}
-           LIBRARIES cagtp::experiments cagtp::profiler nlohmann_json::nlohmann_json)
+           LIBRARIES cagtp::experiments nlohmann_json::nlohmann_json)

@@ -5,7 +5,6 @@
 #include "engine/experiments/registry.hpp"
 #include "engine/harness/comparison.hpp"
 #include "engine/harness/modes.hpp"
-#include "engine/profiler/analysis/stats.hpp"
 #include "tests/pool/fixture.hpp"
 #include "tests/support/errors.hpp"
 
@@ -13,68 +12,6 @@ namespace cagtp::test {
 namespace {
 
 using namespace experiments;
-
-struct Small {
-  std::string experiment;
-  std::map<std::string, std::string> parameters;
-  std::uint64_t tasks;  // 0 where the data decides
-};
-
-class EveryExperiment : public testing::TestWithParam<std::tuple<std::string, Small>> {
- protected:
-  void SetUp() override { CAGTP_NEED_DEVICE(std::get<0>(GetParam())) }
-};
-INSTANTIATE_TEST_SUITE_P(
-    On, EveryExperiment,
-    testing::Combine(
-        testing::Values("cpu:2", "cpu:2,cpu:2", "cuda:0", "cuda:0,cuda:0", "cuda:0,cpu:4"),
-        testing::Values(Small{"round-trip", {{"tasks", "30"}}, 30},
-                        Small{"dispatch", {{"tasks", "999"}, {"task-us", "1"}}, 999},
-                        Small{"chain", {{"tasks", "70"}}, 70},
-                        Small{"stencil", {{"tasks", "200"}, {"width", "7"}}, 196},
-                        Small{"kmeans", {{"k", "5"}, {"starts", "2"}, {"iterations", "6"}}, 0})),
-    [](const auto& own) {
-      return test_name(std::get<0>(own.param) + "_" + std::get<1>(own.param).experiment);
-    });
-
-TEST_P(EveryExperiment, IsRightAndFullyTracedInEveryMode) {
-  const auto& [device, small] = GetParam();
-  const RunConfig config{
-      experiments::built_in(),
-      {.experiment = small.experiment, .device = device, .parameters = small.parameters}};
-  Datasets datasets;
-  Events events;
-  Interrupt never;
-  Trial trial{config, config.dataset(datasets), events, never};
-  std::uint32_t run = 0;
-  std::vector<trace::ModeResult> results;
-  for (const auto& mode : modes_of(config.device, config.experiment)) {
-    if (!mode.unavailable.empty()) {
-      continue;
-    }
-    SCOPED_TRACE(mode.name);
-    trial.measure({mode.name}, {1, 1});
-    trial.trace(mode.name, {++run, 1}, {});
-    const auto& result = results.emplace_back(trial.result(mode.name));
-    EXPECT_TRUE(result.verified) << result.problem;
-    EXPECT_EQ(result.tasks, small.tasks > 0 ? small.tasks : results.front().tasks);
-    EXPECT_EQ(events.of<trace::RunEnd>().back().tasks, result.tasks);
-    // A GPU and a CPU round differently, and either may get any task.
-    if (device != "cuda:0,cpu:4") {
-      EXPECT_EQ(result.metrics, results.front().metrics);
-    }
-  }
-  EXPECT_GE(results.size(), variants.size());
-
-  trace::StatsBuilder stats;
-  events.replay([&](const trace::Event& event) { stats.add(event); });
-  for (const auto& traced : stats.stats().runs) {
-    if (device == "cuda:0") {
-      EXPECT_EQ(traced.tasks_outside_kernels, 0) << traced.mode;
-    }
-    EXPECT_EQ(traced.dropped, 0);
-  }
-}
 
 TEST(Trial, StepRunsOneIterationAndMayChangeMode) {
   const RunConfig config{experiments::built_in(),

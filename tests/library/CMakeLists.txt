@@ -36,3 +36,7 @@ foreach(route IN LISTS routes)
   # Each compiles on all cores. With nothing cached, a fetched route compiles the whole library.
   set_tests_properties(library.${route} PROPERTIES TIMEOUT 600 RUN_SERIAL ON)
 endforeach()
+
+add_test(NAME library.layers
+         COMMAND ${CMAKE_COMMAND} -DCHECK=${PROJECT_SOURCE_DIR}/cmake/CheckLayers.cmake
+                 -DWORK=${CMAKE_CURRENT_BINARY_DIR}/layers -P ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)

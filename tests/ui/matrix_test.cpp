@@ -108,7 +108,7 @@ class MatrixTest : public QObject {
     return studio_->find<DetailsView>().model().table().rows;
   }
   [[nodiscard]] std::string inputKind() const {
-    return studio_->controller.experiment()->input_kind;
+    return name_of(studio_->controller.experiment()->input_kind);
   }
   [[nodiscard]] const QStandardItem& libraryItem() const {
     const auto& against = studio_->find<QComboBox>("against");

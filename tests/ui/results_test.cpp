@@ -336,11 +336,11 @@ class ResultsTest : public QObject {
     const QTemporaryDir folder;
     trace::FileWriter answers{folder.filePath("answers").toStdString()};
     answers.send(trace::Catalog{
-        .devices = {{.id = "fpga-sim"}},
+        .devices = {{.id = "fpga-sim", .simulates = "FPGA"}},
         .experiments = {
             {.name = "kmeans",
-             .parameters = {{.name = "region", .type = trace::ParameterInfo::Type::text}},
-             .input_kind = "scene"}}});
+             .parameters = {{.name = "region", .type = trace::ParameterInfo::Type::region}},
+             .input_kind = trace::DatasetKind::scene}}});
     answers.close();
     studio_ = nullptr;
     studio_ = std::make_unique<Studio>(ServerOptions{

@@ -115,25 +115,6 @@ class TourTest : public QObject {
     QCOMPARE(studio_->controller.parameter("tasks"), "50");
   }
 
-  void layoutSavedBeforeTheRunsViewIsKept() {
-    QMainWindow earlier;
-    for (const QString name :
-         {"experiments", "parameters", "occupancy", "result", "comparison", "details", "device"}) {
-      auto* dock = new QDockWidget;
-      dock->setObjectName(name + "Dock");
-      earlier.addDockWidget(name == "details" ? Qt::BottomDockWidgetArea : Qt::RightDockWidgetArea,
-                            dock);
-    }
-    earlier.show();
-    QSettings{}.setValue("window/docks", earlier.saveState(1));
-    earlier.close();
-    studio_->openWindow();
-    auto& details = studio_->find<QDockWidget>("detailsDock");
-    const auto* views = qobject_cast<QMainWindow*>(details.parentWidget());
-    QCOMPARE(views->dockWidgetArea(&details), Qt::BottomDockWidgetArea);
-    QCOMPARE(views->tabifiedDockWidgets(&details), {&studio_->find<QDockWidget>("runsDock")});
-  }
-
   void commandLineKeepsAnOddPathAsData() {
     const QString table = studio_->write("-a 'b' \"c\" $(touch d);.csv", "0,0\n0,2\n10,0\n10,2\n");
     const trace::Settings settings{

@@ -76,10 +76,10 @@ Child::Child(ServerOptions options, Reports reports, QObject* parent)
   pulse->start(std::chrono::milliseconds{options_.silence} / 8);
 }
 
-void Child::send(trace::Request request) {
+void Child::send(trace::Request request, const trace::ExperimentInfo& experiment) {
   if (outbox_) {
-    downloads_.expect(request);
-    outbox_->send(std::move(request));
+    downloads_.expect(request, experiment);
+    outbox_->send(std::move(request), experiment);
   } else {
     write(QByteArray::fromStdString(trace::encode_request(request)));
   }

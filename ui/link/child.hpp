@@ -25,7 +25,7 @@ class Child : public QProcess {
   Child(ServerOptions options, Reports reports, QObject* parent);
   ~Child() override { disconnect(); }
 
-  void send(trace::Request request);
+  void send(trace::Request request, const trace::ExperimentInfo& experiment);
   void abandon(const QString& why);
   /// Closes its input and reports nothing more. It is killed if it does not end soon.
   void dismiss();

@@ -3,6 +3,7 @@
 #include <QDir>
 #include <QFileInfo>
 
+#include "engine/data/companions.hpp"
 #include "engine/trace/protocol/link.hpp"
 #include "ui/link/outbox.hpp"
 
@@ -15,7 +16,7 @@ QString problemWith(const QSaveFile& file) {
 
 }  // namespace
 
-void Downloads::expect(trace::Request& request) {
+void Downloads::expect(trace::Request& request, const trace::ExperimentInfo& experiment) {
   if (request.verb != trace::Request::Verb::save) {
     return;
   }
@@ -24,7 +25,14 @@ void Downloads::expect(trace::Request& request) {
     return;
   }
   const QFileInfo file{QString::fromStdString(request.path)};
-  downloads_[request.id].path = file.absoluteFilePath();
+  Download& download = downloads_[request.id];
+  download.path = file.absoluteFilePath();
+  const trace::FileInfo* output = experiment.output_for(request.path);
+  for (const auto& name : data::files_written_for(
+           download.path.toStdString(),
+           output != nullptr ? output->companions : std::vector<std::string>{})) {
+    download.expected << QString::fromStdString(name);
+  }
   request.path = std::string{trace::link::fetch} + file.fileName().toStdString();
 }
 
@@ -36,7 +44,7 @@ void Downloads::add(const trace::FilePiece& piece) {
   Download& download = found->second;
   const QFileInfo asked{download.path};
   const QString path = asked.dir().filePath(QString::fromStdString(piece.name));
-  if (!download.files.contains(path) && !companionNames(asked).contains(path)) {
+  if (!download.expected.contains(path)) {
     download.problem =
         QObject::tr("The host sent %1, which does not belong to %2. Nothing was saved.")
             .arg(QString::fromStdString(piece.name), asked.fileName());
@@ -70,9 +78,9 @@ void Downloads::finish(trace::Done& done) {
     return;
   }
   // Those of the file that was replaced would be read with the new one.
-  for (const char* ending : sidecarEndings) {
-    if (!download.files.contains(download.path + ending)) {
-      QFile::remove(download.path + ending);
+  for (const QString& path : download.expected) {
+    if (!download.files.contains(path)) {
+      QFile::remove(path);
     }
   }
 }

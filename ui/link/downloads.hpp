@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QSaveFile>
+#include <QStringList>
 #include <map>
 #include <memory>
 
@@ -14,7 +15,7 @@ namespace cagtp::ui {
 class Downloads {
  public:
   /// Makes a `save` ask for its files, unless its path is marked as on the host.
-  void expect(trace::Request& request);
+  void expect(trace::Request& request, const trace::ExperimentInfo& experiment);
 
   void add(const trace::FilePiece& piece);
 
@@ -24,6 +25,7 @@ class Downloads {
  private:
   struct Download {
     QString path;
+    QStringList expected;                                 // all that the save may write
     std::map<QString, std::unique_ptr<QSaveFile>> files;  // by path
     QString problem;
   };

@@ -1,9 +1,9 @@
 #include "ui/link/outbox.hpp"
 
 #include <QDateTime>
-#include <QDir>
 #include <QFileInfo>
 
+#include "engine/data/companions.hpp"
 #include "engine/trace/protocol/link.hpp"
 
 namespace cagtp::ui {
@@ -16,25 +16,7 @@ constexpr qint64 pieceBytes = qint64{32} << 10;
 
 }  // namespace
 
-QStringList companionNames(const QFileInfo& file) {
-  const QString path = file.filePath();
-  const QString stem = file.dir().filePath(file.completeBaseName());
-  QStringList names{path, path + ".hdr", path + ".HDR"};
-  if (file.suffix().compare("hdr", Qt::CaseInsensitive) == 0) {
-    for (const QString ending : {"", ".img", ".dat", ".raw", ".bin", ".bsq", ".bil", ".bip"}) {
-      names << stem + ending << stem + ending.toUpper();
-    }
-  } else {
-    names << stem + ".hdr" << stem + ".HDR" << stem + ".tfw";
-  }
-  for (const char* ending : sidecarEndings) {
-    names << path + ending;
-  }
-  names.removeDuplicates();
-  return names;
-}
-
-void Outbox::send(trace::Request request) {
+void Outbox::send(trace::Request request, const trace::ExperimentInfo& experiment) {
   if (request.verb == trace::Request::Verb::stop) {
     drop({});
     request.settings = {};
@@ -42,25 +24,28 @@ void Outbox::send(trace::Request request) {
   Parcel& parcel = parcels_.emplace_back(Parcel{std::move(request), {}});
   trace::Settings& settings = parcel.request.settings;
   for (std::string* path : {&settings.input, &settings.labels, &settings.test, &settings.split}) {
-    relocate(*path, parcel);
+    relocate(*path, {}, parcel);
   }
-  for (auto& [name, value] : settings.parameters) {
-    // classify's `model` is a choice, and svm's another name for `load`.
-    if (name == "load" || (name == "model" && value.find_first_of("./:") != std::string::npos)) {
-      relocate(value, parcel);
+  for (const trace::ParameterInfo& info : experiment.parameters) {
+    if (const auto given = settings.parameters.find(info.name);
+        info.type == trace::ParameterInfo::Type::file && given != settings.parameters.end()) {
+      relocate(given->second, info.file.companions, parcel);
     }
   }
   pump();
 }
 
 /// A path that names nothing here is left as it is, for the host to look for.
-void Outbox::relocate(std::string& path, Parcel& parcel) {
+void Outbox::relocate(std::string& path, const std::vector<std::string>& companions,
+                      Parcel& parcel) {
   const QFileInfo file{QString::fromStdString(path)};
   if (path.starts_with(onHostMark)) {
     path.erase(0, onHostMark.size());
   } else if (file.isFile()) {
-    QStringList names = companionNames(file);
-    names.removeIf([](const QString& name) { return !QFileInfo{name}.isFile(); });
+    QStringList names;
+    for (const auto& name : data::files_read_for(path, companions)) {
+      names << QString::fromStdString(name);
+    }
     QString key;
     for (const QString& name : names) {
       const QFileInfo part{name};

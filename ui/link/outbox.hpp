@@ -1,9 +1,7 @@
 #pragma once
 
 #include <QFile>
-#include <QFileInfo>
 #include <QHash>
-#include <array>
 #include <deque>
 #include <functional>
 #include <memory>
@@ -15,12 +13,6 @@ namespace cagtp::ui {
 
 /// In front of a path, says that the file is on the host and not on this machine.
 inline constexpr std::string_view onHostMark = "host:";
-
-/// Added to a file's whole name, these name what describes it.
-inline constexpr std::array sidecarEndings{".aux.xml", ".range", ".labels"};
-
-/// The file's path, and those beside it that may belong to it.
-QStringList companionNames(const QFileInfo& file);
 
 /// Writes requests to a `cagtp serve` on another machine, each after the files of this machine that
 /// it names. A file goes once, piece by piece as the link takes it.
@@ -34,7 +26,7 @@ class Outbox {
   Outbox(QIODevice& link, Reports reports) : link_(link), reports_(std::move(reports)) {}
 
   /// A stop goes at once, and drops whatever still waits.
-  void send(trace::Request request);
+  void send(trace::Request request, const trace::ExperimentInfo& experiment);
 
   /// Call it whenever the link has taken something.
   void pump();
@@ -50,7 +42,7 @@ class Outbox {
     std::deque<Upload> uploads;
   };
 
-  void relocate(std::string& path, Parcel& parcel);
+  void relocate(std::string& path, const std::vector<std::string>& companions, Parcel& parcel);
   bool sendPiece(Upload& upload);
   void drop(const QString& problem);
 

@@ -51,17 +51,17 @@ void Server::moveTo(ServerOptions options) {
   });
 }
 
-void Server::send(const trace::Request& request) {
+void Server::send(const trace::Request& request, const trace::ExperimentInfo& experiment) {
   if (!std::exchange(started_, true)) {
     watchdog_.start();
     queueCall(anchor_, [this, options = options_, generation = generation_] {
       startChild(options, generation);
     });
   }
-  queueCall(anchor_, [this, request] {
+  queueCall(anchor_, [this, request, experiment] {
     // Without a child, the report of its end is already on its way.
     if (child_ != nullptr) {
-      child_->send(request);
+      child_->send(request, experiment);
     }
   });
 }

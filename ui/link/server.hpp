@@ -38,7 +38,8 @@ class Server : public QObject {
   [[nodiscard]] const ServerOptions& options() const { return options_; }
 
   /// Starts a child if there is none.
-  void send(const trace::Request& request);
+  /// `experiment` declares which of its parameters are files, and what goes with each.
+  void send(const trace::Request& request, const trace::ExperimentInfo& experiment = {});
 
   /// Reports a hang unless `stopAnswered` is called in time.
   void expectStop() { stopTicks_ = 0; }

@@ -45,9 +45,18 @@ std::vector<trace::ModeInfo> modesOf(const trace::Catalog& catalog,
   return all;
 }
 
-bool takes(const trace::ExperimentInfo* experiment, const std::string& kind) {
-  return experiment != nullptr &&
-         (kind == "table" ? experiment->takes_table : experiment->input_kind == kind);
+bool takes(const trace::ExperimentInfo* experiment, trace::DatasetKind kind) {
+  return experiment != nullptr && experiment->takes(kind);
+}
+
+std::string readerAmong(const trace::Catalog& catalog, trace::DatasetKind kind) {
+  std::string name;
+  for (const trace::ExperimentInfo& experiment : catalog.experiments) {
+    if (experiment.takes(kind) && (experiment.featured || name.empty())) {
+      name = experiment.name;
+    }
+  }
+  return name;
 }
 
 const trace::ParameterInfo* parameterOf(const trace::ExperimentInfo* experiment,
@@ -57,17 +66,6 @@ const trace::ParameterInfo* parameterOf(const trace::ExperimentInfo* experiment,
   }
   const auto found = std::ranges::find(experiment->parameters, name, &trace::ParameterInfo::name);
   return found == experiment->parameters.end() ? nullptr : &*found;
-}
-
-std::string modelParameter(const trace::ExperimentInfo& experiment) {
-  return parameterOf(&experiment, "load") != nullptr ? "load" : "";
-}
-
-QString modelEnding(const trace::ExperimentInfo& experiment) {
-  const auto found = std::ranges::find_if(experiment.outputs, [](const trace::Fact& output) {
-    return text(output.value).contains("model", Qt::CaseInsensitive);
-  });
-  return found == experiment.outputs.end() ? QString{} : text(found->name);
 }
 
 }  // namespace cagtp::ui

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <QString>
 #include <string>
 #include <vector>
 
@@ -20,17 +19,14 @@ std::vector<const trace::DeviceInfo*> devicesOf(const trace::Catalog& catalog,
 std::vector<trace::ModeInfo> modesOf(const trace::Catalog& catalog,
                                      const trace::Settings& settings);
 
-/// `kind` is "scene", "table" or "matrix". False if there is no experiment.
-bool takes(const trace::ExperimentInfo* experiment, const std::string& kind);
+/// False if there is no experiment.
+bool takes(const trace::ExperimentInfo* experiment, trace::DatasetKind kind);
+
+/// The featured one among those that take that kind, or else the first. Empty if none does.
+std::string readerAmong(const trace::Catalog& catalog, trace::DatasetKind kind);
 
 /// Null if there is no experiment, or it has no such parameter.
 const trace::ParameterInfo* parameterOf(const trace::ExperimentInfo* experiment,
                                         const std::string& name);
-
-/// The parameter that names a saved model to apply; empty if there is none.
-std::string modelParameter(const trace::ExperimentInfo& experiment);
-
-/// The ending of the models that the experiment saves; empty if it saves none.
-QString modelEnding(const trace::ExperimentInfo& experiment);
 
 }  // namespace cagtp::ui

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/data/file_kind.hpp"
 #include "ui/common/text.hpp"
 #include "ui/model/catalog_facts.hpp"
 
@@ -15,9 +16,9 @@ void defaultTo(std::string& field, const std::string& value) {
   }
 }
 
-/// These change what a file is read as.
-bool shapesReading(const std::string& parameter) {
-  return parameter == "label" || parameter == "variable";
+bool affectsReading(const trace::ExperimentInfo* experiment, const std::string& parameter) {
+  const trace::ParameterInfo* declared = parameterOf(experiment, parameter);
+  return declared != nullptr && declared->affects_reading;
 }
 
 /// Whether a comparison, which repeats the run, would take too long to be the default.
@@ -90,8 +91,28 @@ std::string Controller::parameter(const std::string& name) const {
   return declared != nullptr ? declared->default_value : "";
 }
 
-bool Controller::takesRegion() const {
-  return settings_.device.starts_with("fpga") && parameterOf(experiment(), "region") != nullptr;
+bool Controller::applies(const trace::ParameterInfo& info) const {
+  using Subject = trace::Condition::Subject;
+  return std::ranges::all_of(info.applies, [this](const trace::Condition& condition) {
+    const std::string value = condition.subject == Subject::parameter ? parameter(condition.name)
+                              : condition.subject == Subject::dataset ? name_of(dataset_.kind())
+                              : condition.subject == Subject::device  ? settings_.device
+                                                                      : settings_.mode;
+    return std::ranges::count(condition.values, value) > 0;
+  });
+}
+
+std::vector<trace::ParameterInfo> Controller::parameters() const {
+  return experiment() != nullptr ? experiment()->parameters : std::vector<trace::ParameterInfo>{};
+}
+
+std::string Controller::regionParameter() const {
+  for (const trace::ParameterInfo& info : parameters()) {
+    if (info.type == trace::ParameterInfo::Type::region && applies(info)) {
+      return info.name;
+    }
+  }
+  return {};
 }
 
 std::vector<const trace::DeviceInfo*> Controller::devices() const {
@@ -153,7 +174,7 @@ void Controller::setParameter(const std::string& name, const std::optional<std::
   } else {
     settings_.parameters.erase(name);
   }
-  if (shapesReading(name) && parameter(name) != before && !activity()) {
+  if (affectsReading(experiment(), name) && parameter(name) != before && !activity()) {
     session_.startAfresh(takesDataset());
     setDataset(refused_.value_or(DatasetPaths::of(settings_)));
   } else {
@@ -162,29 +183,31 @@ void Controller::setParameter(const std::string& name, const std::optional<std::
 }
 
 void Controller::resetParameters() {
-  const bool readsAnew = std::ranges::any_of(
-      settings_.parameters, [](const auto& changed) { return shapesReading(changed.first); });
+  const bool readsAnew = std::ranges::any_of(settings_.parameters, [this](const auto& changed) {
+    return affectsReading(experiment(), changed.first);
+  });
   settings_.parameters.clear();
   readsAnew && !activity() ? showDataset() : apply();
 }
 
 void Controller::setDataset(const DatasetPaths& paths) {
-  const bool builtInScene = paths.input.empty() && dataset_.kind() == "table";
-  const bool accompanied = dataset_.kind() == "matrix" && !paths.labels.empty();
-  const std::string kind =
-      kindOfFile(paths.input, builtInScene || accompanied ? "scene" : dataset_.kind());
+  const bool builtInScene = paths.input.empty() && dataset_.kind() == DatasetKind::table;
+  const bool accompanied = dataset_.kind() == DatasetKind::matrix && !paths.labels.empty();
+  const DatasetKind kind = data::expected_kind(
+      paths.input, builtInScene || accompanied ? DatasetKind::scene : dataset_.kind());
   const bool moves = hasCatalog() && !takes(experiment(), kind);
   if (moves) {
     const std::string reader = dataset_.readerOf(catalog_, kind);
     if (reader.empty()) {
-      emit noticed({trace::Notice::Level::error, "No experiment takes a " + kind + ", which " +
+      emit noticed({trace::Notice::Level::error, "No experiment takes a " +
+                                                     std::string{name_of(kind)} + ", which " +
                                                      paths.input + " holds. Open another file."});
       return;
     }
     chooseExperiment(reader);
   }
   refused_.reset();
-  (kind == "matrix" ? DatasetPaths{paths.input} : paths).putInto(settings_);
+  (kind == DatasetKind::matrix ? DatasetPaths{paths.input} : paths).putInto(settings_);
   if (moves) {
     showDataset();
     return;
@@ -203,14 +226,13 @@ void Controller::setDataset(const std::string& input, const std::string& labels)
 }
 
 void Controller::open(const QStringList& paths) {
-  const std::string model = experiment() != nullptr ? modelParameter(*experiment()) : "";
-  const QString ending = model.empty() ? QString{} : modelEnding(*experiment());
-  QStringList rest;
-  for (const QString& path : paths) {
-    if (!ending.isEmpty() && path.endsWith(ending, Qt::CaseInsensitive)) {
-      setParameter(model, path.toStdString());
-    } else {
-      rest << path;
+  QStringList rest = paths;
+  for (const trace::ParameterInfo& info : parameters()) {
+    for (const QString& path : paths) {
+      if (!info.file.ending.empty() && path.endsWith(text(info.file.ending), Qt::CaseInsensitive)) {
+        setParameter(info.name, path.toStdString());
+        rest.removeAll(path);
+      }
     }
   }
   if (!rest.empty()) {
@@ -267,14 +289,14 @@ std::uint64_t Controller::send(Verb verb, const trace::Region& region, const std
   // The dataset keeps these for the experiments that take them.
   request.settings = requested();
   lastFailure_.clear();
-  server_.send(request);
+  server_.send(request, experiment() != nullptr ? *experiment() : trace::ExperimentInfo{});
   return lastRequest_;
 }
 
 /// One at a time, so that a spin box held down does not queue a picture for every band.
 void Controller::sendComposite() {
-  if (isSettled() && takes(experiment(), "scene") && dataset_.kind() == "scene" &&
-      std::exchange(compositeDue_, false)) {
+  if (isSettled() && takes(experiment(), DatasetKind::scene) &&
+      dataset_.kind() == DatasetKind::scene && std::exchange(compositeDue_, false)) {
     session_.pin(0);
     send(Verb::picture);
   }
@@ -300,12 +322,13 @@ void Controller::receive(const trace::Event& event) {
     emit noticed(*notice);
   } else if (const auto* done = std::get_if<trace::Done>(&event)) {
     finish(*done);
-  } else if (activity() != Verb::synthesize) {
-    if (dataset_.note(event) && activity() == Verb::loop &&
-        takes(experiment(), dataset_.arrivedKind())) {
+  } else if (const auto* dataset = std::get_if<trace::Dataset>(&event)) {
+    dataset_.arrive(dataset->kind);
+    if (activity() == Verb::loop && takes(experiment(), dataset->kind)) {
       acceptDataset(settings_);
     }
-  } else if (const auto* table = std::get_if<trace::Table>(&event)) {
+  } else if (const auto* table = std::get_if<trace::Table>(&event);
+             table != nullptr && activity() == Verb::synthesize) {
     emit synthesized(text(table->title));
   }
 }
@@ -318,7 +341,9 @@ void Controller::adoptCatalog(const trace::Catalog& catalog) {
   }
   dataset_.expect(settings_.input);
   defaultTo(settings_.experiment, dataset_.readerOf(catalog_, dataset_.kind()));
-  defaultTo(settings_.experiment, usualExperiment);
+  if (!catalog_.experiments.empty()) {
+    defaultTo(settings_.experiment, catalog_.experiments.front().name);
+  }
   if (first && runsLong(experiment())) {
     std::swap(settings_.against, otherAgainst_);
   }
@@ -371,10 +396,11 @@ void Controller::lose(const QString& what, const QString& errorOutput) {
 }
 
 void Controller::acceptDataset(const trace::Settings& settings) {
-  if (dataset_.arrivedKind() == "scene") {
+  if (dataset_.arrivedKind() == DatasetKind::scene) {
     // The preview has brought the usual picture, and another scene has other bands.
-    composite_ =
-        dataset_.acceptedOf("scene").input == settings.input ? composite_ : trace::Composite{};
+    composite_ = dataset_.acceptedOf(DatasetKind::scene).input == settings.input
+                     ? composite_
+                     : trace::Composite{};
     compositeDue_ = composite_ != trace::Composite{};
   }
   if (dataset_.accept(DatasetPaths::of(settings), experimentOf(catalog_, settings.experiment),
@@ -435,7 +461,7 @@ void Controller::suitDevice() {
 }
 
 bool Controller::takesDataset() const {
-  return experiment() != nullptr && !experiment()->input_kind.empty();
+  return experiment() != nullptr && experiment()->takes_dataset();
 }
 
 }  // namespace cagtp::ui

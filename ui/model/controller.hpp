@@ -45,10 +45,13 @@ class Controller : public QObject {
   [[nodiscard]] const trace::ExperimentInfo* experiment() const;
   /// The user's value, or else the default. Empty if the experiment has no such parameter.
   [[nodiscard]] std::string parameter(const std::string& name) const;
-  /// Whether the run is simulated, on the rectangle of the scene that the parameter `region` names.
-  [[nodiscard]] bool takesRegion() const;
-  /// "scene", "table" or "matrix".
-  [[nodiscard]] const std::string& datasetKind() const { return dataset_.kind(); }
+  /// The declarations of the chosen experiment.
+  [[nodiscard]] std::vector<trace::ParameterInfo> parameters() const;
+  /// Whether it has an effect under the present choices.
+  [[nodiscard]] bool applies(const trace::ParameterInfo& info) const;
+  /// The parameter that keeps the run to a rectangle of the scene; empty if none applies.
+  [[nodiscard]] std::string regionParameter() const;
+  [[nodiscard]] DatasetKind datasetKind() const { return dataset_.kind(); }
   [[nodiscard]] const trace::Composite& composite() const { return composite_; }
   /// The catalog's entries for the chosen device, or for each member of a group.
   [[nodiscard]] std::vector<const trace::DeviceInfo*> devices() const;

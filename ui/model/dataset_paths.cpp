@@ -4,7 +4,8 @@
 #include <QRegularExpression>
 #include <algorithm>
 
-#include "ui/common/text.hpp"
+#include "engine/data/companions.hpp"
+#include "engine/data/file_kind.hpp"
 
 namespace cagtp::ui {
 namespace {
@@ -37,22 +38,24 @@ void DatasetPaths::putInto(trace::Settings& settings) const {
 }
 
 DatasetPaths DatasetPaths::sort(QStringList paths) {
-  // An ENVI header and its data file are one raster.
-  paths.removeIf([all = paths](const QString& header) {
-    return matches(header, R"(\.hdr$)") && std::ranges::any_of(all, [&](const QString& other) {
-             return other != header &&
-                    (other == header.chopped(4) || other.startsWith(header.chopped(3)));
-           });
-  });
   // What goes with a dataset has one value a pixel or a row, or fewer rows, so it is smaller.
   std::ranges::stable_sort(paths, std::greater{},
                            [](const QString& path) { return QFileInfo{path}.size(); });
+  // A header and its data file, or a raster and its world file, are one file's parts.
+  for (qsizetype kept = 0; kept < paths.size(); ++kept) {
+    const auto parts = data::files_read_for(paths[kept].toStdString());
+    paths.removeIf([&](const QString& path) {
+      return !parts.empty() &&
+             std::find(parts.begin() + 1, parts.end(), path.toStdString()) != parts.end();
+    });
+  }
   const auto next = [&] { return paths.empty() ? "" : paths.takeFirst().toStdString(); };
   const auto orNext = [&](const std::string& named) { return named.empty() ? next() : named; };
   DatasetPaths sorted;
-  // A LIBSVM table often has no ending, while its test file has.
-  const std::string smallest = paths.empty() ? "" : kindOfFile(paths.back().toStdString(), {});
-  if (kindOfFile(paths.value(0).toStdString(), smallest) == "table") {
+  // A .npy file may hold either kind, so what comes with it tells.
+  const DatasetKind smallest =
+      data::expected_kind(paths.value(paths.size() - 1).toStdString(), DatasetKind::scene);
+  if (data::expected_kind(paths.value(0).toStdString(), smallest) == DatasetKind::table) {
     sorted.labels = paths.size() > 1 ? takeNamed(paths, "label") : "";
     const std::string test = paths.size() > 1 ? takeNamed(paths, R"(test|\.t$)") : "";
     sorted.input = next();
@@ -65,14 +68,6 @@ DatasetPaths DatasetPaths::sort(QStringList paths) {
     sorted.split = orNext(split);
   }
   return sorted;
-}
-
-std::string kindOfFile(const std::string& path, const std::string& otherwise) {
-  const QString name = text(path);
-  return matches(name, R"(\.(mtx|mm)(\.gz)?$)")                           ? "matrix"
-         : matches(name, R"(\.(mat|hdr|img|bsq|bil|bip|tiff?)$)")         ? "scene"
-         : matches(name, R"(\.(csv|tsv|txt|libsvm|svm|scale|t)(\.gz)?$)") ? "table"
-                                                                          : otherwise;
 }
 
 }  // namespace cagtp::ui

@@ -7,6 +7,8 @@
 
 namespace cagtp::ui {
 
+using trace::DatasetKind;
+
 /// The files of a dataset. Any may be empty, and no `input` is the built-in one.
 struct DatasetPaths {
   std::string input;
@@ -20,8 +22,5 @@ struct DatasetPaths {
   static DatasetPaths sort(QStringList paths);
   void putInto(trace::Settings& settings) const;
 };
-
-/// "scene", "table" or "matrix" where the name's ending says so. A .npy file may hold any.
-std::string kindOfFile(const std::string& path, const std::string& otherwise);
 
 }  // namespace cagtp::ui

@@ -9,28 +9,27 @@
 namespace cagtp::ui {
 
 /// The scene, the table and the matrix that were last read well, and which of them an experiment
-/// gets. A kind is "scene", "table" or "matrix".
+/// gets.
 class DatasetSelection {
  public:
   /// Of the dataset in the settings. An experiment that takes none leaves it as it is.
-  [[nodiscard]] const std::string& kind() const { return kind_; }
+  [[nodiscard]] DatasetKind kind() const { return kind_; }
   /// The files of that kind. None is the built-in dataset.
   [[nodiscard]] DatasetPaths accepted() const { return acceptedOf(kind_); }
-  [[nodiscard]] DatasetPaths acceptedOf(const std::string& kind) const;
+  [[nodiscard]] DatasetPaths acceptedOf(DatasetKind kind) const;
   /// The experiment that last took a kind, or else one that can. Empty if there is none.
-  [[nodiscard]] std::string readerOf(const trace::Catalog& catalog, const std::string& kind) const;
+  [[nodiscard]] std::string readerOf(const trace::Catalog& catalog, DatasetKind kind) const;
 
-  /// Guesses the kind of a file that has not been read yet.
-  void expect(const std::string& input) { kind_ = kindOfFile(input, kind_); }
+  /// Turns to the kind of a file that has not been read yet.
+  void expect(const std::string& input);
   /// Has an experiment that takes both a scene and a table get this file's kind.
-  void prefer(const std::string& input) { prefersTable_ = kindOfFile(input, "scene") == "table"; }
+  void prefer(const std::string& input);
   /// Turns to the kind that an experiment gets. Returns whether that is another.
   bool turnTo(const trace::ExperimentInfo* experiment);
 
-  /// A file's name may not say whether it holds a scene or a table, but its preview does. Returns
-  /// whether the event is part of one.
-  bool note(const trace::Event& event);
-  [[nodiscard]] const std::string& arrivedKind() const { return arrivedKind_; }
+  /// What a file holds is certain only once it has been read.
+  void arrive(DatasetKind kind) { arrivedKind_ = kind; }
+  [[nodiscard]] DatasetKind arrivedKind() const { return arrivedKind_; }
   /// Whether the dataset that was accepted last, and so is in view, is of the present kind.
   [[nodiscard]] bool isInView() const { return shownKind_ == kind_; }
 
@@ -40,15 +39,12 @@ class DatasetSelection {
               const trace::ExperimentInfo* chosen);
 
  private:
-  std::string kind_ = "scene";
-  std::string arrivedKind_;
-  std::string shownKind_;
+  DatasetKind kind_ = DatasetKind::scene;
+  DatasetKind arrivedKind_ = DatasetKind::none;
+  DatasetKind shownKind_ = DatasetKind::none;
   bool prefersTable_ = false;  // a table was opened later than any scene
-  std::map<std::string, DatasetPaths> accepted_;
-  std::map<std::string, std::string> readers_;  // the latest chosen
+  std::map<DatasetKind, DatasetPaths> accepted_;
+  std::map<DatasetKind, std::string> readers_;  // the latest chosen
 };
-
-/// The experiment that the window begins with.
-inline constexpr auto usualExperiment = "kmeans";
 
 }  // namespace cagtp::ui

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "ui/common/metric_text.hpp"
 #include "ui/common/text.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
@@ -18,7 +19,7 @@ constexpr double longestBar = 3;
 
 bool ran(const trace::ModeResult& mode) { return mode.unavailable.empty(); }
 
-QString describe(const trace::ModeResult& mode) {
+QString describe(const trace::Comparison& comparison, const trace::ModeResult& mode) {
   QStringList lines{text(mode.mode) + (mode.pool ? " (pool)" : " (standard)")};
   lines << (mode.repeats > 1 ? QString{"Median %1, from %2 to %3 in %4"}.arg(
                                    secondsText(mode.seconds), secondsText(mode.fastest),
@@ -29,7 +30,8 @@ QString describe(const trace::ModeResult& mode) {
   }
   lines << countText(mode.tasks, "task");
   for (const auto& [name, value] : mode.metrics) {
-    lines << text(name) + ": " + QString::number(value, 'g', 7);
+    const trace::MetricInfo metric = metricOf(comparison, name);
+    lines << text(metric.label) + ": " + metricText(metric, value);
   }
   lines << (mode.verified ? "✓ The result was checked" : "✗ " + text(mode.problem));
   return lines.join('\n');
@@ -71,7 +73,8 @@ class ModeBars : public QWidget {
   ModeBars() {
     setTipAt(this, [this](QPoint point) {
       const auto row = static_cast<std::size_t>(point.y() / rowHeight());
-      return row < comparison_.modes.size() ? describe(comparison_.modes[row]) : QString{};
+      return row < comparison_.modes.size() ? describe(comparison_, comparison_.modes[row])
+                                            : QString{};
     });
   }
 

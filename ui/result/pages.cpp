@@ -3,18 +3,11 @@
 #include <algorithm>
 #include <set>
 
+#include "ui/common/metric_text.hpp"
 #include "ui/common/text.hpp"
 #include "ui/result/learning/kept_result.hpp"
 
 namespace cagtp::ui {
-namespace {
-
-std::string metricText(const trace::ModeResult& mode, const std::string& name) {
-  const auto found = mode.metrics.find(name);
-  return found == mode.metrics.end() ? "" : QString::number(found->second, 'g', 7).toStdString();
-}
-
-}  // namespace
 
 TablePtr figuresTable(const trace::Comparison& comparison) {
   std::vector<trace::ModeResult> modes = comparison.modes;
@@ -48,7 +41,11 @@ TablePtr figuresTable(const trace::Comparison& comparison) {
     return time(mode.tasks > 0 ? mode.seconds / static_cast<double>(mode.tasks) : 0);
   });
   for (const std::string& name : metrics) {
-    add(name, [&](Mode mode) { return metricText(mode, name); });
+    const trace::MetricInfo metric = metricOf(comparison, name);
+    add(metric.label, [&](Mode mode) {
+      const auto found = mode.metrics.find(name);
+      return found == mode.metrics.end() ? "" : metricText(metric, found->second).toStdString();
+    });
   }
   return std::make_shared<const trace::Table>(std::move(table));
 }

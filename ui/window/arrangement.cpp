@@ -149,20 +149,7 @@ bool Arrangement::restore() {
   const QSettings settings;
   roomy_ = settings.value(roomyKey).toBool();
   otherShares_ = settings.value(otherKey, roomyShares).toSizeF();
-  const QByteArray state = settings.value(docksKey).toByteArray();
-  if (restoreState(state, layoutVersion)) {
-    return true;
-  }
-  if (!restoreState(state, 1)) {
-    return false;
-  }
-  // Version 1 lacks two views, which join the ones that they share a place with by default.
-  for (const auto& [known, added] : {std::pair{"details", "runs"}, {"comparison", "answers"}}) {
-    tabifyDockWidget(docks_[known], docks_[added]);
-    docks_[added]->setVisible(!docks_[known]->isHidden());
-    docks_[known]->raise();
-  }
-  return true;
+  return restoreState(settings.value(docksKey).toByteArray(), layoutVersion);
 }
 
 QAction* Arrangement::addEnlarge(const char* name, const QString& text, Qt::Key key,
@@ -225,8 +212,8 @@ void Arrangement::followExperiment() {
            dockWidgetArea(dock) == Qt::TopDockWidgetArea;
   };
   // A layout of the user's own is left alone.
-  if (experiment == nullptr || (experiment->input_kind == "scene") == roomy_ || !onTop(result) ||
-      !onTop(occupancy)) {
+  if (experiment == nullptr || (experiment->input_kind == trace::DatasetKind::scene) == roomy_ ||
+      !onTop(result) || !onTop(occupancy)) {
     return;
   }
   roomy_ = !roomy_;

@@ -121,7 +121,7 @@ void FileCommands::addDatasetCommands() {
   connect(controller, &Controller::settingsChanged, this, [controller, truth, builtIn] {
     const trace::Settings& settings = controller->settings();
     const trace::ExperimentInfo* experiment = controller->experiment();
-    truth->setEnabled(experiment != nullptr && experiment->input_kind == "scene");
+    truth->setEnabled(experiment != nullptr && experiment->input_kind == trace::DatasetKind::scene);
     builtIn->setEnabled(!settings.input.empty() || !settings.labels.empty());
   });
   datasetActions_ = {dataset, truth, builtIn};

@@ -73,8 +73,10 @@ void Messages::watchController() {
   // A refusal brings the earlier dataset back before it is reported, so its own message stays.
   connect(controller, &Controller::settingsChanged, this,
           [this, controller, last = std::pair<DatasetPaths, std::string>{}]() mutable {
-            const std::pair reading{DatasetPaths::of(controller->settings()),
-                                    controller->parameter("label")};
+            std::pair reading{DatasetPaths::of(controller->settings()), std::string{}};
+            for (const trace::ParameterInfo& info : controller->parameters()) {
+              reading.second += info.affects_reading ? controller->parameter(info.name) : "";
+            }
             if (std::exchange(last, reading) != reading) {
               problem_->hide();
             }

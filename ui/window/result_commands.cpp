@@ -3,6 +3,7 @@
 #include <QBoxLayout>
 #include <QFileInfo>
 #include <QToolButton>
+#include <algorithm>
 #include <utility>
 
 #include "ui/common/file_dialog.hpp"
@@ -23,7 +24,7 @@ ResultCommands::ResultCommands(Workspace& workspace, ResultView& view, QAction& 
       forget_(addCommand(*this, "forgetResult", tr("&Forget the Kept Result"),
                          Qt::CTRL | Qt::SHIFT | Qt::Key_K, tr("End the comparison"))),
       save_(addMenu(tr("&Save"))),
-      synthesize_(addCommand(*this, "synthesize", tr("Synthesize the F&PGA Design"))) {
+      synthesize_(addCommand(*this, "synthesize", {})) {
   insertSeparator(synthesize_);
   insertAction(keep_, enlarge_);
   keep_->setIconText(tr("Keep"));
@@ -70,7 +71,15 @@ void ResultCommands::refresh() {
   keep_->setEnabled(!shown.runs.empty() && (!shown.maps.empty() || !shown.results.plots.empty() ||
                                             !shown.results.heat_maps.empty()));
   forget_->setEnabled(view_.isKeeping());
+  const auto& devices = controller.catalog().devices;
+  const auto simulator =
+      std::ranges::find_if(devices, [](const auto& device) { return !device.simulates.empty(); });
+  synthesize_->setVisible(simulator != devices.end());
   synthesize_->setEnabled(idle);
+  if (simulator != devices.end()) {
+    synthesize_->setText(
+        tr("S&ynthesize the %1 Design").arg(text(simulator->simulates).replace('&', "&&")));
+  }
 
   const trace::ExperimentInfo* experiment = controller.experiment();
   if (experiment != nullptr &&
@@ -85,9 +94,9 @@ void ResultCommands::refresh() {
 
 void ResultCommands::showOutputs(const trace::ExperimentInfo& experiment) {
   save_->clear();
-  for (const trace::Fact& output : experiment.outputs) {
-    const QString ending = text(output.name);
-    const QString what = text(output.value);
+  for (const trace::FileInfo& output : experiment.outputs) {
+    const QString ending = text(output.ending);
+    const QString what = text(output.label);
     const auto save = [this, ending, what] {
       const trace::Settings& settings = workspace_.controller.settings();
       // Never the input's own name, which for a table or an ENVI scene has the same ending.

@@ -10,7 +10,7 @@ namespace cagtp::ui {
 
 class ResultView;
 
-/// The Result menu: enlarging, keeping and saving what a run found, and the FPGA's synthesis.
+/// The Result menu: enlarging, keeping and saving what a run found, and a simulator's synthesis.
 class ResultCommands : public QMenu {
   Q_OBJECT
 
@@ -31,7 +31,7 @@ class ResultCommands : public QMenu {
   QAction* forget_;
   QMenu* save_;
   QAction* synthesize_;
-  std::vector<trace::Fact> outputs_;
+  std::vector<trace::FileInfo> outputs_;
 };
 
 }  // namespace cagtp::ui

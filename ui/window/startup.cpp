@@ -75,7 +75,7 @@ void Startup::fail(int status, const QString& problem) {
 void Startup::checkExperiment() {
   const Controller& controller = workspace_.controller;
   const trace::ExperimentInfo* experiment = controller.experiment();
-  if (options_.unattended() && experiment != nullptr && experiment->input_kind.empty() &&
+  if (options_.unattended() && experiment != nullptr && !experiment->takes_dataset() &&
       !options_.settings.input.empty()) {
     fail(badInput,
          tr("%1 takes no dataset. Leave out %2.").arg(text(experiment->name), options_.file));

@@ -12,9 +12,10 @@ namespace cagtp::clustering {
 
 bool names_csv(const std::string& path) { return plain_name(path).ends_with(".csv"); }
 
-std::vector<trace::Fact> ClusterReport::outputs() {
+std::vector<FileInfo> ClusterReport::outputs() {
   return learning::outputs_with_maps(
-      {{".csv", "Clusters as CSV"}, {".npy", "Clusters as a NumPy array"}});
+      {{".csv", "Clusters as CSV", FileInfo::Role::labels},
+       {".npy", "Clusters as a NumPy array", FileInfo::Role::labels}});
 }
 
 Agreement ClusterReport::agreement_of(const Labels& labels) const {

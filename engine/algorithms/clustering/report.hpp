@@ -19,7 +19,7 @@ class ClusterReport {
   using Labels = std::vector<std::uint8_t>;
 
   /// What `save` and `class_map` can write.
-  static std::vector<trace::Fact> outputs();
+  static std::vector<FileInfo> outputs();
 
   /// Both outlive the report.
   ClusterReport(const Setup& setup, const Points& points, int k)

@@ -22,20 +22,32 @@ constexpr std::uint32_t last_pause = 16;
 
 std::vector<ParameterInfo> kmeans_parameters() {
   return {
-      integer_parameter("k", "Clusters", 0, {0, max_clusters},
-                        "How many clusters to form. 0 is 16, or as many as a table has labels."),
+      automatic(integer_parameter(
+          "k", "Clusters", 0, {0, max_clusters},
+          "How many clusters to form. 0 is 16, or as many as a table has labels.")),
       integer_parameter("starts", "Starts", 10, {1, 1000},
                         "Runs of K-means from different seeds; the lowest inertia wins."),
       integer_parameter("iterations", "Iterations", 300, {1, 100'000}, "The most for one start."),
       choice_parameter("stop", "Stop early", {"converged", "never"},
                        "Whether a start ends once it has converged."),
-      real_parameter("tolerance", "Tolerance", 1e-5, {0, 1}, "",
-                     "A start has converged when an iteration lowers the inertia by less than "
-                     "this share."),
+      only(with_parameter("stop", {"converged"}),
+           real_parameter("tolerance", "Tolerance", 1e-5, {0, 1}, "",
+                          "A start has converged when an iteration lowers the inertia by less than "
+                          "this share.")),
       learning::scale_parameter("none"),
       integer_parameter("seed", "Seed", 0, {0, 1e9}, "Draws the first centres."),
-      learning::label_parameter("none"),
-      learning::variable_parameter()};
+      label_parameter("none"),
+      variable_parameter()};
+}
+
+std::vector<MetricInfo> kmeans_metrics(const std::vector<MetricInfo>& more) {
+  std::vector<MetricInfo> all{{"k", "Clusters asked for"},
+                              {"clusters", "Clusters found"},
+                              {"iterations", "Iterations"},
+                              {"inertia", "Inertia"},
+                              {"nmi", "Normalised mutual information"}};
+  all.insert(all.end(), more.begin(), more.end());
+  return all;
 }
 
 int clusters_for(const Setup& setup, const Points& points) {

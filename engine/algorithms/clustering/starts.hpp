@@ -12,6 +12,9 @@ namespace cagtp::clustering {
 /// The parameters of K-means, with `k` first.
 std::vector<ParameterInfo> kmeans_parameters();
 
+/// Those that the starts report, and then an experiment's own.
+std::vector<MetricInfo> kmeans_metrics(const std::vector<MetricInfo>& more = {});
+
 /// The parameter `k`, or for 0 what suits the dataset. Throws InputError if the points are fewer.
 int clusters_for(const Setup& setup, const Points& points);
 

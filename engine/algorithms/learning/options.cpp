@@ -10,16 +10,6 @@ ParameterInfo preset_to(const std::string& preset, ParameterInfo info) {
 
 }  // namespace
 
-ParameterInfo variable_parameter() {
-  return text_parameter("variable", "Variable", "Which array of a MATLAB file that holds several.");
-}
-
-ParameterInfo label_parameter(const std::string& preset) {
-  return preset_to(preset,
-                   text_parameter("label", "Label column",
-                                  "Of a table: a name, a position from 1, first, last or none."));
-}
-
 ParameterInfo scale_parameter(const std::string& preset) {
   ParameterInfo info =
       choice_parameter("scale", "Scale", {"none", "standard", "range"},
@@ -33,17 +23,26 @@ ParameterInfo scale_parameter(const std::string& preset) {
 
 std::vector<ParameterInfo> split_parameters(const std::string& preset) {
   return {
-      preset_to(preset,
-                choice_parameter(
-                    "split-by", "Split by", {"random", "blocks", "every-fifth", "none"},
-                    "Which of a scene's labelled pixels train, unless a mask says: a share of each "
-                    "class, the dark squares of a checkerboard, four in five, or all.")),
-      real_parameter("train-share", "Training share", 0.1, {1e-6, 1}, "",
-                     "Of each class of a scene, in a random split."),
-      integer_parameter("block", "Block", 24, {1, 100'000},
-                        "The side of a checkerboard's square, in pixels."),
-      integer_parameter("guard", "Guard band", 6, {0, 100'000},
-                        "In a checkerboard, pixels this near a training pixel are not tested."),
+      preset_to(
+          preset,
+          only(with_dataset(DatasetKind::scene),
+               choice_parameter(
+                   "split-by", "Split by", {"random", "blocks", "every-fifth", "none"},
+                   "Which of a scene's labelled pixels train, unless a mask says: a share of each "
+                   "class, the dark squares of a checkerboard, four in five, or all."))),
+      only(with_parameter("split-by", {"random"}),
+           only(with_dataset(DatasetKind::scene),
+                real_parameter("train-share", "Training share", 0.1, {1e-6, 1}, "",
+                               "Of each class of a scene, in a random split."))),
+      only(with_parameter("split-by", {"blocks"}),
+           only(with_dataset(DatasetKind::scene),
+                integer_parameter("block", "Block", 24, {1, 100'000},
+                                  "The side of a checkerboard's square, in pixels."))),
+      only(with_parameter("split-by", {"blocks"}),
+           only(with_dataset(DatasetKind::scene),
+                integer_parameter(
+                    "guard", "Guard band", 6, {0, 100'000},
+                    "In a checkerboard, pixels this near a training pixel are not tested."))),
       integer_parameter("split-seed", "Split seed", 0, {0, 1e9},
                         "Draws a random split, or shifts the checkerboard.")};
 }
@@ -65,13 +64,22 @@ Split split_of(const Dataset& dataset, const Parameters& parameters) {
   return method == "every-fifth" ? every_fifth_split(classes) : no_split(classes);
 }
 
-std::vector<trace::Fact> outputs_with_maps(std::vector<trace::Fact> before,
-                                           const std::vector<trace::Fact>& after) {
-  before.insert(before.end(), {{".tif", "Map as GeoTIFF"},
-                               {".hdr", "Map as ENVI classification"},
-                               {".png", "Map with a legend"}});
+std::vector<FileInfo> outputs_with_maps(std::vector<FileInfo> before,
+                                        const std::vector<FileInfo>& after) {
+  constexpr auto map = FileInfo::Role::map;
+  before.insert(before.end(), {{".tif", "Map as GeoTIFF", map, {}, {".tiff"}},
+                               {".hdr", "Map as ENVI classification", map, {}, {".img", ".dat"}},
+                               {".png", "Map with a legend", map}});
   before.insert(before.end(), after.begin(), after.end());
   return before;
+}
+
+std::vector<MetricInfo> accuracy_metrics(const std::vector<MetricInfo>& more) {
+  std::vector<MetricInfo> all{{"accuracy", "Overall accuracy", MetricInfo::share},
+                              {"average_accuracy", "Average accuracy", MetricInfo::share},
+                              {"kappa", "Kappa"}};
+  all.insert(all.end(), more.begin(), more.end());
+  return all;
 }
 
 }  // namespace cagtp::learning

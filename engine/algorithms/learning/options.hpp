@@ -4,15 +4,10 @@
 #include <vector>
 
 #include "engine/datasets/split.hpp"
-#include "engine/harness/parameters.hpp"
+#include "engine/harness/run_config.hpp"
 
 /// The parameters and outputs that several experiments declare alike.
 namespace cagtp::learning {
-
-ParameterInfo variable_parameter();
-
-/// `preset` is "none" or "last".
-ParameterInfo label_parameter(const std::string& preset);
 
 /// `preset` is "none", "standard", or "auto": standard for a scene and none for a table.
 ParameterInfo scale_parameter(const std::string& preset);
@@ -26,7 +21,10 @@ std::vector<ParameterInfo> split_parameters(const std::string& preset = "random"
 Split split_of(const Dataset& dataset, const Parameters& parameters);
 
 /// The formats of a map as a picture, between an experiment's other outputs.
-std::vector<trace::Fact> outputs_with_maps(std::vector<trace::Fact> before,
-                                           const std::vector<trace::Fact>& after = {});
+std::vector<FileInfo> outputs_with_maps(std::vector<FileInfo> before,
+                                        const std::vector<FileInfo>& after = {});
+
+/// Those of `Scores`, and then an experiment's own.
+std::vector<MetricInfo> accuracy_metrics(const std::vector<MetricInfo>& more);
 
 }  // namespace cagtp::learning

@@ -256,7 +256,8 @@ Experiment batched_gemm() {
                                   "plan", "Build the plan", {"timed", "beforehand"},
                                   "Whether each run builds and uploads its plan, or replays one."),
                               dense::sweep_parameter()},
-               .library = "cuBLAS gemmGroupedBatched"},
+               .library = "cuBLAS gemmGroupedBatched",
+               .metrics = {{"residual", "Residual"}, {"operations", "Floating-point operations"}}},
       .tasks =
           [](const Parameters& parameters) { return batched_gemm_tasks(is_double(parameters)); },
       .shape = [](const Parameters&, int) { return PoolShape{.workers_per_sm = 4}; },

@@ -226,8 +226,11 @@ Experiment cholesky() {
                                       "group", "Panels a group", {"auto", "2", "4", "8", "16"},
                                       "Panels of 64 columns that a trailing update takes at once."),
                                   dense::sweep_parameter()},
-                   .input_kind = "matrix",
-                   .library = "cuSOLVER potrf"},
+                   .input_kind = DatasetKind::matrix,
+                   .library = "cuSOLVER potrf",
+                   .metrics = {{"residual", "Residual"},
+                               {"logdet", "Log-determinant"},
+                               {"operations", "Floating-point operations"}}},
           .tasks =
               [](const Parameters& parameters) {
                 return dense::fit_shared_memory(cholesky_tasks(is_double(parameters)));

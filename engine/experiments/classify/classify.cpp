@@ -246,18 +246,26 @@ class Classify final : public Instance {
   trace::Series tested_;
 };
 
+FileInfo model_file() { return {".model", "Model with its preprocessing", FileInfo::Role::model}; }
+
 std::vector<ParameterInfo> parameters() {
+  const auto of_network = with_parameter("model", {"residual", "cube-cnn", "cube-cnn-svm"});
+  const auto of_svm = with_parameter("model", {"cube-cnn-svm", "svm"});
   std::vector all{
       choice_parameter("model", "Model", {"residual", "cube-cnn", "cube-cnn-svm", "svm"},
                        "A residual network, a small 3D convolution, an SVM on that one's hidden "
                        "features, or an SVM on spectra averaged over the window."),
-      integer_parameter("window", "Window", 0, {0, networks::max_window},
-                        "The odd number of pixels a side that the model sees. 0 is 7 for residual, "
-                        "3 for cube-cnn and 1 for svm."),
-      integer_parameter("seed", "Seed", 0, {0, 1e9}, "Draws a network's weights and batches.")};
-  std::ranges::copy(learning::split_parameters(), std::back_inserter(all));
-  all.insert(
-      all.end(),
+      automatic(
+          integer_parameter("window", "Window", 0, {0, networks::max_window},
+                            "The odd number of pixels per side that the model sees. 0 is 7 for "
+                            "residual, 3 for cube-cnn and 1 for svm.")),
+      file_parameter("load", "Load model", model_file(),
+                     "A saved .model file to apply, with its own preprocessing, instead of "
+                     "training one."),
+      variable_parameter()};
+  add_group(all, "Split", learning::split_parameters());
+  add_group(
+      all, "Preprocessing",
       {learning::scale_parameter("standard"),
        text_parameter("drop-bands", "Drop bands",
                       "Bands to leave out, counted from 1, like 104-108, 150-163, 220."),
@@ -265,25 +273,46 @@ std::vector<ParameterInfo> parameters() {
                          "How many principal components replace the bands. 0 keeps the bands."),
        text_parameter("compare", "Compare",
                       "Choices to compare first, by accuracy and time: preprocessing, or a list "
-                      "like scale=range; components=30; drop-bands=1-10."),
-       integer_parameter("steps", "Steps", 0, {0, networks::max_steps},
-                         "A network's training steps, a batch each. 0 is the model's own number."),
-       integer_parameter("batch", "Batch", 100, {1, networks::max_batch}, "Pixels a step."),
-       real_parameter("rate", "Learning rate", 0.002, {1e-7, 1}, "",
-                      "AdamW's at the first step; it falls to 0."),
-       real_parameter("c", "C", 100, {1e-6, 1e9}, "", "An SVM's penalty for errors."),
-       real_parameter("gamma", "Gamma", 0, {0, 1e9}, "",
-                      "Of an SVM's RBF kernel. 0 is 0.6 over the features' summed variance."),
+                      "like scale=range; components=30; drop-bands=1-10.")});
+  add_group(
+      all, "Training",
+      {integer_parameter("seed", "Seed", 0, {0, 1e9}, "Draws a network's weights and batches."),
+       only(of_network,
+            automatic(integer_parameter(
+                "steps", "Steps", 0, {0, networks::max_steps},
+                "A network's training steps, of one batch each. 0 is the model's own number."))),
+       only(of_network,
+            integer_parameter("batch", "Batch", 100, {1, networks::max_batch}, "Pixels per step.")),
+       only(of_network, real_parameter("rate", "Learning rate", 0.002, {1e-7, 1}, "",
+                                       "AdamW's at the first step; it falls to 0.")),
+       only(of_svm, real_parameter("c", "C", 100, {1e-6, 1e9}, "", "An SVM's penalty for errors.")),
+       only(of_svm, automatic(real_parameter(
+                        "gamma", "Gamma", 0, {0, 1e9}, "",
+                        "Of an SVM's RBF kernel. 0 is 0.6 over the features' summed variance."))),
        integer_parameter("training-memory", "Training memory", 128, {1, 1e6},
                          "The MiB that training windows may take; beyond it they are sampled."),
-       text_parameter("load", "Load model",
-                      "A saved .model file to apply, with its own preprocessing, instead of "
-                      "training one."),
        choice_parameter("timed", "Timed", {"all", "training"},
-                        "Whether a run's time includes the map."),
-       learning::variable_parameter()});
-  std::ranges::copy(simulation_parameters(), std::back_inserter(all));
+                        "Whether a run's time includes the map.")});
+  add_group(all, "Simulated FPGA", simulation_parameters());
   return all;
+}
+
+std::vector<MetricInfo> metrics() {
+  constexpr auto share = MetricInfo::share;
+  return learning::accuracy_metrics(
+      {{"training_pixels", "Training pixels"},
+       {"test_pixels", "Test pixels"},
+       {"nearest_training_pixel", "Accuracy of the nearest training pixel's label", share},
+       {"window_overlap", "Test windows that hold a training pixel", share},
+       {"support_vectors", "Support vectors"},
+       {"validation_accuracy[*]", "Validation accuracy with *", share},
+       {"seconds[*]", "Time with *", "s"},
+       {"float_accuracy", "Accuracy in floats", share},
+       {"mismatches", "Pixels that differ from the integer reference"},
+       {"simulated_pixels", "Simulated pixels"},
+       {"cycles_per_pixel", "Simulated cycles per pixel"},
+       {"multipliers_busy", "Multipliers busy", share},
+       {"projected_pixels_per_second", "Projected pixels per second"}});
 }
 
 }  // namespace
@@ -301,12 +330,13 @@ Experiment classify() {
                                "compare a random split with blocks.",
                    .input = "Indian Pines",
                    .parameters = classification::parameters(),
-                   .input_kind = "scene",
+                   .input_kind = DatasetKind::scene,
                    .takes_split = true,
                    .outputs = learning::outputs_with_maps(
-                       {}, {{".npy", "Map as a NumPy array"},
-                            {".csv", "Scores as CSV"},
-                            {".model", "Model with its preprocessing"}}),
+                       {}, {{".npy", "Map as a NumPy array", FileInfo::Role::map},
+                            {".csv", "Scores as CSV", FileInfo::Role::scores},
+                            classification::model_file()}),
+                   .metrics = classification::metrics(),
                    .long_runs = true},
           .tasks =
               [](const Parameters& parameters) {

@@ -91,18 +91,25 @@ std::vector<ParameterInfo> simulation_parameters() {
   for (const std::size_t width : {1, 0, 2}) {
     choices.push_back(std::to_string(fpga::widths.at(width).multipliers()));
   }
-  return {text_parameter("region", "Region",
-                         "On fpga-sim: the pixels to simulate, as ROW,COLUMN,ROWS,COLUMNS from 0. "
-                         "Empty is the whole scene, at some hundred pixels a second."),
-          choice_parameter("multipliers", "Multipliers", choices,
-                           "On fpga-sim: the accelerator's width. 47 and 116 fit a Zynq-7020."),
-          real_parameter("clock-mhz", "Clock", 100, {1, 1000}, "MHz",
-                         "On fpga-sim: the clock at which pixels a second are projected.")};
+  std::vector all{
+      text_parameter("region", "Region",
+                     "On fpga-sim: the pixels to simulate, as ROW,COLUMN,ROWS,COLUMNS from 0. "
+                     "Empty is the whole scene, at some hundred pixels a second."),
+      choice_parameter("multipliers", "Multipliers", choices,
+                       "On fpga-sim: the accelerator's width. 47 and 116 fit a Zynq-7020."),
+      real_parameter("clock-mhz", "Clock", 100, {1, 1000}, "MHz",
+                     "On fpga-sim: the clock at which pixels a second are projected.")};
+  all.front().type = ParameterInfo::Type::region;
+  for (ParameterInfo& info : all) {
+    info.applies = {{.subject = trace::Condition::Subject::device, .values = {fpga::simulator_id}}};
+  }
+  return all;
 }
 
 Simulator simulator() {
   return {.id = fpga::simulator_id,
           .name = "Simulated FPGA, fed by the CPU",
+          .hardware = "FPGA",
           .unavailable = fpga::no_simulator_reason(),
           .facts = {{"Runs", "classify with cube-cnn in 8 bits, as RTL under Verilator"},
                     {"Limits",

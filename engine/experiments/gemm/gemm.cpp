@@ -275,17 +275,19 @@ Experiment gemm() {
                .parameters =
                    {integer_parameter("n", "Size", 1024, {1, largest_size},
                                       "Columns of C, and the other two sizes unless they are set."),
-                    integer_parameter("m", "Rows", 0, {0, largest_size}, "Rows of C; 0 for n."),
-                    integer_parameter("k", "Depth", 0, {0, largest_size},
-                                      "Terms in each sum; 0 for n."),
+                    automatic(integer_parameter("m", "Rows", 0, {0, largest_size},
+                                                "Rows of C; 0 for n.")),
+                    automatic(integer_parameter("k", "Depth", 0, {0, largest_size},
+                                                "Terms in each sum; 0 for n.")),
                     precision_parameter("f32"),
                     choice_parameter("transpose", "Transpose", {"none", "a", "b", "both"},
                                      "Which operands are transposed before they are multiplied."),
                     choice_parameter("tiles", "Tiles", {"auto", "small", "large"},
                                      "64 × 64, or 256 × 128 in f32 and 128 × 128 in f64."),
                     dense::sweep_parameter()},
-               .input_kind = "matrix",
-               .library = "cuBLAS gemm"},
+               .input_kind = DatasetKind::matrix,
+               .library = "cuBLAS gemm",
+               .metrics = {{"residual", "Residual"}, {"operations", "Floating-point operations"}}},
       .tasks =
           [](const Parameters& parameters) {
             return dense::fit_shared_memory(gemm_tasks(is_double(parameters)));

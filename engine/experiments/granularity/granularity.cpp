@@ -30,7 +30,13 @@ Experiment granularity() {
                    .look_for =
                        "Where each curve crosses 50%, and where a plain grid is ahead: large "
                        "batches of even tasks are what the hardware's own scheduler is made for.",
-                   .parameters = {probes::tasks_parameter(10'000, 1e8), length}},
+                   .parameters = {probes::tasks_parameter(10'000, 1e8), length},
+                   .metrics = {{"shortest_task_us", "Shortest task with 50% efficiency", "µs"},
+                               {"*_start_us", "Model of *: start", "µs"},
+                               {"*_per_task_us", "Model of *: time per task", "µs"},
+                               {"*_growth_us", "Model of *: growth per doubling", "µs"},
+                               {"*_gap_us", "Model of *: gap between tasks", "µs"},
+                               {"*_model_error", "Model of *: largest error", MetricInfo::share}}},
           .tasks = [](const Parameters&) { return probes::work_tasks(); },
           .shape = [](const Parameters&, int) { return probes::dispatch_shape(); },
           .make = [](const Setup& setup) -> std::unique_ptr<Instance> {

@@ -61,9 +61,11 @@ Experiment kmeans() {
                            "modes.",
                .input = "Indian Pines",
                .parameters = kmeans_parameters(),
-               .input_kind = "scene",
+               .input_kind = DatasetKind::scene,
                .takes_table = true,
-               .outputs = ClusterReport::outputs()},
+               .outputs = ClusterReport::outputs(),
+               .metrics = kmeans_metrics(),
+               .featured = true},
       .tasks = [](const Parameters&) { return kmeans_tasks(); },
       .shape = shape,
       .make = [](const Setup& setup) -> std::unique_ptr<Instance> {

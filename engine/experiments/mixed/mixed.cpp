@@ -251,9 +251,11 @@ Experiment mixed() {
                                "The part of the jobs that are products."),
                 choice_parameter("arrival", "Arrival", {"one-by-one", "batches"},
                                  "Each job by itself, or all known beforehand as a batch a kind."),
-                integer_parameter("rate", "Jobs a second", 0, {0, 1e9},
-                                  "The mean rate at which single jobs arrive; 0 for as fast as "
-                                  "they are accepted."),
+                only(
+                    with_parameter("arrival", {"one-by-one"}),
+                    integer_parameter("rate", "Jobs a second", 0, {0, 1e9},
+                                      "The mean rate at which single jobs arrive; 0 for as fast as "
+                                      "they are accepted.")),
                 choice_parameter("priority", "Priority", {"none", "options", "spmv"},
                                  "The kind that a pool starts first."),
                 integer_parameter("n", "Rows", 2000, {1, 1e12},
@@ -270,8 +272,14 @@ Experiment mixed() {
                 choice_parameter("sweep", "Sweep", {"none", "size", "rate"},
                                  "Also plots every mode's time against the rows, or its latency "
                                  "against the arrival rate.")},
-           .input_kind = "matrix",
-           .library = "cuSPARSE"},
+           .input_kind = DatasetKind::matrix,
+           .library = "cuSPARSE",
+           .metrics = {{"residual", "Relative residual"},
+                       {"price_error", "Largest error of a price"},
+                       {"spmv_norm", "Length of the first product"},
+                       {"spmv_ramp_norm", "Length of the second product"},
+                       {"spmv_p*_us", "SpMV latency, percentile *", "µs"},
+                       {"options_p*_us", "Options latency, percentile *", "µs"}}},
       .tasks = mix::tasks,
       .shape = mix::shape,
       .make = make_in_precision<mix::Mixed>};

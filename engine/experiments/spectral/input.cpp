@@ -55,9 +55,12 @@ std::vector<ParameterInfo> spectral_parameters() {
                         "it, or the host, from a completion queue."),
        choice_parameter("until", "Run until", {"clusters", "neighbours"},
                         "Whether to go on to the clusters, or end with the neighbours."),
-       choice_parameter("pixels", "Pixels", {"all", "labelled"}, "Which of a scene's to cluster."),
-       integer_parameter("passes", "Eigensolver passes", 200, {1, 100'000},
-                         "The most. About ten are usual; a long, thin graph needs more.")});
+       only(with_dataset(DatasetKind::scene),
+            choice_parameter("pixels", "Pixels", {"all", "labelled"},
+                             "Which of a scene's to cluster.")),
+       only(with_parameter("until", {"clusters"}),
+            integer_parameter("passes", "Eigensolver passes", 200, {1, 100'000},
+                              "The most. About ten are usual; a long, thin graph needs more."))});
   return list;
 }
 

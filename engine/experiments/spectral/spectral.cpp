@@ -271,9 +271,14 @@ Experiment spectral() {
                            "leaves its task, and the host has nothing to do.",
                .input = "Indian Pines",
                .parameters = spectral_parameters(),
-               .input_kind = "scene",
+               .input_kind = DatasetKind::scene,
                .takes_table = true,
-               .outputs = ClusterReport::outputs()},
+               .outputs = clustering::ClusterReport::outputs(),
+               .metrics =
+                   clustering::kmeans_metrics({{"mean_distance", "Mean distance to a neighbour"},
+                                               {"pieces", "Pieces of the graph"},
+                                               {"passes", "Passes of the eigensolver"},
+                                               {"eigenvalue", "Largest eigenvalue used"}})},
       .tasks = [](const Parameters&) { return spectral_tasks(); },
       .shape = shape,
       .make = [](const Setup& setup) -> std::unique_ptr<Instance> {

@@ -16,6 +16,9 @@
 namespace cagtp::svm {
 namespace {
 
+constexpr auto range_ending = ".range";
+constexpr auto labels_ending = ".labels";
+
 constexpr std::size_t most_bytes = std::size_t{1} << 30U;
 constexpr int most_index = 1 << 24;
 
@@ -98,11 +101,18 @@ std::map<int, std::string> read_names(const std::string& path) {
 
 }  // namespace
 
+trace::FileInfo model_file() {
+  return {".model",
+          "Model in LIBSVM's format",
+          trace::FileInfo::Role::model,
+          {range_ending, labels_ending}};
+}
+
 void write_model_files(const std::string& path, const ModelFiles& files, std::size_t first_index) {
   const std::map<std::string, std::string> texts{
       {path, to_text(files.model, first_index)},
-      {path + ".range", range_text(files.scaling, first_index)},
-      {path + ".labels", names_text(files.names)}};
+      {path + range_ending, range_text(files.scaling, first_index)},
+      {path + labels_ending, names_text(files.names)}};
   // All are written before any takes its name, so a full disk leaves an earlier model whole.
   std::list<OutputFile> written;
   for (const auto& [name, text] : texts) {
@@ -124,11 +134,11 @@ ModelFiles read_model_files(const std::string& path, std::size_t features,
   const std::string text = read_text(path);
   ModelFiles files;
   std::error_code missing;
-  if (std::filesystem::exists(path + ".range", missing)) {
-    files.scaling = read_range(path + ".range", first_index);
+  if (std::filesystem::exists(path + range_ending, missing)) {
+    files.scaling = read_range(path + range_ending, first_index);
   }
-  if (std::filesystem::exists(path + ".labels", missing)) {
-    files.names = read_names(path + ".labels");
+  if (std::filesystem::exists(path + labels_ending, missing)) {
+    files.names = read_names(path + labels_ending);
   }
   files.model = from_text(text, path, std::max(features, files.scaling.units.size()), first_index);
   if (!files.scaling.units.empty()) {

@@ -23,4 +23,7 @@ void write_model_files(const std::string& path, const ModelFiles& files, std::si
 /// The last two are as in `from_text`. Throws InputError.
 ModelFiles read_model_files(const std::string& path, std::size_t features, std::size_t first_index);
 
+/// The declaration of a model and its companions.
+trace::FileInfo model_file();
+
 }  // namespace cagtp::svm

@@ -12,7 +12,7 @@ namespace cagtp::trace::detail {
 
 CAGTP_FIELDS(Catalog, version, devices, experiments, no_gpu)
 CAGTP_FIELDS(DeviceReport, device, facts)
-CAGTP_FIELDS(Dataset, name, credit, facts, kind)
+CAGTP_FIELDS(Dataset, name, credit, facts, kind, shape)
 CAGTP_FIELDS(RunDevice, id, name, gpu, sms, workers_per_sm, slots_per_worker)
 CAGTP_FIELDS(RunBegin, run, pass, time, experiment, mode, pool, devices, kinds, parameters, cycles)
 CAGTP_FIELDS(Tasks, run, records)

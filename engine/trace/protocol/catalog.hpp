@@ -3,7 +3,9 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace cagtp::trace {
@@ -48,12 +50,51 @@ struct DeviceInfo {
   std::vector<Fact> facts;
   std::vector<ModeInfo> modes;
   std::map<std::string, std::string> defaults;  // of parameters, where they differ on this device
+  std::string simulates;                        // the kind of hardware; empty for a real device
   bool operator==(const DeviceInfo&) const = default;
+};
+
+/// A kind of file that an experiment reads or writes.
+struct FileInfo {
+  enum class Role : std::uint8_t {
+    other,
+    map,     // a class per pixel, so the dataset must be a scene
+    labels,  // a class per pixel or row
+    scores,
+    model,
+  };
+  std::string ending;  // ".tif"
+  std::string label;   // "Map as GeoTIFF"
+  Role role = Role::other;
+  std::vector<std::string> companions;     // added to its whole name: ".range"
+  std::vector<std::string> other_endings;  // that mean the same
+  bool operator==(const FileInfo&) const = default;
+};
+
+/// Holds if its subject has one of the values.
+struct Condition {
+  enum class Subject : std::uint8_t {
+    parameter,  // the one that `name` gives
+    dataset,    // its kind
+    device,     // its id
+    mode,       // the pool's variant
+  };
+  Subject subject = Subject::parameter;
+  std::string name;
+  std::vector<std::string> values;
+  bool operator==(const Condition&) const = default;
 };
 
 /// The one declaration from which a parameter's form field, help text and JSON are made.
 struct ParameterInfo {
-  enum class Type : std::uint8_t { integer, real, choice, text };
+  enum class Type : std::uint8_t {
+    integer,
+    real,
+    choice,
+    text,
+    file,    // the path of one that the run reads
+    region,  // of the scene: ROW,COLUMN,ROWS,COLUMNS
+  };
   std::string name;   // as `--set` takes it
   std::string label;  // for a form
   std::string help;
@@ -64,6 +105,11 @@ struct ParameterInfo {
   double maximum = 0;
   std::vector<std::string> choices;
   bool pool = false;  // shapes the pool, not the experiment's work
+  FileInfo file;
+  bool zero_is_automatic = false;
+  bool affects_reading = false;    // a change makes the dataset be read anew
+  std::string group;               // its heading in a form; empty for the main ones
+  std::vector<Condition> applies;  // it has no effect unless all of these hold
   bool operator==(const ParameterInfo&) const = default;
 };
 
@@ -75,14 +121,27 @@ struct ExperimentInfo {
   std::string look_for;  // what to watch in the views
   std::string input;     // the built-in input, if the experiment takes a dataset; else empty
   std::vector<ParameterInfo> parameters;
-  std::string input_kind;     // what dataset it takes: "scene", "matrix", or empty for none
-  std::string library;        // what its `library` mode calls on a GPU; empty if it lacks that mode
-  bool takes_table = false;   // in place of a scene
-  bool takes_test = false;    // a second table, to score on
-  bool takes_split = false;   // a mask of a scene's training and test pixels
-  std::vector<Fact> outputs;  // what it can save, by the file's ending: {".tif", "Map as GeoTIFF"}
-  bool long_runs = false;     // a run takes seconds or more, so by default one mode runs, once
+  DatasetKind input_kind = DatasetKind::none;  // a scene or a matrix, if it takes a dataset
+  std::string library;       // what its `library` mode calls on a GPU; empty if it lacks that mode
+  bool takes_table = false;  // in place of a scene
+  bool takes_test = false;   // a second table, to score on
+  bool takes_split = false;  // a mask of a scene's training and test pixels
+  std::vector<FileInfo> outputs;  // what it can save
+  std::vector<MetricInfo> metrics;
+  bool long_runs = false;  // a run takes seconds or more, so by default one mode runs, once
+  bool featured = false;   // a window begins with it, and prefers it for the datasets that it takes
   bool operator==(const ExperimentInfo&) const = default;
+
+  [[nodiscard]] bool takes_dataset() const { return input_kind != DatasetKind::none; }
+  [[nodiscard]] bool takes(DatasetKind kind) const {
+    return kind == DatasetKind::table ? takes_table : kind == input_kind;
+  }
+
+  /// The output that a file's name asks for, by the longest ending that fits. Null if none does.
+  [[nodiscard]] const FileInfo* output_for(std::string_view path) const;
+
+  /// The declaration of a metric, with its `*` filled in. Nothing if it has none.
+  [[nodiscard]] std::optional<MetricInfo> metric(const std::string& key) const;
 };
 
 /// Everything that decides a run. Empty fields take their defaults.

@@ -4,7 +4,7 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
-#include "tests/experiments/classify/fixture.hpp"
+#include "tests/support/fields.hpp"
 
 namespace cagtp::experiments {
 namespace {

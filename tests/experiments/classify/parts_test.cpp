@@ -3,11 +3,12 @@
 
 #include <gtest/gtest.h>
 
+#include "engine/algorithms/learning/options.hpp"
 #include "engine/experiments/classify/report.hpp"
 #include "engine/experiments/registry.hpp"
 #include "engine/harness/modes.hpp"
-#include "tests/experiments/classify/fixture.hpp"
 #include "tests/support/errors.hpp"
+#include "tests/support/fields.hpp"
 #include "tests/support/files.hpp"
 
 namespace cagtp::experiments::classification {
@@ -80,7 +81,8 @@ TEST(Mapper, ReadsAFewRowsAtATimeAndGivesTheSameMap) {
   test::Events events;
   Interrupt interrupt;
   const Device two = device("cpu:2");
-  const Setup setup{two, parameters, &dataset, events, interrupt, built_in().find("classify")};
+  const cagtp::Setup setup{two,    parameters, &dataset,
+                           events, interrupt,  built_in().find("classify")};
   const Model model = read_model(stored_model);
   const auto executor = open_mode("queue", two, tasks_for(model.kind()), parameters, {});
 

@@ -11,7 +11,7 @@
 namespace cagtp::test {
 namespace {
 
-using namespace experiments;
+using namespace clustering;
 
 /// Rows lie in turn on two circles about the origin.
 Dataset circles(std::size_t rows) {
@@ -100,8 +100,8 @@ TEST_P(Experiments, MovesTheCentreOfAnEmptyCluster) {
   const Parameters parameters{kmeans_parameters(), {}};
   Events events;
   Interrupt never;
-  const Setup setup{on,     parameters, &dataset,
-                    events, never,      experiments::built_in().find("spectral")};
+  const cagtp::Setup setup{on,     parameters, &dataset,
+                           events, never,      experiments::built_in().find("spectral")};
   const Points points = points_of(dataset, parameters);
   std::vector<float> seeds(3 * points.stride);
   seeds[points.stride] = 1e6F;

@@ -13,7 +13,7 @@
 namespace cagtp::test {
 namespace {
 
-using namespace experiments;
+using namespace clustering;
 
 data::Scene blobs(std::size_t pixels, std::size_t bands, std::size_t centres) {
   std::mt19937 random{7};

@@ -10,7 +10,7 @@
 namespace cagtp::test {
 namespace {
 
-using namespace experiments;
+using namespace clustering;
 using namespace clustering;
 using kernels::neighbours::neighbour;
 using kernels::neighbours::point_of;

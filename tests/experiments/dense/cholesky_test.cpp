@@ -128,7 +128,7 @@ TEST_P(Cholesky, steps_go_panel_by_panel_to_the_right_factor) {
   const Parameters parameters{experiment.info.parameters, {{"n", "400"}}};
   Interrupt interrupt;
   Events events;
-  const auto instance = experiment.make({on, parameters, nullptr, events, interrupt});
+  const auto instance = experiment.make({on, parameters, nullptr, events, interrupt, experiment});
   const auto executor = open_mode("double-slot", on, experiment.tasks(parameters), parameters, {});
   instance->reset(*executor, Purpose::step);
   for (bool more = true; more;) {

@@ -68,9 +68,9 @@ TEST_P(Files, ModelKeepsItsScalingAndTextLabels) {
   SvmRig scored{GetParam(), {.input = at("a.csv"), .parameters = {{"load", at("a.model")}}}};
   EXPECT_EQ(scored.once().at("accuracy"), accuracy);
   // `model` is the former name of `load`.
-  SvmRig unlabelled{GetParam(),
-                    {.input = fruit("b.csv", false),
-                     .parameters = {{"model", at("a.model")}, {"label", "none"}}}};
+  SvmRig unlabelled{
+      GetParam(),
+      {.input = fruit("b.csv", false), .parameters = {{"load", at("a.model")}, {"label", "none"}}}};
   EXPECT_FALSE(unlabelled.once().contains("accuracy"));
   EXPECT_EQ(unlabelled.labels(folder.path()), trained.labels(folder.path()));
   EXPECT_TRUE(refuses(

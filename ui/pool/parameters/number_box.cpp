@@ -1,6 +1,5 @@
 #include "ui/pool/parameters/number_box.hpp"
 
-#include <QRegularExpression>
 #include <algorithm>
 #include <cmath>
 
@@ -9,12 +8,6 @@ namespace {
 
 constexpr int realDecimals = 30;  // a spin box rounds its value to these
 constexpr int realDigits = 12;
-
-bool zeroIsAutomatic(const trace::ParameterInfo& info) {
-  static const QRegularExpression explained{R"([.;] 0 (is|lets|stands|for n\.))"};
-  return info.default_value == "0" && info.minimum == 0 &&
-         (info.pool || QString::fromStdString(info.help).contains(explained));
-}
 
 }  // namespace
 
@@ -28,7 +21,7 @@ NumberBox::NumberBox(const trace::ParameterInfo& info)
   if (default_.isEmpty() || default_.toDouble() < info.minimum) {
     setMinimum(info.minimum - 1);
     setSpecialValueText(tr("automatic"));
-  } else if (zeroIsAutomatic(info)) {
+  } else if (info.zero_is_automatic) {
     setSpecialValueText(tr("automatic"));
   }
   if (!info.unit.empty()) {

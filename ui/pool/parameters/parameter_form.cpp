@@ -4,12 +4,10 @@
 #include <QFileInfo>
 #include <QLineEdit>
 #include <QMenu>
-#include <algorithm>
 #include <utility>
 
 #include "ui/common/text.hpp"
 #include "ui/common/widgets.hpp"
-#include "ui/model/catalog_facts.hpp"
 #include "ui/pool/parameters/file_field.hpp"
 #include "ui/pool/parameters/number_box.hpp"
 
@@ -69,6 +67,8 @@ void ParameterForm::refresh() {
     const bool isChanged = changed != settings.parameters.end();
     field.setValue(text(isChanged ? changed->second : field.info.default_value));
     setBold(field.label, isChanged);
+    field.label->setEnabled(controller_.applies(field.info));
+    field.editor->setEnabled(field.label->isEnabled());
   }
   for (const Companion& companion : companions_) {
     companion.field->setPath(text(DatasetPaths::of(settings).*companion.path));
@@ -101,18 +101,22 @@ void ParameterForm::rebuild(const trace::ExperimentInfo& experiment) {
     form->addWidget(dataset_);
   }
   if (experiment.takes_test) {
-    addCompanion(form, {&DatasetPaths::test, "table"}, tr("Test table"),
+    addCompanion(form, {&DatasetPaths::test, DatasetKind::table}, tr("Test table"),
                  tr("Rows to score on, with the columns of the first table. (--test)"),
                  tr("Tables (*.csv *.tsv *.txt *.libsvm *.t *.npy);;All files (*)"));
   }
   if (experiment.takes_split) {
-    addCompanion(form, {&DatasetPaths::split, "scene"}, tr("Split mask"),
+    addCompanion(form, {&DatasetPaths::split, DatasetKind::scene}, tr("Split mask"),
                  tr("A value a pixel: 0 unused, 1 training, 2 test. (--split)"),
                  tr("Masks (*.npy *.mat *.hdr *.tif *.tiff);;All files (*)"));
   }
   const auto addFields = [&](bool pool) {
+    std::string group;
     for (const trace::ParameterInfo& info : experiment.parameters) {
       if (info.pool == pool) {
+        if (std::exchange(group, info.group) != info.group) {
+          form->addWidget(heading(text(group)));
+        }
         addField(form, info);
       }
     }
@@ -120,10 +124,7 @@ void ParameterForm::rebuild(const trace::ExperimentInfo& experiment) {
   addFields(false);
   form->addWidget(heading(tr("What to look for")));
   form->addWidget(plainLabel(text(experiment.look_for), "muted"));
-  if (std::ranges::any_of(experiment.parameters, &trace::ParameterInfo::pool)) {
-    form->addWidget(heading(tr("Pool")));
-    addFields(true);
-  }
+  addFields(true);
   reset_ = framedButton(tr("Reset to defaults"));
   reset_->setObjectName("resetParameters");
   connect(reset_, &QToolButton::clicked, &controller_, &Controller::resetParameters);
@@ -169,12 +170,13 @@ void ParameterForm::addField(QVBoxLayout* form, const trace::ParameterInfo& info
     connect(box, &QComboBox::textActivated, this, commit);
     field.setValue = [box](const QString& value) { box->setCurrentIndex(box->findText(value)); };
     editor = box;
-  } else if (info.name == modelParameter(built_)) {
-    auto* file = new FileField(text(info.label),
-                               tr("Models (*%1);;All files (*)").arg(modelEnding(built_)), commit);
+  } else if (info.type == Type::file) {
+    auto* file = new FileField(
+        text(info.label),
+        tr("%1 (*%2);;All files (*)").arg(text(info.file.label), text(info.file.ending)), commit);
     field.setValue = [file](const QString& value) { file->setPath(value); };
     editor = file;
-  } else if (info.type == Type::text) {
+  } else if (info.type == Type::text || info.type == Type::region) {
     auto* line = new QLineEdit;
     line->setPlaceholderText(tr("not set"));
     connect(line, &QLineEdit::editingFinished, this, [line, commit] { commit(line->text()); });
@@ -199,6 +201,7 @@ void ParameterForm::addField(QVBoxLayout* form, const trace::ParameterInfo& info
   editor->setToolTip(plainTip(text(info.help + " (--set " + info.name + ")")));
   field.label->setToolTip(editor->toolTip());
 
+  field.editor = editor;
   form->addLayout(fieldRow(field.label, editor));
   fields_.push_back(std::move(field));
 }

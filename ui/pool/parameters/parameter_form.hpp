@@ -28,12 +28,13 @@ class ParameterForm : public QWidget {
     trace::ParameterInfo info;
     QLabel* label = nullptr;
     std::function<void(const QString&)> setValue;
+    QWidget* editor = nullptr;
   };
 
   /// A file that goes with one kind of dataset.
   struct Companion {
     std::string DatasetPaths::* path;
-    std::string kind;
+    DatasetKind kind;
     FileField* field = nullptr;
   };
 

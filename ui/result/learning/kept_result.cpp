@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "ui/common/metric_text.hpp"
 #include "ui/common/text.hpp"
 #include "ui/result/learning/heat_map_view.hpp"
 #include "ui/result/scene/scene_layers.hpp"
@@ -63,8 +64,13 @@ Scores scoresOf(const trace::Results& results, const trace::RunBegin& begin) {
     if (mode.mode == begin.mode && mode.repeats > 0) {
       scores.totals.push_back({"Time", mode.seconds, Score::Unit::seconds});
       for (const auto& [name, value] : mode.metrics) {
-        if (!confusion || (name != "accuracy" && name != "average_accuracy" && name != "kappa")) {
-          scores.totals.push_back({name, value});
+        const trace::MetricInfo metric = metricOf(*results.comparison, name);
+        const bool share = metric.unit == trace::MetricInfo::share;
+        if (std::ranges::count(scores.totals, metric.label, &Score::name) == 0) {
+          scores.totals.push_back({share || metric.unit.empty()
+                                       ? metric.label
+                                       : metric.label + " (" + metric.unit + ")",
+                                   value, share ? Score::Unit::share : Score::Unit::number});
         }
       }
     }

@@ -1,7 +1,6 @@
 #include "ui/result/scene/band_chooser.hpp"
 
 #include <QFormLayout>
-#include <QRegularExpression>
 #include <QSpinBox>
 #include <QToolButton>
 
@@ -39,17 +38,13 @@ BandChooser::BandChooser(Controller& controller)
 }
 
 void BandChooser::setScene(const trace::Image& picture, int bands) {
-  // Where the choice was left open, only the caption says what was taken.
-  static const QRegularExpression three{R"(^Bands (\d+)[^,]*, (\d+).* and (\d+))"};
-  const QRegularExpressionMatch taken = three.match(text(picture.caption));
   const trace::Composite& wanted = controller_.composite();
   const std::array chosen{wanted.red, wanted.green, wanted.blue};
   for (std::size_t channel = 0; channel < bands_.size(); ++channel) {
     const QSignalBlocker quiet{bands_[channel]};
     bands_[channel]->setMaximum(bands > 0 ? bands : 99'999);
-    bands_[channel]->setValue(chosen[channel] != 0
-                                  ? static_cast<int>(chosen[channel])
-                                  : taken.captured(static_cast<int>(channel) + 1).toInt());
+    const std::uint32_t shown = channel < picture.bands.size() ? picture.bands[channel] : 0;
+    bands_[channel]->setValue(static_cast<int>(chosen[channel] != 0 ? chosen[channel] : shown));
   }
   const QSignalBlocker quiet{clip_};
   clip_->setValue(wanted.clip * 100);

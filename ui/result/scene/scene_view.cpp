@@ -25,14 +25,11 @@ constexpr int heightPerLegendLine = 110;
 constexpr std::array byImportance{Layer::map,   Layer::kept,   Layer::differences, Layer::truth,
                                   Layer::scene, Layer::errors, Layer::confidence,  Layer::split};
 
-/// The number that a fact begins with, or 0.
-int numberIn(const trace::Dataset* dataset, const std::string& name) {
-  if (dataset == nullptr) {
-    return 0;
-  }
-  const auto fact = std::ranges::find(dataset->facts, name, &trace::Fact::name);
-  return fact == dataset->facts.end() ? 0
-                                      : text(fact->value).section(' ', 0, 0).remove(',').toInt();
+/// A scene's rows, columns or bands; 0 if that is not known.
+int sideOf(const trace::Dataset* dataset, std::size_t axis) {
+  return dataset != nullptr && axis < dataset->shape.size()
+             ? static_cast<int>(std::min<std::uint64_t>(dataset->shape[axis], INT_MAX / 2))
+             : 0;
 }
 
 }  // namespace
@@ -99,11 +96,11 @@ SceneView::SceneView(Workspace& workspace)
 void SceneView::setPictures(const ScenePictures& pictures, const trace::Dataset* dataset) {
   const bool newScene = pictures.scene != layers_.pictures().scene;
   const int rows = pictures.scene ? static_cast<int>(std::max(1U, pictures.scene->rows)) : 0;
-  layers_.setStep(rows > 0 ? std::max(1, (numberIn(dataset, "Size") + rows - 1) / rows) : 1);
+  layers_.setStep(rows > 0 ? std::max(1, (sideOf(dataset, 0) + rows - 1) / rows) : 1);
   layers_.setPictures(pictures);
   bands_->setEnabled(pictures.scene && !workspace_.session.showsFile());
   if (newScene && pictures.scene) {
-    bandChooser_->setScene(*pictures.scene, numberIn(dataset, "Bands"));
+    bandChooser_->setScene(*pictures.scene, sideOf(dataset, 2));
   }
   if (dataset != nullptr && std::exchange(datasetName_, dataset->name) != dataset->name) {
     legend_->setHidden({});
@@ -218,7 +215,7 @@ void SceneView::showLayers() {
                             layers_.className(lit->truth), layers_.className(lit->predicted)));
   } else if (workspace_.session.showsFile()) {
     hint_->setLine(tr("The wheel zooms."));
-  } else if (workspace_.controller.takesRegion()) {
+  } else if (!workspace_.controller.regionParameter().empty()) {
     hint_->setLine(tr("%1 to choose the region to simulate.").arg(drag));
   } else {
     hint_->setLine(pictures_->isZoomed() ? tr("Drag to pan. Click or Shift+drag for a spectrum.")
@@ -228,9 +225,9 @@ void SceneView::showLayers() {
 
 void SceneView::showBounds() {
   const Controller& controller = workspace_.controller;
-  const QStringList parts = text(controller.parameter("region")).split(',');
+  const QStringList parts = text(controller.parameter(controller.regionParameter())).split(',');
   QRect bounds;
-  if (controller.takesRegion() && parts.size() == 4 && !workspace_.session.showsFile()) {
+  if (parts.size() == 4 && !workspace_.session.showsFile()) {
     const auto part = [&](int index) { return parts[index].trimmed().toUShort() / layers_.step(); };
     bounds = {part(1), part(0), part(3), part(2)};
   }
@@ -241,12 +238,12 @@ void SceneView::chooseRegion(const trace::Region& region) {
   Controller& controller = workspace_.controller;
   if (workspace_.session.showsFile()) {
     emit said(tr("A trace holds pictures, not spectra. Close it to read the dataset."));
-  } else if (controller.takesRegion() && region.rows + region.columns > 2) {
+  } else if (!controller.regionParameter().empty() && region.rows + region.columns > 2) {
     QStringList parts;
     for (const std::uint32_t part : {region.row, region.column, region.rows, region.columns}) {
       parts << QString::number(qint64{part} * layers_.step());
     }
-    controller.setParameter("region", parts.join(',').toStdString());
+    controller.setParameter(controller.regionParameter(), parts.join(',').toStdString());
     emit said(tr("The next run simulates these %1 × %2 pixels.").arg(parts[2], parts[3]));
   } else if (controller.activity()) {
     emit said(tr("Stop the run to plot a spectrum."));
