@@ -26,7 +26,7 @@ if(TARGET cagtp)
   # The toolkit's shared libraries are seldom on the loader's path.
   set_target_properties(cagtp PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS cagtp RUNTIME COMPONENT programs OPTIONAL)
-  install(FILES README.md resources/desktop/copyright
+  install(FILES README.md CHANGELOG.md resources/desktop/copyright
           DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/cagtp COMPONENT programs)
   install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/cagtp COMPONENT programs)
 endif()

@@ -62,7 +62,7 @@ int main(int argc, char** argv) {
   command->add_option("--bands", synth.bands, "Of the scene that cycles are counted for")
       ->capture_default_str();
   command->add_option("--classes", synth.classes, "Likewise")->capture_default_str();
-  command->add_option("--clock-mhz", synth.megahertz, "At which pixels a second are projected")
+  command->add_option("--clock-mhz", synth.megahertz, "At which pixels per second are projected")
       ->check(CLI::Range(1.0, 1000.0))
       ->capture_default_str();
 

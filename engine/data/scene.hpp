@@ -45,7 +45,7 @@ struct Scene {
   void read_rows(std::size_t first, std::size_t count, float* out) const;
 };
 
-/// A class a pixel, with the ids that the file gave them. 0 is unlabelled.
+/// A class per pixel, with the ids that the file gave them. 0 is unlabelled.
 struct GroundTruth {
   std::size_t rows = 0;
   std::size_t columns = 0;
@@ -65,7 +65,7 @@ GroundTruth read_ground_truth(const std::filesystem::path& path, const Scene& sc
 Scene sample_scene();
 GroundTruth sample_ground_truth();
 
-/// Writes a class a pixel as .npy (uint16, rows × columns) or .csv, by the name's ending.
+/// Writes a class per pixel as .npy (uint16, rows × columns) or .csv, by the name's ending.
 void write_class_map(const std::filesystem::path& path, const GroundTruth& map);
 
 /// Throws what `write_class_map` would for this name or folder, so that a run can fail early.

@@ -16,8 +16,8 @@ std::string name_in(const ClassNames& names, ClassId id);
 /// Writes the whole file or nothing.
 void write_text(const std::filesystem::path& path, std::string_view text);
 
-/// A row a sample, under a header: `row` (from 1), `heading`, and `label` if the table has labels.
-/// A group is written by its name, or without one by its number.
+/// A row per sample, under a header: `row` (from 1), `heading`, and `label` if the table has
+/// labels. A group is written by its name, or without one by its number.
 std::string labels_csv(const data::Table& table, std::span<const ClassId> groups,
                        const ClassNames& names, const std::string& heading);
 

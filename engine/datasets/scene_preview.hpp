@@ -26,7 +26,7 @@ trace::Image picture_of(const data::GroundTruth& classes, const Dataset& dataset
 std::vector<std::uint8_t> picture_values(const std::set<std::uint16_t>& shown,
                                          const Dataset& dataset);
 
-/// A picture of a value a pixel, the size of the scene's other pictures.
+/// A picture of a value per pixel, the size of the scene's other pictures.
 trace::Image picture_of(const std::vector<std::uint8_t>& values, const data::Scene& scene);
 
 /// The mean spectrum of a rectangle of the dataset's pictures, beside that of its class.

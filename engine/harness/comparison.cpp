@@ -97,7 +97,7 @@ std::string reason_for(const trace::Comparison& comparison, const ModeResult& po
   }
   const std::string each =
       pool.tasks > 1
-          ? fmt::format(" ({} a task)", units::duration(gap / static_cast<double>(pool.tasks)))
+          ? fmt::format(" ({} per task)", units::duration(gap / static_cast<double>(pool.tasks)))
           : "";
   return fmt::format("On the same tasks, the pool {} {}{}: {} {}, while {} {}.",
                      wins ? "saves" : "loses", units::duration(gap), each, pool.mode,

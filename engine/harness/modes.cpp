@@ -17,9 +17,9 @@ namespace {
 
 const char* summary_of(Variant variant) {
   constexpr std::array<const char*, variants.size()> summaries{
-      "A scheduler thread takes tasks from an input queue and fills one slot a worker.",
+      "A scheduler thread takes tasks from an input queue and fills one slot per worker.",
       "No queue and no scheduler thread: the caller writes into a free slot.",
-      "Two slots a worker, used in turn: the next task is waiting when this one ends.",
+      "Two slots per worker, used in turn: the next task is waiting when this one ends.",
       "The workers are split into groups, each with its own queue and task kinds.",
       "Workers take, release and spawn tasks on the device, without the host."};
   return summaries.at(static_cast<std::size_t>(variant));
@@ -27,12 +27,12 @@ const char* summary_of(Variant variant) {
 
 const char* summary_of(Standard mode, bool gpu) {
   if (mode == Standard::streams) {
-    return gpu ? "One launch a task, over several streams." : "One new thread a task.";
+    return gpu ? "One launch per task, over several streams." : "One new thread per task.";
   }
   if (mode == Standard::grid) {
-    return gpu ? "One launch a batch, a block a task." : "One parallel loop a batch.";
+    return gpu ? "One launch per batch, with one block per task." : "One parallel loop per batch.";
   }
-  return "One launch a batch, as a CUDA graph.";
+  return "One launch per batch, as a CUDA graph.";
 }
 
 /// Stands in for the executor of the `library` mode, whose experiment makes the calls itself.
@@ -156,7 +156,7 @@ std::vector<ParameterInfo> pool_parameters() {
   }
   std::vector list{
       automatic(integer_parameter(
-          "workers-per-sm", "Workers a SM", 0, {0, 64},
+          "workers-per-sm", "Workers per SM", 0, {0, 64},
           "Resident thread blocks on each SM of a GPU; 0 lets the experiment choose.")),
       automatic(integer_parameter("sms", "SMs", 0, {0, 4096},
                                   "SMs (on a CPU, workers) that the pool uses; 0 for all.")),

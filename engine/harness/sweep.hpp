@@ -18,7 +18,7 @@ struct Sweep {
   Repeats repeats = {.least = 1, .most = 3, .seconds = 0.3};
 };
 
-/// A mode's checked results, one a value.
+/// A mode's checked results, one per value.
 struct Swept {
   std::string mode;
   std::vector<trace::ModeResult> results;
@@ -28,7 +28,7 @@ struct Swept {
 std::vector<Swept> run_sweep(const Setup& setup, const Sweep& sweep,
                              const std::vector<std::string>& modes);
 
-/// Adds a curve a mode to `plot`, and sends it after each value. Fails as `run_sweep` does.
+/// Adds a curve per mode to `plot`, and sends it after each value. Fails as `run_sweep` does.
 void plot_sweep(const Setup& setup, const Sweep& sweep, const std::vector<std::string>& modes,
                 trace::Plot plot, const std::function<double(const trace::ModeResult&)>& y_of);
 

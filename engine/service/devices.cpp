@@ -83,9 +83,9 @@ trace::DeviceReport measure_device(const Device& device, const std::vector<const
     for (const Experiment* experiment : of) {
       const TaskSet tasks = experiment->tasks(Parameters{experiment->info.parameters, {}});
       const std::string& name = experiment->info.name;
-      add({fmt::format("Workers a SM, {}, slots", name),
+      add({fmt::format("Workers per SM, {}, slots", name),
            residency_text(processor, tasks, Variant::queue)});
-      add({fmt::format("Workers a SM, {}, device-queue", name),
+      add({fmt::format("Workers per SM, {}, device-queue", name),
            residency_text(processor, tasks, Variant::device_queue)});
     }
   }

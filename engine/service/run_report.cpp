@@ -126,7 +126,7 @@ void print_heat_map(const trace::HeatMap& map) {
   print_table(rows, "  ");
 }
 
-/// A row a metric, with a column a mode only where the modes differ.
+/// A row per metric, with a column per mode only where the modes differ.
 void print_metrics(const trace::Comparison& comparison) {
   Rows rows{{"metric"}};
   std::map<std::string, std::vector<std::string>> figures;
@@ -177,7 +177,7 @@ void print_plot(const trace::Plot& plot) {
 
 void print_comparison(const RunConfig& config, const trace::Comparison& comparison) {
   fmt::print("{} on {} ({})\n\n", comparison.experiment, comparison.device, config.device.name());
-  Rows rows{{"mode", "median", "spread", "tasks", "a task", "result"}};
+  Rows rows{{"mode", "median", "spread", "tasks", "per task", "result"}};
   for (const auto& mode : comparison.modes) {
     if (!mode.unavailable.empty()) {
       rows.push_back({mode.mode, "unavailable: " + mode.unavailable});

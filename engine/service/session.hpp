@@ -23,7 +23,7 @@ class Session {
   /// Makes `serve` return soon.
   void close();
 
-  /// Repeats a stop that may have come just too early; call it a few times a second.
+  /// Repeats a stop that may have come just too early; call it a few times per second.
   void insist();
 
   /// Serves requests until closed. False if it ended because the device is no longer usable.

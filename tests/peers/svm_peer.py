@@ -22,7 +22,7 @@ def standardised(scene):
 
 
 class Model:
-    """A column a pair of classes, so that one product gives all the decisions."""
+    """A column per pair of classes, so that one product gives all the decisions."""
 
     def __init__(self, svc, device):
         def tensor(values):

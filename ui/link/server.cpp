@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::chrono::milliseconds tick{250};
 
-/// Heartbeats leave twice a second, so the rest of this time they were behind other events.
+/// Heartbeats leave twice per second, so the rest of this time they were behind other events.
 constexpr std::chrono::seconds slowLink{2};
 
 }  // namespace

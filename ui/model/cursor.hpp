@@ -22,7 +22,7 @@ struct SpanPick {
   trace::Span span;
 };
 
-/// A SM or CPU worker, in whichever runs are shown.
+/// An SM or CPU worker, in whichever runs are shown.
 struct UnitPick {
   std::uint8_t device = 0;
   std::uint16_t sm = 0;

@@ -38,7 +38,7 @@ void DatasetPaths::putInto(trace::Settings& settings) const {
 }
 
 DatasetPaths DatasetPaths::sort(QStringList paths) {
-  // What goes with a dataset has one value a pixel or a row, or fewer rows, so it is smaller.
+  // What goes with a dataset has one value per pixel or row, or fewer rows, so it is smaller.
   std::ranges::stable_sort(paths, std::greater{},
                            [](const QString& path) { return QFileInfo{path}.size(); });
   // A header and its data file, or a raster and its world file, are one file's parts.

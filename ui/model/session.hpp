@@ -61,7 +61,7 @@ class Session : public QObject {
   /// Copies that another thread may read while events go on arriving.
   [[nodiscard]] std::vector<trace::Pass> snapshot(bool allPasses) const;
 
-  /// Brings `shown` up to date at once. Otherwise that happens up to 30 times a second.
+  /// Brings `shown` up to date at once. Otherwise that happens up to 30 times per second.
   void refresh();
 
  signals:

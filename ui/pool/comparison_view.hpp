@@ -11,7 +11,7 @@ namespace cagtp::ui {
 
 class ModeBars;
 
-/// The headline, the reason for it, and a bar a mode.
+/// The headline, the reason for it, and a bar per mode.
 class ComparisonView : public QWidget {
   Q_OBJECT
 

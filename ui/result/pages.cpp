@@ -37,7 +37,7 @@ TablePtr figuresTable(const trace::Comparison& comparison) {
   add("Result", [](Mode mode) { return mode.verified ? "checked" : "wrong"; });
   add("Repeats", [](Mode mode) { return units::count(mode.repeats); });
   add("Tasks", [](Mode mode) { return units::count(mode.tasks); });
-  add("Time a task", [&](Mode mode) {
+  add("Time per task", [&](Mode mode) {
     return time(mode.tasks > 0 ? mode.seconds / static_cast<double>(mode.tasks) : 0);
   });
   for (const std::string& name : metrics) {

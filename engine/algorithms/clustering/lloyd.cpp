@@ -13,7 +13,7 @@ namespace {
 using kernels::kmeans::Assign;
 using kernels::kmeans::Update;
 
-/// Whole tiles: about a task a SM on a GPU, and several a worker on a CPU, whose cores differ in
+/// Whole tiles: about a task per SM on a GPU, and several a worker on a CPU, whose cores differ in
 /// what else they have to do. The cap keeps a task short and its FP32 sums accurate.
 std::size_t points_a_task(const Device& device, std::size_t count) {
   const auto tasks = static_cast<std::size_t>(device.sms()) * (device.has_gpu() ? 1 : 8);

@@ -161,11 +161,12 @@ void Starts::publish(std::uint32_t run) {
 }
 
 trace::Plot Starts::inertia_plot() const {
-  trace::Plot plot{.title = "Inertia",
-                   .x_label = "Iteration",
-                   .y_label = "Inertia (sum of squared distances)",
-                   .log_x = true,
-                   .note = "A curve a start. The start that ends lowest gives the clusters."};
+  trace::Plot plot{
+      .title = "Inertia",
+      .x_label = "Iteration",
+      .y_label = "Inertia (sum of squared distances)",
+      .log_x = true,
+      .note = "Each curve is one start. The start that ends lowest gives the clusters."};
   for (std::size_t start = 0; start <= latest_; ++start) {
     trace::Series& series = plot.series.emplace_back(
         trace::Series{.name = fmt::format("start {}", start + 1), .y = lloyd_.history(start)});

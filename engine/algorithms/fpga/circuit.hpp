@@ -29,7 +29,7 @@ struct Inputs {
   std::uint64_t model = 0;
   bool band_valid = false;
   bool band_last = false;
-  const std::int8_t* band = nullptr;  // a value a neighbour
+  const std::int8_t* band = nullptr;  // a value per neighbour
   bool score_ready = false;
 };
 

@@ -8,7 +8,7 @@
 
 namespace cagtp::fpga {
 
-/// A simulation as a run of its own, in cycles, with a lane a stage. A pixel makes thousands of
+/// A simulation as a run of its own, in cycles, with a lane per stage. A pixel makes thousands of
 /// spans, so only the first pixels are traced.
 class StageTrace {
  public:

@@ -15,7 +15,7 @@
 namespace cagtp::fpga {
 namespace {
 
-constexpr auto cycles_label = "Cycles a pixel (simulated)";
+constexpr auto cycles_label = "Cycles per pixel (simulated)";
 
 /// Neither cycles nor rates depend on the values, so a scene of noise serves.
 networks::Windows noise(int bands) {
@@ -64,10 +64,10 @@ trace::Table table_of(const Sweep& sweep, const SweepOptions& options) {
   trace::Table table{
       .title = "FPGA designs",
       .columns = {"Multipliers", "LUTs", "Flip-flops", "DSPs", "Block RAMs", "Fits a Zynq-7020",
-                  "Cycles a pixel", "Multipliers busy", "Pixels a second"},
+                  "Cycles per pixel", "Multipliers busy", "Pixels per second"},
       .note = fmt::format("Resources are Yosys's for a Xilinx 7-series part, before placement. "
                           "Cycles are simulated, "
-                          "for {} bands and {} classes. Pixels a second are projected at {} MHz; "
+                          "for {} bands and {} classes. Pixels per second are projected at {} MHz; "
                           "no timing analysis "
                           "has shown that the design reaches that clock.",
                           options.bands, options.classes, options.megahertz)};
@@ -79,7 +79,7 @@ trace::Table table_of(const Sweep& sweep, const SweepOptions& options) {
                           units::compact(options.megahertz * 1e6 / cycles)});
   }
   for (const MeasuredRate& rate : sweep.rates) {
-    table.note += fmt::format(" Measured in floats on {} ({}): {} pixels a second.", rate.device,
+    table.note += fmt::format(" Measured in floats on {} ({}): {} pixels per second.", rate.device,
                               rate.name, units::compact(rate.pixels_per_second));
   }
   return table;
@@ -102,7 +102,7 @@ void send_plots(const Sweep& sweep, const SweepOptions& options, trace::Sink& si
   };
   trace::Plot rates{.title = "FPGA, CPU and GPU rates",
                     .x_label = cycles_label,
-                    .y_label = "Pixels a second",
+                    .y_label = "Pixels per second",
                     .log_y = true,
                     .series = {series(fmt::format("FPGA, projected at {} MHz", options.megahertz),
                                       [&](const Design& design) {

@@ -34,7 +34,7 @@ class Scores {
   [[nodiscard]] trace::HeatMap confusion(const ClassNames& names, const Dataset& dataset) const;
   /// "Accuracy by class", with the three totals in its note.
   [[nodiscard]] trace::Table table(const ClassNames& names) const;
-  /// The columns `score,id,class,value`, a figure a row: the totals and `more`, then each
+  /// The columns `score,id,class,value`, a figure per row: the totals and `more`, then each
   /// class's, then the cells of the confusion matrix that are not 0.
   [[nodiscard]] std::string csv(const ClassNames& names,
                                 const std::map<std::string, double>& more = {}) const;

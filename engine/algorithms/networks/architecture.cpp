@@ -18,7 +18,8 @@ void Architecture::validate() const {
   }
   if (model == Model::cube_cnn && window != 3) {
     throw InputError{fmt::format(
-        "cube-cnn sees a window of 3 pixels a side, not {}. residual takes other sizes.", window)};
+        "cube-cnn sees a window of 3 pixels per side, not {}. residual takes other sizes.",
+        window)};
   }
   if (window < 1 || window > max_window || window % 2 == 0) {
     throw InputError{

@@ -29,7 +29,7 @@ class Chain {
 /// `count` things in at most `pieces` pieces, each a multiple of `unit`.
 kernels::scene::Split split(int count, int pieces, int unit = 1);
 
-/// How many tasks a batch should have: one a SM, or a few for each worker of a CPU, whose cores
+/// How many tasks a batch should have: one per SM, or a few for each worker of a CPU, whose cores
 /// differ in what else they have to do.
 int tasks_a_batch(const Device& device);
 

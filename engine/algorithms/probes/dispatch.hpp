@@ -18,7 +18,7 @@ class Dispatch : public ProbeInstance {
   void build(Plan& plan, std::uint32_t first, std::uint32_t count) override;
 };
 
-/// Further workers on a SM hide the time between one task and the next.
+/// Further workers on an SM hide the time between one task and the next.
 inline PoolShape dispatch_shape() { return {.workers_per_sm = 4}; }
 
 }  // namespace cagtp::probes

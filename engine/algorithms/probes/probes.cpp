@@ -10,8 +10,8 @@
 namespace cagtp::probes {
 namespace {
 
-/// From the difference between a long launch and one twice as long. One task leaves a few of a SM's
-/// issue slots empty, so each SM gets several: a task's length is its share of a full SM.
+/// From the difference between a long launch and one twice as long. One task leaves a few of an
+/// SM's issue slots empty, so each SM gets several: a task's length is its share of a full SM.
 double steps_a_nanosecond(const Processor& gpu) {
   constexpr std::uint32_t steps = 10'000;
   constexpr std::size_t tasks_a_sm = 8;

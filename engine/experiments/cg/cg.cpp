@@ -163,7 +163,7 @@ class Solve final : public Instance {
     if (setup_.device.has_gpu() && !setup_.device.several()) {
       sweep.values.insert(sweep.values.end(), {262'144, 1'048'576});
     }
-    trace::Plot plot{"Time by size", "Rows", "Time an iteration (µs)", true, true};
+    trace::Plot plot{"Time by size", "Rows", "Time per iteration (µs)", true, true};
     plot.note = fmt::format("{} iterations on Poisson matrices.", swept_iterations);
     plot_sweep(setup_, sweep, modes, std::move(plot), [](const trace::ModeResult& result) {
       return result.seconds * 1e6 / swept_iterations;

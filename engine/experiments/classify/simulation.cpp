@@ -94,11 +94,11 @@ std::vector<ParameterInfo> simulation_parameters() {
   std::vector all{
       text_parameter("region", "Region",
                      "On fpga-sim: the pixels to simulate, as ROW,COLUMN,ROWS,COLUMNS from 0. "
-                     "Empty is the whole scene, at some hundred pixels a second."),
+                     "Empty is the whole scene, at some hundred pixels per second."),
       choice_parameter("multipliers", "Multipliers", choices,
                        "On fpga-sim: the accelerator's width. 47 and 116 fit a Zynq-7020."),
       real_parameter("clock-mhz", "Clock", 100, {1, 1000}, "MHz",
-                     "On fpga-sim: the clock at which pixels a second are projected.")};
+                     "On fpga-sim: the clock at which pixels per second are projected.")};
   all.front().type = ParameterInfo::Type::region;
   for (ParameterInfo& info : all) {
     info.applies = {{.subject = trace::Condition::Subject::device, .values = {fpga::simulator_id}}};
@@ -224,8 +224,8 @@ void Simulation::conclude(const fpga::Accelerator& accelerator, const learning::
       .rows = {{"Pixels", units::count(usage.pixels)},
                {"Pixels where a layer differs from the integer reference",
                 units::count(mismatches_)},
-               {"Cycles a pixel, simulated", fmt::format("{:.0f}", usage.cycles_per_pixel())},
-               {fmt::format("Pixels a second, projected at {} MHz", megahertz),
+               {"Cycles per pixel, simulated", fmt::format("{:.0f}", usage.cycles_per_pixel())},
+               {fmt::format("Pixels per second, projected at {} MHz", megahertz),
                 units::compact(projected)},
                {fmt::format("Busy share of the {} multipliers, simulated", width_.multipliers()),
                 percent(accelerator.busy_share())}},

@@ -25,7 +25,7 @@ Experiment granularity() {
                    .title = "Granularity",
                    .group = "Dispatch",
                    .summary =
-                       "How small can a task be? Sweeps task length, batch size and workers a SM "
+                       "How small can a task be? Sweeps task length, batch size and workers per SM "
                        "in every mode, and tests a model of each mode's time.",
                    .look_for =
                        "Where each curve crosses 50%, and where a plain grid is ahead: large "

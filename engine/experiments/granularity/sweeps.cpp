@@ -101,7 +101,7 @@ class Sweeper {
              sms_, shortest_.empty() ? "none here" : fmt::format("{}", fmt::join(shortest_, ", ")),
              where_pools_lose(length_, "µs")));
     send(batch_, fmt::format("{}, each batch after the last; the plan is built beforehand.{}",
-                             at_length, where_pools_lose(batch_, "tasks a batch")));
+                             at_length, where_pools_lose(batch_, "tasks per batch")));
     send(workers_, at_length + ". While one worker waits for its next task, another has the SM.");
     for (const Plot* plot : {&dispatch_, &chain_}) {
       send(*plot,
@@ -210,10 +210,10 @@ class Sweeper {
   double length_us_;
   std::vector<std::string> shortest_;
   Plot length_{"Efficiency by task length", "Task length (µs)", "Efficiency (%)", true};
-  Plot batch_{"Efficiency by batch size", "Tasks a batch", "Efficiency (%)", true};
-  Plot workers_{"Efficiency by workers a SM", "Workers a SM", "Efficiency (%)", true};
-  Plot dispatch_{"Model of dispatch", "Task length (µs)", "Time a task (µs)", true, true};
-  Plot chain_{"Model of chain", "Task length (µs)", "Time a task (µs)", true, true};
+  Plot batch_{"Efficiency by batch size", "Tasks per batch", "Efficiency (%)", true};
+  Plot workers_{"Efficiency by workers per SM", "Workers per SM", "Efficiency (%)", true};
+  Plot dispatch_{"Model of dispatch", "Task length (µs)", "Time per task (µs)", true, true};
+  Plot chain_{"Model of chain", "Task length (µs)", "Time per task (µs)", true, true};
 };
 
 }  // namespace

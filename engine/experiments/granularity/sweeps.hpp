@@ -10,7 +10,7 @@
 
 namespace cagtp::experiments {
 
-/// Sweeps task length, batch size and workers a SM in each mode, fits the model and tests it on
+/// Sweeps task length, batch size and workers per SM in each mode, fits the model and tests it on
 /// dispatch and chain. Sends the plots, and returns what it found by mode.
 std::map<std::string, Metrics> sweep_granularity(const Setup& setup, const probes::Batches& batches,
                                                  const std::vector<std::string>& modes);

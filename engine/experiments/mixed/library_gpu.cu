@@ -13,7 +13,7 @@ unsigned blocks_for(std::size_t count) {
   return static_cast<unsigned>((count + threads - 1) / threads);
 }
 
-/// A thread an option, over that lot and those after it.
+/// A thread per option, over that lot and those after it.
 template <class T>
 __global__ void price_lots(kernels::sparse::BlackScholes<T> first, unsigned blocks_a_lot) {
   const std::size_t before = std::size_t{blockIdx.x / blocks_a_lot} * first.count;

@@ -13,7 +13,7 @@ namespace cagtp::experiments::mix {
 void sweep_size(const Setup& setup, const std::vector<std::string>& modes) {
   const Sweep sweep{"n", {125, 500, 2000, 8000}, {{"rate", "0"}}};
   const auto jobs = static_cast<double>(setup.parameters.integer("jobs"));
-  trace::Plot plot{"Time by size", "Rows", "Time a job (µs)", true, true};
+  trace::Plot plot{"Time by size", "Rows", "Time per job (µs)", true, true};
   plot.note = "Random matrices, with jobs handed over as fast as each mode accepts them.";
   plot_sweep(setup, sweep, modes, std::move(plot),
              [&](const trace::ModeResult& result) { return result.seconds * 1e6 / jobs; });
@@ -38,7 +38,7 @@ void sweep_rate(const Setup& setup, const std::vector<std::string>& modes) {
 
   for (const KindName& kind : kind_names) {
     const std::string metric = fmt::format("{}_p99_us", kind.key);
-    trace::Plot plot{fmt::format("Latency of {} by arrival rate", kind.label), "Jobs a second",
+    trace::Plot plot{fmt::format("Latency of {} by arrival rate", kind.label), "Jobs per second",
                      "99th percentile (µs)", true, true};
     plot.note =
         "Once jobs arrive faster than they end, they queue. A priority or a partition then spares "

@@ -92,9 +92,10 @@ Experiment svm_experiment() {
                .summary = "Trains a classifier for each pair of classes with SMO, on a table or a "
                           "scene, and lets them vote. Models are saved and loaded in LIBSVM's "
                           "format.",
-               .look_for = "A wave of kernel tiles, then a task a pair of classes, of very unequal "
-                           "length. With working sets, the gaps between rounds are the CPU "
-                           "choosing. The search is one flood of thousands of pairs.",
+               .look_for =
+                   "A wave of kernel tiles, then one task per pair of classes, of very unequal "
+                   "length. With working sets, the gaps between rounds are the CPU "
+                   "choosing. The search is one flood of thousands of pairs.",
                .input = "Indian Pines",
                .parameters = parameters(),
                .input_kind = DatasetKind::scene,

@@ -12,7 +12,7 @@ std::string encode_request(const Request& request) { return detail::to_json(requ
 Request decode_request(std::string_view line) {
   const auto refuse = [](std::string_view why) {
     return InputError(fmt::format(
-        R"(A line is not a request: {}. Send one object a line, like {{"id":1,"verb":"describe"}}.)",
+        R"(A line is not a request: {}. Send one object per line, like {{"id":1,"verb":"describe"}}.)",
         why));
   };
   if (line.size() > std::size_t{1} << 20) {

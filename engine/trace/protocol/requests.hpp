@@ -26,7 +26,7 @@ struct Composite {
   bool operator==(const Composite&) const = default;
 };
 
-/// What a client asks of `cagtp serve`: one JSON object a line on its standard input.
+/// What a client asks of `cagtp serve`: one JSON object per line on its standard input.
 /// Requests are served in order, except `set` and `stop`, which act at once.
 struct Request {
   enum class Verb : std::uint8_t {

@@ -66,7 +66,7 @@ TEST_P(KMeans, AgreesWithTheTextbookAtAwkwardSizes) {
   };
   const Device on = device(GetParam());
   const auto grid = open_launches(Standard::grid, on, kmeans_tasks());
-  // One point; past a tile of points, of clusters and of values; many tiles a task.
+  // One point; past a tile of points, of clusters and of values; many tiles per task.
   for (const auto [pixels, bands, k] :
        {Size{1, 1, 1}, {161, 3, 2}, {700, 203, 17}, {330, 530, 5}, {900, 9, 255}, {50'000, 5, 4}}) {
     SCOPED_TRACE(testing::Message() << pixels << " × " << bands << ", k = " << k);

@@ -31,7 +31,7 @@ class ActivityStrip : public QWidget {
   const Session& session_;
   Cursor& cursor_;
   trace::RunPtr run_;
-  trace::Activity activity_;  // a part a device pixel
+  trace::Activity activity_;  // a part per device pixel
 };
 
 }  // namespace cagtp::ui

@@ -11,7 +11,7 @@ namespace cagtp::ui {
 /// The fill and the outline of a slot in a state; the legend uses the same.
 std::pair<QColor, QColor> markColors(trace::Mark::State state, const QColor& kind);
 
-/// A cell a SM or CPU worker, a mark a slot, and a group a device. A click or the arrow keys
+/// A cell per SM or CPU worker, a mark a slot, and a group a device. A click or the arrow keys
 /// select.
 class SmGrid : public QWidget {
   Q_OBJECT

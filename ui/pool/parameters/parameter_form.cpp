@@ -107,7 +107,7 @@ void ParameterForm::rebuild(const trace::ExperimentInfo& experiment) {
   }
   if (experiment.takes_split) {
     addCompanion(form, {&DatasetPaths::split, DatasetKind::scene}, tr("Split mask"),
-                 tr("A value a pixel: 0 unused, 1 training, 2 test. (--split)"),
+                 tr("One value per pixel: 0 unused, 1 training, 2 test. (--split)"),
                  tr("Masks (*.npy *.mat *.hdr *.tif *.tiff);;All files (*)"));
   }
   const auto addFields = [&](bool pool) {

@@ -15,7 +15,7 @@ namespace cagtp::ui {
 class FileField;
 class NameButton;
 
-/// The current experiment: what it does, its dataset, a field a parameter, and what to look for.
+/// The current experiment: what it does, its dataset, a field per parameter, and what to look for.
 class ParameterForm : public QWidget {
   Q_OBJECT
 

@@ -19,7 +19,7 @@ struct LayerUse {
 /// Of the kinds that have records, in the order of their first tasks.
 std::vector<LayerUse> layerUses(const trace::RunIndex& run);
 
-/// A row a layer, with a bar for its time and one for its share of the SMs.
+/// A row per layer, with a bar for its time and one for its share of the SMs.
 class LayerView : public QWidget {
   Q_OBJECT
 

@@ -5,7 +5,7 @@
 
 namespace cagtp::ui {
 
-/// A grid of cells under a title, as large as fits. Painting asks for at most one cell a pixel.
+/// A grid of cells under a title, as large as fits. Painting asks for at most one cell per pixel.
 class MatrixPicture : public QWidget {
  public:
   MatrixPicture();
