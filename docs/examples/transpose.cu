@@ -1,5 +1,5 @@
-// A transpose with a task a tile. The tile turns in shared memory, so that neighbouring threads
-// both read and write neighbouring addresses.
+// A transpose with one task per tile. Each tile goes through shared memory, so that neighbouring
+// threads both read and write neighbouring addresses.
 
 #include <cstdio>
 #include <numeric>
