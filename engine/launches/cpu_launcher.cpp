@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/launches/launcher.hpp"
+#include "engine/runtime/backoff.hpp"
 
 namespace cagtp::detail {
 namespace {
@@ -37,39 +38,39 @@ class LoopThreads {
   LoopThreads& operator=(const LoopThreads&) = delete;
   ~LoopThreads() {
     body_ = nullptr;
-    begun_.ring();
+    begun_.notify();
   }
 
   /// Calls body(lane) on every lane, and returns when all have.
   void run(const std::function<void(int)>& body) {
     body_ = &body;
-    const auto all = ended_.rings() + static_cast<std::uint32_t>(threads_.size());
-    begun_.ring();
+    const auto all = ended_.count() + static_cast<std::uint32_t>(threads_.size());
+    begun_.notify();
     body(0);
-    Patience patience{Patience::For::thread};
-    for (std::uint32_t seen = 0; (seen = ended_.rings()) != all;) {
-      patience.pause(ended_, seen);
+    Backoff backoff{Backoff::For::thread};
+    for (std::uint32_t seen = 0; (seen = ended_.count()) != all;) {
+      backoff.pause(ended_, seen);
     }
   }
 
  private:
   void serve(int lane) {
     for (std::uint32_t loops = 0;; ++loops) {
-      Patience patience{Patience::For::thread};
-      while (begun_.rings() == loops) {
-        patience.pause(begun_, loops);
+      Backoff backoff{Backoff::For::thread};
+      while (begun_.count() == loops) {
+        backoff.pause(begun_, loops);
       }
       if (body_ == nullptr) {
         return;
       }
       (*body_)(lane);
-      ended_.ring();
+      ended_.notify();
     }
   }
 
   const std::function<void(int)>* body_ = nullptr;
-  Bell begun_;
-  Bell ended_;
+  EventCount begun_;
+  EventCount ended_;
   std::vector<std::jthread> threads_;
 };
 

@@ -15,13 +15,13 @@ namespace cagtp {
 /// The ways to run tasks without a pool. As in any CUDA program, a launch goes ahead even if one
 /// before it failed; `finish` throws the first failure. Tasks cannot spawn.
 enum class Standard : std::uint8_t {
-  streams,  // a launch a task, over several streams; on a CPU, a thread a task
-  grid,     // a launch a batch and a block a task; on a CPU, a parallel loop
+  streams,  // one launch per task, over several streams; on a CPU, one thread per task
+  grid,     // one launch per batch, with one block per task; on a CPU, a parallel loop
   graph,    // those launches as a CUDA graph
 };
 inline constexpr std::array standards{Standard::streams, Standard::grid, Standard::graph};
 
-/// More give no more launches a second, and each barrier costs their number squared in waits.
+/// More give no more launches per second, and each barrier costs their number squared in waits.
 inline constexpr int stream_count = 8;
 
 std::string_view name_of(Standard mode);

@@ -14,9 +14,9 @@
 namespace cagtp {
 
 enum class Variant : std::uint8_t {
-  queue,         // a scheduler thread fills one slot a worker from an input queue
+  queue,         // a scheduler thread fills one slot per worker from an input queue
   direct,        // the caller fills the slots
-  double_slot,   // as queue, with two slots a worker, so the next task is already waiting
+  double_slot,   // as queue, with two slots per worker, so the next task is already waiting
   partitioned,   // as queue, with groups of SMs that have their own queues and task kinds
   device_queue,  // workers take, release and spawn tasks on the device
 };

@@ -35,7 +35,7 @@ class Device {
   std::vector<Processor> processors_;
 };
 
-/// The host's processor, with a worker a core unless `workers` is given.
+/// The host's processor, with one worker per core unless `workers` is given.
 Device cpu(int workers = 0);
 
 /// Throws InputError, with the reason, if there is no such GPU.

@@ -7,7 +7,7 @@ namespace {
 
 /// Where a batch's nodes are.
 struct Layout {
-  bool split = false;    // into a node a task
+  bool split = false;    // into one node per task
   bool entered = false;  // something comes before the whole batch
   bool left = false;     // something comes after the whole batch
   std::uint32_t entry = 0;

@@ -58,12 +58,12 @@ detail::PlanData& Plan::edit() {
   return *data_;
 }
 
-Plan::Room Plan::add_batch(const TaskType& type, std::size_t count, bool descriptor_each,
-                           const BatchOptions& options) {
+Plan::BatchStorage Plan::add_batch(const TaskType& type, std::size_t count, bool descriptor_each,
+                                   const BatchOptions& options) {
   auto& plan = edit();
   if (count > max_tasks - plan.tasks) {
-    throw InputError{
-        fmt::format("A plan holds at most {} tasks a round. Split it, or use repeat.", max_tasks)};
+    throw InputError{fmt::format(
+        "A plan holds at most {} tasks per round. Split it, or use repeat.", max_tasks)};
   }
   // Workers fetch descriptors in words of four bytes.
   const std::size_t stride = round_up(type.bytes, 4);

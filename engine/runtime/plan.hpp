@@ -66,20 +66,20 @@ class Plan {
   /// A batch of `count` tasks that share a descriptor and tell themselves apart by `index()`.
   template <Task T>
   Step add(std::size_t count, const T& task, const BatchOptions& options = {}) {
-    const Room room = add_batch(task_type<T>, count, false, options);
-    std::memcpy(room.bytes, &task, sizeof task);
-    return room.step;
+    const BatchStorage storage = add_batch(task_type<T>, count, false, options);
+    std::memcpy(storage.bytes, &task, sizeof task);
+    return storage.step;
   }
 
   /// A batch of the tasks make(0) … make(count - 1).
   template <class Make, Task T = std::invoke_result_t<Make&, std::size_t>>
   Step generate(std::size_t count, Make make, const BatchOptions& options = {}) {
-    const Room room = add_batch(task_type<T>, count, true, options);
+    const BatchStorage storage = add_batch(task_type<T>, count, true, options);
     for (std::size_t i = 0; i < count; ++i) {
       const T task = make(i);
-      std::memcpy(room.bytes + i * room.stride, &task, sizeof task);
+      std::memcpy(storage.bytes + i * storage.stride, &task, sizeof task);
     }
-    return room.step;
+    return storage.step;
   }
 
   /// A function that the host calls in its turn. If it throws, it fails like a task.
@@ -104,13 +104,13 @@ class Plan {
   [[nodiscard]] std::shared_ptr<const detail::PlanData> data() const { return data_; }
 
  private:
-  struct Room {
+  struct BatchStorage {
     Step step;
     std::byte* bytes;
     std::size_t stride;
   };
-  Room add_batch(const TaskType& type, std::size_t count, bool descriptor_each,
-                 const BatchOptions& options);
+  BatchStorage add_batch(const TaskType& type, std::size_t count, bool descriptor_each,
+                         const BatchOptions& options);
   detail::PlanData& edit();
 
   std::shared_ptr<detail::PlanData> data_;

@@ -104,7 +104,7 @@ Recorder::~Recorder() { abandon(); }
 
 void Recorder::abandon() {
   if (sender_.joinable()) {
-    stop_.ring();
+    stop_.notify();
     sender_.join();
   }
 }
@@ -234,7 +234,7 @@ void Recorder::send_until_stopped() {
   try {
     sink_.send(begin_);
     announce();
-    while (stop_.sleep(0, send_interval), stop_.rings() == 0) {
+    while (stop_.wait(0, send_interval), stop_.count() == 0) {
       send_pile(trace::now());
     }
   } catch (...) {

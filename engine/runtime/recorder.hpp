@@ -10,9 +10,9 @@
 #include <thread>
 #include <vector>
 
-#include "engine/runtime/bell.hpp"
 #include "engine/runtime/clock.hpp"
 #include "engine/runtime/device.hpp"
+#include "engine/runtime/event_count.hpp"
 #include "engine/trace/events.hpp"
 
 namespace cagtp {
@@ -28,7 +28,7 @@ struct RecorderOptions {
 };
 
 /// Turns one run's task records into events. Executors call it from any thread and never wait for
-/// the sink: a thread of its own sends 30 times a second, and what piles up is counted as a gap.
+/// the sink: a thread of its own sends 30 times per second, and what piles up is counted as a gap.
 class Recorder {
  public:
   /// Fits the clocks. No resident kernel may be on the device's GPUs now, nor at `finish`.
@@ -107,7 +107,7 @@ class Recorder {
 
   std::atomic<bool> begun_{false};
   std::atomic<bool> announced_{false};  // also if the sink refused
-  detail::Bell stop_;
+  detail::EventCount stop_;
   std::thread sender_;
 };
 

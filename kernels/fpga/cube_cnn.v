@@ -11,19 +11,19 @@ module cube_cnn #(
     input wire aclk,
     input wire aresetn,
 
-    // The model, a number a beat: {part[3:0], layer[3:0], unit[7:0], address[15:0], value[31:0]}.
+    // The model, one number per beat: {part[3:0], layer[3:0], unit[7:0], address[15:0], value[31:0]}.
     // Send it while no pixel is in the pipeline. A reset keeps it.
     input  wire        s_axis_model_tvalid,
     output wire        s_axis_model_tready,
     input  wire [63:0] s_axis_model_tdata,
 
-    // A beat a band, with a signed byte for each of the 3 × 3 neighbours. TLAST ends the pixel.
+    // One beat per band, with a signed byte for each of the 3 × 3 neighbours. TLAST ends the pixel.
     input  wire        s_axis_tvalid,
     output wire        s_axis_tready,
     input  wire [71:0] s_axis_tdata,
     input  wire        s_axis_tlast,
 
-    // A beat a class, with its signed score. TLAST ends the pixel.
+    // One beat per class, with its signed score. TLAST ends the pixel.
     output wire        m_axis_tvalid,
     input  wire        m_axis_tready,
     output wire [31:0] m_axis_tdata,

@@ -1,8 +1,8 @@
 // A matrix times a vector, on INPUTS × LANES multipliers: out = (Σ weight × in + bias) >>> shift.
 //
 // The vector arrives as words of INPUTS values, and `in_last` ends it. The outputs form groups of
-// LANES. A word stays on the input for one cycle a group, so no vector is stored. Finished groups
-// wait in a queue and leave one output a cycle, while the next vector is multiplied.
+// LANES. A word stays on the input for one cycle per group, so no vector is stored. Finished groups
+// wait in a queue and leave one output per cycle, while the next vector is multiplied.
 module layer #(
     parameter INPUTS    = 1,
     parameter LANES     = 1,

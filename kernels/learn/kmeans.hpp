@@ -36,7 +36,7 @@ struct Assign {
 
   struct Shared {
     float centres[tile_clusters][tile_values];
-    std::uint32_t members[max_clusters][tile_points / 32];  // a bit a point of the tile
+    std::uint32_t members[max_clusters][tile_points / 32];  // one bit per point of the tile
     std::uint16_t starts[max_clusters + 1];
     std::uint8_t sizes[max_clusters + 1];
     std::uint8_t order[tile_points];  // the tile's points, cluster by cluster

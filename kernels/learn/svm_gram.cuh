@@ -31,7 +31,7 @@ __device__ void Gram::run(Block& block) const {
         dense::pack_at(part.c + std::ptrdiff_t{row} * part.stride + column) = pack;
       });
 
-  // The slices are no longer needed, so their memory holds a flag a warp.
+  // The slices are no longer needed, so their memory holds one flag per warp.
   bool* const doubts = block.template shared<bool>();
   const int thread = dense::fresh_thread(block);
   const bool doubt = __any_sync(~0U, least < 0) != 0;

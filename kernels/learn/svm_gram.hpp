@@ -14,7 +14,7 @@ namespace cagtp::kernels::svm {
 
 inline constexpr int block_threads = dense::tile_threads;
 
-/// Rows of values, one a sample, begin on a cache line.
+/// Rows of values, one per sample, begin on a cache line.
 [[nodiscard]] CAGTP_HOST_DEVICE constexpr int stride_for(int samples) {
   return dense::pieces(samples, 32) * 32;
 }

@@ -91,8 +91,8 @@ struct Solve {
 
   const float* kernel;
   const std::uint32_t* columns;  // of each member, in `kernel`
-  /// Of a whole pair: `kernel` is square, and there is a variable a member. Of a working set:
-  /// `kernel` has a row a member, and there is a variable a column.
+  /// Of a whole pair: `kernel` is square, and there is one variable per member. Of a working set:
+  /// `kernel` has one row per member, and there is one variable per column.
   Variable* variables;
   /// Null for a whole pair. Otherwise it receives the change of each member's weight, and the
   /// residuals are left to Descend.

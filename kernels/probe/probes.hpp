@@ -33,7 +33,7 @@ struct Empty {
 /// Keeps a whole SM busy with arithmetic, so two on one SM take twice as long, as real work does.
 struct Work {
   static constexpr auto name = "work";
-  static constexpr int threads = 128;  // a warp for each of a SM's schedulers
+  static constexpr int threads = 128;  // a warp for each of an SM's schedulers
 
   Empty mark;
   std::uint32_t steps;        // on a GPU

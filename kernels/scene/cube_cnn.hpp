@@ -61,7 +61,7 @@ struct ConvolutionBackward {
 
   Filters filters;
   const float* gradient;    // laid out as the outputs, before tanh
-  float* weight_gradients;  // a part a task
+  float* weight_gradients;  // one part per task
 
   template <class Block>
   CAGTP_DEVICE void run(Block& block) const;

@@ -141,7 +141,7 @@ struct SoftmaxLoss {
   Score* scores;
   /// Before the activation: [sample][part][feature] for means, otherwise [sample][feature].
   float* input_gradient;
-  float* weight_gradients;  // a part a task, each padded to a multiple of four
+  float* weight_gradients;  // one part per task, each padded to a multiple of four
   Progress* progress;
   float smoothing;
 

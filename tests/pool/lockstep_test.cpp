@@ -27,7 +27,7 @@ TEST_P(InLockstep, FlagEndsTheRoundsAndThePlanRunsAgain) {
   Buffer<int> words{on(), 1};
   const Buffer<int> flag{on(), 1};
   Plan plan;
-  // The flag is written in the first stage, while slower seats are still in the round before.
+  // The flag is written in the first stage, while slower lanes are still in the round before.
   const Step counted = plan.add(Countdown{words.data(), flag.data()});
   const Step wide = plan.add(500, Add{cells.data(), 1}, {.after = {counted}});
   plan.add(2, Add{cells.data(), 2}, {.after = {wide}});

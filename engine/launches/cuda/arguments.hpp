@@ -39,7 +39,7 @@ struct LaunchReplies {
 
 /// The second argument of every task type's kernel. The first is one descriptor.
 struct LaunchArguments {
-  const std::byte* descriptors;  // one a block, `stride` apart; null to use the first argument
+  const std::byte* descriptors;  // one per block, `stride` apart; null to use the first argument
   std::uint32_t stride;
   std::uint32_t first_index;
   std::uint32_t batch;

@@ -29,7 +29,7 @@ bool has_ended(cudaError_t status) {
   return true;
 }
 
-/// A launch a batch, in the order of the plan.
+/// One launch per batch, in the order of the plan.
 class GridLauncher final : public GpuLauncher {
  public:
   GridLauncher(const Device& device, TaskSet tasks)
@@ -74,9 +74,10 @@ GpuLauncher::GpuLauncher(Standard mode, const Device& device, TaskSet tasks, int
       replies_{Allocation::zeroed(pinned_memory(), sizeof(LaunchReplies))},
       failure_claim_{Allocation::zeroed(gpu_memory(ordinal_), sizeof(std::uint32_t))} {
   for (const Kind& kind : tasks_.kinds) {
-    if (const int room = load_kernel(kind.launch_kernel, ordinal_); kind.shared_bytes > room) {
+    if (const int most_shared = load_kernel(kind.launch_kernel, ordinal_);
+        kind.shared_bytes > most_shared) {
       throw InputError{fmt::format("Task type '{}' needs {} bytes of shared memory, but {} has {}.",
-                                   kind.type->name, kind.shared_bytes, device.id(), room)};
+                                   kind.type->name, kind.shared_bytes, device.id(), most_shared)};
     }
   }
   for (int s = 0; s < streams; ++s) {

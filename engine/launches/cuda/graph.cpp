@@ -14,7 +14,7 @@ using Nodes = std::vector<cudaGraphNode_t>;
 
 constexpr std::size_t most_unrolled_nodes = 1024;
 
-/// Grid's launches as a graph, a node a batch. Rounds stay on the GPU where they can: a fixed
+/// Grid's launches as a graph, one node per batch. Rounds stay on the GPU where they can: a fixed
 /// number is unrolled, and repeat-until is a conditional node. Host steps cut the plan into several
 /// graphs, because a graph's own host nodes may not call CUDA.
 class GraphLauncher final : public GpuLauncher {

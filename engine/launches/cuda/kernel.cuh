@@ -72,7 +72,7 @@ template <class T>
   requires requires { T::registers; }
 inline constexpr int launch_blocks<T> = blocks_within(task_threads<T>, T::registers);
 
-/// An ordinary kernel that runs one task a block.
+/// An ordinary kernel that runs one task per block.
 template <class T>
 __global__ void __launch_bounds__(task_threads<T>, launch_blocks<T>)
     launch(const T first, const __grid_constant__ LaunchArguments arguments) {

@@ -10,8 +10,8 @@ namespace {
 
 constexpr auto width = static_cast<std::size_t>(stream_count);
 
-/// A launch a task. A task follows its predecessor in that one's stream where it can, so a chain
-/// needs no event; other dependencies wait for an event, unless an earlier wait covers them.
+/// One launch per task. A task follows its predecessor in that one's stream where it can, so a
+/// chain needs no event; other dependencies wait for an event, unless an earlier wait covers them.
 class StreamsLauncher final : public GpuLauncher {
  public:
   StreamsLauncher(const Device& device, TaskSet tasks)

@@ -54,24 +54,26 @@ __device__ bool receive(const Slot& slot, std::uint32_t sequence, Message& messa
 
 template <class... Tasks>
 __global__ void __launch_bounds__(worker_threads<Tasks...>, workers_to_fit<Tasks...>)
-    slot_kernel(const __grid_constant__ Launch launch, const __grid_constant__ SlotBoard board) {
+    slot_kernel(const __grid_constant__ Launch launch,
+                const __grid_constant__ SlotSharedState shared) {
   using Team = GpuTeam<Tasks...>;
   __shared__ SlotState state;
   __shared__ bool received;
   Team team;
-  if (Team::arrive(launch, board.common)) {
+  if (Team::arrive(launch, shared.common)) {
     const bool leads = Team::rank() == 0;
     const Message& message = state.message;
-    SlotTask task{board, team, state};
-    std::uint32_t served = board.served[Team::worker()];
+    SlotTask task{shared, team, state};
+    std::uint32_t served = shared.served[Team::worker()];
     if (leads) {
       state.reported = state.failed = 0;
     }
     for (;; ++served) {
       if (Team::rank() < 32) {
         __syncwarp();
-        const Slot& slot = board.slots[Team::worker() * board.depth + (served & (board.depth - 1))];
-        const bool got = receive<Team>(slot, slot_sequence(served, board.depth), state.message);
+        const Slot& slot =
+            shared.slots[Team::worker() * shared.depth + (served & (shared.depth - 1))];
+        const bool got = receive<Team>(slot, slot_sequence(served, shared.depth), state.message);
         if (leads) {
           received = got;
         }
@@ -96,7 +98,7 @@ __global__ void __launch_bounds__(worker_threads<Tasks...>, workers_to_fit<Tasks
       }
     }
     if (leads) {
-      board.served[Team::worker()] = served;
+      shared.served[Team::worker()] = served;
     }
   }
   Team::depart(launch);
@@ -104,12 +106,13 @@ __global__ void __launch_bounds__(worker_threads<Tasks...>, workers_to_fit<Tasks
 
 template <class... Tasks>
 __global__ void __launch_bounds__(worker_threads<Tasks...>, workers_to_fit<Tasks...>)
-    queue_kernel(const __grid_constant__ Launch launch, const __grid_constant__ QueueBoard board) {
+    queue_kernel(const __grid_constant__ Launch launch,
+                 const __grid_constant__ QueueSharedState shared) {
   using Team = GpuTeam<Tasks...>;
   __shared__ QueueState state;
   Team team;
-  if (Team::arrive(launch, board.common)) {
-    QueueWorker{board, team, state}.serve();
+  if (Team::arrive(launch, shared.common)) {
+    QueueWorker{shared, team, state}.serve();
   }
   Team::depart(launch);
 }

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "engine/pool/protocol/board.hpp"
+#include "engine/pool/protocol/shared_state.hpp"
 
 namespace cagtp::detail {
 
@@ -12,12 +12,12 @@ struct LaunchWords {
 
   alignas(128) std::uint32_t dozing;  // workers that are ready to go; `retired` once all are
   std::uint32_t hurry;                // the host's request to stop, copied here to spare PCIe
-  alignas(128) std::uint32_t seated;
+  alignas(128) std::uint32_t started;
   std::uint32_t left;
 };
 
 /// One of the pool's SMs, which are numbered without gaps.
-struct Table {
+struct SmEntry {
   std::uint32_t owner;  // the hardware's label + 1
   std::uint32_t taken;
 };
@@ -25,7 +25,7 @@ struct Table {
 /// The resident kernel's first argument.
 struct Launch {
   LaunchWords* words;
-  Table* tables;
+  SmEntry* sm_entries;
   std::uint32_t sms;
   std::uint32_t workers_per_sm;
   std::uint32_t number;

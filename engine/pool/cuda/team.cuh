@@ -5,7 +5,7 @@
 #include <type_traits>
 
 #include "engine/pool/cuda/launch.hpp"
-#include "engine/pool/protocol/queue_board.hpp"
+#include "engine/pool/protocol/queue_shared_state.hpp"
 #include "engine/runtime/cuda/block.cuh"
 
 namespace cagtp::detail {
@@ -13,7 +13,7 @@ namespace cagtp::detail {
 template <class... Tasks>
 inline constexpr int worker_threads = std::max({task_threads<Tasks>...});
 
-/// Tells the compiler the tasks' register budget, as the number of workers that should fit a SM.
+/// Tells the compiler the tasks' register budget, as the number of workers that should fit an SM.
 /// Left to itself it either spills a heavy task or spends registers freely on a light one.
 template <class... Tasks>
 inline constexpr int workers_to_fit =
@@ -54,7 +54,7 @@ class PoolBlock : public BlockBase<task_threads<T>, worker_threads<Tasks...>> {
 /// What the threads of a block share about their launch.
 template <class... Tasks>
 struct TeamState {
-  static constexpr std::uint32_t no_seat = UINT32_MAX;
+  static constexpr std::uint32_t no_worker = UINT32_MAX;
   static constexpr std::size_t largest_task = std::max({sizeof(Tasks)...});
 
   alignas(16) std::uint32_t parameters[(largest_task + 3) / 4];
@@ -65,7 +65,7 @@ struct TeamState {
   std::uint32_t dozing;
 };
 
-/// A worker that is a thread block. It finds its seat, runs tasks, and decides when to go.
+/// A worker that is a thread block. It claims a worker number, runs tasks, and decides when to go.
 ///
 /// The kernel retires only as a whole. A worker that has been idle long enough counts itself as
 /// dozing, and the last to do so marks the launch retired. One that finds work first wakes up, and
@@ -75,31 +75,31 @@ class GpuTeam {
   using State = TeamState<Tasks...>;
 
  public:
-  // The door's rules, in nanoseconds; see Door.
-  static constexpr bool keeps_door = true;
-  static constexpr std::uint32_t door_idle = 20'000;
-  static constexpr std::uint32_t door_retry = 2'000;
-  static constexpr std::uint32_t door_neglect = 40'000;
+  // The inbox's rules, in nanoseconds; see HostInbox.
+  static constexpr bool keeps_inbox = true;
+  static constexpr std::uint32_t inbox_idle = 20'000;
+  static constexpr std::uint32_t inbox_retry = 2'000;
+  static constexpr std::uint32_t inbox_neglect = 40'000;
 
-  /// By all threads. False if the pool has no seat for this block.
-  __device__ static bool arrive(const Launch& launch, const CommonBoard& board) {
+  /// By all threads. False if the pool has no worker number for this block.
+  __device__ static bool arrive(const Launch& launch, const SharedState& shared) {
     State& own = state();
     if (rank() == 0) {
       own.launch = launch;
-      own.host = board.host;
+      own.host = shared.host;
       own.dozing = 0;
       own.deadline = launch.slice_ns > 0 ? now() + launch.slice_ns : UINT64_MAX;
-      own.worker = find_seat(launch);
-      if (own.worker != State::no_seat) {
-        store(board.sm_of[own.worker], sm_label());
+      own.worker = claim_number(launch);
+      if (own.worker != State::no_worker) {
+        store(shared.sm_of[own.worker], sm_label());
         system_fence();
-        if (fetch_add(launch.words->seated, 1) + 1 == board.workers) {
-          store(board.host->seated, launch.number);
+        if (fetch_add(launch.words->started, 1) + 1 == shared.workers) {
+          store(shared.host->started, launch.number);
         }
       }
     }
     sync();
-    return own.worker != State::no_seat;
+    return own.worker != State::no_worker;
   }
 
   /// By all threads, last of all.
@@ -111,7 +111,7 @@ class GpuTeam {
     if (fetch_add(launch.words->left, 1) + 1 == gridDim.x) {
       *launch.words = {};
       for (std::uint32_t sm = 0; sm < launch.sms; ++sm) {
-        launch.tables[sm] = {};
+        launch.sm_entries[sm] = {};
       }
       system_fence();
       store(state().host->exited, launch.number);
@@ -248,8 +248,8 @@ class GpuTeam {
   static constexpr std::uint32_t nap_ns = 2'000;
 
   __device__ static State& state() {
-    __shared__ State shared;
-    return shared;
+    __shared__ State own;
+    return own;
   }
 
   template <class T, class Owner>
@@ -265,34 +265,35 @@ class GpuTeam {
     return task_writes_host_memory<T>;
   }
 
-  /// Workers are numbered SM by SM, so that a range of workers is a group of SMs. A block sits at
-  /// its SM's table. If blocks were not spread evenly, those left over fill whatever is free.
-  __device__ static std::uint32_t find_seat(const Launch& launch) {
+  /// Workers are numbered SM by SM, so that a range of workers is a group of SMs. A block takes
+  /// a number of its own SM. If blocks were not spread evenly, those left over fill whatever is
+  /// free.
+  __device__ static std::uint32_t claim_number(const Launch& launch) {
     const std::uint32_t workers = launch.sms * launch.workers_per_sm;
     const std::uint32_t label = sm_label();
-    const auto sit_at = [&](std::uint32_t sm) {
-      const std::uint32_t place = fetch_add(launch.tables[sm].taken, 1);
-      return place < launch.workers_per_sm ? sm * launch.workers_per_sm + place : State::no_seat;
+    const auto claim_on = [&](std::uint32_t sm) {
+      const std::uint32_t place = fetch_add(launch.sm_entries[sm].taken, 1);
+      return place < launch.workers_per_sm ? sm * launch.workers_per_sm + place : State::no_worker;
     };
     for (std::uint32_t step = 0; step < launch.sms; ++step) {
       const std::uint32_t sm = (label + step) % launch.sms;
-      const std::uint32_t owner = compare_and_swap(launch.tables[sm].owner, 0, label + 1);
+      const std::uint32_t owner = compare_and_swap(launch.sm_entries[sm].owner, 0, label + 1);
       if (owner == 0 || owner == label + 1) {
-        if (const std::uint32_t seat = sit_at(sm); seat != State::no_seat) {
-          return seat;
+        if (const std::uint32_t number = claim_on(sm); number != State::no_worker) {
+          return number;
         }
         break;
       }
     }
     const std::uint64_t began = now();
-    while (load(launch.words->seated) < workers && now() - began < 200'000) {
+    while (load(launch.words->started) < workers && now() - began < 200'000) {
     }
-    for (std::uint32_t sm = 0; sm < launch.sms && load(launch.words->seated) < workers; ++sm) {
-      if (const std::uint32_t seat = sit_at(sm); seat != State::no_seat) {
-        return seat;
+    for (std::uint32_t sm = 0; sm < launch.sms && load(launch.words->started) < workers; ++sm) {
+      if (const std::uint32_t number = claim_on(sm); number != State::no_worker) {
+        return number;
       }
     }
-    return State::no_seat;
+    return State::no_worker;
   }
 };
 

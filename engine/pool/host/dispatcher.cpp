@@ -19,7 +19,7 @@ void inherit(Job& job, const Job& earlier) {
 Dispatcher::Dispatcher(Routes routes, const TaskSet& tasks, Memory& blocks, Results& results,
                        std::atomic<std::uint64_t>& next_id)
     : routes_{std::move(routes)},
-      lines_{routes_.lines()},
+      ready_queues_{routes_.queues()},
       tasks_{tasks},
       blocks_{blocks},
       results_{results},
@@ -65,8 +65,8 @@ void Dispatcher::start(Job& job) {
     enqueue(first, 1, first.id, job.task.affinity);
   } else if (job.image.memory.bytes() > 0) {
     job.task_state.remaining = 1;
-    lines_.add(static_cast<std::uint32_t>(job.number % routes_.lines()), Priority::normal,
-               {first, 1, 1});
+    ready_queues_.add(static_cast<std::uint32_t>(job.number % routes_.queues()), Priority::normal,
+                      {first, 1, 1});
   } else {
     job.nodes.resize(job.prepared->graph.nodes().size());
     ended_nodes_.emplace_back(&job, 0);
@@ -77,11 +77,11 @@ void Dispatcher::enqueue(const Assignment& first, std::uint32_t count, std::uint
                          Affinity affinity) {
   routes_.split(
       first.work->kind, affinity, turn, count,
-      [&](std::uint32_t line, std::uint32_t offset, std::uint32_t share, std::uint32_t stride) {
+      [&](std::uint32_t queue, std::uint32_t offset, std::uint32_t share, std::uint32_t stride) {
         Assignment next = first;
         next.index += offset;
         next.id += offset;
-        lines_.add(line, first.work->priority, {next, share, stride});
+        ready_queues_.add(queue, first.work->priority, {next, share, stride});
       });
 }
 
@@ -265,7 +265,7 @@ void Dispatcher::cancel(Job* job) {
       end(*each, true);
     }
   }
-  for (const auto& entry : lines_.remove_cancelled()) {
+  for (const auto& entry : ready_queues_.remove_cancelled()) {
     drop(entry.first, entry.count - entry.taken, true);
   }
   settle();

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "engine/pool/host/job.hpp"
-#include "engine/pool/host/lines.hpp"
+#include "engine/pool/host/ready_queues.hpp"
 #include "engine/pool/host/results.hpp"
 #include "engine/pool/host/routes.hpp"
 
@@ -33,7 +33,7 @@ class Dispatcher {
              std::atomic<std::uint64_t>& next_id);
 
   [[nodiscard]] const Routes& routes() const { return routes_; }
-  [[nodiscard]] Lines& lines() { return lines_; }
+  [[nodiscard]] ReadyQueues& ready_queues() { return ready_queues_; }
   [[nodiscard]] bool idle() const { return jobs_.empty(); }
   void record_to(Recorder* recorder) { recorder_ = recorder; }
 
@@ -78,7 +78,7 @@ class Dispatcher {
   [[nodiscard]] trace::Time now() const { return recorder_ != nullptr ? trace::now() : 0; }
 
   Routes routes_;
-  Lines lines_;
+  ReadyQueues ready_queues_;
   const TaskSet& tasks_;
   Memory& blocks_;
   Results& results_;

@@ -26,14 +26,14 @@ Feeder::Feeder(const FeederSetup& setup)
              .workers = share_.workers(),
              .processor = setup.processor,
              .shares_memory = setup.device.several()};
-  const CrewSetup crew{setup.device.processors()[setup.processor],
-                       setup.tasks,
-                       setup.options,
-                       static_cast<int>(share_.sms),
-                       static_cast<int>(share_.workers_per_sm),
-                       *common_.host,
-                       setup.host_bell};
-  crew_ = crew.processor.gpu ? make_gpu_crew(crew) : make_cpu_crew(crew);
+  const WorkerGroupSetup group{setup.device.processors()[setup.processor],
+                               setup.tasks,
+                               setup.options,
+                               static_cast<int>(share_.sms),
+                               static_cast<int>(share_.workers_per_sm),
+                               *common_.host,
+                               setup.host_events};
+  worker_group_ = group.processor.gpu ? make_gpu_worker_group(group) : make_cpu_worker_group(group);
 }
 
 Allocation Feeder::allocate(Place place, std::size_t bytes) const {

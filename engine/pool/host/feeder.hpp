@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "engine/pool/host/crew.hpp"
 #include "engine/pool/host/dispatcher.hpp"
+#include "engine/pool/host/worker_group.hpp"
 #include "engine/runtime/recorder.hpp"
 
 namespace cagtp::detail {
@@ -19,12 +19,13 @@ struct FeederSetup {
   const TaskSet& tasks;
   const PoolOptions& options;
   Dispatcher& dispatcher;
-  Bell& host_bell;
+  EventCount& host_events;
   const std::atomic<std::uint64_t>& next_id;
 };
 
-/// The host's side of one processor's workers: it owns their shared memory and their crew, hands
-/// them the dispatcher's tasks and brings back what they say. Called under the scheduler's lock.
+/// The host's side of one processor's workers: it owns their shared memory and their worker group,
+/// hands them the dispatcher's tasks and brings back what they say. Called under the scheduler's
+/// lock.
 class Feeder {
  public:
   Feeder(const Feeder&) = delete;
@@ -41,13 +42,13 @@ class Feeder {
   [[nodiscard]] virtual bool busy() const = 0;
   /// Tells the workers about jobs that were cancelled in their hands.
   virtual void pass_on_cancellations() {}
-  /// While the crew is away.
+  /// While the worker group is away.
   virtual void record_to(Recorder* recorder) = 0;
   /// Hands the recorder whatever records are held back.
   virtual void flush_records() {}
 
-  Crew& crew() { return *crew_; }
-  void start_crew() { crew_->start(board()); }
+  WorkerGroup& worker_group() { return *worker_group_; }
+  void start_worker_group() { worker_group_->start(shared_state()); }
 
  protected:
   explicit Feeder(const FeederSetup& setup);
@@ -63,19 +64,19 @@ class Feeder {
   bool read_reports();
 
   /// First in a derived destructor, since the workers use its memory.
-  void close_crew() { crew_.reset(); }
+  void close_worker_group() { worker_group_.reset(); }
 
   FeederSetup setup_;
   Share share_;
-  CommonBoard common_{};
+  SharedState common_{};
 
  private:
-  virtual AnyBoard board() = 0;
+  virtual AnySharedState shared_state() = 0;
   /// `data` is the descriptor of a spawn or the FailureText of a failure.
   virtual void on_report(const Message& message, std::span<const std::byte> data) = 0;
 
   std::vector<Allocation> memory_;
-  std::unique_ptr<Crew> crew_;
+  std::unique_ptr<WorkerGroup> worker_group_;
   std::uint32_t reports_read_ = 0;
   std::array<std::byte, max_task_bytes + inline_bytes> data_{};  // of a report in several messages
   std::size_t gathered_ = 0;

@@ -48,13 +48,13 @@ void describe_tasks(Node& node, const Batch& batch, const Work& work, const Plan
   }
 }
 
-/// Adds a node that hands out the seats, a node a batch, and their counters.
+/// Adds a node that hands out the lanes, one node per batch, and their counters.
 void append_line(std::vector<Node>& image, const std::vector<Stage>& stages, const PlanData& plan,
                  const PreparedPlan& prepared, const Routes& routes) {
   Node& opener = image.emplace_back();
   opener.tokens = 1;
   opener.edge_count = 1;
-  opener.edges[0] = {.node = 1, .waits = 1, .tokens = static_cast<std::uint16_t>(stages[0].seats)};
+  opener.edges[0] = {.node = 1, .waits = 1, .tokens = static_cast<std::uint16_t>(stages[0].lanes)};
   for (std::size_t b = 0; b < stages.size(); ++b) {
     Node& node = image.emplace_back();
     node.count = plan.batches[b].count;

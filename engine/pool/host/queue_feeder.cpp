@@ -28,29 +28,29 @@ class QueueFeeder final : public Feeder {
   explicit QueueFeeder(const FeederSetup& setup)
       : Feeder{setup},
         homes_{setup.options.policy == Policy::least_loaded ? 1 : share_.workers()},
-        first_line_{setup.dispatcher.routes().line_of(share_.first_worker)},
+        first_queue_{setup.dispatcher.routes().queue_of(share_.first_worker)},
         lockstep_{setup.options.lockstep.value_or(setup.device.processors()[setup.processor].gpu)},
         cancelled_{allocate(Place::device, job_rows * sizeof(std::uint32_t))},
         rows_(job_rows) {
     const std::size_t capacity = std::bit_ceil(
         std::clamp(setup.options.queue_capacity / homes_, smallest_queue, largest_queue));
     const std::size_t cells = capacity * homes_ * priority_levels;
-    board_ = {.common = common_,
-              .feed = {make<Slot>(Place::host, std::size_t{1} << feed_shift), feed_shift},
-              .homes = make<Home>(Place::device, homes_),
-              .cells = {make<Slot>(Place::device, cells),
-                        static_cast<std::uint32_t>(std::countr_zero(capacity))},
-              .turns = make<std::uint32_t>(Place::device, cells),
-              .jobs = make<JobRow>(Place::device, job_rows),
-              .cancelled = cancelled_.as<std::uint32_t>(),
-              .memos = make<Memo>(Place::device, share_.workers()),
-              .placing = placing_of(setup.options.policy)};
+    shared_ = {.common = common_,
+               .feed = {make<Slot>(Place::host, std::size_t{1} << feed_shift), feed_shift},
+               .homes = make<Home>(Place::device, homes_),
+               .cells = {make<Slot>(Place::device, cells),
+                         static_cast<std::uint32_t>(std::countr_zero(capacity))},
+               .turns = make<std::uint32_t>(Place::device, cells),
+               .jobs = make<JobRow>(Place::device, job_rows),
+               .cancelled = cancelled_.as<std::uint32_t>(),
+               .worker_states = make<WorkerState>(Place::device, share_.workers()),
+               .placing = placing_of(setup.options.policy)};
     for (std::uint32_t row = job_rows; row-- > 0;) {
       free_rows_.push_back(static_cast<std::uint16_t>(row));
     }
   }
 
-  ~QueueFeeder() override { close_crew(); }
+  ~QueueFeeder() override { close_worker_group(); }
 
   bool collect() override {
     if (!busy()) {
@@ -64,12 +64,12 @@ class QueueFeeder final : public Feeder {
     // Alone, the queue takes all it can. Beside other processors it pulls only what it will need.
     const std::size_t limit =
         setup_.device.several() ? std::min(share_.workers() * (1 + 3 * round), job_rows) : job_rows;
-    Lines& lines = setup_.dispatcher.lines();
+    ReadyQueues& ready = setup_.dispatcher.ready_queues();
     const std::size_t before = free_rows_.size();
     for (std::uint32_t empty = 0;
-         empty < homes_ && !lines.empty() && in_hand() < limit && !free_rows_.empty();) {
+         empty < homes_ && !ready.empty() && in_hand() < limit && !free_rows_.empty();) {
       Assignment assignment;
-      if (lines.take(first_line_ + next_home_, assignment)) {
+      if (ready.take(first_queue_ + next_home_, assignment)) {
         hand_over(assignment, next_home_);
         empty = 0;
       } else {
@@ -97,7 +97,7 @@ class QueueFeeder final : public Feeder {
   void record_to(Recorder* recorder) override {
     stamps_.reset();
     if (recorder != nullptr) {
-      stamps_.emplace(board_, setup_.device.processors()[setup_.processor], setup_.processor,
+      stamps_.emplace(shared_, setup_.device.processors()[setup_.processor], setup_.processor,
                       *recorder, setup_.next_id);
     }
   }
@@ -141,7 +141,7 @@ class QueueFeeder final : public Feeder {
                                .node_count = job.prepared->graph.last() + 1,
                                .epoch = job.image.epoch + 1,
                                .last_epoch = job.image.epoch + job.plan->rounds};
-      // Seats wait for each other, so two plans in lockstep would only take turns.
+      // Lanes wait for each other, so two plans in lockstep would only take turns.
       if (job.image.line != 0 && in_hand() == 1 && lockstep_) {
         rows_[message.job].in_lockstep = true;
         Round& round = message.payload.round;
@@ -161,22 +161,22 @@ class QueueFeeder final : public Feeder {
     const std::uint32_t before = fed_;
     for (std::size_t priority = backlog_.size(); priority-- > 0;) {
       for (auto& queue = backlog_[priority]; !queue.empty() && has_room(); queue.pop_front()) {
-        board_.feed.write(fed_++, queue.front());
+        shared_.feed.write(fed_++, queue.front());
       }
     }
     if (fed_ == before) {
       return false;
     }
     store(common_.host->fed, fed_);
-    crew().notify();
+    worker_group().notify();
     return true;
   }
 
   bool has_room() {
-    if (fed_ - admitted_ == board_.feed.capacity()) {
+    if (fed_ - admitted_ == shared_.feed.capacity()) {
       admitted_ = load(common_.host->admitted);
     }
-    return fed_ - admitted_ < board_.feed.capacity();
+    return fed_ - admitted_ < shared_.feed.capacity();
   }
 
   /// Also clears the marks of rows whose jobs have ended, which makes those free again.
@@ -203,7 +203,7 @@ class QueueFeeder final : public Feeder {
     setup_.dispatcher.finish(row.assignment, spoiled);
   }
 
-  AnyBoard board() override { return board_; }
+  AnySharedState shared_state() override { return shared_; }
 
   void on_report(const Message& report, std::span<const std::byte> data) override {
     Message message = report;
@@ -248,11 +248,11 @@ class QueueFeeder final : public Feeder {
   }
 
   std::uint32_t homes_;
-  std::uint32_t first_line_;
+  std::uint32_t first_queue_;
   bool lockstep_;
   std::uint32_t next_home_ = 0;
   Allocation cancelled_;
-  QueueBoard board_{};
+  QueueSharedState shared_{};
   std::vector<Row> rows_;
   std::vector<std::uint16_t> free_rows_;
   std::vector<std::uint16_t> stale_rows_;  // still marked as cancelled on the device

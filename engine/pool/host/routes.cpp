@@ -74,7 +74,7 @@ Routes::Routes(const Device& device, const TaskSet& tasks, const PoolOptions& op
     : policy_{options.policy}, by_kind_(tasks.kinds.size()) {
   if (options.workers_per_sm < 1) {
     throw InputError{
-        fmt::format("A pool needs at least one worker a SM, not {}.", options.workers_per_sm)};
+        fmt::format("A pool needs at least one worker per SM, not {}.", options.workers_per_sm)};
   }
   const auto names = tasks.names();
   for (const auto& processor : device.processors()) {
@@ -85,7 +85,7 @@ Routes::Routes(const Device& device, const TaskSet& tasks, const PoolOptions& op
     for (const auto& partition : partitions_of(processor, tasks, options)) {
       const auto sms = static_cast<std::uint32_t>(partition.sms);
       if (workers() + std::uint64_t{sms} * share.workers_per_sm > max_workers) {
-        throw InputError{fmt::format("A pool has at most {} workers; {} a SM are too many.",
+        throw InputError{fmt::format("A pool has at most {} workers; {} per SM are too many.",
                                      max_workers, options.workers_per_sm)};
       }
       share.sms += sms;
@@ -98,7 +98,7 @@ Routes::Routes(const Device& device, const TaskSet& tasks, const PoolOptions& op
             by_kind_[kind].push_back(workers());
           }
         }
-        line_of_.push_back(policy_ == Policy::least_loaded ? number : workers());
+        queue_of_.push_back(policy_ == Policy::least_loaded ? number : workers());
       }
       ++number;
     }
@@ -107,13 +107,13 @@ Routes::Routes(const Device& device, const TaskSet& tasks, const PoolOptions& op
   sm_starts_.push_back(workers());
   all_workers_.resize(workers());
   std::iota(all_workers_.begin(), all_workers_.end(), 0U);
-  lines_ = std::ranges::max(line_of_) + 1;
+  queues_ = std::ranges::max(queue_of_) + 1;
   for (std::size_t kind = 0; kind < names.size(); ++kind) {
     if (by_kind_[kind].empty()) {
       throw InputError{
           fmt::format("No partition runs the task kind '{}'. Add it to one.", names[kind])};
     }
-    std::ranges::stable_sort(by_kind_[kind], {}, [&](auto worker) { return line_of(worker); });
+    std::ranges::stable_sort(by_kind_[kind], {}, [&](auto worker) { return queue_of(worker); });
   }
 }
 

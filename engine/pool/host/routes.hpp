@@ -19,8 +19,8 @@ struct Share {
   [[nodiscard]] std::uint32_t workers() const { return sms * workers_per_sm; }
 };
 
-/// Which workers may run a task, and in which *line* it waits for them. Under least-loaded there is
-/// a line for each partition; under the other policies, one for each worker.
+/// Which workers may run a task, and in which ready queue it waits for them. Under least-loaded
+/// there is a queue for each partition; under the other policies, one for each worker.
 class Routes {
  public:
   /// Throws InputError if the options do not fit the device or the tasks.
@@ -28,45 +28,45 @@ class Routes {
 
   [[nodiscard]] const std::vector<Share>& shares() const { return shares_; }
   [[nodiscard]] std::uint32_t workers() const {
-    return static_cast<std::uint32_t>(line_of_.size());
+    return static_cast<std::uint32_t>(queue_of_.size());
   }
-  [[nodiscard]] std::uint32_t lines() const { return lines_; }
-  [[nodiscard]] std::uint32_t line_of(std::uint32_t worker) const { return line_of_[worker]; }
+  [[nodiscard]] std::uint32_t queues() const { return queues_; }
+  [[nodiscard]] std::uint32_t queue_of(std::uint32_t worker) const { return queue_of_[worker]; }
   [[nodiscard]] Policy policy() const { return policy_; }
 
   /// Throws InputError if the pool cannot honour this affinity.
   void require(Affinity affinity) const;
 
-  /// Workers of one line are next to each other in the result.
+  /// Workers of one queue are next to each other in the result.
   [[nodiscard]] std::span<const std::uint32_t> eligible(std::uint8_t kind, Affinity affinity) const;
 
-  /// Deals `count` tasks out by calling deal(line, first, count, stride) for each share. Task i
+  /// Deals `count` tasks out by calling deal(queue, first, count, stride) for each share. Task i
   /// counts as number turn + i in the rotation through the eligible workers.
   template <class Deal>
   void split(std::uint8_t kind, Affinity affinity, std::uint64_t turn, std::uint32_t count,
              Deal deal) const {
     const auto workers = eligible(kind, affinity);
     const auto size = static_cast<std::uint32_t>(workers.size());
-    if (line_of(workers.front()) == line_of(workers.back())) {
-      deal(line_of(workers.front()), 0, count, 1);
+    if (queue_of(workers.front()) == queue_of(workers.back())) {
+      deal(queue_of(workers.front()), 0, count, 1);
       return;
     }
     const auto tasks_from = [&](std::uint32_t i) { return (count - i + size - 1) / size; };
-    const auto line_at = [&](std::uint32_t i) { return line_of(workers[(turn + i) % size]); };
+    const auto queue_at = [&](std::uint32_t i) { return queue_of(workers[(turn + i) % size]); };
     const std::uint32_t hands = std::min(count, size);
     for (std::uint32_t i = 0, first = 0; i < hands;) {
       if (policy_ != Policy::least_loaded) {
-        deal(line_at(i), i, tasks_from(i), size);
+        deal(queue_at(i), i, tasks_from(i), size);
         ++i;
         continue;
       }
       // A partition's workers pool their hands.
-      const std::uint32_t line = line_at(i);
+      const std::uint32_t queue = queue_at(i);
       std::uint32_t share = 0;
-      for (; i < hands && line_at(i) == line; ++i) {
+      for (; i < hands && queue_at(i) == queue; ++i) {
         share += tasks_from(i);
       }
-      deal(line, first, share, 1);
+      deal(queue, first, share, 1);
       first += share;
     }
   }
@@ -74,8 +74,8 @@ class Routes {
  private:
   Policy policy_;
   std::vector<Share> shares_;
-  std::uint32_t lines_ = 0;
-  std::vector<std::uint32_t> line_of_;
+  std::uint32_t queues_ = 0;
+  std::vector<std::uint32_t> queue_of_;
   std::vector<std::uint32_t> all_workers_;
   std::vector<std::uint32_t> sm_starts_;  // first worker of each SM, then the number of workers
   std::vector<std::vector<std::uint32_t>> by_kind_;

@@ -26,7 +26,7 @@ Scheduler::Scheduler(Device device, TaskSet tasks, PoolOptions options)
       tasks_{std::move(tasks)},
       options_{std::move(options)},
       threaded_{options_.variant != Variant::direct && options_.variant != Variant::device_queue},
-      patience_for_{device_.has_gpu() ? Patience::For::gpu : Patience::For::thread},
+      backoff_for_{device_.has_gpu() ? Backoff::For::gpu : Backoff::For::thread},
       news_{threaded_ ? finished_ : work_} {
   open(options_);
   thread_ = std::thread{threaded_ ? &Scheduler::schedule : &Scheduler::take_care, this};
@@ -52,7 +52,7 @@ void Scheduler::open(const PoolOptions& options) {
   dispatcher_ = std::move(dispatcher);
   // A first launch with nothing to do also shows whether launches block the host.
   for (const auto& feeder : feeders_) {
-    feeder->start_crew();
+    feeder->start_worker_group();
   }
 }
 
@@ -78,9 +78,9 @@ bool Scheduler::close() noexcept {
 
 void Scheduler::stop_thread() {
   if (thread_.joinable()) {
-    closed_.ring();
-    work_.ring();
-    submitted_.ring();
+    closed_.notify();
+    work_.notify();
+    submitted_.notify();
     thread_.join();
   }
 }
@@ -119,7 +119,7 @@ void Scheduler::submit(const std::shared_ptr<Job>& job, std::uint64_t ids) {
       input_.push_back(job);
       has_input_.store(true, std::memory_order_release);
     }
-    work_.ring();
+    work_.notify();
     return;
   }
   {
@@ -128,7 +128,7 @@ void Scheduler::submit(const std::shared_ptr<Job>& job, std::uint64_t ids) {
     pump();
   }
   if (was_idle) {
-    submitted_.ring();
+    submitted_.notify();
   }
   if (options_.variant == Variant::direct) {
     // There is no queue to leave it in: the caller stays until all that is ready has a slot.
@@ -145,7 +145,7 @@ void Scheduler::cancel(Job* job) {
     feeder->pass_on_cancellations();
   }
   pump();
-  work_.ring();
+  work_.notify();
 }
 
 bool Scheduler::admit_input() {
@@ -175,13 +175,13 @@ bool Scheduler::pump() {
     fault_ = std::current_exception();
     broken_ = true;
   }
-  const bool has_ready = !dispatcher_->lines().empty();
+  const bool has_ready = !dispatcher_->ready_queues().empty();
   const bool placed = has_ready_.load(std::memory_order_relaxed) && !has_ready;
   if (placed || has_ready) {
     has_ready_.store(has_ready, std::memory_order_release);
   }
   if (dispatcher_->take_news() || broken_ || (placed && !threaded_)) {
-    news_.ring();
+    news_.notify();
   }
   return moved;
 }
@@ -191,7 +191,7 @@ void Scheduler::move_work(bool& moved) {
   for (const auto& feeder : feeders_) {
     moved = feeder->collect() || moved;
   }
-  for (std::uint32_t round = 0; round < 2 && !dispatcher_->lines().empty(); ++round) {
+  for (std::uint32_t round = 0; round < 2 && !dispatcher_->ready_queues().empty(); ++round) {
     for (const auto& feeder : feeders_) {
       moved = feeder->fill(round) || moved;
     }
@@ -201,17 +201,17 @@ void Scheduler::move_work(bool& moved) {
   }
 
   Recorder* recorder = recorder_;
-  const auto is_present = [](const auto& feeder) { return feeder->crew().present(); };
+  const auto is_present = [](const auto& feeder) { return feeder->worker_group().present(); };
   bool busy = false;
   for (const auto& feeder : feeders_) {
     if (feeder->busy() && !is_present(feeder)) {
       if (recorder != nullptr && std::ranges::none_of(feeders_, is_present)) {
         recorder->refresh_clocks();
       }
-      feeder->start_crew();
+      feeder->start_worker_group();
     }
     busy = busy || feeder->busy();
-    if (recorder != nullptr && !feeder->busy() && dispatcher_->lines().empty()) {
+    if (recorder != nullptr && !feeder->busy() && dispatcher_->ready_queues().empty()) {
       feeder->flush_records();
     }
   }
@@ -224,14 +224,14 @@ void Scheduler::move_work(bool& moved) {
       const bool lasting = now - std::exchange(checked_, now) < 2 * fault_check_interval;
       for (const auto& feeder : feeders_) {
         if (lasting) {
-          feeder->crew().check();
+          feeder->worker_group().check();
         }
       }
     }
   }
 }
 
-void Scheduler::pump_or_pause(Patience& patience, std::uint32_t seen) {
+void Scheduler::pump_or_pause(Backoff& backoff, std::uint32_t seen) {
   std::unique_lock lock{mutex_, std::defer_lock};
   if (lockers_ > 0 || !lock.try_lock()) {
     std::this_thread::yield();
@@ -240,9 +240,9 @@ void Scheduler::pump_or_pause(Patience& patience, std::uint32_t seen) {
   const bool moved = pump();
   lock.unlock();
   if (moved) {
-    patience.reset();
+    backoff.reset();
   } else {
-    patience.pause(work_, seen);
+    backoff.pause(work_, seen);
   }
 }
 
@@ -265,59 +265,59 @@ void Scheduler::run_host_step(const HostStep& step) {
   }
   step.resume(spoiled);
   pump();
-  work_.ring();
+  work_.notify();
 }
 
 void Scheduler::schedule() {
-  Patience patience{patience_for_};
+  Backoff backoff{backoff_for_};
   while (true) {
-    const std::uint32_t seen = work_.rings();
-    if (closed_.rings() != 0) {
+    const std::uint32_t seen = work_.count();
+    if (closed_.count() != 0) {
       return;
     }
     if (results_.pending > 0 && !broken_) {
-      pump_or_pause(patience, seen);
-    } else if (patience.waited() < 1ms) {
-      patience.pause(work_, seen);
+      pump_or_pause(backoff, seen);
+    } else if (backoff.waited() < 1ms) {
+      backoff.pause(work_, seen);
     } else {
-      work_.sleep(seen, 1h);
-      patience.reset();
+      work_.wait(seen, 1h);
+      backoff.reset();
     }
   }
 }
 
 void Scheduler::take_care() {
-  Patience patience{patience_for_};
+  Backoff backoff{backoff_for_};
   while (true) {
-    const std::uint32_t submissions = submitted_.rings();
-    if (closed_.rings() != 0) {
+    const std::uint32_t submissions = submitted_.count();
+    if (closed_.count() != 0) {
       return;
     }
     if (results_.pending == 0 || broken_) {
-      submitted_.sleep(submissions, 1h);
+      submitted_.wait(submissions, 1h);
     }
-    closed_.sleep(0, caretaker_interval);
-    patience.reset();
+    closed_.wait(0, caretaker_interval);
+    backoff.reset();
     // Only if no caller has come for a whole interval, so as not to get in their way.
     for (const std::uint64_t latest = submissions_; true;) {
-      const std::uint32_t seen = work_.rings();
+      const std::uint32_t seen = work_.count();
       if (results_.pending == 0 || callers_ > 0 || submissions_ != latest || broken_ ||
-          closed_.rings() != 0) {
+          closed_.count() != 0) {
         break;
       }
-      pump_or_pause(patience, seen);
+      pump_or_pause(backoff, seen);
     }
   }
 }
 
-void Scheduler::await_crews(bool present, Duration timeout) {
+void Scheduler::await_workers(bool present, Duration timeout) {
   const trace::Time began = trace::now();
-  Patience patience{patience_for_};
+  Backoff backoff{backoff_for_};
   for (const auto& feeder : feeders_) {
-    Crew& crew = feeder->crew();
+    WorkerGroup& group = feeder->worker_group();
     while (true) {
-      const std::uint32_t seen = work_.rings();
-      if (!crew.present() || (present && crew.seated())) {
+      const std::uint32_t seen = work_.count();
+      if (!group.present() || (present && group.started())) {
         break;
       }
       if (Duration{trace::now() - began} > timeout) {
@@ -325,10 +325,10 @@ void Scheduler::await_crews(bool present, Duration timeout) {
             "The pool's workers did not {} within {}. Is another kernel occupying the GPU?",
             present ? "all start" : "retire", text_of(timeout))};
       }
-      if (patience.waited() > 10ms) {
-        crew.check();
+      if (backoff.waited() > 10ms) {
+        group.check();
       }
-      patience.pause(work_, seen);
+      backoff.pause(work_, seen);
     }
   }
 }
@@ -337,12 +337,12 @@ void Scheduler::wake() {
   const auto held = lock();
   throw_if_broken();
   for (const auto& feeder : feeders_) {
-    if (!feeder->crew().present()) {
-      feeder->start_crew();
+    if (!feeder->worker_group().present()) {
+      feeder->start_worker_group();
     }
   }
-  work_.ring();  // the scheduler's thread too, which then spins for a while
-  await_crews(true, options_.timeout);
+  work_.notify();  // the scheduler's thread too, which then spins for a while
+  await_workers(true, options_.timeout);
 }
 
 std::unique_lock<std::mutex> Scheduler::lock_at_rest() {
@@ -351,11 +351,11 @@ std::unique_lock<std::mutex> Scheduler::lock_at_rest() {
     throw_if_broken();
     if (dispatcher_->idle()) {
       for (const auto& feeder : feeders_) {
-        feeder->crew().dismiss();
+        feeder->worker_group().dismiss();
       }
-      await_crews(false, options_.timeout);
+      await_workers(false, options_.timeout);
       for (const auto& feeder : feeders_) {
-        feeder->crew().settle();
+        feeder->worker_group().settle();
       }
       return held;
     }

@@ -9,6 +9,7 @@
 
 #include "engine/pool/host/feeder.hpp"
 #include "engine/pool/host/step_runner.hpp"
+#include "engine/runtime/backoff.hpp"
 
 namespace cagtp::detail {
 
@@ -45,10 +46,10 @@ class Scheduler {
       return true;
     }
     const Caller caller{*this};
-    Patience patience{patience_for_};
+    Backoff backoff{backoff_for_};
     const trace::Time began = trace::now();
     while (true) {
-      const std::uint32_t seen = news_.rings();
+      const std::uint32_t seen = news_.count();
       if (done()) {
         return true;
       }
@@ -57,9 +58,9 @@ class Scheduler {
         return false;
       }
       if (threaded_) {
-        patience.pause(news_, seen);
+        backoff.pause(news_, seen);
       } else {
-        pump_or_pause(patience, seen);
+        pump_or_pause(backoff, seen);
       }
     }
   }
@@ -84,11 +85,11 @@ class Scheduler {
   void open(const PoolOptions& options);
   std::unique_lock<std::mutex> lock();
   std::unique_lock<std::mutex> lock_at_rest();
-  void await_crews(bool present, Duration timeout);
+  void await_workers(bool present, Duration timeout);
   bool admit_input();
   bool pump();
   void move_work(bool& moved);
-  void pump_or_pause(Patience& patience, std::uint32_t seen);
+  void pump_or_pause(Backoff& backoff, std::uint32_t seen);
   void run_host_step(const HostStep& step);
   void schedule();
   void take_care();
@@ -99,16 +100,16 @@ class Scheduler {
   const TaskSet tasks_;
   PoolOptions options_;
   const bool threaded_;
-  const Patience::For patience_for_;
+  const Backoff::For backoff_for_;
   Results results_;
   std::atomic<std::uint64_t> next_id_{0};
   std::atomic<std::uint64_t> submissions_{0};
 
-  Bell work_;       // for whoever pumps: input, or a word from a CPU worker
-  Bell finished_;   // for those who wait while the thread pumps
-  Bell& news_;      // whichever of the two a waiting caller listens to
-  Bell submitted_;  // for a caretaker with nothing to take care of
-  Bell closed_;
+  EventCount work_;       // for whoever pumps: input, or a word from a CPU worker
+  EventCount finished_;   // for those who wait while the thread pumps
+  EventCount& news_;      // whichever of the two a waiting caller listens to
+  EventCount submitted_;  // for a caretaker with nothing to take care of
+  EventCount closed_;
   std::atomic<int> callers_{0};
   std::atomic<bool> broken_{false};
   std::exception_ptr fault_;  // set once, before `broken_`

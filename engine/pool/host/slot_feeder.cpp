@@ -47,22 +47,23 @@ class SlotFeeder final : public Feeder {
   explicit SlotFeeder(const FeederSetup& setup)
       : Feeder{setup},
         depth_{setup.options.variant == Variant::double_slot ? 2U : 1U},
-        board_{.common = common_,
-               .slots = make<Slot>(Place::host, std::size_t{share_.workers()} * depth_),
-               .receipts = make<SealedReceipt>(Place::host, std::size_t{share_.workers()} * depth_),
-               .served = make<std::uint32_t>(Place::device, share_.workers()),
-               .depth = depth_},
+        shared_{
+            .common = common_,
+            .slots = make<Slot>(Place::host, std::size_t{share_.workers()} * depth_),
+            .receipts = make<SealedReceipt>(Place::host, std::size_t{share_.workers()} * depth_),
+            .served = make<std::uint32_t>(Place::device, share_.workers()),
+            .depth = depth_},
         workers_(share_.workers()),
         held_(std::size_t{share_.workers()} * depth_),
         busy_{share_.workers()},
         holding_{BitSet{share_.workers()}, BitSet{share_.workers()}} {
     for (std::uint32_t w = 0; w < share_.workers(); ++w) {
-      workers_[w].line = setup.dispatcher.routes().line_of(share_.first_worker + w);
+      workers_[w].queue = setup.dispatcher.routes().queue_of(share_.first_worker + w);
       holding_[0].insert(w);
     }
   }
 
-  ~SlotFeeder() override { close_crew(); }
+  ~SlotFeeder() override { close_worker_group(); }
 
   bool collect() override {
     if (in_hand_ == 0) {
@@ -72,7 +73,7 @@ class SlotFeeder final : public Feeder {
     const bool reported = read_reports();
     // The workers' writes have left these lines out of the cache; ask for all before using any.
     busy_.for_each([&](std::uint32_t w) {
-      __builtin_prefetch(&board_.receipts[std::size_t{w} * depth_]);
+      __builtin_prefetch(&shared_.receipts[std::size_t{w} * depth_]);
       return true;
     });
     busy_.for_each([&](std::uint32_t w) {
@@ -92,15 +93,16 @@ class SlotFeeder final : public Feeder {
     }
     const std::size_t before = in_hand_;
     const std::uint32_t traced = recorder_ != nullptr ? Message::traced : 0;
-    Lines& lines = setup_.dispatcher.lines();
+    ReadyQueues& ready = setup_.dispatcher.ready_queues();
     holding_[round].for_each([&](std::uint32_t w) {
       Worker& worker = workers_[w];
       const std::uint32_t slot = slot_of(w, worker.given);
-      if (Assignment& assignment = held_[slot].assignment; lines.take(worker.line, assignment)) {
+      if (Assignment& assignment = held_[slot].assignment; ready.take(worker.queue, assignment)) {
         const Work& work = *assignment.work;
         Payload remote;
-        prefetch_to_write(board_.slots[std::min<std::size_t>(slot + 6 * depth_, held_.size() - 1)]);
-        write_task(board_.slots[slot], work.payload(assignment.index, remote), assignment.index,
+        prefetch_to_write(
+            shared_.slots[std::min<std::size_t>(slot + 6 * depth_, held_.size() - 1)]);
+        write_task(shared_.slots[slot], work.payload(assignment.index, remote), assignment.index,
                    slot, work.kind, traced | work.flags(), slot_sequence(worker.given++, depth_));
         ++in_hand_;
         busy_.insert(w);
@@ -109,12 +111,12 @@ class SlotFeeder final : public Feeder {
           holding_[1].insert(w);
         }
       }
-      return !lines.empty();
+      return !ready.empty();
     });
     if (in_hand_ == before) {
       return false;
     }
-    crew().notify();
+    worker_group().notify();
     return true;
   }
 
@@ -143,7 +145,7 @@ class SlotFeeder final : public Feeder {
   struct Worker {
     std::uint32_t given = 0;
     std::uint32_t collected = 0;
-    std::uint32_t line = 0;
+    std::uint32_t queue = 0;
   };
   struct Held {
     Assignment assignment;
@@ -160,7 +162,7 @@ class SlotFeeder final : public Feeder {
     const std::uint32_t slot = slot_of(w, worker.collected);
     Held& held = held_[slot];
     Receipt receipt{};
-    if (!board_.receipts[slot].read(receipt, slot_sequence(worker.collected, depth_)) ||
+    if (!shared_.receipts[slot].read(receipt, slot_sequence(worker.collected, depth_)) ||
         ((receipt.duration_high & Receipt::reported) != 0 && !held.reports_closed)) {
       return false;
     }
@@ -208,7 +210,7 @@ class SlotFeeder final : public Feeder {
     }
   }
 
-  AnyBoard board() override { return board_; }
+  AnySharedState shared_state() override { return shared_; }
 
   void on_report(const Message& message, std::span<const std::byte> data) override {
     Held& held = held_[message.job];
@@ -227,7 +229,7 @@ class SlotFeeder final : public Feeder {
   }
 
   std::uint32_t depth_;
-  SlotBoard board_;
+  SlotSharedState shared_;
   std::vector<Worker> workers_;
   std::vector<Held> held_;  // by slot
   BitSet busy_;

@@ -5,7 +5,7 @@
 namespace cagtp::detail {
 namespace {
 
-/// Every seat looks at every batch.
+/// Every lane looks at every batch.
 constexpr std::size_t most_batches = 1024;
 
 /// The first batch of each stage, and the end. Empty unless every batch waits for all the batches
@@ -60,26 +60,26 @@ std::vector<Stage> stages_of(const PlanData& plan, const PreparedPlan& prepared,
   }
   std::vector<Stage> stages(plan.batches.size());
   std::uint32_t tokens = 0;
-  std::uint32_t seats = 0;
+  std::uint32_t lanes = 0;
   for (std::size_t s = 0; s + 1 < bounds.size(); ++s) {
     std::uint32_t width = 0;
     for (std::uint32_t b = bounds[s]; b < bounds[s + 1]; ++b) {
       stages[b] = {.next = static_cast<std::uint32_t>((b + 1) % stages.size() + 1),
                    .before = tokens,
-                   .first_seat = width};
+                   .first_lane = width};
       width += std::min(plan.batches[b].count, routes.workers());
     }
     tokens += width;
-    seats = std::max(seats, width);
+    lanes = std::max(lanes, width);
   }
-  // Batches that would share seats balance better through the queue.
+  // Batches that would share lanes balance better through the queue.
   const std::uint32_t period = tokens + (plan.flag != nullptr ? 1 : 0);
-  if (seats < 2 || seats > routes.workers() || std::uint64_t{period} * plan.rounds >= UINT32_MAX) {
+  if (lanes < 2 || lanes > routes.workers() || std::uint64_t{period} * plan.rounds >= UINT32_MAX) {
     return {};
   }
   for (Stage& stage : stages) {
     stage.period = period;
-    stage.seats = seats;
+    stage.lanes = lanes;
   }
   return stages;
 }

@@ -24,35 +24,35 @@ std::uint64_t whole(const std::uint32_t (&halves)[2]) {
 
 }  // namespace
 
-StampReader::StampReader(QueueBoard& board, const Processor& processor, std::uint8_t number,
+StampReader::StampReader(QueueSharedState& shared, const Processor& processor, std::uint8_t number,
                          Recorder& recorder, const std::atomic<std::uint64_t>& next_id)
-    : board_{board},
+    : shared_{shared},
       number_{number},
       recorder_{recorder},
       next_id_{next_id},
-      progress_(board.common.workers, Progress{.latest = trace::now()}) {
-  const std::size_t workers = board.common.workers;
-  const std::uint32_t shift = ring_shift(board.common.workers);
+      progress_(shared.common.workers, Progress{.latest = trace::now()}) {
+  const std::size_t workers = shared.common.workers;
+  const std::uint32_t shift = ring_shift(shared.common.workers);
   Memory& host = memory_of(processor, Place::host);
   rings_ = Allocation::zeroed(host, (workers << shift) * sizeof(SealedStamp));
   words_ = Allocation::zeroed(host, workers * sizeof(StampWords));
   written_ = Allocation::zeroed(memory_of(processor, Place::device), workers * 4);
-  board.stamps = {rings_.as<SealedStamp>(), shift};
-  board.stamp_words = words_.as<StampWords>();
-  board.stamps_written = written_.as<std::uint32_t>();
+  shared.stamps = {rings_.as<SealedStamp>(), shift};
+  shared.stamp_words = words_.as<StampWords>();
+  shared.stamps_written = written_.as<std::uint32_t>();
   thread_ = std::thread{[this] {
     for (bool last = false; !last;) {
-      stop_.sleep(0, drain_interval);
-      last = stop_.rings() != 0;
+      stop_.wait(0, drain_interval);
+      last = stop_.count() != 0;
       drain();
     }
   }};
 }
 
 StampReader::~StampReader() {
-  stop_.ring();
+  stop_.notify();
   thread_.join();
-  board_.stamps = {};
+  shared_.stamps = {};
 }
 
 trace::TaskRecord StampReader::record_of(const Stamp& stamp, const ClockFit& clock) const {
@@ -78,10 +78,10 @@ void StampReader::drain() {
   std::vector<trace::TaskRecord> records;
   for (std::uint32_t w = 0; w < progress_.size(); ++w) {
     Progress& progress = progress_[w];
-    StampWords& words = board_.stamp_words[w];
-    const auto ring = board_.stamps.nth(w);
+    StampWords& words = shared_.stamp_words[w];
+    const auto ring = shared_.stamps.nth(w);
     const auto worker = static_cast<std::uint16_t>(w);
-    const auto sm = static_cast<std::uint16_t>(load(board_.common.sm_of[w]));
+    const auto sm = static_cast<std::uint16_t>(load(shared_.common.sm_of[w]));
     const std::uint32_t first = progress.read;
     for (Stamp stamp{}; ring.read(progress.read, stamp); ++progress.read) {
       trace::TaskRecord& record = records.emplace_back(record_of(stamp, clock));

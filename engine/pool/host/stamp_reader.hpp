@@ -5,7 +5,7 @@
 #include <thread>
 #include <vector>
 
-#include "engine/pool/protocol/queue_board.hpp"
+#include "engine/pool/protocol/queue_shared_state.hpp"
 #include "engine/runtime/recorder.hpp"
 
 namespace cagtp::detail {
@@ -15,7 +15,7 @@ namespace cagtp::detail {
 class StampReader {
  public:
   /// `next_id` is the pool's, for ids that arrive without their upper half.
-  StampReader(QueueBoard& board, const Processor& processor, std::uint8_t number,
+  StampReader(QueueSharedState& shared, const Processor& processor, std::uint8_t number,
               Recorder& recorder, const std::atomic<std::uint64_t>& next_id);
   ~StampReader();
 
@@ -31,7 +31,7 @@ class StampReader {
   void drain();
   [[nodiscard]] trace::TaskRecord record_of(const Stamp& stamp, const ClockFit& clock) const;
 
-  QueueBoard& board_;
+  QueueSharedState& shared_;
   std::uint8_t number_;
   Recorder& recorder_;
   const std::atomic<std::uint64_t>& next_id_;
@@ -39,7 +39,7 @@ class StampReader {
   Allocation words_;
   Allocation written_;
   std::vector<Progress> progress_;
-  Bell stop_;
+  EventCount stop_;
   std::thread thread_;
 };
 

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "engine/pool/protocol/door.hpp"
-#include "engine/pool/protocol/lockstep.hpp"
+#include "engine/pool/protocol/host_inbox.hpp"
+#include "engine/pool/protocol/lockstep_lane.hpp"
 #include "engine/pool/protocol/stamper.hpp"
 
 namespace cagtp::detail {
@@ -14,10 +14,10 @@ struct QueueState {
   enum class Verdict : std::uint32_t { go, cancelled, outranked };
   static constexpr std::uint32_t edges_at_once = 32;
 
-  Memo memo;
+  WorkerState worker;
   Node node;  // of the current token
-  DoorState door;
-  SeatState seat;
+  InboxState inbox;
+  LaneState lane;
   StamperState stamper;
   Action action;
 

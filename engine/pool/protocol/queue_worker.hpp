@@ -15,17 +15,17 @@ namespace cagtp::detail {
 template <class Team>
 class QueueWorker {
  public:
-  CAGTP_HOST_DEVICE QueueWorker(const QueueBoard& board, Team& team, QueueState& state)
-      : board_{board}, team_{team}, state_{state} {}
+  CAGTP_HOST_DEVICE QueueWorker(const QueueSharedState& shared, Team& team, QueueState& state)
+      : shared_{shared}, team_{team}, state_{state} {}
 
-  [[nodiscard]] CAGTP_HOST_DEVICE int processor() const { return board_.common.processor; }
+  [[nodiscard]] CAGTP_HOST_DEVICE int processor() const { return shared_.common.processor; }
 
   /// Returns when the team retires. A later call goes on where this one stopped.
   CAGTP_HOST_DEVICE void serve() {
     if (leads()) {
-      state_.memo = board_.memos[team_.worker()];
-      state_.door = {};
-      door().expect();
+      state_.worker = shared_.worker_states[team_.worker()];
+      state_.inbox = {};
+      inbox().expect();
       state_.continued = state_.spawned = state_.failed = state_.ready_count = 0;
       stamper().open();
     }
@@ -38,15 +38,15 @@ class QueueWorker {
       if (last == Action::run) {
         run_current();
       } else if (last == Action::release) {
-        Release<Team>{board_, team_, state_}.run();
+        Release<Team>{shared_, team_, state_}.run();
       } else if (last == Action::admit) {
-        door().admit();
+        inbox().admit();
       }
     }
     if (leads()) {
-      door().leave();
+      inbox().leave();
       stamper().close();
-      board_.memos[team_.worker()] = state_.memo;
+      shared_.worker_states[team_.worker()] = state_.worker;
     }
   }
 
@@ -57,22 +57,22 @@ class QueueWorker {
     store(state_.spawned, 1);
     fetch_add(ended_tally(), -tally_one);
     if (is_staged()) {
-      Lockstep<Team>::count_spawn(round());
+      LockstepLane<Team>::count_spawn(round());
     }
     if (is_token()) {
       // Every spawner of this round writes the same.
-      Round& shared = board_.jobs[child.job].round;
-      store(shared.epoch, round().epoch);
-      store(shared.first_id, round().first_id);
+      Round& job_round = shared_.jobs[child.job].round;
+      store(job_round.epoch, round().epoch);
+      store(job_round.first_id, round().first_id);
     }
-    publish(board_.common, writes_host_memory);
+    publish(shared_.common, writes_host_memory);
     child.flags &= Message::in_plan;
     child.home = static_cast<std::uint16_t>(
-        board_.placing == Placing::rotating
-            ? (team_.worker() + 1 + fetch_add(state_.memo.spawns, 1)) % board_.common.workers
+        shared_.placing == Placing::rotating
+            ? (team_.worker() + 1 + fetch_add(state_.worker.spawns, 1)) % shared_.common.workers
             : queue().own_home());
     if (bytes > inline_bytes) {
-      report_spawn(board_.common, team_, child, kind, task, bytes);
+      report_spawn(shared_.common, team_, child, kind, task, bytes);
       return;
     }
     __builtin_memcpy(&child.payload, task, bytes);
@@ -85,11 +85,11 @@ class QueueWorker {
   /// By any thread of the running task.
   CAGTP_HOST_DEVICE void fail(const char* reason, std::int64_t value) {
     if (compare_and_swap(state_.failed, 0, 1) == 0) {
-      state_.seat.spoiled = 1;
+      state_.lane.spoiled = 1;
       Message message = current();
       message.kind = kind();
       message.index = index();
-      report_failure(board_.common, team_, message, reason, value);
+      report_failure(shared_.common, team_, message, reason, value);
     }
   }
 
@@ -98,19 +98,19 @@ class QueueWorker {
   using Verdict = QueueState::Verdict;
 
   [[nodiscard]] CAGTP_HOST_DEVICE bool leads() const { return team_.rank() == 0; }
-  [[nodiscard]] CAGTP_HOST_DEVICE Message& current() const { return state_.memo.current; }
+  [[nodiscard]] CAGTP_HOST_DEVICE Message& current() const { return state_.worker.current; }
   [[nodiscard]] CAGTP_HOST_DEVICE bool is_token() const { return current().op == Op::token; }
   [[nodiscard]] CAGTP_HOST_DEVICE TicketQueue<Team> queue() const {
-    return {board_, team_, state_.memo};
+    return {shared_, team_, state_.worker};
   }
-  [[nodiscard]] CAGTP_HOST_DEVICE Door<Team> door() const {
-    return {board_, team_, state_.memo, state_.door};
+  [[nodiscard]] CAGTP_HOST_DEVICE HostInbox<Team> inbox() const {
+    return {shared_, team_, state_.worker, state_.inbox};
   }
-  [[nodiscard]] CAGTP_HOST_DEVICE Lockstep<Team> lockstep() const {
-    return {board_, team_, state_.memo, state_.node, state_.seat};
+  [[nodiscard]] CAGTP_HOST_DEVICE LockstepLane<Team> lockstep() const {
+    return {shared_, team_, state_.worker, state_.node, state_.lane};
   }
   [[nodiscard]] CAGTP_HOST_DEVICE Stamper stamper() const {
-    return {board_, team_.worker(), state_.stamper};
+    return {shared_, team_.worker(), state_.stamper};
   }
   [[nodiscard]] CAGTP_HOST_DEVICE std::uint8_t kind() const {
     return is_token() ? state_.node.kind : current().kind;
@@ -132,52 +132,52 @@ class QueueWorker {
   }
   [[nodiscard]] CAGTP_HOST_DEVICE Tally& ended_tally() const {
     return in_plan() ? counters_of(round(), is_staged() ? 0 : current().node).ended
-                     : board_.jobs[current().job].ended;
+                     : shared_.jobs[current().job].ended;
   }
 
   /// By the leader: waits until there is something to do, and leaves it in `action`.
   CAGTP_HOST_DEVICE void choose(bool after_admit) {
-    Memo& memo = state_.memo;
+    WorkerState& worker = state_.worker;
     std::uint64_t now = team_.now();
     const std::uint64_t began = now;
-    if (memo.has_current != 0 && state_.continued != 0 && !after_admit &&
+    if (worker.has_current != 0 && state_.continued != 0 && !after_admit &&
         go_on(now) == Action::run) {
       state_.action = Action::run;
       return;
     }
-    if (after_admit && (!Team::keeps_door || memo.has_current != 0)) {
-      door().leave();
+    if (after_admit && (!Team::keeps_inbox || worker.has_current != 0)) {
+      inbox().leave();
     }
-    if (!after_admit && !team_.must_leave(now) && door().glance(static_cast<std::uint32_t>(now))) {
+    if (!after_admit && !team_.must_leave(now) && inbox().glance(static_cast<std::uint32_t>(now))) {
       state_.action = Action::admit;
       return;
     }
-    // A look at the door that let nothing in must not keep this worker from its own queue.
+    // A look at the inbox that let nothing in must not keep this worker from its own queue.
     for (bool may_look = !after_admit;; may_look = true, now = team_.now()) {
       team_.listen();
       if (team_.must_leave(now)) {
         leave();
         return;
       }
-      if (memo.has_current == 0) {
+      if (worker.has_current == 0) {
         state_.continued = 0;
-        if (memo.holds == Memo::none) {
+        if (worker.holds == WorkerState::none) {
           queue().get_in_line();
         }
       }
-      if (memo.has_current != 0 || queue().redeem()) {
+      if (worker.has_current != 0 || queue().redeem()) {
         if (current().op == Op::wake) {
-          memo.has_current = 0;
+          worker.has_current = 0;
           continue;
         }
-        door().leave();
+        inbox().leave();
         state_.action = team_.wake_up() ? Action::run : Action::quit;
         return;
       }
       if (!may_look) {
         continue;
       }
-      if (door().watch(static_cast<std::uint32_t>(now), now - began)) {
+      if (inbox().watch(static_cast<std::uint32_t>(now), now - began)) {
         state_.action = team_.wake_up() ? Action::admit : Action::quit;
         return;
       }
@@ -190,9 +190,9 @@ class QueueWorker {
 
   /// Others may still need the cell of the held ticket, so this stays until they all leave.
   CAGTP_HOST_DEVICE void leave() {
-    door().leave();
+    inbox().leave();
     while (!team_.all_leave()) {
-      if (state_.memo.holds == Memo::held) {
+      if (state_.worker.holds == WorkerState::held) {
         queue().redeem();
       }
     }
@@ -205,7 +205,7 @@ class QueueWorker {
     typename TicketQueue<Team>::Waiting waiting;
   };
   [[nodiscard]] CAGTP_HOST_DEVICE Signals read_signals() const {
-    return leads() ? Signals{load(board_.cancelled[current().job]), queue().waiting()} : Signals{};
+    return leads() ? Signals{load(shared_.cancelled[current().job]), queue().waiting()} : Signals{};
   }
 
   /// By the leader, after a linked node's task: moves the token to the successor if nothing is in
@@ -234,9 +234,9 @@ class QueueWorker {
   /// By the leader, as its part of a task ends: makes the task's claim, if that is still to make.
   CAGTP_HOST_DEVICE void claim_late() {
     const Node& node = state_.node;
-    if (is_token() && node.tokens < node.count && board_.placing == Placing::shared &&
-        state_.memo.claim == 0 && (current().flags & Message::claimed) == 0) {
-      state_.memo.claim = claim_task(current().payload.round, current().node, node);
+    if (is_token() && node.tokens < node.count && shared_.placing == Placing::shared &&
+        state_.worker.claim == 0 && (current().flags & Message::claimed) == 0) {
+      state_.worker.claim = claim_task(current().payload.round, current().node, node);
     }
   }
 
@@ -260,18 +260,18 @@ class QueueWorker {
     if (leads()) {
       const std::uint64_t now = team_.now();
       const Signals signals = read_signals();
-      const std::uint32_t looked = load(board_.common.device->door_looked);
+      const std::uint32_t looked = load(shared_.common.device->inbox_looked);
       claim = claim_ahead(next);
       account(started, now, writes_host_memory);
       current().index = next;
       current().flags |= Message::resumed;
       state_.continued = 1;
       clear = signals.cancelled == 0 && signals.waiting.top() <= current().priority &&
-              !team_.must_leave(now) && !door().due(static_cast<std::uint32_t>(now), looked);
+              !team_.must_leave(now) && !inbox().due(static_cast<std::uint32_t>(now), looked);
     }
     clear = team_.all(clear);
     if (leads()) {
-      state_.memo.claim = claim;
+      state_.worker.claim = claim;
     }
     return clear;
   }
@@ -307,14 +307,15 @@ class QueueWorker {
     }
     team_.sync();
 
-    const bool seated = token && (state_.node.flags & Node::staged) != 0;
-    const bool runs = seated || (state_.verdict == Verdict::go && (flags & Message::skip) == 0 &&
-                                 (!token || state_.node.count > 0));
+    const bool in_lockstep = token && (state_.node.flags & Node::staged) != 0;
+    const bool runs =
+        in_lockstep || (state_.verdict == Verdict::go && (flags & Message::skip) == 0 &&
+                        (!token || state_.node.count > 0));
     const bool remote = (token ? state_.node.flags & Node::remote : flags & Message::remote) != 0;
     const void* descriptor = token ? &state_.node.payload : &current().payload;
     descriptor = remote ? team_.parameters() : descriptor;
-    if (seated) {
-      lockstep().sit_down();
+    if (in_lockstep) {
+      lockstep().begin();
     } else if (!runs) {
       team_.sync();
     } else if (remote && !has_node) {
@@ -324,36 +325,37 @@ class QueueWorker {
     std::uint64_t started = 0;
     bool writes_host_memory = false;
     bool held_up = false;
-    // A seat, a token of a long batch or a run of linked nodes stays in this loop, which asks for
+    // A lane, a token of a long batch or a run of linked nodes stays in this loop, which asks for
     // what comes next while a task runs. The tasks' code is inlined here, so nothing else may call
     // `run`.
-    for (bool again = runs; again && (!seated || lockstep().next_task(state_.door.glanced));) {
+    for (bool again = runs;
+         again && (!in_lockstep || lockstep().next_task(state_.inbox.glanced));) {
       const bool linked = token && (state_.node.flags & Node::linked) != 0;
       typename Team::NodeOnItsWay next{};
       Signals early{};
       if (linked) {
         next = team_.request(current().payload.round.nodes + state_.node.edges[0].node);
         early = read_signals();
-      } else if (seated) {
+      } else if (in_lockstep) {
         next = lockstep().request_next();
         descriptor =
             (state_.node.flags & Node::remote) != 0 ? team_.parameters() : &state_.node.payload;
       }
       started = team_.now();
       writes_host_memory = team_.run(kind(), descriptor, index(), *this);
-      if (!seated && !linked && leads()) {
+      if (!in_lockstep && !linked && leads()) {
         claim_late();
       }
-      const bool was_only = seated && lockstep().has_one_task();
+      const bool was_only = in_lockstep && lockstep().has_one_task();
       team_.sync();
-      if (seated) {
+      if (in_lockstep) {
         if (leads()) {
           account(started, team_.now(), writes_host_memory);
         }
         lockstep().end_task(next, was_only, writes_host_memory);
         continue;
       }
-      if (const std::uint32_t claim = load(state_.memo.claim);
+      if (const std::uint32_t claim = load(state_.worker.claim);
           claim != 0 && claim < state_.node.count) {
         again = sweep_on(claim, started, writes_host_memory);
         held_up = !again;
@@ -365,51 +367,51 @@ class QueueWorker {
         team_.sync();
       }
     }
-    if (seated) {
+    if (in_lockstep) {
       team_.sync();
     }
     if (leads()) {
-      state_.action = seated    ? get_up()
-                      : held_up ? Action::choose
-                                : conclude(runs, started, writes_host_memory);
+      state_.action = in_lockstep ? get_up()
+                      : held_up   ? Action::choose
+                                  : conclude(runs, started, writes_host_memory);
     }
   }
 
-  /// By the leader, when its seat cannot go on now.
+  /// By the leader, when its lane cannot go on now.
   CAGTP_HOST_DEVICE Action get_up() {
-    const SeatState::Turn turn = lockstep().get_up();
+    const LaneState::Turn turn = lockstep().get_up();
     state_.continued = state_.spawned = 0;
-    state_.memo.has_current = turn == SeatState::Turn::pause ? 1 : 0;
+    state_.worker.has_current = turn == LaneState::Turn::pause ? 1 : 0;
     fence();
-    if (turn == SeatState::Turn::hand_back) {
+    if (turn == LaneState::Turn::hand_back) {
       queue().push(current());
-    } else if (turn == SeatState::Turn::leave) {
+    } else if (turn == LaneState::Turn::leave) {
       leave_line();
     }
     return Action::choose;
   }
 
-  /// After a fence: counts a seat or a spawned task as gone. The last one ends the job.
+  /// After a fence: counts a lane or a spawned task as gone. The last one ends the job.
   CAGTP_HOST_DEVICE void leave_line() {
     Message& message = current();
-    if (arrive(ended_tally(), state_.node.stage.seats, message.flags)) {
-      Lockstep<Team>::clear(round());
+    if (arrive(ended_tally(), state_.node.stage.lanes, message.flags)) {
+      LockstepLane<Team>::clear(round());
       message.op = Op::finished;
-      report(board_.common, team_, message);
-      door().expect();
+      report(shared_.common, team_, message);
+      inbox().expect();
     }
   }
 
   /// For a task that is no token: its job's round, and in a plan the node that it counts towards.
   CAGTP_HOST_DEVICE void fetch_round() {
-    const Round& shared = board_.jobs[current().job].round;
+    const Round& job_round = shared_.jobs[current().job].round;
     if (leads() && (in_plan() || stamper().active())) {
-      state_.round = {shared.nodes,      shared.flag,        load(shared.first_id),
-                      shared.node_count, load(shared.epoch), shared.last_epoch,
-                      shared.released};
+      state_.round = {job_round.nodes,      job_round.flag,        load(job_round.first_id),
+                      job_round.node_count, load(job_round.epoch), job_round.last_epoch,
+                      job_round.released};
     }
     if (in_plan()) {
-      team_.fetch(&state_.node, shared.nodes + current().node, sizeof(Node));
+      team_.fetch(&state_.node, job_round.nodes + current().node, sizeof(Node));
     }
   }
 
@@ -453,16 +455,16 @@ class QueueWorker {
       }
     } else if (state_.verdict == Verdict::cancelled) {
       message.flags |= Message::skip | Message::spoiled;
-      state_.memo.claim = 0;
+      state_.worker.claim = 0;
     } else if (hand_on()) {
-      state_.memo.has_current = 0;
+      state_.worker.has_current = 0;
       return Action::choose;
     }
-    state_.memo.has_current = 0;
+    state_.worker.has_current = 0;
     if (is_staged()) {
       state_.spawned = 0;
       fence();
-      Lockstep<Team>::end_spawned(round(), node.stage, (message.flags & Message::spoiled) != 0);
+      LockstepLane<Team>::end_spawned(round(), node.stage, (message.flags & Message::spoiled) != 0);
       fence();
       leave_line();
       return Action::choose;
@@ -470,11 +472,11 @@ class QueueWorker {
     return end_share() && begin_release() ? Action::release : Action::choose;
   }
 
-  /// With the next task in hand: runs it at once, unless the door or the time slice is due.
+  /// With the next task in hand: runs it at once, unless the inbox or the time slice is due.
   CAGTP_HOST_DEVICE Action go_on(std::uint64_t now) {
     state_.continued = 1;
-    return door().due(static_cast<std::uint32_t>(now)) || team_.must_leave(now) ? Action::choose
-                                                                                : Action::run;
+    return inbox().due(static_cast<std::uint32_t>(now)) || team_.must_leave(now) ? Action::choose
+                                                                                 : Action::run;
   }
 
   /// Gives the current token back to the queue or to the host, if that is where it belongs.
@@ -489,7 +491,7 @@ class QueueWorker {
         (message.flags & Message::skip) == 0) {
       fence();
       message.op = Op::host_step;
-      report(board_.common, team_, message);
+      report(shared_.common, team_, message);
       return true;
     }
     return false;
@@ -499,9 +501,9 @@ class QueueWorker {
   /// counts towards the node's end as a spawned task does.
   CAGTP_HOST_DEVICE void give_back() {
     Message token = current();
-    const std::uint32_t claim = state_.memo.claim;
+    const std::uint32_t claim = state_.worker.claim;
     const bool splits = claim != 0 && claim < state_.node.count;
-    state_.memo.claim = 0;
+    state_.worker.claim = 0;
     token.flags |= claim != 0 ? Message::claimed : 0;
     if (splits) {
       fetch_add(ended_tally(), -tally_one);
@@ -518,10 +520,10 @@ class QueueWorker {
   /// here only once its claim has found nothing.
   CAGTP_HOST_DEVICE std::uint32_t next_task() {
     const Node& node = state_.node;
-    if (board_.placing != Placing::shared || node.tokens == node.count) {
+    if (shared_.placing != Placing::shared || node.tokens == node.count) {
       return current().index + node.tokens;
     }
-    store(state_.memo.claim, 0);
+    store(state_.worker.claim, 0);
     return node.count;
   }
 
@@ -534,7 +536,7 @@ class QueueWorker {
       message.flags |= Message::spoiled;
       state_.failed = 0;
     }
-    if (writes_host_memory || board_.common.shares_memory) {
+    if (writes_host_memory || shared_.common.shares_memory) {
       system_fence();
     }
     if (is_token() && (state_.node.flags & Node::notifies) != 0) {
@@ -543,7 +545,7 @@ class QueueWorker {
       completed.index = index();
       completed.flags = failed ? Message::spoiled : 0;
       fence();
-      report(board_.common, team_, completed);
+      report(shared_.common, team_, completed);
     }
     if (!stamper().active()) {
       return;
@@ -554,7 +556,7 @@ class QueueWorker {
     if (is_token()) {
       id += state_.node.position + message.index;
     } else if (message.op == Op::spawned) {
-      id = first_spawned_id + state_.memo.spawned_ids++ * board_.common.workers + team_.worker();
+      id = first_spawned_id + state_.worker.spawned_ids++ * shared_.common.workers + team_.worker();
       released = message.index;
       flags |= trace::TaskRecord::spawned;
     } else {
@@ -607,9 +609,9 @@ class QueueWorker {
     }
     if (job_over) {
       ended.op = Op::finished;
-      report(board_.common, team_, ended);
+      report(shared_.common, team_, ended);
       if (in_plan()) {
-        door().expect();
+        inbox().expect();
       }
       return false;
     }
@@ -621,7 +623,7 @@ class QueueWorker {
     return true;
   }
 
-  const QueueBoard& board_;
+  const QueueSharedState& shared_;
   Team& team_;
   QueueState& state_;
 };

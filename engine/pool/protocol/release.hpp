@@ -25,10 +25,10 @@ CAGTP_HOST_DEVICE inline bool arrive(Tally& tally, std::uint32_t expected, std::
 template <class Team>
 class Release {
  public:
-  CAGTP_HOST_DEVICE Release(const QueueBoard& board, Team& team, QueueState& state)
-      : board_{board}, team_{team}, state_{state} {}
+  CAGTP_HOST_DEVICE Release(const QueueSharedState& shared, Team& team, QueueState& state)
+      : shared_{shared}, team_{team}, state_{state} {}
 
-  /// By all threads: a thread an edge and then a thread a token.
+  /// By all threads: one thread per edge, and then one per token.
   CAGTP_HOST_DEVICE void run() {
     const std::uint32_t edges = state_.node.edge_count;
     const std::uint32_t width =
@@ -67,7 +67,7 @@ class Release {
       } else {
         t -= edge.tokens;
         ++r;
-        if (edge.tokens == board_.common.workers) {
+        if (edge.tokens == shared_.common.workers) {
           break;
         }
       }
@@ -104,22 +104,22 @@ class Release {
     token.flags = flags | ((flags & Message::spoiled) != 0 ? Message::skip : 0);
     token.home = 0;
     bool may_keep = t == 0;
-    if (board_.placing != Placing::shared) {
+    if (shared_.placing != Placing::shared) {
       const auto shift = static_cast<std::uint32_t>(
-          board_.placing == Placing::rotating ? token.payload.round.first_id : 0);
+          shared_.placing == Placing::rotating ? token.payload.round.first_id : 0);
       token.home =
           static_cast<std::uint16_t>(edge.first_home + (shift + edge.turn + t) % edge.homes);
       may_keep = token.home == team_.worker();
     }
-    if (may_keep && compare_and_swap(state_.memo.has_current, 0, 1) == 0) {
-      state_.memo.current = token;
+    if (may_keep && compare_and_swap(state_.worker.has_current, 0, 1) == 0) {
+      state_.worker.current = token;
       state_.continued = 1;
     } else {
-      TicketQueue<Team>{board_, team_, state_.memo}.push(token);
+      TicketQueue<Team>{shared_, team_, state_.worker}.push(token);
     }
   }
 
-  const QueueBoard& board_;
+  const QueueSharedState& shared_;
   Team& team_;
   QueueState& state_;
 };

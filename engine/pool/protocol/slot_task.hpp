@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "engine/pool/protocol/board.hpp"
+#include "engine/pool/protocol/shared_state.hpp"
 
 namespace cagtp::detail {
 
@@ -17,22 +17,22 @@ struct SlotState {
 template <class Team>
 class SlotTask {
  public:
-  CAGTP_HOST_DEVICE SlotTask(const SlotBoard& board, Team& team, SlotState& state)
-      : board_{board}, team_{team}, state_{state} {}
+  CAGTP_HOST_DEVICE SlotTask(const SlotSharedState& shared, Team& team, SlotState& state)
+      : shared_{shared}, team_{team}, state_{state} {}
 
-  [[nodiscard]] CAGTP_HOST_DEVICE int processor() const { return board_.common.processor; }
+  [[nodiscard]] CAGTP_HOST_DEVICE int processor() const { return shared_.common.processor; }
 
   CAGTP_HOST_DEVICE void spawn(std::uint8_t kind, const void* task, std::uint32_t bytes,
                                bool writes_host_memory) {
-    publish(board_.common, writes_host_memory);
+    publish(shared_.common, writes_host_memory);
     store(state_.reported, 1);
-    report_spawn(board_.common, team_, state_.message, kind, task, bytes);
+    report_spawn(shared_.common, team_, state_.message, kind, task, bytes);
   }
 
   CAGTP_HOST_DEVICE void fail(const char* reason, std::int64_t value) {
     if (compare_and_swap(state_.failed, 0, 1) == 0) {
       store(state_.reported, 1);
-      report_failure(board_.common, team_, state_.message, reason, value);
+      report_failure(shared_.common, team_, state_.message, reason, value);
     }
   }
 
@@ -46,17 +46,17 @@ class SlotTask {
       // The host may see the receipt before the reports, so this one closes them.
       Message last = state_.message;
       last.op = Op::finished;
-      report(board_.common, team_, last);
+      report(shared_.common, team_, last);
       receipt.duration_high |= Receipt::reported;
       state_.reported = state_.failed = 0;
     }
-    publish(board_.common, writes_host_memory);
-    board_.receipts[state_.message.job].write(receipt, slot_sequence(served, board_.depth));
+    publish(shared_.common, writes_host_memory);
+    shared_.receipts[state_.message.job].write(receipt, slot_sequence(served, shared_.depth));
     team_.tell_host();
   }
 
  private:
-  const SlotBoard& board_;
+  const SlotSharedState& shared_;
   Team& team_;
   SlotState& state_;
 };

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "engine/pool/protocol/queue_board.hpp"
+#include "engine/pool/protocol/queue_shared_state.hpp"
 
 namespace cagtp::detail {
 
@@ -17,22 +17,23 @@ struct StamperState {
 /// record that finds no room is counted, with its duration, so that totals stay exact.
 class Stamper {
  public:
-  CAGTP_HOST_DEVICE Stamper(const QueueBoard& board, std::uint32_t worker, StamperState& state)
-      : board_{board}, worker_{worker}, state_{state} {}
+  CAGTP_HOST_DEVICE Stamper(const QueueSharedState& shared, std::uint32_t worker,
+                            StamperState& state)
+      : shared_{shared}, worker_{worker}, state_{state} {}
 
-  [[nodiscard]] CAGTP_HOST_DEVICE bool active() const { return board_.stamps.cells != nullptr; }
+  [[nodiscard]] CAGTP_HOST_DEVICE bool active() const { return shared_.stamps.cells != nullptr; }
 
   CAGTP_HOST_DEVICE void open() {
     if (active()) {
-      const StampWords& words = board_.stamp_words[worker_];
-      state_ = {board_.stamps_written[worker_], load(words.read) + board_.stamps.capacity(),
+      const StampWords& words = shared_.stamp_words[worker_];
+      state_ = {shared_.stamps_written[worker_], load(words.read) + shared_.stamps.capacity(),
                 load(words.dropped), load(words.dropped_time)};
     }
   }
 
   CAGTP_HOST_DEVICE void close() {
     if (active()) {
-      board_.stamps_written[worker_] = state_.written;
+      shared_.stamps_written[worker_] = state_.written;
     }
   }
 
@@ -41,10 +42,10 @@ class Stamper {
     const std::uint64_t duration = ended - started;
     const std::uint32_t ticket = state_.written;
     if (ticket == state_.limit) {
-      StampWords& words = board_.stamp_words[worker_];
+      StampWords& words = shared_.stamp_words[worker_];
       // Asking the host costs a PCIe round trip, so a full ring asks only now and then.
       if (state_.dropped % 64 == 0) {
-        state_.limit = load(words.read) + board_.stamps.capacity();
+        state_.limit = load(words.read) + shared_.stamps.capacity();
       }
       if (ticket == state_.limit) {
         store(words.dropped_time, state_.dropped_time += duration);
@@ -52,13 +53,13 @@ class Stamper {
         return;
       }
     }
-    board_.stamps.nth(worker_).write(ticket, Stamp{{low(started), high(started)},
-                                                   {low(id), high(id)},
-                                                   low(duration),
-                                                   low(started) - released,
-                                                   static_cast<std::uint16_t>(high(duration)),
-                                                   kind,
-                                                   flags});
+    shared_.stamps.nth(worker_).write(ticket, Stamp{{low(started), high(started)},
+                                                    {low(id), high(id)},
+                                                    low(duration),
+                                                    low(started) - released,
+                                                    static_cast<std::uint16_t>(high(duration)),
+                                                    kind,
+                                                    flags});
     state_.written = ticket + 1;
   }
 
@@ -68,7 +69,7 @@ class Stamper {
   }
   CAGTP_HOST_DEVICE static std::uint32_t high(std::uint64_t value) { return low(value >> 32U); }
 
-  const QueueBoard& board_;
+  const QueueSharedState& shared_;
   std::uint32_t worker_;
   StamperState& state_;
 };

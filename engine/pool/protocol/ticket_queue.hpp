@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "engine/pool/protocol/queue_board.hpp"
+#include "engine/pool/protocol/queue_shared_state.hpp"
 
 namespace cagtp::detail {
 
@@ -17,11 +17,11 @@ namespace cagtp::detail {
 template <class Team>
 class TicketQueue {
  public:
-  CAGTP_HOST_DEVICE TicketQueue(const QueueBoard& board, Team& team, Memo& memo)
-      : board_{board}, team_{team}, memo_{memo} {}
+  CAGTP_HOST_DEVICE TicketQueue(const QueueSharedState& shared, Team& team, WorkerState& worker)
+      : shared_{shared}, team_{team}, worker_{worker} {}
 
   [[nodiscard]] CAGTP_HOST_DEVICE std::uint32_t own_home() const {
-    return board_.placing == Placing::shared ? 0 : team_.worker();
+    return shared_.placing == Placing::shared ? 0 : team_.worker();
   }
 
   /// Any thread may push. It must have fenced what the message's task will read.
@@ -33,7 +33,7 @@ class TicketQueue {
         break;
       }
       fence();
-      fetch_add(board_.homes[entry.home].waiting[entry.priority], 1);
+      fetch_add(shared_.homes[entry.home].waiting[entry.priority], 1);
       fence();
       entry.op = Op::wake;  // idle workers watch only the first queue
       entry.priority = 0;
@@ -43,13 +43,13 @@ class TicketQueue {
 
   /// Whether the home's first queue would be under half full with `extra` more entries.
   [[nodiscard]] CAGTP_HOST_DEVICE bool has_room(std::uint32_t home, std::uint32_t extra) const {
-    const QueueEnds& ends = board_.homes[home].ends[0];
-    return is_past(load(ends.head) + board_.cells.capacity() / 2, load(ends.tail) + extra);
+    const QueueEnds& ends = shared_.homes[home].ends[0];
+    return is_past(load(ends.head) + shared_.cells.capacity() / 2, load(ends.tail) + extra);
   }
 
   /// Whether entries of normal priority wait for a worker.
   [[nodiscard]] CAGTP_HOST_DEVICE bool has_backlog() const {
-    const QueueEnds& ends = board_.homes[own_home()].ends[0];
+    const QueueEnds& ends = shared_.homes[own_home()].ends[0];
     return is_past(load(ends.tail), load(ends.head));
   }
 
@@ -62,7 +62,7 @@ class TicketQueue {
     }
   };
   [[nodiscard]] CAGTP_HOST_DEVICE Waiting waiting() const {
-    const Home& home = board_.homes[own_home()];
+    const Home& home = shared_.homes[own_home()];
     return {load(home.waiting[1]), load(home.waiting[2])};
   }
 
@@ -70,40 +70,40 @@ class TicketQueue {
   CAGTP_HOST_DEVICE void get_in_line() {
     for (std::uint32_t priority = 0; (priority = waiting().top()) != 0;) {
       if (reserve(own_home(), priority)) {
-        await(own_home(), priority, fetch_add(board_.homes[own_home()].ends[priority].head, 1),
-              memo_.current);
-        memo_.has_current = 1;
+        await(own_home(), priority, fetch_add(shared_.homes[own_home()].ends[priority].head, 1),
+              worker_.current);
+        worker_.has_current = 1;
         return;
       }
     }
-    memo_.ticket = fetch_add(board_.homes[own_home()].ends[0].head, 1);
-    memo_.holds = Memo::held;
+    worker_.ticket = fetch_add(shared_.homes[own_home()].ends[0].head, 1);
+    worker_.holds = WorkerState::held;
   }
 
   /// Makes the held ticket's entry the current one, if it has come.
   CAGTP_HOST_DEVICE bool redeem() {
-    if (!take(own_home(), 0, memo_.ticket, memo_.current)) {
+    if (!take(own_home(), 0, worker_.ticket, worker_.current)) {
       return false;
     }
-    memo_.has_current = 1;
-    memo_.holds = Memo::none;
+    worker_.has_current = 1;
+    worker_.holds = WorkerState::none;
     return true;
   }
 
  private:
   [[nodiscard]] CAGTP_HOST_DEVICE Ring<Slot> ring(std::uint32_t home,
                                                   std::uint32_t priority) const {
-    return board_.cells.nth(home * priority_levels + priority);
+    return shared_.cells.nth(home * priority_levels + priority);
   }
 
   [[nodiscard]] CAGTP_HOST_DEVICE std::uint32_t& turn(const Ring<Slot>& cells,
                                                       std::uint32_t ticket) const {
-    return board_.turns[(cells.cells - board_.cells.cells) + cells.place(ticket)];
+    return shared_.turns[(cells.cells - shared_.cells.cells) + cells.place(ticket)];
   }
 
   CAGTP_HOST_DEVICE void put(const Message& entry) {
     const Ring<Slot> cells = ring(entry.home, entry.priority);
-    const std::uint32_t ticket = fetch_add(board_.homes[entry.home].ends[entry.priority].tail, 1);
+    const std::uint32_t ticket = fetch_add(shared_.homes[entry.home].ends[entry.priority].tail, 1);
     if (load(turn(cells, ticket)) != ticket - cells.place(ticket)) {
       make_room(*this, entry.home, entry.priority, ticket);
     }
@@ -131,10 +131,10 @@ class TicketQueue {
 
   /// The right to take one entry of a priority above normal. False if another worker was quicker.
   CAGTP_HOST_DEVICE bool reserve(std::uint32_t home, std::uint32_t priority) {
-    if (fetch_add(board_.homes[home].waiting[priority], -1) > 0) {
+    if (fetch_add(shared_.homes[home].waiting[priority], -1) > 0) {
       return true;
     }
-    fetch_add(board_.homes[home].waiting[priority], 1);
+    fetch_add(shared_.homes[home].waiting[priority], 1);
     return false;
   }
 
@@ -142,7 +142,7 @@ class TicketQueue {
   /// be the very entry that the caller has yet to write.
   CAGTP_HOST_DEVICE bool evict(std::uint32_t home, std::uint32_t priority, std::uint32_t first,
                                Message& entry) {
-    Home& queues = board_.homes[home];
+    Home& queues = shared_.homes[home];
     if (priority > 0 && !reserve(home, priority)) {
       return false;
     }
@@ -161,7 +161,7 @@ class TicketQueue {
                                                             std::uint32_t priority,
                                                             std::uint32_t ticket) {
     const Ring<Slot> cells = queue.ring(home, priority);
-    std::uint32_t& head = queue.board_.homes[home].ends[priority].head;
+    std::uint32_t& head = queue.shared_.homes[home].ends[priority].head;
     while (load(queue.turn(cells, ticket)) != ticket - cells.place(ticket)) {
       Message oldest{};
       const std::uint32_t first = load(head);
@@ -170,7 +170,7 @@ class TicketQueue {
         queue.give_way();
       } else if (oldest.op != Op::wake) {  // a full queue has no idle worker to wake
         oldest.flags |= Message::evicted;
-        report(queue.board_.common, queue.team_, oldest);
+        report(queue.shared_.common, queue.team_, oldest);
       }
     }
   }
@@ -178,16 +178,18 @@ class TicketQueue {
   /// A worker pushes while holding a ticket when it admits the host's messages. Others may be
   /// waiting for that ticket's cell, so whichever of its threads has to wait empties it.
   CAGTP_HOST_DEVICE void give_way() {
-    if (compare_and_swap(memo_.holds, Memo::held, Memo::in_use) == Memo::held && !redeem()) {
-      store(memo_.holds, Memo::held);
+    if (compare_and_swap(worker_.holds, WorkerState::held, WorkerState::in_use) ==
+            WorkerState::held &&
+        !redeem()) {
+      store(worker_.holds, WorkerState::held);
     }
     team_.tell_workers();
     team_.yield();
   }
 
-  const QueueBoard& board_;
+  const QueueSharedState& shared_;
   Team& team_;
-  Memo& memo_;
+  WorkerState& worker_;
 };
 
 }  // namespace cagtp::detail

@@ -53,13 +53,13 @@ int load_kernel(const void* kernel, int ordinal) {
   cudaFuncAttributes attributes{};
   check(cudaFuncGetAttributes(&attributes, kernel),
         "loading a kernel (was it built for this GPU's architecture?)");
-  const int room = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, ordinal) -
-                   static_cast<int>(attributes.sharedSizeBytes);
-  if (attributes.maxDynamicSharedSizeBytes != room) {
-    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, room),
+  const int most_shared = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, ordinal) -
+                          static_cast<int>(attributes.sharedSizeBytes);
+  if (attributes.maxDynamicSharedSizeBytes != most_shared) {
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most_shared),
           "raising a kernel's shared memory limit");
   }
-  return room;
+  return most_shared;
 }
 
 }  // namespace cagtp::detail

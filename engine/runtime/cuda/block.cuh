@@ -21,8 +21,8 @@ __device__ inline std::uint32_t sm_label() {
   return label;
 }
 
-/// How many blocks fit a SM at that many registers a thread, for __launch_bounds__. It stays within
-/// the threads and blocks that a SM of compute capability 7.5 holds.
+/// How many blocks fit an SM at that many registers per thread, for __launch_bounds__. It stays
+/// within the threads and blocks that an SM of compute capability 7.5 holds.
 constexpr int blocks_within(int threads, int registers) {
   return std::clamp(65'536 / (threads * registers), 1, std::min(16, 1024 / threads));
 }

@@ -9,7 +9,7 @@ namespace cagtp::detail {
 namespace {
 
 constexpr int exchanges = 24;
-constexpr std::uint64_t kernel_patience_ns = 2'000'000;
+constexpr std::uint64_t kernel_timeout_ns = 2'000'000;
 
 struct Exchange {
   alignas(128) volatile int asked;
@@ -25,7 +25,7 @@ __global__ void cagtp_clock_kernel(Exchange* exchange) {
   std::uint64_t tick = 0;
   for (int i = 0; i < exchanges; ++i) {
     bool asked = false;
-    while (!asked && global_timer() - began < kernel_patience_ns) {
+    while (!asked && global_timer() - began < kernel_timeout_ns) {
       asked = exchange->asked > i;
     }
     // At the edge of a tick the timer is exact, however coarse its steps.

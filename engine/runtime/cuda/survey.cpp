@@ -57,7 +57,7 @@ GpuSurvey look_for_gpus() {
   return survey;
 }
 
-/// The median rate of five copies, after one to warm up, in bytes a second.
+/// The median rate of five copies, after one to warm up, in bytes per second.
 double copy_rate(const Allocation& to, const Allocation& from, cudaStream_t stream) {
   std::array<trace::Time, 6> times{};
   for (auto& time : times) {
@@ -88,10 +88,10 @@ std::vector<trace::Fact> gpu_facts(int ordinal) {
       {"Clock", fmt::format("{} MHz", attribute(cudaDevAttrClockRate, ordinal) / 1000)},
       {"Memory", units::bytes(gpu.totalGlobalMem)},
       {"L2 cache", units::bytes(static_cast<std::uint64_t>(gpu.l2CacheSize))},
-      {"Shared memory a SM", units::bytes(gpu.sharedMemPerMultiprocessor)},
-      {"Registers a SM", count(gpu.regsPerMultiprocessor)},
-      {"Threads a SM", count(gpu.maxThreadsPerMultiProcessor)},
-      {"Blocks a SM", count(gpu.maxBlocksPerMultiProcessor)},
+      {"Shared memory per SM", units::bytes(gpu.sharedMemPerMultiprocessor)},
+      {"Registers per SM", count(gpu.regsPerMultiprocessor)},
+      {"Threads per SM", count(gpu.maxThreadsPerMultiProcessor)},
+      {"Blocks per SM", count(gpu.maxBlocksPerMultiProcessor)},
       {"Watchdog", attribute(cudaDevAttrKernelExecTimeout, ordinal) != 0
                        ? "on: the pool gives way in time slices"
                        : "off"},

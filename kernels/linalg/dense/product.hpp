@@ -78,7 +78,7 @@ inline constexpr int least_shared_bytes = 40 * 1024;
 template <class T, int Rows, int Columns>
 struct Slice {
   static constexpr int depth = Rows > small_tile ? 16 : 32;
-  // Four more values a line put a warp's accesses in different banks.
+  // Four more values per line put a warp's accesses in different banks.
   static constexpr int a_stride = Rows + 4;
   static constexpr int b_stride = Columns + 4;
   static constexpr int values = depth * (a_stride + b_stride);

@@ -15,7 +15,7 @@ struct SmallGemm {
   static constexpr int threads = 128;
   static constexpr int registers = 128;
 
-  /// One pass covers at most this many rows and columns of C, 64 bytes of k a slice.
+  /// One pass covers at most this many rows and columns of C, 64 bytes of k per slice.
   static constexpr int most_lines = 128;
   static constexpr int slice_depth = 4 * pack_size<T>;
   static constexpr int a_values = most_lines * slice_depth;

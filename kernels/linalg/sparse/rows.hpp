@@ -11,7 +11,7 @@ namespace cagtp::kernels::sparse {
 /// Entries that a thread loads before it uses any, so that their latencies overlap.
 inline constexpr int depth = 5;
 
-/// Threads a row: the fewest, as a power of two, that take a row of the mean length in one go.
+/// Threads per row: the fewest, as a power of two, that take a row of the mean length in one go.
 constexpr std::uint32_t lanes_for(std::size_t rows, std::size_t entries) {
   std::uint32_t lanes = 1;
   while (lanes < 32 && rows * lanes * depth < entries) {

@@ -5,7 +5,7 @@
 namespace cagtp::kernels::sparse {
 namespace {
 
-/// Four sums a row, because one would wait for each addition.
+/// Four sums per row, because one would wait for each addition.
 template <class T, class Column>
 void multiply_rows(const SplitCsr<T> a, const Column* column_of, const Spmv<T> task) {
   for (std::uint32_t row = task.first_row; row < task.end_row; ++row) {

@@ -10,7 +10,7 @@ struct alignas(Count * sizeof(T)) Elements {
   T of[Count];
 };
 
-/// A group of `lanes` threads a row. The next row's bounds are fetched during this one's sum.
+/// A group of `lanes` threads per row. The next row's bounds are fetched during this one's sum.
 /// Where `Lanes` gives their number, offsets become constants and the loop is far shorter.
 template <int Threads, std::uint32_t Lanes = 0, class T, class Column, int Count>
 __device__ void multiply_rows(const SplitCsr<T>& a, const Column* column_of,

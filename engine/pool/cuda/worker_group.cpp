@@ -1,4 +1,4 @@
-#include "engine/pool/host/crew.hpp"
+#include "engine/pool/host/worker_group.hpp"
 
 #include <algorithm>
 #include <array>
@@ -31,24 +31,25 @@ int blocks_that_fit(const void* kernel, int threads, int shared_bytes) {
 
 Residency residency(const Processor& gpu, const TaskSet& tasks, Variant variant) {
   const void* kernel = kernel_of(tasks, variant);
-  const int room = detail::load_kernel(kernel, gpu.ordinal);
+  const int most_shared = detail::load_kernel(kernel, gpu.ordinal);
   const detail::OnGpu on{gpu.ordinal};
   cudaFuncAttributes attributes{};
   detail::check(cudaFuncGetAttributes(&attributes, kernel), "reading a kernel's needs");
   const int threads = tasks.threads();
   const int shared = tasks.shared_bytes();
-  Residency found{.workers_per_sm = shared > room ? 0 : blocks_that_fit(kernel, threads, shared),
-                  .threads = threads,
-                  .registers = attributes.numRegs,
-                  .shared_bytes = shared + static_cast<int>(attributes.sharedSizeBytes)};
+  Residency found{
+      .workers_per_sm = shared > most_shared ? 0 : blocks_that_fit(kernel, threads, shared),
+      .threads = threads,
+      .registers = attributes.numRegs,
+      .shared_bytes = shared + static_cast<int>(attributes.sharedSizeBytes)};
   const auto limit = [&](cudaDeviceAttr name) { return detail::attribute(name, gpu.ordinal); };
   const int reserved = limit(cudaDevAttrReservedSharedMemoryPerBlock);
   if (found.workers_per_sm == limit(cudaDevAttrMaxBlocksPerMultiprocessor)) {
     found.limited_by = "blocks";
   } else if (found.workers_per_sm == limit(cudaDevAttrMaxThreadsPerMultiProcessor) / threads) {
     found.limited_by = "threads";
-  } else if (shared > room || (found.workers_per_sm + 1) * (found.shared_bytes + reserved) >
-                                  limit(cudaDevAttrMaxSharedMemoryPerMultiprocessor)) {
+  } else if (shared > most_shared || (found.workers_per_sm + 1) * (found.shared_bytes + reserved) >
+                                         limit(cudaDevAttrMaxSharedMemoryPerMultiprocessor)) {
     found.limited_by = "shared memory";
   } else {
     found.limited_by = "registers";
@@ -64,9 +65,9 @@ using namespace std::chrono_literals;
 /// Far below the two seconds after which a display GPU kills a kernel.
 constexpr Duration watchdog_slice = 50ms;
 
-class GpuCrew final : public Crew {
+class GpuWorkerGroup final : public WorkerGroup {
  public:
-  explicit GpuCrew(const CrewSetup& setup)
+  explicit GpuWorkerGroup(const WorkerGroupSetup& setup)
       : ordinal_{setup.processor.ordinal},
         kernel_{kernel_of(setup.tasks, setup.options.variant)},
         threads_{setup.tasks.threads()},
@@ -75,12 +76,12 @@ class GpuCrew final : public Crew {
         host_{setup.words},
         stream_{make_stream(ordinal_)},
         words_{Allocation::zeroed(gpu_memory(ordinal_), sizeof(LaunchWords))},
-        tables_{Allocation::zeroed(gpu_memory(ordinal_),
-                                   sizeof(Table) * static_cast<std::size_t>(setup.sms))} {
+        sm_entries_{Allocation::zeroed(gpu_memory(ordinal_),
+                                       sizeof(SmEntry) * static_cast<std::size_t>(setup.sms))} {
     const Residency fit = residency(setup.processor, setup.tasks, setup.options.variant);
     if (setup.workers_per_sm > fit.workers_per_sm) {
       throw InputError{fmt::format(
-          "{} workers a SM cannot be resident on {}: {} fit, limited by {} (a worker has {} "
+          "{} workers per SM cannot be resident on {}: {} fit, limited by {} (a worker has {} "
           "threads "
           "of {} registers, and {} of shared memory).",
           setup.workers_per_sm, setup.processor.name, fit.workers_per_sm, fit.limited_by,
@@ -94,19 +95,19 @@ class GpuCrew final : public Crew {
       slice = watchdog_slice;
     }
     launch_ = {.words = words_.as<LaunchWords>(),
-               .tables = tables_.as<Table>(),
+               .sm_entries = sm_entries_.as<SmEntry>(),
                .sms = static_cast<std::uint32_t>(setup.sms),
                .workers_per_sm = static_cast<std::uint32_t>(setup.workers_per_sm),
                .idle_ns = static_cast<std::uint64_t>(setup.options.idle_time.count()),
                .slice_ns = static_cast<std::uint64_t>(std::max(slice, Duration::zero()).count())};
   }
 
-  ~GpuCrew() override { cudaStreamSynchronize(stream_.get()); }
+  ~GpuWorkerGroup() override { cudaStreamSynchronize(stream_.get()); }
 
-  void start(const AnyBoard& board) override {
+  void start(const AnySharedState& shared) override {
     const OnGpu on{ordinal_};
     ++launch_.number;
-    AnyBoard copy = board;
+    AnySharedState copy = shared;
     std::array<void*, 2> arguments{&launch_,
                                    std::visit([](auto& own) -> void* { return &own; }, copy)};
     const auto status = cudaLaunchKernel(kernel_, dim3(static_cast<unsigned>(blocks_)),
@@ -119,7 +120,7 @@ class GpuCrew final : public Crew {
   }
 
   bool present() override { return load(host_.exited) != launch_.number; }
-  bool seated() override { return load(host_.seated) == launch_.number; }
+  bool started() override { return load(host_.started) == launch_.number; }
   void dismiss() override { store(host_.stop, launch_.number); }
   void notify() override {}
 
@@ -141,8 +142,9 @@ class GpuCrew final : public Crew {
     detail::check(status, doing);
   }
 
-  /// Asks for so much shared memory that a SM holds exactly its workers and little else. Blocks are
-  /// spread before they are stacked, so stacking takes a full grid; the extra blocks leave at once.
+  /// Asks for so much shared memory that an SM holds exactly its workers and little else. Blocks
+  /// are spread before they are stacked, so stacking takes a full grid; the extra blocks leave at
+  /// once.
   void keep_to_own_sms(int workers_per_sm, int all_sms) {
     const OnGpu on{ordinal_};
     int enough = shared_bytes_;
@@ -165,14 +167,14 @@ class GpuCrew final : public Crew {
   HostWords& host_;
   Stream stream_;
   Allocation words_;
-  Allocation tables_;
+  Allocation sm_entries_;
   Launch launch_{};
 };
 
 }  // namespace
 
-std::unique_ptr<Crew> make_gpu_crew(const CrewSetup& setup) {
-  return std::make_unique<GpuCrew>(setup);
+std::unique_ptr<WorkerGroup> make_gpu_worker_group(const WorkerGroupSetup& setup) {
+  return std::make_unique<GpuWorkerGroup>(setup);
 }
 
 }  // namespace detail

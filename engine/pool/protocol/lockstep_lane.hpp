@@ -6,17 +6,17 @@
 
 namespace cagtp::detail {
 
-/// What the threads of a worker share while it holds a seat.
-struct SeatState {
+/// What the threads of a worker share while it holds a lane.
+struct LaneState {
   enum class Turn : std::uint32_t {
     run,        // the current message names a task that may start
-    pass,       // the seat has no task, or no further task, in this node
-    pause,      // the door or the time slice is due; the seat stays with this worker
-    hand_back,  // other work waits for a worker, so the seat goes back to the queue
-    leave,      // the plan is over for this seat
+    pass,       // the lane has no task, or no further task, in this node
+    pause,      // the inbox or the time slice is due; the lane stays with this worker
+    hand_back,  // other work waits for a worker, so the lane goes back to the queue
+    leave,      // the plan is over for this lane
   };
   Turn turn;
-  std::uint32_t seat;
+  std::uint32_t lane;
   std::uint32_t resumed;  // it has run its first task of the node, and claims the others
   // For the rear thread, which must read nothing that the front changes meanwhile.
   std::uint32_t spoiled;
@@ -26,31 +26,31 @@ struct SeatState {
 /// Runs a plan that is a line of stages, each after the whole of the one before.
 ///
 /// Releasing a wide batch through the queue takes some ten trips to memory, one after another. Here
-/// a worker takes a *seat* once and walks the line with it, round after round. A seat has a fixed
+/// a worker takes a *lane* once and walks the line with it, round after round. A lane has a fixed
 /// token in each node, so the worker fetches its next task while it waits, and a dependency costs a
 /// fence, an addition and a poll.
 ///
 /// Between two tasks the team's rear thread makes the fence and the addition, while its front
 /// fetches and polls. The team meets again only when there is a task to start.
 ///
-/// No seat needs a particular worker. One that waits while the queue holds other work goes back
+/// No lane needs a particular worker. One that waits while the queue holds other work goes back
 /// into the queue, so any number of free workers finishes the plan.
 ///
 /// The line's one word of progress holds the tokens ended in its upper half. Its lower half holds
 /// `halted` and the spawned tasks that have not ended. Where the plan has a flag, whoever ends a
 /// round reads that, and then halts or counts once more.
 template <class Team>
-class Lockstep {
+class LockstepLane {
  public:
-  using Turn = SeatState::Turn;
+  using Turn = LaneState::Turn;
 
   /// `node` is the node of the current message.
-  CAGTP_HOST_DEVICE Lockstep(const QueueBoard& board, Team& team, Memo& memo, Node& node,
-                             SeatState& state)
-      : board_{board}, team_{team}, memo_{memo}, node_{node}, state_{state} {}
+  CAGTP_HOST_DEVICE LockstepLane(const QueueSharedState& shared, Team& team, WorkerState& worker,
+                                 Node& node, LaneState& state)
+      : shared_{shared}, team_{team}, worker_{worker}, node_{node}, state_{state} {}
 
-  /// By all threads. A seat travels as a token whose index is its number.
-  CAGTP_HOST_DEVICE void sit_down() {
+  /// By all threads. A lane travels as a token whose index is its number.
+  CAGTP_HOST_DEVICE void begin() {
     if (leads()) {
       state_ = {Turn::pass, message().index, message().flags & std::uint32_t{Message::resumed},
                 message().flags & std::uint32_t{Message::spoiled}, node_.stage.period};
@@ -58,16 +58,16 @@ class Lockstep {
     team_.sync();
   }
 
-  /// By the leader, once `next_task` has returned false. Says what the seat does now.
-  CAGTP_HOST_DEVICE Turn get_up() {
-    message().index = state_.seat;
+  /// By the leader, once `next_task` has returned false. Says what the lane does now.
+  CAGTP_HOST_DEVICE Turn suspend() {
+    message().index = state_.lane;
     message().flags &= ~Message::resumed;
     message().flags |= state_.resumed != 0 ? Message::resumed : 0;
     return state_.turn;
   }
 
   /// By all threads. True once the current message names a task that may start, with its descriptor
-  /// fetched. `looked` is when this worker last looked at the door.
+  /// fetched. `looked` is when this worker last looked at the inbox.
   CAGTP_HOST_DEVICE bool next_task(const std::uint32_t& looked) {
     if (team_.in_front()) {
       find_task(looked);
@@ -80,14 +80,14 @@ class Lockstep {
     return team_.request(round().nodes + node_.stage.next);
   }
 
-  /// Whether the seat has one task in its node. Ask before the team meets after that task.
+  /// Whether the lane has one task in its node. Ask before the team meets after that task.
   [[nodiscard]] CAGTP_HOST_DEVICE bool has_one_task() const { return node_.tokens == node_.count; }
 
   /// By all threads, after a task.
   CAGTP_HOST_DEVICE void end_task(typename Team::NodeOnItsWay next, bool was_only,
                                   bool writes_host_memory) {
     if (was_only && team_.is_rear()) {
-      publish(board_.common, writes_host_memory);
+      publish(shared_.common, writes_host_memory);
       count_token();
     }
     if (was_only && team_.in_front()) {
@@ -105,7 +105,7 @@ class Lockstep {
     spoiled ? halt(of) : count(of, stage.period, ~Tally{0});
   }
 
-  /// By the last seat to leave. Every run of a line counts from 0.
+  /// By the last lane to leave. Every run of a line counts from 0.
   CAGTP_HOST_DEVICE static void clear(const Round& of) {
     store(progress(of), 0);
     store(counters_of(of, 0).ended, 0);
@@ -119,17 +119,17 @@ class Lockstep {
   static constexpr Tally halted = Tally{1} << 31U;
   static constexpr std::uint32_t polls_when_alone = 64;
   static constexpr std::uint32_t polls_with_backlog = 4;
-  /// A look at the door holds up every seat, so it is rare, and falls to the last seats first: they
-  /// have the fewest tokens.
-  static constexpr std::uint32_t patience_ns = 200'000;
-  static constexpr std::uint32_t more_patience_a_seat_ns = 50'000;
+  /// A look at the inbox holds up every lane, so it is rare, and falls to the last lanes first:
+  /// they have the fewest tokens.
+  static constexpr std::uint32_t poll_interval_ns = 200'000;
+  static constexpr std::uint32_t poll_delay_per_lane_ns = 50'000;
 
   [[nodiscard]] CAGTP_HOST_DEVICE bool leads() const { return team_.rank() == 0; }
-  [[nodiscard]] CAGTP_HOST_DEVICE Message& message() const { return memo_.current; }
+  [[nodiscard]] CAGTP_HOST_DEVICE Message& message() const { return worker_.current; }
   [[nodiscard]] CAGTP_HOST_DEVICE Round& round() const { return message().payload.round; }
-  /// This seat's token of the node; past the last if it has none.
+  /// This lane's token of the node; past the last if it has none.
   [[nodiscard]] CAGTP_HOST_DEVICE std::uint32_t token() const {
-    return state_.seat - node_.stage.first_seat;
+    return state_.lane - node_.stage.first_lane;
   }
   CAGTP_HOST_DEVICE static Tally& progress(const Round& of) { return counters_of(of, 0).arrived; }
   CAGTP_HOST_DEVICE static void halt(const Round& of) { fetch_or(progress(of), halted); }
@@ -210,7 +210,7 @@ class Lockstep {
     team_.receive(node_, next);
   }
 
-  /// By the leader of a seat that has a token in the node.
+  /// By the leader of a lane that has a token in the node.
   CAGTP_HOST_DEVICE Turn take_turn(std::uint32_t looked) {
     if (const Turn turn = await(looked); turn != Turn::run) {
       return turn;
@@ -220,7 +220,7 @@ class Lockstep {
       return message().index < node_.count ? Turn::run : Turn::pass;
     }
     message().index = token();
-    if (board_.stamps.cells != nullptr) {
+    if (shared_.stamps.cells != nullptr) {
       round().released = static_cast<std::uint32_t>(team_.now());
     }
     return Turn::run;
@@ -234,15 +234,15 @@ class Lockstep {
 
   /// Waits for the stages before the node's.
   CAGTP_HOST_DEVICE Turn await(std::uint32_t looked) {
-    const TicketQueue<Team> queue{board_, team_, memo_};
+    const TicketQueue<Team> queue{shared_, team_, worker_};
     const Tally& word = progress(round());
     const std::uint32_t needed = (round().epoch - 1) * node_.stage.period + node_.stage.before;
     for (;; team_.yield()) {
       Tally seen = load(word);
-      const std::uint32_t cancelled = load(board_.cancelled[message().job]);
+      const std::uint32_t cancelled = load(shared_.cancelled[message().job]);
       const auto waiting = queue.waiting();
       const bool backlog = queue.has_backlog();
-      const std::uint32_t door_looked = load(board_.common.device->door_looked);
+      const std::uint32_t inbox_looked = load(shared_.common.device->inbox_looked);
       const std::uint64_t now = team_.now();
       if (cancelled != 0) {
         message().flags |= Message::spoiled;
@@ -255,12 +255,12 @@ class Lockstep {
       if (team_.must_leave(now)) {
         return Turn::pause;
       }
-      if (const auto time = static_cast<std::uint32_t>(now); time - looked >= patience_ns) {
+      if (const auto time = static_cast<std::uint32_t>(now); time - looked >= poll_interval_ns) {
         if (backlog) {
           return Turn::hand_back;
         }
-        const std::uint32_t seats_after = node_.stage.seats - 1 - state_.seat;
-        if (time - door_looked >= patience_ns + seats_after * more_patience_a_seat_ns) {
+        const std::uint32_t lanes_after = node_.stage.lanes - 1 - state_.lane;
+        if (time - inbox_looked >= poll_interval_ns + lanes_after * poll_delay_per_lane_ns) {
           return Turn::pause;
         }
       }
@@ -281,11 +281,11 @@ class Lockstep {
     }
   }
 
-  const QueueBoard& board_;
+  const QueueSharedState& shared_;
   Team& team_;
-  Memo& memo_;
+  WorkerState& worker_;
   Node& node_;
-  SeatState& state_;
+  LaneState& state_;
 };
 
 }  // namespace cagtp::detail

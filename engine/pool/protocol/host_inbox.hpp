@@ -6,10 +6,10 @@
 
 namespace cagtp::detail {
 
-/// What the threads of a worker share about the door.
-struct DoorState {
+/// What the threads of a worker share about the inbox.
+struct InboxState {
   std::uint32_t held;
-  std::uint32_t tried;    // the timer's low half when it last tried to take the door
+  std::uint32_t tried;    // the timer's low half when it last tried to take the inbox
   std::uint32_t glanced;  // when it last checked that somebody looks
   std::uint32_t busy_at;  // and when it last had reason to expect a message
   std::uint32_t first;    // the messages to admit
@@ -20,40 +20,41 @@ struct DoorState {
 /// Moves the host's messages from the feed into the device queue.
 ///
 /// No thread is set aside for this, because an extra warp would cost every task registers. Workers
-/// take turns: an idle one keeps the door and polls the host, and if none is idle, the busy ones
+/// take turns: an idle one keeps the inbox and polls the host, and if none is idle, the busy ones
 /// look between tasks.
 template <class Team>
-class Door {
+class HostInbox {
  public:
-  CAGTP_HOST_DEVICE Door(const QueueBoard& board, Team& team, Memo& memo, DoorState& state)
-      : board_{board}, team_{team}, queue_{board, team, memo}, state_{state} {}
+  CAGTP_HOST_DEVICE HostInbox(const QueueSharedState& shared, Team& team, WorkerState& worker,
+                              InboxState& state)
+      : shared_{shared}, team_{team}, queue_{shared, team, worker}, state_{state} {}
 
   /// By the leader of an idle worker. True if there is something to `admit`.
   CAGTP_HOST_DEVICE bool watch(std::uint32_t now, std::uint64_t idle) {
     if (state_.held == 0) {
       // Polling the host delays what arrives for this worker, so one that has just run a plan's
-      // task leaves the door to those with less to expect.
-      const bool willing = idle >= Team::door_idle || now - state_.busy_at < Team::door_idle;
-      if (!willing || now - state_.tried < Team::door_retry || !take(now)) {
+      // task leaves the inbox to those with less to expect.
+      const bool willing = idle >= Team::inbox_idle || now - state_.busy_at < Team::inbox_idle;
+      if (!willing || now - state_.tried < Team::inbox_retry || !take(now)) {
         return glance(now);
       }
     }
-    return look(now, Team::keeps_door);
+    return look(now, Team::keeps_inbox);
   }
 
   /// After a launch or a plan's end, every worker may have just been busy, and the host's next
-  /// message is near. This one then takes the door as soon as it is idle.
+  /// message is near. This one then takes the inbox as soon as it is idle.
   CAGTP_HOST_DEVICE void expect() { state_.busy_at = static_cast<std::uint32_t>(team_.now()); }
 
   /// Whether it is time for `glance`.
   [[nodiscard]] CAGTP_HOST_DEVICE bool due(std::uint32_t now) const {
-    return now - state_.glanced >= Team::door_neglect;
+    return now - state_.glanced >= Team::inbox_neglect;
   }
 
-  /// The same for a worker that has read when anybody last `looked`. Workers differ in patience, so
+  /// The same for a worker that has read when anybody last `looked`. Workers differ in interval, so
   /// that those which end their tasks together do not all stop.
   [[nodiscard]] CAGTP_HOST_DEVICE bool due(std::uint32_t now, std::uint32_t looked) const {
-    return due(now) && now - looked >= Team::door_neglect / 8 * (8 + team_.worker() % 32);
+    return due(now) && now - looked >= Team::inbox_neglect / 8 * (8 + team_.worker() % 32);
   }
 
   /// By the leader, between tasks: looks only if nobody has for a while.
@@ -62,18 +63,18 @@ class Door {
       return false;
     }
     state_.glanced = now;
-    return now - load(board_.common.device->door_looked) >= Team::door_neglect && take(now) &&
+    return now - load(shared_.common.device->inbox_looked) >= Team::inbox_neglect && take(now) &&
            look(now, false);
   }
 
   CAGTP_HOST_DEVICE void leave() {
     if (state_.held != 0) {
       state_.held = 0;
-      store(board_.common.device->door_taken, 0);
+      store(shared_.common.device->inbox_taken, 0);
     }
   }
 
-  /// By all threads, a message each. It stops at the first whose queue has no room.
+  /// By all threads, one message each. It stops at the first whose queue has no room.
   CAGTP_HOST_DEVICE void admit() {
     const std::uint32_t first = state_.first;
     const std::uint32_t count = state_.count;
@@ -81,7 +82,7 @@ class Door {
       const std::uint32_t mine = done + team_.rank();
       Message message{};
       if (mine < count &&
-          !(board_.feed.read(first + mine, message) && queue_.has_room(message.home, extra()))) {
+          !(shared_.feed.read(first + mine, message) && queue_.has_room(message.home, extra()))) {
         lower(state_.refused, mine);
       }
       team_.sync();
@@ -96,9 +97,9 @@ class Door {
     }
     if (team_.rank() == 0) {
       state_.first += state_.refused;
-      store(board_.common.device->admitted, state_.first);
-      fence();  // for whoever takes the door next
-      store(board_.common.host->admitted, state_.first);
+      store(shared_.common.device->admitted, state_.first);
+      fence();  // for whoever takes the inbox next
+      store(shared_.common.host->admitted, state_.first);
       if (state_.refused > 0) {
         expect();
         team_.tell_host();
@@ -111,7 +112,7 @@ class Door {
 
   /// Messages of other threads that may enter this one's queue before it.
   [[nodiscard]] CAGTP_HOST_DEVICE std::uint32_t extra() const {
-    return team_.rank() / (board_.placing == Placing::shared ? 1 : board_.common.workers);
+    return team_.rank() / (shared_.placing == Placing::shared ? 1 : shared_.common.workers);
   }
 
   CAGTP_HOST_DEVICE static void lower(std::uint32_t& word, std::uint32_t value) {
@@ -122,9 +123,9 @@ class Door {
   }
 
   CAGTP_HOST_DEVICE bool take(std::uint32_t now) {
-    DeviceWords& words = *board_.common.device;
+    DeviceWords& words = *shared_.common.device;
     state_.tried = now;
-    if (load(words.door_taken) != 0 || compare_and_swap(words.door_taken, 0, 1) != 0) {
+    if (load(words.inbox_taken) != 0 || compare_and_swap(words.inbox_taken, 0, 1) != 0) {
       return false;
     }
     acquire_fence();
@@ -134,8 +135,8 @@ class Door {
   }
 
   CAGTP_HOST_DEVICE bool look(std::uint32_t now, bool keep) {
-    store(board_.common.device->door_looked, now);
-    const std::uint32_t waiting = load(board_.common.host->fed) - state_.first;
+    store(shared_.common.device->inbox_looked, now);
+    const std::uint32_t waiting = load(shared_.common.host->fed) - state_.first;
     state_.count = state_.refused = waiting < most_at_once ? waiting : most_at_once;
     if (waiting == 0 && !keep) {
       leave();
@@ -153,7 +154,7 @@ class Door {
         round.first_id = message.node;
       }
       round.released = static_cast<std::uint32_t>(team_.now());
-      board_.jobs[message.job].round = round;
+      shared_.jobs[message.job].round = round;
       fence();
     }
     if (message.op == Op::spawned && (message.flags & Message::remote) != 0) {
@@ -162,10 +163,10 @@ class Door {
     queue_.push(message);
   }
 
-  const QueueBoard& board_;
+  const QueueSharedState& shared_;
   Team& team_;
   TicketQueue<Team> queue_;
-  DoorState& state_;
+  InboxState& state_;
 };
 
 }  // namespace cagtp::detail

@@ -1,4 +1,4 @@
-#include "engine/pool/host/crew.hpp"
+#include "engine/pool/host/worker_group.hpp"
 
 #include <atomic>
 #include <cstring>
@@ -7,16 +7,17 @@
 
 #include "engine/pool/protocol/queue_worker.hpp"
 #include "engine/pool/protocol/slot_task.hpp"
+#include "engine/runtime/backoff.hpp"
 #include "engine/runtime/errors.hpp"
 
 namespace cagtp::detail {
 namespace {
 
-/// What the threads of a CPU crew share.
-struct Shared {
+/// What the threads of a CPU worker group share.
+struct GroupState {
   const TaskSet& tasks;
-  Bell& host_bell;
-  Bell worker_bell;
+  EventCount& host_events;
+  EventCount worker_events;
   std::atomic<bool> dismissed{false};
   std::atomic<std::uint32_t> present{0};
 };
@@ -40,16 +41,16 @@ class WorkerCore final : public Core {
 /// A worker of one thread. The GPU's team, in cuda/team.cuh, has the same members.
 class CpuTeam {
  public:
-  // Looking at the feed costs a CPU nothing, so nobody keeps the door and everybody looks.
-  static constexpr bool keeps_door = false;
-  static constexpr std::uint32_t door_idle = 0;
-  static constexpr std::uint32_t door_retry = 0;
-  static constexpr std::uint32_t door_neglect = 0;
+  // Looking at the feed costs a CPU nothing, so nobody keeps the inbox and everybody looks.
+  static constexpr bool keeps_inbox = false;
+  static constexpr std::uint32_t inbox_idle = 0;
+  static constexpr std::uint32_t inbox_retry = 0;
+  static constexpr std::uint32_t inbox_neglect = 0;
 
-  CpuTeam(Shared& shared, std::uint32_t worker)
-      : shared_{shared},
+  CpuTeam(GroupState& group, std::uint32_t worker)
+      : group_{group},
         worker_{worker},
-        scratch_(static_cast<std::size_t>(shared.tasks.shared_bytes()) / sizeof(Part) + 1) {}
+        scratch_(static_cast<std::size_t>(group.tasks.shared_bytes()) / sizeof(Part) + 1) {}
 
   [[nodiscard]] std::uint32_t worker() const { return worker_; }
   static std::uint32_t rank() { return 0; }
@@ -67,55 +68,54 @@ class CpuTeam {
   void fetch_parameters(const void* from, std::size_t bytes) { fetch(parameters_, from, bytes); }
   void* parameters() { return parameters_; }
 
-  void tell_host() { shared_.host_bell.ring(); }
-  void tell_workers() { shared_.worker_bell.ring(); }
+  void tell_host() { group_.host_events.notify(); }
+  void tell_workers() { group_.worker_events.notify(); }
   static void yield() { std::this_thread::yield(); }
   void wait_for_host(std::uint64_t /*since*/) {
     tell_host();
     yield();
   }
 
-  void listen() { rings_ = shared_.worker_bell.rings(); }
+  void listen() { seen_ = group_.worker_events.count(); }
   static bool must_leave(std::uint64_t /*now*/) { return false; }
   static bool all_leave() { return true; }
   bool wake_up() {
-    patience_.reset();
+    backoff_.reset();
     return true;
   }
   bool idle(std::uint64_t /*for_ns*/, bool /*naps*/) {
-    if (shared_.dismissed) {
+    if (group_.dismissed) {
       return true;
     }
-    patience_.pause(shared_.worker_bell, rings_);
+    backoff_.pause(group_.worker_events, seen_);
     return false;
   }
 
   template <class Worker>
   bool run(std::uint8_t kind, const void* task, std::uint32_t index, Worker& owner) {
-    WorkerCore<Worker> core{index, static_cast<int>(worker_), scratch_.data(), shared_.tasks,
-                            owner};
-    run_on_cpu(shared_.tasks.kinds[kind], task, core);
+    WorkerCore<Worker> core{index, static_cast<int>(worker_), scratch_.data(), group_.tasks, owner};
+    run_on_cpu(group_.tasks.kinds[kind], task, core);
     return false;
   }
 
  private:
-  Shared& shared_;
+  GroupState& group_;
   std::uint32_t worker_;
-  std::uint32_t rings_ = 0;
-  Patience patience_{Patience::For::thread};
+  std::uint32_t seen_ = 0;
+  Backoff backoff_{Backoff::For::thread};
   std::vector<Part> scratch_;
   alignas(16) std::byte parameters_[max_task_bytes] = {};
 };
 
-void serve(const SlotBoard& board, CpuTeam& team) {
+void serve(const SlotSharedState& shared, CpuTeam& team) {
   SlotState state{};
-  SlotTask task{board, team, state};
+  SlotTask task{shared, team, state};
   const Message& message = state.message;
-  std::uint32_t served = board.served[team.worker()];
+  std::uint32_t served = shared.served[team.worker()];
   while (true) {
     team.listen();
-    const Slot& slot = board.slots[team.worker() * board.depth + served % board.depth];
-    if (!slot.read(state.message, slot_sequence(served, board.depth))) {
+    const Slot& slot = shared.slots[team.worker() * shared.depth + served % shared.depth];
+    if (!slot.read(state.message, slot_sequence(served, shared.depth))) {
       if (team.idle(0, false)) {
         break;
       }
@@ -133,67 +133,67 @@ void serve(const SlotBoard& board, CpuTeam& team) {
     team.run(message.kind, descriptor, message.index, task);
     task.finish(served++, started, traced ? CpuTeam::now() : 0, false);
   }
-  board.served[team.worker()] = served;
+  shared.served[team.worker()] = served;
 }
 
-void serve(const QueueBoard& board, CpuTeam& team) {
+void serve(const QueueSharedState& shared, CpuTeam& team) {
   QueueState state{};
-  QueueWorker{board, team, state}.serve();
+  QueueWorker{shared, team, state}.serve();
 }
 
-class CpuCrew final : public Crew {
+class CpuWorkerGroup final : public WorkerGroup {
  public:
-  explicit CpuCrew(const CrewSetup& setup)
-      : shared_{setup.tasks, setup.host_bell}, workers_{static_cast<std::uint32_t>(setup.sms)} {
+  explicit CpuWorkerGroup(const WorkerGroupSetup& setup)
+      : group_{setup.tasks, setup.host_events}, workers_{static_cast<std::uint32_t>(setup.sms)} {
     setup.tasks.require_cpu_bodies();
   }
 
-  ~CpuCrew() override {
+  ~CpuWorkerGroup() override {
     dismiss();
     threads_.clear();
   }
 
-  void start(const AnyBoard& board) override {
+  void start(const AnySharedState& shared) override {
     threads_.clear();
-    board_ = board;
-    shared_.dismissed = false;
+    shared_ = shared;
+    group_.dismissed = false;
     for (std::uint32_t worker = 0; worker < workers_; ++worker) {
-      ++shared_.present;
+      ++group_.present;
       threads_.emplace_back([this, worker] {
-        CpuTeam team{shared_, worker};
+        CpuTeam team{group_, worker};
         std::visit(
             [&](const auto& own) {
               store(own.common.sm_of[worker], worker);
               serve(own, team);
             },
-            board_);
-        --shared_.present;
-        shared_.host_bell.ring();
+            shared_);
+        --group_.present;
+        group_.host_events.notify();
       });
     }
   }
 
-  bool present() override { return shared_.present > 0; }
-  bool seated() override { return present(); }
+  bool present() override { return group_.present > 0; }
+  bool started() override { return present(); }
   void dismiss() override {
-    shared_.dismissed = true;
+    group_.dismissed = true;
     notify();
   }
-  void notify() override { shared_.worker_bell.ring(); }
+  void notify() override { group_.worker_events.notify(); }
   void settle() override { threads_.clear(); }
   void check() override {}
 
  private:
-  Shared shared_;
+  GroupState group_;
   std::uint32_t workers_;
-  AnyBoard board_;
+  AnySharedState shared_;
   std::vector<std::jthread> threads_;
 };
 
 }  // namespace
 
-std::unique_ptr<Crew> make_cpu_crew(const CrewSetup& setup) {
-  return std::make_unique<CpuCrew>(setup);
+std::unique_ptr<WorkerGroup> make_cpu_worker_group(const WorkerGroupSetup& setup) {
+  return std::make_unique<CpuWorkerGroup>(setup);
 }
 
 }  // namespace cagtp::detail

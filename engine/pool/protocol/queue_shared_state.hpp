@@ -2,12 +2,12 @@
 
 #include <cstdint>
 
-#include "engine/pool/protocol/board.hpp"
+#include "engine/pool/protocol/shared_state.hpp"
 
 /// The memory of the device queue.
 ///
 /// A plan goes to the device whole, as an *image*: its nodes, counters, further edges and
-/// descriptors. A node that is ready becomes *tokens* in the queue, at most one a worker. Whoever
+/// descriptors. A node that is ready becomes *tokens* in the queue, at most one per worker. Whoever
 /// holds a token runs tasks of that node until none is left, and the last token to end releases the
 /// nodes that waited.
 namespace cagtp::detail {
@@ -20,19 +20,19 @@ struct alignas(16) Edge {
   std::uint32_t waits : 30;
   std::uint32_t priority : 2;
   std::uint16_t tokens;
-  // With a queue a worker, token t goes to first_home + (turn + t) mod homes.
+  // With one queue per worker, token t goes to first_home + (turn + t) mod homes.
   std::uint16_t first_home;
   std::uint16_t homes;
   std::uint16_t turn;
 };
 
-/// A node's place in a line of stages; see Lockstep. Node 0 of a line only hands out the seats.
+/// A node's place in a line of stages; see LockstepLane. Node 0 of a line only hands out the lanes.
 struct Stage {
   std::uint32_t next;    // node
   std::uint32_t before;  // tokens in the round's earlier stages
   std::uint32_t period;  // how far a round moves the line's progress
-  std::uint32_t first_seat;
-  std::uint32_t seats;  // of the whole line
+  std::uint32_t first_lane;
+  std::uint32_t lanes;  // of the whole line
 };
 
 struct alignas(16) Node {
@@ -113,7 +113,7 @@ struct alignas(64) StampWords {
 };
 
 /// What a worker keeps from one launch to the next.
-struct Memo {
+struct WorkerState {
   enum Ticket : std::uint32_t { none, held, in_use };
 
   alignas(16) Message current;
@@ -127,21 +127,21 @@ struct Memo {
 
 enum class Placing : std::uint8_t {
   shared,    // one queue for all
-  rotating,  // a queue a worker, chosen by the task's id
-  fixed,     // a queue a worker, chosen by the task's place in its plan or by its affinity
+  rotating,  // one queue per worker, chosen by the task's id
+  fixed,     // one queue per worker, chosen by the task's place in its plan or by its affinity
 };
 
-struct QueueBoard {
-  CommonBoard common;
+struct QueueSharedState {
+  SharedState common;
   Ring<Slot> feed;  // in host memory
   Home* homes;
   Ring<Slot> cells;      // a ring for each home and priority
   std::uint32_t* turns;  // for each cell, the first ticket of the lap that may write it
   JobRow* jobs;
   const std::uint32_t* cancelled;  // by job; the host copies into it
-  Memo* memos;
+  WorkerState* worker_states;
   Placing placing;
-  Ring<SealedStamp> stamps;  // in host memory, a ring a worker; null when not tracing
+  Ring<SealedStamp> stamps;  // in host memory, one ring per worker; null when not tracing
   StampWords* stamp_words;
   std::uint32_t* stamps_written;  // by worker, kept between launches
 };

@@ -1,4 +1,4 @@
-#include "engine/pool/host/crew.hpp"
+#include "engine/pool/host/worker_group.hpp"
 #include "engine/pool/residency.hpp"
 #include "engine/runtime/errors.hpp"
 
@@ -8,7 +8,8 @@ Residency residency(const Processor& /*gpu*/, const TaskSet& /*tasks*/, Variant 
   throw InputError{no_gpu_reason()};
 }
 
-std::unique_ptr<detail::Crew> detail::make_gpu_crew(const CrewSetup& /*setup*/) {
+std::unique_ptr<detail::WorkerGroup> detail::make_gpu_worker_group(
+    const WorkerGroupSetup& /*setup*/) {
   throw InputError{no_gpu_reason()};
 }
 

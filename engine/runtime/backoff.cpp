@@ -1,4 +1,4 @@
-#include "engine/runtime/bell.hpp"
+#include "engine/runtime/backoff.hpp"
 
 #include <algorithm>
 #include <thread>
@@ -16,7 +16,7 @@ void relax() {
 #endif
 }
 
-/// On a crowded machine a thread that yields loses its core for whole time slices, and no bell
+/// On a crowded machine a thread that yields loses its core for whole time slices, and no notify
 /// brings it back. One that sleeps is woken at once. So after a slow yield it sleeps for a while.
 thread_local trace::Time crowded_until = 0;
 
@@ -29,7 +29,7 @@ void yield_from(trace::Time time) {
 
 }  // namespace
 
-void Patience::pause(Bell& bell, std::uint32_t seen) {
+void Backoff::pause(EventCount& events, std::uint32_t seen) {
   static const bool cores_to_spare = cpu().sms() >= 4;
   if (++turns_ <= free_turns) {
     relax();
@@ -47,9 +47,9 @@ void Patience::pause(Bell& bell, std::uint32_t seen) {
   } else if (what_ == For::thread && waited() < 100us && latest_ > crowded_until) {
     yield_from(latest_);
   } else if (what_ == For::gpu) {
-    bell.sleep(seen, std::clamp<std::chrono::nanoseconds>(waited() / 256, 50us, 2ms));
+    events.wait(seen, std::clamp<std::chrono::nanoseconds>(waited() / 256, 50us, 2ms));
   } else {
-    bell.sleep(seen, 20ms);
+    events.wait(seen, 20ms);
   }
 }
 

@@ -6,12 +6,12 @@
 #include <vector>
 
 #include "engine/pool/host/job.hpp"
-#include "engine/pool/protocol/queue_board.hpp"
+#include "engine/pool/protocol/queue_shared_state.hpp"
 
 namespace cagtp::detail {
 
 /// Tasks that are ready and have no worker yet: first by priority, then first come, first served.
-class Lines {
+class ReadyQueues {
  public:
   /// `count` tasks of one node, beginning with `first` and `stride` apart.
   struct Entry {
@@ -21,31 +21,31 @@ class Lines {
     std::uint32_t taken = 0;
   };
 
-  explicit Lines(std::uint32_t count) : lines_(count) {}
+  explicit ReadyQueues(std::uint32_t count) : queues_(count) {}
 
   [[nodiscard]] bool empty() const { return entries_ == 0; }
 
-  void add(std::uint32_t line, Priority priority, const Entry& entry) {
-    lines_[line].queues[static_cast<std::size_t>(priority)].push_back(entry);
-    ++lines_[line].entries;
+  void add(std::uint32_t queue, Priority priority, const Entry& entry) {
+    queues_[queue].levels[static_cast<std::size_t>(priority)].push_back(entry);
+    ++queues_[queue].entries;
     ++entries_;
   }
 
-  bool take(std::uint32_t line, Assignment& assignment) {
-    Line& own = lines_[line];
+  bool take(std::uint32_t queue, Assignment& assignment) {
+    Queue& own = queues_[queue];
     if (own.entries == 0) {
       return false;
     }
-    auto* queue = &own.queues.back();
-    while (queue->empty()) {
-      --queue;
+    auto* level = &own.levels.back();
+    while (level->empty()) {
+      --level;
     }
-    Entry& entry = queue->front();
+    Entry& entry = level->front();
     assignment = entry.first;
     assignment.index = entry.first.index + entry.taken * entry.stride;
     assignment.id = entry.first.id + std::uint64_t{entry.taken} * entry.stride;
     if (++entry.taken == entry.count) {
-      queue->pop_front();
+      level->pop_front();
       --own.entries;
       --entries_;
     }
@@ -55,9 +55,9 @@ class Lines {
   /// Takes out the entries of cancelled jobs.
   std::vector<Entry> remove_cancelled() {
     std::vector<Entry> removed;
-    for (Line& line : lines_) {
-      for (auto& queue : line.queues) {
-        line.entries -= std::erase_if(queue, [&](const Entry& entry) {
+    for (Queue& queue : queues_) {
+      for (auto& level : queue.levels) {
+        queue.entries -= std::erase_if(level, [&](const Entry& entry) {
           const bool cancelled = entry.first.job->cancelled;
           if (cancelled) {
             removed.push_back(entry);
@@ -71,11 +71,11 @@ class Lines {
   }
 
  private:
-  struct Line {
+  struct Queue {
     std::size_t entries = 0;
-    std::array<std::deque<Entry>, priority_levels> queues;
+    std::array<std::deque<Entry>, priority_levels> levels;
   };
-  std::vector<Line> lines_;
+  std::vector<Queue> queues_;
   std::size_t entries_ = 0;
 };
 

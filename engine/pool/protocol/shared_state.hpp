@@ -13,7 +13,7 @@ struct HostWords {
   alignas(128) std::uint32_t fed;       // messages that the host has put in the feed
   alignas(128) std::uint32_t admitted;  // and that the workers have taken out
   alignas(128) std::uint32_t stop;      // the launch that is asked to retire
-  alignas(128) std::uint32_t seated;    // the latest launch whose workers are all there
+  alignas(128) std::uint32_t started;   // the latest launch whose workers are all there
   std::uint32_t exited;                 // the latest launch that has ended
   std::uint32_t starved;                // a worker gave up on a host that could not answer
 };
@@ -22,12 +22,12 @@ struct HostWords {
 struct DeviceWords {
   alignas(128) std::uint32_t reports_posted;
   std::uint32_t report_limit;  // a copy of reports_read, to spare PCIe
-  alignas(128) std::uint32_t door_taken;
-  std::uint32_t door_looked;  // the timer's low half
+  alignas(128) std::uint32_t inbox_taken;
+  std::uint32_t inbox_looked;  // the timer's low half
   std::uint32_t admitted;
 };
 
-struct CommonBoard {
+struct SharedState {
   HostWords* host;
   DeviceWords* device;
   Ring<Slot> reports;    // in host memory, from all workers
@@ -39,8 +39,8 @@ struct CommonBoard {
 
 /// For the slot variants. Worker w has slots and receipts [w × depth, (w + 1) × depth), used in
 /// turn.
-struct SlotBoard {
-  CommonBoard common;
+struct SlotSharedState {
+  SharedState common;
   Slot* slots;
   SealedReceipt* receipts;
   std::uint32_t* served;  // in device memory: tasks each worker has run, kept between launches
@@ -53,8 +53,8 @@ CAGTP_HOST_DEVICE constexpr std::uint32_t slot_sequence(std::uint32_t n, std::ui
 }
 
 /// After a task: makes what it wrote visible to whoever hears of its end.
-CAGTP_HOST_DEVICE inline void publish(const CommonBoard& board, bool writes_host_memory) {
-  if (writes_host_memory || board.shares_memory) {
+CAGTP_HOST_DEVICE inline void publish(const SharedState& shared, bool writes_host_memory) {
+  if (writes_host_memory || shared.shares_memory) {
     system_fence();
   } else {
     fence();
@@ -64,50 +64,50 @@ CAGTP_HOST_DEVICE inline void publish(const CommonBoard& board, bool writes_host
 /// Sends the host a message, with `bytes` of data spread over as many as that takes. It waits while
 /// the ring is full. Any thread may call it; one thread's reports arrive in order.
 template <class Team>
-CAGTP_OUT_OF_LINE CAGTP_HOST_DEVICE void report(const CommonBoard& board, Team& team,
+CAGTP_OUT_OF_LINE CAGTP_HOST_DEVICE void report(const SharedState& shared, Team& team,
                                                 Message message, const void* data = nullptr,
                                                 std::uint32_t bytes = 0) {
   const std::uint32_t count = bytes > 0 ? (bytes + inline_bytes - 1) / inline_bytes : 1;
-  const std::uint32_t first = fetch_add(board.device->reports_posted, count);
+  const std::uint32_t first = fetch_add(shared.device->reports_posted, count);
   for (std::uint32_t i = 0; i < count; ++i) {
-    const std::uint32_t needed = first + i + 1 - board.reports.capacity();
-    if (is_past(needed, load(board.device->report_limit))) {
+    const std::uint32_t needed = first + i + 1 - shared.reports.capacity();
+    if (is_past(needed, load(shared.device->report_limit))) {
       const auto began = team.now();
       std::uint32_t read = 0;
-      while (read = load(board.host->reports_read), is_past(needed, read)) {
+      while (read = load(shared.host->reports_read), is_past(needed, read)) {
         team.wait_for_host(began);
       }
-      store(board.device->report_limit, read);
+      store(shared.device->report_limit, read);
     }
     for (std::uint32_t at = 0; at < inline_bytes && i * inline_bytes + at < bytes; ++at) {
       reinterpret_cast<std::byte*>(&message.payload)[at] =
           static_cast<const std::byte*>(data)[i * inline_bytes + at];
     }
-    board.reports.write(first + i, message);
+    shared.reports.write(first + i, message);
   }
   team.tell_host();
 }
 
 /// Reports a failure of the task in `message`.
 template <class Team>
-CAGTP_HOST_DEVICE void report_failure(const CommonBoard& board, Team& team, Message message,
+CAGTP_HOST_DEVICE void report_failure(const SharedState& shared, Team& team, Message message,
                                       const char* reason, std::int64_t value) {
   FailureText text{value, {}};
   for (std::size_t i = 0; i + 1 < sizeof text.reason && reason[i] != 0; ++i) {
     text.reason[i] = reason[i];
   }
   message.op = Op::failure;
-  report(board, team, message, &text, sizeof text);
+  report(shared, team, message, &text, sizeof text);
 }
 
 /// Hands the host a task that the one in `parent` spawned.
 template <class Team>
-CAGTP_HOST_DEVICE void report_spawn(const CommonBoard& board, Team& team, Message parent,
+CAGTP_HOST_DEVICE void report_spawn(const SharedState& shared, Team& team, Message parent,
                                     std::uint8_t kind, const void* task, std::uint32_t bytes) {
   parent.op = Op::spawn;
   parent.kind = kind;
   parent.index = bytes;
-  report(board, team, parent, task, bytes);
+  report(shared, team, parent, task, bytes);
 }
 
 }  // namespace cagtp::detail

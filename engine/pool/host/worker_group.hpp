@@ -4,26 +4,26 @@
 #include <variant>
 
 #include "engine/pool/options.hpp"
-#include "engine/pool/protocol/queue_board.hpp"
-#include "engine/runtime/bell.hpp"
+#include "engine/pool/protocol/queue_shared_state.hpp"
 #include "engine/runtime/device.hpp"
+#include "engine/runtime/event_count.hpp"
 #include "engine/runtime/task_set.hpp"
 
 namespace cagtp::detail {
 
-using AnyBoard = std::variant<SlotBoard, QueueBoard>;
+using AnySharedState = std::variant<SlotSharedState, QueueSharedState>;
 
 /// The workers of one processor: threads on a CPU, the resident kernel on a GPU.
-class Crew {
+class WorkerGroup {
  public:
-  virtual ~Crew() = default;
+  virtual ~WorkerGroup() = default;
 
   /// Starts the workers. They must not be `present`.
-  virtual void start(const AnyBoard& board) = 0;
+  virtual void start(const AnySharedState& shared) = 0;
   /// Started, and not yet all gone. A GPU's workers go by themselves when idle.
   [[nodiscard]] virtual bool present() = 0;
   /// All of them have begun to look for work.
-  [[nodiscard]] virtual bool seated() = 0;
+  [[nodiscard]] virtual bool started() = 0;
   /// Asks them to go once they have nothing to do.
   virtual void dismiss() = 0;
   /// Once they are gone, waits until the device knows that too.
@@ -34,19 +34,19 @@ class Crew {
   virtual void check() = 0;
 };
 
-/// What a crew is made from. It all outlives the crew.
-struct CrewSetup {
+/// What a worker group is made from. It all outlives the worker group.
+struct WorkerGroupSetup {
   const Processor& processor;
   const TaskSet& tasks;
   const PoolOptions& options;
   int sms;
   int workers_per_sm;
   HostWords& words;
-  Bell& host_bell;  // rung by CPU workers when they have told the host something
+  EventCount& host_events;  // notified by CPU workers when they have told the host something
 };
 
-std::unique_ptr<Crew> make_cpu_crew(const CrewSetup& setup);
+std::unique_ptr<WorkerGroup> make_cpu_worker_group(const WorkerGroupSetup& setup);
 /// Throws InputError if that many workers cannot be resident.
-std::unique_ptr<Crew> make_gpu_crew(const CrewSetup& setup);
+std::unique_ptr<WorkerGroup> make_gpu_worker_group(const WorkerGroupSetup& setup);
 
 }  // namespace cagtp::detail
