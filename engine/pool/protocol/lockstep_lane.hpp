@@ -2,26 +2,9 @@
 
 #include <cstdint>
 
-#include "engine/pool/protocol/ticket_queue.hpp"
+#include "engine/pool/protocol/queue_task.hpp"
 
 namespace cagtp::detail {
-
-/// What the threads of a worker share while it holds a lane.
-struct LaneState {
-  enum class Turn : std::uint32_t {
-    run,        // the current message names a task that may start
-    pass,       // the lane has no task, or no further task, in this node
-    pause,      // the inbox or the time slice is due; the lane stays with this worker
-    hand_back,  // other work waits for a worker, so the lane goes back to the queue
-    leave,      // the plan is over for this lane
-  };
-  Turn turn;
-  std::uint32_t lane;
-  std::uint32_t resumed;  // it has run its first task of the node, and claims the others
-  // For the rear thread, which must read nothing that the front changes meanwhile.
-  std::uint32_t spoiled;
-  std::uint32_t period;
-};
 
 /// Runs a plan that is a line of stages, each after the whole of the one before.
 ///
@@ -35,88 +18,73 @@ struct LaneState {
 ///
 /// No lane needs a particular worker. One that waits while the queue holds other work goes back
 /// into the queue, so any number of free workers finishes the plan.
-///
-/// The line's one word of progress holds the tokens ended in its upper half. Its lower half holds
-/// `halted` and the spawned tasks that have not ended. Where the plan has a flag, whoever ends a
-/// round reads that, and then halts or counts once more.
 template <class Team>
 class LockstepLane {
  public:
   using Turn = LaneState::Turn;
 
-  /// `node` is the node of the current message.
-  CAGTP_HOST_DEVICE LockstepLane(const QueueSharedState& shared, Team& team, WorkerState& worker,
-                                 Node& node, LaneState& state)
-      : shared_{shared}, team_{team}, worker_{worker}, node_{node}, state_{state} {}
+  CAGTP_HOST_DEVICE LockstepLane(const QueueSharedState& shared, Team& team, QueueState& state)
+      : shared_{shared},
+        team_{team},
+        node_{state.node},
+        lane_{state.lane},
+        inbox_{state.inbox},
+        task_{shared, team, state} {}
 
   /// By all threads. A lane travels as a token whose index is its number.
   CAGTP_HOST_DEVICE void begin() {
-    if (leads()) {
-      state_ = {Turn::pass, message().index, message().flags & std::uint32_t{Message::resumed},
-                message().flags & std::uint32_t{Message::spoiled}, node_.stage.period};
+    if (task_.leads()) {
+      lane_ = {Turn::pass, task_.current().index,
+               task_.current().flags & std::uint32_t{Message::resumed},
+               task_.current().flags & std::uint32_t{Message::spoiled}, node_.stage.period};
     }
     team_.sync();
   }
 
   /// By the leader, once `next_task` has returned false. Says what the lane does now.
   CAGTP_HOST_DEVICE Turn suspend() {
-    message().index = state_.lane;
-    message().flags &= ~Message::resumed;
-    message().flags |= state_.resumed != 0 ? Message::resumed : 0;
-    return state_.turn;
+    task_.current().index = lane_.number;
+    task_.current().flags &= ~Message::resumed;
+    task_.current().flags |= lane_.resumed != 0 ? Message::resumed : 0;
+    return lane_.turn;
   }
 
   /// By all threads. True once the current message names a task that may start, with its descriptor
-  /// fetched. `looked` is when this worker last looked at the inbox.
-  CAGTP_HOST_DEVICE bool next_task(const std::uint32_t& looked) {
+  /// fetched.
+  CAGTP_HOST_DEVICE bool next_task() {
     if (team_.in_front()) {
-      find_task(looked);
+      find_task();
     }
     team_.sync();
-    return state_.turn == Turn::run;
+    return lane_.turn == Turn::run;
   }
 
+  /// By all threads, before a task.
   [[nodiscard]] CAGTP_HOST_DEVICE typename Team::NodeOnItsWay request_next() const {
     return team_.request(round().nodes + node_.stage.next);
   }
 
-  /// Whether the lane has one task in its node. Ask before the team meets after that task.
-  [[nodiscard]] CAGTP_HOST_DEVICE bool has_one_task() const { return node_.tokens == node_.count; }
-
-  /// By all threads, after a task.
-  CAGTP_HOST_DEVICE void end_task(typename Team::NodeOnItsWay next, bool was_only,
-                                  bool writes_host_memory) {
+  /// By all threads, as each leaves the task.
+  CAGTP_HOST_DEVICE Next advance(TaskRun run, typename Team::NodeOnItsWay successor) {
+    // Read before the team meets, since the front replaces the node after that.
+    const bool was_only = node_.tokens == node_.count;
+    team_.sync();
+    if (task_.leads()) {
+      task_.account(run, team_.now());
+    }
     if (was_only && team_.is_rear()) {
-      publish(shared_.common, writes_host_memory);
+      publish(shared_.common, run.writes_host_memory);
       count_token();
     }
     if (was_only && team_.in_front()) {
-      move_on(next);
-    } else if (leads()) {
-      state_.resumed = 1;
+      move_on(successor);
+    } else if (task_.leads()) {
+      lane_.resumed = 1;
     }
-  }
-
-  /// Holds the next stage back for a task that is being spawned.
-  CAGTP_HOST_DEVICE static void count_spawn(const Round& of) { fetch_add(progress(of), 1); }
-
-  /// After a fence, when such a task has ended.
-  CAGTP_HOST_DEVICE static void end_spawned(const Round& of, const Stage& stage, bool spoiled) {
-    spoiled ? halt(of) : count(of, stage.period, ~Tally{0});
-  }
-
-  /// By the last lane to leave. Every run of a line counts from 0.
-  CAGTP_HOST_DEVICE static void clear(const Round& of) {
-    store(progress(of), 0);
-    store(counters_of(of, 0).ended, 0);
-    for (std::uint32_t node = 1; node < of.node_count; ++node) {
-      store(counters_of(of, node).claimed, 0);
-    }
-    fence();
+    return Next::lockstep;
   }
 
  private:
-  static constexpr Tally halted = Tally{1} << 31U;
   static constexpr std::uint32_t polls_when_alone = 64;
   static constexpr std::uint32_t polls_with_backlog = 4;
   /// A look at the inbox holds up every lane, so it is rare, and falls to the last lanes first:
@@ -124,63 +92,42 @@ class LockstepLane {
   static constexpr std::uint32_t poll_interval_ns = 200'000;
   static constexpr std::uint32_t poll_delay_per_lane_ns = 50'000;
 
-  [[nodiscard]] CAGTP_HOST_DEVICE bool leads() const { return team_.rank() == 0; }
-  [[nodiscard]] CAGTP_HOST_DEVICE Message& message() const { return worker_.current; }
-  [[nodiscard]] CAGTP_HOST_DEVICE Round& round() const { return message().payload.round; }
+  [[nodiscard]] CAGTP_HOST_DEVICE Round& round() const { return task_.current().payload.round; }
   /// This lane's token of the node; past the last if it has none.
   [[nodiscard]] CAGTP_HOST_DEVICE std::uint32_t token() const {
-    return state_.lane - node_.stage.first_lane;
-  }
-  CAGTP_HOST_DEVICE static Tally& progress(const Round& of) { return counters_of(of, 0).arrived; }
-  CAGTP_HOST_DEVICE static void halt(const Round& of) { fetch_or(progress(of), halted); }
-
-  CAGTP_HOST_DEVICE static void count(const Round& of, std::uint32_t period, Tally amount) {
-    if (of.flag == nullptr) {
-      fetch_add(progress(of), amount);
-      return;
-    }
-    const Tally total = fetch_add(progress(of), amount) + amount;
-    if (static_cast<std::uint32_t>(total) != 0 ||
-        (static_cast<std::uint32_t>(total >> 32U) + 1) % period != 0) {
-      return;
-    }
-    acquire_fence();
-    if (load(*of.flag) != 0) {
-      halt(of);
-    } else {
-      fetch_add(progress(of), tally_one);
-    }
+    return lane_.number - node_.stage.first_lane;
   }
 
   /// After a fence. A token that failed is never counted, so its own stage goes on and the later
   /// ones do not.
   CAGTP_HOST_DEVICE void count_token() {
-    state_.spoiled != 0 ? halt(round()) : count(round(), state_.period, tally_one);
+    lane_.spoiled != 0 ? LineProgress::halt(round())
+                       : LineProgress::count(round(), lane_.period, tally_one);
   }
 
   /// By the front: goes along the line until the turn is other than to pass.
-  CAGTP_HOST_DEVICE void find_task(const std::uint32_t& looked) {
+  CAGTP_HOST_DEVICE void find_task() {
     team_.sync_front();
-    for (bool over = state_.turn == Turn::leave; !over; over = state_.turn == Turn::leave) {
+    for (bool over = lane_.turn == Turn::leave; !over; over = lane_.turn == Turn::leave) {
       const bool mine = token() < node_.tokens;
       const bool remote = mine && (node_.flags & Node::remote) != 0;
-      const bool known = state_.resumed == 0 || node_.payload.remote.stride == 0;
+      const bool known = lane_.resumed == 0 || node_.payload.remote.stride == 0;
       if (remote && known) {
         fetch_descriptor(token());
       }
       team_.sync_front();
-      if (leads()) {
-        state_.turn = mine ? take_turn(looked) : Turn::pass;
+      if (task_.leads()) {
+        lane_.turn = mine ? take_turn() : Turn::pass;
       }
       team_.sync_front();
-      if (state_.turn != Turn::pass) {
-        if (state_.turn == Turn::run && remote && !known) {
-          fetch_descriptor(message().index);
+      if (lane_.turn != Turn::pass) {
+        if (lane_.turn == Turn::run && remote && !known) {
+          fetch_descriptor(task_.current().index);
         }
         return;
       }
       const auto next = request_next();
-      if (mine && leads()) {
+      if (mine && task_.leads()) {
         fence();
         count_token();
       }
@@ -197,11 +144,11 @@ class LockstepLane {
   /// By the front: goes to the next node.
   CAGTP_HOST_DEVICE void move_on(typename Team::NodeOnItsWay next) {
     team_.sync_front();
-    if (leads()) {
-      state_.resumed = 0;
-      message().node = node_.stage.next;
+    if (task_.leads()) {
+      lane_.resumed = 0;
+      task_.current().node = node_.stage.next;
       if ((node_.flags & Node::last) != 0) {
-        state_.turn = round().epoch == round().last_epoch ? Turn::leave : Turn::pass;
+        lane_.turn = round().epoch == round().last_epoch ? Turn::leave : Turn::pass;
         round().epoch += 1;
         round().first_id += node_.position + node_.count;
       }
@@ -211,15 +158,15 @@ class LockstepLane {
   }
 
   /// By the leader of a lane that has a token in the node.
-  CAGTP_HOST_DEVICE Turn take_turn(std::uint32_t looked) {
-    if (const Turn turn = await(looked); turn != Turn::run) {
+  CAGTP_HOST_DEVICE Turn take_turn() {
+    if (const Turn turn = await(); turn != Turn::run) {
       return turn;
     }
-    if (state_.resumed != 0) {
-      message().index = claim_task(round(), message().node, node_);
-      return message().index < node_.count ? Turn::run : Turn::pass;
+    if (lane_.resumed != 0) {
+      task_.current().index = claim_task(round(), task_.current().node, node_);
+      return task_.current().index < node_.count ? Turn::run : Turn::pass;
     }
-    message().index = token();
+    task_.current().index = token();
     if (shared_.stamps.cells != nullptr) {
       round().released = static_cast<std::uint32_t>(team_.now());
     }
@@ -229,24 +176,26 @@ class LockstepLane {
   /// Tasks spawned by a stage hold back only the next one.
   [[nodiscard]] CAGTP_HOST_DEVICE bool may_start(Tally seen, std::uint32_t needed) const {
     const auto ended = static_cast<std::uint32_t>(seen >> 32U);
-    return ended > needed || (ended == needed && (seen & (halted - 1)) == 0) || state_.resumed != 0;
+    return ended > needed || (ended == needed && (seen & (LineProgress::halted - 1)) == 0) ||
+           lane_.resumed != 0;
   }
 
   /// Waits for the stages before the node's.
-  CAGTP_HOST_DEVICE Turn await(std::uint32_t looked) {
-    const TicketQueue<Team> queue{shared_, team_, worker_};
-    const Tally& word = progress(round());
+  CAGTP_HOST_DEVICE Turn await() {
+    const TicketQueue<Team> queue = task_.queue();
+    const std::uint32_t looked = inbox_.glanced;
+    const Tally& word = LineProgress::word(round());
     const std::uint32_t needed = (round().epoch - 1) * node_.stage.period + node_.stage.before;
     for (;; team_.yield()) {
       Tally seen = load(word);
-      const std::uint32_t cancelled = load(shared_.cancelled[message().job]);
+      const std::uint32_t cancelled = load(shared_.cancelled[task_.current().job]);
       const auto waiting = queue.waiting();
       const bool backlog = queue.has_backlog();
       const std::uint32_t inbox_looked = load(shared_.common.device->inbox_looked);
       const std::uint64_t now = team_.now();
       if (cancelled != 0) {
-        message().flags |= Message::spoiled;
-        halt(round());
+        task_.current().flags |= Message::spoiled;
+        LineProgress::halt(round());
         return Turn::leave;
       }
       if (waiting.top() != 0) {
@@ -259,20 +208,20 @@ class LockstepLane {
         if (backlog) {
           return Turn::hand_back;
         }
-        const std::uint32_t lanes_after = node_.stage.lanes - 1 - state_.lane;
+        const std::uint32_t lanes_after = node_.stage.lanes - 1 - lane_.number;
         if (time - inbox_looked >= poll_interval_ns + lanes_after * poll_delay_per_lane_ns) {
           return Turn::pause;
         }
       }
       for (std::uint32_t polls = backlog ? polls_with_backlog : polls_when_alone;
-           !may_start(seen, needed) && (seen & halted) == 0 && polls > 0; --polls) {
+           !may_start(seen, needed) && (seen & LineProgress::halted) == 0 && polls > 0; --polls) {
         seen = load(word);
       }
       if (may_start(seen, needed)) {
         acquire_fence();
         return Turn::run;
       }
-      if ((seen & halted) != 0) {
+      if ((seen & LineProgress::halted) != 0) {
         return Turn::leave;
       }
       if (backlog) {
@@ -283,9 +232,10 @@ class LockstepLane {
 
   const QueueSharedState& shared_;
   Team& team_;
-  WorkerState& worker_;
   Node& node_;
-  LaneState& state_;
+  LaneState& lane_;
+  const InboxState& inbox_;
+  QueueTask<Team> task_;
 };
 
 }  // namespace cagtp::detail

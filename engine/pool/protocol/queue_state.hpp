@@ -3,10 +3,26 @@
 #include <cstdint>
 
 #include "engine/pool/protocol/host_inbox.hpp"
-#include "engine/pool/protocol/lockstep_lane.hpp"
 #include "engine/pool/protocol/stamper.hpp"
 
 namespace cagtp::detail {
+
+/// What the threads of a worker share while it holds a lane.
+struct LaneState {
+  enum class Turn : std::uint32_t {
+    run,        // the current message names a task that may start
+    pass,       // the lane has no task, or no further task, in this node
+    pause,      // the inbox or the time slice is due; the lane stays with this worker
+    hand_back,  // other work waits for a worker, so the lane goes back to the queue
+    leave,      // the plan is over for this lane
+  };
+  Turn turn;
+  std::uint32_t number;
+  std::uint32_t resumed;  // it has run its first task of the node, and claims the others
+  // For the rear thread, which must read nothing that the front changes meanwhile.
+  std::uint32_t spoiled;
+  std::uint32_t period;
+};
 
 /// What the threads of a device-queue worker share.
 struct QueueState {
