@@ -3,11 +3,10 @@
 #include <cmath>
 
 #include "kernels/learn/kmeans.hpp"
+#include "kernels/warp.hpp"
 
 namespace cagtp::kernels::kmeans {
 namespace gpu {
-
-inline constexpr unsigned all_lanes = 0xffffffffU;
 
 /// A load from global memory, which the compiler cannot tell from a pointer in a descriptor.
 __device__ inline float4 quad_at(const float* values) {
@@ -183,11 +182,7 @@ __device__ void sum_tile(const Assign& task, Block& block, const float* tile, bo
 }
 
 __device__ inline Tally sum_over_warp(Tally tally) {
-  for (int lanes = 16; lanes > 0; lanes /= 2) {
-    tally.inertia += __shfl_xor_sync(all_lanes, tally.inertia, lanes);
-    tally.changed += __shfl_xor_sync(all_lanes, tally.changed, lanes);
-  }
-  return tally;
+  return {sum_far_first<32>(tally.inertia), sum_far_first<32>(tally.changed)};
 }
 
 /// By all threads; thread 0 gets the total.

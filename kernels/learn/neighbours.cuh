@@ -5,11 +5,11 @@
 #include "kernels/learn/kmeans.hpp"
 #include "kernels/learn/neighbours.hpp"
 #include "kernels/linalg/dense/copy.cuh"
+#include "kernels/warp.hpp"
 
 namespace cagtp::kernels::neighbours {
 namespace gpu {
 
-using kmeans::gpu::all_lanes;
 using kmeans::gpu::quad_at;
 
 /// A thread's part of a panel's products: two rows, each against 32 columns.
@@ -165,9 +165,7 @@ __device__ inline void measure(int thread, const Cloud& cloud, std::uint32_t* qu
         sum = kmeans::gpu::add_squared_distance(sum, xs[i], ys[i]);
       }
     }
-    for (int lanes = 1; lanes < 8; lanes *= 2) {
-      sum += __shfl_xor_sync(all_lanes, sum, lanes);
-    }
+    sum = sum_near_first(8, sum);
     __syncwarp();
     if (thread % 8 == 0 && at < pairs) {
       queue[at] = bits_of(sum);

@@ -2,6 +2,7 @@
 
 #include "kernels/learn/svm_gram.hpp"
 #include "kernels/linalg/dense/product.cuh"
+#include "kernels/warp.hpp"
 
 namespace cagtp::kernels::svm {
 
@@ -34,7 +35,7 @@ __device__ void Gram::run(Block& block) const {
   // The slices are no longer needed, so their memory holds one flag per warp.
   bool* const doubts = block.template shared<bool>();
   const int thread = dense::fresh_thread(block);
-  const bool doubt = __any_sync(~0U, least < 0) != 0;
+  const bool doubt = __any_sync(all_lanes, least < 0) != 0;
   if (thread % 32 == 0) {
     doubts[thread / 32] = doubt;
   }

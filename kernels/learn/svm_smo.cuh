@@ -2,6 +2,7 @@
 
 #include "kernels/learn/svm_smo.hpp"
 #include "kernels/linalg/dense/copy.cuh"
+#include "kernels/warp.hpp"
 
 namespace cagtp::kernels::svm {
 
@@ -12,13 +13,9 @@ __device__ inline float value_of(int key) { return __int_as_float(in_order(key))
 
 __device__ inline int warp_max(int value) {
 #if __CUDA_ARCH__ >= 800
-  return __reduce_max_sync(~0U, value);
+  return __reduce_max_sync(all_lanes, value);
 #else
-#pragma unroll
-  for (int apart = 16; apart > 0; apart /= 2) {
-    value = max(value, __shfl_xor_sync(~0U, value, apart));
-  }
-  return value;
+  return join_far_first<32>(value, [](int a, int b) { return max(a, b); });
 #endif
 }
 

@@ -2,6 +2,7 @@
 
 #include "kernels/learn/svm_vote.hpp"
 #include "kernels/linalg/dense/copy.cuh"
+#include "kernels/warp.hpp"
 
 namespace cagtp::kernels::svm {
 
@@ -109,7 +110,7 @@ __device__ void Score::run(Block& block) const {
       int count = 0;
 #pragma unroll
       for (int k = 0; k < Terms::most / 32; ++k) {
-        const unsigned listed = __ballot_sync(~0U, weight[k] != 0);
+        const unsigned listed = __ballot_sync(all_lanes, weight[k] != 0);
         if (weight[k] != 0) {
           const int place = count + __popc(listed & ((1U << lane) - 1));
           terms.weights[place] = weight[k];

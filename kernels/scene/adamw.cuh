@@ -2,6 +2,7 @@
 
 #include "kernels/linalg/dense/copy.cuh"
 #include "kernels/scene/adamw.hpp"
+#include "kernels/warp.hpp"
 
 namespace cagtp::kernels::scene {
 namespace detail {
@@ -25,11 +26,12 @@ __device__ inline dense::Pack<float> sum_parts(const Gradient& layer, int quad, 
       total.at[i % 4] += terms[i / 4].at[i % 4];
     }
   }
+  // sum_near_first would unroll twenty shuffles, and a task this short pays for fetching them.
 #pragma unroll 1
   for (int distance = layer.strip_quads(); distance < 32; distance *= 2) {
 #pragma unroll
     for (float& value : total.at) {
-      value += __shfl_xor_sync(0xffffffffU, value, distance);
+      value += __shfl_xor_sync(all_lanes, value, distance);
     }
   }
   return total;

@@ -2,16 +2,10 @@
 
 #include <cstdint>
 
+#include "kernels/random.hpp"
 #include "kernels/scene/sums.hpp"
 
 namespace cagtp::kernels::scene {
-
-/// SplitMix64's finaliser.
-CAGTP_HOST_DEVICE inline std::uint64_t scrambled(std::uint64_t x) {
-  x = (x ^ (x >> 30U)) * 0xbf58476d1ce4e5b9U;
-  x = (x ^ (x >> 27U)) * 0x94d049bb133111ebU;
-  return x ^ (x >> 31U);
-}
 
 /// Where a shuffle of `count` things puts one of them. It permutes the numbers below a power of
 /// two, and goes round a cycle until it is back among those below `count`.

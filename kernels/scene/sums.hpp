@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/scene/work.hpp"
+#include "kernels/warp.hpp"
 
 // A short task runs most of its instructions once, so a GPU spends more on fetching an unrolled
 // loop than it saves.
@@ -24,9 +25,7 @@ CAGTP_HOST_DEVICE float join_all(const Block& block, int count, float nothing, T
     total = join(total, term(i));
   }
 #if defined(__CUDA_ARCH__)
-  for (int distance = lanes / 2; distance > 0; distance /= 2) {
-    total = join(total, __shfl_xor_sync(0xffffffffU, total, distance));
-  }
+  total = join_far_first<lanes>(total, join);
 #endif
   return total;
 }
@@ -59,9 +58,7 @@ CAGTP_HOST_DEVICE void sum_columns(Block& block, int rows, int columns, Term ter
       }
     }
 #if defined(__CUDA_ARCH__)
-    for (int distance = lanes / 2; distance > 0; distance /= 2) {
-      total += __shfl_xor_sync(0xffffffffU, total, distance);
-    }
+    total = sum_far_first<lanes>(total);
 #endif
     if (lane == 0 && column < columns) {
       finish(column, total);

@@ -7,20 +7,15 @@
 
 #include "engine/data/matrix.hpp"
 #include "engine/runtime/buffer.hpp"
+#include "kernels/random.hpp"
 
 namespace cagtp::dense {
 
-/// SplitMix64, so that any entry of a generated input can be made by itself.
-constexpr std::uint64_t scrambled(std::uint64_t number) {
-  number = (number + 1) * 0x9e3779b97f4a7c15U;
-  number = (number ^ (number >> 30U)) * 0xbf58476d1ce4e5b9U;
-  number = (number ^ (number >> 27U)) * 0x94d049bb133111ebU;
-  return number ^ (number >> 31U);
-}
-
 /// The entry at `place` of the input that `seed` names, uniform from −1 to 1.
 constexpr double noise(std::uint64_t seed, std::uint64_t place) {
-  return static_cast<double>(static_cast<std::int64_t>(scrambled((seed << 44U) + place))) * 0x1p-63;
+  return static_cast<double>(
+             static_cast<std::int64_t>(kernels::split_mix(0, (seed << 44U) + place))) *
+         0x1p-63;
 }
 
 /// A vector to multiply results by. No entry is near 0, so no column of a result goes unseen.

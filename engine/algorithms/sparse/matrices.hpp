@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/data/matrix.hpp"
+#include "kernels/random.hpp"
 
 /// The matrices of the sparse experiments: generated ones, and products to check against.
 namespace cagtp::sparse {
@@ -12,7 +13,7 @@ namespace cagtp::sparse {
 /// The same numbers from a seed with every compiler, which the standard distributions do not give.
 class Random {
  public:
-  explicit Random(std::uint64_t seed) : state_{seed} {}
+  explicit Random(std::uint64_t seed) : seed_{seed} {}
 
   std::uint32_t below(std::size_t limit) {
     return static_cast<std::uint32_t>(std::uint64_t{next()} * limit >> 32U);
@@ -21,13 +22,11 @@ class Random {
 
  private:
   std::uint32_t next() {
-    std::uint64_t bits = state_ += 0x9e3779b97f4a7c15U;
-    bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9U;
-    bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111ebU;
-    return static_cast<std::uint32_t>(bits >> 32U);
+    return static_cast<std::uint32_t>(kernels::split_mix(seed_, drawn_++) >> 32U);
   }
 
-  std::uint64_t state_;
+  std::uint64_t seed_;
+  std::uint64_t drawn_ = 0;
 };
 
 /// The five-point Laplacian on n points, which fill a square grid row by row.

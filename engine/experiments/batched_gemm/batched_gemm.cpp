@@ -14,6 +14,7 @@
 #include "engine/experiments/batched_gemm/tasks.hpp"
 #include "engine/harness/memory_budget.hpp"
 #include "kernels/linalg/dense/small_gemm.hpp"
+#include "kernels/random.hpp"
 
 namespace cagtp::experiments {
 namespace {
@@ -138,7 +139,8 @@ class BatchedGemm final : public Instance {
     const std::int64_t least = std::min(most, setup_.parameters.integer("smallest"));
     std::uint64_t drawn = 0;
     const auto draw = [&] {
-      return static_cast<std::uint16_t>(least + dense::scrambled(drawn++) % (most - least + 1));
+      return static_cast<std::uint16_t>(least +
+                                        kernels::split_mix(0, drawn++) % (most - least + 1));
     };
     tasks_.resize(setup_.parameters.integer("products"));
     for (Task& task : tasks_) {

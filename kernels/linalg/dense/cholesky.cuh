@@ -2,6 +2,7 @@
 
 #include "kernels/linalg/dense/cholesky.hpp"
 #include "kernels/linalg/dense/product.cuh"
+#include "kernels/warp.hpp"
 
 namespace cagtp::kernels::dense {
 
@@ -171,8 +172,7 @@ __device__ void add_weighted(RowPair<T> (&to)[pack_size<T>], const RowPair<T>& f
 
 template <class T>
 __device__ RowPair<T> from_lane(const RowPair<T>& own, int lane) {
-  return {
-      {__shfl_sync(0xffffffffU, own.at[0], lane, 4), __shfl_sync(0xffffffffU, own.at[1], lane, 4)}};
+  return {{__shfl_sync(all_lanes, own.at[0], lane, 4), __shfl_sync(all_lanes, own.at[1], lane, 4)}};
 }
 
 /// Substitution. Four lanes share two rows, a pack of every span of columns each, and hand each

@@ -1,15 +1,14 @@
 #pragma once
 
 #include "kernels/linalg/sparse/cg.hpp"
+#include "kernels/warp.hpp"
 
 namespace cagtp::kernels::cg {
 
-using sparse::all_lanes;
 using sparse::depth;
-using sparse::sum_over;
 
 __device__ inline Sums sum_over_warp(const Sums& sums) {
-  return {sum_over(32, sums.ru), sum_over(32, sums.wu), sum_over(32, sums.rr)};
+  return {sum_near_first(32, sums.ru), sum_near_first(32, sums.wu), sum_near_first(32, sums.rr)};
 }
 
 /// One thread's next few entries of a row, with the rows that they point to.
@@ -131,12 +130,12 @@ __device__ void Iterate<T>::run(Block& block) const {
            left &= left - 1) {
         const int owner = __ffs(static_cast<int>(left)) - 1;
         const T part =
-            sum_over(32, sum_entries(task, __shfl_sync(all_lanes, rest, owner) + thread % 32,
-                                     __shfl_sync(all_lanes, end, owner), 32, alpha, beta));
+            sum_near_first(32, sum_entries(task, __shfl_sync(all_lanes, rest, owner) + thread % 32,
+                                           __shfl_sync(all_lanes, end, owner), 32, alpha, beta));
         w += static_cast<int>(thread % 32) == owner ? part : 0;
       }
     }
-    w = sum_over(width, w);
+    w = sum_near_first(width, w);
     if (writes) {
       sums += task.finish_row(row, old, mine, w, alpha, beta);
     }

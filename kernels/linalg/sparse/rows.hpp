@@ -20,20 +20,4 @@ constexpr std::uint32_t lanes_for(std::size_t rows, std::size_t entries) {
   return lanes;
 }
 
-#if defined(__CUDACC__)
-inline constexpr unsigned all_lanes = 0xffffffffU;
-
-/// By a whole warp: each group of `lanes` neighbours gets its sum, with the same bits in all.
-template <class T>
-__device__ T sum_over(std::uint32_t lanes, T value) {
-#pragma unroll
-  for (std::uint32_t step = 1; step < 32; step *= 2) {
-    if (step < lanes) {
-      value += __shfl_xor_sync(all_lanes, value, static_cast<int>(step));
-    }
-  }
-  return value;
-}
-#endif
-
 }  // namespace cagtp::kernels::sparse

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/linalg/sparse/spmv.hpp"
+#include "kernels/warp.hpp"
 
 namespace cagtp::kernels::sparse {
 
@@ -55,19 +56,14 @@ __device__ void multiply_rows(const SplitCsr<T>& a, const Column* column_of,
       const bool odd = lane % 2 != 0;
       T sum = odd ? sums[Count - 1] : sums[0];
       sum += __shfl_xor_sync(all_lanes, odd ? sums[0] : sums[Count - 1], 1);
-#pragma unroll
-      for (std::uint32_t distance = 2; distance < 32; distance *= 2) {
-        if (distance < lanes) {
-          sum += __shfl_xor_sync(all_lanes, sum, static_cast<int>(distance));
-        }
-      }
+      sum = sum_near_first(lanes, sum, 2);
       if (lane < 2 && row < task.end_row) {
         task.y[lane * y_stride + row] = sum;
       }
     } else {
 #pragma unroll
       for (int v = 0; v < Count; ++v) {
-        const T sum = sum_over(lanes, sums[v]);
+        const T sum = sum_near_first(lanes, sums[v]);
         if (lane == 0 && row < task.end_row) {
           task.y[v * y_stride + row] = sum;
         }
@@ -104,7 +100,7 @@ __device__ void join_slices(const SplitCsr<T>& a, T* y, std::uint32_t thread) {
     for (std::uint32_t slice = row.first_slice + thread % 32; slice < row.end_slice; slice += 32) {
       sum += y[slice];
     }
-    sum = sum_over(32, sum);
+    sum = sum_near_first(32, sum);
     if (thread % 32 == 0) {
       y[row.row] = sum;
     }
