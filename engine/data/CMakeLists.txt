@@ -1,6 +1,6 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(matio REQUIRED IMPORTED_TARGET matio)
-pkg_check_modules(drawing REQUIRED IMPORTED_TARGET fontconfig freetype2 libpng)
+pkg_check_modules(cairo REQUIRED IMPORTED_TARGET cairo)
 find_package(ZLIB REQUIRED)
 find_package(zstd CONFIG REQUIRED)
 find_library(CAGTP_CSV_LIBRARY csv REQUIRED)
@@ -10,7 +10,7 @@ cagtp_library(data ${sources})
 target_link_libraries(cagtp_data
   PUBLIC cagtp::trace
   PRIVATE cagtp::resources fmt::fmt PkgConfig::matio ZLIB::ZLIB zstd::libzstd_shared
-          PkgConfig::drawing ${CAGTP_CSV_LIBRARY})
+          PkgConfig::cairo ${CAGTP_CSV_LIBRARY})
 
 if(CAGTP_GDAL)
   find_path(CAGTP_GDAL_INCLUDE gdal.h PATH_SUFFIXES gdal)

@@ -9,7 +9,6 @@
 
 #include "engine/base/errors.hpp"
 #include "engine/base/output_file.hpp"
-#include "engine/data/detail/font.hpp"
 #include "engine/data/detail/input_file.hpp"
 #include "engine/data/detail/npy.hpp"
 #include "engine/data/detail/png_writer.hpp"
@@ -134,8 +133,6 @@ void check_class_map_path(const fs::path& path) {
   std::ranges::for_each(class_map_files(path), check_writable);
   if (format == Format::geotiff || format == Format::envi) {
     detail::require_gdal();
-  } else if (format == Format::png) {
-    const detail::Font installed{12};
   }
 }
 
