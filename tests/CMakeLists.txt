@@ -15,6 +15,7 @@ function(cagtp_test name)
     PROPERTIES TIMEOUT 300)
 endfunction()
 
+add_subdirectory(base)
 add_subdirectory(trace)
 add_subdirectory(pool)
 add_subdirectory(library)

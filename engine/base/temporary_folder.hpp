@@ -13,6 +13,7 @@ namespace cagtp {
 /// A new folder under TMPDIR that only this user can open. It goes with all that it holds.
 class TemporaryFolder {
  public:
+  TemporaryFolder() : TemporaryFolder{"scratch"} {}
   /// Its name begins with cagtp- and `purpose`. Throws Error.
   explicit TemporaryFolder(const std::string& purpose) {
     std::error_code error;

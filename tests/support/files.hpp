@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cerrno>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -8,9 +7,12 @@
 #include <sstream>
 #include <string>
 #include <string_view>
-#include <system_error>
+
+#include "engine/base/temporary_folder.hpp"
 
 namespace cagtp::test {
+
+using cagtp::TemporaryFolder;
 
 /// The folder of public test data that CAGTP_TEST_DATA names. Without it, a test skips.
 inline std::optional<std::filesystem::path> shared_data() {
@@ -20,29 +22,6 @@ inline std::optional<std::filesystem::path> shared_data() {
   }
   return folder;
 }
-
-/// A new, empty folder, removed with all that it holds.
-class TemporaryFolder {
- public:
-  TemporaryFolder() {
-    std::string name = std::filesystem::temp_directory_path() / "cagtp-test-XXXXXX";
-    if (mkdtemp(name.data()) == nullptr) {
-      throw std::system_error(errno, std::generic_category(), name);
-    }
-    path_ = name;
-  }
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
-  }
-
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-
- private:
-  std::filesystem::path path_;
-};
 
 inline std::string read_bytes(const std::filesystem::path& path) {
   std::ostringstream bytes;

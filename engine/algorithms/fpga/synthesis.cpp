@@ -1,18 +1,14 @@
 #include "engine/algorithms/fpga/synthesis.hpp"
 
 #include <csignal>
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
 #include <thread>
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
+#include "engine/base/child_process.hpp"
 #include "engine/base/temporary_folder.hpp"
 
 namespace cagtp::fpga {
@@ -24,30 +20,20 @@ namespace {
 
 /// Runs the script in the folder, with what it says going to the file `log` there.
 bool run_yosys(const std::string& folder, const std::string& script, const Interrupt& interrupt) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "log", O_WRONLY | O_CREAT, 0600);
-  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-  const std::array<const char*, 5> words{"yosys", "-qq", "-p", script.c_str(), nullptr};
-  pid_t child = 0;
-  const int error =
-      posix_spawnp(&child, words[0], &actions, nullptr, const_cast<char**>(words.data()), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) {
-    throw InputError{fmt::format("yosys cannot be started: {}. Install the yosys package.",
-                                 std::generic_category().message(error))};
-  }
-  int status = -1;
-  while (waitpid(child, &status, WNOHANG) == 0) {
+  ChildProcess yosys{{"yosys", "-qq", "-p", script},
+                     {.folder = folder,
+                      .input = "/dev/null",
+                      .output = "log",
+                      .errors = "log",
+                      .remedy = "Install the yosys package."}};
+  while (!yosys.poll()) {
     if (interrupt.raised()) {
-      kill(child, SIGKILL);
+      yosys.send(SIGKILL);
     }
     std::this_thread::sleep_for(std::chrono::milliseconds{50});
   }
   interrupt.check();
-  return status == 0;
+  return yosys.wait() == 0;
 }
 
 /// The list that follows the last "Number of cells:", which is the whole design's.

@@ -6,9 +6,8 @@
 #include <string>
 #include <vector>
 
-#include <sys/types.h>
-
-#include "engine/profiler/record/descriptor.hpp"
+#include "engine/base/child_process.hpp"
+#include "engine/base/descriptor.hpp"
 
 namespace cagtp::trace::detail {
 
@@ -25,7 +24,7 @@ class Program {
   ~Program();
 
   /// Readable when `update` has something to do.
-  [[nodiscard]] int signals() const { return signals_.get(); }
+  [[nodiscard]] int signals() const { return held_.pending.get(); }
   void update();
 
   /// As `waitpid` gives it, once the program has ended.
@@ -33,9 +32,15 @@ class Program {
   [[nodiscard]] bool interrupted() const { return interrupted_; }
 
  private:
-  sigset_t earlier_mask_{};
-  Descriptor signals_;
-  pid_t pid_ = 0;
+  struct HeldSignals {
+    HeldSignals();
+    ~HeldSignals();
+    sigset_t earlier_mask{};
+    Descriptor pending;
+  };
+
+  HeldSignals held_;
+  ChildProcess child_;
   std::optional<int> status_;
   bool interrupted_ = false;
 };

@@ -19,8 +19,6 @@
 namespace cagtp::trace {
 namespace {
 
-using detail::Descriptor;
-
 constexpr Time round_period = 33'000'000;
 /// For the children of a program that was stopped, which are most likely ending too.
 constexpr Time grace = 3'000'000'000;

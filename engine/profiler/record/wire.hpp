@@ -9,7 +9,7 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-#include "engine/profiler/record/descriptor.hpp"
+#include "engine/base/descriptor.hpp"
 #include "engine/profiler/record/marks.hpp"
 
 /// Between the recorded processes and `cagtp record`. Each process connects to one socket, and

@@ -4,7 +4,7 @@
 
 #include <unistd.h>
 
-namespace cagtp::trace::detail {
+namespace cagtp {
 
 /// Owns a file descriptor.
 class Descriptor {
@@ -28,4 +28,4 @@ class Descriptor {
   int number_;
 };
 
-}  // namespace cagtp::trace::detail
+}  // namespace cagtp

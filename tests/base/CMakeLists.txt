@@ -1,0 +1,1 @@
+cagtp_test(base SOURCES child_process_test.cpp LIBRARIES cagtp::base)
