@@ -11,7 +11,7 @@ module cube_cnn #(
     input wire aclk,
     input wire aresetn,
 
-    // The model, one number per beat: {part[3:0], layer[3:0], unit[7:0], address[15:0], value[31:0]}.
+    // The model, a beat per number: {part[3:0], layer[3:0], unit[7:0], address[15:0], value[31:0]}.
     // Send it while no pixel is in the pipeline. A reset keeps it.
     input  wire        s_axis_model_tvalid,
     output wire        s_axis_model_tready,

@@ -6,6 +6,13 @@
 #include "kernels/task.hpp"
 
 #define CAGTP_OUT_OF_LINE [[gnu::noinline]]
+// For functions that hold the tasks' code. Past a certain size nvcc would call them, and then no
+// longer know which pointers lead to shared memory.
+#if defined(__CUDACC__)
+#define CAGTP_IN_LINE __forceinline__
+#else
+#define CAGTP_IN_LINE
+#endif
 
 /// Words that workers share, for code that runs on both devices.
 ///

@@ -19,7 +19,7 @@ class QueueWorker {
       : shared_{shared}, team_{team}, state_{state}, task_{shared, team, state} {}
 
   /// Returns when the team retires. A later call goes on where this one stopped.
-  CAGTP_HOST_DEVICE void serve() {
+  CAGTP_IN_LINE CAGTP_HOST_DEVICE void serve() {
     if (task_.leads()) {
       state_.worker = shared_.worker_states[team_.worker()];
       state_.inbox = {};
@@ -121,7 +121,7 @@ class QueueWorker {
   ///
   /// The tasks' code is inlined where the team runs them, so the strategies share this one loop.
   /// Each asks for what comes next before a task, and moves there after it.
-  CAGTP_HOST_DEVICE void run_current() {
+  CAGTP_IN_LINE CAGTP_HOST_DEVICE void run_current() {
     LockstepLane<Team> lane{shared_, team_, state_};
     Chain<Team> chain{shared_, team_, state_};
     Sweep<Team> sweep{shared_, team_, state_};
