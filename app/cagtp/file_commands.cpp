@@ -54,7 +54,7 @@ void add_import(Json& json, const trace::Opened& opened) {
 
 void print_import(const trace::Opened& opened) {
   if (const auto& report = opened.imported) {
-    print_row("Events", units::count(report->events) + " of Chrome JSON");
+    print_row("Events", fmt::format("{} of {}", units::count(report->events), opened.format));
     for (const auto& [oddity, count] : report->oddities) {
       std::string words = oddity;
       std::ranges::replace(words, '_', ' ');

@@ -168,7 +168,7 @@ Report report_on(const InspectArguments& arguments) {
 }  // namespace
 
 int inspect_command(const InspectArguments& arguments, bool json) {
-  if (trace::trace_format(arguments.file) != trace::TraceFormat::none) {
+  if (!trace::trace_format(arguments.file).empty()) {
     return inspect_trace_command(arguments.file, json);
   }
   const Report report = report_on(arguments);

@@ -49,6 +49,7 @@ struct RunDevice {
   std::uint32_t sms = 0;             // of the whole device, used or not; on a CPU, its workers
   std::uint32_t workers_per_sm = 0;  // 0 in standard modes, whose lanes appear as blocks overlap
   std::uint32_t slots_per_worker = 1;
+  std::uint16_t process = 0;  // whose workers these are: ProcessInfo::number
   bool operator==(const RunDevice&) const = default;
 };
 
@@ -73,26 +74,50 @@ struct Tasks {
   bool operator==(const Tasks&) const = default;
 };
 
+/// A fact about a span, such as a kernel's grid or an operator's shapes.
+struct Argument {
+  using Value = std::variant<std::int64_t, double, std::string>;
+  std::string name;
+  Value value;
+  bool operator==(const Argument&) const = default;
+};
+
+using Arguments = std::vector<Argument>;
+
 /// Spans arrive in no order, and CUPTI's may begin before RunBegin::time.
 struct Spans {
   std::uint32_t run = 0;
   std::vector<std::string> names;
   std::vector<Span> spans;
+  std::vector<Arguments> arguments;  // each list once, however many spans share it
   bool operator==(const Spans&) const = default;
 };
 
-/// Names the lane of the spans that have this category, device and lane.
+/// Names the lane of the spans that have this category, device, lane and process.
 struct LaneName {
   Span::Category category = Span::Category::host;
   std::uint8_t device = 0;
   std::uint32_t lane = 0;
   std::string name;
+  std::uint16_t process = 0;
   bool operator==(const LaneName&) const = default;
 };
 
+/// A run with one process need not describe it. A later description replaces an earlier one.
+struct ProcessInfo {
+  std::uint16_t number = 0;  // within the run, since two hosts may use the same pid
+  std::int64_t pid = 0;      // 0 if unknown
+  std::string name;
+  std::string host;
+  std::int32_t rank = -1;  // negative outside a parallel job
+  bool operator==(const ProcessInfo&) const = default;
+};
+
+/// Names lanes, and the processes to which they belong.
 struct Lanes {
   std::uint32_t run = 0;
   std::vector<LaneName> names;
+  std::vector<ProcessInfo> processes;
   bool operator==(const Lanes&) const = default;
 };
 
@@ -107,12 +132,16 @@ struct Dependencies {
   bool operator==(const Dependencies&) const = default;
 };
 
-/// Samples of a quantity, each holding until the next. Later events of one name add to it.
+/// Samples of a quantity, each holding until the next. Later events add to it if they have
+/// the same name, unit, device and process.
 struct Counter {
   std::uint32_t run = 0;
   std::string name;
   std::vector<Time> times;
   std::vector<double> values;
+  std::string unit;          // "B", "%", "B/s"; empty for a plain number
+  std::int16_t device = -1;  // indexes RunBegin::devices; negative for none
+  std::uint16_t process = 0;
   bool operator==(const Counter&) const = default;
 };
 

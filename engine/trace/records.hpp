@@ -34,6 +34,7 @@ static_assert(sizeof(TaskRecord) == 48);
 
 /// Anything with a duration that is not a task. Spans of one lane may nest or overlap.
 struct Span {
+  /// Each has a row in categories.hpp. The numbers are stored, so a new one goes last.
   enum class Category : std::uint8_t {
     host,
     api,
@@ -48,12 +49,15 @@ struct Span {
   Time ended = 0;
   std::uint64_t bytes = 0;        // of a copy
   std::uint32_t name = 0;         // indexes Spans::names of the same event
-  std::uint32_t correlation = 0;  // shared by an API call and its kernel or copy; 0 for none
+  std::uint32_t correlation = 0;  // joins an API call to its work in one process; 0 for none
   std::uint32_t lane = 0;         // the thread (host, api) or the CUDA stream (kernel, copy)
   Category category = Category::host;
-  std::uint8_t device = 0;  // indexes RunBegin::devices (kernel, copy)
+  std::uint8_t device = 0;      // indexes RunBegin::devices (kernel, copy)
+  std::uint16_t process = 0;    // ProcessInfo::number
+  std::uint32_t arguments = 0;  // counts Spans::arguments of the same event from 1; 0 for none
   bool operator==(const Span&) const = default;
 };
+static_assert(sizeof(Span) == 48);
 
 /// The `count` tasks from id `first` each wait for all `after_count` tasks from id `after`.
 struct Link {

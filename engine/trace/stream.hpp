@@ -10,7 +10,9 @@
 
 namespace cagtp::trace {
 
-inline constexpr std::uint32_t format_version = 1;
+/// It rises when an older reader would take a stream for something else. A reader of version 1
+/// would find no samples in a counter, and would join the lanes of different processes.
+inline constexpr std::uint32_t format_version = 2;
 
 /// The bytes with which every stream and .cagtp file begins.
 std::string stream_header();

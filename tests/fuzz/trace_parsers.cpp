@@ -114,11 +114,14 @@ std::vector<Event> seed_events() {
   events.emplace_back(RunBegin{.pool = true, .devices = {{"a", "", true, 2, 2}}, .kinds = {"a"}});
   events.emplace_back(Dependencies{0, 0, 2, 3, {{1, 0}}});
   events.emplace_back(Tasks{0, {{0, 1, 2, 30}, {1, 31, 32, 50, 51, 1, 1}, {2, 51, 60, 70}}});
-  events.emplace_back(Spans{0, {"k"}, {{1, 3, 0, 0, 1, 0, api}, {2, 80, 0, 0, 1, 0, kernel}}});
+  events.emplace_back(Spans{0,
+                            {"k"},
+                            {{1, 3, 0, 0, 1, 0, api}, {2, 80, 0, 0, 1, 0, kernel, 0, 1, 1}},
+                            {{{"i", 1}, {"r", 0.5}, {"t", "a"}}}});
   events.emplace_back(Occupancy{0, 0, 80, 1, {{5, 1}}});
   events.emplace_back(Gap{0, 52, 58, 1});
-  events.emplace_back(Counter{0, "c", {1, 2}, {3, 4}});
-  events.emplace_back(Lanes{0, {{stage, 0, 1, "a"}}});
+  events.emplace_back(Counter{0, "c", {1, 2}, {3, 4}, "B", 0, 1});
+  events.emplace_back(Lanes{0, {{stage, 0, 1, "a"}}, {{1, 42, "a", "b", 3}}});
   events.emplace_back(Tiles{.rows = 2, .columns = 2, .tile_of = {0, 3}, .finished = {1}});
   events.emplace_back(RunEnd{0, 90});
   events.emplace_back(Image{.rows = 1, .columns = 2, .pixels = {1, 2}, .classes = {{1, "a"}}});
@@ -135,10 +138,13 @@ constexpr auto foreign_seed = R"({"deviceProperties":[{"id":0,"numSms":2}],"trac
 
 constexpr auto own_seed = R"([
 {"ph":"M","pid":1,"args":{"cagtp_begin":{"pool":true,"devices":[{"sms":2,"workers_per_sm":1}]}}},
-{"ph":"M","pid":1,"tid":2,"args":{"lane":0,"category":"stage","label":"a"}},
+{"ph":"M","pid":1,"tid":2,"args":{"lane":0,"category":"stage","label":"a","process":1}},
+{"ph":"M","pid":1,"args":{"cagtp_processes":{"processes":[{"number":1,"rank":3}]}}},
+{"ph":"M","pid":1,"args":{"cagtp_counter":{"name":"c","unit":"B","device":0},"title":"t"}},
+{"ph":"C","name":"t","pid":1,"ts":1,"args":{"value":2}},
 {"ph":"X","cat":"task","pid":1,"tid":2,"ts":1,"dur":2,"args":{"id":1,"wait_ns":5,"sm":1}},
 {"ph":"X","cat":"task","pid":1,"tid":2,"ts":4,"dur":1,"args":{"collect_ns":5,"failed":true}},
-{"ph":"X","cat":"stage","name":"stalled","pid":1,"tid":2,"ts":1,"dur":2},
+{"ph":"X","cat":"stage","name":"stalled","pid":1,"tid":2,"ts":1,"dur":2,"args":{"a":2.0,"b":"c"}},
 {"ph":"i","cat":"gap","pid":1,"ts":3,"args":{"duration_ns":9,"dropped":1}},
 {"ph":"M","pid":1,"args":{"cagtp_end":{"time":6000}}}])";
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <string>
 #include <vector>
@@ -11,6 +12,7 @@
 #include "engine/profiler/export/export.hpp"
 #include "engine/profiler/import/open.hpp"
 #include "engine/profiler/import/splitter.hpp"
+#include "engine/profiler/index/history.hpp"
 #include "engine/trace/file.hpp"
 #include "tests/profiler/gathered.hpp"
 #include "tests/support/errors.hpp"
@@ -23,7 +25,7 @@ using Category = Span::Category;
 using Counts = std::map<std::string, std::uint64_t>;
 using test::Gathered;
 
-class Import : public testing::Test {
+class Import : public ::testing::Test {
  protected:
   Gathered open(std::string_view text) {
     test::write_bytes(path, text);
@@ -189,11 +191,50 @@ TEST_F(Import, OurOwnExportComesBackWhole) {
       RunEnd{.run = 4, .time = 400, .tasks = 14, .clock_error = 3}};
   const auto zipped = folder.path() / "own.json.gz";
   export_trace([&](const auto& consume) { std::ranges::for_each(events, consume); }, zipped);
-  EXPECT_EQ(trace_format(zipped), TraceFormat::chrome_json);
+  EXPECT_EQ(trace_format(zipped), "Chrome JSON");
   Gathered trace{zipped};
   EXPECT_EQ(trace.oddities(), Counts{});
   trace.events.pop_back();
   EXPECT_TRUE(trace.events == events);
+}
+
+TEST_F(Import, OurOwnExportComesBackWithArgumentsProcessesAndUnits) {
+  const Arguments odd{{"correlation", 5}, {"bytes", "7"},     {"argument x", 2.0},
+                      {"", -HUGE_VAL},    {"big", INT64_MAX}, {"small", 1e-300},
+                      {"nan", "nan"},     {"\"<b>\n", "{}"}};
+  const std::vector<Event> events{
+      RunBegin{.run = 1, .devices = {{.id = "cuda:0", .gpu = true, .process = 2}}},
+      Lanes{1, {{Category::copy, 0, 7, "Uploads", 2}}, {{1, 42, "a"}, {2, 42, "a"}}},
+      Spans{1,
+            {"k"},
+            {{1, 2, 0, 0, 9, 7, Category::kernel, 0, 1, 1},
+             {3, 4, 64, 0, 9, 7, Category::copy, 0, 2, 2},
+             {5, 6}},
+            {{{"block", "[128, 1, 1]"}}, odd}},
+      Counter{1, "Reads", {1}, {1}, "B/s", 0, 1},
+      Counter{1, "Reads", {1}, {2}, "B/s", 0, 2},
+      Counter{1, "loss", {1}, {3}},
+      RunEnd{1, 9}};
+  export_trace([&](const auto& consume) { std::ranges::for_each(events, consume); }, path);
+  Gathered trace{path};
+  EXPECT_EQ(trace.oddities(), Counts{});
+  trace.events.pop_back();
+  EXPECT_TRUE(trace.events == events);
+}
+
+TEST_F(Import, ATraceIsKnownByItsEndingOrByItsContent) {
+  const auto unnamed = folder.path() / "trace.txt";
+  test::write_bytes(unnamed, "[a],[b]\n1,2\n");
+  EXPECT_FALSE(is_trace(unnamed));
+  test::write_bytes(unnamed, "[]");
+  EXPECT_TRUE(is_trace(unnamed));
+  EXPECT_EQ(Gathered{unnamed}.opened.format, "Chrome JSON");
+  FileWriter{unnamed}.close();
+  EXPECT_TRUE(is_trace(unnamed));
+  for (const char* name : {"a.cagtp", "a.json", "a.JSON.gz", "a.pftrace"}) {
+    EXPECT_TRUE(is_trace(folder.path() / name)) << name;
+  }
+  EXPECT_FALSE(is_trace(folder.path() / "a.mtx.gz"));
 }
 
 TEST_F(Import, EitherFormatReportsProgressAndCanBeCancelled) {
@@ -203,7 +244,7 @@ TEST_F(Import, EitherFormatReportsProgressAndCanBeCancelled) {
   writer.send(tasks);
   writer.close();
   export_trace([&](const auto& consume) { consume(tasks); }, path);
-  EXPECT_EQ(trace_format(stream), TraceFormat::cagtp);
+  EXPECT_EQ(trace_format(stream), "CAGTP");
   for (const auto& file : {stream, path}) {
     std::vector<double> shares;
     const auto note = [&](double share) { return shares.emplace_back(share) >= 0; };
@@ -212,6 +253,32 @@ TEST_F(Import, EitherFormatReportsProgressAndCanBeCancelled) {
     EXPECT_DOUBLE_EQ(shares.back(), 1);
     EXPECT_TRUE(
         open_trace(file, [](const Event&) { FAIL(); }, [](double) { return false; }).cancelled);
+  }
+}
+
+TEST(ReleasedTraces, OpenWholeAndAreSavedWhole) {
+  const auto data = test::shared_data();
+  if (!data) {
+    GTEST_SKIP() << "CAGTP_TEST_DATA is not set";
+  }
+  for (const auto& [name, slices] : Counts{{"stencil", 1058}, {"iris", 434}, {"quad", 86'311}}) {
+    SCOPED_TRACE(name);
+    const Gathered trace{*data / "released" / (name + ".cagtp")};
+    EXPECT_FALSE(trace.opened.cut);
+    EXPECT_EQ(trace.stats().slices, slices);
+
+    History history;
+    for (const Event& event : trace.events) {
+      history.add(event);
+    }
+    history.end_stream();
+    const test::TemporaryFolder folder;
+    FileWriter saved{folder.path() / "a.cagtp"};
+    for (const auto& pass : history.passes()) {
+      replay({pass.get(), 1}, [&](const Event& event) { saved.send(event); });
+    }
+    saved.close();
+    EXPECT_EQ(Gathered{folder.path() / "a.cagtp"}.stats().slices, slices);
   }
 }
 

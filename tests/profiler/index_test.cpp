@@ -9,6 +9,7 @@
 
 #include <gtest/gtest.h>
 
+#include "engine/profiler/analysis/answers.hpp"
 #include "engine/profiler/index/history.hpp"
 #include "engine/profiler/index/occupancy.hpp"
 #include "engine/profiler/index/search.hpp"
@@ -292,7 +293,7 @@ TEST(RunIndex, RecordsThatComeInReverseAreAllPlaced) {
   run.add(RunEnd{});
   EXPECT_EQ(run.lanes()[0].tasks.items().size(), count);
   EXPECT_TRUE(std::ranges::is_sorted(run.lanes()[0].tasks.items(), {}, &TaskRecord::started));
-  EXPECT_EQ(run.counters().at("").samples().size(), count);
+  EXPECT_EQ(run.counters().at({}).samples().size(), count);
   const Track& rows = run.tracks().at({});
   ASSERT_EQ(rows.size(), count);
   EXPECT_EQ(rows.front().items()[0].started, 1);
@@ -472,6 +473,74 @@ TEST(History, LaneNamesDependenciesAndCountersAreReplayed) {
   const Counter counter{1, "memory", {10, 20}, {1.5, 0}};
   const std::vector<Event> events{RunBegin{.run = 1, .pass = 1}, lanes, plan, counter};
   EXPECT_TRUE(replayed(history_of(events)) == events);
+}
+
+TEST(History, ArgumentsProcessesAndUnitsAreReplayed) {
+  const std::vector<Event> events{
+      RunBegin{.run = 1, .pass = 1},
+      Lanes{1, {{Span::Category::host, 0, 2, "main", 1}}, {{1, 42, "python3", "node7", 3}}},
+      Spans{1,
+            {"op"},
+            {{1, 2}, {.started = 1, .ended = 2, .process = 1, .arguments = 1}},
+            {{{"shape", "[2, 3]"}, {"flops", 12}}}},
+      Counter{1, "memory", {10}, {1}, "B", 0, 1}, Counter{1, "memory", {10}, {2}, "B", 1, 1}};
+  EXPECT_TRUE(replayed(history_of(events)) == events);
+}
+
+TEST(Arguments, EqualListsOfAnyEventsShareOneEntry) {
+  RunIndex run{RunBegin{}};
+  for (Time time = 1; time < 100; ++time) {
+    run.add(Spans{0,
+                  {"k"},
+                  {{.started = time, .ended = time + 1, .arguments = 1}},
+                  {{{"grid", 120}, {"loss", std::nan("")}}}});
+  }
+  EXPECT_EQ(run.arguments().size(), 1);
+  run.add(Spans{0, {"k"}, {{.started = 200, .ended = 201, .arguments = 1}}, {{{"grid", 120.0}}}});
+  const Span last = run.tracks().begin()->second.at(0).items().back();
+  EXPECT_TRUE(run.arguments()[last.arguments] == (Arguments{{"grid", 120.0}}));
+}
+
+TEST(Arguments, ThoseOfForgottenSpansMakeRoomForOthers) {
+  History history{{.run_records = 100}};
+  history.add(RunBegin{});
+  for (Time time = 1; time < 2000; ++time) {
+    history.add(Spans{
+        0, {"k"}, {{.started = time, .ended = time + 1, .arguments = 1}}, {{{"step", time}}}});
+  }
+  const RunIndex& run = *history.passes().at(0)->runs.at(0);
+  EXPECT_LE(run.arguments().size(), 101);
+  for (const Span& span : run.tracks().begin()->second.at(0).items()) {
+    EXPECT_TRUE(run.arguments()[span.arguments] == (Arguments{{"step", span.started}}));
+  }
+}
+
+TEST(Processes, LanesAndCorrelationIdsCountWithinTheirProcess) {
+  using enum Span::Category;
+  const Span call{10, 12, 0, 0, 1, 7, api, 0, 0};
+  const Span work{20, 30, 0, 0, 1, 7, Span::Category::kernel, 0, 0};
+  const Span other_call{45, 47, 0, 0, 1, 7, api, 0, 1};
+  const Span other_work{50, 60, 0, 0, 1, 7, Span::Category::kernel, 0, 1};
+  RunIndex run{RunBegin{}};
+  run.add(Spans{0, {"k"}, {call, work, other_call, other_work}});
+  EXPECT_EQ(run.tracks().size(), 4);
+  EXPECT_EQ(correlated(run, call, 9), std::vector{work});
+  EXPECT_EQ(correlated(run, other_work, 9), std::vector{other_call});
+  const LaunchGaps gaps = analyse(run).launches.value_or(LaunchGaps{});
+  EXPECT_EQ(gaps.host, 15);
+  EXPECT_EQ(gaps.launching, 5);
+}
+
+TEST(Processes, AreNamedInTitlesOnlyWhereThereMayBeSeveral) {
+  Processes processes;
+  processes.add({{0, 41, "python3"}});
+  EXPECT_EQ(processes.suffix(0), "");
+  processes.add({{1, 42, "", "node7", 3}});
+  EXPECT_EQ(processes.suffix(0), " · process 41, python3");
+  EXPECT_EQ(processes.suffix(1), " · rank 3 on node7");
+  EXPECT_EQ(processes.suffix(2), " · process #2");
+  EXPECT_EQ(counter_title({"Reads", "B/s", 0, 1}, {.devices = {{.id = "cuda:4"}}}, processes),
+            "cuda:4 · Reads (B/s) · rank 3 on node7");
 }
 
 TEST(History, ANewStreamMayUseTheSameNumbers) {

@@ -24,7 +24,7 @@ using Category = trace::Span::Category;
 using Words = std::vector<std::string>;
 using trace::Time;
 
-class Board : public testing::Test {
+class Board : public ::testing::Test {
  protected:
   Board() {
     MockGpu::block_index = 3;
@@ -150,7 +150,7 @@ std::string beside(const char* name) {
   return std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
 }
 
-class Record : public testing::Test {
+class Record : public ::testing::Test {
  protected:
   int record(Words command, const std::function<void(const trace::Event&)>& observe = {}) {
     return trace::record(

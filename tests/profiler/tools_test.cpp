@@ -89,7 +89,7 @@ TEST(Stats, AnUnfinishedRunLastsToItsLastRecord) {
   EXPECT_EQ(stats.runs.at(0).duration, 600);
 }
 
-class Export : public testing::Test {
+class Export : public ::testing::Test {
  protected:
   std::string text_of(const std::vector<Event>& events, const char* name = "a.json",
                       const ExportRange& range = {}) {
@@ -238,12 +238,32 @@ TEST_F(Export, CsvHasARowASliceOfTheRangeAndNoFormula) {
   const Spans spans{1, {"@k"}, {kernel(90, 200), kernel(131, 132)}};
   EXPECT_EQ(
       text_of({begin, tasks, spans}, "a.CSV", {10, 30}),
-      R"(run,experiment,mode,category,track,name,start,duration,unit,device,lane,sm,id,wait,failed,correlation,bytes,block
+      R"(run,experiment,mode,category,track,name,start,duration,unit,device,lane,sm,id,wait,failed,correlation,bytes,block,arguments
 1,"dispatch","queue",task,"SM 12 · worker 24","'=a ""b""
-",10,15,cycles,0,24,12,7,5,0,,,
-1,"dispatch","queue",kernel,"Kernels · stream 0","'@k",-10,110,cycles,0,0,,,,,,,
+",10,15,cycles,0,24,12,7,5,0,,,,
+1,"dispatch","queue",kernel,"Kernels · stream 0","'@k",-10,110,cycles,0,0,,,,,,,,
 )");
   EXPECT_NE(text_of({begin}).find("1 ns stands for 1 cycle"), std::string::npos);
+}
+
+TEST_F(Export, ArgumentsAndTheProcessAreInChromeJsonAndCsv) {
+  Span span = kernel(110, 120);
+  span.process = 1;
+  span.arguments = 1;
+  const std::vector<Event> events{
+      begin_on(true), Lanes{.run = 1, .processes = {{1, 42, "", "", 3}}},
+      Spans{1, {"k"}, {span}, {{{"block", 128}, {"share", 2.0}, {"correlation", "=\"a\""}}}}};
+  const Json slice = slices_of(events).at(0);
+  EXPECT_EQ(slice["track"], "Kernels · stream 0 · rank 3");
+  EXPECT_EQ(
+      slice["args"],
+      (Json{
+          {"correlation", 0}, {"block", 128}, {"share", 2.0}, {"argument correlation", "=\"a\""}}));
+  const std::string table = text_of(events, "a.csv");
+  EXPECT_EQ(table.substr(table.find('\n') + 1),
+            R"(1,"dispatch","queue",kernel,"Kernels · stream 0 · rank 3","k",10,10,ns,0,0,,,,,,,,)"
+            R"("{""block"":128,""share"":2.0,""argument correlation"":""=\""a\""""}")"
+            "\n");
 }
 
 /// What Perfetto makes of its protobuf. A slice is known by its start.
@@ -279,6 +299,8 @@ struct Perfetto {
           while (event.next()) {
             if (event.tag() == 44) {
               counters[track_names[track]].emplace(time, event.get_double());
+            } else if (event.tag() == 4) {
+              add_annotation(event.get_message());
             } else if (event.tag() == 47) {
               arrows[event.get_fixed64()].first = time;
             } else if (event.tag() == 48) {
@@ -297,6 +319,21 @@ struct Perfetto {
     }
   }
 
+  void add_annotation(protozero::pbf_reader annotation) {
+    while (annotation.next()) {
+      if (annotation.tag() == 4) {
+        values.emplace_back(annotation.get_int64());
+      } else if (annotation.tag() == 5) {
+        values.emplace_back(annotation.get_double());
+      } else if (annotation.tag() == 6) {
+        values.emplace_back(annotation.get_string());
+      } else {
+        annotation.skip();
+      }
+    }
+  }
+
+  std::vector<Argument::Value> values;
   Pairs slices;
   Pairs flows;
   std::map<std::string, Pairs> counters;
@@ -316,6 +353,21 @@ TEST_F(Export, PerfettoHasEverySliceAndAnArrowFromACallToEachOfItsKernels) {
   const Perfetto trace{text_of({spans}, "a.pftrace")};
   EXPECT_EQ(trace.slices, (Perfetto::Pairs{{0, 5}, {1, 2}, {3, 7}, {8, 9}, {10, 11}, {11, 12}}));
   EXPECT_EQ(trace.flows, (Perfetto::Pairs{{8, 10}, {8, 11}}));
+}
+
+TEST_F(Export, PerfettoKeepsProcessesApartAndHasArgumentsAndUnits) {
+  using enum Span::Category;
+  const Spans spans{1,
+                    {"s"},
+                    {{1, 2, 0, 0, 6, 0, api, 0, 0},
+                     {3, 4, 0, 0, 6, 0, api, 0, 1},
+                     {5, 6, 0, 0, 6, 0, Span::Category::kernel, 0, 1, 1}},
+                    {{{"i", -3}, {"r", 0.5}, {"t", "7"}}}};
+  const Perfetto trace{
+      text_of({begin_on(true), spans, Counter{1, "Reads", {2}, {8}, "B/s", 0}}, "a.pftrace")};
+  EXPECT_EQ(trace.flows, (Perfetto::Pairs{{3, 5}}));
+  EXPECT_TRUE(trace.values == (std::vector<Argument::Value>{-3, 0.5, "7"}));
+  EXPECT_EQ(trace.counters.at("cuda:0 · Reads (B/s)"), (Perfetto::Pairs{{2, 8}}));
 }
 
 TEST_F(Export, PerfettoHasArrowsFromWhatTasksWaitedForAndCounters) {

@@ -1,5 +1,6 @@
 #include "engine/trace/stream.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <csignal>
 #include <limits>
@@ -14,6 +15,7 @@
 
 #include "engine/base/output_file.hpp"
 #include "engine/base/units.hpp"
+#include "engine/trace/categories.hpp"
 #include "engine/trace/file.hpp"
 #include "engine/trace/protocol/requests.hpp"
 #include "tests/support/errors.hpp"
@@ -83,11 +85,14 @@ std::vector<Event> one_of_each() {
                "kmeans",
                "queue",
                true,
-               {{"cuda:0", "H100", true, 132, 2, 2}},
+               {{"cuda:0", "H100", true, 132, 2, 2, 5}},
                {"a"},
                {{"k", "6"}}},
       Tasks{1, {{9, 1, 2, 3, 4, 5, 6, 7, 8, 1, 2}, {8, -5, Time{1} << 60, 0, 0, 65535, 0, 255}}},
-      Spans{1, {"a", "b"}, {{5, 9, 1024, 1, 7, 3, Span::Category::copy, 1}, {-4, 2}}},
+      Spans{1,
+            {"a", "b"},
+            {{5, 9, 1024, 1, 7, 3, Span::Category::copy, 1, 300, 1}, {-4, 2}},
+            {{{"i", INT64_MIN}, {"r", 2.0}, {"t", "nan"}, {"u", "7"}}}},
       Occupancy{1, 2, 3, 4, {{5, 6, 7, 8, 1, 2}}},
       Gap{1, 2, 3, std::numeric_limits<std::uint64_t>::max()},
       RunEnd{1, 1'700'000'000'000'000'064, 3, 4, 0.1, 6},
@@ -110,9 +115,9 @@ std::vector<Event> one_of_each() {
       Table{"title", {"a", "b"}, {{"1", "2"}}, "note", true},
       Scatter{"caption", "x", "y", {1}, {2}, {3}, {4}, {{3, "three"}}, {{4, "four"}}},
       HeatMap{HeatMap::Role::confusion, "title", "r", "c", "v", {"a"}, {"b"}, {0.5}, {7}, "note"},
-      Lanes{1, {{Span::Category::stage, 2, 3, "Fetch"}}},
+      Lanes{1, {{Span::Category::stage, 2, 3, "Fetch", 4}}, {{4, 4242, "python3", "node7", 3}}},
       Dependencies{1, 2, 3, 4, {{5, 6, 7, 8}}},
-      Counter{1, "name", {2, 3}, {0.5, 4}}};
+      Counter{1, "name", {2, 3}, {0.5, 4}, "B/s", 1, 4}};
 }
 
 std::string encode_all(const std::vector<Event>& events) {
@@ -151,6 +156,85 @@ TEST(Stream, NanInfinityAndInvalidUtf8DoNotBreakAnEvent) {
 TEST(Stream, MissingFieldsTakeDefaultsAndUnknownFieldsAndFramesAreIgnored) {
   const auto events = decode(frame(999, "?") + frame(13, R"({"text":"hi","later":[{}]})"));
   EXPECT_TRUE(events == (std::vector<Event>{Progress{.text = "hi", .fraction = -1}}));
+}
+
+TEST(Stream, SpansAndLanesOfAnUnknownCategoryArePassedOver) {
+  const auto later = static_cast<Span::Category>(categories.size());
+  EXPECT_TRUE(round_trip(Spans{1, {"a"}, {{.ended = 1, .category = later}, {.ended = 2}}}) ==
+              (Spans{1, {"a"}, {{.ended = 2}}}));
+  const auto events = decode(frame(21, R"({"names":[{"category":"later"},{"category":"api"}]})"));
+  EXPECT_TRUE(events == (std::vector<Event>{Lanes{.names = {{Span::Category::api}}}}));
+}
+
+TEST(Stream, AnUnknownValueIsNeverTakenForSuccessOrForAnotherPicture) {
+  const auto events = decode(frame(10, R"({"role":"later","rows":1,"columns":1})", "12345") +
+                             frame(14, R"({"level":"later","text":"hi"})") +
+                             frame(15, R"({"request":7,"status":"later"})"));
+  EXPECT_TRUE(events == (std::vector<Event>{Notice{Notice::Level::warning, "hi"},
+                                            Done{7, Done::Status::failed}}));
+}
+
+TEST(Stream, AnArgumentOfAnUnknownTypeIsPassedOver) {
+  const auto events =
+      decode(frame(6, R"({"arguments":[[{"name":"a","list":[1]},{"name":"b","real":"inf"}]]})",
+                   little_endian(0, 4)));
+  EXPECT_TRUE(events == (std::vector<Event>{Spans{.arguments = {{{"b", HUGE_VAL}}}}}));
+}
+
+TEST(Stream, KernelsOfOneShapeShareOneEntryInEachEvent) {
+  Spans spans{.names = {"gemm"},
+              .spans = std::vector<Span>(100'000, {.arguments = 2}),
+              .arguments = {{{"unused", 1}}, {{"grid", "[120, 1, 1]"}}}};
+  const std::string frames = encode(spans);
+  EXPECT_LT(frames.size(), 2000U);
+  std::size_t shaped = 0;
+  for (const Event& event : decode(frames)) {
+    const auto& piece = std::get<Spans>(event);
+    EXPECT_TRUE(piece.arguments == std::vector<Arguments>{spans.arguments[1]});
+    shaped += static_cast<std::size_t>(std::ranges::count(piece.spans, 1U, &Span::arguments));
+  }
+  EXPECT_EQ(shaped, 100'000U);
+}
+
+TEST(Stream, SpansWithLongArgumentsAreSplitToStayWithinTheLimit) {
+  Spans spans{.names = {"a"}};
+  for (const char letter : {'x', 'y'}) {
+    spans.arguments.push_back({{"stack", std::string(5 << 20, letter)}});
+    spans.spans.push_back({.arguments = static_cast<std::uint32_t>(spans.arguments.size())});
+  }
+  const std::vector<Event> events = decode(encode(spans));
+  ASSERT_EQ(events.size(), 2U);
+  EXPECT_TRUE(std::get<Spans>(events[1]).arguments == std::vector<Arguments>{spans.arguments[1]});
+}
+
+TEST(Stream, ACountersSamplesAreColumnsThatKeepEveryBit) {
+  Counter counter{.name = "c", .unit = "%"};
+  for (Time i = 0; i < 50'000; ++i) {
+    counter.times.push_back((Time{1} << 55) + i * 1000);
+    counter.values.push_back(static_cast<double>(i % 7) / 3);
+  }
+  const std::string frames = encode(counter);
+  EXPECT_LT(frames.size(), counter.times.size() / 10);
+  Counter joined{.name = "c", .unit = "%"};
+  for (const Event& event : decode(frames)) {
+    const auto& piece = std::get<Counter>(event);
+    EXPECT_EQ(piece.unit, "%");
+    std::ranges::copy(piece.times, std::back_inserter(joined.times));
+    std::ranges::copy(piece.values, std::back_inserter(joined.values));
+  }
+  EXPECT_TRUE(joined == counter);
+
+  const std::string one_and_a_half = little_endian(0x3FF8'0000'0000'0000, 8) + '\0';
+  const auto events =
+      decode(frame(23, "{}", little_endian(1, 4) + little_endian(9, 8) + '\0' + one_and_a_half));
+  EXPECT_TRUE(events == (std::vector<Event>{Counter{.times = {9}, .values = {1.5}}}));
+}
+
+TEST(Stream, ACounterOfVersionOneIsReadFromItsJson) {
+  Decoder decoder;
+  decoder.feed("\211CAGTP\r\n" + little_endian(1, 4) +
+               frame(23, R"({"run":1,"name":"c","times":[2,3],"values":[0.5,4]})"));
+  EXPECT_TRUE(decoder.next() == (Event{Counter{1, "c", {2, 3}, {0.5, 4}}}));
 }
 
 TEST(Stream, ATableIsReadAsDocumented) {
@@ -260,6 +344,8 @@ TEST(Stream, AnEventThatContradictsItselfIsRefused) {
   EXPECT_TRUE(
       refuses([] { round_trip(Image{.rows = 2, .columns = 2, .pixels = {1}}); }, {"pixels"}));
   EXPECT_TRUE(refuses([] { round_trip(Spans{.names = {"a"}, .spans = {{.name = 1}}}); }, {"name"}));
+  EXPECT_TRUE(refuses([] { round_trip(Spans{.names = {"a"}, .spans = {{.arguments = 1}}}); },
+                      {"arguments"}));
 }
 
 TEST(Stream, ABannerOrANewerVersionIsNamed) {

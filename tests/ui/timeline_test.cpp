@@ -234,6 +234,41 @@ class TimelineTest : public QObject {
     QCOMPARE(studio_->taskCount(), 26);
   }
 
+  void detailsShowASpansProcessAndArgumentsAsPlainText() {
+    const trace::Span span{.started = 1, .ended = 4000, .lane = 7, .category = Category::kernel};
+    trace::Span second = span;
+    second.process = 1;
+    second.arguments = 1;
+    studio_->feedToTheEnd(
+        {trace::RunBegin{.run = 1, .mode = "recorded", .devices = {{.id = "cuda:0", .gpu = true}}},
+         trace::Lanes{.run = 1, .processes = {{0, 41}, {1, 42, "<i>py</i>", "node7", 3}}},
+         trace::Spans{
+             1, {"gemm"}, {span, second}, {{{"grid", 120}, {"share", 0.25}, {"op", "<b>%1</b>"}}}},
+         trace::Counter{1, "Reads", {0, 2000}, {8, 0}, "B/s", 0, 1}, trace::RunEnd{1, 4000}});
+    QCOMPARE(
+        labelsOf(layout().panes.at(0).spanBands),
+        (QStringList{"Kernels", "Stream 7 · process 41", "Stream 7 · rank 3, <i>py</i> on node7"}));
+    QCOMPARE(layout().panes.at(0).topBands.back().counters.at(0).name,
+             "cuda:0 · Reads (B/s) · rank 3, <i>py</i> on node7");
+
+    const auto click = [&](std::size_t band) {
+      const QPointF point{layout().xOf(2000), layout().panes.at(0).spanBands.at(band).top + 5};
+      QTest::mouseClick(&studio_->timeline(), Qt::LeftButton, {}, point.toPoint());
+    };
+    click(2);
+    QCOMPARE(studio_->detail("Process"), "<i>py</i>");
+    QCOMPARE(studio_->detail("Process id"), "42");
+    QCOMPARE(studio_->detail("Host"), "node7");
+    QCOMPARE(studio_->detail("Rank"), "3");
+    QCOMPARE(studio_->detail("grid"), "120");
+    QCOMPARE(studio_->detail("share"), "0.25");
+    QCOMPARE(studio_->detail("op"), "<b>%1</b>");
+    click(1);
+    QCOMPARE(studio_->detail("Process id"), "41");
+    QVERIFY(studio_->detail("Rank").isEmpty());
+    QVERIFY(studio_->detail("grid").isEmpty());
+  }
+
   void namedLanesCollapseAndPinAndASimulatedRunReadsInCycles() {
     studio_->feedToTheEnd(
         {trace::RunBegin{.run = 1, .mode = "rtl", .cycles = true},

@@ -45,19 +45,15 @@ inline QString nameText(const std::string& name, std::size_t most = 60) {
   return text(trace::short_name(name.substr(static_cast<std::size_t>(skipped)), most));
 }
 
-/// The name that the trace gives a track, or else "Stream 7".
+/// The name that the trace gives a track, or else "Stream 7"; then its process, if that matters.
 inline QString trackText(const trace::RunIndex& run, const trace::TrackKey& key) {
-  using enum trace::Span::Category;
+  const QString process = text(trace::short_name(run.processes().suffix(key.process)));
   if (const std::string name = run.lane_name(key); !name.empty()) {
-    return text(trace::short_name(name));
+    return text(trace::short_name(name)) + process;
   }
-  const bool stream = onDevice(key.category);
-  return (stream || key.category == mark ? devicePrefix(run, key.device) : QString{}) +
-         (stream                  ? "Stream "
-          : key.category == mark  ? "SM "
-          : key.category == stage ? "Stage "
-                                  : "Thread ") +
-         QString::number(key.lane);
+  const bool onGpu = trace::on_stream(key.category) || trace::on_sm(key.category);
+  return (onGpu ? devicePrefix(run, key.device) : QString{}) + trace::lane_noun(key.category) +
+         ' ' + QString::number(key.lane) + process;
 }
 
 }  // namespace cagtp::ui

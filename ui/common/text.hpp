@@ -90,27 +90,4 @@ inline QString tasklessText(const trace::RunIndex& run) {
                            : "A library runs on its own threads, so this run has no tasks.";
 }
 
-inline QString categoryText(trace::Span::Category category) {
-  switch (category) {
-    case trace::Span::Category::api:
-      return "API call";
-    case trace::Span::Category::kernel:
-      return "Kernel";
-    case trace::Span::Category::copy:
-      return "Copy";
-    case trace::Span::Category::range:
-      return "Range";
-    case trace::Span::Category::mark:
-      return "Mark";
-    case trace::Span::Category::stage:
-      return "Stage";
-    default:
-      return "Host";
-  }
-}
-
-inline bool onDevice(trace::Span::Category category) {
-  return category == trace::Span::Category::kernel || category == trace::Span::Category::copy;
-}
-
 }  // namespace cagtp::ui

@@ -5,6 +5,7 @@
 #include <exception>
 #include <utility>
 
+#include "engine/profiler/import/open.hpp"
 #include "engine/trace/file.hpp"
 
 namespace cagtp::ui {
@@ -14,6 +15,14 @@ constexpr trace::History::Bound recordingBound{
     .passes = 32, .records = 4'000'000, .run_records = 4'000'000};
 
 }  // namespace
+
+QString anyTraceFilter() {
+  QStringList patterns;
+  for (const std::string_view ending : trace::trace_endings()) {
+    patterns << '*' + QString::fromStdString(std::string{ending});
+  }
+  return "Traces (" + patterns.join(' ') + ");;All files (*)";
+}
 
 QStringList recordings() {
   QStringList paths;

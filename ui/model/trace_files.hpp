@@ -15,7 +15,8 @@
 
 namespace cagtp::ui {
 
-inline constexpr auto anyTraceFilter = "Traces (*.cagtp *.json *.json.gz);;All files (*)";
+/// For a file dialog: every format that is read.
+QString anyTraceFilter();
 
 /// The recordings that are built into the program, as paths that `TraceFiles::open` takes.
 QStringList recordings();

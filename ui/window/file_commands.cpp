@@ -22,11 +22,7 @@ constexpr auto datasetFilter =
 
 }  // namespace
 
-bool isTrace(const QString& path) {
-  const auto ends = [&](const char* ending) { return path.endsWith(ending, Qt::CaseInsensitive); };
-  return ends(".cagtp") || ends(".json") || ends(".json.gz") || ends(".pftrace") ||
-         trace::trace_format(path.toStdString()) == trace::TraceFormat::chrome_json;
-}
+bool isTrace(const QString& path) { return trace::is_trace(path.toStdString()); }
 
 FileCommands::FileCommands(Workspace& workspace, QWidget* parent)
     : QMenu(tr("&File"), parent), workspace_(workspace) {
@@ -58,7 +54,7 @@ QAction* FileCommands::addCommand(const char* name, const QString& text, const Q
 
 void FileCommands::addTraceCommands() {
   addCommand("openTrace", tr("&Open Trace…"), QKeySequence::Open, [this] {
-    if (const QString path = choose(tr("Open or follow a trace"), anyTraceFilter);
+    if (const QString path = choose(tr("Open or follow a trace"), anyTraceFilter());
         !path.isEmpty()) {
       workspace_.controller.stop();
       workspace_.files.open(path);

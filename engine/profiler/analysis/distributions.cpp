@@ -98,9 +98,7 @@ class Collector {
 }  // namespace
 
 int rank_of(std::optional<Span::Category> category) {
-  using enum Span::Category;
-  constexpr std::array order{kernel, mark, stage, copy, range, api, host};
-  return category ? static_cast<int>(std::ranges::find(order, *category) - order.begin()) : -1;
+  return category ? info_of(*category).answer_rank : -1;
 }
 
 std::vector<Distribution> distributions(const Question& question) {
@@ -116,14 +114,13 @@ std::vector<Distribution> distributions(const Question& question) {
       }
     }
   }
-  std::map<Span::Category, std::unordered_map<std::uint32_t, Collector>> categories;
+  std::map<Span::Category, std::unordered_map<std::uint32_t, Collector>> collectors;
   for (const auto& [key, rows] : run.tracks()) {
     const auto& unit = question.scope.unit;
-    if (unit && key.category == Span::Category::mark &&
-        (key.device != unit->first || key.lane != unit->second)) {
+    if (unit && on_sm(key.category) && (key.device != unit->first || key.lane != unit->second)) {
       continue;
     }
-    auto& names = categories[key.category];
+    auto& names = collectors[key.category];
     for (const Lane<Span>& row : rows) {
       for (const Span& span : question.within(row)) {
         names[span.name].add(question, span);
@@ -138,7 +135,7 @@ std::vector<Distribution> distributions(const Question& question) {
           kinds[kind].finish(std::nullopt, static_cast<std::uint8_t>(kind), run.kind_name(kind)));
     }
   }
-  for (auto& [category, names] : categories) {
+  for (auto& [category, names] : collectors) {
     for (auto& [name, collector] : names) {
       result.push_back(collector.finish(category, 0, run.span_names()[name].text));
     }

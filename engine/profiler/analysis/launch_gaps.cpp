@@ -22,16 +22,16 @@ std::optional<LaunchGaps> launch_gaps(const Question& question) {
     return std::nullopt;
   }
   std::vector<const Span*> work;
-  std::unordered_map<std::uint32_t, Time> called;
+  std::unordered_map<std::uint64_t, Time> called;
   Time from = latest;
   Time to = earliest;
   for (const auto& [key, rows] : question.run.tracks()) {
     for (const Lane<Span>& row : rows) {
       if (key.category == Category::api) {
         for (const Span& call : row.items()) {
-          called.emplace(call.correlation, call.started);
+          called.emplace(launch_key(call), call.started);
         }
-      } else if (key.category == Category::kernel || key.category == Category::copy) {
+      } else if (on_stream(key.category)) {
         for (const Span& span : question.within(row)) {
           work.push_back(&span);
           from = key.category == Category::kernel ? std::min(from, span.started) : from;
@@ -55,7 +55,7 @@ std::optional<LaunchGaps> launch_gaps(const Question& question) {
   for (const Span* span : work) {
     const Time started = std::min(span->started, to);
     if (started > reached) {
-      const auto call = called.find(span->correlation);
+      const auto call = called.find(launch_key(*span));
       const Time begun =
           call == called.end() ? reached : std::clamp(call->second, reached, started);
       result.host += begun - reached;

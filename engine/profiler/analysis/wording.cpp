@@ -7,24 +7,6 @@
 #include "engine/base/units.hpp"
 
 namespace cagtp::trace {
-namespace {
-
-constexpr std::array<std::pair<const char*, const char*>, 8> categories{{
-    {"task", "Task kinds"},
-    {"host", "Host"},
-    {"api", "API calls"},
-    {"kernel", "Kernels"},
-    {"copy", "Copies"},
-    {"range", "Ranges"},
-    {"mark", "Marks"},
-    {"stage", "Stages"},
-}};
-
-const auto& names_of(std::optional<Span::Category> category) {
-  return categories[category ? (static_cast<std::size_t>(*category) + 1) % categories.size() : 0];
-}
-
-}  // namespace
 
 std::string time_text(Time time, bool cycles) {
   const double size = std::abs(static_cast<double>(time));
@@ -61,12 +43,16 @@ std::string short_name(const std::string& name, std::size_t most) {
   return result;
 }
 
+std::string value_text(const Argument::Value& value) {
+  return std::visit([](const auto& held) { return fmt::format("{}", held); }, value);
+}
+
 const char* category_key(std::optional<Span::Category> category) {
-  return names_of(category).first;
+  return category ? info_of(*category).name : "task";
 }
 
 const char* category_title(std::optional<Span::Category> category) {
-  return names_of(category).second;
+  return category ? info_of(*category).title : "Task kinds";
 }
 
 bool is_stall(Span::Category category, const std::string& name) {

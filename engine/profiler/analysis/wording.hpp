@@ -17,6 +17,8 @@ std::string change_text(Time change, bool cycles);
 std::string share_text(Time part, Time whole);
 /// One line of at most `most` letters. A kernel's name may run to thousands.
 std::string short_name(const std::string& name, std::size_t most = 60);
+/// Text as it is, and a number with all its digits.
+std::string value_text(const Argument::Value& value);
 
 /// "task", "kernel", "api" and so on.
 const char* category_key(std::optional<Span::Category> category);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 
+#include "engine/trace/categories.hpp"
 #include "engine/trace/events.hpp"
 
 namespace cagtp::trace::detail {
@@ -14,26 +15,8 @@ inline std::string kind_name(const RunBegin& run, std::size_t kind) {
 /// "API calls · thread 7". A `label` stands in place of "thread 7".
 inline std::string lane_name(Span::Category category, std::uint32_t lane,
                              const std::string& label = {}) {
-  const auto place = [&](const char* noun) {
-    return label.empty() ? noun + std::to_string(lane) : label;
-  };
-  switch (category) {
-    case Span::Category::host:
-      return place("Host thread ");
-    case Span::Category::api:
-      return "API calls · " + place("thread ");
-    case Span::Category::kernel:
-      return "Kernels · " + place("stream ");
-    case Span::Category::copy:
-      return "Copies · " + place("stream ");
-    case Span::Category::range:
-      return "Ranges · " + place("thread ");
-    case Span::Category::mark:
-      return "Marks · " + place("SM ");
-    case Span::Category::stage:
-      break;
-  }
-  return place("Stage ");
+  const CategoryInfo& info = info_of(category);
+  return info.track + (label.empty() ? info.place + std::to_string(lane) : label);
 }
 
 }  // namespace cagtp::trace::detail

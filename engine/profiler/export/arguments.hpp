@@ -3,16 +3,13 @@
 #include <string_view>
 
 #include "engine/base/units.hpp"
+#include "engine/profiler/detail/argument_json.hpp"
 #include "engine/profiler/detail/times.hpp"
 #include "engine/profiler/export/format.hpp"
-#include "engine/trace/detail/schema.hpp"
+#include "engine/trace/categories.hpp"
 
 /// What the viewers show beside a slice, whichever format brings it.
 namespace cagtp::trace::detail {
-
-inline std::string_view category_name(Span::Category category) {
-  return names_of(category).at(static_cast<std::size_t>(category));
-}
 
 inline std::string gap_name(const Gap& gap) {
   return units::count(gap.dropped) + " tasks not recorded";
@@ -38,10 +35,8 @@ void each_argument(const Process& process, const TaskRecord& task, const auto& v
 
 void each_argument(const Process& /*process*/, const Span& span, const auto& visit) {
   visit("correlation", std::uint64_t{span.correlation});
-  if (span.category == Span::Category::copy) {
-    visit("bytes", span.bytes);
-  } else if (span.category == Span::Category::mark) {
-    visit("block", span.bytes);
+  if (const std::string_view amount = info_of(span.category).amount; !amount.empty()) {
+    visit(amount, span.bytes);
   }
 }
 

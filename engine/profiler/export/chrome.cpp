@@ -1,4 +1,6 @@
 #include <cmath>
+#include <map>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -6,6 +8,7 @@
 
 #include "engine/profiler/export/arguments.hpp"
 #include "engine/profiler/export/format.hpp"
+#include "engine/profiler/keys.hpp"
 #include "engine/trace/detail/json.hpp"
 
 namespace cagtp::trace::detail {
@@ -25,8 +28,11 @@ class Chrome final : public Format {
 
   void add(const Process& process, const Track& track) override {
     std::string more = fmt::format(R"(,"device":{},"lane":{})", track.device, track.lane);
+    if (track.process != 0) {
+      more += fmt::format(R"(,"process":{})", track.process);
+    }
     if (track.category && !track.label.empty()) {
-      more += fmt::format(R"(,"category":"{}","label":{})", category_name(*track.category),
+      more += fmt::format(R"(,"category":"{}","label":{})", info_of(*track.category).name,
                           json_string(track.label));
     }
     write_label("thread", process.id, track.id, track.name, track.order, more);
@@ -36,8 +42,17 @@ class Chrome final : public Format {
     write_slice(process, track, "task", name, task);
   }
 
-  void add(const Process& process, int track, Name name, const Span& span) override {
-    write_slice(process, track, category_name(span.category), name, span);
+  void add(const Process& process, int track, Name name, const Span& span,
+           const Arguments& arguments) override {
+    const auto [members, fresh] = members_.try_emplace({span.arguments, span.category});
+    if (fresh && !arguments.empty()) {
+      members->second.append(",").append(json_members(span.category, arguments));
+    }
+    write_slice(process, track, info_of(span.category).name, name, span, members->second);
+  }
+
+  void add(const Process& process, const std::vector<ProcessInfo>& described) override {
+    write_stored(process, "cagtp_processes", Lanes{.processes = described});
   }
 
   void add(const Process& process, const Gap& gap) override {
@@ -48,8 +63,11 @@ class Chrome final : public Format {
     end_with_arguments(process, gap);
   }
 
-  void add(const Process& process, const Counter& counter) override {
-    const std::string name = json_string(counter.name);
+  void add(const Process& process, const std::string& title, const Counter& counter) override {
+    const std::string name = json_string(title);
+    if (title != counter.name && described_counters_.emplace(process.id, title).second) {
+      write_stored(process, "cagtp_counter", counter_key(counter).event(), R"(,"title":)" + name);
+    }
     for (std::size_t i = 0; i < counter.times.size(); ++i) {
       if (std::isfinite(counter.values[i])) {
         begin_event();
@@ -62,9 +80,7 @@ class Chrome final : public Format {
 
   void close(const Process& process, const RunEnd* end) override {
     if (end != nullptr) {
-      begin_event();
-      print(R"({{"ph":"M","name":"cagtp_end","pid":{0},"tid":{0},"args":{{"cagtp_end":{1}}}}})",
-            process.id, to_json(*end));
+      write_stored(process, "cagtp_end", *end);
     }
   }
 
@@ -99,13 +115,21 @@ class Chrome final : public Format {
     out_.append(std::exchange(separator_, ",\n"));
   }
 
-  void end_with_arguments(const Process& process, const auto& record) {
+  void end_with_arguments(const Process& process, const auto& record, std::string_view more = {}) {
     std::string_view before = R"(,"args":{)";
     each_argument(process, record, [&](std::string_view key, auto value) {
       fmt::format_to(out_.appender(), FMT_COMPILE(R"({}"{}":{})"), std::exchange(before, ","), key,
                      value);
     });
+    out_.append(more);
     out_.append("}}");
+  }
+
+  void write_stored(const Process& process, std::string_view key, const Event& event,
+                    std::string_view more = {}) {
+    begin_event();
+    print(R"({{"ph":"M","name":"{0}","pid":{1},"tid":{1},"args":{{"{0}":{2}{3}}}}})", key,
+          process.id, to_json(event), more);
   }
 
   void write_label(std::string_view what, int process, int thread, std::string_view name,
@@ -119,7 +143,7 @@ class Chrome final : public Format {
   }
 
   void write_slice(const Process& process, int track, std::string_view category, Name name,
-                   const auto& record) {
+                   const auto& record, std::string_view more = {}) {
     quoted_.resize(std::max(quoted_.size(), name.number + std::size_t{1}));
     std::string& quoted = quoted_[name.number];
     if (quoted.empty()) {
@@ -132,12 +156,14 @@ class Chrome final : public Format {
     append_microseconds(record.started);
     out_.append(R"(,"dur":)");
     append_duration(elapsed(record.started, record.ended));
-    end_with_arguments(process, record);
+    end_with_arguments(process, record, more);
   }
 
   Output& out_;
   std::string_view separator_ = "\n";
   std::vector<std::string> quoted_;
+  std::map<std::pair<std::uint32_t, Span::Category>, std::string> members_;
+  std::set<std::pair<int, std::string>> described_counters_;
 };
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include <map>
 #include <string>
 #include <unordered_map>
 
@@ -16,7 +17,7 @@ class Csv final : public Format {
   explicit Csv(Output& out) : out_(out) {
     out_.append(
         "run,experiment,mode,category,track,name,start,duration,unit,device,lane,sm,id,wait,"
-        "failed,correlation,bytes,block\n");
+        "failed,correlation,bytes,block,arguments\n");
   }
 
   void add(const Process& process) override {
@@ -32,18 +33,26 @@ class Csv final : public Format {
   void add(const Process& process, int track, Name name, const TaskRecord& task) override {
     begin_row(process, track, "task", name, task, task.worker);
     cell_if(process.on_gpu(task.device), task.sm);
-    fmt::format_to(out_.appender(), FMT_COMPILE(",{},{},{},,,\n"), task.id,
+    fmt::format_to(out_.appender(), FMT_COMPILE(",{},{},{},,,,\n"), task.id,
                    elapsed(task.submitted, task.started), task.flags & TaskRecord::failed);
   }
 
-  void add(const Process& process, int track, Name name, const Span& span) override {
-    const bool mark = span.category == Span::Category::mark;
-    begin_row(process, track, category_name(span.category), name, span, span.lane);
-    cell_if(mark, span.lane);
+  void add(const Process& process, int track, Name name, const Span& span,
+           const Arguments& arguments) override {
+    const CategoryInfo& info = info_of(span.category);
+    begin_row(process, track, info.name, name, span, span.lane);
+    cell_if(on_sm(span.category), span.lane);
     out_.append(",,,");
     cell_if(span.correlation != 0, span.correlation);
-    cell_if(span.category == Span::Category::copy, span.bytes);
-    cell_if(mark, span.bytes);
+    for (const std::string_view amount : {"bytes", "block"}) {
+      cell_if(amount == info.amount, span.bytes);
+    }
+    const auto [cell, fresh] = arguments_.try_emplace({span.arguments, span.category});
+    if (fresh && !arguments.empty()) {
+      cell->second = quoted_csv_cell(fmt::format("{{{}}}", json_members(span.category, arguments)));
+    }
+    out_.append(",");
+    out_.append(cell->second);
     out_.append("\n");
   }
 
@@ -73,6 +82,7 @@ class Csv final : public Format {
   Output& out_;
   std::unordered_map<int, std::string> cells_;  // of processes and tracks
   std::unordered_map<std::uint32_t, std::string> names_;
+  std::map<std::pair<std::uint32_t, Span::Category>, std::string> arguments_;
 };
 
 }  // namespace

@@ -6,6 +6,9 @@
 #include <unordered_map>
 #include <utility>
 
+#include "engine/profiler/keys.hpp"
+#include "engine/trace/categories.hpp"
+
 namespace cagtp::trace::detail {
 namespace {
 
@@ -127,17 +130,17 @@ std::vector<Flow> task_flows(std::span<const TaskRecord> tasks,
 }
 
 std::vector<Flow> launch_flows(std::span<const Span> spans) {
-  std::unordered_map<std::uint32_t, std::size_t> calls;
+  std::unordered_map<std::uint64_t, std::size_t> calls;
   for (std::size_t at = 0; at < spans.size(); ++at) {
     if (spans[at].category == Span::Category::api && spans[at].correlation != 0) {
-      calls.try_emplace(spans[at].correlation, at);
+      calls.try_emplace(launch_key(spans[at]), at);
     }
   }
   std::vector<Flow> flows;
   for (std::size_t at = 0; at < spans.size(); ++at) {
     const Span& span = spans[at];
-    if (span.category == Span::Category::kernel || span.category == Span::Category::copy) {
-      if (const auto call = calls.find(span.correlation); call != calls.end()) {
+    if (on_stream(span.category)) {
+      if (const auto call = calls.find(launch_key(span)); call != calls.end()) {
         flows.push_back({call->second, at});
       }
     }
@@ -168,7 +171,7 @@ Counter busy_units(const Process& process, std::span<const TaskRecord> tasks,
         task.started, std::max(task.started, task.ended));
   }
   for (const Span& span : spans) {
-    if (span.category == Span::Category::mark) {
+    if (on_sm(span.category)) {
       gpu = true;
       units[{span.device, span.lane}].emplace_back(span.started, span.ended);
     }

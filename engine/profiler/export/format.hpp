@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <fmt/format.h>
 
@@ -63,6 +64,7 @@ struct Track {
   std::uint8_t device = 0;
   std::uint32_t lane = 0;                  // a task's worker, or a span's lane
   std::optional<Span::Category> category;  // nothing for tasks
+  std::uint16_t process = 0;               // the trace's own, not the export's
   std::string label;                       // the lane's own name, on its first track
 };
 
@@ -72,16 +74,21 @@ struct Name {
   std::string_view text;
 };
 
-/// Is told each process before its tracks, and each track before its slices.
+/// Is told each process before its tracks, and each track before its slices. Span::arguments
+/// numbers the distinct lists of the whole trace, which last as long as the names do.
 class Format {
  public:
   virtual ~Format() = default;
   virtual void add(const Process& process) = 0;
   virtual void add(const Process& process, const Track& track) = 0;
   virtual void add(const Process& process, int track, Name name, const TaskRecord& task) = 0;
-  virtual void add(const Process& process, int track, Name name, const Span& span) = 0;
+  virtual void add(const Process& process, int track, Name name, const Span& span,
+                   const Arguments& arguments) = 0;
   virtual void add(const Process& /*process*/, const Gap& /*gap*/) {}
-  virtual void add(const Process& /*process*/, const Counter& /*counter*/) {}
+  virtual void add(const Process& /*process*/, const std::vector<ProcessInfo>& /*described*/) {}
+  /// No other counter of the run has that title.
+  virtual void add(const Process& /*process*/, const std::string& /*title*/,
+                   const Counter& /*counter*/) {}
   virtual void add(const Process& /*process*/, const Dependencies& /*dependencies*/) {}
   /// A task that waits within the range, and runs after it.
   virtual void add_waiting(const Process& /*process*/, const TaskRecord& /*task*/) {}

@@ -1,19 +1,19 @@
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 #include <unordered_map>
 #include <utility>
 
+#include "engine/profiler/argument_lists.hpp"
 #include "engine/profiler/detail/lane_names.hpp"
 #include "engine/profiler/detail/names.hpp"
 #include "engine/profiler/detail/times.hpp"
 #include "engine/profiler/export/format.hpp"
+#include "engine/profiler/processes.hpp"
 
 namespace cagtp::trace::detail {
 namespace {
-
-using Category = Span::Category;
-using LaneKey = std::tuple<Category, std::uint8_t, std::uint32_t>;
 
 /// Spans are placed in the order of their starts, so they wait until their run ends or this many
 /// have arrived.
@@ -23,13 +23,10 @@ constexpr std::size_t most_waiting_spans = std::size_t{1} << 22;
 /// keeps the cost linear however many spans overlap.
 constexpr std::size_t nesting_rows = 64;
 
-bool on_device(Category category) {
-  return category == Category::kernel || category == Category::copy || category == Category::mark ||
-         category == Category::stage;
-}
-
-LaneKey key_of(Category category, std::uint8_t device, std::uint32_t lane) {
-  return {category, on_device(category) ? device : 0, lane};
+/// A thread is the same whichever device it was working for.
+TrackKey row_key(TrackKey key) {
+  key.device = on_device(key.category) ? key.device : 0;
+  return key;
 }
 
 /// One row of spans. Viewers draw spans that nest on one row, but not those that partly overlap.
@@ -40,7 +37,7 @@ struct Row {
   std::vector<Time> open_ends;  // of the spans around `last_start`, outermost first
 
   bool try_place(const Span& span) {
-    const std::uint64_t owner = span.category == Category::mark ? span.bytes : 0;
+    const std::uint64_t owner = on_sm(span.category) ? span.bytes : 0;
     const auto closed = std::ranges::lower_bound(open_ends, span.started, std::greater{});
     if (span.started < last_start ||
         (closed != open_ends.begin() && (span.ended > closed[-1] || owner != block))) {
@@ -64,8 +61,11 @@ struct Run {
   bool open = true;
   std::vector<std::uint32_t> kinds;  // their names' numbers
   std::unordered_map<std::uint64_t, int> worker_tracks;
-  std::map<LaneKey, Rows> rows;
-  std::map<LaneKey, std::string> labels;
+  std::map<TrackKey, Rows> rows;
+  std::map<TrackKey, std::string> labels;
+  Processes processes;
+  std::map<CounterKey, std::string> counter_titles;
+  std::set<std::string> titles_taken;
   std::vector<Span> waiting;
 
   /// A device is named only where there are several.
@@ -80,6 +80,22 @@ struct Run {
     }
     const bool cpu = task.device < process.begin.devices.size() && !process.begin.cycles;
     return fmt::format("{}{} {}", prefix(task.device), cpu ? "CPU worker" : "Worker", task.worker);
+  }
+
+  [[nodiscard]] std::uint16_t owner_of(std::uint8_t device) const {
+    return device < process.begin.devices.size() ? process.begin.devices[device].process : 0;
+  }
+
+  /// Viewers tell counters apart by their titles alone.
+  const std::string& title_of(const CounterKey& key) {
+    const auto [entry, fresh] = counter_titles.try_emplace(key);
+    if (fresh) {
+      entry->second = counter_title(key, process.begin, processes);
+      while (!titles_taken.insert(entry->second).second) {
+        entry->second += fmt::format(" ({})", counter_titles.size());
+      }
+    }
+    return entry->second;
   }
 };
 
@@ -109,7 +125,9 @@ class Layout {
     for (const std::string& name : spans.names) {
       numbers.push_back(names_.number(name));
     }
+    const std::vector<std::uint32_t> lists = arguments_.numbers(spans);
     for (Span span : spans.spans) {
+      span.arguments = lists.at(span.arguments);
       span.name = numbers.at(span.name);
       span.ended = std::max(span.started, span.ended);
       if (run.process.reaches(span.started, span.ended)) {
@@ -124,14 +142,20 @@ class Layout {
   void operator()(const Lanes& lanes) {
     Run& run = run_of(lanes.run);
     for (const LaneName& lane : lanes.names) {
-      run.labels[key_of(lane.category, lane.device, lane.lane)] = lane.name;
+      run.labels[row_key(track_key(lane))] = lane.name;
+    }
+    if (!lanes.processes.empty()) {
+      run.processes.add(lanes.processes);
+      format_.add(run.process, lanes.processes);
     }
   }
 
   /// A sample from before the range holds at its start.
   void operator()(const Counter& counter) {
-    const Process& process = run_of(counter.run).process;
-    Counter kept{.run = counter.run, .name = counter.name};
+    Run& run = run_of(counter.run);
+    const Process& process = run.process;
+    const CounterKey key = counter_key(counter);
+    Counter kept = key.event();
     for (std::size_t i = 0; i < counter.times.size(); ++i) {
       const bool last = i + 1 == counter.times.size();
       if (counter.times[i] <= process.range.to &&
@@ -140,7 +164,7 @@ class Layout {
         kept.values.push_back(counter.values.at(i));
       }
     }
-    format_.add(process, kept);
+    format_.add(process, run.title_of(key), kept);
   }
 
   void operator()(const Dependencies& dependencies) {
@@ -201,8 +225,9 @@ class Layout {
     if (track == 0) {
       track = ++last_id_;
       format_.add(run.process, Track{.id = track,
-                                     .name = run.track_name(task),
-                                     .order = static_cast<int>(Category::stage) + 1 + unit,
+                                     .name = run.track_name(task) +
+                                             run.processes.suffix(run.owner_of(task.device)),
+                                     .order = std::ssize(categories) + unit,
                                      .device = task.device,
                                      .lane = task.worker});
     }
@@ -213,30 +238,36 @@ class Layout {
     ++slices_;
   }
 
-  int new_track(Run& run, const LaneKey& key, std::size_t earlier_rows) {
-    const auto [category, device, lane] = key;
+  int new_track(Run& run, const TrackKey& key, std::size_t earlier_rows) {
+    const auto [category, device, lane, process] = key;
     Track track{.id = ++last_id_,
                 .name = run.labels[key],
                 .order = static_cast<int>(category),
                 .device = device,
                 .lane = lane,
                 .category = category,
+                .process = process,
                 .label = earlier_rows == 0 ? run.labels[key] : ""};
     if (track.name.empty()) {
       track.name = (on_device(category) ? run.prefix(device) : "") + lane_name(category, lane);
     }
+    track.name += run.processes.suffix(process);
     if (earlier_rows != 0) {
       track.name += fmt::format(" ({})", earlier_rows + 1);
     }
-    if (category >= Category::mark) {
+    if (on_device(category) && !on_stream(category)) {
       track.order += (device << 16) + std::min(lane, 0xFFFFU);
+    } else {
+      // The threads and streams of a process lie together, and all of them above the SMs.
+      track.order -=
+          std::ssize(categories) * (run.processes.last() - std::min(process, run.processes.last()));
     }
     format_.add(run.process, track);
     return track.id;
   }
 
   int track_for(Run& run, const Span& span) {
-    const LaneKey key = key_of(span.category, span.device, span.lane);
+    const TrackKey key = row_key(track_key(span));
     auto& [nesting, further] = run.rows[key];
     for (Row& row : nesting) {
       if (row.try_place(span)) {
@@ -261,7 +292,8 @@ class Layout {
       return std::tie(a.started, b.ended) < std::tie(b.started, a.ended);
     });
     for (const Span& span : run.waiting) {
-      format_.add(run.process, track_for(run, span), name(span.name), span);
+      format_.add(run.process, track_for(run, span), name(span.name), span,
+                  arguments_[span.arguments]);
     }
     slices_ += run.waiting.size();
     run.waiting.clear();
@@ -273,6 +305,7 @@ class Layout {
   std::uint64_t slices_ = 0;
   std::map<std::uint32_t, Run> runs_;
   Names names_;
+  ArgumentLists arguments_;
 };
 
 }  // namespace

@@ -39,11 +39,17 @@ class Packets {
     });
   }
 
-  void describe_counter(std::uint64_t id, int process, std::string_view name) {
+  void describe_counter(std::uint64_t id, int process, std::string_view name,
+                        const std::string& unit) {
     describe(id, [&](Message& track) {
       track.add_string(2, name.data(), name.size());
       track.add_uint64(5, static_cast<std::uint64_t>(process));
-      track.add_message(8, std::string{});
+      // A nested writer would leave out the empty message that marks the track as a counter's.
+      std::string counter;
+      if (!unit.empty()) {
+        Message{counter}.add_string(6, unit);
+      }
+      track.add_message(8, counter);
     });
   }
 
@@ -65,11 +71,17 @@ class Packets {
   }
 
   template <class Value>
-  void annotate(Message& event, std::string_view key, Value value) {
+  void annotate(Message& event, std::string_view key, const Value& value) {
     Message annotation{event, 4};
     annotation.add_uint64(1, intern(keys_, 3, key));
-    constexpr int field = std::is_same_v<Value, bool> ? 2 : std::is_unsigned_v<Value> ? 3 : 4;
-    annotation.add_uint64(field, static_cast<std::uint64_t>(value));
+    if constexpr (std::is_same_v<Value, std::string>) {
+      annotation.add_string(6, value);
+    } else if constexpr (std::is_same_v<Value, double>) {
+      annotation.add_double(5, value);
+    } else {
+      constexpr int field = std::is_same_v<Value, bool> ? 2 : std::is_unsigned_v<Value> ? 3 : 4;
+      annotation.add_uint64(field, static_cast<std::uint64_t>(value));
+    }
   }
 
   static void flow(Message& event, std::uint64_t id, bool ends) {

@@ -19,13 +19,14 @@ struct Slices {
   struct Place {
     int track = 0;
     std::string_view name;
+    const Arguments* arguments = nullptr;  // of a span
   };
   std::vector<Record> records;
   std::vector<Place> places;
 
-  void add(int track, Name name, const Record& record) {
+  void add(int track, Name name, const Record& record, const Arguments* arguments = nullptr) {
     records.push_back(record);
-    places.push_back({track, name.text});
+    places.push_back({track, name.text, arguments});
   }
 };
 
@@ -41,7 +42,7 @@ struct HeldRun {
 };
 
 std::string_view category_of(const TaskRecord& /*task*/) { return "task"; }
-std::string_view category_of(const Span& span) { return category_name(span.category); }
+std::string_view category_of(const Span& span) { return info_of(span.category).name; }
 
 class Perfetto final : public Format {
  public:
@@ -54,14 +55,15 @@ class Perfetto final : public Format {
   void add(const Process& process, int track, Name name, const TaskRecord& task) override {
     runs_[process.id].tasks.add(track, name, task);
   }
-  void add(const Process& process, int track, Name name, const Span& span) override {
-    runs_[process.id].spans.add(track, name, span);
+  void add(const Process& process, int track, Name name, const Span& span,
+           const Arguments& arguments) override {
+    runs_[process.id].spans.add(track, name, span, &arguments);
   }
   void add(const Process& process, const Gap& gap) override {
     runs_[process.id].gaps.push_back(gap);
   }
-  void add(const Process& process, const Counter& counter) override {
-    runs_[process.id].counters.push_back(counter);
+  void add(const Process& process, const std::string& title, const Counter& counter) override {
+    runs_[process.id].counters.emplace_back(counter).name = title;
   }
   void add(const Process& process, const Dependencies& dependencies) override {
     runs_[process.id].plans.push_back(dependencies);
@@ -120,6 +122,13 @@ class Perfetto final : public Format {
                   [&](std::string_view key, auto value) { packets_.annotate(event, key, value); });
   }
 
+  void annotate(Message& event, Span::Category category, const Arguments& arguments) {
+    for (const Argument& argument : arguments) {
+      const std::string key = exported_key(category, argument.name);
+      std::visit([&](const auto& value) { packets_.annotate(event, key, value); }, argument.value);
+    }
+  }
+
   template <class Record>
   void write_slices(const Process& process, const Slices<Record>& slices,
                     const std::vector<Flow>& flows) {
@@ -151,6 +160,9 @@ class Perfetto final : public Format {
       ends.push_back(std::max(record.started, record.ended));
       packets_.event(Type::begin, track, stamp(record.started), [&](Message& event) {
         describe(event, process, category_of(record), slices.places[at].name, record);
+        if constexpr (std::is_same_v<Record, Span>) {
+          annotate(event, record.category, *slices.places[at].arguments);
+        }
         for (; flow_end != flow_ends.end() && flow_end->slice == at; ++flow_end) {
           Packets::flow(event, flow_end->id, flow_end->ends);
         }
@@ -167,7 +179,7 @@ class Perfetto final : public Format {
       std::uint64_t& track = tracks[counter.name];
       if (track == 0 && !counter.times.empty()) {
         track = ++last_counter_;
-        packets_.describe_counter(track, process.id, counter.name);
+        packets_.describe_counter(track, process.id, counter.name, counter.unit);
       }
       for (std::size_t i = 0; i < counter.times.size(); ++i) {
         packets_.event(Type::counter, track, stamp(counter.times[i]),

@@ -40,10 +40,6 @@ Category category_of(std::string_view name) {
   return found != known.end() ? found->second : Category::host;
 }
 
-bool on_gpu(Category category) {
-  return category == Category::kernel || category == Category::copy;
-}
-
 }  // namespace
 
 std::uint32_t ForeignRun::track_of(const Members& event) {
@@ -86,7 +82,7 @@ Span ForeignRun::span_of(const ObjectParser& event, Time started) {
     span.correlation = static_cast<std::uint32_t>(
         parse<std::uint64_t>(event.args.text("correlation")).value_or(0));
   }
-  if (on_gpu(span.category)) {
+  if (on_stream(span.category)) {
     span.device = device_of(event);
     span.bytes = parse<std::uint64_t>(event.args.text("bytes")).value_or(0);
   }
@@ -101,7 +97,8 @@ void ForeignRun::add_slice(const ObjectParser& event, Time started, Time duratio
   Span span = span_of(event, started);
   span.ended = plus(started, duration);
   // This is how CUPTI says that it does not know when something happened.
-  if (started == 0 && duration == 0 && (on_gpu(span.category) || span.category == Category::api)) {
+  if (started == 0 && duration == 0 &&
+      (on_stream(span.category) || span.category == Category::api)) {
     ++oddities_[Oddity::unknown_time];
     return;
   }
@@ -159,14 +156,14 @@ void ForeignRun::number_lanes() {
   std::vector<std::size_t> host_spans(tracks_.size());
   for (const Span& span : run_.spans) {
     used.emplace(span.lane, span.category, span.device);
-    host_spans[span.lane] += on_gpu(span.category) ? 0 : 1;
+    host_spans[span.lane] += on_stream(span.category) ? 0 : 1;
   }
   const auto busiest = std::ranges::max_element(host_spans) - host_spans.begin();
 
   std::map<std::pair<std::uint32_t, int>, std::uint32_t> lanes;  // by track and place
   std::set<std::pair<int, std::uint32_t>> taken;
   const auto place_of = [](Category category, int device) {
-    return on_gpu(category) ? device : -1;
+    return on_stream(category) ? device : -1;
   };
   std::uint32_t spare = UINT32_MAX;
   for (const auto& [index, category, device] : used) {
@@ -177,12 +174,12 @@ void ForeignRun::number_lanes() {
     while (fresh && !taken.emplace(place, entry->second).second) {
       entry->second = --spare;
     }
-    if (on_gpu(category) && number == entry->second) {
+    if (on_stream(category) && number == entry->second) {
       continue;
     }
     const std::string label = !track.name.empty() ? track.name : number ? "" : track.thread;
     std::string name = lane_name(category, number.value_or(0), label);
-    if (on_gpu(category)) {
+    if (on_stream(category)) {
       name.insert(0, gpus_.size() > 1 ? run_.begin.devices[device].id + " · " : "");
     } else if (track.process != tracks_[static_cast<std::size_t>(busiest)].process) {
       const std::string& process = process_names_[track.process];

@@ -25,7 +25,7 @@ void ImportedRun::hand_over(const std::function<void(Event)>& consume,
     consume(std::move(event));
   };
   send(begin);
-  if (!lanes.names.empty()) {
+  if (lanes != Lanes{}) {
     send(std::move(lanes));
   }
 
@@ -36,16 +36,16 @@ void ImportedRun::hand_over(const std::function<void(Event)>& consume,
   });
 
   std::ranges::stable_sort(spans, {}, &Span::started);
-  const Spans named{.names = names.all()};
+  const Spans named{.names = names.all(), .arguments = arguments.all()};
   in_pieces(spans, [&](std::span<const Span> some) {
     send(excerpt(named, some));
     sent(some.size());
   });
 
-  for (auto& [name, samples] : counters) {
+  for (auto& [key, samples] : counters) {
     std::ranges::stable_sort(samples, {}, &std::pair<Time, double>::first);
-    in_pieces(samples, [&, &counter_name = name](const auto& some) {
-      Counter counter{.name = counter_name};
+    in_pieces(samples, [&, &counted = key](const auto& some) {
+      Counter counter = counted.event();
       for (const auto& [time, value] : some) {
         counter.times.push_back(time);
         counter.values.push_back(value);

@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "engine/profiler/argument_lists.hpp"
 #include "engine/profiler/detail/names.hpp"
+#include "engine/profiler/keys.hpp"
 #include "engine/trace/events.hpp"
 
 namespace cagtp::trace::detail {
@@ -18,8 +20,9 @@ struct ImportedRun {
   Lanes lanes;
   std::vector<TaskRecord> tasks;
   Names names;
+  ArgumentLists arguments;
   std::vector<Span> spans;
-  std::map<std::string, std::vector<std::pair<Time, double>>> counters;
+  std::map<CounterKey, std::vector<std::pair<Time, double>>> counters;
   std::vector<Gap> gaps;
 
   [[nodiscard]] std::size_t slices() const { return tasks.size() + spans.size(); }

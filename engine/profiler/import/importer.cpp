@@ -1,6 +1,7 @@
 #include "engine/profiler/import/importer.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <set>
 #include <span>
 
@@ -9,17 +10,18 @@
 #include "engine/base/text.hpp"
 #include "engine/base/units.hpp"
 #include "engine/profiler/decimal_time.hpp"
+#include "engine/profiler/detail/argument_json.hpp"
 #include "engine/profiler/detail/times.hpp"
 #include "engine/profiler/import/splitter.hpp"
+#include "engine/trace/categories.hpp"
 #include "engine/trace/detail/json.hpp"
-#include "engine/trace/detail/schema.hpp"
 
 namespace cagtp::trace::detail {
 namespace {
 
 constexpr int microseconds = 3;
 
-/// Our exports carry RunBegin and RunEnd as they are stored in a stream.
+/// Our exports carry what Chrome JSON has no place for as it is stored in a stream.
 template <class Stored>
 std::optional<Stored> stored_in(std::string_view json) {
   if (json.empty()) {
@@ -35,9 +37,9 @@ std::optional<Stored> stored_in(std::string_view json) {
 }
 
 Span::Category own_category(std::string_view name) {
-  constexpr auto names = names_of(Span::Category{});
-  const auto index = std::ranges::find(names, name) - names.begin();
-  return index == std::ssize(names) ? Span::Category::host : static_cast<Span::Category>(index);
+  const auto index = std::ranges::find(categories, name, &CategoryInfo::name) - categories.begin();
+  return index == std::ssize(categories) ? Span::Category::host
+                                         : static_cast<Span::Category>(index);
 }
 
 }  // namespace
@@ -82,14 +84,7 @@ void Importer::add_event() {
   } else if (phase == 'i' || phase == 'I') {
     add_instant(own, *time);
   } else if (phase == 'C') {
-    auto& counters = (own != nullptr ? *own : foreign_.gathered()).counters;
-    for (const auto& [series, text, quoted] : event_.args.all) {
-      if (const auto value = parse<double>(text)) {
-        const std::string_view name = members.text("name");
-        counters[series == "value" ? std::string(name) : fmt::format("{} {}", name, series)]
-            .emplace_back(*time, *value);
-      }
-    }
+    add_samples(own, *time);
   } else {
     count(Oddity::not_shown);
   }
@@ -104,12 +99,17 @@ void Importer::add_metadata(OwnRun* own) {
     foreign_.add_metadata(event_);
   } else if (const auto end = stored_in<RunEnd>(args.text("cagtp_end"))) {
     own->end = end;
+  } else if (const auto lanes = stored_in<Lanes>(args.text("cagtp_processes"))) {
+    std::ranges::copy(lanes->processes, std::back_inserter(own->lanes.processes));
+  } else if (const auto counter = stored_in<Counter>(args.text("cagtp_counter"))) {
+    own->counters_by_title[std::string(args.text("title"))] = counter_key(*counter);
   } else if (!args.text("lane").empty()) {
-    const OwnTrack track{argument<std::uint8_t>("device"), argument<std::uint32_t>("lane")};
+    const OwnTrack track{argument<std::uint8_t>("device"), argument<std::uint32_t>("lane"),
+                         argument<std::uint16_t>("process")};
     own->tracks[std::string(event_.members.text("tid"))] = track;
     if (const std::string_view label = args.text("label"); !label.empty()) {
-      own->lanes.names.push_back(
-          {own_category(args.text("category")), track.device, track.lane, std::string(label)});
+      own->lanes.names.push_back({own_category(args.text("category")), track.device, track.lane,
+                                  std::string(label), track.process});
     }
   }
 }
@@ -132,16 +132,19 @@ void Importer::add_slice(OwnRun* own, Time started) {
 
 void Importer::add_own_slice(OwnRun& run, const OwnTrack& track, Time started, Time ended) {
   const std::string_view name = event_.members.text("name");
-  const std::string_view category = event_.members.text("cat");
-  if (category != "task") {
+  if (const std::string_view word = event_.members.text("cat"); word != "task") {
+    const Span::Category category = own_category(word);
+    const std::string_view amount = info_of(category).amount;
     run.spans.push_back({.started = started,
                          .ended = ended,
-                         .bytes = argument<std::uint64_t>(category == "mark" ? "block" : "bytes"),
+                         .bytes = amount.empty() ? 0 : argument<std::uint64_t>(amount),
                          .name = run.names.number(name),
                          .correlation = argument<std::uint32_t>("correlation"),
                          .lane = track.lane,
-                         .category = own_category(category),
-                         .device = track.device});
+                         .category = category,
+                         .device = track.device,
+                         .process = track.process,
+                         .arguments = run.arguments.number(own_arguments(category))});
     return;
   }
   std::vector<std::string>& kinds = run.begin.kinds;
@@ -169,6 +172,35 @@ void Importer::add_own_slice(OwnRun& run, const OwnTrack& track, Time started, T
                                                           flag("spawned", TaskRecord::spawned))});
 }
 
+Arguments Importer::own_arguments(Span::Category category) const {
+  Arguments arguments;
+  for (const Members::Member& member : event_.args.all) {
+    if (const auto name = argument_name(category, member.key)) {
+      arguments.push_back(
+          {std::string(*name),
+           member.quoted ? Argument::Value{std::string(member.text)}
+                         : unquoted_value(member.number.empty() ? member.text : member.number)});
+    }
+  }
+  return arguments;
+}
+
+void Importer::add_samples(OwnRun* own, Time time) {
+  const std::string_view title = event_.members.text("name");
+  auto& counters = (own != nullptr ? *own : foreign_.gathered()).counters;
+  for (const Members::Member& series : event_.args.all) {
+    if (const auto value = parse<double>(series.text)) {
+      CounterKey key{series.key == "value" ? std::string(title)
+                                           : fmt::format("{} {}", title, series.key)};
+      if (own != nullptr) {
+        const auto described = own->counters_by_title.find(key.name);
+        key = described != own->counters_by_title.end() ? described->second : key;
+      }
+      counters[key].emplace_back(time, *value);
+    }
+  }
+}
+
 void Importer::add_instant(OwnRun* own, Time time) {
   if (own != nullptr && event_.members.text("cat") == "gap") {
     own->gaps.push_back({.from = time,
@@ -178,7 +210,7 @@ void Importer::add_instant(OwnRun* own, Time time) {
     // PyTorch's allocator reports itself in instants, and gives the host the id -1.
     const int device = argument("Device Id", -1);
     foreign_.gathered()
-        .counters["Bytes allocated on " + (device < 0 ? "cpu" : fmt::format("cuda:{}", device))]
+        .counters[{"Bytes allocated on " + (device < 0 ? "cpu" : fmt::format("cuda:{}", device))}]
         .emplace_back(time, *bytes);
   } else {
     count(Oddity::not_shown);

@@ -37,15 +37,19 @@ class Importer {
   struct OwnTrack {
     std::uint8_t device = 0;
     std::uint32_t lane = 0;
+    std::uint16_t process = 0;
   };
   struct OwnRun : ImportedRun {
     std::map<std::string, OwnTrack, std::less<>> tracks;
+    std::map<std::string, CounterKey, std::less<>> counters_by_title;
   };
 
   void add_event();
   void add_metadata(OwnRun* own);
   void add_slice(OwnRun* own, Time started);
   void add_own_slice(OwnRun& run, const OwnTrack& track, Time started, Time ended);
+  [[nodiscard]] Arguments own_arguments(Span::Category category) const;
+  void add_samples(OwnRun* own, Time time);
   void add_instant(OwnRun* own, Time time);
 
   template <class Number>

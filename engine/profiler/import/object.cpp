@@ -30,8 +30,8 @@ void read(json::object object, Members& members, Members* args) {
         token.remove_suffix(1);
       }
       // A data frame saves the id 7 as 7.0.
-      token.remove_suffix(token.ends_with(".0") ? 2 : 0);
-      members.all.push_back({key, token});
+      members.all.push_back(
+          {key, token.substr(0, token.size() - (token.ends_with(".0") ? 2 : 0)), false, token});
     }
   }
 }

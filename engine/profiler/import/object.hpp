@@ -13,6 +13,7 @@ class Members {
     std::string_view key;
     std::string_view text;  // a string's content; the JSON of a number, a word or an object
     bool quoted = false;
+    std::string_view number;  // as it is written, where `text` has lost a final ".0"
   };
 
   /// Empty if there is none.

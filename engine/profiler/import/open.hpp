@@ -6,17 +6,24 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "engine/trace/events.hpp"
 
 namespace cagtp::trace {
 
-enum class TraceFormat : std::uint8_t { none, cagtp, chrome_json };
+/// The usual endings of the formats that are read: ".cagtp", ".json" and so on.
+std::vector<std::string_view> trace_endings();
 
-/// Judged by a regular file's first bytes, gzipped or not. `none` also if it cannot be read.
-TraceFormat trace_format(const std::filesystem::path& path);
+/// The format's name, judged by a regular file's first bytes, gzipped or not. Empty if it is no
+/// trace or cannot be read.
+std::string_view trace_format(const std::filesystem::path& path);
 
-/// What a Chrome JSON file held. An imported trace also says this in words, in a Notice.
+/// Whether its name or its content says that it is meant as a trace.
+bool is_trace(const std::filesystem::path& path);
+
+/// What another program's file held. An imported trace also says this in words, in a Notice.
 struct ImportReport {
   std::uint64_t events = 0;
   std::map<std::string, std::uint64_t> phases;    // events by their "ph"
@@ -28,12 +35,13 @@ struct Opened {
   bool cut = false;                // the file ends inside a frame or an event
   std::uint64_t unread_bytes = 0;  // after the last whole one
   std::optional<ImportReport> imported;
+  std::string_view format;  // as trace_format names it
 };
 
 /// Is told the share done, from 0 to 1, many times a second. Returning false cancels.
 using OnProgress = std::function<bool(double)>;
 
-/// Hands `consume` each event of a .cagtp file or of Chrome JSON, plain or gzipped, on the calling
+/// Hands `consume` each event of a trace in any format that is read, on the calling
 /// thread. JSON is read to its end before its first event is handed over.
 /// Throws InputError, naming the file and the cause.
 Opened open_trace(const std::filesystem::path& path, const std::function<void(Event)>& consume,

@@ -41,7 +41,7 @@ void RunIndex::forget_older_half() {
       other_records_ += row.items().size();
     }
   }
-  for (auto& [name, steps] : counters_) {
+  for (auto& [key, steps] : counters_) {
     steps.forget_before(cut);
     other_records_ += steps.samples().size();
   }
@@ -51,20 +51,23 @@ void RunIndex::forget_older_half() {
   for (const Dependencies& plan : dependencies_) {
     other_records_ += plan.links.size() + 1;
   }
-  forget_unused_names();
+  forget_unused_names_and_arguments();
   forgotten_ = {cut, forgotten_.records + before - records()};
 }
 
 /// A program may give every range a name of its own. Those that are kept keep their numbers.
-void RunIndex::forget_unused_names() {
+void RunIndex::forget_unused_names_and_arguments() {
   std::vector<bool> used(names_.size());
+  std::vector<bool> used_lists(arguments_.size() + 1);
   for (const auto& [key, rows] : tracks_) {
     for (const Lane<Span>& row : rows) {
       for (const Span& span : row.items()) {
         used[span.name] = true;
+        used_lists[span.arguments] = true;
       }
     }
   }
+  arguments_.keep(used_lists);
   std::erase_if(name_numbers_, [&](const auto& entry) {
     if (!used[entry.second]) {
       names_[entry.second] = {};
@@ -93,7 +96,7 @@ Time RunIndex::median_end() const {
   for (const auto& [key, rows] : tracks_) {
     std::ranges::for_each(rows, note_all);
   }
-  for (const auto& [name, steps] : counters_) {
+  for (const auto& [key, steps] : counters_) {
     for (const Steps::Sample& sample : steps.samples()) {
       note(sample.time, 1);
     }

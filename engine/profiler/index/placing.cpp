@@ -98,8 +98,8 @@ void RunIndex::place_waiting() {
   for (auto& [key, spans] : waiting.spans) {
     credit_ -= place(tracks_[key], std::move(spans));
   }
-  for (const auto& [name, counter] : waiting.counters) {
-    Steps& steps = counters_[name];
+  for (const auto& [key, counter] : waiting.counters) {
+    Steps& steps = counters_[key];
     other_records_ -= steps.samples().size();
     credit_ -= place(steps, counter);
     other_records_ += steps.samples().size();

@@ -25,11 +25,11 @@ void RunIndex::replay(std::uint32_t run, std::uint32_t pass,
   if (tiles_) {
     send(tiles_->tiles());
   }
-  if (!lane_names_.empty()) {
-    Lanes lanes;
-    for (const auto& [key, name] : lane_names_) {
-      lanes.names.push_back({key.category, key.device, key.lane, name});
-    }
+  Lanes lanes{.processes = processes_.all()};
+  for (const auto& [key, name] : lane_names_) {
+    lanes.names.push_back({key.category, key.device, key.lane, name, key.process});
+  }
+  if (lanes != Lanes{}) {
     send(std::move(lanes));
   }
   std::ranges::for_each(dependencies_, send);
@@ -59,7 +59,7 @@ void RunIndex::replay(std::uint32_t run, std::uint32_t pass,
     send(std::move(tasks));
   }
 
-  Spans spans;
+  Spans spans{.arguments = arguments_.all()};
   std::ranges::transform(names_, std::back_inserter(spans.names), &SpanName::text);
   const auto send_spans = [&] {
     if (!spans.spans.empty()) {
@@ -79,13 +79,13 @@ void RunIndex::replay(std::uint32_t run, std::uint32_t pass,
   }
   send_spans();
 
-  for (const auto& [name, steps] : counters_) {
-    Counter counter{.name = name};
+  for (const auto& [key, steps] : counters_) {
+    Counter counter = key.event();
     for (const Steps::Sample& sample : steps.samples()) {
       counter.times.push_back(sample.time);
       counter.values.push_back(sample.value);
       if (counter.times.size() == detail::records_an_event || &sample == &steps.samples().back()) {
-        send(std::exchange(counter, {.name = name}));
+        send(std::exchange(counter, key.event()));
       }
     }
   }

@@ -114,15 +114,17 @@ void RunIndex::add(const Spans& spans) {
   for (const std::string& name : spans.names) {
     numbers.push_back(intern(name));
   }
+  const std::vector<std::uint32_t> lists = arguments_.numbers(spans);
   for (Span span : spans.spans) {
     if (span.started == 0 && span.ended == 0) {
       ++timeless_spans_;
       continue;
     }
     span.name = span.name < numbers.size() ? numbers[span.name] : intern("unnamed");
+    span.arguments = span.arguments < lists.size() ? lists[span.arguments] : 0;
     ++names_[span.name].spans;
     cover(span.started, span.ended);
-    waiting_.spans[{span.category, span.device, span.lane}].push_back(span);
+    waiting_.spans[track_key(span)].push_back(span);
     ++other_records_;
   }
   earn(spans.spans.size());
@@ -164,8 +166,9 @@ void RunIndex::add(const Tiles& tiles) {
 
 void RunIndex::add(const Lanes& lanes) {
   for (const LaneName& lane : lanes.names) {
-    lane_names_[{lane.category, lane.device, lane.lane}] = lane.name;
+    lane_names_[track_key(lane)] = lane.name;
   }
+  processes_.add(lanes.processes);
 }
 
 void RunIndex::add(const Dependencies& dependencies) {
@@ -174,7 +177,7 @@ void RunIndex::add(const Dependencies& dependencies) {
 }
 
 void RunIndex::add(const Counter& counter) {
-  Counter& waiting = waiting_.counters[counter.name];
+  Counter& waiting = waiting_.counters[counter_key(counter)];
   const std::size_t count = std::min(counter.times.size(), counter.values.size());
   std::copy_n(counter.times.begin(), count, std::back_inserter(waiting.times));
   std::copy_n(counter.values.begin(), count, std::back_inserter(waiting.values));

@@ -9,11 +9,15 @@
 #include <unordered_map>
 #include <vector>
 
+#include "engine/profiler/argument_lists.hpp"
 #include "engine/profiler/index/curve.hpp"
 #include "engine/profiler/index/lane.hpp"
 #include "engine/profiler/index/load.hpp"
 #include "engine/profiler/index/summary.hpp"
 #include "engine/profiler/index/tile_index.hpp"
+#include "engine/profiler/keys.hpp"
+#include "engine/profiler/processes.hpp"
+#include "engine/trace/categories.hpp"
 #include "engine/trace/events.hpp"
 
 namespace cagtp::trace {
@@ -34,14 +38,6 @@ struct Unit {
   std::uint8_t device = 0;
   std::optional<std::uint16_t> sm;       // unknown for an unused SM where labels have gaps
   std::vector<const WorkerLane*> lanes;  // by worker; none if the run did not use it
-};
-
-/// A thread's or a stream's spans of one category.
-struct TrackKey {
-  Span::Category category = Span::Category::host;
-  std::uint8_t device = 0;
-  std::uint32_t lane = 0;
-  auto operator<=>(const TrackKey&) const = default;
 };
 
 /// Each span lies in the first row that is free when it starts.
@@ -123,7 +119,7 @@ class RunIndex {
   [[nodiscard]] const Curve& queued() const { return queued_; }
   /// Null until a run with tasks has ended.
   [[nodiscard]] const Load* load() const { return load_ ? &*load_ : nullptr; }
-  [[nodiscard]] const std::map<std::string, Steps>& counters() const { return counters_; }
+  [[nodiscard]] const std::map<CounterKey, Steps>& counters() const { return counters_; }
   [[nodiscard]] const std::vector<Dependencies>& dependencies() const { return dependencies_; }
 
   [[nodiscard]] RunDevice device(std::size_t index) const;
@@ -134,6 +130,9 @@ class RunIndex {
   }
   /// By Span::name.
   [[nodiscard]] const std::vector<SpanName>& span_names() const { return names_; }
+  /// By Span::arguments, for a span of this index.
+  [[nodiscard]] const ArgumentLists& arguments() const { return arguments_; }
+  [[nodiscard]] const Processes& processes() const { return processes_; }
   /// Empty unless a Lanes event has named it.
   [[nodiscard]] std::string lane_name(const TrackKey& key) const;
 
@@ -151,12 +150,12 @@ class RunIndex {
   struct Waiting {
     std::vector<TaskRecord> tasks;
     std::map<TrackKey, std::vector<Span>> spans;
-    std::map<std::string, Counter> counters;
+    std::map<CounterKey, Counter> counters;
   };
 
   /// Is told of each event's records, and places those that wait if it can afford to.
   void earn(std::size_t records);
-  void forget_unused_names();
+  void forget_unused_names_and_arguments();
   WorkerLane& lane_of(std::uint8_t device, std::uint16_t sm, std::uint16_t worker);
   std::uint32_t intern(const std::string& name);
   void cover(Time from, Time to);
@@ -177,13 +176,15 @@ class RunIndex {
   std::vector<SpanName> names_;
   std::unordered_map<std::string, std::uint32_t> name_numbers_;
   std::vector<std::uint32_t> free_names_;
+  ArgumentLists arguments_;
+  Processes processes_;
   std::vector<Gap> gaps_;
   std::vector<Occupancy> occupancy_;
   std::vector<KindTotals> kinds_;
   Curve queued_;
   std::optional<TileIndex> tiles_;
   std::optional<Load> load_;
-  std::map<std::string, Steps> counters_;
+  std::map<CounterKey, Steps> counters_;
   std::vector<Dependencies> dependencies_;
   Forgotten forgotten_;
   Waiting waiting_;

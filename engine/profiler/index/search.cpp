@@ -16,7 +16,8 @@ using Order = std::tuple<Time, bool, std::uint64_t, std::uint64_t, Time>;
 Order order(const TaskRecord& task) { return {task.started, true, task.id, task.worker, 0}; }
 
 Order order(const Span& span) {
-  const std::uint64_t track = static_cast<std::uint64_t>(span.category) << 40U |
+  const std::uint64_t track = static_cast<std::uint64_t>(span.category) << 56U |
+                              std::uint64_t{span.process} << 40U |
                               std::uint64_t{span.device} << 32U | span.lane;
   return {span.started, false, track, span.bytes << 32U | span.name, ~span.ended};
 }
@@ -91,15 +92,14 @@ Item Search::next(const Item& item, bool forward) const {
 }
 
 std::vector<Span> correlated(const RunIndex& run, const Span& span, std::size_t most) {
-  const auto on_device = [](Category category) {
-    return category == Category::kernel || category == Category::copy;
-  };
   std::vector<Span> found;
-  if (span.correlation == 0 || (span.category != Category::api && !on_device(span.category))) {
+  if (span.correlation == 0 || (span.category != Category::api && !on_stream(span.category))) {
     return found;
   }
   for (const auto& [key, rows] : run.tracks()) {
-    if (span.category == Category::api ? !on_device(key.category) : key.category != Category::api) {
+    if (key.process != span.process ||
+        (span.category == Category::api ? !on_stream(key.category)
+                                        : key.category != Category::api)) {
       continue;
     }
     for (const Lane<Span>& row : rows) {
@@ -114,7 +114,7 @@ std::vector<Span> correlated(const RunIndex& run, const Span& span, std::size_t 
 }
 
 const Span* neighbour(const RunIndex& run, const Span& span, bool forward) {
-  const auto track = run.tracks().find({span.category, span.device, span.lane});
+  const auto track = run.tracks().find(track_key(span));
   if (track == run.tracks().end()) {
     return nullptr;
   }

@@ -51,9 +51,9 @@ Descriptor listen_at(std::string_view name) {
 }
 
 /// The processes that have connected and not yet ended.
-class Processes {
+class Connections {
  public:
-  Processes(Descriptor listener, detail::RunWriter& run)
+  Connections(Descriptor listener, detail::RunWriter& run)
       : listener_(std::move(listener)), run_(run) {}
 
   /// Until a process has something to say, `other` is readable, or the next round is due.
@@ -129,7 +129,7 @@ int record(const Recording& recording, const std::function<void(const Event&)>& 
   Descriptor listening = std::move(listener);
   ObservedFile output{recording.output, observe};
   detail::RunWriter run{std::move(begin), output};
-  Processes processes{std::move(listening), run};
+  Connections processes{std::move(listening), run};
 
   std::optional<int> status;
   while (!status) {

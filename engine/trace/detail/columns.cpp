@@ -124,7 +124,8 @@ template <>
 struct ColumnTable<Span>
     : Layout<Column<&Span::started>, Column<&Span::ended, &Span::started>, Column<&Span::bytes>,
              Column<&Span::name>, Column<&Span::correlation>, Column<&Span::lane>,
-             Column<&Span::category>, Column<&Span::device>> {};
+             Column<&Span::category>, Column<&Span::device>, Column<&Span::process>,
+             Column<&Span::arguments>> {};
 
 template <>
 struct ColumnTable<WorkerLoad>
@@ -134,6 +135,9 @@ struct ColumnTable<WorkerLoad>
 template <>
 struct ColumnTable<Link> : Layout<Column<&Link::first>, Column<&Link::after>, Column<&Link::count>,
                                   Column<&Link::after_count>> {};
+
+template <>
+struct ColumnTable<SampleRow> : Layout<Column<&SampleRow::time>, Column<&SampleRow::bits>> {};
 
 template <>
 struct ColumnTable<std::uint32_t> : Layout<Number> {};
@@ -170,6 +174,8 @@ template void put_table(std::string&, std::span<const std::uint32_t>);
 template std::vector<std::uint32_t> take_table(std::string_view&);
 template void put_table(std::string&, std::span<const Link>);
 template std::vector<Link> take_table(std::string_view&);
+template void put_table(std::string&, std::span<const SampleRow>);
+template std::vector<SampleRow> take_table(std::string_view&);
 template std::vector<TaskRecord> take_table(std::string_view&);
 template std::vector<Span> take_table(std::string_view&);
 template std::vector<WorkerLoad> take_table(std::string_view&);

@@ -14,7 +14,13 @@ namespace cagtp::trace::detail {
 
 inline constexpr std::size_t max_table_rows = std::size_t{1} << 20;
 
-/// `Row` is TaskRecord, Span, WorkerLoad, Link or std::uint32_t.
+/// A sample of a counter. Its value is stored as its bits, so every one survives.
+struct SampleRow {
+  Time time = 0;
+  std::uint64_t bits = 0;
+};
+
+/// `Row` is TaskRecord, Span, WorkerLoad, Link, SampleRow or std::uint32_t.
 template <class Row>
 void put_table(std::string& out, std::span<const Row> rows);
 

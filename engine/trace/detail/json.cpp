@@ -53,6 +53,19 @@ Json write_real(double value) {
   return std::isnan(value) ? "nan" : value > 0 ? "inf" : "-inf";
 }
 
+/// The key gives the value's type, since the text "nan" is not the number.
+Json write(const Argument& argument) {
+  Json object{{"name", argument.name}};
+  if (const auto* integer = std::get_if<std::int64_t>(&argument.value)) {
+    object["integer"] = *integer;
+  } else if (const auto* real = std::get_if<double>(&argument.value)) {
+    object["real"] = write_real(*real);
+  } else {
+    object["text"] = std::get<std::string>(argument.value);
+  }
+  return object;
+}
+
 template <class T>
 Json write(const T& value) {
   if constexpr (std::is_enum_v<T>) {
@@ -124,9 +137,26 @@ void read(const Json& json, std::string_view name, T& value) {
     const auto names = names_of(value);
     const auto found = std::find(names.begin(), names.end(), json);
     if (found == names.end()) {
-      mismatch(name, fmt::format("one of {}", fmt::join(names, ", ")));
+      if constexpr (requires { stand_in(value); }) {
+        value = stand_in(value);
+      } else {
+        throw UnknownValue(fmt::format("\"{}\" is not one of {}", name, fmt::join(names, ", ")));
+      }
+    } else {
+      value = static_cast<T>(found - names.begin());
     }
-    value = static_cast<T>(found - names.begin());
+  } else if constexpr (Is<T, Argument>) {
+    expect(json.is_object() && json.contains("name"), name, "an object with a name");
+    read(json.at("name"), "name", value.name);
+    if (json.contains("integer")) {
+      value.value = read_integer<std::int64_t>(json.at("integer"), "integer");
+    } else if (json.contains("real")) {
+      value.value = read_real(json.at("real"), "real");
+    } else if (json.contains("text")) {
+      read(json.at("text"), "text", value.value.template emplace<std::string>());
+    } else {
+      throw UnknownValue("an argument is not an integer, a real or text");
+    }
   } else if constexpr (Is<T, bool>) {
     expect(json.is_boolean(), name, "true or false");
     value = json.get<bool>();
@@ -141,7 +171,11 @@ void read(const Json& json, std::string_view name, T& value) {
   } else if constexpr (List<T>) {
     expect(json.is_array(), name, "a list");
     for (const Json& item : json) {
-      read(item, name, value.emplace_back());
+      try {
+        read(item, name, value.emplace_back());
+      } catch (const UnknownValue&) {
+        value.pop_back();
+      }
     }
   } else if constexpr (Map<T>) {
     expect(json.is_object(), name, "an object");

@@ -20,13 +20,20 @@ class BadJson : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A name that no value of an enumeration has. It may come from a later version.
+class UnknownValue : public BadJson {
+ public:
+  using BadJson::BadJson;
+};
+
 /// Throws BadJson past the limits on nesting and on lists and objects, before any is built.
 void check_structure(std::string_view text);
 
 std::string to_json(const Event& event);
 std::string to_json(const Request& request);
 
-/// Fills the alternative that `event` holds.
+/// Fills the alternative that `event` holds. An item of a list that has an UnknownValue is left
+/// out.
 void from_json(std::string_view text, Event& event);
 void from_json(std::string_view text, Request& request);
 

@@ -1,6 +1,7 @@
 #include "engine/trace/detail/payload.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "engine/base/units.hpp"
 #include "engine/trace/detail/bytes.hpp"
@@ -19,13 +20,14 @@ void check_json_size(std::size_t size) {
   }
 }
 
-std::string begin_payload(const Event& event) {
-  const std::string json = to_json(event);
+std::string begin_with(const std::string& json) {
   check_json_size(json.size());
   std::string payload;
   put(payload, static_cast<std::uint32_t>(json.size()));
   return payload += json;
 }
+
+std::string begin_payload(const Event& event) { return begin_with(to_json(event)); }
 
 void write(const auto& event, const PayloadSink& sink) {
   sink(type_id(event), begin_payload(event));
@@ -40,12 +42,46 @@ void write(const Tasks& tasks, const PayloadSink& sink) {
   });
 }
 
+/// Spans that each have a long name or a stack of their own are halved until their text is well
+/// within the limits on its size and on its number of objects.
+void write_piece(const Spans& piece, const PayloadSink& sink) {
+  const std::string json = to_json(piece);
+  const std::span spans{piece.spans};
+  if (json.size() > max_json_bytes / 4 && spans.size() > 1) {
+    write_piece(excerpt(piece, spans.first(spans.size() / 2)), sink);
+    write_piece(excerpt(piece, spans.subspan(spans.size() / 2)), sink);
+    return;
+  }
+  std::string payload = begin_with(json);
+  put_table(payload, spans);
+  sink(type_id(piece), payload);
+}
+
 void write(const Spans& spans, const PayloadSink& sink) {
   for_each_piece(std::span{spans.spans}, [&](std::span<const Span> some) {
-    const Spans piece = some.size() == spans.spans.size() ? spans : excerpt(spans, some);
-    std::string payload = begin_payload(piece);
-    put_table(payload, std::span{piece.spans});
-    sink(type_id(piece), payload);
+    write_piece(some.size() == spans.spans.size() ? spans : excerpt(spans, some), sink);
+  });
+}
+
+void write(const Counter& counter, const PayloadSink& sink) {
+  if (counter.times.size() != counter.values.size()) {
+    throw InputError("The counter " + counter.name + " needs one value for each of its times.");
+  }
+  const std::string head = begin_payload(Counter{.run = counter.run,
+                                                 .name = counter.name,
+                                                 .unit = counter.unit,
+                                                 .device = counter.device,
+                                                 .process = counter.process});
+  auto value = counter.values.begin();
+  for_each_piece(std::span{counter.times}, [&](std::span<const Time> times) {
+    std::vector<SampleRow> rows;
+    rows.reserve(times.size());
+    for (const Time time : times) {
+      rows.push_back({time, std::bit_cast<std::uint64_t>(*value++)});
+    }
+    std::string payload = head;
+    put_table<SampleRow>(payload, rows);
+    sink(type_id(counter), payload);
   });
 }
 
@@ -101,9 +137,10 @@ void read_bulk(std::string_view in, Occupancy& occupancy) {
 
 void read_bulk(std::string_view in, Spans& spans) {
   spans.spans = take_table<Span>(in);
+  std::erase_if(spans.spans, [](const Span& span) { return !is_known(span.category); });
   for (const Span& span : spans.spans) {
-    if (span.name >= spans.names.size() || span.category > Span::Category::stage) {
-      damaged("a span has no name or no category");
+    if (span.name >= spans.names.size() || span.arguments > spans.arguments.size()) {
+      damaged("a span's name or arguments are missing");
     }
   }
 }
@@ -146,9 +183,16 @@ void read_bulk(std::string_view /*in*/, HeatMap& map) {
   }
 }
 
-void read_bulk(std::string_view /*in*/, Counter& counter) {
+/// Version 1 has the samples in the JSON, and no table.
+void read_bulk(std::string_view in, Counter& counter) {
   if (counter.times.size() != counter.values.size()) {
     damaged("a counter's times and values differ in number");
+  }
+  if (!in.empty()) {
+    for (const SampleRow& row : take_table<SampleRow>(in)) {
+      counter.times.push_back(row.time);
+      counter.values.push_back(std::bit_cast<double>(row.bits));
+    }
   }
 }
 
@@ -201,6 +245,8 @@ std::optional<Event> from_payload(std::uint16_t type, std::string_view payload) 
   check_json_size(json_size);
   try {
     from_json(take_bytes(payload, json_size), *event);
+  } catch (const UnknownValue&) {
+    return std::nullopt;
   } catch (const BadJson& error) {
     damaged(std::string("an event cannot be read, as ") + error.what());
   }

@@ -15,10 +15,10 @@ inline constexpr std::size_t max_json_bytes = std::size_t{32} << 20;
 
 using PayloadSink = std::function<void(std::uint16_t type, std::string_view payload)>;
 
-/// Many tasks or spans become several events, so that a cut file loses few of them.
+/// Many tasks, spans or samples become several events, so that a cut file loses few of them.
 void to_payloads(const Event& event, const PayloadSink& sink);
 
-/// Nothing if the type is unknown. Throws InputError if the event contradicts itself.
+/// Nothing if the type or a role is unknown. Throws InputError if the event contradicts itself.
 std::optional<Event> from_payload(std::uint16_t type, std::string_view payload);
 
 }  // namespace cagtp::trace::detail

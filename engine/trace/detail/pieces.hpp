@@ -23,16 +23,24 @@ void for_each_piece(std::span<const Row> rows, const auto& visit) {
   } while (!rows.empty());
 }
 
-/// `spans`, which are some of `whole`, with only the names that they use.
+/// `spans`, which are some of `whole`, with only the names and the arguments that they use.
 inline Spans excerpt(const Spans& whole, std::span<const Span> spans) {
-  Spans piece{.run = whole.run, .spans = {spans.begin(), spans.end()}};
-  std::unordered_map<std::uint32_t, std::uint32_t> renumbered;
-  for (Span& span : piece.spans) {
-    const auto [entry, fresh] = renumbered.try_emplace(span.name, piece.names.size());
+  using Places = std::unordered_map<std::uint32_t, std::uint32_t>;
+  const auto keep = [](const auto& all, std::uint32_t index, auto& kept, Places& places) {
+    const auto [entry, fresh] = places.try_emplace(index, kept.size());
     if (fresh) {
-      piece.names.push_back(whole.names.at(span.name));
+      kept.push_back(all.at(index));
     }
-    span.name = entry->second;
+    return entry->second;
+  };
+  Spans piece{.run = whole.run, .spans = {spans.begin(), spans.end()}};
+  Places names;
+  Places arguments;
+  for (Span& span : piece.spans) {
+    span.name = keep(whole.names, span.name, piece.names, names);
+    if (span.arguments != 0) {
+      span.arguments = 1 + keep(whole.arguments, span.arguments - 1, piece.arguments, arguments);
+    }
   }
   return piece;
 }

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string_view>
 
+#include "engine/trace/categories.hpp"
 #include "engine/trace/events.hpp"
 #include "engine/trace/protocol/schema.hpp"
 
@@ -13,15 +15,16 @@ namespace cagtp::trace::detail {
 CAGTP_FIELDS(Catalog, version, devices, experiments, no_gpu)
 CAGTP_FIELDS(DeviceReport, device, facts)
 CAGTP_FIELDS(Dataset, name, credit, facts, kind, shape)
-CAGTP_FIELDS(RunDevice, id, name, gpu, sms, workers_per_sm, slots_per_worker)
+CAGTP_FIELDS(RunDevice, id, name, gpu, sms, workers_per_sm, slots_per_worker, process)
 CAGTP_FIELDS(RunBegin, run, pass, time, experiment, mode, pool, devices, kinds, parameters, cycles)
 CAGTP_FIELDS(Tasks, run, records)
-CAGTP_FIELDS(Spans, run, names, spans)
-CAGTP_FIELDS(LaneName, category, device, lane, name)
-CAGTP_FIELDS(Lanes, run, names)
+CAGTP_FIELDS(Spans, run, names, spans, arguments)
+CAGTP_FIELDS(LaneName, category, device, lane, name, process)
+CAGTP_FIELDS(ProcessInfo, number, pid, name, host, rank)
+CAGTP_FIELDS(Lanes, run, names, processes)
 CAGTP_FIELDS(Link, first, after, count, after_count)
 CAGTP_FIELDS(Dependencies, run, first, period, rounds, links)
-CAGTP_FIELDS(Counter, run, name, times, values)
+CAGTP_FIELDS(Counter, run, name, times, values, unit, device, process)
 CAGTP_FIELDS(Occupancy, run, from, to, queued, workers)
 CAGTP_FIELDS(Gap, run, from, to, dropped)
 CAGTP_FIELDS(RunEnd, run, time, tasks, clock_error, clock_drift, unknown_spans)
@@ -50,12 +53,23 @@ constexpr auto names_of(Image::Role /*any*/) {
 }
 constexpr auto names_of(HeatMap::Role /*any*/) { return std::array{"values", "confusion"}; }
 constexpr auto names_of(Span::Category /*any*/) {
-  return std::array{"host", "api", "kernel", "copy", "range", "mark", "stage"};
+  std::array<const char*, categories.size()> names{};
+  std::ranges::transform(categories, names.begin(), &CategoryInfo::name);
+  return names;
 }
 constexpr auto names_of(Notice::Level /*any*/) { return std::array{"info", "warning", "error"}; }
 constexpr auto names_of(Done::Status /*any*/) {
   return std::array{"ok", "stopped", "bad_input", "failed"};
 }
+
+// What a value from a later version is read as. Without a stand-in, the list item or the event that
+// holds the value is left out.
+constexpr auto stand_in(DatasetKind /*any*/) { return DatasetKind::none; }
+constexpr auto stand_in(FileInfo::Role /*any*/) { return FileInfo::Role::other; }
+constexpr auto stand_in(ParameterInfo::Type /*any*/) { return ParameterInfo::Type::text; }
+constexpr auto stand_in(HeatMap::Role /*any*/) { return HeatMap::Role::values; }
+constexpr auto stand_in(Notice::Level /*any*/) { return Notice::Level::warning; }
+constexpr auto stand_in(Done::Status /*any*/) { return Done::Status::failed; }
 
 constexpr std::uint16_t type_id(const Catalog& /*any*/) { return 1; }
 constexpr std::uint16_t type_id(const DeviceReport& /*any*/) { return 2; }

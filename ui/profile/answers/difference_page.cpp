@@ -41,7 +41,7 @@ class DifferencePage : public AnswersPage {
     addButton("openBaseline", tr("Open…"), tr("Take the baseline from a trace"), [this, &model] {
       // The page may be gone by the time that the dialog closes.
       const std::string mode = run_->begin().mode;
-      const QString path = chooseFile(window(), tr("Compare with a trace"), anyTraceFilter);
+      const QString path = chooseFile(window(), tr("Compare with a trace"), anyTraceFilter());
       if (!path.isEmpty()) {
         model.openBaseline(path, mode);
       }

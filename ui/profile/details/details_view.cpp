@@ -12,6 +12,9 @@ namespace cagtp::ui {
 namespace {
 
 constexpr std::size_t mostListedTasks = 200;
+constexpr std::size_t mostListedArguments = 200;
+constexpr std::size_t longestCell = 160;
+constexpr std::size_t longestTip = 4000;
 
 Table factTable(std::initializer_list<Table::Row> rows) { return {{"Name", "Value"}, false, rows}; }
 
@@ -24,6 +27,44 @@ void addClockError(Table& table, const trace::RunIndex& run) {
   if (end && end->clock_error > 0) {
     add(table, "Clock error", "±" + durationText(run, end->clock_error),
         "How far the device's times may lie from the host's and CUPTI's.");
+  }
+}
+
+/// Text from a trace may be of any length, so the cell has its beginning and the tip has more.
+void addText(Table& table, const std::string& name, const std::string& value) {
+  add(table, text(trace::short_name(name)), text(trace::short_name(value, longestCell)),
+      text(value.substr(0, longestTip)));
+}
+
+void addProcess(Table& table, const trace::RunIndex& run, std::uint16_t number) {
+  const trace::ProcessInfo* process = run.processes().find(number);
+  if (process == nullptr) {
+    return;
+  }
+  if (!process->name.empty()) {
+    addText(table, "Process", process->name);
+  }
+  if (process->pid != 0) {
+    add(table, "Process id", QString::number(process->pid));
+  }
+  if (!process->host.empty()) {
+    addText(table, "Host", process->host);
+  }
+  if (process->rank >= 0) {
+    add(table, "Rank", QString::number(process->rank));
+  }
+}
+
+void addArguments(Table& table, std::span<const trace::Argument> arguments) {
+  if (!arguments.empty()) {
+    table.rows.push_back({{"Arguments"}});
+  }
+  for (const trace::Argument& argument :
+       arguments.first(std::min(arguments.size(), mostListedArguments))) {
+    addText(table, argument.name, trace::value_text(argument.value));
+  }
+  if (arguments.size() > mostListedArguments) {
+    table.rows.push_back({{"and " + countText(arguments.size() - mostListedArguments) + " more"}});
   }
 }
 
@@ -62,6 +103,7 @@ Table taskTable(const TaskPick& pick, const Session& session, const Related& rel
   addRelated(table, "Waited for", related);
   add(table, "Mode", modeText(run));
   add(table, "Device", deviceText(run, task.device));
+  addProcess(table, run, run.device(task.device).process);
   const bool gpu = run.device(task.device).gpu;
   if (gpu) {
     add(table, "SM", QString::number(task.sm));
@@ -86,26 +128,22 @@ Table spanTable(const SpanPick& pick, const Related& related) {
   const trace::RunIndex& run = *pick.run;
   const trace::Span& span = pick.span;
   const trace::Time duration = span.ended - span.started;
-  Table table =
-      factTable({{.cells = {nameText(run.name_of(span), 160)}, .tip = text(run.name_of(span))}});
-  add(table, "Category", categoryText(span.category));
+  Table table = factTable(
+      {{.cells = {nameText(run.name_of(span), longestCell)}, .tip = text(run.name_of(span))}});
+  add(table, "Category", trace::info_of(span.category).noun);
   add(table, "Duration", durationText(run, duration));
-  addRelated(table, onDevice(span.category) ? "Called by" : "Launched", related);
+  addRelated(table, trace::on_stream(span.category) ? "Called by" : "Launched", related);
   add(table, "Mode", modeText(run));
-  if (onDevice(span.category)) {
+  if (trace::on_stream(span.category)) {
     add(table, "Device", deviceText(run, span.device));
   }
-  const bool mark = span.category == trace::Span::Category::mark;
-  const std::string lane = run.lane_name({span.category, span.device, span.lane});
-  add(table,
-      onDevice(span.category)                         ? "Stream"
-      : mark                                          ? "SM"
-      : span.category == trace::Span::Category::stage ? "Stage"
-                                                      : "Thread",
+  addProcess(table, run, span.process);
+  const std::string lane = run.lane_name(trace::track_key(span));
+  add(table, trace::lane_noun(span.category),
       lane.empty() ? QString::number(span.lane) : text(lane));
   add(table, "Started", instantText(run, span.started - run.origin()));
   add(table, "Ended", instantText(run, span.ended - run.origin()));
-  if (mark) {
+  if (trace::on_sm(span.category)) {
     add(table, "Block", QString::number(span.bytes));
   } else if (span.bytes > 0 && duration > 0 && !run.begin().cycles) {
     const double rate = static_cast<double>(span.bytes) * 1e9 / static_cast<double>(duration);
@@ -116,6 +154,7 @@ Table spanTable(const SpanPick& pick, const Related& related) {
     add(table, "Correlation", QString::number(span.correlation),
         "Shared by an API call and its kernel or copy.");
   }
+  addArguments(table, run.arguments()[span.arguments]);
   return table;
 }
 

@@ -11,13 +11,23 @@ namespace {
 using Category = trace::Span::Category;
 using Type = LaneKey::Type;
 
-/// From the host down to the device, so that arrows point down and marks lie under their kernel.
-constexpr std::array categoryOrder{Category::host, Category::range,  Category::api,
-                                   Category::copy, Category::kernel, Category::stage};
 constexpr std::size_t mostOpenTracks = 32;  // a graph may use a stream a launch
 constexpr std::size_t deepTrack = 5;
 constexpr double closedTrackLines = 2;
 constexpr double counterLines = 1.6;
+constexpr std::size_t longestCounterTitle = 160;
+
+/// From the top down. Spans on an SM's lane are not among them, since they lie in its band.
+std::vector<Category> categoryOrder() {
+  std::vector<Category> order;
+  for (std::size_t index = 0; index < trace::categories.size(); ++index) {
+    if (const auto category = static_cast<Category>(index); !trace::on_sm(category)) {
+      order.push_back(category);
+    }
+  }
+  std::ranges::sort(order, {}, [](Category each) { return trace::info_of(each).timeline_rank; });
+  return order;
+}
 
 std::optional<bool> choice(const Viewport& viewport, const LaneKey& key) {
   const auto found = viewport.opened.find(key);
@@ -54,8 +64,9 @@ std::vector<CounterLine> countersOf(const trace::RunPtr& run) {
     const auto estimate = std::make_shared<const trace::Load>(trace::estimate_load(*run));
     addLoad("Busy workers", estimate, *estimate);
   }
-  for (const auto& [name, steps] : run->counters()) {
-    add(text(trace::short_name(name)), run, steps);
+  for (const auto& [key, steps] : run->counters()) {
+    const std::string title = trace::counter_title(key, run->begin(), run->processes());
+    add(text(trace::short_name(title, longestCounterTitle)), run, steps);
   }
   return lines;
 }
@@ -91,7 +102,7 @@ std::vector<Band> unitBands(const trace::RunIndex& run) {
     }
   }
   for (const auto& [key, track] : run.tracks()) {
-    if (key.category == Category::mark) {
+    if (trace::on_sm(key.category)) {
       const UnitPick unit{key.device, static_cast<std::uint16_t>(key.lane)};
       const auto [place, added] = places.try_emplace(unitKey(unit.device, unit.sm), bands.size());
       if (added) {
@@ -121,7 +132,7 @@ std::vector<Band> spanBands(const trace::RunIndex& run, const Viewport& viewport
   // Call stacks must not push the kernels out of view, so they go last, and deep ones are closed.
   const bool crowded = categories.contains(Category::kernel) && static_cast<double>(rows) > lines;
 
-  auto order = categoryOrder;
+  std::vector<Category> order = categoryOrder();
   if (alone && crowded) {
     std::ranges::reverse(order);
   }
@@ -173,7 +184,7 @@ void foldBySide(std::vector<Band>& spans) {
     Band side{.key = {Type::side, {device ? Category::kernel : Category::host}},
               .label = device ? "Device" : "Host"};
     for (const Band& band : spans) {
-      if (!band.insists && onDevice(band.key.track.category) == device) {
+      if (!band.insists && trace::on_stream(band.key.track.category) == device) {
         side.rows.insert(side.rows.end(), band.rows.begin(), band.rows.end());
       }
     }

@@ -20,7 +20,7 @@ struct Row {
 };
 
 struct CounterLine {
-  QString name;
+  QString name;  // with its device, unit and process
   std::shared_ptr<const trace::Steps> steps;
   int number = 0;  // among the run's counters
 };

@@ -156,7 +156,7 @@ void TimelineCanvas::pinSelection() {
   if (const std::optional<UnitPick> unit = cursor_.selectedUnit()) {
     togglePin(unitKey(unit->device, unit->sm));
   } else if (span != nullptr) {
-    togglePin({LaneKey::Type::track, {span->span.category, span->span.device, span->span.lane}});
+    togglePin({LaneKey::Type::track, trace::track_key(span->span)});
   } else if (band != nullptr && canBePinned(*band)) {
     togglePin(band->key);
   }

@@ -64,9 +64,12 @@ const std::vector<Band>& bandsAt(const Pane& pane, double y) {
 /// Whether labels are other people's names, which need more room than "SM 17".
 bool hasNamedLanes(const trace::RunPtr& run) {
   const auto& tracks = run->tracks();
+  const auto staged = [](const auto& track) {
+    return track.first.category == trace::Span::Category::stage;
+  };
   return !run->counters().empty() ||
-         (!tracks.empty() && ((run->lanes().empty() && !run->begin().pool) ||
-                              tracks.rbegin()->first.category == trace::Span::Category::stage));
+         (!tracks.empty() &&
+          ((run->lanes().empty() && !run->begin().pool) || std::ranges::any_of(tracks, staged)));
 }
 
 }  // namespace

@@ -83,13 +83,11 @@ Ink Palette::of(const trace::Span& span) const {
   if (search_ && !search_->matches(span)) {
     return pale_;
   }
-  if (coloring_ == Coloring::duration &&
-      (run_.task_count() == 0 || span.category == Category::mark)) {
+  if (coloring_ == Coloring::duration && (run_.task_count() == 0 || trace::on_sm(span.category))) {
     return grades_[trace::grade_of(span.ended - span.started)];
   }
-  return isStall(span)
-             ? stall_
-             : spans_[static_cast<std::size_t>(span.category) % spans_.size()][span.name % shades];
+  return isStall(span) ? stall_
+                       : spans_[static_cast<std::size_t>(span.category)][span.name % shades];
 }
 
 bool Palette::isStall(const trace::Span& span) const {

@@ -50,7 +50,7 @@ class Palette {
   std::array<bool, 256> graded_{};  // by kind
   std::array<Ink, 256> kinds_{};
   std::array<Ink, 256> grades_{};
-  std::array<std::array<Ink, shades>, 7> spans_{};  // by category, then name
+  std::array<std::array<Ink, shades>, trace::categories.size()> spans_{};  // by category, then name
   Ink failed_;
   Ink pale_;
   Ink stall_;

@@ -23,8 +23,8 @@ QString counterTip(const TimelineLayout& layout, const trace::RunIndex& run, con
 
 QString labelTip(const Band& band) {
   if (band.key.type == LaneKey::Type::side) {
-    return (onDevice(band.key.track.category) ? "Copies and kernels"
-                                              : "Threads, ranges and API calls") +
+    return (trace::on_stream(band.key.track.category) ? "Copies and kernels"
+                                                      : "Threads, ranges and API calls") +
            QString{"\nEnlarge the timeline (F12) for a lane each."};
   }
   QStringList lines{band.label};
@@ -60,11 +60,11 @@ QString tipAt(const TimelineLayout& layout, QPointF point, const Session& sessio
   }
   if (const auto* pick = std::get_if<SpanPick>(&item)) {
     const trace::Span& span = pick->span;
-    const bool mark = span.category == trace::Span::Category::mark;
+    const bool mark = trace::on_sm(span.category);
     return QString{"%1\n%2, %3\n%4%5"}.arg(text(trace::short_name(run.name_of(span), 160)),
-                                           categoryText(span.category),
+                                           QString{trace::info_of(span.category).noun},
                                            durationText(run, span.ended - span.started),
-                                           trackText(run, {span.category, span.device, span.lane}),
+                                           trackText(run, trace::track_key(span)),
                                            mark ? ", block " + QString::number(span.bytes) : "");
   }
   const Band* band = layout.bandAt(point.y());
