@@ -191,7 +191,8 @@ void Recorder::add_lost(const trace::WorkerLoad& lost, trace::Time from, trace::
 void Recorder::add_span(const std::string& name, trace::Span span) {
   static thread_local const auto this_thread = static_cast<std::uint32_t>(gettid());
   const std::lock_guard lock{mutex_};
-  auto& [run, names, spans] = pile_.spans;
+  auto& names = pile_.spans.names;
+  auto& spans = pile_.spans.spans;
   if (spans.size() >= max_piled_spans) {
     ++lost_spans_;
     return;
