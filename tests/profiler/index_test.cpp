@@ -300,6 +300,25 @@ TEST(RunIndex, RecordsThatComeInReverseAreAllPlaced) {
   EXPECT_EQ(rows.back().items()[0].started, count);
 }
 
+TEST(RunIndex, ALargeEventIsPlacedOnTwoThreadsAsSmallOnesAreOnOne) {
+  Tasks all;
+  RunIndex piecemeal{{}};
+  for (Time time = 0; time < 40'000; ++time) {
+    const auto worker = static_cast<std::uint16_t>(time % 50);
+    all.records.push_back({.started = time, .ended = time + 30, .worker = worker, .sm = worker});
+    piecemeal.add(Tasks{.records = {all.records.back()}});
+  }
+  RunIndex whole{{}};
+  whole.add(all);
+  piecemeal.add(RunEnd{});
+  whole.add(RunEnd{});
+  ASSERT_EQ(whole.lanes().size(), 50);
+  for (std::size_t lane = 0; lane < 50; ++lane) {
+    EXPECT_TRUE(std::ranges::equal(whole.lanes()[lane].tasks.items(),
+                                   piecemeal.lanes()[lane].tasks.items()));
+  }
+}
+
 TEST(RunIndex, ASpanWithNoTimeIsCountedAndAnEarlyOneIsKept) {
   RunIndex run{{.time = constructed_origin}};
   run.add(Spans{.spans = {{0, 0}, {constructed_origin - 50, constructed_origin + 10}}});

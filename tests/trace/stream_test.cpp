@@ -427,6 +427,17 @@ TEST_F(Files, AFileCutAnywhereOpensToItsLastWholeFrame) {
   }
 }
 
+TEST(Version1, ASceneGetsItsShapeFromItsFacts) {
+  const auto dataset = [](const std::string& size) {
+    return std::get<Dataset>(decode(frame(3, R"({"facts": [{"name": "Size", "value": ")" + size +
+                                                 R"("}, {"name": "Bands", "value": "224"}]})"))
+                                 .at(0));
+  };
+  EXPECT_EQ(dataset("1,096 × 715 pixels").shape, (std::vector<std::uint64_t>{1096, 715, 224}));
+  EXPECT_EQ(dataset("1,096 × 715 pixels").kind, DatasetKind::scene);
+  EXPECT_TRUE(dataset("150 rows × 4 features").shape.empty());
+}
+
 TEST_F(Files, AnAtomicFileAppearsAtCloseAndAGrowingOneAtOnce) {
   FileWriter atomic(path);
   atomic.send(Heartbeat{});

@@ -32,7 +32,7 @@ Session::Session() : live_(liveBound) {
 void Session::addLive(const trace::Event& event) {
   if (const auto* catalog = std::get_if<trace::Catalog>(&event)) {
     for (const trace::ExperimentInfo& experiment : catalog->experiments) {
-      if !(experiment.takes_dataset()) {
+      if (!experiment.takes_dataset()) {
         withoutDataset_.insert(experiment.name);
       }
     }

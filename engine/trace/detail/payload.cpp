@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <sstream>
 
 #include "engine/base/units.hpp"
 #include "engine/trace/detail/bytes.hpp"
@@ -128,6 +129,25 @@ void write(const Tiles& tiles, const PayloadSink& sink) {
 }
 
 void read_bulk(std::string_view /*in*/, auto& /*event*/) {}
+
+/// Version 1 gives a scene's shape only in its facts, as "1,024 × 512 pixels" and "200".
+void read_bulk(std::string_view /*in*/, Dataset& dataset) {
+  const auto fact = [&](std::string_view name) {
+    const auto found = std::ranges::find(dataset.facts, name, &Fact::name);
+    return found == dataset.facts.end() ? std::string{} : found->value;
+  };
+  if (!dataset.shape.empty() || !fact("Size").ends_with(" pixels")) {
+    return;
+  }
+  std::string text = fact("Size") + ' ' + fact("Bands");
+  std::erase(text, ',');
+  std::istringstream words{text};
+  std::vector<std::uint64_t> shape(3);
+  if (std::string word; words >> shape[0] >> word >> shape[1] >> word >> shape[2]) {
+    dataset.kind = DatasetKind::scene;
+    dataset.shape = std::move(shape);
+  }
+}
 
 void read_bulk(std::string_view in, Tasks& tasks) { tasks.records = take_table<TaskRecord>(in); }
 
