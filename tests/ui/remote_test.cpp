@@ -183,7 +183,7 @@ class RemoteTest : public QObject {
     Downloads downloads;
     trace::Request request{.id = 1, .verb = Verb::save};
     request.path = folder_.filePath("tmp/map.tif").toStdString();
-    downloads.expect(request);
+    downloads.expect(request, {});
     downloads.add({1, "map.tif", {1}});
     downloads.add({1, "../map.tif", {2}});
     trace::Done done{1};
