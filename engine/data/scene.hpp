@@ -38,6 +38,10 @@ struct Scene {
   std::optional<float> no_data = {};        // `values` keeps it, as stored
   Georeference georeference = {};
   std::shared_ptr<const SceneSource> source = {};
+  /// A band's physical value is stored × scale + offset. Both have a number for each band, or are
+  /// empty if the file declares neither.
+  std::vector<double> scale = {};
+  std::vector<double> offset = {};
 
   [[nodiscard]] std::size_t pixels() const { return rows * columns; }
 

@@ -260,6 +260,28 @@ void describe_bands(GDALDatasetH dataset, Scene& scene) {
   }
 }
 
+void describe_scale(GDALDatasetH dataset, Scene& scene) {
+  const std::vector<double> gains = numbers_in(item(dataset, "data_gain_values", "ENVI"));
+  const std::vector<double> offsets = numbers_in(item(dataset, "data_offset_values", "ENVI"));
+  const double divisor = parse_real(item(dataset, "reflectance_scale_factor", "ENVI")).value_or(0);
+  bool declared = divisor > 0;
+  for (std::size_t b = 0; b < scene.bands; ++b) {
+    GDALRasterBandH band = band_of(dataset, b);
+    const double gain = b < gains.size() ? gains[b] : GDAL(GDALGetRasterScale)(band, nullptr);
+    const double offset =
+        b < offsets.size() ? offsets[b] : GDAL(GDALGetRasterOffset)(band, nullptr);
+    // A header that has both a gain and a divisor says the same thing twice.
+    const double unit = gain == 1 && divisor > 0 ? 1 / divisor : 1;
+    scene.scale.push_back(gain * unit);
+    scene.offset.push_back(offset * unit);
+    declared = declared || gain != 1 || offset != 0;
+  }
+  if (!declared) {
+    scene.scale.clear();
+    scene.offset.clear();
+  }
+}
+
 void read_legend(GDALRasterBandH band, GroundTruth& legend) {
   constexpr int most = UINT16_MAX + 1;
   const CSLConstList metadata = GDAL(GDALGetMetadata)(band, nullptr);
@@ -319,6 +341,7 @@ Scene open_raster(const fs::path& path, const std::string& variable, GroundTruth
   }
   check_holds(*data, header, dataset.get(), scene);
   describe_bands(dataset.get(), scene);
+  describe_scale(dataset.get(), scene);
   if (std::vector<double> transform(6);
       GDAL(GDALGetGeoTransform)(dataset.get(), transform.data()) == CE_None) {
     scene.georeference.transform = std::move(transform);
