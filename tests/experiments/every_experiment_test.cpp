@@ -13,6 +13,7 @@ struct Small {
   Values parameters;
   std::uint64_t tasks = 0;  // 0 where the data or the device decides
   bool exact = true;        // every mode gives the same tasks and the same metrics, to the bit
+  bool draws = false;       // a traced run has further tasks, which draw the result as it goes
 };
 
 /// An experiment that is added to the registry fails here until it has a row.
@@ -31,7 +32,7 @@ const Small& small_run_of(const std::string& experiment) {
       {"spectral", {{{"k", "3"}, {"starts", "1"}}}},
       {"svm", {{{"train-share", "0.5"}}}},
       {"kmeans", {{{"k", "5"}, {"starts", "2"}, {"iterations", "6"}}}},
-      {"classify", {{{"model", "cube-cnn"}, {"steps", "4"}, {"batch", "16"}}}}};
+      {"classify", {{{"model", "cube-cnn"}, {"steps", "4"}, {"batch", "16"}}, 0, true, true}}};
   return all.at(experiment);
 }
 
@@ -75,7 +76,8 @@ TEST_P(EveryExperiment, IsRightAndFullyTracedInEveryMode) {
     if (mode == library_mode) {
       continue;
     }
-    EXPECT_EQ(rig.traced_tasks(), result.tasks);
+    EXPECT_GE(rig.traced_tasks(), result.tasks);
+    EXPECT_TRUE(small.draws || rig.traced_tasks() == result.tasks);
     EXPECT_EQ(result.tasks, small.tasks > 0 ? small.tasks : results.front().tasks);
     // A GPU and a CPU round differently, and either may get any task.
     if (small.exact && device != "cuda:0,cpu:4") {

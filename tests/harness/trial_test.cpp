@@ -110,11 +110,12 @@ TEST(Headline, GivesAReasonThatFitsWhatWasMeasured) {
     return all.reason;
   };
   EXPECT_EQ(reason("device-queue", "streams"),
-            "On the same tasks, the pool saves 89.0 s (89.0 ms a task): device-queue keeps its "
+            "On the same tasks, the pool saves 89.0 s (89.0 ms per task): device-queue keeps its "
             "workers running, while streams launches a kernel for each.");
-  EXPECT_EQ(reason("queue", "grid"),
-            "On the same tasks, the pool loses 1.00 s (1.00 ms a task): queue passes each through "
-            "the host, while grid leaves each batch to the GPU's block scheduler.");
+  EXPECT_EQ(
+      reason("queue", "grid"),
+      "On the same tasks, the pool loses 1.00 s (1.00 ms per task): queue passes each through "
+      "the host, while grid leaves each batch to the GPU's block scheduler.");
   EXPECT_EQ(reason("", ""),
             "The library (cuBLAS gemm) does not run the pool's tasks, so this compares their code "
             "too, not dispatch alone; the same tasks take 1.05 s in graph.");

@@ -192,7 +192,7 @@ TEST_F(Record, WhatCannotBeginLeavesTheEarlierFileAndRunsNothing) {
   EXPECT_FALSE(exists(witness));
 }
 
-TEST_F(Record, ChildProcessesShareTheGpuButNotStreamsOrCorrelations) {
+TEST_F(Record, ChildProcessesShareADeviceButNotStreamsOrCorrelations) {
   EXPECT_EQ(record({"sh", "-c", R"("$0" & "$0"; wait)", beside("mock_program")}), 0);
   const Gathered trace{path};
   EXPECT_EQ(trace.all<trace::RunBegin>().at(0).devices,
