@@ -132,7 +132,7 @@ class ViewsTest : public QObject {
     QCOMPARE(footnote.text(), "A single run on cpu.\n✓ result checked\ngrid, graph: Not here.");
     const auto figures = std::get<TablePtr>(studio_->window->result().panel(0).current()->content);
     using Cells = std::vector<std::string>;
-    QCOMPARE(figures->rows.at(6), (Cells{"Time a task", "4.00 µs"}));
+    QCOMPARE(figures->rows.at(6), (Cells{"Time per task", "4.00 µs"}));
     QCOMPARE(figures->rows.back(), (Cells{"logdet", "12.5"}));
     comparison.modes[0].repeats = 5;
     studio_->feed({comparison});
