@@ -9,6 +9,7 @@ namespace cagtp::app {
 struct InspectArguments {
   std::string file;
   std::string variable;
+  std::string axes;
   std::string label;
 };
 int inspect_command(const InspectArguments& arguments, bool json);

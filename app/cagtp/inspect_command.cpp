@@ -100,6 +100,9 @@ Report report_on(const data::Scene& scene) {
   for (const std::size_t band : scene.bad_bands) {
     report.json["bad_bands"].push_back(band + 1);
   }
+  if (!scene.scale.empty()) {
+    report.json.update({{"scale", scene.scale}, {"offset", scene.offset}});
+  }
   if (scene.no_data) {
     report.json["no_data"] = *scene.no_data;
   }
@@ -156,13 +159,13 @@ Report report_on(const data::Table& table) {
 }
 
 Report report_on(const InspectArguments& arguments) {
-  const auto& [file, variable, label] = arguments;
+  const auto& [file, variable, axes, label] = arguments;
   const data::DatasetKind kind = data::kind_of(file);
   if (kind == data::DatasetKind::table || !label.empty()) {
     return report_on(data::read_table(file, label));
   }
   return kind == data::DatasetKind::matrix ? report_on(data::read_matrix(file))
-                                           : report_on(data::open_scene(file, variable, 0));
+                                           : report_on(data::open_scene(file, variable, 0, axes));
 }
 
 }  // namespace

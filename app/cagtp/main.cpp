@@ -23,7 +23,10 @@ int main(int argc, char** argv) {
   auto* command = line.add_json("inspect", "Say what a data file holds",
                                 [&] { return inspect_command(inspect, line.json()); });
   command->add_option("file", inspect.file, "A scene, a table, a matrix or a trace")->required();
-  command->add_option("--variable", inspect.variable, "Which array of a MATLAB file");
+  command->add_option("--variable", inspect.variable,
+                      "Which array of a MATLAB, HDF or netCDF file, or which page of a TIFF");
+  command->add_option("--axes", inspect.axes,
+                      "The order of an array's sides, as in bands,rows,columns");
   command->add_option("--label", inspect.label,
                       "A table's label column: a name, a position from 1, first, last or none");
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/data/class_map.hpp"
+#include "engine/data/detail/enmap.hpp"
 #include "engine/data/detail/envi.hpp"
 
 namespace cagtp::data {
@@ -17,6 +18,7 @@ std::vector<fs::path> files_read_for(const fs::path& path,
   const fs::path data = detail::data_of(path).value_or(path);
   std::vector candidates{data, detail::header_of(path).value_or(path),
                          fs::path{data} += ".aux.xml"};
+  candidates.push_back(detail::enmap_metadata_of(data).value_or(path));
   // The world file of a.tif is a.tfw, a.tifw or a.wld.
   if (const std::string ending = data.extension(); ending.size() > 2) {
     for (const std::string& world :

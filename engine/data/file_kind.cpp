@@ -7,6 +7,7 @@
 
 #include "engine/base/errors.hpp"
 #include "engine/base/text.hpp"
+#include "engine/data/detail/enmap.hpp"
 #include "engine/data/detail/envi.hpp"
 #include "engine/data/detail/input_file.hpp"
 #include "engine/data/detail/npy.hpp"
@@ -52,7 +53,7 @@ DatasetKind kind_of(const fs::path& path) {
     return named;
   }
   const std::string bytes = first_bytes(path);
-  if (detail::header_of(path) ||
+  if (detail::header_of(path) || detail::enmap_image_of(path) ||
       (named != DatasetKind::table && bytes.find('\0') != std::string::npos)) {
     return DatasetKind::scene;
   }

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <new>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/data/class_map.hpp"
 #include "engine/data/detail/array.hpp"
@@ -32,21 +32,18 @@ auto within_memory(const fs::path& path, const auto& read) {
 bool is_matlab(const fs::path& path) { return detail::lowercase_extension(path) == ".mat"; }
 
 /// Any file but MATLAB's.
-Scene open_on_disk(const fs::path& path, const std::string& variable, GroundTruth* legend) {
+Scene open_on_disk(const fs::path& path, const std::string& variable, GroundTruth* legend,
+                   const std::string& axes = {}) {
   if (const DatasetKind kind = kind_of(path); kind != DatasetKind::scene) {
     refuse(path, fmt::format("is {}, not a scene. Use ENVI, GeoTIFF, a MATLAB (.mat) or a NumPy "
                              "(.npy) file.",
                              kind == DatasetKind::matrix ? "a matrix" : "text"));
   }
-  Scene scene = detail::lowercase_extension(path) == ".npy"
-                    ? detail::open_npy(path)
-                    : detail::open_raster(path, variable, legend);
-  if (scene.pixels() > UINT32_MAX || scene.columns * scene.bands > std::size_t{1} << 26) {
-    refuse(path, fmt::format("is {} × {} × {}, and the limits are 2³² pixels and 2²⁶ values in a "
-                             "row. Save a part of the scene.",
-                             scene.rows, scene.columns, scene.bands));
+  if (detail::lowercase_extension(path) != ".npy") {
+    return detail::open_raster(path, variable, legend, axes);
   }
-  return scene;
+  detail::refuse_choice(path, variable, {});
+  return detail::open_npy(path, axes);
 }
 
 void load(const fs::path& path, Scene& scene) {
@@ -96,6 +93,17 @@ GroundTruth read_map(const fs::path& path, const Scene& scene, std::string_view 
 
 }  // namespace
 
+void detail::refuse_choice(const fs::path& path, const std::string& variable,
+                           const std::string& axes) {
+  if (!variable.empty()) {
+    refuse(path, fmt::format("holds one array, so it has none named {:?}. Leave `variable` empty.",
+                             variable));
+  }
+  if (!axes.empty()) {
+    refuse(path, "states its own rows, columns and bands. Leave `axes` empty.");
+  }
+}
+
 void Scene::read_rows(std::size_t first, std::size_t count, float* out) const {
   if (source) {
     source->read_rows(first, count, out);
@@ -104,10 +112,11 @@ void Scene::read_rows(std::size_t first, std::size_t count, float* out) const {
   }
 }
 
-Scene open_scene(const fs::path& path, const std::string& variable, std::size_t most_bytes) {
+Scene open_scene(const fs::path& path, const std::string& variable, std::size_t most_bytes,
+                 const std::string& axes) {
   return within_memory(path, [&] {
-    Scene scene = is_matlab(path) ? detail::read_mat_scene(path, variable)
-                                  : open_on_disk(path, variable, nullptr);
+    Scene scene = is_matlab(path) ? detail::read_mat_scene(path, variable, axes)
+                                  : open_on_disk(path, variable, nullptr, axes);
     if (scene.source && scene.pixels() * scene.bands <= most_bytes / sizeof(float)) {
       load(path, scene);
     }
@@ -116,8 +125,8 @@ Scene open_scene(const fs::path& path, const std::string& variable, std::size_t 
   });
 }
 
-Scene read_scene(const fs::path& path, const std::string& variable) {
-  return open_scene(path, variable, SIZE_MAX);
+Scene read_scene(const fs::path& path, const std::string& variable, const std::string& axes) {
+  return open_scene(path, variable, SIZE_MAX, axes);
 }
 
 GroundTruth read_ground_truth(const fs::path& path, const Scene& scene) {

@@ -59,8 +59,11 @@ struct GroundTruth {
 };
 
 /// Reads a raster, a MATLAB or a .npy file; an array of two dimensions is a scene of one band.
-/// `variable` chooses among several arrays. Throws InputError, naming the file and the cause.
-Scene read_scene(const std::filesystem::path& path, const std::string& variable = {});
+/// `variable` chooses among several arrays, and `axes` gives the order of an array's sides, as in
+/// "bands,rows,columns". What a file masks is NaN. Throws InputError, naming the file and the
+/// cause.
+Scene read_scene(const std::filesystem::path& path, const std::string& variable = {},
+                 const std::string& axes = {});
 
 /// Throws InputError unless the file holds whole numbers from 0 up, in the shape of `scene`.
 GroundTruth read_ground_truth(const std::filesystem::path& path, const Scene& scene);

@@ -12,10 +12,12 @@
 /// Scenes that may be too large for memory. Each function takes one in memory or on disk.
 namespace cagtp::data {
 
+inline constexpr std::size_t most_bytes_in_memory = std::size_t{256} << 20;
+
 /// As `read_scene`, but a raster or a .npy file whose floats would take more than `most_bytes`
 /// stays on disk, and its `sum` is 0.
 Scene open_scene(const std::filesystem::path& path, const std::string& variable = {},
-                 std::size_t most_bytes = std::size_t{256} << 20);
+                 std::size_t most_bytes = most_bytes_in_memory, const std::string& axes = {});
 
 /// Gives `visit` all values in order, some rows at a time. Returns what `Scene::sum` describes.
 double scan(const Scene& scene, const std::function<void(std::span<const float>)>& visit);

@@ -35,9 +35,10 @@ Dataset read_tables(const DatasetFiles& files) {
 }
 
 Dataset read_scene(const DatasetFiles& files) {
-  Dataset dataset{files.input.empty() ? data::sample_scene()
-                  : files.in_strips   ? data::open_scene(files.input, files.variable)
-                                      : data::read_scene(files.input, files.variable)};
+  const std::size_t in_memory = files.in_strips ? data::most_bytes_in_memory : SIZE_MAX;
+  Dataset dataset{files.input.empty()
+                      ? data::sample_scene()
+                      : data::open_scene(files.input, files.variable, in_memory, files.axes)};
   if (!files.test.empty()) {
     throw InputError{
         fmt::format("{} is a scene, and a test file goes with a table. Give the test "
@@ -67,7 +68,7 @@ std::shared_ptr<const Dataset> Datasets::open(const DatasetFiles& files) {
   const bool table = means_table(files);
   const std::string key =
       (table ? "table\n" + files.label
-             : fmt::format("scene\n{}\n{}", files.in_strips && !files.input.empty(),
+             : fmt::format("scene\n{}\n{}\n{}", files.in_strips && !files.input.empty(), files.axes,
                            files.variable)) +
       '\n' + stamps_of(files.input) + stamps_of(files.labels) + stamps_of(files.test) +
       stamps_of(files.split);

@@ -36,6 +36,7 @@ struct DatasetFiles {
   std::string label;         // a table's label column: a name, a position, first, last or none
   bool takes_table = false;  // the input may be a table
   bool in_strips = false;    // a large scene may stay on disk
+  std::string axes = {};     // the order of an array's sides, as in "bands,rows,columns"
 };
 
 /// Keeps the latest dataset, and reads it again only when a file or the choice has changed.

@@ -139,6 +139,16 @@ std::vector<trace::Fact> file_facts(const data::Scene& scene) {
   if (!scene.bad_bands.empty()) {
     facts.push_back({"Bad bands", learning::band_list(scene.bad_bands)});
   }
+  if (!scene.scale.empty()) {
+    const auto span_of = [](const std::vector<double>& numbers) {
+      const auto [least, most] = std::ranges::minmax(numbers);
+      return least == most ? fmt::format("{:g}", least) : fmt::format("{:g} to {:g}", least, most);
+    };
+    facts.push_back({"Scale", span_of(scene.scale)});
+    if (const std::string offset = span_of(scene.offset); offset != "0") {
+      facts.push_back({"Offset", offset});
+    }
+  }
   if (scene.no_data) {
     facts.push_back({"No data", fmt::to_string(*scene.no_data)});
   }

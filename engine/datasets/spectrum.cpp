@@ -40,7 +40,9 @@ class Mean {
       if (counts_[band] > 0 && std::ranges::count(scene_.bad_bands, band) == 0) {
         series.x.push_back(scene_.wavelengths.empty() ? static_cast<double>(band + 1)
                                                       : scene_.wavelengths[band]);
-        series.y.push_back(sums_[band] / static_cast<double>(counts_[band]));
+        const double mean = sums_[band] / static_cast<double>(counts_[band]);
+        series.y.push_back(scene_.scale.empty() ? mean
+                                                : mean * scene_.scale[band] + scene_.offset[band]);
       }
     }
     return series;
@@ -115,7 +117,7 @@ trace::Plot spectrum_of(const Dataset& dataset, const Rectangle& area) {
       .x_label = scene.wavelengths.empty()       ? "Band"
                  : scene.wavelength_unit.empty() ? "Wavelength"
                                                  : "Wavelength (" + scene.wavelength_unit + ")",
-      .y_label = "Value, as stored",
+      .y_label = scene.scale.empty() ? "Value, as stored" : "Value, with the declared scale",
       .series = {mean.series(one ? "pixel" : "mean")},
       .note =
           one ? fmt::format("Row {}, column {}, counted from 0.", area.top, area.left)

@@ -85,9 +85,18 @@ std::shared_ptr<const Dataset> RunConfig::dataset(Datasets& datasets) const {
 
 ParameterInfo variable_parameter() {
   auto info =
-      text_parameter("variable", "Variable", "Which array of a MATLAB file that holds several.");
+      text_parameter("variable", "Variable",
+                     "Which array of a MATLAB, HDF or netCDF file, or which page of a TIFF.");
   info.affects_reading = true;
   return info;
+}
+
+ParameterInfo axes_parameter() {
+  auto info = text_parameter(
+      "axes", "Axes",
+      "The order of an array's sides, as in bands,rows,columns, where its file does not say.");
+  info.affects_reading = true;
+  return only(with_dataset(DatasetKind::scene), std::move(info));
 }
 
 ParameterInfo label_parameter(const std::string& preset) {
@@ -114,6 +123,7 @@ DatasetFiles files_of(const trace::Settings& settings, const Experiment* experim
   }
   for (const auto& [name, value] : settings.parameters) {
     files.variable = plain_name(name) == "variable" ? value : files.variable;
+    files.axes = plain_name(name) == "axes" ? value : files.axes;
     files.label = plain_name(name) == "label" ? value : files.label;
   }
   return files;

@@ -33,10 +33,11 @@ class Rasters : public testing::Test {
 TEST_F(Rasters, HeaderOpensHoweverItWasTyped) {
   file("a.img", bytes);
   for (const char* header :
-       {"ENVI\n; samples = 9\nSAMPLES = 3\nLines=2\nsensor type =\nbands = 2\ndata type = 1\n",
+       {"ENVI\n; samples = 9\nSAMPLES = 3\nLines=2\nsensor type =\nbands = 2\ndata type = 1\n"
+        "interleave=bsq\n",
         "\xEF\xBB\xBF\r\nENVI\r\n  samples = 3\r\nlines\t= 2\r\n\r\nbands = 2\r\ndata type = 1\r\n"
         "interleave = BSQ",
-        "envi\rsamples = 3\rlines = 2\rbands = 2\rdata type = 1\r"}) {
+        "envi\rsamples = 3\rlines = 2\rbands = 2\rdata type = 1\rinterleave = bsq\r"}) {
     EXPECT_EQ(read_scene(file("a.hdr", header)).values, by_pixel) << header;
   }
 }

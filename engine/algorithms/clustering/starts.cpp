@@ -37,6 +37,7 @@ std::vector<ParameterInfo> kmeans_parameters() {
       learning::scale_parameter("none"),
       integer_parameter("seed", "Seed", 0, {0, 1e9}, "Draws the first centres."),
       label_parameter("none"),
+      axes_parameter(),
       variable_parameter()};
 }
 

@@ -11,6 +11,7 @@
 
 #include "engine/base/units.hpp"
 #include "engine/data/detail/input_file.hpp"
+#include "engine/data/detail/source.hpp"
 
 namespace cagtp::data::detail {
 namespace {
@@ -43,8 +44,10 @@ double load(const StoredArray& array, std::size_t index) {
 }
 
 template <class T>
-double convert(const StoredArray& array, float* values) {
-  const auto [rows, columns, bands] = array.shape;
+double convert(const StoredArray& array, std::span<const std::size_t> bands, std::size_t pixel_size,
+               float* values) {
+  const std::size_t rows = array.shape[0];
+  const std::size_t columns = array.shape[1];
   const auto [row_stride, column_stride, band_stride] = array.strides;
   double total = 0;
   // Pixels are visited in their stored order, so that neighbours share each band's cache line.
@@ -53,10 +56,10 @@ double convert(const StoredArray& array, float* values) {
     const std::size_t row = by_row ? pixel / columns : pixel % rows;
     const std::size_t column = by_row ? pixel % columns : pixel / rows;
     const std::size_t first = row * row_stride + column * column_stride;
-    float* spectrum = &values[(row * columns + column) * bands];
+    float* spectrum = &values[(row * columns + column) * pixel_size];
     double sum = 0;
-    for (std::size_t band = 0; band < bands; ++band) {
-      const double value = load<T>(array, first + band * band_stride);
+    for (std::size_t band = 0; band < bands.size(); ++band) {
+      const double value = load<T>(array, first + bands[band] * band_stride);
       spectrum[band] = static_cast<float>(value);
       sum += std::isfinite(value) ? value : 0;
     }
@@ -83,7 +86,18 @@ auto with_type(Element element, Visit visit) {
 }  // namespace
 
 double to_floats(const StoredArray& array, float* values) {
-  return with_type(array.element, [&]<class T>(T /*any*/) { return convert<T>(array, values); });
+  return to_floats(array, first_numbers(array.shape[2]), array.shape[2], values);
+}
+
+double to_floats(const StoredArray& array, std::span<const std::size_t> bands,
+                 std::size_t pixel_size, float* values) {
+  return with_type(array.element, [&]<class T>(T /*any*/) {
+    return convert<T>(array, bands, pixel_size, values);
+  });
+}
+
+std::size_t size_of(Element element) {
+  return with_type(element, []<class T>(T /*any*/) { return sizeof(T); });
 }
 
 Scene to_scene(const StoredArray& array) {
@@ -136,6 +150,16 @@ void check_sides(const std::filesystem::path& path, std::span<const std::size_t>
   if (product(shape) == 0) {
     refuse(path,
            fmt::format("holds an empty array ({}). Save the scene again.", describe_shape(shape)));
+  }
+}
+
+void check_extent(const std::filesystem::path& path, const std::array<std::size_t, 3>& shape) {
+  check_sides(path, shape);
+  if (product(std::span{shape}.first(2)) > UINT32_MAX ||
+      product(std::span{shape}.last(2)) > std::size_t{1} << 26) {
+    refuse(path, fmt::format("is {}, and the limits are 2³² pixels and 2²⁶ values in a row. Save a "
+                             "part of the scene.",
+                             describe_shape(shape)));
   }
 }
 

@@ -32,6 +32,13 @@ struct StoredArray {
 double to_floats(const StoredArray& array, float* values);
 Scene to_scene(const StoredArray& array);
 
+/// The same for chosen bands, which fill the first of each pixel's `pixel_size` places.
+double to_floats(const StoredArray& array, std::span<const std::size_t> bands,
+                 std::size_t pixel_size, float* values);
+
+/// In bytes.
+std::size_t size_of(Element element);
+
 /// The first band, row by row, in double precision.
 std::vector<double> to_doubles(const StoredArray& array);
 
@@ -46,6 +53,9 @@ std::uint64_t product(std::span<const std::size_t> factors, std::uint64_t times 
 
 /// Throws InputError unless the shape has two or three sides, none of them 0.
 void check_sides(const std::filesystem::path& path, std::span<const std::size_t> shape);
+
+/// Throws InputError if rows × columns × bands are more than even a scene on disk may have.
+void check_extent(const std::filesystem::path& path, const std::array<std::size_t, 3>& shape);
 
 /// As `check_sides`, and unless it has at most `max_values` values.
 void check_shape(const std::filesystem::path& path, std::span<const std::size_t> shape);

@@ -8,31 +8,14 @@
 
 #include "engine/base/text.hpp"
 #include "engine/base/units.hpp"
+#include "engine/data/detail/enmap.hpp"
 #include "engine/data/detail/input_file.hpp"
 #include "engine/data/detail/lines.hpp"
 #include "engine/data/detail/words.hpp"
 
 namespace cagtp::data::detail {
-namespace {
 
 namespace fs = std::filesystem;
-
-/// The first file that is `base` with one of the endings, in lower or upper case.
-std::optional<fs::path> first_file(const fs::path& base,
-                                   std::initializer_list<std::string_view> endings) {
-  for (const std::string_view ending : endings) {
-    std::string upper{ending};
-    std::ranges::transform(upper, upper.begin(), [](char c) { return c >= 'a' ? c - 32 : c; });
-    for (const fs::path& each : {fs::path{base} += ending, fs::path{base} += upper}) {
-      if (std::error_code missing; fs::is_regular_file(each, missing)) {
-        return each;
-      }
-    }
-  }
-  return std::nullopt;
-}
-
-}  // namespace
 
 std::string tidied(const fs::path& header) {
   constexpr std::size_t most_bytes = std::size_t{4} << 20;
@@ -65,9 +48,13 @@ std::optional<fs::path> header_of(const fs::path& path) {
   if (ending == ".hdr") {
     return path;
   }
+  if (const auto image = enmap_image_of(path)) {
+    return header_of(*image);
+  }
   // These describe themselves, and may lie beside the ENVI scene that they were made from.
-  for (const char* whole : {".tif", ".tiff", ".png", ".jpg", ".jpeg", ".jp2", ".nc", ".h5", ".mat",
-                            ".npy", ".csv", ".tsv", ".txt", ".mtx"}) {
+  for (const char* whole :
+       {".tif", ".tiff", ".png", ".jpg", ".jpeg", ".jp2", ".nc", ".h5", ".mat", ".npy", ".csv",
+        ".tsv", ".txt", ".mtx", ".xml", ".he5", ".hdf5", ".nc4"}) {
     if (ending == whole) {
       return std::nullopt;
     }
@@ -78,16 +65,17 @@ std::optional<fs::path> header_of(const fs::path& path) {
 
 std::optional<fs::path> data_of(const fs::path& path) {
   if (lowercase_extension(path) != ".hdr") {
-    return path;
+    return enmap_image_of(path).value_or(path);
   }
   return first_file(fs::path{path}.replace_extension(),
                     {"", ".img", ".dat", ".raw", ".bsq", ".bil", ".bip", ".bin", ".envi", ".cube",
                      ".hyspex", ".rfl", ".cls", ".flt", ".float"});
 }
 
-GdalName::GdalName(const fs::path& data, const std::optional<fs::path>& header)
+GdalName::GdalName(const fs::path& data, const std::optional<fs::path>& header,
+                   const std::string& more)
     : path_(fs::absolute(data)) {
-  const std::string text = header ? tidied(*header) : "";
+  const std::string text = header ? tidied(*header) + more : "";
   if (!header || text.empty()) {
     return;
   }

@@ -40,13 +40,18 @@ void* gdal_symbol(const char* name) {
 
 GdalMessages::GdalMessages() {
   const auto keep = [](CPLErr level, CPLErrorNum /*number*/, const char* message) {
-    std::string& failure = *static_cast<std::string*>(GDAL(CPLGetErrorHandlerUserData)());
+    const auto& kept = *static_cast<const GdalMessages*>(GDAL(CPLGetErrorHandlerUserData)());
+    const std::string_view text = message;
+    // What Erdas Imagine's driver and libtiff say.
+    kept.met_the_end_ |= text.starts_with("VSIFReadL(") ||
+                         text.find("IO error during reading") != std::string_view::npos;
+    std::string& failure = kept.failure_;
     if (level >= CE_Failure && failure.empty()) {
       failure = message;
       failure.erase(failure.find_last_not_of(". \n") + 1);
     }
   };
-  GDAL(CPLPushErrorHandlerEx)(keep, &failure_);
+  GDAL(CPLPushErrorHandlerEx)(keep, this);
 }
 
 // NOLINTNEXTLINE(bugprone-exception-escape): the constructor has loaded the library already.

@@ -22,8 +22,13 @@ class GdalMessages {
   /// The first failure, without its full stop; empty if there was none.
   [[nodiscard]] const std::string& failure() const { return failure_; }
 
+  /// Whether GDAL passed over a description that lies beyond the end of its file.
+  [[nodiscard]] bool met_the_end() const { return met_the_end_; }
+
  private:
-  std::string failure_;
+  // Written by GDAL's handler, also where the object is const.
+  mutable std::string failure_;
+  mutable bool met_the_end_ = false;
 };
 
 struct CloseDataset {

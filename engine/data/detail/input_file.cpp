@@ -38,6 +38,21 @@ std::string InputFile::read(std::uint64_t offset, std::size_t count) {
   return bytes;
 }
 
+std::optional<std::filesystem::path> first_file(const std::filesystem::path& base,
+                                                std::initializer_list<std::string_view> endings) {
+  for (const std::string_view ending : endings) {
+    std::string upper{ending};
+    std::ranges::transform(upper, upper.begin(), [](char c) { return c >= 'a' ? c - 32 : c; });
+    for (const std::filesystem::path& each :
+         {std::filesystem::path{base} += ending, std::filesystem::path{base} += upper}) {
+      if (std::error_code missing; std::filesystem::is_regular_file(each, missing)) {
+        return each;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
 std::string lowercase_extension(const std::filesystem::path& path) {
   return lowercase(path.extension().native());
 }

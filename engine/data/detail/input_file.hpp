@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
+#include <initializer_list>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -23,6 +25,10 @@ struct InputFile {
   /// Shorter than `count` where the file ends.
   std::string read(std::uint64_t offset, std::size_t count);
 };
+
+/// The first file that is `base` with one of the endings, in lower or upper case.
+std::optional<std::filesystem::path> first_file(const std::filesystem::path& base,
+                                                std::initializer_list<std::string_view> endings);
 
 /// ".mat" for "A.MAT".
 std::string lowercase_extension(const std::filesystem::path& path);

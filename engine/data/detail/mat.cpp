@@ -4,10 +4,12 @@
 #include <cmath>
 #include <functional>
 #include <initializer_list>
+#include <map>
 
 #include <fmt/core.h>
 
-#include "engine/base/text.hpp"
+#include "engine/data/detail/axes.hpp"
+#include "engine/data/detail/bands.hpp"
 #include "engine/data/detail/input_file.hpp"
 #include "engine/data/detail/mat_file.hpp"
 
@@ -26,34 +28,42 @@ struct Candidate {
   [[nodiscard]] std::size_t bands() const { return array.shape[2]; }
 };
 
+/// "hsi." of "hsi.Data".
+std::string_view structure_of(const MatVariable& variable) {
+  return std::string_view{variable.name}.substr(0, variable.name.rfind('.') + 1);
+}
+
 /// The value of a variable that holds one count; otherwise 0.
-std::size_t read_count(MatFile& file, std::string_view name) {
+std::size_t read_count(MatFile& file, const std::string& name) {
   const auto found = std::ranges::find(file.variables(), name, &MatVariable::name);
   if (found == file.variables().end() || found->complex || product(found->shape) != 1) {
     return 0;
   }
-  const std::optional<Element> element = found->element;
-  if (!element) {
-    return 0;
-  }
   const double value =
-      to_scene({.values = file.read(*found).get(), .element = *element, .shape = {1, 1, 1}}).sum;
+      to_scene({.values = file.read(*found).get(), .element = found->element, .shape = {1, 1, 1}})
+          .sum;
   const bool count = value >= 1 && value <= max_values && value == std::floor(value);
   return count ? static_cast<std::size_t>(value) : 0;
 }
 
 std::vector<Candidate> find_candidates(MatFile& file) {
   // Unmixing benchmarks store a cube as a matrix, with the pixels in column-major order.
-  const std::size_t rows = read_count(file, "nRow");
-  const std::size_t columns = read_count(file, "nCol");
+  std::map<std::string, std::array<std::size_t, 2>, std::less<>> folds;
+  for (const MatVariable& variable : file.variables()) {
+    if (const std::string beside{structure_of(variable)}; variable.name == beside + "nRow") {
+      folds[beside] = {read_count(file, variable.name), read_count(file, beside + "nCol")};
+    }
+  }
 
   std::vector<Candidate> candidates;
   for (const MatVariable& variable : file.variables()) {
     const std::vector<std::size_t>& shape = variable.shape;
-    if (!variable.element || shape.size() < 2 || product(shape) == 0) {
+    if (shape.size() < 2 || product(shape) == 0) {
       continue;
     }
-    StoredArray array{.element = *variable.element,
+    const auto fold = folds.find(structure_of(variable));
+    const auto [rows, columns] = fold != folds.end() ? fold->second : std::array<std::size_t, 2>{};
+    StoredArray array{.element = variable.element,
                       .shape = {shape[0], shape[1], shape.size() > 2 ? shape[2] : 1},
                       .strides = {1, shape[0], shape[0] * shape[1]}};
     if (shape.size() == 2 && shape[1] == rows * columns) {
@@ -89,9 +99,7 @@ std::vector<Candidate> shortlist(const fs::path& path, MatFile& file,
                                  std::initializer_list<Preference> preferences) {
   std::vector<Candidate> all = find_candidates(file);
   if (all.empty()) {
-    refuse(path,
-           "holds no numeric array. Save the scene as a full array, not inside a structure "
-           "or a cell.");
+    refuse(path, "holds no numeric array. Save the scene as a full array, not a sparse one.");
   }
   for (const Preference& preference : preferences) {
     std::vector<Candidate> preferred;
@@ -103,57 +111,102 @@ std::vector<Candidate> shortlist(const fs::path& path, MatFile& file,
   return all;
 }
 
-/// From a vector with a number for each band, whose name begins with `wavelength`.
-std::vector<double> read_wavelengths(MatFile& file, std::size_t bands) {
+/// The vectors with such a name, those in the cube's own structure first.
+std::vector<const MatVariable*> wavelength_vectors(const MatFile& file, const MatVariable& cube) {
+  std::vector<const MatVariable*> found;
   for (const MatVariable& variable : file.variables()) {
-    const std::optional<Element> element = variable.element;
-    if (element && !variable.complex && product(variable.shape) == bands &&
-        lowercase(variable.name).starts_with("wavelength")) {
-      return to_doubles({.values = file.read(variable).get(),
-                         .element = *element,
-                         .shape = {bands, 1, 1},
-                         .strides = {1, 0, 0}});
+    if (!variable.complex && !variable.shape.empty() &&
+        product(variable.shape) == std::ranges::max(variable.shape) &&
+        names_wavelengths(variable.name.substr(structure_of(variable).size()))) {
+      found.push_back(&variable);
     }
   }
-  return {};
+  std::ranges::stable_partition(
+      found, [&](const MatVariable* each) { return each->name.starts_with(structure_of(cube)); });
+  return found;
 }
 
-Scene load(const fs::path& path, MatFile& file, Candidate chosen) {
-  if (chosen.variable->complex) {
-    refuse(path, fmt::format("holds complex numbers in `{}`. Save their real part or magnitude.",
-                             chosen.variable->name));
+/// A cube is rows × columns × bands, unless the user or the length of its wavelengths says
+/// otherwise.
+void order_sides(const fs::path& path, const std::vector<const MatVariable*>& wavelengths,
+                 const std::string& given, Candidate& chosen) {
+  std::vector<std::size_t> counts;
+  counts.reserve(wavelengths.size());
+  for (const MatVariable* each : wavelengths) {
+    counts.push_back(product(each->shape));
   }
-  check_shape(path, chosen.variable->shape);
+  StoredArray& array = chosen.array;
+  Axes axes;
+  if (!given.empty()) {
+    axes = parse_axes(path, given, chosen.bands() > 1 ? 3 : chosen.variable->shape.size());
+  } else if (chosen.variable->shape.size() == 3 &&
+             std::ranges::count(counts, chosen.bands()) == 0) {
+    axes = declared_axes(array.shape, {}, counts).value_or(axes);
+  }
+  for (auto* sides : {&array.shape, &array.strides}) {
+    *sides = {sides->at(axes.rows), sides->at(axes.columns), sides->at(axes.bands)};
+  }
+}
+
+void check_real(const fs::path& path, const MatVariable& variable) {
+  if (variable.complex) {
+    refuse(path, fmt::format("holds complex numbers in `{}`. Save their real part or magnitude.",
+                             variable.name));
+  }
+  check_shape(path, variable.shape);
+}
+
+Scene load(const fs::path& path, MatFile& file, Candidate chosen, const std::string& axes = {}) {
+  check_real(path, *chosen.variable);
+  const auto wavelengths = wavelength_vectors(file, *chosen.variable);
+  order_sides(path, wavelengths, axes, chosen);
   const std::shared_ptr<const void> values = file.read(*chosen.variable);
   chosen.array.values = values.get();
   Scene scene = to_scene(chosen.array);
-  scene.wavelengths = read_wavelengths(file, scene.bands);
+  for (const MatVariable* each : wavelengths) {
+    if (product(each->shape) == scene.bands) {
+      scene.wavelengths = to_doubles({.values = file.read(*each).get(),
+                                      .element = each->element,
+                                      .shape = {scene.bands, 1, 1},
+                                      .strides = {1, 0, 0}});
+      break;
+    }
+  }
   return scene;
 }
 
 bool is_matrix(const Candidate& each) { return each.rows() > 1 && each.columns() > 1; }
 
-}  // namespace
-
-Scene read_mat_scene(const fs::path& path, const std::string& variable) {
-  MatFile file(path);
+/// The named array; without a name, the one cube, or failing that the one matrix.
+Candidate choose_variable(const fs::path& path, MatFile& file, const std::string& variable) {
   if (!variable.empty()) {
     const auto is_named = [&](const Candidate& each) { return each.variable->name == variable; };
-    const std::vector<Candidate> named = shortlist(path, file, {is_named});
-    if (!is_named(named.front())) {
+    const auto is_inside = [&](const Candidate& each) {
+      const std::string& name = each.variable->name;
+      return is_matrix(each) && (each.variable->root == variable || name.ends_with('.' + variable));
+    };
+    const std::vector<Candidate> named = shortlist(path, file, {is_named, is_inside});
+    if (!is_named(named.front()) && (named.size() > 1 || !is_inside(named.front()))) {
       refuse(path, fmt::format("has no numeric array named `{}`. Choose among {}.", variable,
                                list(named)));
     }
-    return load(path, file, named.front());
+    return named.front();
   }
   const auto is_cube = [](const Candidate& each) { return each.bands() > 1; };
   const std::vector<Candidate> scenes = shortlist(path, file, {is_cube, is_matrix});
   if (scenes.size() > 1) {
-    refuse(path, fmt::format("holds several arrays that could be the scene: {}. Choose one with "
+    refuse(path, fmt::format("holds several arrays that could be meant: {}. Choose one with "
                              "`--set variable=NAME`, or `--variable NAME` for `cagtp inspect`.",
                              list(scenes)));
   }
-  return load(path, file, scenes.front());
+  return scenes.front();
+}
+
+}  // namespace
+
+Scene read_mat_scene(const fs::path& path, const std::string& variable, const std::string& axes) {
+  MatFile file(path);
+  return load(path, file, choose_variable(path, file, variable), axes);
 }
 
 Scene read_mat_labels(const fs::path& path, const Scene& scene) {

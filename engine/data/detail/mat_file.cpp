@@ -1,5 +1,6 @@
 #include "engine/data/detail/mat_file.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include <fmt/core.h>
@@ -7,6 +8,7 @@
 
 #include "engine/base/units.hpp"
 #include "engine/data/detail/input_file.hpp"
+#include "engine/data/detail/whole_file.hpp"
 
 namespace cagtp::data::detail {
 namespace {
@@ -32,23 +34,6 @@ void log_complaint(int level, char* message) {
                            detail.empty() ? "" : " (" + detail + ")"));
 }
 
-void check_reaches(const fs::path& path, const InputFile& file, std::uint64_t end) {
-  if (end > file.size) {
-    refuse(path, fmt::format("is cut: it holds {} bytes, but describes at least {}. The copy may "
-                             "be incomplete.",
-                             units::count(file.size), units::count(end)));
-  }
-}
-
-/// Version 7.3 is HDF5, whose superblock states where the file ends.
-void check_hdf5_whole(const fs::path& path, InputFile& file) {
-  constexpr std::uint64_t superblock = 512;
-  check_reaches(path, file, superblock + 56);
-  const std::uint64_t version = to_integer(file.read(superblock + 8, 1));
-  const std::uint64_t end_field = version == 0 ? 40 : version == 1 ? 44 : 28;
-  check_reaches(path, file, to_integer(file.read(superblock + end_field, 8)));
-}
-
 /// matio reads a cut file without complaint, so the sizes are checked first. Returns the most
 /// values that one variable can hold.
 std::uint64_t check_whole(const fs::path& path) {
@@ -63,6 +48,7 @@ std::uint64_t check_whole(const fs::path& path) {
   }
   const bool big_endian = order == "MI";
   if (to_integer(file.read(header_size - 4, 2), big_endian) == MAT_FT_MAT73) {
+    check_reaches(path, file, 512 + 56);
     check_hdf5_whole(path, file);
     return max_values;
   }
@@ -94,11 +80,69 @@ std::optional<Element> element_of(matio_classes type) {
 
 using VariableHandle = std::unique_ptr<matvar_t, decltype(&Mat_VarFree)>;
 
+/// The cells of a cell array, or the fields of each element of a structure in turn.
+std::span<matvar_t* const> members_of(matvar_t& variable) {
+  const bool structure = variable.class_type == MAT_C_STRUCT;
+  if ((!structure && variable.class_type != MAT_C_CELL) || variable.data == nullptr ||
+      variable.dims == nullptr) {
+    return {};
+  }
+  const std::uint64_t count = product({variable.dims, static_cast<std::size_t>(variable.rank)},
+                                      structure ? Mat_VarGetNumberOfFields(&variable) : 1);
+  return {static_cast<matvar_t* const*>(variable.data),
+          std::min<std::uint64_t>(count, variable.nbytes / sizeof(matvar_t*))};
+}
+
+/// Adds `stored`, which `variable` names, and all that is inside it. Returns how many values that
+/// is.
+std::uint64_t list_variables(matvar_t& stored, MatVariable variable, bool one_of_many,
+                             std::vector<MatVariable>& all) {
+  if (stored.dims == nullptr || variable.route.size() > 32) {
+    return 0;
+  }
+  variable.shape.assign(stored.dims, stored.dims + stored.rank);
+  variable.complex = stored.isComplex != 0;
+  const std::uint64_t own = std::min(product(variable.shape), UINT64_MAX >> 24U);
+  const std::span members = members_of(stored);
+  if (members.empty()) {
+    // Lists of records are full of numbers and vectors, none of which is a scene.
+    const bool image =
+        std::ranges::count_if(variable.shape, [](auto side) { return side > 1; }) > 1;
+    if (const auto element = element_of(stored.class_type); element && (image || !one_of_many)) {
+      variable.element = *element;
+      all.push_back(std::move(variable));
+    }
+    return stored.class_type == MAT_C_SPARSE ? 0 : own;
+  }
+  const bool structure = stored.class_type == MAT_C_STRUCT;
+  const std::size_t fields = structure ? Mat_VarGetNumberOfFields(&stored) : 1;
+  char* const* names = structure ? Mat_VarGetStructFieldnames(&stored) : nullptr;
+  std::uint64_t values = 0;
+  for (std::size_t at = 0; at < members.size(); ++at) {
+    MatVariable inner{.name = variable.name, .root = variable.root, .route = variable.route};
+    inner.route.push_back(at);
+    if (names == nullptr) {
+      inner.name += fmt::format("{{{}}}", at + 1);
+    } else {
+      inner.name += own > 1 ? fmt::format("({}).", at / fields + 1) : ".";
+      inner.name += names[at % fields] != nullptr ? names[at % fields] : "";
+    }
+    if (members[at] != nullptr) {
+      values += list_variables(*members[at], std::move(inner), one_of_many || own > 1, all);
+    }
+  }
+  return std::min(values, UINT64_MAX >> 24U);
+}
+
 }  // namespace
 
 struct MatFile::Handle {
   std::unique_ptr<mat_t, decltype(&Mat_Close)> file{nullptr, Mat_Close};
   std::uint64_t most_values = 0;
+  std::map<std::string, std::uint64_t> values_in;  // each variable of the top level
+  // matio reads a structure only as a whole, so the latest is kept for its other fields.
+  std::string structure_name;
+  std::shared_ptr<matvar_t> structure;
 };
 
 MatFile::MatFile(const fs::path& path)
@@ -111,17 +155,15 @@ MatFile::MatFile(const fs::path& path)
     refuse_damaged(path);
   }
   while (const VariableHandle info{Mat_VarReadNextInfo(handle_->file.get()), Mat_VarFree}) {
-    if (variables_.size() == max_variables) {
+    // MATLAB keeps the data of its objects in a variable without a name.
+    if (info->name != nullptr && *info->name != '\0') {
+      handle_->values_in[info->name] +=
+          list_variables(*info, {.name = info->name, .root = info->name}, false, variables_);
+    }
+    if (std::max(variables_.size(), handle_->values_in.size()) > max_variables) {
       refuse(path, fmt::format("holds more than {} variables, which is the limit. Save the scene "
                                "in a file of its own.",
                                units::count(max_variables)));
-    }
-    // MATLAB keeps the data of its objects in a variable without a name.
-    if (info->name != nullptr && *info->name != '\0' && info->dims != nullptr) {
-      variables_.push_back({.name = info->name,
-                            .shape = {info->dims, info->dims + info->rank},
-                            .element = element_of(info->class_type),
-                            .complex = info->isComplex != 0});
     }
   }
   if (variables_.empty() && !first_complaint.empty()) {
@@ -132,20 +174,31 @@ MatFile::MatFile(const fs::path& path)
 MatFile::~MatFile() = default;
 
 std::shared_ptr<const void> MatFile::read(const MatVariable& variable) {
-  if (product(variable.shape) > handle_->most_values) {
+  if (handle_->values_in[variable.root] > handle_->most_values) {
     refuse(path_, fmt::format("describes {} values in `{}`, but has room for {}. Save it again.",
                               describe_shape(variable.shape), variable.name,
                               units::count(handle_->most_values)));
   }
   first_complaint.clear();
-  const std::shared_ptr<matvar_t> stored =
-      VariableHandle{Mat_VarRead(handle_->file.get(), variable.name.c_str()), Mat_VarFree};
-  if (!stored || stored->data == nullptr || !first_complaint.empty() || stored->isComplex != 0 ||
-      element_of(stored->class_type) != variable.element ||
+  std::shared_ptr<matvar_t> root = handle_->structure;
+  if (handle_->structure_name != variable.root) {
+    root = VariableHandle{Mat_VarRead(handle_->file.get(), variable.root.c_str()), Mat_VarFree};
+  }
+  if (!variable.route.empty()) {
+    handle_->structure_name = variable.root;
+    handle_->structure = root;
+  }
+  matvar_t* stored = root.get();
+  for (const std::size_t at : variable.route) {
+    const auto members = stored != nullptr ? members_of(*stored) : std::span<matvar_t* const>{};
+    stored = at < members.size() ? members[at] : nullptr;
+  }
+  if (stored == nullptr || stored->data == nullptr || !first_complaint.empty() ||
+      stored->isComplex != 0 || element_of(stored->class_type) != variable.element ||
       stored->nbytes < product(variable.shape, Mat_SizeOfClass(stored->class_type))) {
     refuse_damaged(path_);
   }
-  return {stored, stored->data};
+  return {root, stored->data};
 }
 
 }  // namespace cagtp::data::detail

@@ -4,7 +4,6 @@
 #include <filesystem>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,11 +11,14 @@
 
 namespace cagtp::data::detail {
 
+/// A numeric array, which may lie inside structures and cells.
 struct MatVariable {
-  std::string name;
+  std::string name;  // as MATLAB writes it: "cube", "hsi.Data" or "scenes{2}"
   std::vector<std::size_t> shape;
-  std::optional<Element> element;  // nothing for text, cells, structures and sparse matrices
+  Element element = Element::u8;
   bool complex = false;
+  std::string root = {};                // the variable of the top level that holds it
+  std::vector<std::size_t> route = {};  // from there, the number of each member on the way
 };
 
 /// A MATLAB file of version 5 to 7.3, checked to be whole. One is open at a time, since matio's

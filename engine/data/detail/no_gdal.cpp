@@ -14,7 +14,7 @@ constexpr auto missing =
 void require_gdal() { throw InputError{missing}; }
 
 Scene open_raster(const std::filesystem::path& path, const std::string& /*variable*/,
-                  GroundTruth* /*legend*/) {
+                  GroundTruth* /*legend*/, const std::string& /*axes*/) {
   refuse(path, std::string{"cannot be read. "} + missing);
 }
 

@@ -9,10 +9,10 @@
 /// What goes through GDAL. In a build without it, each throws an InputError that says so.
 namespace cagtp::data::detail {
 
-/// Leaves the values on disk. `variable` chooses among the arrays of an HDF or netCDF file. The
-/// names and colours of the first band's classes go to `legend`.
+/// Leaves the values on disk. `variable` chooses among the arrays of an HDF or netCDF file, or the
+/// pages of a TIFF. The names and colours of the first band's classes go to `legend`.
 Scene open_raster(const std::filesystem::path& path, const std::string& variable,
-                  GroundTruth* legend = nullptr);
+                  GroundTruth* legend = nullptr, const std::string& axes = {});
 
 /// The bytes of the raster, and of the file that goes beside it. Each of the map's classes must
 /// have a name and a colour.

@@ -262,7 +262,7 @@ std::vector<ParameterInfo> parameters() {
       file_parameter("load", "Load model", model_file(),
                      "A saved .model file to apply, with its own preprocessing, instead of "
                      "training one."),
-      variable_parameter()};
+      axes_parameter(), variable_parameter()};
   add_group(all, "Split", learning::split_parameters());
   add_group(
       all, "Preprocessing",

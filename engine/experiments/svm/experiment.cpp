@@ -36,6 +36,7 @@ std::vector<ParameterInfo> parameters() {
                                       "Of the polynomial kernel.")),
       scale,
       label_parameter("last"),
+      axes_parameter(),
       variable_parameter(),
       file_parameter("load", "Load model", svm::model_file(),
                      "A LIBSVM model file to use in place of training.")};
