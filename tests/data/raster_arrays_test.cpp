@@ -2,6 +2,7 @@
 #include <hdf5_hl.h>
 #include <netcdf.h>
 
+#include "engine/data/detail/raster_container.hpp"
 #include "tests/data/scene_files.hpp"
 
 namespace cagtp::data::cubes {
@@ -184,6 +185,8 @@ TEST_F(Hdf5Scenes, RowsAreRightAcrossChunksAndSlabs) {
   for (const Sides& chunk : {Sides{}, {7, 9, 4}}) {
     Hdf5File(at("a.h5")).array("cube", shape, stored(shape, "rcb"), H5T_NATIVE_FLOAT, chunk);
     EXPECT_TRUE(holds(on_disk(at("a.h5"), {}, "rows,columns,bands"), shape));
+    // Without them, a chunk would be unpacked once for each of its rows.
+    EXPECT_EQ(detail::Container(at("a.h5"), "HDF5").arrays.at(0)->chunk, chunk);
   }
 }
 

@@ -4,11 +4,11 @@
 #include <array>
 
 #include <cpl_string.h>
-#include <dlfcn.h>
 #include <fmt/format.h>
 #include <ogr_srs_api.h>
 
 #include "engine/data/detail/input_file.hpp"
+#include "engine/data/detail/raster_chunks.hpp"
 #include "engine/data/detail/raster_dataset.hpp"
 #include "engine/data/detail/whole_file.hpp"
 #include "engine/data/detail/words.hpp"
@@ -84,15 +84,6 @@ void add_attributes(auto* owner, const auto& list_all, bool netcdf, Attributes& 
                       .numbers = {values.get(), values.get() + size},
                       .floating = GDAL(GDALDataTypeIsFloating)(numeric) != 0});
     }
-  }
-}
-
-/// HDF5 would print its whole stack of calls with each failure. The setting is a thread's own.
-void silence_hdf5() {
-  using SetHandler = int(std::int64_t stack, void* handler, void* data);
-  static auto* const set = reinterpret_cast<SetHandler*>(dlsym(RTLD_DEFAULT, "H5Eset_auto2"));
-  if (set != nullptr) {
-    set(0, nullptr, nullptr);
   }
 }
 
@@ -238,7 +229,16 @@ void Container::walk(GDALGroupH handle, std::size_t depth) {
   }
   for (const std::string& name : names) {
     if (GDALMDArrayH array = GDAL(GDALGroupOpenMDArray)(handle, name.c_str(), nullptr)) {
-      arrays.push_back(std::make_shared<ContainedArray>(path, dataset_, array, driver == "netCDF"));
+      auto found = std::make_shared<ContainedArray>(path, dataset_, array, driver == "netCDF");
+      // Only netCDF's driver always tells of chunks. Read by rows, each would be unpacked many
+      // times, so where nothing is known the whole counts as one.
+      if (driver != "netCDF" && found->chunk.empty() && found->shape.size() > 1) {
+        const auto chunk = driver == "HDF5" ? hdf5_chunk(path, found->name) : std::nullopt;
+        found->chunk = chunk && (chunk->empty() || chunk->size() == found->shape.size())
+                           ? *chunk
+                           : found->shape;
+      }
+      arrays.push_back(std::move(found));
     }
   }
   for (const std::string& name : strings_from(GDAL(GDALGroupGetGroupNames)(handle, nullptr))) {
