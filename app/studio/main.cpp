@@ -50,7 +50,7 @@ void declare(CLI::App& app, Arguments& arguments) {
   app.add_option("--mode", settings.mode, "The pool's variant (default: queue)");
   app.add_option("--against", settings.against, "A standard mode, fastest (the default) or none");
   app.add_option("--labels", settings.labels, "The dataset's ground truth");
-  app.add_option("--test", settings.test, "A second table, to score on");
+  app.add_option("--test", settings.test, "A second table or a map of test pixels, to score on");
   app.add_option("--split", settings.split, "A scene's mask: 0 unused, 1 training, 2 test");
   app.add_flag("--enlarge", arguments.enlarge, "Give the Result view the whole window");
   app.add_option_function<std::vector<std::string>>(

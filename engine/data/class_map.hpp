@@ -26,7 +26,7 @@ void write_class_map(const std::filesystem::path& path, const GroundTruth& map,
 void check_writable(const std::filesystem::path& path);
 
 /// 0 for unused, 1 for training and 2 for test. Throws InputError unless the file holds one of
-/// those for each pixel of `scene`.
+/// those. It is placed on `scene` as labels are.
 std::vector<std::uint8_t> read_split(const std::filesystem::path& path, const Scene& scene);
 
 }  // namespace cagtp::data

@@ -19,9 +19,22 @@ class SceneSource {
   virtual void read_rows(std::size_t first, std::size_t count, float* values) const = 0;
 };
 
+/// A place in the scene, in pixels from its corner, and the same on the ground.
+struct ControlPoint {
+  double column = 0;
+  double row = 0;
+  double x = 0;
+  double y = 0;
+  double z = 0;
+  bool operator==(const ControlPoint&) const = default;
+};
+
 struct Georeference {
   std::vector<double> transform;  // GDAL's six numbers; empty if there are none
   std::string projection;         // as WKT
+  std::vector<ControlPoint> control_points = {};
+  std::string control_projection = {};
+  std::vector<std::string> rpc = {};  // GDAL's NAME=VALUE of rational polynomial coefficients
 };
 
 struct Scene {
@@ -65,7 +78,7 @@ struct GroundTruth {
 Scene read_scene(const std::filesystem::path& path, const std::string& variable = {},
                  const std::string& axes = {});
 
-/// Throws InputError unless the file holds whole numbers from 0 up, in the shape of `scene`.
+/// The classes that `read_labels` gives where the file leaves no choice.
 GroundTruth read_ground_truth(const std::filesystem::path& path, const Scene& scene);
 
 /// Indian Pines, which is compiled into the program.

@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include "engine/base/errors.hpp"
-#include "engine/data/class_map.hpp"
 #include "engine/data/strips.hpp"
 #include "engine/data/table.hpp"
 #include "engine/datasets/dataset_files.hpp"
 #include "engine/datasets/matrix_preview.hpp"
+#include "engine/datasets/scene_labels.hpp"
 #include "engine/datasets/scene_preview.hpp"
 #include "engine/datasets/table_preview.hpp"
 
@@ -39,20 +39,7 @@ Dataset read_scene(const DatasetFiles& files) {
   Dataset dataset{files.input.empty()
                       ? data::sample_scene()
                       : data::open_scene(files.input, files.variable, in_memory, files.axes)};
-  if (!files.test.empty()) {
-    throw InputError{
-        fmt::format("{} is a scene, and a test file goes with a table. Give the test "
-                    "pixels as a mask, with --split.",
-                    dataset.scene.name)};
-  }
-  if (!files.labels.empty()) {
-    dataset.truth = data::read_ground_truth(files.labels, dataset.scene);
-  } else if (files.input.empty()) {
-    dataset.truth = data::sample_ground_truth();
-  }
-  if (!files.split.empty()) {
-    dataset.split = data::read_split(files.split, dataset.scene);
-  }
+  learning::read_scene_labels(files, dataset);
   return dataset;
 }
 
@@ -71,7 +58,7 @@ std::shared_ptr<const Dataset> Datasets::open(const DatasetFiles& files) {
              : fmt::format("scene\n{}\n{}\n{}", files.in_strips && !files.input.empty(), files.axes,
                            files.variable)) +
       '\n' + stamps_of(files.input) + stamps_of(files.labels) + stamps_of(files.test) +
-      stamps_of(files.split);
+      stamps_of(files.split) + files.label_field + '\n' + files.label_layer;
   if (key != key_) {
     latest_ = std::make_shared<Dataset>(table ? read_tables(files) : read_scene(files));
     key_ = key;

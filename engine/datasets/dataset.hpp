@@ -24,6 +24,8 @@ struct Dataset {
   std::shared_ptr<const data::Table> table = {};  // likewise
   std::shared_ptr<const data::Table> test = {};   // with the columns and classes of `table`
   std::vector<std::uint8_t> split = {};  // of each pixel: 0 unused, 1 train, 2 test; or empty
+  bool classes_by_name = false;          // the labels are texts or colours, so their ids are ours
+  std::vector<std::string> notes = {};   // what was passed over or assumed in a scene's labels
 };
 
 /// The files of a dataset, and how to read them. Any field may be empty.
@@ -32,11 +34,13 @@ struct DatasetFiles {
   std::string labels;
   std::string test;
   std::string split;
-  std::string variable;      // of a MATLAB file
-  std::string label;         // a table's label column: a name, a position, first, last or none
-  bool takes_table = false;  // the input may be a table
-  bool in_strips = false;    // a large scene may stay on disk
-  std::string axes = {};     // the order of an array's sides, as in "bands,rows,columns"
+  std::string variable;          // of a MATLAB file
+  std::string label;             // a table's label column: a name, a position, first, last or none
+  bool takes_table = false;      // the input may be a table
+  bool in_strips = false;        // a large scene may stay on disk
+  std::string axes = {};         // the order of an array's sides, as in "bands,rows,columns"
+  std::string label_field = {};  // of polygons and points, or the array of a MATLAB file of labels
+  std::string label_layer = {};
 };
 
 /// Keeps the latest dataset, and reads it again only when a file or the choice has changed.

@@ -152,7 +152,10 @@ std::vector<trace::Fact> file_facts(const data::Scene& scene) {
   if (scene.no_data) {
     facts.push_back({"No data", fmt::to_string(*scene.no_data)});
   }
-  if (const auto& [transform, projection] = scene.georeference; !transform.empty()) {
+  if (const data::Georeference& place = scene.georeference;
+      !place.transform.empty() || !place.control_points.empty()) {
+    const std::string& projection =
+        place.transform.empty() ? place.control_projection : place.projection;
     // WKT gives the name of the whole first, in quotes.
     const std::string name =
         projection.substr(std::min(projection.find('"'), projection.size() - 1) + 1);
@@ -184,6 +187,9 @@ void send_scene_preview(const Dataset& dataset, trace::Sink& sink) {
     facts.facts.push_back(
         {"Mask", fmt::format("{} training and {} test pixels", pixels_for(learning::training),
                              pixels_for(learning::testing))});
+  }
+  for (const std::string& note : dataset.notes) {
+    facts.facts.push_back({"Note", note});
   }
   std::ranges::copy(file_facts(scene), std::back_inserter(facts.facts));
   // A scene on disk may prove to be damaged, and then the earlier dataset should stay on show.

@@ -65,14 +65,9 @@ Split block_split(const data::GroundTruth& truth, std::size_t block, std::size_t
         (p / truth.columns + down) / block + (p % truth.columns + across) / block;
     return square % 2 == 0 ? training : testing;
   });
-  const auto near = near_training(uses, truth.columns, guard);
-  for (std::size_t p = 0; p < uses.size(); ++p) {
-    if (uses[p] == testing && near[p] != 0) {
-      uses[p] = unused;
-    }
-  }
+  test_beyond(uses, truth.columns, guard, [&](std::size_t p) { return uses[p] == testing; });
   return {std::move(uses),
-          fmt::format("a checkerboard of {} pixels with a guard band of {}", block, guard)};
+          fmt::format("a checkerboard of {} pixels with a guard band of {}", block, guard), guard};
 }
 
 const data::GroundTruth& truth_of(const Dataset& dataset) {
@@ -125,6 +120,20 @@ std::vector<std::uint8_t> near_training(std::span<const std::uint8_t> uses, std:
     }
   }
   return near;
+}
+
+std::size_t guard_kept(std::span<const std::uint8_t> uses, std::size_t columns, std::size_t most) {
+  std::size_t kept = 0;
+  while (kept < most) {
+    const std::size_t tried = (kept + most + 1) / 2;
+    if (std::ranges::equal(uses, near_training(uses, columns, tried),
+                           [](int use, int near) { return use != testing || near == 0; })) {
+      kept = tried;
+    } else {
+      most = tried - 1;
+    }
+  }
+  return kept;
 }
 
 trace::Image split_image(const Split& split, const data::Scene& scene) {

@@ -16,6 +16,8 @@ enum Use : std::uint8_t { unused = 0, training = 1, testing = 2 };
 struct Split {
   std::vector<std::uint8_t> uses;
   std::string description;  // "10% of each class, at random"
+  std::size_t guard = 0;    // test pixels are more rows or columns than this from training pixels
+  std::vector<std::string> remarks = {};  // for the user
 
   /// The samples whose origins have that use.
   [[nodiscard]] std::vector<std::uint32_t> rows(const Samples& samples, Use use) const;
@@ -45,6 +47,21 @@ Split no_split(std::span<const ClassId> classes);
 /// For each pixel, 1 if a training pixel lies within `radius` rows and columns of it.
 std::vector<std::uint8_t> near_training(std::span<const std::uint8_t> uses, std::size_t columns,
                                         std::size_t radius);
+
+/// Of the pixels that do not train, those that are `eligible` and more than `guard` rows or columns
+/// from all that do become test pixels, and the rest unused.
+void test_beyond(std::vector<std::uint8_t>& uses, std::size_t columns, std::size_t guard,
+                 const auto& eligible) {
+  const std::vector<std::uint8_t> near = near_training(uses, columns, guard);
+  for (std::size_t p = 0; p < uses.size(); ++p) {
+    if (uses[p] != training) {
+      uses[p] = near[p] == 0 && eligible(p) ? testing : unused;
+    }
+  }
+}
+
+/// The widest guard band, up to `most`, that the test pixels keep.
+std::size_t guard_kept(std::span<const std::uint8_t> uses, std::size_t columns, std::size_t most);
 
 /// Where training and test pixels lie.
 trace::Image split_image(const Split& split, const data::Scene& scene);

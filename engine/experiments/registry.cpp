@@ -72,9 +72,11 @@ std::vector<BenchCase> bench_cases() {
      {{"k", "16"}, {"starts", "1"}, {"iterations", "100"}, {"stop", "never"}},
      "standard", 0.9, 100},
     {"cube-cnn-step", "classify", "Indian Pines, batch 100, one training step of 100",
-     {{"model", "cube-cnn"}, {"steps", "100"}, {"timed", "training"}}, "pytorch", 4, 100},
+     {{"model", "cube-cnn"}, {"steps", "100"}, {"train-share", "0.1"}, {"timed", "training"}},
+     "pytorch", 4, 100},
     {"residual-step", "classify", "Indian Pines, batch 100, one training step of 100",
-     {{"model", "residual"}, {"steps", "100"}, {"timed", "training"}}, "pytorch", 1.5, 100}};
+     {{"model", "residual"}, {"steps", "100"}, {"train-share", "0.1"}, {"timed", "training"}},
+     "pytorch", 1.5, 100}};
   // clang-format on
 }
 

@@ -99,6 +99,21 @@ ParameterInfo axes_parameter() {
   return only(with_dataset(DatasetKind::scene), std::move(info));
 }
 
+ParameterInfo label_field_parameter() {
+  auto info = text_parameter("label-field", "Label field",
+                             "The field of polygons or points that holds their classes, or the "
+                             "array of a MATLAB file of labels.");
+  info.affects_reading = true;
+  return only(with_dataset(DatasetKind::scene), std::move(info));
+}
+
+ParameterInfo label_layer_parameter() {
+  auto info = text_parameter("label-layer", "Label layer",
+                             "Which layer of a GeoPackage that holds several.");
+  info.affects_reading = true;
+  return only(with_dataset(DatasetKind::scene), std::move(info));
+}
+
 ParameterInfo label_parameter(const std::string& preset) {
   auto info = text_parameter("label", "Label column",
                              "Of a table: a name, a position from 1, first, last or none.");
@@ -122,6 +137,8 @@ DatasetFiles files_of(const trace::Settings& settings, const Experiment* experim
     files.label = label != declared.end() ? label->default_value : "";
   }
   for (const auto& [name, value] : settings.parameters) {
+    files.label_field = plain_name(name) == "label-field" ? value : files.label_field;
+    files.label_layer = plain_name(name) == "label-layer" ? value : files.label_layer;
     files.variable = plain_name(name) == "variable" ? value : files.variable;
     files.axes = plain_name(name) == "axes" ? value : files.axes;
     files.label = plain_name(name) == "label" ? value : files.label;

@@ -38,6 +38,8 @@ struct RunConfig {
 /// The parameters from which `files_of` learns how to read a file. `preset` is "none" or "last".
 ParameterInfo variable_parameter();
 ParameterInfo axes_parameter();
+ParameterInfo label_field_parameter();
+ParameterInfo label_layer_parameter();
 ParameterInfo label_parameter(const std::string& preset);
 
 /// The files that `settings` name, as `experiment` reads them. With none, they are read as what

@@ -33,7 +33,9 @@ Rows inputs_of(const trace::ExperimentInfo& info) {
     rows.push_back({"--labels", "Its ground truth"});
   }
   if (info.takes_test) {
-    rows.push_back({"--test", "A second table, to score on"});
+    rows.push_back({"--test", info.takes_table
+                                  ? "A second table or a map of test pixels, to score on"
+                                  : "A map of test pixels, to score on"});
   }
   if (info.takes_split) {
     rows.push_back({"--split", "A scene's mask: 0 unused, 1 train, 2 test"});

@@ -68,7 +68,8 @@ void CommandLine::add_run() {
   command->add_option("--input", run_.input, "The dataset (default: the built-in one)")
       ->type_name("FILE");
   command->add_option("--labels", run_.labels, "Its ground truth")->type_name("FILE");
-  command->add_option("--test", run_.test, "A second table, to score on")->type_name("FILE");
+  command->add_option("--test", run_.test, "A second table or a map of test pixels, to score on")
+      ->type_name("FILE");
   command->add_option("--split", run_.split, "A scene's mask: 0 unused, 1 train, 2 test")
       ->type_name("FILE");
   add_selection(*command, fmt::format("{} and the standard modes", default_mode));

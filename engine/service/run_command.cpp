@@ -32,6 +32,9 @@ void refuse_unused(const RunArguments& arguments, const trace::ExperimentInfo& i
 
 /// What a reader passed over or assumed is said even where there is no preview to show it.
 void tell_notes(const Dataset& dataset) {
+  for (const std::string& note : dataset.notes) {
+    fmt::print(stderr, "cagtp: {}\n", note);
+  }
   for (const auto& table : {dataset.table, dataset.test}) {
     for (const std::string& note : table ? table->notes : std::vector<std::string>{}) {
       fmt::print(stderr, "cagtp: {}: {}\n", table->name, note);

@@ -245,7 +245,7 @@ TEST_F(Labels, AnotherShapeOrAValueThatIsNoClassIsRefused) {
     read_ground_truth(npy("<f4", shape, bytes_of<float>({0, second})), {.rows = 1, .columns = 2});
   };
   EXPECT_TRUE(refuses([&] { read("(2, 1)", 1); }, {"2 × 1", "1 × 2"}));
-  for (const float value : {0.5F, -1.0F, 65536.0F, NAN}) {
+  for (const float value : {0.5F, -1.5F, 65536.0F, INFINITY}) {
     EXPECT_TRUE(refuses([&] { read("(1, 2)", value); }, {"row 0, column 1"})) << value;
   }
 }

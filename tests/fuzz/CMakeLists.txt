@@ -1,5 +1,6 @@
 # With the readers of models alone, a build under a sanitizer need not compile all the experiments.
 set(models experiments/classify/model.cpp experiments/classify/model_file.cpp harness/parameters.cpp
+           datasets/trained_on_json.cpp
            algorithms/networks/architecture.cpp algorithms/svm/model_text.cpp
            algorithms/svm/text_rows.cpp)
 list(TRANSFORM models PREPEND ${PROJECT_SOURCE_DIR}/engine/)

@@ -372,6 +372,8 @@ class ResultsTest : public QObject {
     QCOMPARE(names({file("a.npy", 9), file("s.hdr", 20), file("s_gt.mat", 5), file("s.img", 99)}),
              "s.img|s_gt.mat||a.npy");
     QCOMPARE(names({file("Mask.npy", 9), file("s.tif", 99)}), "s.tif|||Mask.npy");
+    QCOMPARE(names({file("gt_test.npy", 9), file("train.gpkg", 200), file("s.tif", 99)}),
+             "s.tif|train.gpkg|gt_test.npy|");
     QCOMPARE(names({file("TEST.CSV", 99), file("a.csv", 9)}), "a.csv||TEST.CSV|");
     QCOMPARE(names({file("labels.txt", 9), file("b.tsv", 99)}), "b.tsv|labels.txt||");
   }

@@ -6,6 +6,7 @@
 
 #include "engine/data/companions.hpp"
 #include "engine/data/file_kind.hpp"
+#include "engine/data/label_map.hpp"
 
 namespace cagtp::ui {
 namespace {
@@ -41,6 +42,8 @@ DatasetPaths DatasetPaths::sort(QStringList paths) {
   // What goes with a dataset has one value per pixel or row, or fewer rows, so it is smaller.
   std::ranges::stable_sort(paths, std::greater{},
                            [](const QString& path) { return QFileInfo{path}.size(); });
+  std::ranges::stable_partition(
+      paths, [](const QString& path) { return !data::named_as_shapes(path.toStdString()); });
   // A header and its data file, or a raster and its world file, are one file's parts.
   for (qsizetype kept = 0; kept < paths.size(); ++kept) {
     const auto parts = data::files_read_for(paths[kept].toStdString());
@@ -62,6 +65,7 @@ DatasetPaths DatasetPaths::sort(QStringList paths) {
     sorted.test = orNext(test);
   } else {
     sorted.input = next();
+    sorted.test = paths.size() > 1 ? takeNamed(paths, R"((\b|_)test)") : "";
     const std::string truth = takeNamed(paths, R"((\b|_)gt|truth|label)");
     const std::string split = takeNamed(paths, "split|mask", true);
     sorted.labels = orNext(truth);

@@ -15,7 +15,8 @@ namespace cagtp::ui {
 namespace {
 
 constexpr auto truthFilter =
-    "Ground truth (*.mat *.npy *.hdr *.tif *.tiff *.csv *.txt);;All files (*)";
+    "Ground truth (*.mat *.npy *.hdr *.tif *.tiff *.png *.gpkg *.shp *.geojson *.csv *.txt);;"
+    "All files (*)";
 constexpr auto datasetFilter =
     "Scenes, tables and matrices (*.mat *.npy *.hdr *.tif *.tiff *.csv *.tsv *.txt *.libsvm *.mtx "
     "*.mm *.gz);;All files (*)";

@@ -1,12 +1,13 @@
 #include "engine/algorithms/learning/options.hpp"
 
+#include <algorithm>
+
+#include "engine/datasets/separate_split.hpp"
+
 namespace cagtp::learning {
 namespace {
 
-ParameterInfo preset_to(const std::string& preset, ParameterInfo info) {
-  info.default_value = preset;
-  return info;
-}
+constexpr double usual_random_share = 0.1;
 
 }  // namespace
 
@@ -18,50 +19,72 @@ ParameterInfo scale_parameter(const std::string& preset) {
     info.choices.insert(info.choices.begin(), preset);
     info.help += " auto is standard for a scene and none for a table.";
   }
-  return preset_to(preset, std::move(info));
+  info.default_value = preset;
+  return info;
 }
 
-std::vector<ParameterInfo> split_parameters(const std::string& preset) {
+std::vector<ParameterInfo> split_parameters() {
+  const auto of_scene = [](ParameterInfo info) {
+    return only(with_dataset(DatasetKind::scene), std::move(info));
+  };
   return {
-      preset_to(
-          preset,
-          only(with_dataset(DatasetKind::scene),
-               choice_parameter(
-                   "split-by", "Split by", {"random", "blocks", "every-fifth", "none"},
-                   "Which of a scene's labelled pixels train, unless a mask says: a share of each "
-                   "class, the dark squares of a checkerboard, four in five, or all."))),
-      only(with_parameter("split-by", {"random"}),
-           only(with_dataset(DatasetKind::scene),
-                real_parameter("train-share", "Training share", 0.1, {1e-6, 1}, "",
-                               "Of each class of a scene, in a random split."))),
+      of_scene(choice_parameter(
+          "split-by", "Split by", {"auto", "separate", "random", "blocks", "every-fifth", "none"},
+          "Which of a scene's labelled pixels train, unless a mask says: ground apart from the "
+          "test pixels, a share of each class, the dark squares of a checkerboard, four in five, "
+          "or all. auto is separate, or random if train-share is set.")),
+      only(with_parameter("split-by", {"auto", "random"}),
+           of_scene(automatic(real_parameter(
+               "train-share", "Training share", 0, {0, 1}, "",
+               "Of each class of a scene, drawn at random. 0 leaves the split to split-by, whose "
+               "random takes 0.1.")))),
       only(with_parameter("split-by", {"blocks"}),
-           only(with_dataset(DatasetKind::scene),
-                integer_parameter("block", "Block", 24, {1, 100'000},
-                                  "The side of a checkerboard's square, in pixels."))),
-      only(with_parameter("split-by", {"blocks"}),
-           only(with_dataset(DatasetKind::scene),
-                integer_parameter(
-                    "guard", "Guard band", 6, {0, 100'000},
-                    "In a checkerboard, pixels this near a training pixel are not tested."))),
+           of_scene(integer_parameter("block", "Block", 24, {1, 100'000},
+                                      "The side of a checkerboard's square, in pixels."))),
+      only(with_parameter("split-by", {"auto", "separate", "blocks"}),
+           of_scene(integer_parameter(
+               "guard", "Guard band", 6, {0, 100'000},
+               "Pixels this near a training pixel are not tested. A separate split widens it to "
+               "the model's window less one."))),
       integer_parameter("split-seed", "Split seed", 0, {0, 1e9},
-                        "Draws a random split, or shifts the checkerboard.")};
+                        "Draws a random split, or shifts the stripes or the checkerboard.")};
 }
 
-Split split_of(const Dataset& dataset, const Parameters& parameters) {
-  const std::vector<ClassId>& classes = truth_of(dataset).classes;
-  if (!dataset.split.empty()) {
-    return mask_split(dataset);
-  }
+std::string split_method(const Parameters& parameters) {
   const std::string& method = parameters.text("split-by");
+  if (method != "auto") {
+    return method;
+  }
+  return parameters.real("train-share") > 0 ? "random" : "separate";
+}
+
+std::size_t guard_for(const Parameters& parameters, int window) {
+  return static_cast<std::size_t>(std::max<std::int64_t>(parameters.integer("guard"), window - 1));
+}
+
+Split split_of(const Dataset& dataset, const Parameters& parameters, int window,
+               std::span<const std::size_t> unwanted) {
+  const data::GroundTruth& truth = truth_of(dataset);
+  const std::string method = split_method(parameters);
+  const std::size_t guard = guard_for(parameters, window);
+  if (!dataset.split.empty() || method == "none") {
+    Split split = dataset.split.empty() ? no_split(truth.classes) : mask_split(dataset);
+    split.guard = guard_kept(split.uses, truth.columns, guard);
+    return split;
+  }
   const auto seed = static_cast<std::uint64_t>(parameters.integer("split-seed"));
+  if (method == "separate") {
+    return separate_split(labels_with_values(dataset, unwanted), guard, seed);
+  }
   if (method == "random") {
-    return random_split(classes, parameters.real("train-share"), seed);
+    const double share = parameters.real("train-share");
+    return random_split(truth.classes, share > 0 ? share : usual_random_share, seed);
   }
   if (method == "blocks") {
-    return block_split(truth_of(dataset), static_cast<std::size_t>(parameters.integer("block")),
+    return block_split(truth, static_cast<std::size_t>(parameters.integer("block")),
                        static_cast<std::size_t>(parameters.integer("guard")), seed);
   }
-  return method == "every-fifth" ? every_fifth_split(classes) : no_split(classes);
+  return every_fifth_split(truth.classes);
 }
 
 std::vector<FileInfo> outputs_with_maps(std::vector<FileInfo> before,

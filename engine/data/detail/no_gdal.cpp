@@ -1,4 +1,5 @@
 #include "engine/base/errors.hpp"
+#include "engine/data/detail/ground.hpp"
 #include "engine/data/detail/input_file.hpp"
 #include "engine/data/detail/raster.hpp"
 
@@ -28,4 +29,28 @@ std::vector<std::string> encode_envi(const GroundTruth& /*map*/,
   throw InputError{missing};
 }
 
+std::vector<std::uint16_t> warp_labels(LabelRaster& /*labels*/, const Grid& /*scene*/) {
+  throw InputError{missing};
+}
+
+LabelMap rasterize_labels(const std::filesystem::path& path, const Grid& /*scene*/,
+                          const LabelChoice& /*choice*/) {
+  refuse(path, std::string{"cannot be read. "} + missing);
+}
+
+void refuse_elsewhere(const std::filesystem::path& /*path*/, const Grid& /*extent*/,
+                      const Grid& /*scene*/) {
+  throw InputError{missing};
+}
+
 }  // namespace cagtp::data::detail
+
+namespace cagtp::data {
+
+Placement::Placement(const Grid& /*first*/, const Grid& /*second*/) { detail::require_gdal(); }
+
+Points Placement::moved(Points /*points*/, bool /*backwards*/) const {
+  throw InputError{detail::missing};
+}
+
+}  // namespace cagtp::data

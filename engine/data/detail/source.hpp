@@ -51,4 +51,8 @@ void refuse_choice(const std::filesystem::path& path, const std::string& variabl
 /// Leaves the values on disk, and `sum` at 0.
 Scene open_npy(const std::filesystem::path& path, const std::string& axes);
 
+/// Any file but MATLAB's. The names and colours of a raster's classes go to `legend`.
+Scene open_on_disk(const std::filesystem::path& path, const std::string& variable,
+                   GroundTruth* legend, const std::string& axes = {});
+
 }  // namespace cagtp::data::detail

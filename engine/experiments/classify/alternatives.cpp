@@ -7,7 +7,9 @@
 
 #include <fmt/format.h>
 
+#include "engine/algorithms/learning/options.hpp"
 #include "engine/base/units.hpp"
+#include "engine/datasets/separate_split.hpp"
 #include "engine/experiments/classify/report.hpp"
 #include "engine/harness/modes.hpp"
 
@@ -56,6 +58,38 @@ Alternative parse(const std::string& choice, const Parameters& parameters) {
   return {name, parameters.with(values)};
 }
 
+/// Divides the training pixels: on separate ground, unless the run's own split mixes the two sides.
+learning::Split validation_split(const Setup& setup, const std::vector<Alternative>& alternatives,
+                                 learning::Split split) {
+  data::GroundTruth truth = learning::truth_of(*setup.dataset);
+  if (const std::string method = learning::split_method(setup.parameters);
+      setup.dataset->split.empty() && (method == "random" || method == "every-fifth")) {
+    std::ranges::replace(split.uses, learning::testing, learning::unused);
+    thin_out(split, truth, 0.75, learning::testing);
+    split.description = "a quarter of each class, at random";
+    return split;
+  }
+  std::size_t guard = 0;
+  for (const Alternative& each : alternatives) {
+    guard = std::max(guard, learning::guard_for(each.parameters, window_of(each.parameters)));
+  }
+  for (std::size_t p = 0; p < split.uses.size(); ++p) {
+    truth.classes[p] = split.uses[p] == learning::training ? truth.classes[p] : 0;
+  }
+  split = learning::separate_split(truth, guard, 0);
+  if (std::ranges::count(split.uses, learning::testing) == 0) {
+    throw InputError{fmt::format(
+        "compare needs a class whose training pixels lie more than {} pixels apart. Label more "
+        "ground, or set train-share to compare on a random split.",
+        guard)};
+  }
+  for (std::string& remark : split.remarks) {
+    remark.insert(0, "In compare: ");
+  }
+  learning::send_remarks(split.remarks, setup.sink);
+  return split;
+}
+
 }  // namespace
 
 std::vector<Alternative> alternatives_of(const Parameters& parameters, std::size_t bands) {
@@ -80,8 +114,7 @@ std::vector<Alternative> alternatives_of(const Parameters& parameters, std::size
 Metrics compare_alternatives(const Setup& setup, const std::vector<Alternative>& alternatives,
                              learning::Split split, const std::string& mode) {
   const Dataset& dataset = *setup.dataset;
-  std::ranges::replace(split.uses, learning::testing, learning::unused);
-  thin_out(split, learning::truth_of(dataset), 0.75, learning::testing);
+  split = validation_split(setup, alternatives, std::move(split));
   const auto held_out = static_cast<std::uint64_t>(std::ranges::count(split.uses, 2));
   if (held_out == 0) {
     throw InputError{"compare needs a class with at least two training pixels."};
@@ -89,9 +122,10 @@ Metrics compare_alternatives(const Setup& setup, const std::vector<Alternative>&
   trace::Table table{
       .title = "Choices compared",
       .columns = {"Choice", "Features", "Validation accuracy", "Preprocess", "Train", "Map"},
-      .note = fmt::format("Each is scored on {} training pixels that it did not train on, never on "
-                          "test pixels, and timed once in mode {}.",
-                          units::count(held_out), mode)};
+      .note =
+          fmt::format("Each is scored on {} training pixels that it did not train on ({}), never "
+                      "on test pixels, and timed once in mode {}.",
+                      units::count(held_out), split.description, mode)};
   Metrics metrics;
   for (const auto& [name, parameters] : alternatives) {
     setup.sink.send(trace::Progress{"Comparing " + name});

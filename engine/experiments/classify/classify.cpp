@@ -16,30 +16,6 @@ namespace {
 /// A larger scene is mapped once, when training has ended.
 constexpr std::size_t most_watched_pixels = 1'000'000;
 
-/// A loaded model is tested on every labelled pixel, or the mask's, that it was not trained on.
-learning::Split split_for(const Model& model, const Dataset& dataset) {
-  if (!dataset.truth) {
-    return {};
-  }
-  const std::vector<ClassId>& classes = dataset.truth->classes;
-  learning::Split split{std::vector<std::uint8_t>(classes.size()),
-                        fmt::format("the {} pixels that the loaded model has not seen",
-                                    dataset.split.empty() ? "labelled" : "mask's test")};
-  for (std::size_t p = 0; p < classes.size(); ++p) {
-    if (classes[p] != 0 && (dataset.split.empty() || dataset.split[p] == learning::testing)) {
-      split.uses[p] = learning::testing;
-    }
-  }
-  if (model.origin.fingerprint == fingerprint_of(dataset.scene)) {
-    for (const std::uint32_t p : model.origin.pixels) {
-      if (p < classes.size() && classes[p] != 0) {
-        split.uses[p] = learning::training;
-      }
-    }
-  }
-  return split;
-}
-
 class Classify final : public Instance {
  public:
   explicit Classify(const Setup& setup) : setup_{setup} {
@@ -53,11 +29,16 @@ class Classify final : public Instance {
       if (!alternatives_.empty()) {
         throw InputError{"A loaded model has nothing to compare. Leave out load or compare."};
       }
-      loaded_ = std::make_shared<Model>(read_model(file));
-      require_same_bands(*loaded_, dataset.scene);
-      report_ = std::make_unique<Report>(setup, split_for(*loaded_, dataset));
+      saved_ = std::make_unique<Model>(read_model(file));
+      std::vector<std::string> remarks;
+      loaded_ = std::make_shared<Model>(suited_to(*saved_, dataset, remarks));
+      learning::send_remarks(remarks, setup.sink);
+      report_ = std::make_unique<Report>(setup, learning::unseen_split(loaded_->origin, dataset));
     } else {
-      learning::Split split = learning::split_of(dataset, setup.parameters);
+      learning::Split split =
+          learning::split_of(dataset, setup.parameters, window_of(setup.parameters),
+                             parse_bands(setup.parameters.text("drop-bands"), dataset.scene.bands));
+      learning::send_remarks(split.remarks, setup.sink);
       TrainingSet set = gather_training_set(dataset, setup.parameters, split);
       learning::send_remarks(set.remarks, setup.sink);
       learner_ = std::make_unique<Learner>(setup, std::move(set));
@@ -177,7 +158,7 @@ class Classify final : public Instance {
     }
     const std::string ending = plain_name(std::filesystem::path{path}.extension());
     if (ending == ".model") {
-      write_model(path, *result_.model);
+      write_model(path, saved_ ? *saved_ : *result_.model);
       return true;
     }
     finish_map();
@@ -233,8 +214,9 @@ class Classify final : public Instance {
 
   const Setup setup_;
   std::vector<Alternative> alternatives_;
-  std::shared_ptr<const Model> loaded_;
-  std::unique_ptr<Learner> learner_;  // null if a model was loaded
+  std::unique_ptr<const Model> saved_;   // as its file has it
+  std::shared_ptr<const Model> loaded_;  // the same, suited to the scene
+  std::unique_ptr<Learner> learner_;     // null if a model was loaded
   std::unique_ptr<Report> report_;
   std::unique_ptr<Mapper> mapper_;
   std::unique_ptr<Simulation> simulation_;  // takes the mapper's place on fpga-sim
@@ -262,7 +244,10 @@ std::vector<ParameterInfo> parameters() {
       file_parameter("load", "Load model", model_file(),
                      "A saved .model file to apply, with its own preprocessing, instead of "
                      "training one."),
-      axes_parameter(), variable_parameter()};
+      label_field_parameter(),
+      label_layer_parameter(),
+      axes_parameter(),
+      variable_parameter()};
   add_group(all, "Split", learning::split_parameters());
   add_group(
       all, "Preprocessing",
@@ -327,10 +312,11 @@ Experiment classify() {
                               "spectra.",
                    .look_for = "A training step is a short chain of small batches of tasks, so the "
                                "gaps between them decide the time. Watch the map sharpen, and "
-                               "compare a random split with blocks.",
+                               "compare separate ground with a random split.",
                    .input = "Indian Pines",
                    .parameters = classification::parameters(),
                    .input_kind = DatasetKind::scene,
+                   .takes_test = true,
                    .takes_split = true,
                    .outputs = learning::outputs_with_maps(
                        {}, {{".npy", "Map as a NumPy array", FileInfo::Role::map},

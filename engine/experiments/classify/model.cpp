@@ -1,18 +1,38 @@
 #include "engine/experiments/classify/model.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include "engine/base/errors.hpp"
+#include "engine/datasets/scene_labels.hpp"
 
 namespace cagtp::experiments::classification {
 namespace {
 
 /// One sensor's calibration drifts by less than this share of a wavelength between flights.
 constexpr double wavelength_tolerance = 0.01;
+
+void adopt_ids(Model& model, const Dataset& dataset) {
+  const auto ids = learning::match_classes({"The model",
+                                            {model.classes.begin(), model.classes.end()},
+                                            model.names,
+                                            model.origin.classes_by_name},
+                                           learning::legend_of(dataset));
+  const learning::ClassNames names = std::exchange(model.names, {});
+  const auto colors = std::exchange(model.colors, {});
+  for (ClassId& id : model.classes) {
+    const ClassId own = std::exchange(id, ids.at(id));
+    if (names.contains(own) || id != own) {
+      model.names[id] = names.contains(own) ? names.at(own) : std::to_string(own);
+    }
+    if (colors.contains(own)) {
+      model.colors[id] = colors.at(own);
+    }
+  }
+}
 
 }  // namespace
 
@@ -26,22 +46,12 @@ std::string Model::kind() const {
   return machine ? "cube-cnn-svm" : "cube-cnn";
 }
 
-std::string fingerprint_of(const data::Scene& scene) {
-  std::vector<float> row(scene.columns * scene.bands);
-  scene.read_rows(scene.rows / 2, 1, row.data());
-  std::uint64_t hash = 0xcbf29ce484222325;  // FNV-1a, a value at a time
-  for (const float value : row) {
-    hash = (hash ^ std::bit_cast<std::uint32_t>(std::isnan(value) ? 0 : value)) * 0x100000001b3;
-  }
-  return fmt::format("{}x{}:{:016x}", scene.rows, scene.columns, hash);
-}
-
 void require_same_bands(const Model& model, const data::Scene& scene) {
   if (scene.bands != model.preprocessing.bands) {
     throw InputError{fmt::format(
         "{} has {} bands, but the model was trained on the {} of {}. Use a scene with those bands, "
         "or train a new model.",
-        scene.name, scene.bands, model.preprocessing.bands, model.origin.scene)};
+        scene.name, scene.bands, model.preprocessing.bands, model.origin.grid.name)};
   }
   const bool comparable =
       model.wavelengths.size() == scene.bands && scene.wavelengths.size() == scene.bands;
@@ -55,7 +65,7 @@ void require_same_bands(const Model& model, const data::Scene& scene) {
           "Band {} of {} lies at {:g} {}, but the model's at {:g} {}. Resample the scene to the "
           "bands of {}, or train a new model.",
           band + 1, scene.name, scene.wavelengths[band], scene.wavelength_unit,
-          model.wavelengths[band], model.wavelength_unit, model.origin.scene)};
+          model.wavelengths[band], model.wavelength_unit, model.origin.grid.name)};
     }
     if (std::ranges::count(scene.bad_bands, band) > 0) {
       throw InputError{
@@ -64,6 +74,18 @@ void require_same_bands(const Model& model, const data::Scene& scene) {
                       scene.name, band + 1, learning::band_list(scene.bad_bands))};
     }
   }
+}
+
+Model suited_to(Model model, const Dataset& dataset, std::vector<std::string>& remarks) {
+  require_same_bands(model, dataset.scene);
+  if (const auto& units = model.origin.units) {
+    model.preprocessing.calibration =
+        learning::calibration_for(*units, dataset.scene, model.preprocessing.kept, remarks);
+  }
+  if (dataset.truth) {
+    adopt_ids(model, dataset);
+  }
+  return model;
 }
 
 }  // namespace cagtp::experiments::classification

@@ -9,6 +9,7 @@
 
 #include "engine/algorithms/networks/architecture.hpp"
 #include "engine/algorithms/svm/svm.hpp"
+#include "engine/datasets/trained_on.hpp"
 #include "engine/experiments/classify/preprocessing.hpp"
 
 namespace cagtp::experiments::classification {
@@ -21,14 +22,6 @@ struct Network {
   bool operator==(const Network&) const = default;
 };
 
-/// Where a model was trained. It lets a later run keep those pixels out of its scores.
-struct Origin {
-  std::string scene;
-  std::string fingerprint;
-  std::vector<std::uint32_t> pixels;  // ascending
-  bool operator==(const Origin&) const = default;
-};
-
 /// All that is needed to map a scene. It has a network, an SVM, or an SVM on a network's features.
 /// Both number the classes from 0, in the order of `classes`.
 struct Model {
@@ -38,20 +31,20 @@ struct Model {
   std::vector<ClassId> classes = {};  // ascending
   learning::ClassNames names = {};
   std::map<ClassId, std::uint32_t> colors = {};
-  Origin origin = {};
+  learning::TrainedOn origin = {};
   std::optional<Network> network = {};
   std::optional<svm::Model> machine = {};
 
   /// As the `model` parameter has it.
   [[nodiscard]] std::string kind() const;
-  bool operator==(const Model&) const = default;
 };
-
-/// Tells one scene from another, whatever its name and format, by its shape and one row.
-std::string fingerprint_of(const data::Scene& scene);
 
 /// Throws InputError unless the scene has the bands that the model was trained on.
 void require_same_bands(const Model& model, const data::Scene& scene);
+
+/// A saved model, set to read this scene in its own units and, where classes go by name, to give
+/// them the ids of the scene's labels, which may not ascend. Throws InputError if it does not suit.
+Model suited_to(Model model, const Dataset& dataset, std::vector<std::string>& remarks);
 
 /// The file is JSON; docs/classify.md lists its fields.
 void write_model(const std::filesystem::path& path, const Model& model);

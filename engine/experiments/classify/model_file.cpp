@@ -1,12 +1,11 @@
 #include <algorithm>
-#include <cmath>
 #include <fstream>
-#include <limits>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include "engine/base/errors.hpp"
+#include "engine/datasets/json_fields.hpp"
 #include "engine/datasets/labels.hpp"
 #include "engine/experiments/classify/model.hpp"
 #include "engine/trace/detail/json.hpp"
@@ -15,40 +14,12 @@ namespace cagtp::experiments::classification {
 namespace {
 
 using Json = nlohmann::json;
+using learning::fields::ascends, learning::fields::number, learning::fields::numbers,
+    learning::fields::require;
 
 constexpr auto format_name = "cagtp-classify-model";
-constexpr int version = 1;
+constexpr int version = 2;
 constexpr std::uintmax_t largest_file = std::uintmax_t{256} << 20U;
-
-void require(bool holds, const std::string& field) {
-  if (!holds) {
-    throw InputError{fmt::format("its '{}' is out of range or does not fit the rest.", field)};
-  }
-}
-
-template <class T>
-T number(const Json& value, const char* field) {
-  require(value.is_number(), field);
-  const auto real = value.get<double>();
-  require(std::abs(real) <= static_cast<double>(std::numeric_limits<T>::max()), field);
-  require(!std::is_integral_v<T> || (real >= 0 && real <= INT32_MAX && real == std::floor(real)),
-          field);
-  return static_cast<T>(real);
-}
-
-template <class T>
-std::vector<T> numbers(const Json& object, const char* field) {
-  require(object.at(field).is_array(), field);
-  std::vector<T> values;
-  for (const Json& value : object.at(field)) {
-    values.push_back(number<T>(value, field));
-  }
-  return values;
-}
-
-bool ascends(const auto& values) {
-  return std::ranges::adjacent_find(values, std::greater_equal{}) == values.end();
-}
 
 Preprocessing preprocessing_of(const Json& object, bool averaged) {
   Preprocessing own{number<std::uint32_t>(object.at("bands"), "bands"),
@@ -83,9 +54,8 @@ Model model_of(const Json& file) {
     }
   }
   require(model.classes.size() > 1 && model.classes[0] > 0 && ascends(model.classes), "classes");
-  const Json& origin = file.at("trained_on");
-  model.origin = {origin.at("scene"), origin.at("fingerprint"),
-                  numbers<std::uint32_t>(origin, "pixels")};
+  file.at("trained_on").get_to(model.origin);
+  require(model.origin.units.has_value() == (file.at("version") != 1), "units");
 
   std::size_t features = model.preprocessing.features();
   if (kind != "svm") {
@@ -119,14 +89,11 @@ Model model_of(const Json& file) {
 void write_model(const std::filesystem::path& path, const Model& model) {
   const Preprocessing& own = model.preprocessing;
   Json file{{"format", format_name},
-            {"version", version},
+            {"version", model.origin.units ? version : 1},
             {"model", model.kind()},
             {"wavelengths", model.wavelengths},
             {"wavelength_unit", model.wavelength_unit},
-            {"trained_on",
-             {{"scene", model.origin.scene},
-              {"fingerprint", model.origin.fingerprint},
-              {"pixels", model.origin.pixels}}},
+            {"trained_on", model.origin},
             {"preprocessing",
              {{"bands", own.bands},
               {"kept", own.kept},
@@ -172,9 +139,10 @@ Model read_model(const std::filesystem::path& path) {
     if (!file.is_object() || file.value("format", "") != format_name) {
       throw InputError{"it was not saved by classify (--output NAME.model)."};
     }
-    if (const int found = number<int>(file.at("version"), "version"); found != version) {
+    if (const int found = number<int>(file.at("version"), "version");
+        found < 1 || found > version) {
       throw InputError{
-          fmt::format("it is of version {}, and this program reads version {}. Use a newer cagtp.",
+          fmt::format("it is of version {}, and this program reads 1 to {}. Use a newer cagtp.",
                       found, version)};
     }
     return model_of(file);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/algorithms/learning/scaling.hpp"
+#include "engine/datasets/calibration.hpp"
 
 namespace cagtp::experiments::classification {
 
@@ -15,8 +16,9 @@ struct Preprocessing {
   int window = 1;
   bool averaged = false;  // a window becomes its mean spectrum
   learning::Scaling scaling = {};
-  std::vector<float> mean = {};  // of the scaled bands; empty without PCA
-  std::vector<float> axes = {};  // [kept band][component]
+  std::vector<float> mean = {};            // of the scaled bands; empty without PCA
+  std::vector<float> axes = {};            // [kept band][component]
+  learning::Calibration calibration = {};  // of the scene at hand, applied as its bands are kept
 
   [[nodiscard]] std::size_t features() const {
     return axes.empty() ? kept.size() : axes.size() / kept.size();

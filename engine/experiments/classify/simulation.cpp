@@ -54,7 +54,7 @@ trace::Region parse_region(std::string text, const data::Scene& scene) {
 std::vector<float> calibration(const data::Scene& scene, const Model& model) {
   const auto& trained = model.origin.pixels;
   const bool same = !trained.empty() && trained.back() < scene.pixels() &&
-                    model.origin.fingerprint == fingerprint_of(scene);
+                    model.origin.fingerprint == learning::fingerprint_of(scene);
   const std::size_t count = same ? trained.size() : scene.pixels();
   std::vector<std::uint32_t> pixels;
   for (std::size_t at = 0; at < count; at += count / calibration_pixels + 1) {

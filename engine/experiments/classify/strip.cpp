@@ -39,9 +39,11 @@ void append_window(Pixels& pixels, const data::Scene& scene, const Preprocessing
   }
 }
 
-/// Drops the other bands in place. Returns which spectra are whole; the rest become zeros.
+/// Drops the other bands and calibrates, in place. Returns which spectra are whole; the rest become
+/// zeros.
 std::vector<bool> keep_bands(std::vector<float>& spectra, const data::Scene& scene,
-                             const std::vector<std::size_t>& kept) {
+                             const Preprocessing& preprocessing) {
+  const std::vector<std::size_t>& kept = preprocessing.kept;
   const std::size_t count = spectra.size() / scene.bands;
   const std::size_t n = kept.size();
   const float no_data = scene.no_data.value_or(NAN);
@@ -59,6 +61,10 @@ std::vector<bool> keep_bands(std::vector<float>& spectra, const data::Scene& sce
     whole[s] = static_cast<std::size_t>(good) == n;
     if (!whole[s]) {
       std::fill_n(spectrum, n, 0.0F);
+    } else if (!preprocessing.calibration.scale.empty()) {
+      for (std::size_t f = 0; f < n; ++f) {
+        spectrum[f] = static_cast<float>(preprocessing.calibration(spectrum[f], kept[f]));
+      }
     }
   }
   spectra.resize(count * n);
@@ -108,7 +114,7 @@ Patch read_patch(const data::Scene& scene, Pixels pixels) {
 
 Strip cut_windows(const data::Scene& scene, Patch patch, std::span<const std::uint32_t> centres,
                   const Preprocessing& preprocessing) {
-  const std::vector<bool> whole = keep_bands(patch.spectra, scene, preprocessing.kept);
+  const std::vector<bool> whole = keep_bands(patch.spectra, scene, preprocessing);
   const std::size_t n = preprocessing.kept.size();
   Strip strip;
   networks::Windows& windows = strip.windows;

@@ -29,9 +29,9 @@ struct Strip {
   networks::Windows windows;
 };
 
-/// The windows around `centres` in the kept bands, neither scaled nor projected. The patch holds
-/// all their neighbours. A centre that lacks a value is left out, and a neighbour that lacks one is
-/// replaced by its centre. The scene is mirrored at its edges.
+/// The windows around `centres` in the kept bands, calibrated but neither scaled nor projected. The
+/// patch holds all their neighbours. A centre that lacks a value is left out, and a neighbour that
+/// lacks one is replaced by its centre. The scene is mirrored at its edges.
 Strip cut_windows(const data::Scene& scene, Patch patch, std::span<const std::uint32_t> centres,
                   const Preprocessing& preprocessing);
 

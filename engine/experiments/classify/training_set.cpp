@@ -23,20 +23,6 @@ Pixels pixels_with(const std::vector<std::uint8_t>& values, std::uint8_t value) 
   return pixels;
 }
 
-int window_of(const Parameters& parameters) {
-  const std::string& kind = parameters.text("model");
-  const auto asked = static_cast<int>(parameters.integer("window"));
-  if (asked == 0) {
-    return kind == "svm" ? 1 : (kind == "residual" ? 7 : 3);
-  }
-  if (asked % 2 == 0) {
-    throw InputError{
-        fmt::format("window must be odd, so that a pixel is its centre. Use {} or {}, not {}.",
-                    asked - 1, asked + 1, asked)};
-  }
-  return asked;
-}
-
 /// The training pixels and their neighbours, after thinning out the former until all fit.
 Pixels pixels_that_fit(const Dataset& dataset, const data::GroundTruth& truth, int window,
                        std::int64_t mebibytes, learning::Split& split,
@@ -87,6 +73,20 @@ void remark_on_untrained(const Dataset& dataset, const data::GroundTruth& truth,
 
 }  // namespace
 
+int window_of(const Parameters& parameters) {
+  const std::string& kind = parameters.text("model");
+  const auto asked = static_cast<int>(parameters.integer("window"));
+  if (asked == 0) {
+    return kind == "svm" ? 1 : (kind == "residual" ? 7 : 3);
+  }
+  if (asked % 2 == 0) {
+    throw InputError{
+        fmt::format("window must be odd, so that a pixel is its centre. Use {} or {}, not {}.",
+                    asked - 1, asked + 1, asked)};
+  }
+  return asked;
+}
+
 void thin_out(learning::Split& split, const data::GroundTruth& truth, double share,
               learning::Use others) {
   const Pixels pixels = pixels_with(split.uses, learning::training);
@@ -106,7 +106,8 @@ TrainingSet gather_training_set(const Dataset& dataset, const Parameters& parame
   Preprocessing& preprocessing = set.untrained.preprocessing;
   preprocessing = {.bands = scene.bands,
                    .window = window_of(parameters),
-                   .averaged = parameters.text("model") == "svm"};
+                   .averaged = parameters.text("model") == "svm",
+                   .calibration = learning::calibration_of(scene)};
   const auto unwanted = parse_bands(parameters.text("drop-bands"), scene.bands);
   Patch patch =
       read_patch(scene, pixels_that_fit(dataset, truth, preprocessing.window,
@@ -172,7 +173,8 @@ TrainingSet gather_training_set(const Dataset& dataset, const Parameters& parame
   }
   model.wavelengths = scene.wavelengths;
   model.wavelength_unit = scene.wavelength_unit;
-  model.origin = {scene.name, fingerprint_of(scene), std::move(centres)};
+  model.origin = learning::trained_on(scene, std::move(centres), split.guard, preprocessing.kept);
+  model.origin.classes_by_name = dataset.classes_by_name;
   remark_on_untrained(dataset, truth, split, set);
   return set;
 }

@@ -18,6 +18,9 @@ struct TrainingSet {
   std::vector<std::string> remarks;
 };
 
+/// The pixels per side that the model sees. Throws InputError if that is even.
+int window_of(const Parameters& parameters);
+
 /// Marks in `split` as unused the training pixels that it leaves out: those that lack a value, and
 /// those beyond the memory allowed. Throws InputError unless two classes are left.
 TrainingSet gather_training_set(const Dataset& dataset, const Parameters& parameters,

@@ -35,6 +35,8 @@ std::vector<ParameterInfo> parameters() {
       only(polynomial, real_parameter("coef0", "Constant", usual.kernel.coef0, {-1e6, 1e6}, "",
                                       "Of the polynomial kernel.")),
       scale,
+      label_field_parameter(),
+      label_layer_parameter(),
       label_parameter("last"),
       axes_parameter(),
       variable_parameter(),

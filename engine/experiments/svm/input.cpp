@@ -61,6 +61,7 @@ Input::Input(const Setup& setup)
   const std::string& model = setup.parameters.text("load");
   if (!dataset.table && (dataset.truth || model.empty())) {
     split = learning::split_of(dataset, setup.parameters);
+    learning::send_remarks(split->remarks, setup.sink);
   } else if (const double share = setup.parameters.real("test-share");
              share > 0 && !dataset.test && !all.classes.empty()) {
     split = learning::random_split(
@@ -71,7 +72,7 @@ Input::Input(const Setup& setup)
     const char* const kind = dataset.table ? "rows" : "pixels";
     scored = split->rows(all, learning::testing);
     scored_on = fmt::format("the test {} ({})", kind, split->description);
-    if (scored.empty()) {
+    if (scored.empty() && dataset.table) {
       scored = split->rows(all, learning::training);
       scored_on = fmt::format("the training {0}, since there are no test {0}", kind);
     }

@@ -143,7 +143,8 @@ TEST(ModelFile, IsRefusedWithTheCause) {
   EXPECT_TRUE(refused(good.substr(0, good.size() / 2), "cut short"));
   EXPECT_TRUE(refused("svm_type c_svc\n", "not saved by classify"));
   EXPECT_TRUE(refused(std::string(100'000, '['), "nest"));
-  EXPECT_TRUE(refused(with("\"version\":1", "\"version\":2"), "version 2"));
+  EXPECT_TRUE(refused(with("\"version\":1", "\"version\":3"), "version 3"));
+  EXPECT_TRUE(refused(with("\"version\":1", "\"version\":2"), "'units'"));
   EXPECT_TRUE(refused(with("\"weights\":[", "\"weights\":[1,"), "'weights'"));
   EXPECT_TRUE(refused(with("\"bands\":8", "\"bands\":2"), "'kept'"));
   EXPECT_TRUE(refused(with("\"window\"", "\"door\""), "'window'"));

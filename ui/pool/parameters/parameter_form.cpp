@@ -101,6 +101,12 @@ void ParameterForm::rebuild(const trace::ExperimentInfo& experiment) {
     form->addWidget(dataset_);
   }
   if (experiment.takes_test) {
+    addCompanion(form, {&DatasetPaths::test, DatasetKind::scene}, tr("Test map"),
+                 tr("The labels to score on; those of the ground truth then all train. (--test)"),
+                 tr("Labels (*.npy *.mat *.hdr *.tif *.tiff *.png *.gpkg *.shp *.geojson);;"
+                    "All files (*)"));
+  }
+  if (experiment.takes_test && experiment.takes_table) {
     addCompanion(form, {&DatasetPaths::test, DatasetKind::table}, tr("Test table"),
                  tr("Rows to score on, with the columns of the first table. (--test)"),
                  tr("Tables (*.csv *.tsv *.txt *.libsvm *.t *.npy);;All files (*)"));
