@@ -106,8 +106,11 @@ Report report_on(const data::Scene& scene) {
   if (scene.no_data) {
     report.json["no_data"] = *scene.no_data;
   }
-  if (const auto& [transform, projection] = scene.georeference; !transform.empty()) {
-    report.json.update({{"transform", transform}, {"projection", projection}});
+  if (const data::Georeference& place = scene.georeference; !place.transform.empty()) {
+    report.json.update({{"transform", place.transform}, {"projection", place.projection}});
+  } else if (!place.control_points.empty()) {
+    report.json.update({{"control_points", place.control_points.size()},
+                        {"projection", place.control_projection}});
   }
   return report;
 }

@@ -54,18 +54,18 @@ double Level::value() const {
 
 Calibration calibration_for(const Units& model, const data::Scene& scene,
                             std::span<const std::size_t> bands, std::vector<std::string>& remarks) {
-  const auto ratio = [&](double level) {
-    return level > 0 && model.level > 0 ? std::max(level / model.level, model.level / level) : 1;
+  const auto ratio = [](double one, double other) {
+    return one > 0 && other > 0 ? std::max(one / other, other / one) : 1;
   };
   Calibration own = calibration_of(scene);
   const double level = level_of(scene, own, bands);
-  if (ratio(level) <= other_units_ratio) {
+  if (ratio(level, model.level) <= other_units_ratio) {
     return own;
   }
   const Calibration& trained = model.declared;
   if (own.scale.empty() != trained.scale.empty() &&
       (trained.scale.empty() || trained.scale.size() == scene.bands) &&
-      ratio(level_of(scene, trained, bands)) <= other_ground_ratio) {
+      ratio(level_of(scene, {}, bands), model.stored_level) <= other_ground_ratio) {
     remarks.push_back(fmt::format(
         "{} declares {} scale, and the model's training scene declared {}. Their stored values are "
         "alike, so both are read in the same way.",

@@ -25,8 +25,9 @@ struct Calibration {
 inline Calibration calibration_of(const data::Scene& scene) { return {scene.scale, scene.offset}; }
 
 struct Units {
-  Calibration declared;  // by the training scene
-  double level = 0;      // of the training pixels
+  Calibration declared;     // by the training scene
+  double level = 0;         // of the training pixels
+  double stored_level = 0;  // the same, as they were stored
 };
 
 /// The typical size of calibrated values: the geometric mean, over spectra, of their mean

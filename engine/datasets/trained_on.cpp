@@ -233,11 +233,14 @@ TrainedOn trained_on(const data::Scene& scene, std::vector<std::uint32_t> pixels
                   .guard = std::min(guard, TrainedOn::widest_guard)};
   const Calibration declared = calibration_of(scene);
   Level level{scene, declared, bands};
+  const Calibration none;
+  Level stored{scene, none, bands};
   each_spectrum(scene, model.pixels, [&](std::span<const float> spectrum) {
     model.hashes.push_back(short_hash_of(spectrum));
     level.add(spectrum);
+    stored.add(spectrum);
   });
-  model.units = Units{declared, level.value()};
+  model.units = Units{declared, level.value(), stored.value()};
   return model;
 }
 

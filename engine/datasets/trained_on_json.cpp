@@ -18,7 +18,8 @@ void to_json(nlohmann::json& object, const TrainedOn& model) {
   if (const auto& units = model.units) {
     object["units"] = {{"scale", units->declared.scale},
                        {"offset", units->declared.offset},
-                       {"level", units->level}};
+                       {"level", units->level},
+                       {"stored_level", units->stored_level}};
   }
 }
 
@@ -49,7 +50,8 @@ void from_json(const nlohmann::json& object, TrainedOn& model) {
     const nlohmann::json& units = object.at("units");
     Calibration declared{numbers<double>(units, "scale"), numbers<double>(units, "offset")};
     require(declared.scale.size() == declared.offset.size(), "offset");
-    model.units = Units{std::move(declared), number<double>(units.at("level"), "level")};
+    model.units = Units{std::move(declared), number<double>(units.at("level"), "level"),
+                        number<double>(units.at("stored_level"), "stored_level")};
   }
 }
 
