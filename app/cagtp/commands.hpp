@@ -26,8 +26,13 @@ struct ExportArguments {
 };
 int export_command(const ExportArguments& arguments);
 
-int record_command(const std::string& program, std::vector<std::string> arguments,
-                   const std::string& output);
+struct RecordArguments {
+  std::string program;
+  std::vector<std::string> arguments;
+  std::string output;
+  bool with_data = false;
+};
+int record_command(const RecordArguments& arguments);
 
 struct SynthArguments {
   int bands = 200;

@@ -8,6 +8,8 @@
 #include "app/cagtp/answers.hpp"
 #include "app/cagtp/commands.hpp"
 #include "engine/base/errors.hpp"
+#include "engine/base/output_plan.hpp"
+#include "engine/base/printable.hpp"
 #include "engine/base/units.hpp"
 #include "engine/profiler/analysis/stats.hpp"
 #include "engine/profiler/analysis/wording.hpp"
@@ -23,7 +25,7 @@ using namespace service;
 namespace {
 
 void print_row(std::string_view name, std::string_view value) {
-  fmt::print("  {:<16}{}\n", name, value);
+  fmt::print("  {:<16}{}\n", name, printable(value));
 }
 
 std::string duration(trace::Time time) { return trace::time_text(time, false); }
@@ -34,13 +36,14 @@ trace::Opened read_trace(const std::string& file,
   trace::Opened opened = trace::open_trace(file, [&](const trace::Event& event) {
     const auto* notice = std::get_if<trace::Notice>(&event);
     if (notice != nullptr && notice->level != trace::Notice::Level::info) {
-      fmt::print(stderr, "{}\n", trace::short_name(notice->text, SIZE_MAX));
+      fmt::print(stderr, "{}\n", printable(notice->text));
     }
     consume(event);
   });
   if (opened.cut) {
     fmt::print(stderr, "{} is cut. It was read up to its last whole {}, which leaves out {}.\n",
-               file, opened.imported ? "event" : "frame", units::bytes(opened.unread_bytes));
+               printable(file), opened.imported ? "event" : "frame",
+               units::bytes(opened.unread_bytes));
   }
   return opened;
 }
@@ -147,7 +150,7 @@ int stats_command(const std::string& file, const std::string& against, bool brie
     print_json(object, one_line);
     return 0;
   }
-  fmt::print("{}\n", file);
+  fmt::print("{}\n", printable(file));
   print_import(opened);
   print_row("Runs", units::count(stats.runs.size()));
   print_row("Slices", units::count(stats.slices));
@@ -179,7 +182,7 @@ int inspect_trace_command(const std::string& file, bool json) {
     print_json(object, one_line);
     return 0;
   }
-  fmt::print("{}: a trace, which `cagtp stats` sums up\n", file);
+  fmt::print("{}: a trace, which `cagtp stats` sums up\n", printable(file));
   print_import(opened);
   print_row("Runs", units::count(stats.runs.size()));
   print_row("Slices", units::count(stats.slices));
@@ -188,10 +191,7 @@ int inspect_trace_command(const std::string& file, bool json) {
 
 int export_command(const ExportArguments& arguments) {
   const std::string& output = arguments.output;
-  std::error_code ignored;
-  if (std::filesystem::equivalent(arguments.file, output, ignored)) {
-    throw InputError(fmt::format("{} is the trace itself. Export to another name.", output));
-  }
+  OutputPlan{{std::filesystem::path{arguments.file}}}.add(output);
   trace::ExportRange range;
   range.from = arguments.from.empty() ? range.from : trace::parse_time(arguments.from);
   range.to = arguments.to.empty() ? range.to : trace::parse_time(arguments.to);
@@ -202,7 +202,7 @@ int export_command(const ExportArguments& arguments) {
   const std::uint64_t slices = trace::export_trace(
       [&](const auto& consume) { read_trace(arguments.file, consume); }, output, range);
   fmt::print(stderr, "Wrote {} {} to {}.\n", units::count(slices), slices == 1 ? "slice" : "slices",
-             output);
+             printable(output));
   return 0;
 }
 

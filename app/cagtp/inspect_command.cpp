@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/cagtp/commands.hpp"
+#include "engine/base/printable.hpp"
 #include "engine/base/units.hpp"
 #include "engine/data/file_kind.hpp"
 #include "engine/data/matrix.hpp"
@@ -181,7 +182,7 @@ int inspect_command(const InspectArguments& arguments, bool json) {
   if (json) {
     print_json(report.json, one_line);
   } else {
-    fmt::print("{}\n", report.title);
+    fmt::print("{}\n", printable(report.title));
     print_table(report.rows, "  ");
   }
   return 0;

@@ -51,14 +51,16 @@ int main(int argc, char** argv) {
       ->type_name("TIME");
   command->add_option("--to", exported.to, "Leave out what started later")->type_name("TIME");
 
-  std::string program;
-  std::vector<std::string> program_arguments;
+  RecordArguments record;
   command = line.add("record", "Trace any CUDA program, and pass its exit status on",
-                     [&] { return record_command(program, program_arguments, name); });
-  command->add_option("-o,--output", name, "A .cagtp file, which grows as the program runs")
+                     [&] { return record_command(record); });
+  command
+      ->add_option("-o,--output", record.output, "A .cagtp file, which grows as the program runs")
       ->type_name("FILE")
       ->required();
-  command->add_option("program", program, "After --: the program and its arguments")->required();
+  command->add_flag("--with-data", record.with_data, "Put the program's arguments into the trace");
+  command->add_option("program", record.program, "After --: the program and its arguments")
+      ->required();
   command =
       line.add_json("synth", "Synthesise the FPGA accelerator, and report resources and cycles",
                     [&] { return synth_command(synth, line.json()); });
@@ -73,8 +75,8 @@ int main(int argc, char** argv) {
   const std::span words{argv, static_cast<std::size_t>(argc)};
   const auto dashes = std::ranges::find(words, std::string_view{"--"});
   if (argc > 1 && words[1] == std::string_view{"record"} && words.end() - dashes > 2) {
-    program_arguments.assign(dashes + 2, words.end());
-    argc -= static_cast<int>(program_arguments.size());
+    record.arguments.assign(dashes + 2, words.end());
+    argc -= static_cast<int>(record.arguments.size());
   }
   return line.main(argc, argv);
 }

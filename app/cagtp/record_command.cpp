@@ -1,11 +1,11 @@
-#include <cstdio>
 #include <filesystem>
 
 #include <fmt/core.h>
-#include <strings.h>
 
 #include "app/cagtp/commands.hpp"
 #include "engine/base/errors.hpp"
+#include "engine/base/output_plan.hpp"
+#include "engine/base/printable.hpp"
 #include "engine/base/units.hpp"
 #include "engine/profiler/record/record.hpp"
 
@@ -30,34 +30,30 @@ fs::path find_library() {
 
 }  // namespace
 
-int record_command(const std::string& program, std::vector<std::string> arguments,
-                   const std::string& output) {
-  // The file is emptied at once, so a slip such as `-o train.py` must not pass.
-  if (strcasecmp(fs::path{output}.extension().c_str(), ".cagtp") != 0) {
-    throw InputError(fmt::format(
-        "Cannot record to {}: its name must end in .cagtp. `cagtp export` gives other formats.",
-        output));
-  }
-  arguments.insert(arguments.begin(), program);
+int record_command(const RecordArguments& arguments) {
+  // A bad name is told first, also by a build that cannot record.
+  OutputPlan{}.add_trace(arguments.output);
+  trace::Recording recording{arguments.arguments, arguments.output, find_library(),
+                             arguments.with_data};
+  recording.command.insert(recording.command.begin(), arguments.program);
   std::uint64_t slices = 0;
   std::uint64_t kernels = 0;
-  const int status =
-      trace::record({arguments, output, find_library()}, [&](const trace::Event& event) {
-        if (const auto* spans = std::get_if<trace::Spans>(&event)) {
-          slices += spans->spans.size();
-          for (const trace::Span& span : spans->spans) {
-            kernels += span.category == trace::Span::Category::kernel ? 1 : 0;
-          }
-        }
-        const auto* notice = std::get_if<trace::Notice>(&event);
-        if (notice != nullptr && notice->level != trace::Notice::Level::info) {
-          std::fprintf(stderr, "cagtp: %s\n", notice->text.c_str());
-        }
-      });
+  const int status = trace::record(recording, [&](const trace::Event& event) {
+    if (const auto* spans = std::get_if<trace::Spans>(&event)) {
+      slices += spans->spans.size();
+      for (const trace::Span& span : spans->spans) {
+        kernels += span.category == trace::Span::Category::kernel ? 1 : 0;
+      }
+    }
+    const auto* notice = std::get_if<trace::Notice>(&event);
+    if (notice != nullptr && notice->level != trace::Notice::Level::info) {
+      say(notice->text);
+    }
+  });
   const std::string what = slices == 0 ? "The program did not use CUDA or NVTX."
                                        : fmt::format("Slices: {}, of which kernels: {}.",
                                                      units::count(slices), units::count(kernels));
-  std::fprintf(stderr, "cagtp: Wrote %s. %s\n", output.c_str(), what.c_str());
+  say(fmt::format("Wrote {}. {}", arguments.output, what));
   return status;
 }
 

@@ -13,6 +13,7 @@
 #include "engine/data/detail/npy.hpp"
 #include "engine/data/detail/png_writer.hpp"
 #include "engine/data/detail/raster.hpp"
+#include "engine/data/saved_files.hpp"
 #include "engine/trace/palette.hpp"
 
 namespace cagtp::data {
@@ -102,15 +103,18 @@ std::vector<fs::path> class_map_files(const fs::path& path) {
   if (format == Format::geotiff) {
     return {path, fs::path{path} += ".aux.xml"};
   }
-  if (format == Format::envi && detail::lowercase_extension(path) == ".hdr") {
+  if (format != Format::envi) {
+    return {path};
+  }
+  fs::path data = path;
+  fs::path header = path;
+  if (detail::lowercase_extension(path) != ".hdr") {
+    header.replace_extension(".hdr");
+  } else if (find_format(data.replace_extension()) != Format::envi) {
     // The header of map.img may be called map.img.hdr.
-    fs::path data = fs::path{path}.replace_extension();
-    return {find_format(data) == Format::envi ? data : data += ".img", path};
+    data += ".img";
   }
-  if (format == Format::envi) {
-    return {path, fs::path{path}.replace_extension(".hdr")};
-  }
-  return {path};
+  return {data, header, fs::path{data} += ".aux.xml"};
 }
 
 void write_class_map(const fs::path& path, const GroundTruth& map) {
@@ -120,27 +124,23 @@ void write_class_map(const fs::path& path, const GroundTruth& map) {
 void write_class_map(const fs::path& path, const GroundTruth& map,
                      const Georeference& georeference) {
   const std::vector<std::string> contents = encode(path, map, georeference);
+  const std::vector<fs::path> names = class_map_files(path);
+  std::vector<fs::path> stale = stale_sidecars(path);
   std::list<OutputFile> files;
-  for (const fs::path& each : class_map_files(path)) {
-    const std::string& bytes = contents[files.size()];
-    files.emplace_back(each).write(bytes);
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (i == 0 || !contents[i].empty()) {
+      files.emplace_back(names[i]).write(contents[i]);
+    } else {
+      stale.push_back(names[i]);
+    }
   }
   std::ranges::for_each(files, &OutputFile::commit);
+  std::ranges::for_each(stale, remove_stale);
 }
 
-void check_class_map_path(const fs::path& path) {
-  const Format format = format_of(path);
-  std::ranges::for_each(class_map_files(path), check_writable);
-  if (format == Format::geotiff || format == Format::envi) {
-    detail::require_gdal();
-  }
-}
-
-void check_writable(const fs::path& path) {
-  // Opening a pipe would wait for its reader, and closing it would end that reader's input.
-  std::error_code ignored;
-  if (!fs::is_fifo(path, ignored)) {
-    const OutputFile never_committed(path);
+void check_class_map_format(const fs::path& path, const Georeference& georeference) {
+  if (const Format format = format_of(path); format == Format::geotiff || format == Format::envi) {
+    encode(path, {2, 2, {1, 1, 1, 1}}, georeference);
   }
 }
 

@@ -88,7 +88,4 @@ GroundTruth sample_ground_truth();
 /// Writes a class per pixel as .npy (uint16, rows × columns) or .csv, by the name's ending.
 void write_class_map(const std::filesystem::path& path, const GroundTruth& map);
 
-/// Throws what `write_class_map` would for this name or folder, so that a run can fail early.
-void check_class_map_path(const std::filesystem::path& path);
-
 }  // namespace cagtp::data

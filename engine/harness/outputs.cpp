@@ -6,33 +6,19 @@
 #include <fmt/format.h>
 
 #include "engine/data/class_map.hpp"
-#include "engine/data/companions.hpp"
+#include "engine/data/saved_files.hpp"
 #include "engine/datasets/dataset_files.hpp"
 #include "engine/datasets/scene_preview.hpp"
 #include "engine/trace/palette.hpp"
 
 namespace cagtp {
 
-void check_not_an_input(const RunConfig& config, const std::string& path) {
-  const FileInfo* declared = config.experiment->info.output_for(path);
-  const auto inputs = config.files_read();
-  for (const auto& written : data::files_written_for(
-           path, declared != nullptr ? declared->companions : std::vector<std::string>{})) {
-    for (const auto& read : inputs) {
-      if (std::error_code missing; std::filesystem::equivalent(written, read, missing)) {
-        throw InputError{
-            fmt::format("{} is an input of this run. Write to another file.", written.string())};
-      }
-    }
-  }
-}
-
-void check_output(const RunConfig& config, const std::string& path) {
+void plan_output(OutputPlan& plan, const RunConfig& config, const std::string& path) {
   const trace::ExperimentInfo& info = config.experiment->info;
   if (info.outputs.empty()) {
     throw InputError{fmt::format("{} has no result to save.", info.name)};
   }
-  check_not_an_input(config, path);
+  plan.check_not_an_input(path);
   const FileInfo* declared = info.output_for(path);
   if (declared == nullptr) {
     std::vector<std::string> endings;
@@ -44,11 +30,17 @@ void check_output(const RunConfig& config, const std::string& path) {
         fmt::format("{} cannot write {}: the name's ending chooses what is saved. Use {}.",
                     info.name, path, fmt::join(endings, ", "))};
   }
+  data::plan_save(plan, path, declared->companions);
   if (declared->role == FileInfo::Role::map && means_table(config.files())) {
     throw InputError{fmt::format("{} would be a map, but {} is a table. Save its labels as .csv.",
                                  path, config.input)};
   }
-  data::named_as_picture(path) ? data::check_class_map_path(path) : data::check_writable(path);
+}
+
+void check_output_format(const std::string& path, const Dataset* dataset) {
+  if (dataset != nullptr && data::named_as_picture(path)) {
+    data::check_class_map_format(path, dataset->scene.georeference);
+  }
 }
 
 void save_map(const std::string& path, data::GroundTruth map, const Dataset* dataset) {

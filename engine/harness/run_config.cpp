@@ -63,17 +63,12 @@ std::string RunConfig::parameter_stamps() const {
 }
 
 std::vector<std::filesystem::path> RunConfig::files_read() const {
-  std::vector<std::filesystem::path> all;
-  for (const std::string& path : {input, labels, test, split}) {
-    std::ranges::move(data::files_read_for(path), std::back_inserter(all));
-  }
-  for (const ParameterInfo& info : parameters.declared()) {
-    if (info.type == ParameterInfo::Type::file) {
-      std::ranges::move(data::files_read_for(parameters.text(info.name), info.file.companions),
-                        std::back_inserter(all));
-    }
-  }
-  return all;
+  return data::files_read_by({.input = input,
+                              .labels = labels,
+                              .parameters = parameters.all(),
+                              .test = test,
+                              .split = split},
+                             experiment->info);
 }
 
 std::shared_ptr<const Dataset> RunConfig::dataset(Datasets& datasets) const {

@@ -275,7 +275,8 @@ void Trial::step(const std::string& name, RunIds ids, RecorderOptions options) {
 }
 
 void Trial::save(const std::string& path) {
-  check_output(config_, path);
+  OutputPlan plan{config_.files_read()};
+  plan_output(plan, config_, path);
   if (!begun_) {
     throw InputError{"There is no result to save yet. Run the experiment first."};
   }

@@ -2,7 +2,9 @@
 
 #include <csignal>
 #include <cstdio>
+#include <iostream>
 #include <new>
+#include <sstream>
 #include <utility>
 
 #include <CLI/App.hpp>
@@ -10,6 +12,8 @@
 #include <CLI/Formatter.hpp>
 #include <fmt/core.h>
 
+#include "engine/base/printable.hpp"
+#include "engine/base/temporaries.hpp"
 #include "engine/harness/modes.hpp"
 
 namespace cagtp::service {
@@ -19,7 +23,7 @@ constexpr int run_failed = 1;
 constexpr int bad_usage = 2;
 
 int fail(const char* message, int status) {
-  std::fprintf(stderr, "cagtp: %s\n", message);
+  say(message);
   return status;
 }
 
@@ -80,6 +84,8 @@ void CommandLine::add_run() {
   command
       ->add_option("--trace", run_.trace, "Trace one more run of each mode into this .cagtp file")
       ->type_name("FILE");
+  command->add_flag("--with-data", run_.with_data,
+                    "Put your dataset's cells, pictures and results into the trace too");
   command
       ->add_option("--output", run_.outputs,
                    "Save what the ending asks for (see `list EXPERIMENT`); may be repeated")
@@ -125,7 +131,10 @@ int CommandLine::dispatch(int argc, char** argv) {
       fmt::print(stderr, "{}", app_->help());
       return bad_usage;
     }
-    return app_->exit(error) == 0 ? 0 : bad_usage;
+    std::ostringstream complaint;
+    const int status = app_->exit(error, std::cout, complaint);
+    fmt::print(stderr, "{}", printable(complaint.str()));
+    return status == 0 ? 0 : bad_usage;
   }
   return action_();
 }
@@ -134,6 +143,7 @@ int CommandLine::main(int argc, char** argv) {
   // A write past a limit on file sizes then fails with a message, and leaves no part behind.
   std::signal(SIGXFSZ, [](int /*signal*/) {});
   try {
+    temporaries::remove_on_signals();
     const int status = dispatch(argc, argv);
     return std::fflush(stdout) == 0 ? status : fail("The output could not be written.", run_failed);
   } catch (const InputError& error) {

@@ -28,6 +28,7 @@ struct RunArguments {
   std::string test;
   std::string split;
   std::string trace;
+  bool with_data = false;
   std::vector<std::string> outputs;
   int repeats = 0;  // 0 for as many as fit in a few seconds
 };

@@ -12,10 +12,9 @@ namespace cagtp::service {
 using trace::link::is_plain_name;
 
 void ReceivedFiles::append(std::uint64_t folder, const std::string& name, std::string_view bytes) {
-  const std::lock_guard lock{mutex_};
   const std::string number = std::to_string(folder);
   std::string& problem = problems_[number];
-  if (removed_ || !problem.empty()) {
+  if (!problem.empty()) {
     return;
   }
   if (!is_plain_name(name)) {
@@ -62,20 +61,13 @@ void ReceivedFiles::resolve(std::string& path) const {
   path = root_->path() / rest;
 }
 
-void ReceivedFiles::resolve(trace::Settings& settings) {
-  const std::lock_guard lock{mutex_};
+void ReceivedFiles::resolve(trace::Settings& settings) const {
   for (std::string* path : {&settings.input, &settings.labels, &settings.test, &settings.split}) {
     resolve(*path);
   }
   for (auto& [name, value] : settings.parameters) {
     resolve(value);
   }
-}
-
-void ReceivedFiles::remove_all() {
-  const std::lock_guard lock{mutex_};
-  removed_ = true;
-  root_.reset();
 }
 
 }  // namespace cagtp::service

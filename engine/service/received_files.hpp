@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <map>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,18 +18,13 @@ class ReceivedFiles {
   void append(std::uint64_t folder, const std::string& name, std::string_view bytes);
 
   /// Replaces each sent: path with the file's. Throws InputError.
-  void resolve(trace::Settings& settings);
-
-  /// From any thread, before the program ends. Nothing is stored afterwards.
-  void remove_all();
+  void resolve(trace::Settings& settings) const;
 
  private:
   void resolve(std::string& path) const;
 
-  std::mutex mutex_;
   std::optional<TemporaryFolder> root_;
   std::map<std::string, std::string> problems_;  // by folder; empty for none
-  bool removed_ = false;
 };
 
 }  // namespace cagtp::service

@@ -3,14 +3,17 @@
 
 #include <fmt/format.h>
 
+#include "engine/base/printable.hpp"
 #include "engine/data/table.hpp"
 #include "engine/harness/comparison.hpp"
 #include "engine/harness/modes.hpp"
 #include "engine/harness/outputs.hpp"
 #include "engine/service/commands.hpp"
+#include "engine/service/origin_sink.hpp"
 #include "engine/service/run_report.hpp"
 #include "engine/service/terminal.hpp"
 #include "engine/trace/file.hpp"
+#include "engine/trace/privacy.hpp"
 
 namespace cagtp::service {
 namespace {
@@ -30,6 +33,34 @@ void refuse_unused(const RunArguments& arguments, const trace::ExperimentInfo& i
   }
 }
 
+void plan_outputs(const RunArguments& arguments, const RunConfig& config) {
+  if (arguments.trace.empty() && arguments.outputs.empty()) {
+    return;
+  }
+  OutputPlan plan{config.files_read()};
+  if (!arguments.trace.empty()) {
+    plan.add_trace(arguments.trace);
+  }
+  for (const auto& output : arguments.outputs) {
+    plan_output(plan, config, output);
+  }
+}
+
+/// The file of `--trace`.
+struct SavedTrace {
+  SavedTrace(const RunArguments& arguments, const trace::Settings& settings,
+             const trace::ExperimentInfo& experiment)
+      : file{arguments.trace},
+        redacted{file},
+        sink{arguments.with_data ? static_cast<trace::Sink&>(file) : redacted} {
+    sink.turn_to(settings, experiment);
+  }
+
+  trace::FileWriter file;
+  trace::RedactingSink redacted;
+  OriginSink sink;
+};
+
 /// What a reader passed over or assumed is said even where there is no preview to show it.
 void tell_notes(const Dataset& dataset) {
   for (const std::string& note : dataset.notes) {
@@ -37,7 +68,7 @@ void tell_notes(const Dataset& dataset) {
   }
   for (const auto& table : {dataset.table, dataset.test}) {
     for (const std::string& note : table ? table->notes : std::vector<std::string>{}) {
-      fmt::print(stderr, "cagtp: {}: {}\n", table->name, note);
+      say(fmt::format("{}: {}", table->name, note));
     }
   }
 }
@@ -70,14 +101,14 @@ std::vector<trace::ModeInfo> chosen_modes(const std::vector<std::string>& names,
 
 int run_command(const Registry& registry, const RunArguments& arguments,
                 const Selection& selection) {
-  const RunConfig config{registry,
-                         {.experiment = arguments.experiment,
-                          .device = chosen_device(registry, selection.device).id(),
-                          .input = arguments.input,
-                          .labels = arguments.labels,
-                          .parameters = selection.parameters,
-                          .test = arguments.test,
-                          .split = arguments.split}};
+  const trace::Settings settings{.experiment = arguments.experiment,
+                                 .device = chosen_device(registry, selection.device).id(),
+                                 .input = arguments.input,
+                                 .labels = arguments.labels,
+                                 .parameters = selection.parameters,
+                                 .test = arguments.test,
+                                 .split = arguments.split};
+  const RunConfig config{registry, settings};
   refuse_unused(arguments, config.experiment->info);
   std::vector<std::string> reported;
   std::vector<std::string> modes;
@@ -87,20 +118,20 @@ int run_command(const Registry& registry, const RunArguments& arguments,
       modes.push_back(mode.name);
     }
   }
-  check_not_an_input(config, arguments.trace);
-  for (const auto& output : arguments.outputs) {
-    check_output(config, output);
-  }
+  plan_outputs(arguments, config);
 
   Datasets datasets;
   const auto dataset = config.dataset(datasets);
   if (dataset) {
     tell_notes(*dataset);
   }
+  for (const auto& output : arguments.outputs) {
+    check_output_format(output, dataset.get());
+  }
   TerminalSink sink;
-  std::optional<trace::FileWriter> file;
+  std::optional<SavedTrace> saved;
   if (!arguments.trace.empty()) {
-    sink.copy_to(&file.emplace(arguments.trace));
+    sink.copy_to(&saved.emplace(arguments, settings, config.experiment->info).sink);
     if (dataset) {
       send_preview(*dataset, sink);
     }
@@ -116,7 +147,7 @@ int run_command(const Registry& registry, const RunArguments& arguments,
     repeats = {.most = 1, .warm = modes.size() > 1};
   }
   trial.measure(modes, repeats);
-  if (file) {
+  if (saved) {
     std::uint32_t run = 0;
     for (const auto& mode : modes) {
       trial.trace(mode, {++run, 1}, {});
@@ -125,8 +156,8 @@ int run_command(const Registry& registry, const RunArguments& arguments,
   const trace::Comparison comparison = compare(trial, reported);
   sink.send(comparison);
   sink.clear_progress();
-  if (file) {
-    file->close();
+  if (saved) {
+    saved->file.close();
   }
   const bool right = std::ranges::all_of(comparison.modes, [](const auto& mode) {
     return mode.verified || !mode.unavailable.empty();

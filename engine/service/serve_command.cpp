@@ -12,6 +12,7 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "engine/base/temporaries.hpp"
 #include "engine/service/commands.hpp"
 #include "engine/service/received_files.hpp"
 #include "engine/service/session.hpp"
@@ -26,8 +27,6 @@ namespace link = trace::link;
 
 constexpr std::size_t longest_request = std::size_t{1} << 20U;
 
-std::atomic<bool> told_to_end{false};
-
 /// The other end of standard input and output.
 class Client final : public trace::Sink {
  public:
@@ -35,12 +34,6 @@ class Client final : public trace::Sink {
 
   void send(trace::Event event) override {
     write(trace::encode(event) + (patience_ > 0 ? link::line_end() : ""));
-  }
-
-  /// Ends with _Exit: the driver then removes any kernel, even one that is stuck in a task.
-  [[noreturn]] void leave(int status) {
-    files_.remove_all();
-    std::_Exit(status);
   }
 
   /// A link can die without closing, and a loop would then hold the GPU for good.
@@ -73,7 +66,7 @@ class Client final : public trace::Sink {
     const std::lock_guard lock{mutex_};
     if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) != bytes.size() ||
         std::fflush(stdout) != 0) {
-      leave(1);
+      temporaries::exit(1);
     }
   }
 
@@ -136,15 +129,13 @@ int serve_command(const Registry& registry) {
     cfmakeraw(&terminal);
     tcsetattr(STDOUT_FILENO, TCSANOW, &terminal);
   }
-  // None of these may end the program before it has removed the files that it was sent.
+  // It must not end the program before that has removed the files that it was sent.
   std::signal(SIGPIPE, SIG_IGN);
-  for (const int ending : {SIGHUP, SIGTERM}) {
-    std::signal(ending, [](int /*signal*/) { told_to_end = true; });
-  }
   std::cin.tie(nullptr);
   Client client;
   Session session{registry, client};
-  std::thread{[&] { client.leave(session.serve() ? 0 : 1); }}.detach();
+  // It ends without destructors: the driver then removes any kernel, even one that is stuck.
+  std::thread{[&] { temporaries::exit(session.serve() ? 0 : 1); }}.detach();
   std::thread{[&] {
     for (int tick = 1;; ++tick) {
       std::this_thread::sleep_for(100ms);
@@ -156,15 +147,15 @@ int serve_command(const Registry& registry) {
   }}.detach();
   // A thread that never sends, since a dead link blocks those that do.
   std::thread{[&] {
-    while (!told_to_end && !client.has_gone_silent()) {
+    while (!client.has_gone_silent()) {
       std::this_thread::sleep_for(100ms);
     }
-    client.leave(1);
+    temporaries::exit(1);
   }}.detach();
   client.read_requests(session);
   std::thread{[&] { session.close(); }}.detach();
   std::this_thread::sleep_for(2s);
-  client.leave(0);
+  temporaries::exit(0);
 }
 
 }  // namespace cagtp::service

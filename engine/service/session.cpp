@@ -242,6 +242,8 @@ void Session::synthesize(const trace::Settings& settings) {
 
 void Session::preview(const std::shared_ptr<const Dataset>& dataset,
                       const trace::Settings& settings) {
+  sink_.turn_to(settings, settings.experiment.empty() ? trace::ExperimentInfo{}
+                                                      : registry_.find(settings.experiment).info);
   if (dataset) {
     send_preview(*dataset, sink_);
   } else if (const auto& info = registry_.find(settings.experiment).info; info.takes_dataset()) {
@@ -254,7 +256,8 @@ Trial& Session::trial_for(const trace::Settings& settings) {
   RunConfig config{registry_, settings};
   auto dataset = config.dataset(datasets_);
   const bool anew = !trial_ || !trial_->has(config, dataset.get());
-  if (dataset ? dataset != previewed_.lock() : anew) {
+  const bool other_origin = sink_.turn_to(settings, config.experiment->info);
+  if (dataset ? dataset != previewed_.lock() || other_origin : anew) {
     preview(dataset, settings);
   }
   if (anew) {

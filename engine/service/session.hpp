@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "engine/harness/trial.hpp"
+#include "engine/service/origin_sink.hpp"
 #include "engine/trace/protocol/requests.hpp"
 
 namespace cagtp::service {
@@ -43,7 +44,7 @@ class Session {
   void stop_all();
 
   const Registry& registry_;
-  trace::Sink& sink_;
+  OriginSink sink_;
   Interrupt interrupt_;
   Datasets datasets_;
   std::weak_ptr<const Dataset> previewed_;

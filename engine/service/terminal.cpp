@@ -9,6 +9,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "engine/base/printable.hpp"
+
 namespace cagtp::service {
 namespace {
 
@@ -42,7 +44,7 @@ std::string wrapped(const std::string& text, std::size_t start) {
 
 void show_progress(const std::string& text) {
   if (isatty(STDERR_FILENO) != 0) {
-    fmt::print(stderr, "\r\033[K{}", text);
+    fmt::print(stderr, "\r\033[K{}", printable(text));
   }
 }
 
@@ -58,7 +60,13 @@ void print_json(const Json& object, int indent) {
   fmt::print("{}\n", object.dump(indent, ' ', false, Json::error_handler_t::replace));
 }
 
-void print_table(const Rows& rows, const char* indent) {
+void print_table(Rows rows, const char* indent) {
+  for (auto& row : rows) {
+    for (std::string& cell : row) {
+      std::ranges::replace_if(cell, [](char c) { return c == '\n' || c == '\t'; }, ' ');
+      cell = printable(cell);
+    }
+  }
   // A row's last cell may run on, so a long remark does not widen a column.
   std::vector<std::size_t> widths;
   for (const auto& row : rows) {
@@ -67,11 +75,9 @@ void print_table(const Rows& rows, const char* indent) {
       widths[c] = std::max(widths[c], width_of(row[c]));
     }
   }
-  for (auto row : rows) {
+  for (const auto& row : rows) {
     std::string line = indent;
     for (std::size_t c = 0; c < row.size(); ++c) {
-      // A name from a file must not steer the terminal.
-      std::ranges::replace_if(row[c], [](unsigned char byte) { return byte < ' '; }, ' ');
       line += c + 1 < row.size() ? row[c] + std::string(widths[c] + 2 - width_of(row[c]), ' ')
                                  : wrapped(row[c], width_of(line));
     }
@@ -84,7 +90,7 @@ Device chosen_device(const Registry& registry, const std::string& id) {
     return registry.device(id);
   }
   if (const auto reason = no_gpu_reason(); !reason.empty()) {
-    fmt::print(stderr, "cagtp: {} Running on the cpu device.\n", reason);
+    say(reason + " Running on the cpu device.");
   }
   return best_device();
 }
@@ -97,7 +103,7 @@ void TerminalSink::send(trace::Event event) {
   }
   if (const auto* notice = std::get_if<trace::Notice>(&event)) {
     show_progress("");
-    fmt::print(stderr, "cagtp: {}\n", notice->text);
+    say(notice->text);
   } else if (const auto* plot = std::get_if<trace::Plot>(&event)) {
     keep(plots_, *plot);
   } else if (const auto* map = std::get_if<trace::HeatMap>(&event)) {

@@ -20,7 +20,7 @@ inline constexpr int one_line = -1;
 using Rows = std::vector<std::vector<std::string>>;
 
 /// Prints rows with their columns aligned. In a terminal, the last cell of a row wraps.
-void print_table(const Rows& rows, const char* indent = "");
+void print_table(Rows rows, const char* indent = "");
 
 /// The named device, or the best one; says on stderr why that is not a GPU.
 Device chosen_device(const Registry& registry, const std::string& id);

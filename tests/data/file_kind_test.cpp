@@ -54,7 +54,7 @@ TEST_F(NamedFiles, CompanionsThatExistAreReadWithAFile) {
 }
 
 TEST_F(NamedFiles, ASaveMayTouchCompanionsThatDoNotExistYet) {
-  EXPECT_EQ(names(files_written_for("map.hdr")), "map.img map.hdr");
+  EXPECT_EQ(names(files_written_for("map.hdr")), "map.img map.hdr map.img.aux.xml");
   EXPECT_EQ(names(files_written_for("m.model", {".range"})), "m.model m.model.range");
 }
 

@@ -8,6 +8,8 @@
 #include <matio.h>
 #include <nlohmann/json.hpp>
 
+#include "engine/base/output_plan.hpp"
+#include "engine/data/class_map.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
 
@@ -263,9 +265,11 @@ TEST_F(Labels, AClassMapIsWrittenAsNumPyWritesItAndAsCsv) {
 }
 
 TEST_F(Labels, CheckingAnOutputPathRefusesEarlyAndLeavesNothing) {
-  EXPECT_TRUE(refuses([&] { check_class_map_path(folder.path() / "a.doc"); }, {".npy or .csv"}));
-  EXPECT_TRUE(refuses([&] { check_class_map_path(folder.path() / "no/a.npy"); }, {"folder"}));
-  check_class_map_path(folder.path() / "a.npy");
+  EXPECT_TRUE(
+      refuses([&] { check_class_map_format(folder.path() / "a.doc", {}); }, {".npy or .csv"}));
+  OutputPlan plan;
+  EXPECT_TRUE(refuses([&] { plan.add(folder.path() / "no/a.npy"); }, {"folder"}));
+  plan.add(folder.path() / "a.npy");
   EXPECT_TRUE(fs::is_empty(folder.path()));
 }
 

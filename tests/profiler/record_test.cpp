@@ -11,6 +11,9 @@
 #include <unistd.h>
 
 #include "engine/profiler/record/mark_placer.hpp"
+#include "engine/profiler/record/run_writer.hpp"
+#include "engine/profiler/record/trace_file.hpp"
+#include "engine/trace/privacy.hpp"
 #include "tests/profiler/gathered.hpp"
 #include "tests/profiler/mock_gpu.hpp"
 #include "tests/support/errors.hpp"
@@ -190,6 +193,57 @@ TEST_F(Record, WhatCannotBeginLeavesTheEarlierFileAndRunsNothing) {
   path = folder.path() / "missing" / "a.cagtp";
   EXPECT_TRUE(refuses([&] { record({"touch", witness}); }, {"folder"}));
   EXPECT_FALSE(exists(witness));
+}
+
+TEST_F(Record, AProgramThatCannotBeginLeavesNoEmptyFile) {
+  EXPECT_TRUE(refuses([&] { record({"./no such program"}); }, {"no such program"}));
+  EXPECT_TRUE(is_empty(folder.path()));
+}
+
+TEST_F(Record, ArgumentsGoInOnlyWhenAskedFor) {
+  const auto begin = [&](bool with_data) {
+    EXPECT_EQ(trace::record({{"true", "--key", "hunter2"}, path, "none", with_data},
+                            [](const trace::Event&) {}),
+              0);
+    return Gathered{path}.all<trace::RunBegin>().at(0);
+  };
+  EXPECT_EQ(begin(false).parameters.at("command"), "true");
+  EXPECT_TRUE(trace::lacks_data(begin(false)));
+  EXPECT_EQ(begin(true).parameters.at("command"), "true --key hunter2");
+  EXPECT_TRUE(refuses([&] { record({"cat", path}); }, {"is an input"}));
+}
+
+TEST_F(Record, ASecondRecordingOfOneFileIsRefusedAndRunsNothing) {
+  const auto witness = folder.path() / "ran";
+  int tried = 0;
+  record({"true"}, [&](const trace::Event& /*event*/) {
+    ++tried;
+    EXPECT_TRUE(refuses([&] { record({"touch", witness}); }, {"another program is writing it"}));
+  });
+  EXPECT_GT(tried, 0);
+  EXPECT_FALSE(exists(witness));
+  EXPECT_TRUE(Gathered{path}.stats().runs.at(0).ended);
+}
+
+TEST_F(Record, RangesAreOnDiskBeforeAnyGpuIsKnownAndOnceAfter) {
+  TraceFile file{path};
+  file.start();
+  RunWriter run{{.run = 1}, file, [&](const trace::Event& event) { file.draft(event); }};
+  const auto add_range = [&](Time time) {
+    Round round{.time = time, .notices = {{.text = "noted"}}};
+    round.add({.started = time, .ended = time + 4, .category = Category::range}, "loading");
+    run.write(std::move(round));
+  };
+  add_range(10);
+  add_range(20);
+  EXPECT_EQ(Gathered{path}.stats().slices, 2U);
+  run.device_number({.id = "uuid", .name = "Late", .gpu = true});
+  add_range(30);
+  const Gathered trace{path};
+  EXPECT_EQ(trace.times(), (Times{{10, 14}, {20, 24}, {30, 34}}));
+  EXPECT_EQ(trace.all<trace::Notice>().size(), 3U);
+  ASSERT_EQ(trace.all<trace::RunBegin>().size(), 1U);
+  EXPECT_EQ(trace.all<trace::RunBegin>()[0].devices.at(0).name, "Late");
 }
 
 TEST_F(Record, ChildProcessesShareADeviceButNotStreamsOrCorrelations) {

@@ -19,6 +19,10 @@ Scene open_raster(const std::filesystem::path& path, const std::string& /*variab
   refuse(path, std::string{"cannot be read. "} + missing);
 }
 
+std::vector<std::filesystem::path> raster_files(const std::filesystem::path& /*data*/) {
+  throw InputError{missing};
+}
+
 std::vector<std::string> encode_geotiff(const GroundTruth& /*map*/,
                                         const Georeference& /*georeference*/) {
   throw InputError{missing};

@@ -14,8 +14,15 @@ namespace cagtp::data::detail {
 Scene open_raster(const std::filesystem::path& path, const std::string& variable,
                   GroundTruth* legend = nullptr, const std::string& axes = {});
 
-/// The bytes of the raster, and of the file that goes beside it. Each of the map's classes must
-/// have a name and a colour.
+/// The files that GDAL reads for this one, itself included; none if it cannot open it.
+std::vector<std::filesystem::path> raster_files(const std::filesystem::path& data);
+
+/// An ENVI header with this description is known as that of one of our maps.
+inline constexpr auto map_description = "Class map";
+
+/// The bytes of the files that `class_map_files` names; none for one that is not needed. Each of
+/// the map's classes must have a name and a colour. Throws InputError if the format cannot hold
+/// the georeference.
 std::vector<std::string> encode_geotiff(const GroundTruth& map, const Georeference& georeference);
 std::vector<std::string> encode_envi(const GroundTruth& map, const Georeference& georeference);
 

@@ -8,6 +8,7 @@
 #include "engine/data/detail/bands.hpp"
 #include "engine/data/detail/input_file.hpp"
 #include "engine/data/detail/raster_dataset.hpp"
+#include "engine/data/detail/raster_georeference.hpp"
 #include "engine/data/detail/source.hpp"
 #include "engine/data/detail/whole_file.hpp"
 

@@ -86,16 +86,4 @@ Attributes band_metadata(GDALRasterBandH band) {
   return attributes;
 }
 
-Georeference georeference_of(GDALDatasetH dataset) {
-  Georeference georeference;
-  if (std::vector<double> transform(6);
-      GDAL(GDALGetGeoTransform)(dataset, transform.data()) == CE_None) {
-    georeference.transform = std::move(transform);
-  }
-  if (const char* projection = GDAL(GDALGetProjectionRef)(dataset)) {
-    georeference.projection = projection;
-  }
-  return georeference;
-}
-
 }  // namespace cagtp::data::detail

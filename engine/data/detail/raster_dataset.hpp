@@ -27,6 +27,4 @@ Attributes metadata_of(GDALMajorObjectH object);
 /// The same, with the band's no-data, scale and offset.
 Attributes band_metadata(GDALRasterBandH band);
 
-Georeference georeference_of(GDALDatasetH dataset);
-
 }  // namespace cagtp::data::detail

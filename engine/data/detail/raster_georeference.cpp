@@ -1,7 +1,6 @@
 #include "engine/data/detail/raster_georeference.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <span>
 
@@ -25,7 +24,15 @@ bool same_transform(std::span<const double> one, std::span<const double> other) 
 
 }  // namespace
 
-void read_control(GDALDatasetH dataset, Georeference& georeference) {
+Georeference georeference_of(GDALDatasetH dataset) {
+  Georeference georeference;
+  if (std::vector<double> transform(6);
+      GDAL(GDALGetGeoTransform)(dataset, transform.data()) == CE_None) {
+    georeference.transform = std::move(transform);
+  }
+  if (const char* projection = GDAL(GDALGetProjectionRef)(dataset)) {
+    georeference.projection = projection;
+  }
   const auto count = static_cast<std::size_t>(GDAL(GDALGetGCPCount)(dataset));
   for (const GDAL_GCP& point : std::span{GDAL(GDALGetGCPs)(dataset), count}) {
     georeference.control_points.push_back(
@@ -38,6 +45,7 @@ void read_control(GDALDatasetH dataset, Georeference& georeference) {
   for (int i = 0; rpc != nullptr && rpc[i] != nullptr; ++i) {
     georeference.rpc.emplace_back(rpc[i]);
   }
+  return georeference;
 }
 
 void write_georeference(GDALDatasetH dataset, const Georeference& georeference) {
@@ -68,12 +76,11 @@ void write_georeference(GDALDatasetH dataset, const Georeference& georeference) 
 }
 
 std::string georeference_lost(GDALDatasetH dataset, const Georeference& georeference) {
-  Georeference held;
-  read_control(dataset, held);
+  const Georeference held = georeference_of(dataset);
   if (georeference.transform.size() == 6) {
-    std::array<double, 6> transform{0, 1, 0, 0, 0, 1};
-    GDAL(GDALGetGeoTransform)(dataset, transform.data());
-    if (!same_transform(georeference.transform, transform)) {
+    const std::vector<double> identity{0, 1, 0, 0, 0, 1};
+    if (!same_transform(georeference.transform,
+                        held.transform.empty() ? identity : held.transform)) {
       return "rotated or sheared grid";
     }
   } else if (held.control_points.size() != georeference.control_points.size()) {

@@ -6,8 +6,7 @@
 /// Where a raster lies on the ground, into and out of GDAL.
 namespace cagtp::data::detail {
 
-/// Adds the control points and the RPCs, by which a scene that is not rectified is placed.
-void read_control(GDALDatasetH dataset, Georeference& georeference);
+Georeference georeference_of(GDALDatasetH dataset);
 
 void write_georeference(GDALDatasetH dataset, const Georeference& georeference);
 

@@ -7,6 +7,7 @@
 #include "engine/data/detail/cube.hpp"
 #include "engine/data/detail/input_file.hpp"
 #include "engine/data/detail/raster_dataset.hpp"
+#include "engine/data/detail/raster_georeference.hpp"
 #include "engine/data/detail/whole_file.hpp"
 #include "engine/data/detail/words.hpp"
 

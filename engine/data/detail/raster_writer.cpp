@@ -8,6 +8,7 @@
 #include "engine/base/errors.hpp"
 #include "engine/data/detail/gdal.hpp"
 #include "engine/data/detail/raster.hpp"
+#include "engine/data/detail/raster_georeference.hpp"
 
 namespace cagtp::data::detail {
 namespace {
@@ -83,12 +84,7 @@ void write(const std::string& draft, bool envi, const GroundTruth& map,
                                        wide ? GDT_UInt16 : GDT_Byte, options.data())};
   bool written = false;
   if (dataset) {
-    if (std::vector transform = georeference.transform; transform.size() == 6) {
-      GDAL(GDALSetGeoTransform)(dataset.get(), transform.data());
-    }
-    if (!georeference.projection.empty()) {
-      GDAL(GDALSetProjection)(dataset.get(), georeference.projection.c_str());
-    }
+    write_georeference(dataset.get(), georeference);
     GDALRasterBandH band = GDAL(GDALGetRasterBand)(dataset.get(), 1);
     set_legend(band, map, envi);
     written = GDAL(GDALRasterIO)(band, GF_Write, 0, 0, columns, rows,
@@ -99,6 +95,14 @@ void write(const std::string& draft, bool envi, const GroundTruth& map,
   if (!written || !messages.failure().empty()) {
     throw Error{
         fmt::format("GDAL cannot write the map: {}. Choose another format.", messages.failure())};
+  }
+  // Drivers round off what their format cannot say, so only reading it back tells.
+  dataset.reset(GDAL(GDALOpenEx)(draft.c_str(), GDAL_OF_RASTER, nullptr, nullptr, nullptr));
+  if (const std::string lost = dataset ? georeference_lost(dataset.get(), georeference) : "";
+      !lost.empty()) {
+    throw InputError{fmt::format(
+        "{} cannot hold the scene's {}, so the map would lie in the wrong place. Save it as {}.",
+        envi ? "An ENVI file" : "A GeoTIFF", lost, envi ? ".tif" : ".npy")};
   }
 }
 
@@ -116,9 +120,15 @@ std::vector<std::string> encode_envi(const GroundTruth& map, const Georeference&
   write(name, true, map, georeference);
   std::string header = draft.bytes("map.hdr");
   if (const std::size_t at = header.find(name); at != std::string::npos) {
-    header.replace(at, name.size(), "Class map");
+    header.replace(at, name.size(), map_description);
   }
-  return {draft.bytes("map.img"), header};
+  // ENVI takes these for latitudes and longitudes. GDAL's notes have them with their projection.
+  if (const std::size_t at = header.find("\ngeo points = {");
+      at != std::string::npos && georeference.control_projection.starts_with("PROJ")) {
+    header.erase(at, header.find('}', at) + 1 - at);
+  }
+  const bool noted = !georeference.control_points.empty() || !georeference.rpc.empty();
+  return {draft.bytes("map.img"), header, noted ? draft.bytes("map.img.aux.xml") : ""};
 }
 
 }  // namespace cagtp::data::detail

@@ -11,10 +11,11 @@
 #include <sys/wait.h>
 
 #include "engine/base/errors.hpp"
-#include "engine/base/output_file.hpp"
+#include "engine/base/output_plan.hpp"
 #include "engine/profiler/record/process.hpp"
 #include "engine/profiler/record/program.hpp"
-#include "engine/trace/file.hpp"
+#include "engine/profiler/record/trace_file.hpp"
+#include "engine/trace/privacy.hpp"
 
 namespace cagtp::trace {
 namespace {
@@ -23,19 +24,18 @@ constexpr Time round_period = 33'000'000;
 /// For the children of a program that was stopped, which are most likely ending too.
 constexpr Time grace = 3'000'000'000;
 
-class ObservedFile final : public Sink {
+class Observed final : public Sink {
  public:
-  ObservedFile(const std::filesystem::path& path, const std::function<void(const Event&)>& observe)
-      : file(path, FileWriter::Mode::growing), observe_(observe) {}
+  Observed(Sink& next, const std::function<void(const Event&)>& observe)
+      : next_(next), observe_(observe) {}
 
   void send(Event event) override {
     observe_(event);
-    file.send(std::move(event));
+    next_.send(std::move(event));
   }
 
-  FileWriter file;
-
  private:
+  Sink& next_;
   const std::function<void(const Event&)>& observe_;
 };
 
@@ -106,9 +106,9 @@ Notice farewell(const std::string& name, int status) {
 }  // namespace
 
 int record(const Recording& recording, const std::function<void(const Event&)>& observe) {
-  if (std::error_code ignored; !is_fifo(recording.output, ignored)) {
-    const OutputFile writable{recording.output};
-  }
+  // Any word of the command may name a file that the program reads.
+  OutputPlan{{recording.command.begin(), recording.command.end()}}.add_trace(recording.output);
+  detail::TraceFile file{recording.output};
   std::random_device random;
   const std::string socket_name = fmt::format("cagtp-record-{:08x}{:08x}", random(), random());
   Descriptor listener = listen_at(socket_name);
@@ -119,6 +119,9 @@ int record(const Recording& recording, const std::function<void(const Event&)>& 
                  .experiment = name,
                  .mode = "recorded",
                  .parameters = {{"command", fmt::format("{}", fmt::join(recording.command, " "))}}};
+  if (!recording.with_data) {
+    redact_command(begin);
+  }
   detail::Program program{recording.command,
                           {{"CUDA_INJECTION64_PATH", recording.library},
                            {"NVTX_INJECTION64_PATH", recording.library},
@@ -127,8 +130,9 @@ int record(const Recording& recording, const std::function<void(const Event&)>& 
   // A failure from here on closes the socket before it waits for the program, which might be
   // writing.
   Descriptor listening = std::move(listener);
-  ObservedFile output{recording.output, observe};
-  detail::RunWriter run{std::move(begin), output};
+  file.start();
+  Observed output{file, observe};
+  detail::RunWriter run{std::move(begin), output, [&](const Event& event) { file.draft(event); }};
   Connections processes{std::move(listening), run};
 
   std::optional<int> status;
@@ -158,7 +162,7 @@ int record(const Recording& recording, const std::function<void(const Event&)>& 
   processes.write_round(true);
   output.send(farewell(name, *status));
   run.finish(now());
-  output.file.close();
+  file.close();
   return WIFSIGNALED(*status) ? 128 + WTERMSIG(*status) : WEXITSTATUS(*status);
 }
 

@@ -38,6 +38,10 @@ void RunWriter::send(Event event) {
   if (begun_) {
     sink_.send(std::move(event));
   } else {
+    if (waiting_.empty()) {
+      draft_(begin_);
+    }
+    draft_(event);
     waiting_.push_back(std::move(event));
   }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <set>
 #include <string>
 #include <tuple>
@@ -14,7 +15,9 @@ namespace cagtp::trace::detail {
 /// Writes the rounds of a recording as one run.
 class RunWriter {
  public:
-  RunWriter(RunBegin begin, Sink& sink) : begin_(std::move(begin)), sink_(sink) {}
+  /// `draft` gets the events that wait, after a RunBegin that has no GPUs.
+  RunWriter(RunBegin begin, Sink& sink, std::function<void(const Event&)> draft)
+      : begin_(std::move(begin)), sink_(sink), draft_(std::move(draft)) {}
 
   /// The run's number for a GPU whose id is its UUID. Processes may number their GPUs differently.
   std::uint8_t device_number(const RunDevice& gpu);
@@ -31,6 +34,7 @@ class RunWriter {
 
   RunBegin begin_;
   Sink& sink_;
+  std::function<void(const Event&)> draft_;
   bool begun_ = false;
   std::vector<Event> waiting_;
   std::size_t waiting_spans_ = 0;
