@@ -9,6 +9,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include "engine/base/printable.hpp"
+#include "engine/base/temporaries.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/link/hosts.hpp"
 #include "ui/pool/tour/tour.hpp"
@@ -69,6 +71,8 @@ void declare(CLI::App& app, Arguments& arguments) {
       ->type_name("NAME=VALUE");
   addPath("--screenshot", startup.screenshot, "Save the window as a PNG when done, and exit");
   addPath("--save", startup.save, "Save the pass as a .cagtp file when done, and exit");
+  app.add_flag("--with-data", startup.withData, "Put your dataset's cells and pictures into it too")
+      ->needs("--save");
   app.add_option_function<std::pair<double, double>>(
          "--zoom",
          [&startup](const std::pair<double, double>& range) {
@@ -138,7 +142,7 @@ int show(const Arguments& arguments) {
   const ui::Startup startup{arguments.startup, workspace, window};
   QObject::connect(&startup, &ui::Startup::finished, [](int status, const QString& problem) {
     if (status != 0) {
-      std::fprintf(stderr, "%s\n", qUtf8Printable(problem));
+      std::fprintf(stderr, "%s\n", printable(problem.toStdString()).c_str());
     }
     QApplication::exit(status);
   });
@@ -159,6 +163,7 @@ int main(int argc, char** argv) {
     return app.exit(error) == 0 ? 0 : badUsage;
   }
 
+  temporaries::remove_on_signals();
   int qtArguments = 1;
   const QApplication application{qtArguments, argv};
   // QApplication adopts the user's locale, under which the C library may write decimal commas.

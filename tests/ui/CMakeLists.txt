@@ -20,6 +20,10 @@ cagtp_ui_test(timeline)
 cagtp_ui_test(views)
 cagtp_ui_test(window)
 
+get_target_property(has_gdal cagtp_data HAS_GDAL)
+if(has_gdal)
+  cagtp_ui_test(outputs)
+endif()
 cagtp_ui_test(remote)
 cagtp_ui_test(tour)
 target_compile_definitions(test_ui_tour PRIVATE

@@ -239,7 +239,7 @@ class MatrixTest : public QObject {
     studio_->feed(loneEntry());
     studio_->feed(choleskyRun(7, 1));
     const QString path = files_.filePath("tiles.cagtp");
-    studio_->files.save(path);
+    studio_->files.save(path, false, true);
     EVENTUALLY(!studio_->files.isWriting());
     studio_->files.open(path);
     EVENTUALLY(studio_->session.showsFile() && studio_->files.opening().isEmpty());

@@ -166,7 +166,8 @@ class RemoteTest : public QObject {
     studio_->controller.start(Verb::run);
     EVENTUALLY(settled());
     const QString model = folder_.filePath("here.model");
-    write("here.model.range", "of an earlier model");
+    write("here.model", "svm_type c_svc\n");
+    write("here.model.range", "x\n-1 1\n1 0 5\n");
     save(model);
     save("host:" + folder_.filePath("there.model"));
     QVERIFY(contents(model).startsWith("svm_type c_svc"));
@@ -176,7 +177,7 @@ class RemoteTest : public QObject {
     }
     QCOMPARE(QDir{folder_.filePath("tmp")}.entryList({"cagtp-fetched*"}), QStringList{});
     save(folder_.filePath("missing/here.model"));
-    QVERIFY(says("cannot be written"));
+    QVERIFY(says("Cannot write"));
   }
 
   void fileThatWasNotAskedForIsRefused() {

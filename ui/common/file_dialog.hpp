@@ -8,9 +8,9 @@ class QWidget;
 namespace cagtp::ui {
 
 /// Starts in the folder of the last choice. Empty if the user cancels. A `suggestion` makes it a
-/// dialog for saving.
+/// dialog for saving. `extra` is shown beneath the file's name, and stays the caller's.
 QString chooseFile(QWidget* parent, const QString& title, const QString& filter,
-                   const QString& suggestion = {});
+                   const QString& suggestion = {}, QWidget* extra = nullptr);
 
 /// Of a drop.
 QStringList localFiles(const QMimeData& data);

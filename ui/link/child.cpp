@@ -78,7 +78,12 @@ Child::Child(ServerOptions options, Reports reports, QObject* parent)
 
 void Child::send(trace::Request request, const trace::ExperimentInfo& experiment) {
   if (outbox_) {
-    downloads_.expect(request, experiment);
+    try {
+      downloads_.expect(request, experiment);
+    } catch (const std::exception& error) {
+      reports_.event(trace::Done{request.id, trace::Done::Status::bad_input, error.what()});
+      return;
+    }
     outbox_->send(std::move(request), experiment);
   } else {
     write(QByteArray::fromStdString(trace::encode_request(request)));

@@ -1,17 +1,32 @@
 #include "ui/link/downloads.hpp"
 
-#include <QDir>
-#include <QFileInfo>
+#include <QObject>
+#include <algorithm>
 
+#include "engine/base/errors.hpp"
 #include "engine/data/companions.hpp"
+#include "engine/data/saved_files.hpp"
 #include "engine/trace/protocol/link.hpp"
 #include "ui/link/outbox.hpp"
 
 namespace cagtp::ui {
 namespace {
 
-QString problemWith(const QSaveFile& file) {
-  return QObject::tr("%1 cannot be written: %2.").arg(file.fileName(), file.errorString());
+bool unmark(std::string& path) {
+  const bool marked = path.starts_with(onHostMark);
+  path.erase(0, marked ? onHostMark.size() : 0);
+  return marked;
+}
+
+/// The host may share this machine's files, so a path there counts as the same path here.
+OutputPlan planBeside(trace::Settings settings, const trace::ExperimentInfo& experiment) {
+  for (std::string* path : {&settings.input, &settings.labels, &settings.test, &settings.split}) {
+    unmark(*path);
+  }
+  for (auto& [name, value] : settings.parameters) {
+    unmark(value);
+  }
+  return OutputPlan{data::files_read_by(settings, experiment)};
 }
 
 }  // namespace
@@ -20,45 +35,43 @@ void Downloads::expect(trace::Request& request, const trace::ExperimentInfo& exp
   if (request.verb != trace::Request::Verb::save) {
     return;
   }
-  if (request.path.starts_with(onHostMark)) {
-    request.path.erase(0, onHostMark.size());
+  const trace::FileInfo* output = experiment.output_for(request.path);
+  const auto companions = output != nullptr ? output->companions : std::vector<std::string>{};
+  OutputPlan plan = planBeside(request.settings, experiment);
+  if (unmark(request.path)) {
+    // The host checks the rest, but knows only its copies of the files that it was sent.
+    for (const auto& file : data::files_written_for(request.path, companions)) {
+      plan.check_not_an_input(file);
+    }
     return;
   }
-  const QFileInfo file{QString::fromStdString(request.path)};
-  Download& download = downloads_[request.id];
-  download.path = file.absoluteFilePath();
-  const trace::FileInfo* output = experiment.output_for(request.path);
-  for (const auto& name : data::files_written_for(
-           download.path.toStdString(),
-           output != nullptr ? output->companions : std::vector<std::string>{})) {
-    download.expected << QString::fromStdString(name);
-  }
-  request.path = std::string{trace::link::fetch} + file.fileName().toStdString();
+  const std::filesystem::path path = std::filesystem::absolute(request.path);
+  downloads_[request.id] = {.path = path, .planned = data::plan_save(plan, path, companions)};
+  request.path = std::string{trace::link::fetch} + path.filename().string();
 }
 
 void Downloads::add(const trace::FilePiece& piece) {
   const auto found = downloads_.find(piece.request);
-  if (found == downloads_.end() || !found->second.problem.isEmpty()) {
+  if (found == downloads_.end() || !found->second.problem.empty()) {
     return;
   }
   Download& download = found->second;
-  const QFileInfo asked{download.path};
-  const QString path = asked.dir().filePath(QString::fromStdString(piece.name));
-  if (!download.expected.contains(path)) {
+  const auto path = std::ranges::find(download.planned, piece.name,
+                                      [](const auto& file) { return file.filename().string(); });
+  if (path == download.planned.end()) {
     download.problem =
         QObject::tr("The host sent %1, which does not belong to %2. Nothing was saved.")
-            .arg(QString::fromStdString(piece.name), asked.fileName());
+            .arg(QString::fromStdString(piece.name),
+                 QString::fromStdString(download.path.filename()))
+            .toStdString();
     return;
   }
-  auto& file = download.files[path];
-  if (!file) {
-    file = std::make_unique<QSaveFile>(path);
-  }
-  const qint64 size = std::ssize(piece.bytes);
-  if ((!file->isOpen() && !file->open(QIODevice::WriteOnly)) ||
-      (size > 0 && file->write(reinterpret_cast<const char*>(piece.bytes.data()), size) != size) ||
-      !file->flush()) {
-    download.problem = problemWith(*file);
+  try {
+    download.files.try_emplace(*path, *path)
+        .first->second.write(
+            {reinterpret_cast<const char*>(piece.bytes.data()), piece.bytes.size()});
+  } catch (const Error& error) {
+    download.problem = error.what();
   }
 }
 
@@ -68,20 +81,20 @@ void Downloads::finish(trace::Done& done) {
     return;
   }
   Download& download = node.mapped();
-  for (const auto& [path, file] : download.files) {
-    if (download.problem.isEmpty() && !file->commit()) {
-      download.problem = problemWith(*file);
+  try {
+    if (!download.problem.empty()) {
+      throw Error{download.problem};
     }
-  }
-  if (!download.problem.isEmpty()) {
-    done = {done.request, trace::Done::Status::failed, download.problem.toStdString()};
-    return;
-  }
-  // Those of the file that was replaced would be read with the new one.
-  for (const QString& path : download.expected) {
-    if (!download.files.contains(path)) {
-      QFile::remove(path);
+    for (auto& [path, file] : download.files) {
+      file.commit();
     }
+    for (const auto& path : download.planned) {
+      if (path != download.path && !download.files.contains(path)) {
+        remove_stale(path);
+      }
+    }
+  } catch (const Error& error) {
+    done = {done.request, trace::Done::Status::failed, error.what()};
   }
 }
 

@@ -1,10 +1,11 @@
 #pragma once
 
-#include <QSaveFile>
-#include <QStringList>
+#include <filesystem>
 #include <map>
-#include <memory>
+#include <string>
+#include <vector>
 
+#include "engine/base/output_file.hpp"
 #include "engine/trace/events.hpp"
 #include "engine/trace/protocol/requests.hpp"
 
@@ -14,7 +15,8 @@ namespace cagtp::ui {
 /// as they are until all of a save has arrived.
 class Downloads {
  public:
-  /// Makes a `save` ask for its files, unless its path is marked as on the host.
+  /// Makes a `save` ask for its files, unless its path is marked as on the host. Throws
+  /// InputError if a save on this machine would be refused.
   void expect(trace::Request& request, const trace::ExperimentInfo& experiment);
 
   void add(const trace::FilePiece& piece);
@@ -24,10 +26,10 @@ class Downloads {
 
  private:
   struct Download {
-    QString path;
-    QStringList expected;                                 // all that the save may write
-    std::map<QString, std::unique_ptr<QSaveFile>> files;  // by path
-    QString problem;
+    std::filesystem::path path;
+    std::vector<std::filesystem::path> planned;  // all that the save may write or remove
+    std::map<std::filesystem::path, OutputFile> files;
+    std::string problem;
   };
 
   std::map<std::uint64_t, Download> downloads_;  // by request

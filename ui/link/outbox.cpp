@@ -42,19 +42,15 @@ void Outbox::relocate(std::string& path, const std::vector<std::string>& compani
   if (path.starts_with(onHostMark)) {
     path.erase(0, onHostMark.size());
   } else if (file.isFile()) {
-    QStringList names;
-    for (const auto& name : data::files_read_for(path, companions)) {
-      names << QString::fromStdString(name);
-    }
     QString key;
-    for (const QString& name : names) {
+    for (const auto& name : data::files_read_for(path, companions)) {
       const QFileInfo part{name};
       key += QString{"%1 %2 "}.arg(part.size()).arg(part.lastModified().toMSecsSinceEpoch()) +
              part.absoluteFilePath();
     }
     if (!folders_.contains(key)) {
       folders_[key] = ++lastFolder_;
-      for (const QString& name : names) {
+      for (const auto& name : data::files_listed_for(path, companions)) {
         parcel.uploads.push_back({lastFolder_, key, std::make_unique<QFile>(name)});
       }
     }

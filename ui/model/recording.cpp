@@ -61,9 +61,12 @@ void Recording::start(const Request& request) {
   stopping_ = false;
   poll_.start();
   process_.setWorkingDirectory(request.folder);
-  process_.start(
-      localServerCommand().front(),
-      QStringList{"record", "-o", request_.output, "--", request.program} + request.arguments);
+  QStringList words{"record", "-o", request_.output};
+  if (request.withData) {
+    words << "--with-data";
+  }
+  process_.start(localServerCommand().front(),
+                 words << "--" << request.program << request.arguments);
   emit runningChanged();
 }
 

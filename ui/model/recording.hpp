@@ -16,6 +16,7 @@ class Recording : public QObject {
     QStringList arguments;  // they reach the program as they are; no shell sees them
     QString folder;         // in which it runs; empty for the window's own
     QString output;
+    bool withData = false;  // the arguments go into the trace
   };
 
   Recording();

@@ -155,6 +155,11 @@ std::vector<trace::Pass> Session::snapshot(bool allPasses) const {
     }
   } else if (!shown_.runs.empty()) {
     passes.push_back(shown_);
+    // For a moment a new dataset is shown beside the last pass, whose maps are not of it.
+    const auto own = std::ranges::find(history().passes(), shown_.number, &trace::Pass::number);
+    if (own != history().passes().end() && (*own)->results.dataset != shown_.results.dataset) {
+      passes.back().results = withoutUnusedDataset(**own);
+    }
   }
   for (trace::Pass& pass : passes) {
     for (trace::RunPtr& run : pass.runs) {

@@ -2,17 +2,35 @@
 
 #include <QDir>
 #include <QFileInfo>
+#include <algorithm>
 #include <exception>
 #include <utility>
 
 #include "engine/profiler/import/open.hpp"
 #include "engine/trace/file.hpp"
+#include "engine/trace/privacy.hpp"
+#include "ui/model/controller.hpp"
 
 namespace cagtp::ui {
 namespace {
 
 constexpr trace::History::Bound recordingBound{
     .passes = 32, .records = 4'000'000, .run_records = 4'000'000};
+
+void replayRedacted(const std::vector<trace::Pass>& passes,
+                    const std::function<void(const trace::Event&)>& consume) {
+  trace::Redactor redactor;
+  trace::replay(passes, [&](const trace::Event& event) {
+    // A pass that has no dataset says nothing of that, and may follow one that has.
+    if (const auto* begin = std::get_if<trace::RunBegin>(&event)) {
+      redactor.turn_to(
+          std::ranges::find(passes, begin->pass, &trace::Pass::number)->results.dataset.get());
+    }
+    if (const auto rest = redactor.redact(event)) {
+      consume(*rest);
+    }
+  });
+}
 
 }  // namespace
 
@@ -32,7 +50,8 @@ QStringList recordings() {
   return paths;
 }
 
-TraceFiles::TraceFiles(Session& session) : session_(session) {
+TraceFiles::TraceFiles(Session& session, const Controller& controller)
+    : session_(session), controller_(controller) {
   writer_.setMaxThreadCount(1);
   connect(&session, &Session::subjectChanged, this, [this] {
     if (feed_ && !session_.showsFile()) {
@@ -118,19 +137,36 @@ void TraceFiles::close() {
   announce();
 }
 
-void TraceFiles::save(const QString& path, bool allPasses) {
-  write(path, session_.snapshot(allPasses), [path](const std::vector<trace::Pass>& passes) {
-    trace::FileWriter file{path.toStdString()};
-    trace::replay(passes, [&](const trace::Event& event) { file.send(event); });
-    file.close();
-  });
+OutputPlan TraceFiles::outputPlan() const {
+  const trace::Settings& settings = controller_.settings();
+  std::vector<std::filesystem::path> inputs{
+      settings.input, settings.labels,           settings.test,
+      settings.split, state_.path.toStdString(), candidatePath_.toStdString()};
+  for (const trace::ParameterInfo& info : controller_.parameters()) {
+    if (info.type == trace::ParameterInfo::Type::file) {
+      inputs.emplace_back(controller_.parameter(info.name));
+    }
+  }
+  return OutputPlan{std::move(inputs)};
+}
+
+void TraceFiles::save(const QString& path, bool allPasses, bool withData) {
+  write(path, allPasses, withData,
+        [name = path.toStdString(), plan = outputPlan()](const trace::EventSource& source) mutable {
+          plan.add_trace(name);
+          trace::FileWriter file{name};
+          source([&](const trace::Event& event) { file.send(event); });
+          file.close();
+        });
 }
 
 void TraceFiles::exportTo(const QString& path, bool allPasses, const trace::ExportRange& range) {
-  write(path, session_.snapshot(allPasses), [path, range](const std::vector<trace::Pass>& passes) {
-    trace::export_trace([&](const auto& consume) { trace::replay(passes, consume); },
-                        path.toStdString(), range);
-  });
+  write(path, allPasses, session_.showsFile(),
+        [name = path.toStdString(), plan = outputPlan(),
+         range](const trace::EventSource& source) mutable {
+          plan.add(name);
+          trace::export_trace(source, name, range);
+        });
 }
 
 void TraceFiles::adopt(const FileFeed* feed, const QString& path, trace::History::Bound bound) {
@@ -148,18 +184,21 @@ void TraceFiles::announce() {
   emit stateChanged();
 }
 
-void TraceFiles::write(const QString& path, std::vector<trace::Pass> passes,
-                       std::function<void(const std::vector<trace::Pass>&)> job) {
+void TraceFiles::write(const QString& path, bool allPasses, bool withData,
+                       std::function<void(const trace::EventSource&)> job) {
+  std::vector<trace::Pass> passes = session_.snapshot(allPasses);
   if (passes.empty()) {
     emit writeFailed(tr("%1 was not written: no run is shown. Press Run first.").arg(path));
     return;
   }
   ++writing_;
   emit progressed(tr("Writing %1").arg(QFileInfo{path}.fileName()), -1);
-  writer_.start([this, path, held = std::move(passes), work = std::move(job)] {
+  writer_.start([this, path, withData, held = std::move(passes), work = std::move(job)] {
     QString problem;
     try {
-      work(held);
+      work([&](const auto& consume) {
+        withData ? trace::replay(held, consume) : replayRedacted(held, consume);
+      });
     } catch (const std::exception& error) {
       problem = QString::fromUtf8(error.what());
     }

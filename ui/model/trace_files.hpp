@@ -8,12 +8,15 @@
 #include <memory>
 #include <vector>
 
+#include "engine/base/output_plan.hpp"
 #include "engine/profiler/export/export.hpp"
 #include "ui/link/file_feed.hpp"
 #include "ui/model/recording.hpp"
 #include "ui/model/session.hpp"
 
 namespace cagtp::ui {
+
+class Controller;
 
 /// For a file dialog: every format that is read.
 QString anyTraceFilter();
@@ -35,7 +38,7 @@ class TraceFiles : public QObject {
     QString warning;  // the latest that the trace itself gives
   };
 
-  explicit TraceFiles(Session& session);
+  TraceFiles(Session& session, const Controller& controller);
 
   /// What is shown stays until the file proves to be a trace.
   void open(const QString& path);
@@ -49,7 +52,12 @@ class TraceFiles : public QObject {
   /// Its file is opened as soon as it begins, and only the newest records of it are kept.
   [[nodiscard]] Recording& recording() { return recording_; }
 
-  void save(const QString& path, bool allPasses = false);
+  /// For any file that the window writes: it must not be the open trace, a dataset or a model.
+  [[nodiscard]] OutputPlan outputPlan() const;
+
+  /// The user's data and a recorded program's arguments are left out, unless `withData`.
+  void save(const QString& path, bool allPasses = false, bool withData = false);
+  /// They are left out of a live run. A trace that was opened is exported with what it has.
   void exportTo(const QString& path, bool allPasses = false, const trace::ExportRange& range = {});
   [[nodiscard]] bool isWriting() const { return writing_ > 0; }
 
@@ -65,10 +73,11 @@ class TraceFiles : public QObject {
   void follow(const QString& path, trace::History::Bound bound);
   void adopt(const FileFeed* feed, const QString& path, trace::History::Bound bound);
   void announce();
-  void write(const QString& path, std::vector<trace::Pass> passes,
-             std::function<void(const std::vector<trace::Pass>&)> job);
+  void write(const QString& path, bool allPasses, bool withData,
+             std::function<void(const trace::EventSource&)> job);
 
   Session& session_;
+  const Controller& controller_;
   State state_;
   Recording recording_;
   QString candidatePath_;

@@ -16,7 +16,7 @@ struct Workspace {
   Session session;
   Controller controller;
   Cursor cursor{session};
-  TraceFiles files{session};
+  TraceFiles files{session, controller};
 };
 
 }  // namespace cagtp::ui

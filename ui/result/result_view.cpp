@@ -4,6 +4,7 @@
 #include <QSplitter>
 #include <algorithm>
 
+#include "engine/trace/privacy.hpp"
 #include "ui/common/text.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/result/matrix/matrix_view.hpp"
@@ -120,6 +121,10 @@ void ResultView::showTitle() {
   QStringList lines;
   if (dataset) {
     lines << text(dataset->name);
+  }
+  if (const auto& runs = workspace_.session.shown().runs;
+      dataset && !runs.empty() && trace::lacks_data(runs.front()->begin())) {
+    lines << tr("Saved without its data");
   }
   if (!matrix_->caption().isEmpty()) {
     lines << matrix_->caption();

@@ -5,7 +5,9 @@
 #include <QProgressBar>
 #include <QSettings>
 #include <QStatusBar>
+#include <algorithm>
 
+#include "engine/trace/privacy.hpp"
 #include "ui/common/text.hpp"
 #include "ui/common/widgets.hpp"
 
@@ -190,6 +192,11 @@ void Messages::showSource() {
     message = tr("Showing the newest records of %1. Open the file to see them all.").arg(name);
   } else if (state.grown || (!runs.empty() && !runs.back()->end())) {
     message = tr("Following %1: whatever is written to it appears here.").arg(name);
+  }
+  if (std::ranges::any_of(workspace_.session.history().passes(), [](const auto& pass) {
+        return trace::lacks_data(pass->runs.front()->begin());
+      })) {
+    message += tr(" It was saved without its data: no cells, pictures, maps or program arguments.");
   }
   source_->present(cut || state.recording || !state.warning.isEmpty() ? "warning" : "info",
                    (message + ' ' + state.warning).trimmed(),

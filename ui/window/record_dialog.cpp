@@ -1,5 +1,6 @@
 #include "ui/window/record_dialog.hpp"
 
+#include <QCheckBox>
 #include <QDialogButtonBox>
 #include <QFileDialog>
 #include <QFormLayout>
@@ -46,6 +47,9 @@ std::optional<Recording::Request> askWhatToRecord(QWidget* parent) {
   QLineEdit* output = addField("output", QDialog::tr("Trace"), "recording.cagtp", [&] {
     return QFileDialog::getSaveFileName(&dialog, {}, {}, "CAGTP traces (*.cagtp)");
   });
+  auto* withData = new QCheckBox(QDialog::tr("Keep the arguments in the trace"));
+  withData->setObjectName("withData");
+  form->addRow(QString{}, withData);
   program->setPlaceholderText("python3");
   arguments->setPlaceholderText(QDialog::tr("train.py --name \"two words\""));
   form->addRow(plainLabel(
@@ -85,7 +89,7 @@ std::optional<Recording::Request> askWhatToRecord(QWidget* parent) {
     settings.setValue(field->objectName(), field->text());
   }
   return Recording::Request{program->text().trimmed(), QProcess::splitCommand(arguments->text()),
-                            folder->text().trimmed(), path()};
+                            folder->text().trimmed(), path(), withData->isChecked()};
 }
 
 }  // namespace cagtp::ui

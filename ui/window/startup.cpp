@@ -4,6 +4,7 @@
 #include <QTimer>
 #include <utility>
 
+#include "engine/base/errors.hpp"
 #include "ui/common/text.hpp"
 #include "ui/pool/tour/tour.hpp"
 #include "ui/profile/timeline/timeline_canvas.hpp"
@@ -63,6 +64,22 @@ Startup::Startup(StartupOptions options, Workspace& workspace, MainWindow& windo
     options_.settings.input = options_.file.toStdString();
   }
   controller->connectToServer(options_.settings);
+  planOutputs();
+}
+
+void Startup::planOutputs() {
+  try {
+    OutputPlan plan = workspace_.files.outputPlan();
+    if (!options_.screenshot.isEmpty()) {
+      plan.add(options_.screenshot.toStdString());
+    }
+    if (!options_.save.isEmpty()) {
+      plan.add_trace(options_.save.toStdString());
+    }
+  } catch (const InputError& error) {
+    fail(badInput, text(error.what()));
+    refused_ = true;
+  }
 }
 
 void Startup::fail(int status, const QString& problem) {
@@ -103,7 +120,7 @@ void Startup::proceed() {
       workspace_.cursor.seek(*options_.playhead);
     }
     if (!options_.save.isEmpty() && status_ == 0) {
-      workspace_.files.save(options_.save);
+      workspace_.files.save(options_.save, false, options_.withData);
       return;
     }
   }
@@ -120,7 +137,7 @@ void Startup::proceed() {
 }
 
 void Startup::writeScreenshot() {
-  if (options_.screenshot.isEmpty()) {
+  if (options_.screenshot.isEmpty() || refused_) {
     return;
   }
   QImageWriter writer{options_.screenshot, "png"};

@@ -14,6 +14,7 @@ struct StartupOptions {
   bool run = false;
   QString screenshot;
   QString save;
+  bool withData = false;  // in the saved trace
   std::optional<std::pair<trace::Time, trace::Time>> zoom;
   std::optional<trace::Time> playhead;
   int tourStop = 0;  // from 1
@@ -35,6 +36,7 @@ class Startup : public QObject {
 
  private:
   void fail(int status, const QString& problem);
+  void planOutputs();
   void checkExperiment();
   void proceed();
   void writeScreenshot();
@@ -45,6 +47,7 @@ class Startup : public QObject {
   bool opening_ = false;
   bool presented_ = false;
   bool ended_ = false;
+  bool refused_ = false;  // a file that was to be written
   int status_ = 0;
   QString problem_;
 };

@@ -1,7 +1,9 @@
+#include <QCheckBox>
 #include <QDockWidget>
 #include <QRegularExpression>
 
 #include "engine/base/errors.hpp"
+#include "ui/common/file_dialog.hpp"
 #include "ui/common/text.hpp"
 #include "ui/profile/timeline/timeline_canvas.hpp"
 #include "ui/window/file_commands.hpp"
@@ -43,9 +45,14 @@ std::optional<trace::ExportRange> selectedTime(const Cursor& cursor) {
 
 void FileCommands::addWriteCommands() {
   const auto save = [this](bool allPasses) {
-    const QString path = choose(tr("Save the trace"), traceFilter, stem() + ".cagtp");
+    QCheckBox withData{tr("Include my &data: cells, pictures, maps and a program's arguments")};
+    withData.setObjectName("withData");
+    withData.setToolTip(
+        tr("Without them the trace is safe to share. Built-in inputs always stay."));
+    const QString path =
+        chooseFile(parentWidget(), tr("Save the trace"), traceFilter, stem() + ".cagtp", &withData);
     if (!path.isEmpty()) {
-      workspace_.files.save(path, allPasses);
+      workspace_.files.save(path, allPasses, withData.isChecked());
     }
   };
   QAction* one =
@@ -102,6 +109,7 @@ void FileCommands::listViews(QMenu& menu, const QString& ending) {
           choose(tr("Save the view"), "*." + ending, title.toLower() + '.' + ending);
       try {
         if (!path.isEmpty()) {
+          workspace_.files.outputPlan().add(path.toStdString());
           saveView(*view, path);
           emit workspace_.files.written(path);
         }
