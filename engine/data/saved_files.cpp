@@ -51,16 +51,25 @@ bool is_own_map_data(const fs::path& data) {
   return header && size_of_own_map(*header) == fs::file_size(data, missing);
 }
 
-/// A companion of a model is part of it only if that model is there to be replaced, and if it holds
-/// what its ending says.
-bool is_part_of_model(const fs::path& companion, const fs::path& model) {
+/// LIBSVM's own models differ from ours in that svm-train ends each support vector with a space.
+bool is_own_model(const fs::path& model) {
   if (!beginning_of(model).starts_with("svm_type ")) {
+    return false;
+  }
+  std::ifstream file{model, std::ios::binary};
+  return file.seekg(-2, std::ios::end).get() != ' ';
+}
+
+/// A companion is part of a model only if that model is ours and there to be replaced, and if it
+/// holds what its ending says.
+bool is_part_of_model(const fs::path& companion, const fs::path& model) {
+  if (!is_own_model(model)) {
     return false;
   }
   const std::string text = beginning_of(companion);
   const std::string ending = companion.extension();
   if (ending == ".range") {
-    return text.starts_with("x\n-1 1\n");
+    return text.starts_with("x\n-");
   }
   if (ending == ".labels") {
     const std::string_view line = std::string_view{text}.substr(0, text.find('\n'));

@@ -66,6 +66,8 @@ TEST_F(Outputs, AModelReplacesOnlyTheCompanionsOfAnEarlierModel) {
   const Command plain = svm({"--set", "scale=none", "--output", "b.model"});
   write_bytes(at("b.model.range"), "x\n-1 1\n1 0 44\n");
   EXPECT_TRUE(is_refused(plain, "b.model.range"));
+  write_bytes(at("b.model"), "svm_type c_svc\nSV\n1 1:0.5 \n");  // as svm-train writes it
+  EXPECT_TRUE(is_refused(plain, "b.model.range"));
   std::filesystem::remove(at("b.model.range"));
 
   ASSERT_EQ(cagtp(svm({"--set", "scale=standard", "--output", "b.model"})), 0) << said();
