@@ -11,6 +11,7 @@ struct InspectArguments {
   std::string variable;
   std::string axes;
   std::string label;
+  std::vector<std::string> settings;  // NAME=VALUE, of those that say how to read a table
 };
 int inspect_command(const InspectArguments& arguments, bool json);
 

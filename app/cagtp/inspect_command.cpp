@@ -15,6 +15,7 @@
 #include "engine/data/strips.hpp"
 #include "engine/data/table.hpp"
 #include "engine/datasets/scene_preview.hpp"
+#include "engine/harness/run_config.hpp"
 #include "engine/profiler/import/open.hpp"
 #include "engine/service/terminal.hpp"
 
@@ -162,11 +163,27 @@ Report report_on(const data::Table& table) {
   return report;
 }
 
+data::Table table_in(const InspectArguments& arguments) {
+  std::map<std::string, std::string> given;
+  for (const std::string& pair : arguments.settings) {
+    const std::size_t equals = pair.find('=');
+    if (equals == std::string::npos) {
+      throw InputError{fmt::format("--set takes NAME=VALUE, not '{}'.", pair)};
+    }
+    given[pair.substr(0, equals)] = pair.substr(equals + 1);
+  }
+  std::vector<ParameterInfo> declared = table_parameters();
+  declared.push_back(label_parameter(arguments.label));
+  const DatasetFiles files = files_of({.parameters = Parameters{declared, given}.all()}, nullptr);
+  return data::read_table(arguments.file, files.label,
+                          {files.drop_columns, files.keep_columns, files.drop_missing});
+}
+
 Report report_on(const InspectArguments& arguments) {
-  const auto& [file, variable, axes, label] = arguments;
+  const auto& [file, variable, axes, label, settings] = arguments;
   const data::DatasetKind kind = data::kind_of(file);
-  if (kind == data::DatasetKind::table || !label.empty()) {
-    return report_on(data::read_table(file, label));
+  if (kind == data::DatasetKind::table || !label.empty() || !settings.empty()) {
+    return report_on(table_in(arguments));
   }
   return kind == data::DatasetKind::matrix ? report_on(data::read_matrix(file))
                                            : report_on(data::open_scene(file, variable, 0, axes));

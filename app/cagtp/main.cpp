@@ -29,6 +29,11 @@ int main(int argc, char** argv) {
                       "The order of an array's sides, as in bands,rows,columns");
   command->add_option("--label", inspect.label,
                       "A table's label column: a name, a position from 1, first, last or none");
+  command
+      ->add_option("--set", inspect.settings,
+                   "For a table: label, drop-columns, keep-columns or missing, as in `run`")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false);
 
   const char* const any_trace = "A .cagtp file, or Chrome JSON, plain or gzipped";
   bool brief = false;

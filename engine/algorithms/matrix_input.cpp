@@ -80,6 +80,35 @@ void require_usable(const data::Matrix& matrix, const Parameters& parameters, do
                               : "That is too large for f32. Scale the matrix, or use f64.")};
 }
 
+std::string underflow_in(const data::Matrix& matrix, const Parameters& parameters) {
+  const bool wide = is_double(parameters);
+  const double least =
+      wide ? std::numeric_limits<double>::min() : std::numeric_limits<float>::min();
+  for (std::size_t row = 0; row < matrix.rows; ++row) {
+    double largest = 0;
+    for (std::size_t at = matrix.row_starts[row]; at < matrix.row_starts[row + 1]; ++at) {
+      largest = std::max(largest, std::abs(matrix.values[at]));
+    }
+    if (largest > 0 && largest < least) {
+      return fmt::format(
+          "{} underflows in {}: row {} (counted from 1) holds nothing above {:.3g}, which is too "
+          "small for that precision. Scale the matrix{}.",
+          described(matrix), parameters.text("precision"), row + 1, largest,
+          wide ? "" : ", or use f64");
+    }
+  }
+  return {};
+}
+
+Outcome unless_underflowed(Outcome outcome, const Setup& setup) {
+  if (const data::Matrix* matrix = loaded_matrix(setup)) {
+    if (std::string problem = underflow_in(*matrix, setup.parameters); !problem.empty()) {
+      outcome.problem = std::move(problem);
+    }
+  }
+  return outcome;
+}
+
 void require_symmetric(const data::Matrix& matrix, const std::string& experiment) {
   const std::string needs = experiment + " needs a symmetric positive definite matrix.";
   if (matrix.rows != matrix.columns) {

@@ -33,6 +33,14 @@ double entry_of(const data::Matrix& matrix, std::size_t row, std::size_t column)
 /// would fail.
 void require_usable(const data::Matrix& matrix, const Parameters& parameters, double growth = 1);
 
+/// Names the first row whose entries are all too small for the chosen precision, and not all 0.
+/// Empty if there is none. Beside a larger entry of its row, a tiny one is only rounded away.
+std::string underflow_in(const data::Matrix& matrix, const Parameters& parameters);
+
+/// Makes that the problem of an outcome, if the run was given a matrix. A check that starts from
+/// the rounded matrix cannot see it.
+Outcome unless_underflowed(Outcome outcome, const Setup& setup);
+
 /// Refuses a matrix that is not square, or whose mirrored entries differ by more than the rounding
 /// of whatever computed them. `experiment` is the one that needs it.
 void require_symmetric(const data::Matrix& matrix, const std::string& experiment);

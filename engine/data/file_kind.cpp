@@ -9,6 +9,7 @@
 #include "engine/base/text.hpp"
 #include "engine/data/detail/enmap.hpp"
 #include "engine/data/detail/envi.hpp"
+#include "engine/data/detail/foreign.hpp"
 #include "engine/data/detail/input_file.hpp"
 #include "engine/data/detail/npy.hpp"
 
@@ -54,7 +55,8 @@ DatasetKind kind_of(const fs::path& path) {
   }
   const std::string bytes = first_bytes(path);
   if (detail::header_of(path) || detail::enmap_image_of(path) ||
-      (named != DatasetKind::table && bytes.find('\0') != std::string::npos)) {
+      (named != DatasetKind::table && bytes.find('\0') != std::string::npos &&
+       detail::foreign_format(bytes).empty())) {
     return DatasetKind::scene;
   }
   return lowercase(bytes).find("%matrixmarket") == std::string::npos ? DatasetKind::table

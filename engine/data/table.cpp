@@ -1,15 +1,13 @@
 #include "engine/data/table.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <new>
-#include <numeric>
 
 #include <fmt/format.h>
 
-#include "engine/base/text.hpp"
 #include "engine/base/units.hpp"
 #include "engine/data/detail/input_file.hpp"
+#include "engine/data/detail/names.hpp"
 #include "engine/data/detail/npy.hpp"
 #include "engine/data/detail/records.hpp"
 #include "engine/data/detail/table_builder.hpp"
@@ -21,46 +19,25 @@ namespace {
 namespace fs = std::filesystem;
 using detail::refuse;
 
-Table read_npy_table(const fs::path& path, const std::string& label) {
+Table read_npy_table(const fs::path& path, const std::string& label, const TableChoices& choices) {
   detail::NpyFile npy(path);
   if (npy.shape.empty() || npy.shape.size() > 2 || detail::product(npy.shape) == 0) {
     refuse(path, fmt::format("holds {}. Save the table as samples × features.",
                              detail::describe_shape(npy.shape)));
   }
   const std::size_t width = npy.array.shape[1];
-  Table table{.rows = npy.shape[0], .format = "NumPy array"};
-  detail::check_table_size(path, table.rows, width);
-  std::vector<std::size_t> used(width);
-  std::iota(used.begin(), used.end(), 0);
-  const auto label_column = detail::find_label(path, label, used, {});
-  table.columns = width - (label_column ? 1 : 0);
+  detail::check_table_size(path, npy.shape[0], width);
+  std::vector<double> values;
   {
-    const std::string bytes = npy.read(0, table.rows * width);
+    const std::string bytes = npy.read(0, npy.shape[0] * width);
     npy.array.values = bytes.data();
-    table.values = detail::to_doubles(npy.array);
+    values = detail::to_doubles(npy.array);
   }
-  detail::Labels labels;
-  std::size_t kept = 0;
-  for (std::size_t at = 0; at < table.values.size(); ++at) {
-    const double value = table.values[at];
-    if (!std::isfinite(value)) {
-      refuse(path, fmt::format("has {} in row {}, column {} (from 1), which is not a finite "
-                               "number. Correct it, or remove that row.",
-                               value, at / width + 1, at % width + 1));
-    }
-    if (label_column && at % width == label_column) {
-      labels.add(path, fmt::to_string(value));
-    } else {
-      table.values[kept++] = value;
-    }
-  }
-  table.values.resize(kept);
-  labels.finish(table);
-  return table;
+  return detail::table_of_array(path, std::move(values), width, label, choices, "NumPy array");
 }
 
 /// It may have labels alone.
-Table read_any(const fs::path& path, const std::string& label) {
+Table read_any(const fs::path& path, const std::string& label, const TableChoices& choices) {
   const bool npy = detail::lowercase_extension(path) == ".npy";
   if (const DatasetKind kind = kind_of(path); !npy && kind != DatasetKind::table) {
     refuse(path,
@@ -69,98 +46,44 @@ Table read_any(const fs::path& path, const std::string& label) {
   }
   try {
     if (npy) {
-      return read_npy_table(path, label);
+      return read_npy_table(path, label, choices);
     }
     const std::vector<std::string> head = detail::read_head(path);
-    return detail::looks_like_libsvm(head) ? detail::read_libsvm(path)
-                                           : detail::read_separated(path, head, label);
+    if (detail::looks_like_arff(path)) {
+      return detail::read_arff(path, label, choices);
+    }
+    return detail::looks_like_libsvm(head) ? detail::read_libsvm(path, choices)
+                                           : detail::read_separated(path, head, label, choices);
   } catch (const std::bad_alloc&) {
     refuse(path, "does not fit in memory. Save a part of the table.");
   }
 }
 
-/// Column c moves to `places[c]`, and the others are zero.
-void move_columns(Table& table, const std::vector<std::size_t>& places, std::size_t columns) {
-  detail::check_table_size(table.name, table.rows, columns);
-  std::vector<double> values(table.rows * columns);
-  for (std::size_t row = 0; row < table.rows; ++row) {
-    for (std::size_t c = 0; c < table.columns; ++c) {
-      values[row * columns + places[c]] = table.values[row * table.columns + c];
-    }
+/// Only the count of the rows tells a header that is one word above words, or the 0 that pandas
+/// writes above a series without a name.
+bool begins_with_header(const Table& labels, std::size_t rows_wanted) {
+  if (labels.rows + labels.omitted.size() != rows_wanted + 1 || labels.labels.empty() ||
+      !labels.label_name.empty() || !labels.format.starts_with("Text")) {
+    return false;
   }
-  table.values = std::move(values);
-  table.columns = columns;
+  const std::string& first = labels.classes[labels.labels[0]];
+  return first == "0" ||
+         (!detail::parse_number(first) && std::ranges::count(labels.labels, labels.labels[0]) == 1);
 }
 
-/// A LIBSVM file does not show the columns at either end that are zero in all its rows.
-void widen(Table& training, Table& test) {
-  const auto first_of = [&](const Table& table) {
-    return training.indices && test.indices ? table.indices.value_or(Table::Indices{}).first : 1;
-  };
-  const std::size_t first = std::min(first_of(training), first_of(test));
-  const std::size_t columns =
-      std::max(first_of(training) + training.columns, first_of(test) + test.columns) - first;
-  for (Table* table : {&training, &test}) {
-    if (table->indices && table->columns != columns) {
-      std::vector<std::size_t> places(table->columns);
-      std::iota(places.begin(), places.end(), first_of(*table) - first);
-      move_columns(*table, places, columns);
-      table->indices->first -= places[0];
-    }
-  }
-}
-
-void follow_names(const Table& training, Table& test) {
-  if (training.column_names.empty() || test.column_names.empty() ||
-      training.column_names == test.column_names) {
-    return;
-  }
-  std::map<std::string, std::size_t> unmatched;
-  for (std::size_t c = 0; c < training.columns; ++c) {
-    unmatched[lowercase(training.column_names[c])] = c;
-  }
-  std::vector<std::size_t> places;
-  for (const std::string& name : test.column_names) {
-    const auto match = unmatched.extract(lowercase(name));
-    if (!match) {
-      test.notes.push_back(fmt::format("{} has no column {}, so columns are matched by position.",
-                                       training.name, detail::excerpt(name)));
-      return;
-    }
-    places.push_back(match.mapped());
-  }
-  move_columns(test, places, test.columns);
-  test.column_names = training.column_names;
-}
-
-void share_classes(Table& training, Table& test) {
-  detail::Labels both;
-  for (const Table* table : {&training, &test}) {
-    for (const std::string& name : table->classes) {
-      both.add(test.name, name);
-    }
-  }
-  Table merged;
-  both.finish(merged);
-  const std::size_t known = training.classes.size();
-  if (known != 0 && merged.classes.size() > known) {
-    test.notes.push_back(
-        fmt::format("{} of its classes {} no row in {}.", merged.classes.size() - known,
-                    merged.classes.size() == known + 1 ? "has" : "have", training.name));
-  }
-  for (std::uint32_t& label : training.labels) {
-    label = merged.labels[label];
-  }
-  for (std::uint32_t& label : test.labels) {
-    label = merged.labels[known + label];
-  }
-  training.classes = test.classes = merged.classes;
+/// The index that pandas writes before a series, where no header shows it to be one.
+bool has_only_an_index(const Table& labels) {
+  const std::vector<std::uint32_t> rows = rows_in_file(labels);
+  return labels.columns == 1 && labels.rows > 1 &&
+         std::ranges::equal(labels.values, rows, [&](double value, double row) {
+           return value - labels.values[0] == row - rows[0];
+         });
 }
 
 }  // namespace
 
-Table read_table(const fs::path& path, const std::string& label) {
-  Table table = read_any(path, label);
+Table read_table(const fs::path& path, const std::string& label, const TableChoices& choices) {
+  Table table = read_any(path, label, choices);
   if (table.columns == 0) {
     refuse(path,
            "has one column, which is taken as the labels, and no features. Check its separator, "
@@ -170,40 +93,65 @@ Table read_table(const fs::path& path, const std::string& label) {
   return table;
 }
 
-void read_labels_into(Table& table, const fs::path& path) {
-  Table labels = read_any(path, "last");
-  if (labels.rows == table.rows + 1 && labels.label_name.empty() &&
-      std::ranges::count(labels.labels, 0) == 1 && !detail::parse_number(labels.classes[0])) {
-    // Above a column of words, only the count tells a header.
-    labels.label_name = labels.classes[0];
-    labels.classes.erase(labels.classes.begin());
-    labels.labels.erase(labels.labels.begin());
-    std::ranges::for_each(labels.labels, [](std::uint32_t& label) { --label; });
-    --labels.rows;
+void read_labels_into(Table& table, const fs::path& path, bool drop_missing) {
+  const Table column = read_any(path, "last", {.drop_missing = drop_missing});
+  const std::size_t rows = table.rows + table.omitted.size();
+  const std::size_t header = begins_with_header(column, rows) ? 1 : 0;
+  if (const std::size_t found = column.rows + column.omitted.size() - header;
+      found != rows || (column.columns != 0 && !has_only_an_index(column))) {
+    refuse(path,
+           fmt::format("is {} × {}, but the labels of {} must be one column of {} rows. "
+                       "Choose the file that belongs to this table.",
+                       units::count(found), column.columns + 1, table.name, units::count(rows)));
   }
-  if (labels.rows != table.rows || labels.columns != 0) {
-    refuse(path, fmt::format("is {} × {}, but the labels of {} must be one column of {} rows. "
-                             "Choose the file that belongs to this table.",
-                             units::count(labels.rows), labels.columns + 1, table.name,
-                             units::count(table.rows)));
+  std::vector<const std::string*> texts(rows + header);
+  for (std::size_t at = 0; const std::uint32_t row : rows_in_file(column)) {
+    texts[row] = &column.classes[column.labels[at++]];
   }
-  table.label_name = std::move(labels.label_name);
-  table.classes = std::move(labels.classes);
-  table.labels = std::move(labels.labels);
-  for (const std::string& note : labels.notes) {
+
+  detail::Labels labels;
+  std::size_t kept = 0;
+  for (std::size_t at = 0; const std::uint32_t row : rows_in_file(table)) {
+    if (const std::string* text = texts[row + header]) {
+      labels.add(path, *text);
+      for (std::size_t c = 0; c < table.columns; ++c) {
+        table.values[kept * table.columns + c] = table.values[at * table.columns + c];
+      }
+      ++kept;
+    } else {
+      table.omitted.push_back(row);
+    }
+    ++at;
+  }
+  if (kept == 0) {
+    refuse(path, fmt::format("has no label for any whole row of {}. Fill them in.", table.name));
+  }
+  std::ranges::sort(table.omitted);
+  table.rows = kept;
+  table.values.resize(kept * table.columns);
+  table.label_name = header != 0 ? column.classes[column.labels[0]] : column.label_name;
+  Table finished;
+  labels.finish(finished);
+  table.classes = std::move(finished.classes);
+  table.labels = std::move(finished.labels);
+  for (const std::string& note : header != 0 ? finished.notes : column.notes) {
     table.notes.push_back(fmt::format("In {}: {}", path.filename().string(), note));
   }
 }
 
-void match_tables(Table& training, Table& test) {
-  widen(training, test);
-  if (training.columns != test.columns) {
-    refuse(test.name, fmt::format("has {} features beside its labels, but {} has {}. Give both "
-                                  "the same columns.",
-                                  test.columns, training.name, training.columns));
+std::vector<std::uint32_t> rows_in_file(const Table& table) {
+  std::vector<std::uint32_t> rows;
+  rows.reserve(table.rows);
+  for (std::uint32_t row = 0; rows.size() < table.rows; ++row) {
+    if (!std::ranges::binary_search(table.omitted, row)) {
+      rows.push_back(row);
+    }
   }
-  follow_names(training, test);
-  share_classes(training, test);
+  return rows;
+}
+
+std::string class_key(std::string_view label) {
+  return detail::whole_number(label).value_or(detail::composed(label));
 }
 
 }  // namespace cagtp::data

@@ -10,6 +10,7 @@
 #include "engine/datasets/scene_labels.hpp"
 #include "engine/datasets/scene_preview.hpp"
 #include "engine/datasets/table_preview.hpp"
+#include "engine/datasets/training_record.hpp"
 
 namespace cagtp {
 namespace {
@@ -20,13 +21,23 @@ Dataset read_tables(const DatasetFiles& files) {
         "{} is a table, and a mask splits a scene. Give the test rows as a second table.",
         files.input)};
   }
-  data::Table table = data::read_table(files.input, files.labels.empty() ? files.label : "none");
+  data::TableChoices choices{files.drop_columns, files.keep_columns, files.drop_missing,
+                             !files.model.empty()};
+  if (const auto record = learning::read_training_record(files.model)) {
+    choices.follows = record->columns;
+  }
+  data::Table table =
+      data::read_table(files.input, files.labels.empty() ? files.label : "none", choices);
   if (!files.labels.empty()) {
-    data::read_labels_into(table, files.labels);
+    data::read_labels_into(table, files.labels, files.drop_missing);
   }
   Dataset dataset;
   if (!files.test.empty()) {
-    data::Table test = data::read_table(files.test, files.label);
+    data::Table test =
+        data::read_table(files.test, files.label,
+                         {.drop_columns = table.column_names.empty() ? files.drop_columns : "",
+                          .drop_missing = files.drop_missing,
+                          .follows = data::columns_of(table)});
     data::match_tables(table, test);
     dataset.test = std::make_shared<data::Table>(std::move(test));
   }
@@ -54,7 +65,9 @@ std::shared_ptr<const Dataset> Datasets::open_scene(const std::string& input,
 std::shared_ptr<const Dataset> Datasets::open(const DatasetFiles& files) {
   const bool table = means_table(files);
   const std::string key =
-      (table ? "table\n" + files.label
+      (table ? fmt::format("table\n{}\n{}\n{}\n{}{}", files.label, files.drop_columns,
+                           files.keep_columns, files.drop_missing,
+                           stamps_of(files.model, {learning::TrainingRecord::ending}))
              : fmt::format("scene\n{}\n{}\n{}", files.in_strips && !files.input.empty(), files.axes,
                            files.variable)) +
       '\n' + stamps_of(files.input) + stamps_of(files.labels) + stamps_of(files.test) +

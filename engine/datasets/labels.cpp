@@ -24,9 +24,10 @@ std::string labels_csv(const data::Table& table, std::span<const ClassId> groups
                        const ClassNames& names, const std::string& heading) {
   const bool labelled = !table.labels.empty();
   std::string text = fmt::format("row,{}{}\n", csv_cell(heading), labelled ? ",label" : "");
+  const std::vector<std::uint32_t> in_file = data::rows_in_file(table);
   for (std::size_t row = 0; row < groups.size(); ++row) {
     const auto name = names.find(groups[row]);
-    text += fmt::format("{},{}", row + 1,
+    text += fmt::format("{},{}", in_file[row] + 1,
                         name == names.end() ? std::to_string(groups[row]) : csv_cell(name->second));
     text += labelled ? ',' + csv_cell(table.classes[table.labels[row]]) + '\n' : "\n";
   }

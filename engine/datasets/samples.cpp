@@ -121,15 +121,17 @@ Samples samples_of(const data::Table& table, std::size_t unit) {
   }
   std::vector<std::size_t> columns(table.columns);
   std::iota(columns.begin(), columns.end(), 0);
+  std::erase_if(columns,
+                [&](std::size_t c) { return std::ranges::binary_search(table.unused, c); });
   Samples samples = with_columns(std::move(columns), table.rows, unit);
   for (std::uint32_t row = 0; row < table.rows; ++row) {
-    for (std::size_t f = 0; f < table.columns; ++f) {
-      const double value = table.values[row * table.columns + f];
+    for (std::size_t f = 0; f < samples.features; ++f) {
+      const double value = table.values[row * table.columns + samples.columns[f]];
       if (std::abs(value) > largest_value) {
         throw InputError{fmt::format(
-            "{} holds {:g} in sample {}, feature {}; distances in FP32 allow up to {:g}. Write "
-            "that feature in a larger unit.",
-            table.name, value, row + 1, f + 1, largest_value)};
+            "{} holds {:g} in sample {}, feature {}; distances in FP32 allow up to {:g}. It "
+            "cannot be drawn as it is, and learning needs scale set to standard or range.",
+            table.name, value, row + 1, samples.columns[f] + 1, largest_value)};
       }
       samples.row(row)[f] = static_cast<float>(value);
     }

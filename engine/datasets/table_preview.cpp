@@ -84,7 +84,7 @@ void send_table_preview(const Dataset& dataset, trace::Sink& sink) {
     sink.send(plot.event(dataset.table->name, {}, {}));
   } catch (const InputError& error) {
     // The rows above help to find the value that cannot be drawn.
-    sink.send(trace::Notice{trace::Notice::Level::warning, error.what()});
+    sink.send(trace::Notice{trace::Notice::Level::info, error.what()});
   }
 }
 

@@ -117,6 +117,22 @@ ParameterInfo label_parameter(const std::string& preset) {
   return info;
 }
 
+std::vector<ParameterInfo> table_parameters() {
+  std::vector all{
+      text_parameter("drop-columns", "Leave out",
+                     "A table's columns that are not read: names, or positions from 1, with commas "
+                     "between them."),
+      text_parameter("keep-columns", "Keep",
+                     "A table's columns that are features although they count up by one, as an id "
+                     "does."),
+      choice_parameter("missing", "Missing values", {"refuse", "drop"},
+                       "Whether a table that lacks a value is refused, or loses that row.")};
+  for (ParameterInfo& info : all) {
+    info.affects_reading = true;
+  }
+  return all;
+}
+
 DatasetFiles files_of(const trace::Settings& settings, const Experiment* experiment) {
   const bool any = experiment == nullptr || experiment->info.input_kind != DatasetKind::scene;
   DatasetFiles files{.input = settings.input,
@@ -137,6 +153,10 @@ DatasetFiles files_of(const trace::Settings& settings, const Experiment* experim
     files.variable = plain_name(name) == "variable" ? value : files.variable;
     files.axes = plain_name(name) == "axes" ? value : files.axes;
     files.label = plain_name(name) == "label" ? value : files.label;
+    files.drop_columns = plain_name(name) == "drop-columns" ? value : files.drop_columns;
+    files.keep_columns = plain_name(name) == "keep-columns" ? value : files.keep_columns;
+    files.drop_missing |= plain_name(name) == "missing" && plain_name(value) == "drop";
+    files.model = plain_name(name) == "load" ? value : files.model;
   }
   return files;
 }

@@ -41,6 +41,8 @@ ParameterInfo axes_parameter();
 ParameterInfo label_field_parameter();
 ParameterInfo label_layer_parameter();
 ParameterInfo label_parameter(const std::string& preset);
+/// `drop-columns`, `keep-columns` and `missing`.
+std::vector<ParameterInfo> table_parameters();
 
 /// The files that `settings` name, as `experiment` reads them. With none, they are read as what
 /// they hold.

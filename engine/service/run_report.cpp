@@ -31,11 +31,12 @@ Json json_of(const RunConfig& config, const trace::Comparison& comparison,
       object["unavailable"][mode.mode] = mode.unavailable;
       continue;
     }
-    // A whole number that was left at 0 is reported as the experiment chose it.
+    // A number that was left at 0 is reported as the experiment chose it.
     for (const auto& [name, value] : mode.metrics) {
       Json& parameters = object["parameters"];
-      if (parameters.contains(name) && parameters[name] == 0 && value == std::floor(value)) {
-        parameters[name] = static_cast<std::int64_t>(value);
+      if (parameters.contains(name) && parameters[name] == 0) {
+        parameters[name] =
+            value == std::floor(value) ? Json(static_cast<std::int64_t>(value)) : Json(value);
       }
     }
     Json run{{"mode", mode.mode},         {"seconds", mode.seconds}, {"tasks", mode.tasks},

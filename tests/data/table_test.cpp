@@ -92,7 +92,8 @@ TEST_F(Tables, BadCellIsNamedByRowAndColumn) {
   EXPECT_TRUE(is_refused("1\t2\t0\n3\t\t1\n5\t6\t1\n", {"no value", "row 2, column 2"}));
   EXPECT_TRUE(is_refused("1,2\n3,4,1\n5,6,1\n", {"no value", "row 1, column 3"}));
   EXPECT_TRUE(is_refused("1,2,0\n3,4,1\n5,6,1,7\n", {"\"7\"", "row 3, column 4"}));
-  EXPECT_TRUE(is_refused("1,2,cat\n3,4,dog\n", {"row 1, column 3", "label=3"}, "none"));
+  EXPECT_TRUE(
+      is_refused("1,2,cat\n3,4,dog\n", {"row 1, column 3", "label=3", "drop-columns=3"}, "none"));
   EXPECT_TRUE(is_refused("1,2,a\n3,4,\"b\n5,6,c\n", {"quote", "row 2"}));
   EXPECT_TRUE(is_refused("1,2,0\n3,é\x1b[\xe9,1\n5,6,1\n", {R"("é\x1b[\xe9")"}));
   EXPECT_TRUE(is_refused("a,b\n", {"\"a\" in row 1, column 1"}));

@@ -134,7 +134,8 @@ TEST(Declarations, AnOutputIsChosenByItsLongestEndingInAnyCase) {
   EXPECT_EQ(role("a.csv"), FileInfo::Role::labels);
   EXPECT_EQ(role("a.Scores.CSV"), FileInfo::Role::scores);
   EXPECT_EQ(role("a.tiff"), FileInfo::Role::map);
-  EXPECT_EQ(svm.output_for("a.model")->companions, (std::vector<std::string>{".range", ".labels"}));
+  EXPECT_EQ(svm.output_for("a.model")->companions,
+            (std::vector<std::string>{".range", ".labels", ".training"}));
   EXPECT_EQ(svm.output_for("a.txt"), nullptr);
 }
 

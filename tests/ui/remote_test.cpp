@@ -172,7 +172,7 @@ class RemoteTest : public QObject {
     save("host:" + folder_.filePath("there.model"));
     QVERIFY(contents(model).startsWith("svm_type c_svc"));
     QVERIFY(contents(model + ".labels").contains('y'));
-    for (const QString ending : {"", ".labels", ".range"}) {
+    for (const QString ending : {"", ".labels", ".range", ".training"}) {
       QCOMPARE(contents(model + ending), contents(folder_.filePath("there.model" + ending)));
     }
     QCOMPARE(QDir{folder_.filePath("tmp")}.entryList({"cagtp-fetched*"}), QStringList{});

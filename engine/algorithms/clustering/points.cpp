@@ -1,10 +1,12 @@
 #include "engine/algorithms/clustering/points.hpp"
 
 #include <algorithm>
-#include <cmath>
+
+#include <fmt/core.h>
 
 #include "engine/algorithms/learning/options.hpp"
-#include "engine/algorithms/learning/scaling.hpp"
+#include "engine/algorithms/learning/unrounded.hpp"
+#include "engine/base/divide_up.hpp"
 #include "engine/data/table.hpp"
 #include "kernels/learn/kmeans.hpp"
 
@@ -13,43 +15,46 @@ namespace {
 
 constexpr float least_range = 1 / learning::largest_value;
 
-/// FP32 would lose the differences in a column, such as a time, that lies this many of its own
-/// ranges from zero.
-constexpr double far_ratio = 1000;
+void require_distances(const learning::Unrounded& points, const Dataset& dataset) {
+  if (const double widest = std::ranges::max(fit_scaling(points, learning::Scale::range).units);
+      widest > 0 && widest < least_range) {
+    throw InputError{fmt::format(
+        "The values of {} differ by at most {:.3g}, which is so small that their squared distances "
+        "vanish in FP32. Set scale to standard or range.",
+        learning::name_of(dataset), widest)};
+  }
+}
 
-/// Counts those columns from their lowest value, which changes no distance.
-void move_far_columns(const data::Table& table, Points& points) {
-  std::vector<double> lows(table.columns, HUGE_VAL);
-  std::vector<double> highs(table.columns, -HUGE_VAL);
-  for (std::size_t row = 0; row < table.rows; ++row) {
-    for (std::size_t c = 0; c < table.columns; ++c) {
-      lows[c] = std::min(lows[c], table.values[row * table.columns + c]);
-      highs[c] = std::max(highs[c], table.values[row * table.columns + c]);
-    }
+Points points_of_table(const Dataset& dataset, learning::Scale scale) {
+  Points points = learning::outline_of(*dataset.table);
+  const learning::Unrounded source = learning::unrounded(*dataset.table, points.columns);
+  points.origins = data::rows_in_file(*dataset.table);
+  constexpr std::size_t unit = kernels::kmeans::row_unit;
+  points.stride = divide_up(points.features, unit) * unit;
+  if (scale != learning::Scale::none) {
+    points.values = scaled_values(source, fit_scaling(source, scale), points.stride);
+    return points;
   }
-  for (std::size_t c = 0; c < table.columns; ++c) {
-    if (std::abs(lows[c]) > far_ratio * (highs[c] - lows[c])) {
-      for (std::size_t row = 0; row < table.rows; ++row) {
-        points.row(row)[c] = static_cast<float>(table.values[row * table.columns + c] - lows[c]);
-      }
-    }
+  require_distances(source, dataset);
+  points.values = scaled_values(source, fit_shift(source), points.stride);
+  if (std::string remark = learning::range_remark(points, dataset); !remark.empty()) {
+    points.remarks.push_back(std::move(remark));
   }
+  return points;
 }
 
 }  // namespace
 
 Points points_of(const Dataset& dataset, const Parameters& parameters) {
-  Points points = learning::samples_of(dataset, kernels::kmeans::row_unit);
+  const learning::Scale scale = learning::scale_of(parameters, dataset);
   if (dataset.table) {
-    move_far_columns(*dataset.table, points);
+    return points_of_table(dataset, scale);
   }
-  learning::scale_as_asked(points, parameters, dataset);
-  const auto [low, high] = std::ranges::minmax(points.values);
-  if (low < high && high - low < least_range) {
-    points.remarks.emplace_back(
-        "The values are so small that their squared distances vanish in FP32. Set scale to "
-        "standard or range.");
+  Points points = learning::samples_of(dataset, kernels::kmeans::row_unit);
+  if (scale == learning::Scale::none) {
+    require_distances(learning::unrounded(points), dataset);
   }
+  learning::fit_scaling(points, scale).apply(points);
   return points;
 }
 

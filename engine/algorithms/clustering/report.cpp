@@ -87,8 +87,13 @@ data::GroundTruth ClusterReport::class_map() const {
     throw InputError{"There are no clusters yet. Run the experiment as far as its K-means."};
   }
   auto [groups, names] = named(kept_, kept_);
-  if (setup_.dataset->table) {
-    return {points_.count, 1, std::move(groups), std::move(names)};
+  if (const auto& table = setup_.dataset->table) {
+    data::GroundTruth column{table->rows + table->omitted.size(), 1, {}, std::move(names)};
+    column.classes.resize(column.rows);
+    for (std::size_t p = 0; const std::uint32_t row : data::rows_in_file(*table)) {
+      column.classes[row] = groups[p++];
+    }
+    return column;
   }
   return learning::map_of(points_, groups, *setup_.dataset, names);
 }
@@ -98,7 +103,9 @@ bool ClusterReport::save(const std::string& path) const {
   if (!table || !names_csv(path)) {
     return false;
   }
-  learning::write_text(path, learning::labels_csv(*table, class_map().classes, {}, "cluster"));
+  std::vector<learning::ClassId> groups = class_map().classes;
+  std::erase(groups, 0);
+  learning::write_text(path, learning::labels_csv(*table, groups, {}, "cluster"));
   return true;
 }
 

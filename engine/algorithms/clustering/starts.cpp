@@ -21,7 +21,7 @@ constexpr std::uint32_t last_pause = 16;
 }  // namespace
 
 std::vector<ParameterInfo> kmeans_parameters() {
-  return {
+  std::vector all{
       automatic(integer_parameter(
           "k", "Clusters", 0, {0, max_clusters},
           "How many clusters to form. 0 is 16, or as many as a table has labels.")),
@@ -41,6 +41,8 @@ std::vector<ParameterInfo> kmeans_parameters() {
       label_parameter("none"),
       axes_parameter(),
       variable_parameter()};
+  add_group(all, "Table", table_parameters());
+  return all;
 }
 
 std::vector<MetricInfo> kmeans_metrics(const std::vector<MetricInfo>& more) {

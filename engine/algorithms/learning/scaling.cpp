@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/algorithms/learning/unrounded.hpp"
 #include "engine/data/table.hpp"
 
 namespace cagtp::learning {
@@ -12,15 +13,6 @@ namespace {
 
 /// A feature this many times narrower than another adds under 0.1% to a squared distance.
 constexpr double wide_ratio = 50;
-
-void each_value(const Samples& samples, Rows rows, const auto& visit) {
-  for (std::size_t r = 0; r < (rows.empty() ? samples.count : rows.size()); ++r) {
-    const float* row = samples.row(rows.empty() ? r : rows[r]);
-    for (std::size_t f = 0; f < samples.features; ++f) {
-      visit(f, double{row[f]});
-    }
-  }
-}
 
 }  // namespace
 
@@ -34,32 +26,7 @@ void Scaling::apply(Samples& samples) const {
 }
 
 Scaling fit_scaling(const Samples& samples, Scale scale, Rows rows) {
-  if (scale == Scale::none) {
-    return {};
-  }
-  const std::size_t n = samples.features;
-  const auto count = static_cast<double>(rows.empty() ? samples.count : rows.size());
-  std::vector<double> sums(n);
-  std::vector<double> lows(n, HUGE_VAL);
-  std::vector<double> highs(n, -HUGE_VAL);
-  each_value(samples, rows, [&](std::size_t f, double value) {
-    sums[f] += value;
-    lows[f] = std::min(lows[f], value);
-    highs[f] = std::max(highs[f], value);
-  });
-  Scaling scaling{lows, std::vector<double>(n)};
-  if (scale == Scale::range) {
-    std::ranges::transform(highs, lows, scaling.units.begin(), std::minus{});
-    return scaling;
-  }
-  std::ranges::transform(sums, scaling.origins.begin(), [&](double sum) { return sum / count; });
-  each_value(samples, rows, [&](std::size_t f, double value) {
-    scaling.units[f] += (value - scaling.origins[f]) * (value - scaling.origins[f]);
-  });
-  for (std::size_t f = 0; f < n; ++f) {
-    scaling.units[f] = highs[f] > lows[f] ? std::sqrt(scaling.units[f] / count) : 0;
-  }
-  return scaling;
+  return fit_scaling(unrounded(samples), scale, rows);
 }
 
 std::string range_remark(const Samples& samples, const Dataset& dataset, Rows rows) {
@@ -92,19 +59,6 @@ Scale scale_of(const Parameters& parameters, const Dataset& dataset) {
     return Scale::standard;
   }
   return name == "range" ? Scale::range : Scale::none;
-}
-
-Scaling scale_as_asked(Samples& samples, const Parameters& parameters, const Dataset& dataset,
-                       Rows rows) {
-  const Scale scale = scale_of(parameters, dataset);
-  if (scale == Scale::none) {
-    if (std::string remark = range_remark(samples, dataset, rows); !remark.empty()) {
-      samples.remarks.push_back(std::move(remark));
-    }
-  }
-  Scaling scaling = fit_scaling(samples, scale, rows);
-  scaling.apply(samples);
-  return scaling;
 }
 
 }  // namespace cagtp::learning

@@ -32,9 +32,4 @@ std::string range_remark(const Samples& samples, const Dataset& dataset, Rows ro
 /// What the `scale` parameter asks for. `auto` is `standard` for a scene and `none` for a table.
 Scale scale_of(const Parameters& parameters, const Dataset& dataset);
 
-/// Fits what `scale` asks for on `rows` and applies it to all. With `none`, adds the remark on
-/// ranges, if there is one, to the samples' own.
-Scaling scale_as_asked(Samples& samples, const Parameters& parameters, const Dataset& dataset,
-                       Rows rows = {});
-
 }  // namespace cagtp::learning

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "engine/algorithms/svm/samples.hpp"
 #include "engine/harness/buffers.hpp"
@@ -9,6 +10,26 @@ namespace {
 /// A CPU gains nothing from longer chunks, and its memory is the host's.
 constexpr std::size_t cpu_chunk_bytes = std::size_t{32} << 20U;
 
+/// The kernel by whose rule the samples are centred. A linear model may be centred only if each
+/// pair's coefficients add up to 0, as those of a trained one do.
+Kernel centring_kernel(const Model& model) {
+  double largest = 0;
+  for (const double coefficient : model.coefficients) {
+    largest = std::max(largest, std::abs(coefficient));
+  }
+  const bool balanced =
+      std::ranges::all_of(pair_sums(model, [](std::size_t) { return 1.0; }),
+                          [&](double sum) { return std::abs(sum) <= 1e-9 * largest; });
+  return model.kernel.type != Kernel::Type::linear || balanced ? model.kernel
+                                                               : Kernel{Kernel::Type::polynomial};
+}
+
+std::vector<double> centred_rho(const Model& model, const DeviceSamples& vectors) {
+  std::vector<double> rho = vectors.rho_shifts(model);
+  std::ranges::transform(model.rho, rho, rho.begin(), std::minus{});
+  return rho;
+}
+
 }  // namespace
 
 struct Predictor::State {
@@ -18,9 +39,9 @@ struct Predictor::State {
         features{model.features},
         labels{model.labels},
         count{model.support_vectors()},
-        vectors{on, model.vectors, model.features, model.kernel},
+        vectors{on, model.vectors, model.features, centring_kernel(model)},
         packed_vectors{on, vectors.packed_size(count)},
-        rho{on, model.rho} {
+        rho{on, centred_rho(model, vectors)} {
     make_shares(model);
     const std::size_t bytes = on.has_gpu() ? kernel_bytes : std::min(kernel_bytes, cpu_chunk_bytes);
     const std::size_t a_sample =

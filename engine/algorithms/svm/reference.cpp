@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include "engine/base/units.hpp"
+
 namespace cagtp::svm {
 namespace {
 
@@ -14,6 +16,11 @@ constexpr std::size_t least_checked = 32;
 
 /// What single precision may lose of a kernel value, as a share of its scale.
 constexpr double rounding = 1e-5;
+
+/// Of the margin. A decision value that rounding has moved further is wrong, whatever the excuse.
+constexpr double most_doubt = 0.1;
+constexpr auto precision_remedy =
+    " Single precision cannot hold this model's sums. Set scale to standard or range, or lower c.";
 
 /// The decision values of one sample.
 class Duels {
@@ -45,7 +52,11 @@ class Duels {
     return own < other ? sums_[cell_of(own, other)] : -sums_[cell_of(own, other)];
   }
   [[nodiscard]] double doubt(std::size_t own, std::size_t other) const {
-    return rounding * (1 + std::sqrt(squares_[cell_of(own, other)]));
+    return std::min(most_doubt, rounding * (1 + std::sqrt(squares_[cell_of(own, other)])));
+  }
+  /// Empty unless rounding may explain a wrong value.
+  [[nodiscard]] const char* remedy(std::size_t own, std::size_t other) const {
+    return doubt(own, other) < most_doubt ? "" : precision_remedy;
   }
 
  private:
@@ -133,12 +144,17 @@ std::string verify_training(const Trainer& trainer, std::span<const float> sampl
     return problem;
   }
   const std::size_t classes = model.labels.size();
-  std::vector<double> gaps(classes * classes);
-  for (const PairProgress& pair : trainer.progress()) {
-    const std::size_t a = class_of(model, pair.first);
-    const std::size_t b = class_of(model, pair.second);
-    gaps[a * classes + b] = gaps[b * classes + a] =
-        pair.iterations >= options.max_iterations ? std::max(pair.gap, 0.0) : options.tolerance;
+  const std::vector<PairProgress> pairs = trainer.progress();
+  if (const auto unfinished = std::ranges::count_if(
+          pairs,
+          [&](const PairProgress& pair) {
+            return pair.iterations >= options.max_iterations && pair.gap >= options.tolerance;
+          });
+      unfinished > 0) {
+    return fmt::format(
+        "{} of {} pairs of classes stopped at {} iterations, short of the tolerance. Scale the "
+        "features, lower c, or allow more iterations.",
+        unfinished, pairs.size(), units::count(options.max_iterations));
   }
   std::vector<std::size_t> vector_of(labels.size(), SIZE_MAX);
   for (std::size_t v = 0; const std::uint32_t sample : trainer.support()) {
@@ -153,13 +169,13 @@ std::string verify_training(const Trainer& trainer, std::span<const float> sampl
       }
       const double alpha = vector_of[s] == SIZE_MAX ? 0 : alpha_of(model, vector_of[s], own, other);
       const double margin = duels.margin(own, other);
-      const double slack = gaps[own * classes + other] / 2 + duels.doubt(own, other);
+      const double slack = options.tolerance / 2 + duels.doubt(own, other);
       if (std::isnan(margin) || (alpha < options.c && margin < 1 - slack) ||
           (alpha > 0 && margin > 1 + slack)) {
         return fmt::format(
             "Training sample {} has alpha {:.6g} and margin {:.6g} against class {}, which is not "
-            "optimal.",
-            s + 1, alpha, margin, model.labels[other]);
+            "optimal.{}",
+            s + 1, alpha, margin, model.labels[other], duels.remedy(own, other));
       }
     }
   }
@@ -184,8 +200,10 @@ std::string verify_prediction(const Model& model, std::span<const float> samples
     }
     if (const auto winner = std::ranges::max_element(votes) - votes.begin();
         static_cast<std::size_t>(winner) != chosen) {
-      return fmt::format("Sample {} got class {}, but the model gives {} in double precision.",
-                         s + 1, predicted[s], model.labels[static_cast<std::size_t>(winner)]);
+      return fmt::format(
+          "Sample {} got class {}, but the model gives {} in double precision.{}", s + 1,
+          predicted[s], model.labels[static_cast<std::size_t>(winner)],
+          chosen < classes ? duels.remedy(chosen, static_cast<std::size_t>(winner)) : "");
     }
   }
   return {};

@@ -9,7 +9,8 @@
 /// large input they look at evenly spaced samples. Each returns what is wrong, or nothing.
 namespace cagtp::svm {
 
-/// The constraints, and the optimality conditions within the gap that each pair reports.
+/// The constraints, and the optimality conditions within the tolerance. A pair that ran out of
+/// iterations is wrong.
 std::string verify_training(const Trainer& trainer, std::span<const float> samples,
                             std::span<const int> labels, const Options& options);
 

@@ -17,7 +17,8 @@ std::vector<float> centre_of(std::span<const float> values, std::size_t features
                              const Kernel& kernel) {
   const std::size_t count = std::max<std::size_t>(values.size() / features, 1);
   std::vector<double> sums(features);
-  for (std::size_t at = 0; at < values.size() && kernel.type == Kernel::Type::rbf; at += features) {
+  for (std::size_t at = 0; at < values.size() && kernel.type != Kernel::Type::polynomial;
+       at += features) {
     for (std::size_t f = 0; f < features; ++f) {
       sums[f] += values[at + f];
     }
@@ -41,8 +42,42 @@ task::Function function_of(const Kernel& kernel) {
 
 DeviceSamples::DeviceSamples(const Device& device, std::span<const float> values,
                              std::size_t features, const Kernel& kernel)
-    : values_{device, values.size()}, centre_{device, centre_of(values, features, kernel)} {
+    : values_{device, values.size()},
+      mean_{centre_of(values, features, kernel)},
+      centre_{device, mean_} {
   values_.write(values);
+}
+
+// A pair's coefficients add up to 0, so with m the centre and w = Σ coefficient × (vector − m),
+// Σ coefficient × vector·x = w·(x − m) + w·m.
+std::vector<double> DeviceSamples::rho_shifts(const Model& model) const {
+  if (model.kernel.type != Kernel::Type::linear) {
+    return std::vector<double>(model.rho.size());
+  }
+  return pair_sums(model, [&](std::size_t vector) {
+    double product = 0;
+    for (std::size_t f = 0; f < model.features; ++f) {
+      product += (double{model.vectors[vector * model.features + f]} - mean_[f]) * mean_[f];
+    }
+    return product;
+  });
+}
+
+std::vector<double> pair_sums(const Model& model, const std::function<double(std::size_t)>& value) {
+  const std::size_t classes = model.labels.size();
+  std::vector<double> sums(model.rho.size());
+  for (std::size_t own = 0, v = 0; own < classes; ++own) {
+    for (const std::size_t end = v + model.counts[own]; v < end; ++v) {
+      const double factor = value(v);
+      for (std::size_t place = 0; place + 1 < classes; ++place) {
+        const std::size_t a = std::min(own, place);
+        const std::size_t b = place < own ? own : place + 1;
+        sums[a * (2 * classes - a - 1) / 2 + b - a - 1] +=
+            factor * model.coefficients[v * (classes - 1) + place];
+      }
+    }
+  }
+  return sums;
 }
 
 Classes::Classes(std::span<const int> of_samples) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -22,6 +23,9 @@ class DeviceSamples {
   DeviceSamples(const Device& device, std::span<const float> values, std::size_t features,
                 const Kernel& kernel);
 
+  /// What moving the samples has taken from each pair's rho, in a model with the linear kernel.
+  [[nodiscard]] std::vector<double> rho_shifts(const Model& model) const;
+
   /// `count` of them, packed at `place`.
   [[nodiscard]] task::Packed packed(float* place, std::size_t count) const {
     return {place, static_cast<int>(count), static_cast<int>(centre_.size())};
@@ -38,9 +42,14 @@ class DeviceSamples {
 
  private:
   Buffer<float> values_;
-  /// The mean for the RBF kernel, which it does not change but makes more exact; else zeros.
+  /// Zeros for the polynomial kernel. For the others the mean, which makes their values more exact
+  /// and changes no weight.
+  std::vector<float> mean_;
   Buffer<float> centre_;
 };
+
+/// For each pair of classes, the sum over its support vectors of coefficient × value(vector).
+std::vector<double> pair_sums(const Model& model, const std::function<double(std::size_t)>& value);
 
 /// The samples of each class, in their order. Classes are ordered by label.
 struct Classes {

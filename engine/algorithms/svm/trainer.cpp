@@ -191,6 +191,8 @@ Model Trainer::model() const {
       }
     }
   }
+  std::ranges::transform(model.rho, own.space.samples.rho_shifts(model), model.rho.begin(),
+                         std::plus{});
   return model;
 }
 

@@ -23,8 +23,7 @@ bool is_one_of(const std::string& cell, std::initializer_list<std::string_view> 
 
 /// A value that is missing or broken does not make its row a header.
 bool is_word(const std::string& cell) {
-  return !is_number(cell) && !is_one_of(cell, {"", "?", "-", ".", "na", "n/a", "#n/a", "nan",
-                                               "-nan", "null", "none", "inf", "-inf"});
+  return !is_number(cell) && !is_missing(cell) && !is_one_of(cell, {"inf", "-inf"});
 }
 
 std::size_t count_numbers(const Record& row) {
@@ -69,6 +68,48 @@ std::vector<Column> judge_columns(std::span<const Record> rows, Shape shape) {
   return columns;
 }
 
+/// Whether the first row, which counts 0, 1, 2 … from column `first`, is unlike the rows below it.
+bool counts_the_columns(std::span<const Record> rows, const std::vector<Column>& columns,
+                        std::size_t first) {
+  // No longer row of data counts by chance, unless the whole table does.
+  constexpr std::size_t telling_width = 4;
+  constexpr std::size_t telling_rows = 10;
+  const std::vector<std::string>& cells = rows[0].cells;
+  const auto data = rows.subspan(1);
+  if (first == 1) {
+    return true;
+  }
+  if (std::ranges::count(data, cells, &Record::cells) != 0) {
+    return false;
+  }
+  std::size_t fractional = 0;
+  bool outside = false;
+  for (std::size_t c = 0; c < cells.size(); ++c) {
+    const auto any_cell = [&](const auto& holds) {
+      return std::ranges::any_of(data, [&](const Record& row) {
+        return c < row.cells.size() && is_number(row.cells[c]) && holds(row.cells[c]);
+      });
+    };
+    const auto own = static_cast<double>(c);
+    const auto value = [](const std::string& cell) {
+      return parse_number(cell).value_or(Number{}).value;
+    };
+    if (columns[c] == Column::text) {
+      return true;
+    }
+    fractional += any_cell([](const std::string& cell) { return !parse<long>(cell); }) ? 1 : 0;
+    // A column that counts the rows from 0 lies above its first value.
+    outside = outside || (c != 0 && !(any_cell([&](auto& cell) { return value(cell) <= own; }) &&
+                                      any_cell([&](auto& cell) { return value(cell) >= own; })));
+  }
+  const bool goes_on = data[0].cells[0] == std::to_string(cells.size()) &&
+                       data[0].cells.back() == std::to_string(2 * cells.size() - 1);
+  return cells.size() == 2
+             ? fractional == 2
+             : fractional != 0 || (!goes_on && (cells.size() >= telling_width ||
+                                                (outside && data.size() >= telling_rows)));
+}
+
 /// pandas names columns 0, 1, 2, and a spectrum's are its wavelengths beside a word like "class".
 bool names_by_numbers(std::span<const Record> rows, const std::vector<Column>& columns,
                       std::string_view label) {
@@ -77,20 +118,21 @@ bool names_by_numbers(std::span<const Record> rows, const std::vector<Column>& c
     return false;
   }
   const std::size_t first = cells[0].empty() ? 1 : 0;
-  bool counting = cells.size() >= 3;
-  for (std::size_t c = first; c < cells.size(); ++c) {
-    counting = counting && cells[c] == std::to_string(c - first);
+  std::size_t counted = first;
+  while (counted < cells.size() && cells[counted] == std::to_string(counted - first)) {
+    ++counted;
   }
-  if (counting) {
-    return first == 1 || std::ranges::any_of(rows[1].cells, [](const std::string& cell) {
-             return is_number(cell) && !parse<long>(cell);
-           });
+  if (counted == cells.size()) {
+    return cells.size() > 1 && counts_the_columns(rows, columns, first);
   }
+  // A column of any name that was added to a frame without names.
+  const bool added = counted >= 3 && counted + 1 == cells.size();
   for (std::size_t c = 0; c < cells.size(); ++c) {
     const bool names_labels =
         is_word(cells[c]) &&
-        is_one_of(cells[c], {"label", "labels", "class", "target", "category", "species", "id",
-                             columns[c] == Column::numbers ? "y" : "label", lowercase(label)}) &&
+        (added ||
+         is_one_of(cells[c], {"label", "labels", "class", "target", "category", "species", "id",
+                              columns[c] == Column::numbers ? "y" : "label", lowercase(label)})) &&
         !is_one_of(cells[c], {"first", "last"});
     if (names_labels && std::ranges::none_of(rows.subspan(1), [&](const Record& row) {
           return c < row.cells.size() && row.cells[c] == cells[c];

@@ -1,9 +1,11 @@
 #include <algorithm>
+#include <numeric>
 
 #include <fmt/core.h>
 
 #include "engine/base/text.hpp"
 #include "engine/base/units.hpp"
+#include "engine/data/detail/column_choice.hpp"
 #include "engine/data/detail/input_file.hpp"
 #include "engine/data/detail/lines.hpp"
 #include "engine/data/detail/table_builder.hpp"
@@ -33,7 +35,8 @@ class LibsvmReader {
  public:
   explicit LibsvmReader(const fs::path& path) : path_(path), lines_(path) {}
 
-  Table read() {
+  Table read(const TableChoices& choices) {
+    drop_missing_ = choices.drop_missing;
     std::size_t titles = 0;
     std::pair<std::uint64_t, std::string> title;
     while (const auto line = lines_.next()) {
@@ -48,10 +51,13 @@ class LibsvmReader {
       }
     }
     Table table = expand();
+    table.omitted = std::move(omitted_);
+    note_omitted_rows(path_, table);
     if (titles != 0) {
       table.notes.push_back(note_on_titles(titles, title.first, title.second));
     }
     labels_.finish(table);
+    mark_unused(table, choices);
     return table;
   }
 
@@ -66,13 +72,41 @@ class LibsvmReader {
                : pairs * 2 >= words_.size();
   }
 
+  /// Its indices must keep their meaning, so a column that is not wanted stays, as an unused one.
+  void mark_unused(Table& table, const TableChoices& choices) const {
+    FileColumns file{std::vector<std::size_t>(table.columns)};
+    std::iota(file.used.begin(), file.used.end(), 0);
+    Table described;
+    ColumnChoice choice{path_,
+                        file,
+                        "none",
+                        {.drop_columns = choices.follows ? "" : choices.drop_columns,
+                         .keep_columns = choices.keep_columns,
+                         .keep_all = choices.keep_all || choices.follows},
+                        described};
+    choice.features = file.used;
+    table.unused = described.dropped;
+    choice.mark_counters(table);
+  }
+
   [[noreturn]] void refuse_word(std::string_view word, std::string_view rest) const {
     refuse(path_, fmt::format("has {} in row {}{}", excerpt(word), lines_.number(), rest));
   }
 
   void read_row() {
+    if (drop_missing_ && std::ranges::any_of(words_, [](std::string_view word) {
+          return is_missing(word.substr(word.find(':') + 1));
+        })) {
+      omitted_.push_back(static_cast<std::uint32_t>(ends_.size() + omitted_.size()));
+      return;
+    }
     if (is_pair(words_[0])) {
       refuse_word(words_[0], ", where its label belongs. Begin each row with a label.");
+    }
+    if (words_[0].find(',') != std::string_view::npos) {
+      refuse_word(words_[0],
+                  ", which is a multi-label: several classes of one sample. Give each row one "
+                  "label.");
     }
     labels_.add(path_, words_[0]);
     const std::size_t first = indices_.size();
@@ -87,10 +121,13 @@ class LibsvmReader {
       }
       const std::string_view text = word.substr(word.find(':') + 1);
       const auto number = parse_number(text);
+      if (!number && text.find(':') != std::string_view::npos) {
+        refuse_word(word, ", where two LIBSVM values run together. Put a space between them.");
+      }
       if (!number) {
-        refuse_word(text, fmt::format(", column {}, which is not a number. Correct it, or remove "
-                                      "that row.",
-                                      *index));
+        refuse_word(text, fmt::format(", column {}, which is not a number. {}", *index,
+                                      is_missing(text) ? missing_remedy
+                                                       : "Correct it, or remove that row."));
       }
       highest_ = std::max(highest_, *index);
       from_zero_ = from_zero_ || *index == 0;
@@ -151,6 +188,8 @@ class LibsvmReader {
   std::uint64_t highest_ = 0;
   bool from_zero_ = false;
   bool queries_ = false;
+  bool drop_missing_ = false;
+  std::vector<std::uint32_t> omitted_;
 };
 
 }  // namespace
@@ -172,6 +211,8 @@ bool looks_like_libsvm(std::span<const std::string> head) {
   return pairs != 0 && pairs >= others;
 }
 
-Table read_libsvm(const fs::path& path) { return LibsvmReader(path).read(); }
+Table read_libsvm(const fs::path& path, const TableChoices& choices) {
+  return LibsvmReader(path).read(choices);
+}
 
 }  // namespace cagtp::data::detail

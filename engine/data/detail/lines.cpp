@@ -6,6 +6,7 @@
 #include <zlib.h>
 
 #include "engine/base/units.hpp"
+#include "engine/data/detail/foreign.hpp"
 #include "engine/data/detail/input_file.hpp"
 
 namespace cagtp::data::detail {
@@ -17,6 +18,9 @@ Lines::Lines(std::filesystem::path path) : path_(std::move(path)), file_(nullptr
     refuse(path_, "cannot be opened. Check the path.");
   }
   fill();
+  if (const std::string_view foreign = foreign_format(buffer_); !foreign.empty()) {
+    refuse(path_, foreign);
+  }
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   consumed_ = buffer_.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
 }

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/base/errors.hpp"
 #include "engine/base/text.hpp"
 #include "engine/base/units.hpp"
 #include "engine/data/detail/array.hpp"
@@ -23,7 +24,18 @@ enum class Symmetry : std::uint8_t { general, symmetric, skew };
 
 class MatrixMarketReader {
  public:
-  explicit MatrixMarketReader(const std::filesystem::path& path) : path_(path), lines_(path) {}
+  /// With `commented_size`, the last comment above the entries is taken for the size line.
+  MatrixMarketReader(const std::filesystem::path& path, bool commented_size)
+      : path_(path), lines_(path), commented_size_(commented_size) {}
+
+  /// After a failure: whether the last comment above the entries looks like a size line.
+  [[nodiscard]] bool has_commented_size() const {
+    std::vector<std::string_view> words;
+    split(last_comment_, words);
+    return words.size() == 3 && std::ranges::all_of(words, [](std::string_view word) {
+             return parse<std::uint64_t>(word).has_value();
+           });
+  }
 
   Matrix read() {
     read_banner();
@@ -55,11 +67,19 @@ class MatrixMarketReader {
 
   /// Skips comments and blank lines. False at the end of the file.
   bool next_line() {
+    if (std::exchange(line_pending_, false)) {
+      split(line_.substr(0, line_.find('%')), words_);
+      return true;
+    }
     while (const auto line = lines_.next()) {
       line_ = *line;
       split(line_.substr(0, line_.find('%')), words_);
       if (!words_.empty()) {
+        past_comments_ = true;
         return true;
+      }
+      if (!past_comments_ && line_.starts_with('%')) {
+        last_comment_ = line_.substr(1);
       }
     }
     return false;
@@ -98,8 +118,9 @@ class MatrixMarketReader {
           "holds a complex matrix, and only real ones are read. Save its real part or magnitude.");
     }
     array_ = one_of(2, "format", {"coordinate", "array"}) == "array";
-    pattern_ = one_of(3, "field", {"real", "double", "integer", "unsigned-integer", "pattern"}) ==
-               "pattern";
+    pattern_ =
+        one_of(3, "field", {"real", "double", "float", "integer", "unsigned-integer", "pattern"}) ==
+        "pattern";
     const auto symmetry =
         one_of(4, "symmetry", {"general", "symmetric", "skew-symmetric", "hermitian"});
     symmetry_ = symmetry == "general"          ? Symmetry::general
@@ -128,6 +149,10 @@ class MatrixMarketReader {
   void read_size() {
     if (!next_line()) {
       refuse(path_, "ends before its size line. The copy may be incomplete.");
+    }
+    if (commented_size_) {
+      split(last_comment_, words_);
+      line_pending_ = true;
     }
     expect_words(array_ ? 2 : 3, array_ ? "the numbers of rows and columns"
                                         : "the numbers of rows, columns and entries");
@@ -247,6 +272,10 @@ class MatrixMarketReader {
 
   const std::filesystem::path& path_;
   Lines lines_;
+  bool commented_size_;
+  std::string last_comment_;  // above the first line of numbers
+  bool past_comments_ = false;
+  bool line_pending_ = false;  // `line_` is yet to be used
   std::string_view line_;
   std::vector<std::string_view> words_;
   bool array_ = false;
@@ -263,7 +292,21 @@ class MatrixMarketReader {
 }  // namespace
 
 Matrix read_matrix_market(const std::filesystem::path& path) {
-  return MatrixMarketReader(path).read();
+  MatrixMarketReader reader{path, false};
+  try {
+    return reader.read();
+  } catch (const InputError& error) {
+    if (!reader.has_commented_size()) {
+      throw;
+    }
+    // The Network Repository writes its size line as a comment. The entries must bear it out.
+    try {
+      return MatrixMarketReader{path, true}.read();
+    } catch (const InputError&) {
+      throw InputError{fmt::format(
+          "{} The comment above its entries does not give their size either.", error.what())};
+    }
+  }
 }
 
 }  // namespace cagtp::data::detail

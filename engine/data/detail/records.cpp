@@ -37,10 +37,11 @@ std::vector<std::string> read_head(const std::filesystem::path& path) {
   return head;
 }
 
-Splitter::Splitter(char separator)
+Splitter::Splitter(char separator, char quote)
     : parser_(std::make_unique<csv_parser>()), separator_(separator) {
   csv_init(parser_.get(), CSV_REPALL_NL | CSV_EMPTY_IS_NULL);
   csv_set_delim(parser_.get(), static_cast<unsigned char>(separator));
+  csv_set_quote(parser_.get(), static_cast<unsigned char>(quote));
   csv_set_blk_size(parser_.get(), std::size_t{1} << 16);
 }
 

@@ -29,7 +29,7 @@ class Splitter {
   /// A row is cut off after one cell more.
   static constexpr std::size_t max_cells = std::size_t{1} << 17;
 
-  explicit Splitter(char separator);
+  explicit Splitter(char separator, char quote = '"');
   Splitter(const Splitter&) = delete;
   Splitter& operator=(const Splitter&) = delete;
   ~Splitter();

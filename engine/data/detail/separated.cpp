@@ -1,10 +1,13 @@
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "engine/base/text.hpp"
 #include "engine/base/units.hpp"
+#include "engine/data/detail/column_choice.hpp"
 #include "engine/data/detail/input_file.hpp"
 #include "engine/data/detail/layout.hpp"
+#include "engine/data/detail/names.hpp"
 #include "engine/data/detail/table_builder.hpp"
 
 namespace cagtp::data::detail {
@@ -28,97 +31,36 @@ std::string_view name_of(char separator) {
   }
 }
 
-class SeparatedReader {
- public:
-  SeparatedReader(const fs::path& path, char separator)
-      : path_(path), separator_(separator), records_(path, separator) {}
-
-  Table read(std::size_t judged_by, std::string_view label) {
-    std::vector<Record> first_rows;
-    for (const Record* row = nullptr;
-         first_rows.size() < judged_by && (row = records_.next()) != nullptr;) {
-      first_rows.push_back(*row);
+FileColumns columns_in(const fs::path& path, const Layout& layout) {
+  FileColumns file{.used = {}, .names = layout.names};
+  for (std::size_t c = 0; c < layout.columns.size(); ++c) {
+    if (layout.columns[c] == Column::numbers || layout.columns[c] == Column::text) {
+      file.used.push_back(c);
     }
-    layout_ = find_layout(first_rows, separator_, label);
-    if (layout_.above == first_rows.size()) {
-      refuse(path_, fmt::format("has no row of numbers in its first {} rows. Save a table with a "
-                                "row for each sample.",
-                                std::max<std::size_t>(first_rows.size(), 1)));
+    if (layout.columns[c] == Column::text) {
+      file.text.push_back(c);
     }
-    choose_columns(label);
-    for (const Record& row : std::span{first_rows}.subspan(layout_.above)) {
-      add(row);
-    }
-    while (const Record* row = records_.next()) {
-      add(*row);
-    }
-
-    table_.values = numbers_.finish(path_, separator_ == ';' ? ',' : '.');
-    table_.format = fmt::format("Text with {}{}", name_of(separator_),
-                                numbers_.decimal_commas() ? " and decimal commas" : "");
-    if (comments_ != 0) {
-      table_.notes.push_back(fmt::format("Comments among the data were passed over: {} {}.",
-                                         units::count(comments_), comments_ == 1 ? "row" : "rows"));
-    }
-    // scikit-learn's own files begin with their size and their classes, not with names.
-    if (layout_.names.size() > 2 && layout_.names[0] == std::to_string(table_.rows) &&
-        layout_.names[1] == std::to_string(layout_.names.size() - 1)) {
-      table_.column_names.clear();
-      table_.label_name.clear();
-    }
-    labels_.finish(table_);
-    return std::move(table_);
   }
+  if (file.used.empty()) {
+    refuse(path, "has no column of data. Save a table with a row for each sample.");
+  }
+  return file;
+}
 
- private:
-  void choose_columns(std::string_view label) {
-    std::vector<std::size_t> used;
-    for (std::size_t c = 0; c < layout_.columns.size(); ++c) {
-      if (layout_.columns[c] == Column::numbers || layout_.columns[c] == Column::text) {
-        used.push_back(c);
-      }
-    }
-    if (used.empty()) {
-      refuse(path_, "has no column of data. Save a table with a row for each sample.");
-    }
-    label_ = find_label(path_, label, used, layout_.names);
-    for (const std::size_t c : used) {
-      label_ = label.empty() && layout_.columns[c] == Column::text ? c : label_;
-    }
-    table_.notes = layout_.notes;
-    if (layout_.columns[0] == Column::index && label_ != 0) {
+/// Makes a table of rows of text.
+class RowReader {
+ public:
+  RowReader(const fs::path& path, Layout layout, char separator, std::string_view label,
+            const TableChoices& choices)
+      : path_{path},
+        separator_{separator},
+        drop_missing_{choices.drop_missing},
+        layout_{std::move(layout)},
+        table_{.notes = layout_.notes},
+        choice_{path, columns_in(path, layout_), label, choices, table_} {
+    if (layout_.columns[0] == Column::index && choice_.label != 0) {
       table_.notes.emplace_back("Column 1 has no name and names the rows, so it was left out.");
     }
-    std::erase(used, label_);
-    table_.columns = used.size();
-    if (!layout_.names.empty()) {
-      for (const std::size_t c : used) {
-        table_.column_names.push_back(layout_.names[c]);
-      }
-      table_.label_name = label_ ? layout_.names[*label_] : "";
-    }
-  }
-
-  [[noreturn]] void refuse_cell(const Record& row, std::size_t column) const {
-    const bool named = column < layout_.names.size() && !layout_.names[column].empty();
-    const std::string place =
-        fmt::format("row {}, column {}{}", row.line, column + 1,
-                    named ? fmt::format(" ({})", excerpt(layout_.names[column])) : "");
-    if (column >= row.cells.size() || row.cells[column].empty()) {
-      refuse(path_, fmt::format("has no value in {}. Fill it in, or remove that row.", place));
-    }
-    const std::string cell = excerpt(row.cells[column]);
-    if (column >= layout_.columns.size() || layout_.columns[column] == Column::empty) {
-      refuse(path_, fmt::format("has {} in {}, where the other rows have nothing. Check that row "
-                                "for stray {}.",
-                                cell, place, name_of(separator_)));
-    }
-    refuse(path_, fmt::format("has {} in {}, which is not a number. {}", cell, place,
-                              layout_.columns[column] == Column::text
-                                  ? fmt::format("If that column holds the classes, choose it with "
-                                                "`--set label={}`. Otherwise remove it.",
-                                                column + 1)
-                                  : "Correct it, or remove that row."));
   }
 
   void add(const Record& row) {
@@ -127,40 +69,159 @@ class SeparatedReader {
       ++comments_;
       return;
     }
-    check_table_size(path_, ++table_.rows, table_.columns);
-    for (std::size_t c = 0; c < std::max(width, row.cells.size()); ++c) {
-      const std::string_view cell = c < row.cells.size() ? row.cells[c] : std::string_view{};
-      const Column column = c < width ? layout_.columns[c] : Column::empty;
-      if (c == label_) {
-        cell.empty() ? refuse_cell(row, c) : labels_.add(path_, plain_spaces(cell));
-      } else if (column == Column::numbers || column == Column::text) {
-        const auto number = parse_number(cell);
-        if (!number) {
-          refuse_cell(row, c);
-        }
-        numbers_.add(*number, cell, row.line);
-      } else if (column == Column::empty && !cell.empty()) {
-        refuse_cell(row, c);
+    for (std::size_t c = 0; c < row.cells.size(); ++c) {
+      if (!row.cells[c].empty() && (c >= width || layout_.columns[c] == Column::empty)) {
+        refuse(path_, fmt::format("has {} in {}, where the other rows have nothing. Check that row "
+                                  "for stray {}.",
+                                  excerpt(row.cells[c]), place_of(row, c), name_of(separator_)));
       }
     }
+    if (drop_missing_ &&
+        (lacks_label(row) || std::ranges::any_of(choice_.features, [&](std::size_t c) {
+           return is_missing(cell_of(row, c));
+         }))) {
+      table_.omitted.push_back(static_cast<std::uint32_t>(table_.rows + table_.omitted.size()));
+      return;
+    }
+    check_table_size(path_, ++table_.rows, table_.columns);
+    for (const std::size_t c : choice_.features) {
+      const auto number = parse_number(cell_of(row, c));
+      if (!number) {
+        refuse_cell(row, c);
+      }
+      numbers_.add(*number, cell_of(row, c), row.line);
+    }
+    if (const auto c = choice_.label) {
+      const std::string_view cell = cell_of(row, *c);
+      if (lacks_label(row)) {
+        refuse_cell(row, *c);
+      }
+      if (first_list_.empty() && is_label_list(cell)) {
+        first_list_ = fmt::format("{} in {}", excerpt(cell), place_of(row, *c));
+      }
+      labels_.add(path_, plain_spaces(cell));
+    }
+  }
+
+  Table finish() {
+    table_.values = numbers_.finish(path_, separator_ == ';' ? ',' : '.');
+    if (!first_list_.empty() && separator_ != ';' && !numbers_.decimal_commas()) {
+      refuse(path_, fmt::format("has {}, which is a multi-label: several classes of one sample. "
+                                "Give each row one label, and write a decimal point in a number.",
+                                first_list_));
+    }
+    table_.format = fmt::format("Text with {}{}", name_of(separator_),
+                                numbers_.decimal_commas() ? " and decimal commas" : "");
+    if (comments_ != 0) {
+      table_.notes.push_back(fmt::format("Comments among the data were passed over: {} {}.",
+                                         units::count(comments_), comments_ == 1 ? "row" : "rows"));
+    }
+    note_omitted_rows(path_, table_);
+    labels_.finish(table_);
+    choice_.mark_counters(table_);
+    return std::move(table_);
+  }
+
+ private:
+  static std::string_view cell_of(const Record& row, std::size_t column) {
+    return column < row.cells.size() ? row.cells[column] : std::string_view{};
+  }
+
+  /// Among words, "none" and "-" may well be classes.
+  [[nodiscard]] bool lacks_label(const Record& row) const {
+    if (!choice_.label) {
+      return false;
+    }
+    const std::string_view cell = cell_of(row, *choice_.label);
+    return cell.empty() || cell == "?" ||
+           (is_missing(cell) && (layout_.columns[*choice_.label] == Column::numbers ||
+                                 (drop_missing_ && cell != "-" && lowercase(cell) != "none")));
+  }
+
+  [[nodiscard]] std::string place_of(const Record& row, std::size_t column) const {
+    const bool named = column < layout_.names.size() && !layout_.names[column].empty();
+    return fmt::format("row {}, column {}{}", row.line, column + 1,
+                       named ? fmt::format(" ({})", excerpt(layout_.names[column])) : "");
+  }
+
+  /// Names every column that needs it, so that following the advice once is enough.
+  [[nodiscard]] std::string remedy_for_text(std::size_t column) const {
+    const std::vector<std::size_t> used = columns_in(path_, layout_).used;
+    std::vector<std::string> options;
+    for (std::size_t place = 0; place < used.size(); ++place) {
+      const std::size_t c = used[place];
+      if (std::ranges::binary_search(table_.dropped, place) ||
+          (layout_.columns[c] == Column::text && c != choice_.label)) {
+        options.push_back(option_for(c, layout_.names));
+        column = choice_.label || !std::ranges::binary_search(choice_.features, c) ? column : c;
+      }
+    }
+    return fmt::format(
+        "Leave out the text with `--set drop-columns={}`. If a column holds the classes, choose it "
+        "instead, like `--set label={}`.",
+        fmt::join(options, ","), option_for(column, layout_.names));
+  }
+
+  [[noreturn]] void refuse_cell(const Record& row, std::size_t column) const {
+    const std::string_view cell = cell_of(row, column);
+    const std::string place = place_of(row, column);
+    const std::string remedy = layout_.columns[column] == Column::text && column != choice_.label
+                                   ? remedy_for_text(column)
+                               : is_missing(cell) ? std::string{missing_remedy}
+                                                  : "Correct it, or remove that row.";
+    refuse(path_, cell.empty()
+                      ? fmt::format("has no value in {}. {}", place, remedy)
+                      : fmt::format("has {} in {}, which is not a {}. {}", excerpt(cell), place,
+                                    column == choice_.label ? "label" : "number", remedy));
   }
 
   const fs::path& path_;
   char separator_;
-  Records records_;
+  bool drop_missing_;
   Layout layout_;
-  std::optional<std::size_t> label_;
+  Table table_;
+  ColumnChoice choice_;
   Numbers numbers_;
   Labels labels_;
   std::size_t comments_ = 0;
-  Table table_;
+  std::string first_list_;  // a label like 1,4, and its place
 };
 
 }  // namespace
 
+Table read_rows(const fs::path& path, Layout layout, char separator, std::string_view label,
+                const TableChoices& choices, const std::function<const Record*()>& next) {
+  RowReader reader{path, std::move(layout), separator, label, choices};
+  while (const Record* row = next()) {
+    reader.add(*row);
+  }
+  return reader.finish();
+}
+
 Table read_separated(const fs::path& path, std::span<const std::string> head,
-                     std::string_view label) {
-  return SeparatedReader(path, find_separator(head)).read(head.size(), label);
+                     std::string_view label, const TableChoices& choices) {
+  const char separator = find_separator(head);
+  Records records{path, separator};
+  std::vector<Record> first_rows;
+  for (const Record* row = nullptr;
+       first_rows.size() < head.size() && (row = records.next()) != nullptr;) {
+    first_rows.push_back(*row);
+  }
+  Layout layout = find_layout(first_rows, separator, label);
+  std::size_t at = layout.above;
+  if (at == first_rows.size()) {
+    refuse(path, fmt::format("has no row of numbers in its first {} rows. Save a table with a "
+                             "row for each sample.",
+                             std::max<std::size_t>(first_rows.size(), 1)));
+  }
+  // scikit-learn's own files begin with their size and their classes, not with names.
+  if (auto& names = layout.names; names.size() > 2 && parse<std::size_t>(names[0]) &&
+                                  names[1] == std::to_string(names.size() - 1) &&
+                                  !parse_number(names[2])) {
+    names.clear();
+  }
+  return read_rows(path, std::move(layout), separator, label, choices,
+                   [&] { return at < first_rows.size() ? &first_rows[at++] : records.next(); });
 }
 
 }  // namespace cagtp::data::detail

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include "engine/base/text.hpp"
 #include "engine/base/units.hpp"
+#include "engine/data/detail/column_choice.hpp"
 #include "engine/data/detail/input_file.hpp"
 
 namespace cagtp::data::detail {
@@ -25,54 +27,74 @@ void check_table_size(const fs::path& path, std::size_t rows, std::size_t column
   }
 }
 
-std::optional<std::size_t> find_label(const fs::path& path, std::string_view label,
-                                      std::span<const std::size_t> used,
-                                      std::span<const std::string> names) {
-  const std::string wanted = lowercase(trim(label));
-  if (wanted.empty() || wanted == "none") {
-    return std::nullopt;
+Table table_of_array(const fs::path& path, std::vector<double> values, std::size_t width,
+                     std::string_view label, const TableChoices& choices, std::string format) {
+  Table table{.format = std::move(format)};
+  FileColumns file{std::vector<std::size_t>(width)};
+  std::iota(file.used.begin(), file.used.end(), 0);
+  const ColumnChoice choice{path, file, label, choices, table};
+  std::vector<std::size_t> read = choice.features;
+  if (choice.label) {
+    read.push_back(*choice.label);
   }
-  if (wanted == "first" || wanted == "last") {
-    return wanted == "first" ? used.front() : used.back();
-  }
-  if (const auto exact = std::ranges::find(names, trim(label)); exact != names.end()) {
-    // A header of 0, 1, 2 must not turn position 2 into the third column unseen.
-    if (const auto position = parse<int>(wanted); !position || *position > std::ssize(names)) {
-      return exact - names.begin();
+  Labels labels;
+  std::size_t kept = 0;
+  for (std::uint32_t row = 0; row < values.size() / width; ++row) {
+    const double* const cells = &values[row * width];
+    const auto bad = std::ranges::find_if(read, [&](auto c) { return !std::isfinite(cells[c]); });
+    if (bad != read.end()) {
+      const bool missing = std::isnan(cells[*bad]);
+      if (!missing || !choices.drop_missing) {
+        refuse(path, fmt::format("has {} in row {}, column {} (from 1), which is not a finite "
+                                 "number. {}",
+                                 cells[*bad], row + 1, *bad + 1,
+                                 missing ? missing_remedy : "Correct it, or remove that row."));
+      }
+      table.omitted.push_back(row);
+      continue;
     }
-  }
-  if (const auto position = parse<std::ptrdiff_t>(wanted)) {
-    if (*position > 0 && std::cmp_less_equal(*position, used.back() + 1)) {
-      return *position - 1;
+    if (choice.label) {
+      labels.add(path, fmt::to_string(cells[*choice.label]));
     }
-    if (*position < 0 && *position >= -std::ssize(used)) {
-      return *(used.end() + *position);
+    for (const std::size_t c : choice.features) {
+      values[kept++] = cells[c];
     }
-    refuse(path, fmt::format("has no column {} to take the labels from. Its columns count from 1 "
-                             "to {}.",
-                             *position, used.back() + 1));
+    ++table.rows;
   }
-  if (const auto named = std::ranges::find(names, wanted, lowercase); named != names.end()) {
-    return named - names.begin();
+  values.resize(kept);
+  table.values = std::move(values);
+  note_omitted_rows(path, table);
+  labels.finish(table);
+  choice.mark_counters(table);
+  return table;
+}
+
+void note_omitted_rows(const fs::path& path, Table& table) {
+  const std::size_t count = table.omitted.size();
+  if (table.rows == 0) {
+    refuse(path, count == 0 ? "has no row of data. The copy may be incomplete."
+                            : "lacks a value in every row. Leave out the columns that are mostly "
+                              "empty, with `--set drop-columns=A,B`.");
   }
-  constexpr std::size_t most_listed = 12;
-  std::string known;
-  for (std::size_t i = 0; i < std::min(names.size(), most_listed); ++i) {
-    known += excerpt(names[i]) + (i + 1 == most_listed ? ", …, " : ", ");
+  if (count != 0) {
+    table.notes.push_back(fmt::format(
+        "{} of {} rows {} left out.", units::count(count), units::count(count + table.rows),
+        count == 1 ? "lacks a value and was" : "lack a value and were"));
   }
-  refuse(path, fmt::format("has no column named {}{}. Set label to {}first, last, none or a "
-                           "position from 1.",
-                           excerpt(label), names.empty() ? ", and no header" : "", known));
 }
 
 void Numbers::add(const Number& number, std::string_view text, std::uint64_t row) {
-  if (Mark& mark = marks_[number.mark == ',' ? 1 : 0]; number.mark != 0 && !mark.sure) {
-    if (!number.doubtful) {
-      mark = {.sure = true};
-    } else {
-      if (mark.doubtful.empty()) {
-        mark.example = fmt::format("{} in row {}", excerpt(text), row);
-      }
+  Mark& mark = marks_[number.mark == ',' ? 1 : 0];
+  const auto place = [&] { return fmt::format("{} in row {}", excerpt(text), row); };
+  if (number.mark != 0 && !number.doubtful && mark.sure++ == 0) {
+    mark.first_sure = place();
+    mark.doubtful = {};
+  }
+  if (number.mark != 0 && number.doubtful) {
+    if (std::exchange(mark.latest_row, row) != row && mark.doubtful_rows++ == 0) {
+      mark.first_doubtful = place();
+    }
+    if (mark.sure == 0) {
       mark.doubtful.push_back(values_.size());
     }
   }
@@ -81,16 +103,29 @@ void Numbers::add(const Number& number, std::string_view text, std::uint64_t row
 
 std::vector<double> Numbers::finish(const fs::path& path, char usual) {
   auto& [point, comma] = marks_;
-  if (!point.sure && !comma.sure && !comma.doubtful.empty()) {
-    if (usual != ',' || !point.doubtful.empty()) {
+  if (point.sure == 0 && comma.sure == 0) {
+    if (comma.doubtful_rows != 0 && (usual != ',' || point.doubtful_rows != 0)) {
       refuse(path, fmt::format("has {}, whose comma may mark decimals or thousands. Save the "
                                "numbers with decimal points and no thousands separators.",
-                               comma.example));
+                               comma.first_doubtful));
     }
-    comma = {.sure = true};
+    comma.sure = comma.doubtful.size();
+    return std::move(values_);
   }
-  if (point.sure != comma.sure) {
-    for (const std::size_t at : (point.sure ? comma : point).doubtful) {
+  for (const auto& [own, other] : {std::pair{&point, &comma}, {&comma, &point}}) {
+    if (own->doubtful_rows == 0 || other->sure == 0) {
+      continue;
+    }
+    // One stray cell must not decide what a whole column means.
+    if (own->sure != 0 || 2 * other->sure <= own->doubtful_rows) {
+      const Mark* rarer = own->sure != 0 && own->sure < other->sure ? own : other;
+      refuse(path, fmt::format("has {}, with a decimal {}, so {} may have decimals or thousands. "
+                               "Write all numbers with one decimal mark and no thousands "
+                               "separators.",
+                               rarer->first_sure, rarer == &comma ? "comma" : "point",
+                               own->first_doubtful));
+    }
+    for (const std::size_t at : own->doubtful) {
       values_[at] = std::round(values_[at] * 1000);
     }
   }
@@ -112,43 +147,58 @@ void Labels::add(const fs::path& path, std::string_view text) {
 }
 
 void Labels::finish(Table& table) {
-  table.labels = std::move(labels_);
-  std::vector<double> values;
+  struct Class {
+    std::string name;
+    std::optional<double> value;
+    std::vector<std::uint32_t> texts;
+  };
+  std::vector<Class> classes;
+  std::map<std::string, std::size_t> by_key;
+  for (std::uint32_t t = 0; t < texts_.size(); ++t) {
+    const std::string& text = texts_[t];
+    const auto [entry, fresh] = by_key.emplace(class_key(text), classes.size());
+    if (fresh) {
+      // A code such as 007 keeps its zeros.
+      const bool code = text.find_first_not_of("0123456789") == text.npos;
+      const auto number = parse_number(text);
+      classes.push_back(
+          {code ? text : entry->first, number ? std::optional{number->value} : std::nullopt, {}});
+    }
+    classes[entry->second].texts.push_back(t);
+  }
+
   std::map<std::string, const std::string*> by_letters;
   const std::string* word = nullptr;
+  std::size_t numbers = 0;
   std::string twins;
-  for (const std::string& text : texts_) {
-    if (const auto number = parse_number(text)) {
-      values.push_back(number->value + 0.0);  // which makes 0 of -0
-      continue;
-    }
-    word = &text;
-    if (const auto [earlier, fresh] = by_letters.emplace(lowercase(text), &text); !fresh) {
-      twins = fmt::format("{} and {}", excerpt(*earlier->second), excerpt(text));
+  for (const Class& each : classes) {
+    numbers += each.value ? 1 : 0;
+    word = each.value ? word : &each.name;
+    const std::string letters = each.value ? fmt::to_string(*each.value) : lowercase(each.name);
+    if (const auto [earlier, fresh] = by_letters.emplace(letters, &each.name); !fresh) {
+      twins = fmt::format("{} and {}", excerpt(*earlier->second), excerpt(each.name));
     }
   }
-  if (word != nullptr) {
-    if (values.size() > by_letters.size()) {
-      table.notes.push_back(
-          fmt::format("The label {} is a class, though most are numbers.", excerpt(*word)));
-    }
-    if (!twins.empty()) {
-      table.notes.push_back(fmt::format("The labels {} are different classes.", twins));
-    }
-    table.classes = std::move(texts_);
-    return;
+  if (!twins.empty()) {
+    table.notes.push_back(fmt::format("The labels {} are different classes.", twins));
   }
-  std::vector<double> sorted = values;
-  std::ranges::sort(sorted);
-  sorted.erase(std::unique(sorted.begin(), sorted.end()), sorted.end());
-  for (std::uint32_t& label : table.labels) {
-    label = static_cast<std::uint32_t>(std::ranges::lower_bound(sorted, values[label]) -
-                                       sorted.begin());
+  if (word == nullptr) {
+    std::ranges::stable_sort(classes, {}, &Class::value);
+  } else if (2 * numbers > classes.size()) {
+    table.notes.push_back(
+        fmt::format("The label {} is a class, though most are numbers.", excerpt(*word)));
   }
+
+  std::vector<std::uint32_t> class_of(texts_.size());
   table.classes.clear();
-  for (const double value : sorted) {
-    table.classes.push_back(fmt::to_string(value));
+  for (Class& each : classes) {
+    for (const std::uint32_t t : each.texts) {
+      class_of[t] = static_cast<std::uint32_t>(table.classes.size());
+    }
+    table.classes.push_back(std::move(each.name));
   }
+  table.labels = std::move(labels_);
+  std::ranges::for_each(table.labels, [&](std::uint32_t& label) { label = class_of[label]; });
 }
 
 std::string note_on_titles(std::size_t count, std::uint64_t first_row,

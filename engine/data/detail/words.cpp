@@ -1,6 +1,7 @@
 #include "engine/data/detail/words.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include <fmt/core.h>
@@ -97,6 +98,21 @@ std::string shortened(std::string_view text) {
 }
 
 std::string excerpt(std::string_view text) { return fmt::format("{:?}", shortened(text)); }
+
+std::string some_names(std::span<const std::string> names) {
+  constexpr std::size_t most_listed = 12;
+  std::string text;
+  for (const std::string& name : names.first(std::min(names.size(), most_listed))) {
+    text += (text.empty() ? "" : ", ") + excerpt(name);
+  }
+  return names.size() > most_listed ? text + ", …" : text;
+}
+
+bool is_missing(std::string_view cell) {
+  constexpr std::array<std::string_view, 12> marks{"",     "?",    "-",   ".",    "na",   "n/a",
+                                                   "#n/a", "<na>", "nan", "-nan", "null", "none"};
+  return cell.size() <= 4 && std::ranges::count(marks, lowercase(cell)) != 0;
+}
 
 std::optional<double> parse_real(std::string_view word) {
   word.remove_prefix(word.starts_with('+') && !word.starts_with("+-") ? 1 : 0);

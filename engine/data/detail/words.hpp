@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,6 +23,12 @@ std::string shortened(std::string_view text);
 
 /// That in quotes, with escapes for what is not safe to print.
 std::string excerpt(std::string_view text);
+
+/// The excerpts of the first dozen, with commas between them.
+std::string some_names(std::span<const std::string> names);
+
+/// Whether the cell is empty, or says that its value is missing, as NA, NaN and ? do.
+bool is_missing(std::string_view cell);
 
 /// As C and Fortran print numbers.
 std::optional<double> parse_real(std::string_view word);

@@ -23,6 +23,9 @@ void require_solvable(const data::Matrix& matrix, const Parameters& parameters,
                       double least_diagonal) {
   require_usable(matrix, parameters);
   require_symmetric(matrix, "cg");
+  if (const std::string underflow = underflow_in(matrix, parameters); !underflow.empty()) {
+    throw InputError{underflow};
+  }
   for (std::size_t i = 0; i < matrix.rows; ++i) {
     if (const double value = entry_of(matrix, i, i); value < least_diagonal) {
       throw InputError{fmt::format(
@@ -54,10 +57,25 @@ sparse::MatrixPointer input_matrix(const Setup& setup) {
   return sparse::borrowed(given);
 }
 
+double tolerance_of(const Parameters& parameters) {
+  const double asked = parameters.real("tolerance");
+  return asked > 0 ? asked : is_double(parameters) ? 1e-10 : 1e-5;
+}
+
+/// The recurrence's residual at which to stop. Rounding keeps the true one a little above that, so
+/// it leaves room. Unless a tolerance is given, f32 goes as far as it can.
+double aim_of(const Parameters& parameters, double epsilon) {
+  if (parameters.real("tolerance") == 0 && !is_double(parameters)) {
+    return epsilon;
+  }
+  const double tolerance = tolerance_of(parameters);
+  return std::max({0.99 * tolerance - 100 * epsilon, tolerance / 10, epsilon});
+}
+
 /// Even a fixed number of iterations ends once the residual nears underflow.
 Limits limits_of(const Parameters& parameters, double epsilon) {
   const bool fixed = parameters.text("stop") == "never";
-  return {fixed ? epsilon * epsilon : std::max(parameters.real("tolerance"), epsilon),
+  return {fixed ? epsilon * epsilon : aim_of(parameters, epsilon),
           static_cast<std::uint32_t>(parameters.integer("iterations")), fixed};
 }
 
@@ -134,21 +152,20 @@ class Solve final : public Instance {
           sparse::reference_product(system_.matrix, std::vector(system_.matrix.rows, 1.0)).values);
     }
     const Verdict verdict = verify(system_, textbook_, now, epsilon);
-    if (!limits_.fixed && now.status == Status::out_of_iterations &&
-        !std::exchange(warned_, true)) {
-      setup_.sink.send(trace::Notice{
-          trace::Notice::Level::warning,
-          fmt::format("After {} iterations the residual is {:.3g}, not yet {:.3g}. Allow more "
-                      "iterations, or check that the matrix is positive definite.",
-                      now.iterations(), verdict.residual, limits_.residual)});
-    }
+    const double tolerance = tolerance_of(setup_.parameters);
+    const std::string problem =
+        verdict.problem.empty()
+            ? shortfall(verdict, now, tolerance, aim_of(setup_.parameters, epsilon), sizeof(T) == 4)
+            : verdict.problem;
     return {in_library_ ? 0 : passes_.tasks(now.iterations()),
             {{"residual", verdict.residual},
              {"error", verdict.error},
              {"iterations", static_cast<double>(now.iterations())},
-             {"converged", now.status == Status::converged ? 1 : 0},
+             {"converged", problem.empty() ? 1 : 0},
+             {"tolerance", tolerance},
              {"spmv_norm", spmv_norm_}},
-            verdict.problem};
+            // A fixed number of iterations asks for no tolerance.
+            limits_.fixed ? verdict.problem : problem};
   }
 
   [[nodiscard]] bool always_checkable() const override { return true; }
@@ -204,7 +221,6 @@ class Solve final : public Instance {
   bool in_library_ = false;
   bool stepping_ = false;
   std::uint32_t stepped_ = 0;  // passes
-  bool warned_ = false;
   std::vector<double> textbook_;
   double spmv_norm_ = 0;
 };
@@ -242,9 +258,9 @@ Experiment cg() {
                 integer_parameter("iterations", "Iterations", 10'000, {1, 1e6}, "The most to run."),
                 choice_parameter("stop", "Stop early", {"converged", "never"},
                                  "Whether to stop once the tolerance is met."),
-                real_parameter("tolerance", "Tolerance", 1e-10, {0, 0.5}, "",
-                               "The relative residual to reach, but no less than the precision's "
-                               "epsilon."),
+                automatic(real_parameter(
+                    "tolerance", "Tolerance", 0, {0, 0.5}, "",
+                    "The relative residual that x must have. 0 is 1e-10 in f64 and 1e-5 in f32.")),
                 automatic(integer_parameter("tasks", "Tasks", 0, {0, 4096},
                                             "In one iteration; 0 lets the device's size decide.")),
                 integer_parameter("seed", "Seed", 0, {0, 1e9},
@@ -257,6 +273,7 @@ Experiment cg() {
                        {"error", "Relative error"},
                        {"iterations", "Iterations"},
                        {"converged", "Converged"},
+                       {"tolerance", "Tolerance"},
                        {"spmv_norm", "Length of A·1"}}},
       .tasks = conjugate::tasks,
       .shape = conjugate::shape,

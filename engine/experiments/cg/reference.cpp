@@ -79,4 +79,29 @@ Verdict verify(const System& system, const std::vector<double>& textbook, const 
   return verdict;
 }
 
+std::string shortfall(const Verdict& verdict, const Solution& solution, double tolerance,
+                      double aim, bool in_f32) {
+  if (verdict.residual > tolerance && solution.status == Status::out_of_iterations) {
+    return fmt::format(
+        "After {} iterations the residual is {:.3g}, not yet {:.3g}. Allow more iterations, or "
+        "check that the matrix is positive definite.",
+        solution.iterations(), verdict.residual, tolerance);
+  }
+  if (verdict.residual > tolerance) {
+    return fmt::format(
+        "Rounding stopped the true residual at {:.3g}, above the tolerance of {:.3g}. {} the "
+        "tolerance.",
+        verdict.residual, tolerance, in_f32 ? "Use f64, or raise" : "Raise");
+  }
+  // Stiffness matrices with a condition number of 10¹⁰ stay within this at every tolerance.
+  if (verdict.error > 10 * std::cbrt(aim)) {
+    return fmt::format(
+        "The residual is {:.3g}, but x has a relative error of {:.3g}: the matrix is singular, or "
+        "too ill-conditioned for its residual to tell. Scale its rows and columns to a unit "
+        "diagonal, {}or lower the tolerance.",
+        verdict.residual, verdict.error, in_f32 ? "use f64, " : "");
+  }
+  return {};
+}
+
 }  // namespace cagtp::experiments::conjugate

@@ -21,4 +21,9 @@ std::vector<double> textbook_residuals(const System& system);
 Verdict verify(const System& system, const std::vector<double>& textbook, const Solution& solution,
                double epsilon);
 
+/// Why a solve that is right does not meet `tolerance`, or nothing if it does. Its recurrence aimed
+/// at the residual `aim`, which also bounds the error that it may have.
+std::string shortfall(const Verdict& verdict, const Solution& solution, double tolerance,
+                      double aim, bool in_f32);
+
 }  // namespace cagtp::experiments::conjugate

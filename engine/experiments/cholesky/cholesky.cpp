@@ -33,6 +33,9 @@ int size_of(const Setup& setup) {
   }
   require_usable(*matrix, setup.parameters);
   require_symmetric(*matrix, "cholesky");
+  if (const std::string underflow = underflow_in(*matrix, setup.parameters); !underflow.empty()) {
+    throw InputError{underflow};
+  }
   return static_cast<int>(matrix->rows);
 }
 
@@ -129,6 +132,13 @@ class Cholesky final : public Instance {
 
   Outcome check() override {
     Outcome outcome = reference_.judge(factor_, stride_);
+    // A generated matrix is far from singular.
+    if (outcome.problem.empty() && loaded_matrix(setup_) != nullptr) {
+      outcome.problem = reference_.singularity(factor_, stride_);
+      if (!outcome.problem.empty()) {
+        outcome.metrics.erase("logdet");
+      }
+    }
     outcome.tasks = first_ < end_ ? whole_.plan.tasks() : 0;
     return outcome;
   }

@@ -1,7 +1,9 @@
 #include "engine/experiments/cholesky/factor_check.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include <fmt/core.h>
 
@@ -9,7 +11,8 @@
 
 namespace cagtp::experiments {
 
-FactorCheck::FactorCheck(std::size_t size) : x_{dense::probe_vector(size)}, ax_(size) {}
+FactorCheck::FactorCheck(std::size_t size)
+    : x_{dense::probe_vector(size)}, ax_(size), roots_(size) {}
 
 template <class T>
 void FactorCheck::add_column(std::size_t column, const T* values) {
@@ -21,6 +24,7 @@ void FactorCheck::add_column(std::size_t column, const T* values) {
     squares += static_cast<long double>(values[row]) * values[row];
   }
   ax_[column] += own;
+  roots_[column] = std::sqrt(std::abs(static_cast<double>(values[column])));
   squares_ += 2 * squares + static_cast<long double>(values[column]) * values[column];
 }
 
@@ -58,6 +62,53 @@ Outcome FactorCheck::judge(const Buffer<T>& factor, std::size_t stride) const {
   return outcome;
 }
 
+template <class T>
+std::string FactorCheck::singularity(const Buffer<T>& factor, std::size_t stride) const {
+  constexpr int rounds = 3;
+  constexpr double least_eigenvalue = 16 * double{std::numeric_limits<T>::epsilon()};
+  const std::size_t size = x_.size();
+  const std::size_t at_once = dense::values_at_once / stride + 1;
+  const auto length = [](const std::vector<double>& values) {
+    return std::sqrt(std::inner_product(values.begin(), values.end(), values.begin(), 0.0));
+  };
+  // Inverse iteration, with each row of L divided by its root. It nears the eigenvalue from above.
+  std::vector<double> v = x_;
+  std::vector<T> columns;
+  for (int round = 0; round < rounds; ++round) {
+    std::ranges::for_each(v, [before = length(v)](double& value) { value /= before; });
+    dense::read_columns(factor, stride, [&](std::size_t column, const T* values) {
+      if (column < size) {
+        v[column] /= values[column] / roots_[column];
+        for (std::size_t row = column + 1; row < size; ++row) {
+          v[row] -= values[row] / roots_[row] * v[column];
+        }
+      }
+    });
+    for (std::size_t column = size, first = size; column-- > 0;) {
+      if (column < first) {
+        first -= std::min(first, at_once);
+        columns.resize((column + 1 - first) * stride);
+        factor.read(columns, first * stride);
+      }
+      const T* const values = &columns[(column - first) * stride];
+      for (std::size_t row = column + 1; row < size; ++row) {
+        v[column] -= values[row] / roots_[row] * v[row];
+      }
+      v[column] /= values[column] / roots_[column];
+    }
+    if (const double eigenvalue = 1 / length(v); !(eigenvalue > least_eigenvalue)) {
+      return fmt::format(
+          "The matrix is singular as far as this precision can tell: scaled to a unit diagonal, it "
+          "has an eigenvalue of at most {:.3g}, so its log-determinant would be rounding error. "
+          "{} the rows that depend on others, or add to the diagonal.",
+          eigenvalue, sizeof(T) == 4 ? "Use f64, remove" : "Remove");
+    }
+  }
+  return {};
+}
+
+template std::string FactorCheck::singularity(const Buffer<float>&, std::size_t) const;
+template std::string FactorCheck::singularity(const Buffer<double>&, std::size_t) const;
 template void FactorCheck::add_column(std::size_t, const float*);
 template void FactorCheck::add_column(std::size_t, const double*);
 template Outcome FactorCheck::judge(const Buffer<float>&, std::size_t) const;

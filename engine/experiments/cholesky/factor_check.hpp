@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 #include <vector>
 
 #include "engine/harness/experiment.hpp"
@@ -21,10 +22,17 @@ class FactorCheck {
   template <class T>
   [[nodiscard]] Outcome judge(const Buffer<T>& factor, std::size_t stride) const;
 
+  /// Rounding can leave a singular matrix a tiny positive pivot, and so a log-determinant that
+  /// means nothing. Says so if A, scaled to a unit diagonal, has an eigenvalue that is within
+  /// rounding of 0; otherwise empty.
+  template <class T>
+  [[nodiscard]] std::string singularity(const Buffer<T>& factor, std::size_t stride) const;
+
  private:
   std::vector<double> x_;
   std::vector<double> ax_;
-  long double squares_ = 0;  // of A; the square of a double may not fit a double
+  std::vector<double> roots_;  // of the diagonal
+  long double squares_ = 0;    // of A; the square of a double may not fit a double
 };
 
 }  // namespace cagtp::experiments

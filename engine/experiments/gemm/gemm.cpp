@@ -167,7 +167,7 @@ class Gemm final : public Instance {
     });
     const double residual = reference_.residual(sums);
     const double tolerance = reference_.tolerance(std::numeric_limits<T>::epsilon());
-    return {
+    Outcome outcome{
         .tasks = static_cast<std::uint64_t>(end_ - first_),
         .metrics = {{"residual", residual},
                     {"operations", 2.0 * shape_.rows * shape_.columns * shape_.depth}},
@@ -175,6 +175,7 @@ class Gemm final : public Instance {
                        ? ""
                        : fmt::format("The residual is {:.3g}, but rounding explains only {:.3g}.",
                                      residual, tolerance)};
+    return unless_underflowed(std::move(outcome), setup_);
   }
 
   std::map<std::string, Metrics> survey(const std::vector<std::string>& modes) override {

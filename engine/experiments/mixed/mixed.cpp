@@ -142,7 +142,7 @@ class Mixed final : public Instance {
       outcome.tasks += in_library_ ? 0 : plan.tasks();
     }
     outcome.metrics.merge(latencies);
-    return outcome;
+    return unless_underflowed(std::move(outcome), setup_);
   }
 
   std::map<std::string, Metrics> survey(const std::vector<std::string>& modes) override {

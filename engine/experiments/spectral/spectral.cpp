@@ -8,6 +8,7 @@
 #include "engine/base/units.hpp"
 #include "engine/datasets/labels.hpp"
 #include "engine/experiments/spectral/input.hpp"
+#include "engine/experiments/spectral/pieces.hpp"
 #include "engine/experiments/spectral/reference.hpp"
 #include "engine/experiments/spectral/tasks.hpp"
 #include "engine/experiments/spectral/views.hpp"
@@ -174,9 +175,10 @@ class Spectral final : public Neighbours {
       verified_spectrum_ = spectrum_;
       if (graph_.pieces > k_) {
         learning::send_remarks(
-            {fmt::format("The neighbour graph falls into {} pieces, more than k = {}, so the "
-                         "smaller ones join a cluster whatever their distance. Raise neighbours.",
-                         units::count(graph_.pieces), k_)},
+            {fmt::format(
+                "The neighbour graph falls into {} pieces, more than k = {}, so the "
+                "smaller ones join the nearest of the largest. Raise neighbours to connect them.",
+                units::count(graph_.pieces), k_)},
             setup_.sink);
       }
     }
@@ -216,11 +218,15 @@ class Spectral final : public Neighbours {
 
   /// A point's coordinates are its row of the eigenvectors, over the root of its degree.
   void embed() {
+    const std::vector<std::uint32_t> joined =
+        graph_.pieces > k_ ? join_pieces(input_.points, graph_, k_) : std::vector<std::uint32_t>{};
     for (std::size_t p = 0; p < embedding_.count; ++p) {
       // Copies of a point take the place of the first, which heads their lists, and so its cluster.
       const Neighbour nearest = lists_.of(p).front();
-      const std::size_t from =
-          squared_distance_of(nearest) == 0 ? std::min<std::size_t>(point_of(nearest), p) : p;
+      const std::size_t from = graph_.piece_of[p] >= k_ ? joined[graph_.piece_of[p]]
+                               : squared_distance_of(nearest) == 0
+                                   ? std::min<std::size_t>(point_of(nearest), p)
+                                   : p;
       for (std::size_t j = 0; j < k_; ++j) {
         embedding_.row(p)[j] =
             static_cast<float>(spectrum_.vectors[from * k_ + j] / graph_.root_degrees[from]);

@@ -19,6 +19,9 @@ std::vector<ParameterInfo> parameters() {
       "scene, none for a table, and a loaded model's own.";
   ParameterInfo cs = text_parameter("c-grid", "C values", "Those that the search tries.");
   cs.default_value = "0.1, 1, 10, 100, 1000";
+  ParameterInfo load = file_parameter("load", "Load model", svm::model_file(),
+                                      "A LIBSVM model file to use in place of training.");
+  load.affects_reading = true;
   const auto polynomial = with_parameter("kernel", {"polynomial"});
   const auto searching = with_parameter("search", {"on"});
   std::vector all{
@@ -40,8 +43,8 @@ std::vector<ParameterInfo> parameters() {
       label_parameter("last"),
       axes_parameter(),
       variable_parameter(),
-      file_parameter("load", "Load model", svm::model_file(),
-                     "A LIBSVM model file to use in place of training.")};
+      load};
+  add_group(all, "Table", table_parameters());
   add_group(all, "Split", learning::split_parameters());
   add_group(all, "Split",
             {only(with_dataset(DatasetKind::table),
@@ -58,8 +61,10 @@ std::vector<ParameterInfo> parameters() {
             text_parameter(
                 "gamma-grid", "Gamma values",
                 "Those that the search tries. Empty is gamma times 1/16, 1/4, 1, 4 and 16.")),
-       only(searching, integer_parameter("folds", "Folds", 5, {2, 20}, "Of the cross-validation.")),
-       only(searching, integer_parameter("seed", "Seed", 0, {0, 1e9}, "Draws the folds."))});
+       integer_parameter("folds", "Folds", 5, {2, 20},
+                         "Of the cross-validation: in the search, and for the accuracy of a table "
+                         "that has no test rows."),
+       integer_parameter("seed", "Seed", 0, {0, 1e9}, "Draws the folds.")});
   add_group(
       all, "Solver",
       {choice_parameter("solver", "Solver", {"auto", "working-sets"},
@@ -71,8 +76,9 @@ std::vector<ParameterInfo> parameters() {
                       "The most for kernel values, in each of search, training and prediction."),
        real_parameter("tolerance", "Tolerance", usual.tolerance, {1e-6, 1}, "",
                       "A pair is solved when no violation of optimality is this large."),
-       integer_parameter("iterations", "Iterations", usual.max_iterations, {1, 1e9},
-                         "The most for one pair of classes."),
+       integer_parameter(
+           "iterations", "Iterations", usual.max_iterations, {1, 1e9},
+           "The most for one pair of classes. A pair that needs more fails the check."),
        choice_parameter("timed", "Timed", {"all", "fit", "predict"},
                         "The part that the comparison times. Both parts are checked.")});
   return all;
@@ -111,10 +117,11 @@ Experiment svm_experiment() {
                     {".scores.csv", "Scores as CSV", FileInfo::Role::scores}},
                    {{".npy", "Map as a NumPy array", FileInfo::Role::map}}),
                .metrics = learning::accuracy_metrics(
-                   {{"support_vectors", "Support vectors"},
+                   {{"training_accuracy", "Training accuracy", MetricInfo::share},
+                    {"support_vectors", "Support vectors"},
                     {"iterations", "Iterations"},
                     {"kernel_mib", "Kernel memory", "MiB"},
-                    {"cv_accuracy", "Cross-validated accuracy", MetricInfo::share},
+                    {"cv_accuracy", "Best accuracy in the search", MetricInfo::share},
                     {"best_c", "Best C"},
                     {"best_gamma", "Best gamma"}})},
       .tasks = [](const Parameters&) { return svm::experiment_tasks(); },

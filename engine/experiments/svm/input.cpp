@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include "engine/algorithms/learning/options.hpp"
 #include "engine/base/text.hpp"
+#include "engine/base/units.hpp"
 #include "engine/data/table.hpp"
 
 namespace cagtp::svm {
@@ -15,76 +17,40 @@ namespace {
 using learning::ClassId;
 using learning::Samples;
 
-/// Puts each feature at its column's place among `width`.
-void widen(Samples& samples, std::size_t width) {
-  if (samples.features == width) {
-    return;
-  }
-  std::vector<float> values(samples.count * width);
-  for (std::size_t s = 0; s < samples.count; ++s) {
-    for (std::size_t f = 0; f < samples.features; ++f) {
-      values[s * width + samples.columns[f]] = samples.row(s)[f];
-    }
-  }
-  samples.values = std::move(values);
-  samples.features = samples.stride = width;
-  samples.columns.resize(width);
-  std::iota(samples.columns.begin(), samples.columns.end(), 0);
+template <class T>
+std::vector<T> up_to(std::size_t count) {
+  std::vector<T> all(count);
+  std::iota(all.begin(), all.end(), 0);
+  return all;
 }
 
-/// As svm-scale does, `range` goes from −1 to 1.
-learning::Scaling scaling_of(const Samples& training, learning::Scale scale, std::size_t width) {
-  if (scale == learning::Scale::none && training.features == width) {
-    return {};
+Samples without_values(const Dataset& dataset) {
+  if (dataset.table) {
+    return learning::outline_of(dataset.test ? *dataset.test : *dataset.table);
   }
-  const learning::Scaling fitted = learning::fit_scaling(training, scale);
-  learning::Scaling scaling{std::vector<double>(width), std::vector<double>(width)};
-  for (std::size_t f = 0; f < training.features; ++f) {
-    double& origin = scaling.origins[training.columns[f]];
-    double& unit = scaling.units[training.columns[f]];
-    origin = fitted.units.empty() ? 0 : fitted.origins[f];
-    unit = fitted.units.empty() ? 1 : fitted.units[f];
-    if (scale == learning::Scale::range) {
-      unit /= 2;
-      origin += unit;
-    }
-  }
-  return scaling;
+  Samples samples = learning::samples_of(dataset);
+  samples.values = {};
+  return samples;
+}
+
+void give_values(Samples& samples, std::vector<float> values, std::size_t features) {
+  samples.values = std::move(values);
+  samples.features = samples.stride = features;
+  samples.columns = up_to<std::size_t>(features);
 }
 
 }  // namespace
 
 Input::Input(const Setup& setup)
-    : dataset{*setup.dataset},
-      all{dataset.test ? learning::samples_of(*dataset.test) : learning::samples_of(dataset)},
+    : tables_{setup.dataset->table ? *setup.dataset : Dataset{}},
+      dataset{setup.dataset->table ? tables_ : *setup.dataset},
+      all{without_values(dataset)},
       names{learning::class_names(dataset)} {
   const std::string& model = setup.parameters.text("load");
-  if (!dataset.table && (dataset.truth || model.empty())) {
-    split = learning::split_of(dataset, setup.parameters);
-    learning::send_remarks(split->remarks, setup.sink);
-  } else if (const double share = setup.parameters.real("test-share");
-             share > 0 && !dataset.test && !all.classes.empty()) {
-    split = learning::random_split(
-        all.classes, 1 - share, static_cast<std::uint64_t>(setup.parameters.integer("split-seed")));
-    split->description = fmt::format("{:g}% of each class, at random", 100 * share);
-  }
+  model.empty() ? prepare_training(setup.parameters) : load(setup, model);
   if (split) {
-    const char* const kind = dataset.table ? "rows" : "pixels";
-    scored = split->rows(all, learning::testing);
-    scored_on = fmt::format("the test {} ({})", kind, split->description);
-    if (scored.empty() && dataset.table) {
-      scored = split->rows(all, learning::training);
-      scored_on = fmt::format("the training {0}, since there are no test {0}", kind);
-    }
-  } else {
-    scored.resize(all.classes.size());
-    std::iota(scored.begin(), scored.end(), 0);
-    scored_on = dataset.test    ? dataset.test->name
-                : model.empty() ? "the training rows, since there is no test file or test-share"
-                                : learning::name_of(dataset);
+    learning::send_remarks(split->remarks, setup.sink);
   }
-  model.empty() ? prepare_training(setup) : load(setup, model);
-  scaling.apply(all);
   learning::send_remarks(all.remarks, setup.sink);
 }
 
@@ -92,121 +58,157 @@ std::size_t Input::width() const {
   return dataset.table ? dataset.table->columns : dataset.scene.bands;
 }
 
-std::size_t Input::first_index() const {
-  return dataset.table && dataset.table->indices ? dataset.table->indices->first : 1;
+learning::Unrounded Input::view_of_all(const learning::Calibration& calibration,
+                                       std::size_t features) const {
+  if (dataset.table) {
+    learning::Unrounded view = learning::unrounded(dataset.test ? *dataset.test : *dataset.table,
+                                                   up_to<std::size_t>(width()));
+    view.features = features;
+    return view;
+  }
+  return {dataset.scene.name, all.count, features,
+          [this, calibration, bands = all.columns](std::size_t sample, std::span<double> values) {
+            const data::Scene& scene = dataset.scene;
+            const float* const stored = &scene.values[all.origins[sample] * scene.bands];
+            for (const std::size_t band : bands) {
+              values[band] = calibration(stored[band], band);
+            }
+          }};
 }
 
-void Input::prepare_training(const Setup& setup) {
-  training = split ? learning::subset(all, split->rows(all, learning::training))
-                   : learning::samples_of(dataset);
+void Input::fill_all(const learning::Unrounded& view) {
+  give_values(all, scaled_values(view, scaling_, view.features), view.features);
+}
+
+void Input::choose_scored(const Parameters& parameters) {
+  if (!dataset.table) {
+    split = learning::split_of(dataset, parameters);
+  } else if (const double share = parameters.real("test-share");
+             share > 0 && !dataset.test && !all.classes.empty()) {
+    split = learning::random_split(all.classes, 1 - share,
+                                   static_cast<std::uint64_t>(parameters.integer("split-seed")));
+    split->description = fmt::format("{:g}% of each class, at random", 100 * share);
+  } else {
+    scored = up_to<std::uint32_t>(all.classes.size());
+    scored_on = dataset.test ? dataset.test->name : dataset.table->name;
+  }
+  score_test_side();
+}
+
+void Input::score_test_side() {
+  if (split) {
+    scored = split->rows(all, learning::testing);
+    trained = split->rows(all, learning::training);
+    scored_on = fmt::format("the test {} ({})", kind(), split->description);
+  }
+}
+
+learning::Scaling Input::scaling_for(learning::Rows rows) const {
+  learning::Scaling scaling = scale_ == learning::Scale::none && shifts_
+                                  ? fit_shift(source, rows)
+                                  : fit_scaling(source, scale_, rows);
+  if (scaling.units.empty() && !unused_.empty()) {
+    scaling = {std::vector<double>(width()), std::vector<double>(width(), 1)};
+  }
+  // As svm-scale does, `range` goes from −1 to 1.
+  for (std::size_t f = 0; f < width() && scale_ == learning::Scale::range; ++f) {
+    scaling.units[f] /= 2;
+    scaling.origins[f] += scaling.units[f];
+  }
+  for (const std::size_t f : unused_) {
+    scaling.origins[f] = scaling.units[f] = 0;
+  }
+  return scaling;
+}
+
+void Input::prepare_training(const Parameters& parameters) {
+  choose_scored(parameters);
+  if (!split && !dataset.test) {
+    trained = std::exchange(scored, {});
+  }
+  const learning::Unrounded view = view_of_all(learning::calibration_of(dataset.scene), width());
+  learning::Rows rows;
+  if (dataset.test) {
+    source = learning::unrounded(*dataset.table, up_to<std::size_t>(width()));
+    training = learning::outline_of(*dataset.table);
+  } else {
+    source = view;
+    rows = trained;
+    training = {.count = trained.size(), .features = all.features, .columns = all.columns};
+    for (const std::uint32_t sample : trained) {
+      training.origins.push_back(all.origins[sample]);
+      training.classes.push_back(all.classes[sample]);
+    }
+  }
   if (training.classes.empty()) {
     throw InputError{fmt::format("{} has no labelled {} to train on. {}",
-                                 learning::name_of(dataset), dataset.table ? "rows" : "pixels",
+                                 learning::name_of(dataset), kind(),
                                  dataset.table ? "Set label to the column that holds them."
                                                : "Check the labels and the mask.")};
   }
   labels.assign(training.classes.begin(), training.classes.end());
-  features_in_training =
-      dataset.table && dataset.table->indices ? dataset.table->indices->columns : training.features;
-  const learning::Scale scale = learning::scale_of(setup.parameters, dataset);
+  std::ranges::set_difference(up_to<std::size_t>(width()), training.columns,
+                              std::back_inserter(unused_));
+  features_in_training = dataset.table && dataset.table->indices
+                             ? dataset.table->indices->columns - unused_.size()
+                             : training.features;
+  scale_ = learning::scale_of(parameters, dataset);
+  shifts_ = parameters.text("kernel") != "polynomial";
+  scaling_ = scaling_for(rows);
+  give_values(training, scaled_values(source, scaling_, width(), rows), width());
+  fill_all(view);
+
   if (std::string remark = learning::range_remark(training, dataset);
-      scale == learning::Scale::none && !remark.empty()) {
+      scale_ == learning::Scale::none && !remark.empty()) {
     all.remarks.push_back(std::move(remark));
   }
-  scaling = scaling_of(training, scale, width());
-  widen(training, width());
-  widen(all, width());
-  scaling.apply(training);
-}
-
-void Input::load(const Setup& setup, const std::string& path) {
-  const std::string& scale = setup.parameters.text("scale");
-  if (scale != "auto" && scale != "none") {
-    throw InputError{fmt::format(
-        "A model needs the scaling that it was trained with, which is read from {}.range. Set "
-        "scale to auto, or to none if the input is scaled already.",
-        path)};
+  if (!dataset.table && scored.empty()) {
+    all.remarks.emplace_back("There are no test pixels, so no accuracy is claimed.");
   }
-  ModelFiles files = read_model_files(path, width(), first_index());
-  if (scale == "none") {
-    files.scaling = {};
-  }
-  check_width(files, path);
-  widen(all, files.model.features);
-  if (!files.scaling.units.empty()) {
-    setup.sink.send(trace::Notice{trace::Notice::Level::info,
-                                  fmt::format("The features are scaled as {}.range says.", path)});
-  }
-  const learning::ClassNames own = names;
-  for (int& label : files.model.labels) {
-    label = adopt(label, files);
-  }
-  if (!scored.empty() && std::ranges::none_of(files.model.labels, [&](int id) {
-        return own.contains(static_cast<ClassId>(id));
-      })) {
-    all.remarks.push_back(fmt::format(
-        "No class of {} is a label in {}. If its rows have no labels, set label to none.", path,
-        learning::name_of(dataset)));
-  }
-  scaling = std::move(files.scaling);
-  loaded = std::move(files.model);
-}
-
-/// Only a LIBSVM table may lack what the model uses, since it leaves out its zeros.
-void Input::check_width(const ModelFiles& files, const std::string& path) {
-  if (dataset.table && dataset.table->indices) {
-    return;
-  }
-  const Model& model = files.model;
-  std::vector<bool> used(model.features);
-  for (std::size_t at = 0; at < model.vectors.size(); ++at) {
-    used[at % model.features] = used[at % model.features] || model.vectors[at] != 0;
-  }
-  std::vector<std::size_t> lacking;
-  std::size_t reach = 0;
-  for (std::size_t f = 0; f < model.features; ++f) {
-    reach = used[f] ? f + 1 : reach;
-    if (used[f] && !std::ranges::binary_search(all.columns, f)) {
-      lacking.push_back(f);
+  if (dataset.test) {
+    if (const std::size_t seen = learning::seen_rows(learning::row_hashes(*dataset.table, 0),
+                                                     learning::row_hashes(*dataset.test, 0))
+                                     .size()) {
+      all.remarks.push_back(fmt::format(
+          "{} of the {} rows of {} are training rows too, so its accuracy is optimistic. Leave out "
+          "--test to have it cross-validated.",
+          units::count(seen), units::count(all.count), dataset.test->name));
     }
   }
-  const char* const kind = dataset.table ? "features" : "bands";
-  if (!lacking.empty()) {
-    throw InputError{fmt::format(
-        "{} uses {} {}, which {} lacks. {}", path, kind, learning::band_list(lacking),
-        learning::name_of(dataset),
-        dataset.table ? "Give the columns that it was trained on; without a label column, set "
-                        "label to none."
-                      : "Give a scene with the bands that it was trained on.")};
-  }
-  if (reach < width()) {
-    all.remarks.push_back(
-        fmt::format("{} has {} {}, and the support vectors of {} reach only {}. Check that the "
-                    "two belong together.",
-                    learning::name_of(dataset), width(), kind, path, reach));
-  }
-}
-
-/// The id that a model's label has in this dataset, or a new one.
-ClassId Input::adopt(int label, const ModelFiles& files) {
-  const auto named = files.names.find(label);
-  if (!dataset.table) {
-    if (label < 1 || label > UINT16_MAX) {
-      throw InputError{fmt::format(
-          "The model has the label {}, and a map's classes are from 1 to 65,535.", label)};
-    }
-    names.emplace(label,
-                  named != files.names.end() ? named->second : fmt::format("Class {}", label));
-    return static_cast<ClassId>(label);
-  }
-  const std::string name = named != files.names.end() ? named->second : std::to_string(label);
-  const auto known = std::ranges::find(names, name, &learning::ClassNames::value_type::second);
-  return known != names.end() ? known->first : names.emplace(names.size() + 1, name).first->first;
 }
 
 void Input::save(const std::string& path, Model model) const {
-  ModelFiles files{std::move(model), scaling};
-  const auto number = [&](int id) { return parse<int>(names.at(static_cast<ClassId>(id))); };
+  ModelFiles files{std::move(model), scaling_};
+  if (loaded) {
+    files.first_index = first_index_;
+    files.record = record_;
+  } else if (dataset.table) {
+    learning::TrainingRecord record{data::columns_of(*dataset.table)};
+    files.first_index = record.columns.first_index.value_or(1);
+    const auto hashes = learning::row_hashes(*dataset.table, files.first_index);
+    for (const std::uint32_t row : training.origins) {
+      record.rows.push_back(hashes[row]);
+    }
+    files.record = std::move(record);
+  } else {
+    const data::Scene& scene = dataset.scene;
+    std::vector<std::size_t> bands;
+    std::ranges::set_difference(all.columns, unused_, std::back_inserter(bands));
+    files.record = {
+        .columns = {.source = scene.name, .count = scene.bands, .unused = unused_},
+        .wavelengths = scene.wavelengths,
+        .wavelength_unit = scene.wavelength_unit,
+        .scene = learning::trained_on(scene, training.origins, split ? split->guard : 0, bands)};
+  }
+  if (!loaded && files.record) {
+    files.record->scaled = scale_ != learning::Scale::none;
+  }
+
+  const auto number = [&](int id) {
+    const std::string& name = names.at(static_cast<ClassId>(id));
+    const auto value = parse<int>(name);
+    return value && std::to_string(*value) == name ? value : std::nullopt;
+  };
   const bool numbered = dataset.table && std::ranges::all_of(files.model.labels, [&](int id) {
                           return number(id).has_value();
                         });
@@ -218,7 +220,7 @@ void Input::save(const std::string& path, Model model) const {
       files.names[label] = names.at(static_cast<ClassId>(label));
     }
   }
-  write_model_files(path, files, first_index());
+  write_model_files(path, std::move(files));
 }
 
 }  // namespace cagtp::svm

@@ -1,6 +1,7 @@
 #include "engine/experiments/svm/instance.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <optional>
 #include <utility>
 
@@ -66,8 +67,9 @@ class Svm final : public Instance {
       model_ = *input_.loaded;
       check_range(input_.all.values, model_.features, model_.kernel);
     } else if (searches) {
+      grid_ = grid_of(setup.parameters, options_.kernel);
       search_.emplace(setup.device, input_.training.values, input_.training.features, input_.labels,
-                      options_, grid_of(setup.parameters, options_.kernel));
+                      options_, *grid_);
     } else {
       make_trainer();
     }
@@ -75,6 +77,7 @@ class Svm final : public Instance {
 
   void reset(Executor& executor, Purpose purpose) override {
     purpose_ = purpose;
+    executor_ = &executor;
     if (purpose == Purpose::time && timed_ == "predict") {
       if (!whole_) {
         start_over();
@@ -126,8 +129,8 @@ class Svm final : public Instance {
     std::string caption =
         fmt::format("{}{} support vectors", phase_ == Phase::train ? "So far " : "",
                     units::count(classified_by_.support_vectors()));
-    if (report.scores().total() > 0) {
-      caption += fmt::format(": {} right", learning::percent(report.scores().overall()));
+    if (const std::string right = report.caption(); !right.empty()) {
+      caption += ": " + right;
     }
     report.send_scores(sink);
     sink.send(scatter_->event(caption, report.classes(), input_.names));
@@ -145,24 +148,30 @@ class Svm final : public Instance {
 
   Outcome check() override {
     const std::vector<int> predicted = predictor_->result().labels;
-    const Report report{input_, predicted};
     // Modes give the same bits, and the same result needs no second look.
-    if (model_ != verified_ || predicted != verified_labels_) {
+    const bool fresh = model_ != verified_ || predicted != verified_labels_;
+    if (fresh) {
       problem_ = trainer_
                      ? verify_training(*trainer_, input_.training.values, input_.labels, options_)
                      : "";
       if (problem_.empty()) {
         problem_ = verify_prediction(model_, input_.all.values, predicted);
       }
+      if (problem_.empty() && trainer_) {
+        score_training();
+      }
       verified_ = model_;
       verified_labels_ = predicted;
-      warn_of_unfinished_pairs();
+    }
+    const Report report = latest_report();
+    if (fresh) {
       report.send_scores(setup_.sink);
       if (search_) {
         setup_.sink.send(search_->heat_map());
       }
     }
     Outcome outcome{timed_ == "fit" ? 0 : plan_->tasks(), report.scores().metrics(), problem_};
+    outcome.metrics.merge(training_metrics(report));
     outcome.metrics["support_vectors"] = static_cast<double>(model_.support_vectors());
     if (trainer_) {
       outcome.tasks +=
@@ -194,7 +203,8 @@ class Svm final : public Instance {
       }
       input_.save(path, trainer_ ? trainer_->model() : model_);
     } else if (name.ends_with(".scores.csv")) {
-      learning::write_text(path, latest_report().scores().csv(input_.names));
+      const Report report = latest_report();
+      learning::write_text(path, report.scores().csv(input_.names, training_metrics(report)));
     } else if (input_.dataset.table) {
       learning::write_text(path, latest_report().labels_csv());
     } else {
@@ -273,21 +283,34 @@ class Svm final : public Instance {
     if (!classified_) {
       throw InputError{"Nothing has been classified yet. Let a run go on until it shows a result."};
     }
-    return {input_, predictor_->result().labels};
+    return {input_, predictor_->result().labels,
+            validation_ && phase_ == Phase::predict ? &*validation_ : nullptr};
   }
 
-  void warn_of_unfinished_pairs() const {
-    const auto pairs = trainer_ ? trainer_->progress() : std::vector<PairProgress>{};
-    if (const auto count =
-            std::ranges::count(pairs, options_.max_iterations, &PairProgress::iterations);
-        count > 0) {
-      learning::send_remarks(
-          {fmt::format(
-              "{} of {} pairs of classes stopped at {} iterations, short of the tolerance. "
-              "Scale the features, lower c, or allow more iterations.",
-              count, pairs.size(), units::count(options_.max_iterations))},
-          setup_.sink);
+  /// The scores that take more work than the run has done. That work is neither timed nor traced.
+  void score_training() {
+    const Interrupt::Watch watch{setup_.interrupt, *executor_};
+    if (input_.dataset.test) {
+      Predictor predictor{setup_.device, model_, options_.kernel_bytes};
+      const std::vector<int> labels = predictor.predict(*executor_, input_.training.values).labels;
+      training_accuracy_ =
+          std::transform_reduce(labels.begin(), labels.end(), input_.labels.begin(), 0.0,
+                                std::plus{}, std::equal_to{}) /
+          static_cast<double>(labels.size());
     }
+    if (input_.needs_folds() && !validation_) {
+      validation_ = cross_validate(setup_, *executor_, input_, options_, grid_);
+    }
+    if (validation_) {
+      problem_ = validation_->problem;
+    }
+    executor_->rest();
+  }
+
+  [[nodiscard]] Metrics training_metrics(const Report& report) const {
+    return training_accuracy_ && phase_ == Phase::predict
+               ? Metrics{{"training_accuracy", *training_accuracy_}}
+               : report.training_metrics();
   }
 
   const Setup setup_;
@@ -295,6 +318,7 @@ class Svm final : public Instance {
   Input input_;
   Options options_;  // after a search, with its choice
   Buffer<float> samples_;
+  std::optional<Grid> grid_;
   std::optional<Search> search_;
   std::unique_ptr<Trainer> trainer_;
   std::unique_ptr<Predictor> predictor_;
@@ -302,6 +326,7 @@ class Svm final : public Instance {
   Model model_;
   Model classified_by_;
 
+  Executor* executor_ = nullptr;  // of the latest run
   Purpose purpose_ = Purpose::time;
   Phase phase_ = Phase::train;  // of the next piece
   std::uint32_t paused_at_ = 0;
@@ -315,6 +340,8 @@ class Svm final : public Instance {
   Model verified_;
   std::vector<int> verified_labels_;
   std::string problem_;
+  std::optional<Validation> validation_;
+  std::optional<double> training_accuracy_;  // where the training rows are not among the samples
 };
 
 }  // namespace

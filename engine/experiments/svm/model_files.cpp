@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <cmath>
 #include <filesystem>
 #include <list>
 
@@ -35,13 +36,22 @@ std::string read_text(const std::string& path) {
   return text;
 }
 
-/// Any shift and unit can be written as the two values that become −1 and 1.
+/// Any shift and unit can be written as the two values that become −1 and 1. If those are so close
+/// together that FP64 would blur the unit, two that lie further apart are taken.
 std::string range_text(const learning::Scaling& scaling, std::size_t first_index) {
-  std::string text = scaling.units.empty() ? "" : "x\n-1 1\n";
+  constexpr double most_units_from_zero = 0x1p24;
+  double limit = 1;
   for (std::size_t f = 0; f < scaling.units.size(); ++f) {
-    if (scaling.units[f] > 0) {
-      text += fmt::format("{} {} {}\n", f + first_index, scaling.origins[f] - scaling.units[f],
-                          scaling.origins[f] + scaling.units[f]);
+    while (scaling.units[f] > 0 &&
+           std::abs(scaling.origins[f]) > most_units_from_zero * limit * scaling.units[f]) {
+      limit *= 2;
+    }
+  }
+  std::string text = scaling.units.empty() ? "" : fmt::format("x\n-{0} {0}\n", limit);
+  for (std::size_t f = 0; f < scaling.units.size(); ++f) {
+    if (const double reach = limit * scaling.units[f]; reach > 0) {
+      text += fmt::format("{} {} {}\n", f + first_index, scaling.origins[f] - reach,
+                          scaling.origins[f] + reach);
     }
   }
   return text;
@@ -105,14 +115,20 @@ trace::FileInfo model_file() {
   return {".model",
           "Model in LIBSVM's format",
           trace::FileInfo::Role::model,
-          {range_ending, labels_ending}};
+          {range_ending, labels_ending, learning::TrainingRecord::ending}};
 }
 
-void write_model_files(const std::string& path, const ModelFiles& files, std::size_t first_index) {
-  const std::map<std::string, std::string> texts{
-      {path, to_text(files.model, first_index)},
-      {path + range_ending, range_text(files.scaling, first_index)},
-      {path + labels_ending, names_text(files.names)}};
+void write_model_files(const std::string& path, ModelFiles files) {
+  std::map<std::string, std::string> texts{
+      {path, to_text(files.model, files.first_index)},
+      {path + range_ending, range_text(files.scaling, files.first_index)},
+      {path + labels_ending, names_text(files.names)},
+      {path + learning::TrainingRecord::ending, ""}};
+  if (files.record) {
+    files.record->has_range = !files.scaling.units.empty();
+    files.record->has_names = !files.names.empty();
+    texts[path + learning::TrainingRecord::ending] = record_text(*files.record, texts[path]);
+  }
   // All are written before any takes its name, so a full disk leaves an earlier model whole.
   std::list<OutputFile> written;
   for (const auto& [name, text] : texts) {
@@ -129,17 +145,29 @@ void write_model_files(const std::string& path, const ModelFiles& files, std::si
   }
 }
 
-ModelFiles read_model_files(const std::string& path, std::size_t features,
-                            std::size_t first_index) {
+ModelFiles read_model_files(const std::string& path, std::optional<learning::TrainingRecord> record,
+                            std::size_t features, std::size_t first_index, bool with_range) {
   const std::string text = read_text(path);
-  ModelFiles files;
-  std::error_code missing;
-  if (std::filesystem::exists(path + range_ending, missing)) {
+  // svm-train ends each support vector with a space.
+  ModelFiles files{
+      .model = {}, .first_index = first_index, .rounds_first = !record && !text.ends_with(" \n")};
+  const auto has = [&](const char* ending, bool learning::TrainingRecord::* saved) {
+    std::error_code missing;
+    const bool found = std::filesystem::exists(path + ending, missing);
+    if (record && (*record).*saved && !found) {
+      throw InputError{fmt::format(
+          "{0} was saved with {0}{1}, which is missing. Copy the model with all its files.", path,
+          ending)};
+    }
+    return record ? (*record).*saved : found;
+  };
+  if (with_range && has(range_ending, &learning::TrainingRecord::has_range)) {
     files.scaling = read_range(path + range_ending, first_index);
   }
-  if (std::filesystem::exists(path + labels_ending, missing)) {
+  if (has(labels_ending, &learning::TrainingRecord::has_names)) {
     files.names = read_names(path + labels_ending);
   }
+  files.record = std::move(record);
   files.model = from_text(text, path, std::max(features, files.scaling.units.size()), first_index);
   if (!files.scaling.units.empty()) {
     files.scaling.origins.resize(files.model.features);

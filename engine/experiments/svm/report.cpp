@@ -61,20 +61,50 @@ std::optional<trace::Plot> Convergence::plot(const learning::ClassNames& names,
   return plot;
 }
 
-Report::Report(const Input& input, std::span<const int> predicted) : input_{input} {
+Report::Report(const Input& input, std::span<const int> predicted, const Validation* validation)
+    : input_{input}, scored_on_{input.scored_on} {
   std::ranges::transform(predicted, std::back_inserter(classes_),
                          [](int id) { return static_cast<learning::ClassId>(id); });
   for (const std::uint32_t sample : input.scored) {
     scores_.add(input.all.classes[sample], classes_[sample]);
   }
+  for (const std::uint32_t sample : input.trained) {
+    training_.add(input.all.classes[sample], classes_[sample]);
+  }
+  if (validation != nullptr) {
+    for (std::size_t s = 0; s < validation->predicted.size(); ++s) {
+      scores_.add(input.training.classes[s],
+                  static_cast<learning::ClassId>(validation->predicted[s]));
+    }
+    scored_on_ = fmt::format("{}, by cross-validation in {} folds", input.dataset.table->name,
+                             validation->folds);
+  }
+  if (scores_.total() == 0) {
+    scored_on_ = fmt::format("the training {}, which says nothing of others",
+                             input.dataset.table ? "rows" : "pixels");
+  }
+}
+
+Metrics Report::training_metrics() const {
+  return training_.total() > 0 ? Metrics{{"training_accuracy", training_.overall()}} : Metrics{};
+}
+
+std::string Report::caption() const {
+  if (scores_.total() > 0) {
+    return fmt::format("{} right", learning::percent(scores_.overall()));
+  }
+  return training_.total() > 0
+             ? fmt::format("{} right in training", learning::percent(training_.overall()))
+             : "";
 }
 
 void Report::send_scores(trace::Sink& sink) const {
-  if (scores_.total() > 0) {
-    trace::HeatMap confusion = scores_.confusion(input_.names, input_.dataset);
-    trace::Table table = scores_.table(input_.names);
+  if (const learning::Scores& shown = scores_.total() > 0 ? scores_ : training_;
+      shown.total() > 0) {
+    trace::HeatMap confusion = shown.confusion(input_.names, input_.dataset);
+    trace::Table table = shown.table(input_.names);
     for (std::string* note : {&confusion.note, &table.note}) {
-      *note += fmt::format("{}Scored on {}.", note->empty() ? "" : " ", input_.scored_on);
+      *note += fmt::format("{}Scored on {}.", note->empty() ? "" : " ", scored_on_);
     }
     sink.send(std::move(confusion));
     sink.send(std::move(table));

@@ -8,7 +8,7 @@
 
 #include "engine/algorithms/learning/scores.hpp"
 #include "engine/datasets/scatter.hpp"
-#include "engine/experiments/svm/input.hpp"
+#include "engine/experiments/svm/validation.hpp"
 
 namespace cagtp::svm {
 
@@ -34,12 +34,18 @@ class Convergence {
 /// What is shown and saved of a class for each of the input's samples.
 class Report {
  public:
-  Report(const Input& input, std::span<const int> predicted);
+  /// `validation` is null until the input has been cross-validated.
+  Report(const Input& input, std::span<const int> predicted, const Validation* validation);
 
+  /// Of samples that the model has not seen, or that are asked to be scored.
   [[nodiscard]] const learning::Scores& scores() const { return scores_; }
+  /// `training_accuracy`, if any of the samples trained the model.
+  [[nodiscard]] Metrics training_metrics() const;
+  /// "97.86% right", or empty.
+  [[nodiscard]] std::string caption() const;
   [[nodiscard]] const std::vector<learning::ClassId>& classes() const { return classes_; }
 
-  /// The confusion matrix and the accuracy by class, if anything was scored.
+  /// The confusion matrix and the accuracy by class, or else those of the training samples.
   void send_scores(trace::Sink& sink) const;
 
   /// Of a scene.
@@ -51,6 +57,8 @@ class Report {
   const Input& input_;
   std::vector<learning::ClassId> classes_;
   learning::Scores scores_;
+  learning::Scores training_;
+  std::string scored_on_;
 };
 
 }  // namespace cagtp::svm

@@ -49,14 +49,16 @@ TEST(Scaling, IsFittedOnTheChosenRowsOnly) {
   const std::vector<std::uint32_t> first_two{0, 1};
   const auto scaled = [&](const std::string& scale, Rows rows) {
     Samples samples = samples_of(dataset);
-    scale_as_asked(samples, {{scale_parameter("auto")}, {{"scale", scale}}}, dataset, rows);
+    fit_scaling(samples, scale_of({{scale_parameter("auto")}, {{"scale", scale}}}, dataset), rows)
+        .apply(samples);
     return samples;
   };
   EXPECT_EQ(scaled("standard", first_two).values, (std::vector<float>{-1, 0, 1, 0, 698, 0}));
   EXPECT_EQ(scaled("range", first_two).values, (std::vector<float>{0, 0, 1, 0, 349.5, 0}));
   EXPECT_EQ(scaled("auto", {}).values, samples_of(dataset).values);
-  EXPECT_NE(scaled("none", {}).remarks.at(0).find("feature 1 spans 699"), std::string::npos);
-  EXPECT_TRUE(scaled("none", first_two).remarks.empty());
+  EXPECT_NE(range_remark(samples_of(dataset), dataset).find("feature 1 spans 699"),
+            std::string::npos);
+  EXPECT_TRUE(range_remark(samples_of(dataset), dataset, first_two).empty());
   EXPECT_EQ(scale_of({{scale_parameter("auto")}, {}}, Dataset{}), Scale::standard);
 }
 

@@ -144,6 +144,18 @@ TEST(Spectral, SaysWhenTheGraphHasMorePiecesThanClusters) {
   EXPECT_TRUE(rig.said("30 pieces"));
 }
 
+TEST(Spectral, ASmallPieceJoinsTheClusterThatIsNearest) {
+  // Pieces of 40, 40, 10 and 10 points at 0, 1000, 100 and 900. Even rows lie on the left.
+  const auto value = [](std::size_t row, std::size_t) {
+    const double centre = row < 80 ? 0 : 100;
+    return (row % 2 == 0 ? centre : 1000 - centre) + 0.01 * static_cast<double>(row);
+  };
+  const Metrics metrics =
+      Rig{"spectral", "cpu:2", {{"neighbours", "5"}}, table_of(100, 1, value, {"a", "b"})}.run();
+  EXPECT_EQ(metrics.at("pieces"), 4);
+  EXPECT_NEAR(metrics.at("nmi"), 1, 1e-12);
+}
+
 TEST(Spectral, IsWrongIfTheEigenvectorsHaveNotConverged) {
   Rig rig{"spectral", "cpu:1", {{"k", "4"}, {"passes", "1"}}, circles(200)};
   rig.trial.measure({"grid"}, {1, 1});
@@ -212,11 +224,13 @@ TEST(Tables, WarnOfRangesThatDifferUntilTheyAreScaled) {
   EXPECT_FALSE(scaled.said("differ widely in range"));
 }
 
-TEST(Tables, WarnOfValuesWhoseSquaresVanish) {
+TEST(Tables, NeedScalingIfTheirSquaresVanish) {
   const auto value = [](std::size_t row, std::size_t) { return 1e-24 * static_cast<double>(row); };
-  EXPECT_TRUE(Rig("kmeans", "cpu:1", {}, table_of(20, 1, value)).said("so small"));
-  EXPECT_FALSE(
-      Rig("kmeans", "cpu:1", {{"scale", "range"}}, table_of(20, 1, value)).said("so small"));
+  EXPECT_TRUE(refuses([&] { Rig("kmeans", "cpu:1", {}, table_of(20, 1, value)); },
+                      {"so small", "Set scale"}));
+  EXPECT_EQ(
+      Rig("kmeans", "cpu:1", {{"scale", "range"}}, table_of(20, 1, value)).run().at("clusters"),
+      16);
 }
 
 TEST(Tables, KeepDifferencesThatAreSmallBesideTheValues) {

@@ -50,6 +50,22 @@ TEST_P(Cholesky, is_stable_near_singularity_and_at_any_scale) {
   }
 }
 
+TEST_P(Cholesky, gives_a_singular_matrix_no_determinant) {
+  // The last row is the sum of the others, but for a few roundings that keep its pivot positive.
+  for (const auto& [precision, rounding] : {std::pair{"f64", 0x1p-49}, std::pair{"f32", 0x1p-20}}) {
+    constexpr std::size_t size = 65;
+    std::vector<double> values(size * size);
+    for (std::size_t i = 0; i + 1 < size; ++i) {
+      values[i * (size + 1)] = values[i * size + size - 1] = values[(size - 1) * size + i] = 4;
+    }
+    values.back() = 4 * (size - 1) * (1 + rounding);
+    open("cholesky", {{"precision", precision}}, dataset_of(size, values));
+    rig_->trial.measure({"grid"}, {1, 1});
+    EXPECT_NE(rig_->trial.result("grid").problem.find("singular"), std::string::npos) << precision;
+    EXPECT_FALSE(rig_->trial.result("grid").metrics.contains("logdet"));
+  }
+}
+
 TEST_P(Cholesky, any_group_of_panels_gives_the_same_factor) {
   for (const char* group : {"2", "4", "16"}) {
     for (const auto& [precision, error] : {std::pair{"f64", 1e-14}, std::pair{"f32", 2e-6}}) {

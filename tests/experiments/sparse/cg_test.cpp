@@ -62,10 +62,45 @@ TEST_P(Cg, IteratingPastTheSolutionDoesNoHarm) {
   }
 }
 
-TEST_P(Cg, RunningOutOfIterationsIsSaid) {
-  Rig rig{"cg", GetParam(), {{"n", "900"}, {"iterations", "5"}}};
-  EXPECT_EQ(rig.run("device-queue").at("converged"), 0);
-  EXPECT_TRUE(rig.said("After 5 iterations"));
+TEST_P(Cg, OnlyAnAnswerThatMeetsTheToleranceIsVerified) {
+  const auto problem_of = [](const Values& values, const std::optional<Dataset>& dataset = {}) {
+    Rig rig{"cg", GetParam(), values, dataset};
+    rig.trial.measure({"device-queue"}, {1, 1});
+    const trace::ModeResult result = rig.trial.result("device-queue");
+    EXPECT_EQ(result.metrics.at("converged"), result.verified ? 1 : 0);
+    return result.problem;
+  };
+  EXPECT_TRUE(problem_of({{"n", "900"}, {"iterations", "5"}}).starts_with("After 5 iterations"));
+  EXPECT_TRUE(problem_of({{"n", "900"}, {"precision", "f32"}, {"tolerance", "1e-9"}})
+                  .starts_with("Rounding stopped the true residual"));
+  EXPECT_EQ(problem_of({{"n", "900"}, {"precision", "f32"}, {"tolerance", "3e-6"}}), "");
+
+  // One penalised row makes up all of the residual.
+  Entries chain;
+  for (std::uint32_t i = 0; i < 33; ++i) {
+    chain[{i, i}] = i == 7 ? 1e22 : 2.1;
+    if (i > 0) {
+      chain[{i, i - 1}] = chain[{i - 1, i}] = -1;
+    }
+  }
+  for (const char* precision : {"f64", "f32"}) {
+    EXPECT_NE(problem_of({{"precision", precision}}, matrix_of(33, 33, chain)).find("error of"),
+              std::string::npos);
+  }
+}
+
+TEST_P(Cg, AMatrixThatUnderflowsGivesNoVerifiedResultInAnyExperiment) {
+  const Dataset tiny = matrix_of(2, 2, {{{0, 0}, 1}, {{1, 1}, 3e-47}});
+  for (const char* experiment : {"cg", "cholesky"}) {
+    EXPECT_TRUE(refuses(opening(experiment, GetParam(), {{"precision", "f32"}}, tiny),
+                        {"underflows in f32", "row 2"}));
+  }
+  for (const char* experiment : {"gemm", "mixed"}) {
+    Rig rig{experiment, GetParam(), {{"precision", "f32"}, {"n", "8"}}, tiny};
+    rig.trial.measure({"grid"}, {1, 1});
+    EXPECT_NE(rig.trial.result("grid").problem.find("underflows in f32"), std::string::npos);
+    Rig{experiment, GetParam(), {{"precision", "f64"}, {"n", "8"}}, tiny}.run("grid");
+  }
 }
 
 // Jacobi leaves an arrow matrix three distinct eigenvalues, however its diagonal varies.

@@ -60,22 +60,21 @@ class Files : public OnEachDevice {
 
 TEST_P(Files, ModelKeepsItsScalingAndTextLabels) {
   SvmRig trained{GetParam(), {.input = fruit("a.csv"), .parameters = {{"scale", "standard"}}}};
-  const double accuracy = trained.once().at("accuracy");
+  const double accuracy = trained.once().at("training_accuracy");
   EXPECT_GT(accuracy, 0.9);
   trained.trial.save(at("a.model"));
   EXPECT_EQ(read_bytes(at("a.model.labels")), "1 pear\n2 red apple\n3 fig\n");
 
   SvmRig scored{GetParam(), {.input = at("a.csv"), .parameters = {{"load", at("a.model")}}}};
   EXPECT_EQ(scored.once().at("accuracy"), accuracy);
-  // `model` is the former name of `load`.
   SvmRig unlabelled{
       GetParam(),
       {.input = fruit("b.csv", false), .parameters = {{"load", at("a.model")}, {"label", "none"}}}};
   EXPECT_FALSE(unlabelled.once().contains("accuracy"));
   EXPECT_EQ(unlabelled.labels(folder.path()), trained.labels(folder.path()));
-  EXPECT_TRUE(refuses(
-      [&] { SvmRig(GetParam(), {.input = at("b.csv"), .parameters = {{"load", at("a.model")}}}); },
-      {"uses features 2", "label to none"}));
+  SvmRig untold{GetParam(), {.input = at("b.csv"), .parameters = {{"load", at("a.model")}}}};
+  EXPECT_FALSE(untold.once().contains("accuracy"));
+  EXPECT_EQ(untold.labels(folder.path()), trained.labels(folder.path()));
 
   EXPECT_TRUE(refuses([&] { scored.trial.save(at("a.model")); }, {"is an input"}));
 
@@ -89,7 +88,7 @@ TEST_P(Files, ModelKeepsItsScalingAndTextLabels) {
 TEST_P(Files, AShareOfATableIsHeldOutOfTraining) {
   // So narrow a kernel learns its rows by heart, and knows nothing of others.
   trace::Settings settings{.input = fruit("a.csv"), .parameters = {{"gamma", "100"}}};
-  EXPECT_EQ(SvmRig(GetParam(), settings).once().at("accuracy"), 1);
+  EXPECT_EQ(SvmRig(GetParam(), settings).once().at("training_accuracy"), 1);
   settings.parameters["test-share"] = "0.3";
   SvmRig rig{GetParam(), settings};
   const Metrics metrics = rig.once();
@@ -137,8 +136,11 @@ TEST_P(Files, StepsShowTheSearchAndThenTheModelForming) {
 
 TEST_P(Files, SaysWhenItStopsShortOrHasNoLabels) {
   SvmRig rig{GetParam(), {.input = fruit("a.csv"), .parameters = {{"iterations", "5"}}}};
-  EXPECT_EQ(rig.once().at("iterations"), 15);
-  EXPECT_TRUE(rig.said("3 of 3 pairs"));
+  rig.trial.measure({SvmRig::mode}, {1, 1});
+  const trace::ModeResult result = rig.trial.result(SvmRig::mode);
+  EXPECT_EQ(result.metrics.at("iterations"), 15);
+  EXPECT_FALSE(result.verified);
+  EXPECT_TRUE(result.problem.starts_with("3 of 3 pairs"));
   EXPECT_TRUE(refuses(
       [&] {
         SvmRig(GetParam(), {.input = fruit("b.csv", false), .parameters = {{"label", "none"}}});
@@ -172,7 +174,9 @@ class PublicData : public Files {
 
   static void expect_near(const Metrics& metrics, const nlohmann::json& values) {
     const double vectors = values["n_sv"];
-    EXPECT_NEAR(metrics.at("accuracy"), values["accuracy"], 0.002);
+    EXPECT_NEAR(
+        metrics.at(values.value("eval_on", "") == "train" ? "training_accuracy" : "accuracy"),
+        values["accuracy"], 0.002);
     EXPECT_NEAR(metrics.at("support_vectors"), vectors, 0.01 * vectors);
   }
 
