@@ -176,7 +176,10 @@ data::Table table_in(const InspectArguments& arguments) {
   declared.push_back(label_parameter(arguments.label));
   const DatasetFiles files = files_of({.parameters = Parameters{declared, given}.all()}, nullptr);
   return data::read_table(arguments.file, files.label,
-                          {files.drop_columns, files.keep_columns, files.drop_missing});
+                          {.drop_columns = files.drop_columns,
+                           .keep_columns = files.keep_columns,
+                           .drop_missing = files.drop_missing,
+                           .variable = arguments.variable});
 }
 
 Report report_on(const InspectArguments& arguments) {

@@ -11,6 +11,7 @@
 #include "engine/data/detail/envi.hpp"
 #include "engine/data/detail/foreign.hpp"
 #include "engine/data/detail/input_file.hpp"
+#include "engine/data/detail/mat.hpp"
 #include "engine/data/detail/npy.hpp"
 
 namespace cagtp::data {
@@ -64,7 +65,8 @@ DatasetKind kind_of(const fs::path& path) {
 }
 
 DatasetKind expected_kind(const fs::path& path, DatasetKind wanted) {
-  if (detail::lowercase_extension(path) == ".npy") {
+  if (const std::string ending = detail::lowercase_extension(path);
+      ending == ".npy" || (ending == ".mat" && wanted == DatasetKind::table)) {
     return wanted;
   }
   try {
@@ -75,9 +77,21 @@ DatasetKind expected_kind(const fs::path& path, DatasetKind wanted) {
   }
 }
 
-std::vector<std::size_t> npy_shape(const fs::path& path) {
-  return detail::lowercase_extension(path) == ".npy" ? detail::NpyFile(path).shape
-                                                     : std::vector<std::size_t>{};
+std::vector<std::size_t> array_shape(const fs::path& path, const std::string& variable) {
+  const std::string ending = detail::lowercase_extension(path);
+  if (ending == ".mat") {
+    return detail::mat_shape(path, variable);
+  }
+  return ending == ".npy" ? detail::NpyFile(path).shape : std::vector<std::size_t>{};
+}
+
+bool holds_a_column(const fs::path& path, std::size_t rows) {
+  if (detail::is_matlab(path)) {
+    return detail::has_mat_column(path, rows);
+  }
+  const auto shape = array_shape(path);
+  return shape.size() == 1 || (shape.size() == 2 && shape[1] == 1) ||
+         kind_of(path) == DatasetKind::table;
 }
 
 }  // namespace cagtp::data

@@ -27,8 +27,6 @@ auto within_memory(const fs::path& path, const auto& read) {
   }
 }
 
-bool is_matlab(const fs::path& path) { return detail::lowercase_extension(path) == ".mat"; }
-
 void load(const fs::path& path, Scene& scene) {
   detail::check_shape(path, std::array{scene.rows, scene.columns, scene.bands});
   // Memory is touched only as rows arrive, so a file that ends early costs little.
@@ -79,8 +77,8 @@ void Scene::read_rows(std::size_t first, std::size_t count, float* out) const {
 Scene open_scene(const fs::path& path, const std::string& variable, std::size_t most_bytes,
                  const std::string& axes) {
   return within_memory(path, [&] {
-    Scene scene = is_matlab(path) ? detail::read_mat_scene(path, variable, axes)
-                                  : detail::open_on_disk(path, variable, nullptr, axes);
+    Scene scene = detail::is_matlab(path) ? detail::read_mat_scene(path, variable, axes)
+                                          : detail::open_on_disk(path, variable, nullptr, axes);
     if (scene.source && scene.pixels() * scene.bands <= most_bytes / sizeof(float)) {
       load(path, scene);
     }

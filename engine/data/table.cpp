@@ -7,6 +7,7 @@
 
 #include "engine/base/units.hpp"
 #include "engine/data/detail/input_file.hpp"
+#include "engine/data/detail/mat.hpp"
 #include "engine/data/detail/names.hpp"
 #include "engine/data/detail/npy.hpp"
 #include "engine/data/detail/records.hpp"
@@ -36,17 +37,27 @@ Table read_npy_table(const fs::path& path, const std::string& label, const Table
   return detail::table_of_array(path, std::move(values), width, label, choices, "NumPy array");
 }
 
+Table table_of(const fs::path& path, detail::MatTable array, const std::string& label,
+               const TableChoices& choices) {
+  return detail::table_of_array(path, std::move(array.values), array.width, label, choices,
+                                "MATLAB array");
+}
+
 /// It may have labels alone.
 Table read_any(const fs::path& path, const std::string& label, const TableChoices& choices) {
   const bool npy = detail::lowercase_extension(path) == ".npy";
-  if (const DatasetKind kind = kind_of(path); !npy && kind != DatasetKind::table) {
+  if (const DatasetKind kind = kind_of(path);
+      !npy && !detail::is_matlab(path) && kind != DatasetKind::table) {
     refuse(path,
-           fmt::format("is {}, not a table. Use CSV, TSV, LIBSVM text or .npy.",
+           fmt::format("is {}, not a table. Use CSV, TSV, LIBSVM text, .npy or .mat.",
                        kind == DatasetKind::matrix ? "a matrix" : "a scene or a binary file"));
   }
   try {
     if (npy) {
       return read_npy_table(path, label, choices);
+    }
+    if (detail::is_matlab(path)) {
+      return table_of(path, detail::read_mat_table(path, choices.variable), label, choices);
     }
     const std::vector<std::string> head = detail::read_head(path);
     if (detail::looks_like_arff(path)) {
@@ -93,9 +104,14 @@ Table read_table(const fs::path& path, const std::string& label, const TableChoi
   return table;
 }
 
-void read_labels_into(Table& table, const fs::path& path, bool drop_missing) {
-  const Table column = read_any(path, "last", {.drop_missing = drop_missing});
+void read_labels_into(Table& table, const fs::path& path, bool drop_missing,
+                      const std::string& variable) {
   const std::size_t rows = table.rows + table.omitted.size();
+  const TableChoices choices{.drop_missing = drop_missing};
+  const Table column =
+      detail::is_matlab(path)
+          ? table_of(path, detail::read_mat_column(path, rows, variable), "last", choices)
+          : read_any(path, "last", choices);
   const std::size_t header = begins_with_header(column, rows) ? 1 : 0;
   if (const std::size_t found = column.rows + column.omitted.size() - header;
       found != rows || (column.columns != 0 && !has_only_an_index(column))) {

@@ -39,8 +39,8 @@ struct Table {
   std::vector<std::uint32_t> omitted = {};  // the file's rows of data that lack a value, ascending
 };
 
-/// Reads separated text, ARFF, LIBSVM text (all also gzipped) or a .npy array of one or two
-/// dimensions. `label` is a column's name, its position from 1 (or from -1, the last), `first`,
+/// Reads separated text, ARFF, LIBSVM text (all also gzipped) or a NumPy or MATLAB array of one or
+/// two dimensions. `label` is a column's name, its position from 1 (or from -1, the last), `first`,
 /// `last` or `none`; empty takes the column that holds text, if there is one. A LIBSVM file has its
 /// own labels. Throws InputError, naming the file and the cause, and the row and column of a bad
 /// cell.
@@ -48,8 +48,10 @@ Table read_table(const std::filesystem::path& path, const std::string& label = {
                  const TableChoices& choices = {});
 
 /// Labels the rows from a file of one column, such as the `y.npy` beside an `X.npy`. With
-/// `drop_missing`, a row whose label is missing is left out.
-void read_labels_into(Table& table, const std::filesystem::path& path, bool drop_missing = false);
+/// `drop_missing`, a row whose label is missing is left out. `variable` chooses among the vectors
+/// of a MATLAB file.
+void read_labels_into(Table& table, const std::filesystem::path& path, bool drop_missing = false,
+                      const std::string& variable = {});
 
 /// The place of each row among the file's rows of data, from 0.
 std::vector<std::uint32_t> rows_in_file(const Table& table);

@@ -28,6 +28,7 @@ struct TableChoices {
   bool keep_all = false;          // as if `keep_columns` named every column
   /// Then only the columns that these need are read, and the labels are found by their name.
   std::optional<Columns> follows = {};
+  std::string variable = {};  // of a MATLAB file
 };
 
 }  // namespace cagtp::data

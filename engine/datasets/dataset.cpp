@@ -23,13 +23,14 @@ Dataset read_tables(const DatasetFiles& files) {
   }
   data::TableChoices choices{files.drop_columns, files.keep_columns, files.drop_missing,
                              !files.model.empty()};
+  choices.variable = files.variable;
   if (const auto record = learning::read_training_record(files.model)) {
     choices.follows = record->columns;
   }
   data::Table table =
       data::read_table(files.input, files.labels.empty() ? files.label : "none", choices);
   if (!files.labels.empty()) {
-    data::read_labels_into(table, files.labels, files.drop_missing);
+    data::read_labels_into(table, files.labels, files.drop_missing, files.label_field);
   }
   Dataset dataset;
   if (!files.test.empty()) {
@@ -65,8 +66,8 @@ std::shared_ptr<const Dataset> Datasets::open_scene(const std::string& input,
 std::shared_ptr<const Dataset> Datasets::open(const DatasetFiles& files) {
   const bool table = means_table(files);
   const std::string key =
-      (table ? fmt::format("table\n{}\n{}\n{}\n{}{}", files.label, files.drop_columns,
-                           files.keep_columns, files.drop_missing,
+      (table ? fmt::format("table\n{}\n{}\n{}\n{}\n{}{}", files.label, files.variable,
+                           files.drop_columns, files.keep_columns, files.drop_missing,
                            stamps_of(files.model, {learning::TrainingRecord::ending}))
              : fmt::format("scene\n{}\n{}\n{}", files.in_strips && !files.input.empty(), files.axes,
                            files.variable)) +

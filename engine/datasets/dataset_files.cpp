@@ -9,15 +9,6 @@
 #include "engine/data/file_kind.hpp"
 
 namespace cagtp {
-namespace {
-
-bool is_one_column(const std::string& path) {
-  const auto shape = data::npy_shape(path);
-  return shape.size() == 1 || (shape.size() == 2 && shape[1] == 1) ||
-         data::kind_of(path) == data::DatasetKind::table;
-}
-
-}  // namespace
 
 std::string stamps_of(const std::string& path, const std::vector<std::string>& declared) {
   std::string stamps = "\n";
@@ -35,8 +26,10 @@ bool means_table(const DatasetFiles& files) {
   if (!files.takes_table || files.input.empty()) {
     return false;
   }
-  if (const std::size_t sides = data::npy_shape(files.input).size(); sides == 1 || sides == 2) {
-    return files.split.empty() && (files.labels.empty() || is_one_column(files.labels));
+  if (const auto shape = data::array_shape(files.input, files.variable);
+      shape.size() == 1 || shape.size() == 2) {
+    return files.split.empty() &&
+           (files.labels.empty() || data::holds_a_column(files.labels, shape[0]));
   }
   return data::kind_of(files.input) == data::DatasetKind::table;
 }

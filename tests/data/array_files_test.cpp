@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <matio.h>
 
+#include "engine/data/file_kind.hpp"
+#include "engine/data/table.hpp"
 #include "tests/data/scene_files.hpp"
 
 namespace cagtp::data::cubes {
@@ -69,6 +71,19 @@ TEST_F(ArrayFiles, MatlabsBandsComeFirstIfTheWavelengthsOrTheUserSaySo) {
   const auto bands_first = [] { return numbers("c", {2, 4, 6}, stored({6, 4, 2}, "crb")); };
   EXPECT_TRUE(holds(read_scene(matlab({bands_first(), numbers("wl", {1, 2}, {4, 5})})), {4, 6, 2}));
   EXPECT_TRUE(holds(read_scene(matlab({bands_first()}), {}, "bands,rows,columns"), {4, 6, 2}));
+}
+
+TEST_F(ArrayFiles, AMatlabMatrixIsATableAndTheVectorBesideItTheLabels) {
+  const auto path = matlab({numbers("fea", {3, 2}, {5, 1, 9, 2, 8, 4}),
+                            numbers("gnd", {1, 3}, {7, 2, 7}), numbers("k", {1, 1}, {2})});
+  EXPECT_EQ(array_shape(path), (std::vector<std::size_t>{3, 2}));
+  EXPECT_TRUE(holds_a_column(path, 3));
+  EXPECT_FALSE(holds_a_column(path, 6));
+  Table table = read_table(path, "none");
+  EXPECT_EQ(table.values, (Numbers{5, 2, 1, 8, 9, 4}));
+  read_labels_into(table, path);
+  EXPECT_EQ(table.labels, (std::vector<std::uint32_t>{1, 0, 1}));
+  EXPECT_EQ(read_table(path, "none", {.variable = "gnd"}).rows, 3U);
 }
 
 TEST_F(ArrayFiles, ANumPyArrayTakesAxesInBothOrdersButNoVariable) {

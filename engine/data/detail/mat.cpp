@@ -12,6 +12,7 @@
 #include "engine/data/detail/bands.hpp"
 #include "engine/data/detail/input_file.hpp"
 #include "engine/data/detail/mat_file.hpp"
+#include "engine/data/detail/table_builder.hpp"
 
 namespace cagtp::data::detail {
 namespace {
@@ -177,6 +178,24 @@ Scene load(const fs::path& path, MatFile& file, Candidate chosen, const std::str
 
 bool is_matrix(const Candidate& each) { return each.rows() > 1 && each.columns() > 1; }
 
+Preference is_vector_of(std::size_t length) {
+  return [length](const Candidate& each) {
+    return product(each.array.shape) == length && std::ranges::max(each.array.shape) == length;
+  };
+}
+
+MatTable load_table(const fs::path& path, MatFile& file, Candidate chosen) {
+  check_real(path, *chosen.variable);
+  if (chosen.bands() > 1) {
+    refuse(path, fmt::format("holds {}. Save the table as samples × features.", list({chosen})));
+  }
+  check_table_size(path, chosen.rows(), chosen.columns());
+  const std::shared_ptr<const void> values = file.read(*chosen.variable);
+  chosen.array.values = values.get();
+  // MATLAB has no arrays of one side, and a vector lies either way.
+  return {to_doubles(chosen.array), chosen.rows() == 1 ? 1 : chosen.columns()};
+}
+
 /// The named array; without a name, the one cube, or failing that the one matrix.
 Candidate choose_variable(const fs::path& path, MatFile& file, const std::string& variable) {
   if (!variable.empty()) {
@@ -204,9 +223,45 @@ Candidate choose_variable(const fs::path& path, MatFile& file, const std::string
 
 }  // namespace
 
+bool is_matlab(const fs::path& path) { return lowercase_extension(path) == ".mat"; }
+
 Scene read_mat_scene(const fs::path& path, const std::string& variable, const std::string& axes) {
   MatFile file(path);
   return load(path, file, choose_variable(path, file, variable), axes);
+}
+
+std::vector<std::size_t> mat_shape(const fs::path& path, const std::string& variable) {
+  MatFile file(path);
+  const Candidate chosen = choose_variable(path, file, variable);
+  if (chosen.bands() > 1) {
+    return {chosen.rows(), chosen.columns(), chosen.bands()};
+  }
+  return chosen.rows() == 1 && chosen.variable->shape.size() == 2 ? std::vector{chosen.columns()}
+                                                                  : chosen.variable->shape;
+}
+
+MatTable read_mat_table(const fs::path& path, const std::string& variable) {
+  MatFile file(path);
+  return load_table(path, file, choose_variable(path, file, variable));
+}
+
+bool has_mat_column(const fs::path& path, std::size_t rows) {
+  MatFile file(path);
+  return std::ranges::any_of(find_candidates(file), is_vector_of(rows));
+}
+
+MatTable read_mat_column(const fs::path& path, std::size_t rows, const std::string& variable) {
+  MatFile file(path);
+  if (!variable.empty()) {
+    return load_table(path, file, choose_variable(path, file, variable));
+  }
+  const std::vector<Candidate> columns = shortlist(path, file, {is_vector_of(rows)});
+  if (columns.size() > 1) {
+    refuse(path, fmt::format("holds several arrays that could be the labels: {}. Choose one with "
+                             "`--set label-field=NAME`.",
+                             list(columns)));
+  }
+  return load_table(path, file, columns.front());
 }
 
 Scene read_mat_labels(const fs::path& path, const Scene& scene) {
