@@ -34,6 +34,10 @@ void table(std::string_view bytes) {
     static const data::Table other =
         data::read_table(as_file("b.csv", "Y,x,kind\n1,2,a\n"), "last");
     data::Table test = other;
+    // The training table's own names, in another order, so that the two always match.
+    if (const auto& names = training.column_names; !names.empty()) {
+      test.column_names = {names[1], names[0]};
+    }
     data::match_tables(training, test);
     check(training);
     check(test);

@@ -134,9 +134,9 @@ class WindowTest : public QObject {
   void aFieldShowsAndTakesVerySmallNumbers() {
     studio_->controller.setExperiment("cg");
     const auto& box = studio_->find<QDoubleSpinBox>("parameter:tolerance");
-    QCOMPARE(box.text(), "1e-10");
+    QCOMPARE(box.text(), "automatic");
     for (const auto& [typed, taken] :
-         {std::pair{"2.5e-12", "2.5e-12"}, {"x", "2.5e-12"}, {"7", "0.5"}}) {
+         {std::pair{"1e-10", "1e-10"}, {"2.5e-12", "2.5e-12"}, {"x", "2.5e-12"}, {"7", "0.5"}}) {
       type("tolerance", typed);
       QCOMPARE(studio_->controller.parameter("tolerance"), taken);
       QCOMPARE(box.text(), taken);

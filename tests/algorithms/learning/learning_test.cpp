@@ -112,7 +112,7 @@ TEST(Pca, FindsTheAxesOfTallAndWideTables) {
 }
 
 TEST(Labels, StayTextInASpreadsheet) {
-  const data::Table table{.classes = {"-1", "@a,\"b\""}, .labels = {0, 1}};
+  const data::Table table{.rows = 2, .classes = {"-1", "@a,\"b\""}, .labels = {0, 1}};
   EXPECT_EQ(labels_csv(table, std::vector<ClassId>{2, 1}, {{1, "-x"}}, "cluster"),
             "row,cluster,label\n1,2,-1\n2,\"'-x\",\"'@a,\"\"b\"\"\"\n");
 }
