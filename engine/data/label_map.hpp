@@ -14,6 +14,7 @@ namespace cagtp::data {
 struct LabelChoice {
   std::string field = {};  // of polygons and points, or the array of a MATLAB file
   std::string layer = {};
+  std::optional<bool> zero_is_class = {};  // in polygons and points
 };
 
 struct LabelMap {

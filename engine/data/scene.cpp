@@ -11,6 +11,7 @@
 #include "engine/data/detail/raster.hpp"
 #include "engine/data/detail/source.hpp"
 #include "engine/data/file_kind.hpp"
+#include "engine/data/label_map.hpp"
 #include "engine/data/strips.hpp"
 
 namespace cagtp::data {
@@ -54,7 +55,13 @@ void detail::refuse_choice(const fs::path& path, const std::string& variable,
 
 Scene detail::open_on_disk(const fs::path& path, const std::string& variable, GroundTruth* legend,
                            const std::string& axes) {
-  if (const DatasetKind kind = kind_of(path); kind != DatasetKind::scene) {
+  const DatasetKind kind = kind_of(path);
+  if (named_as_shapes(path)) {
+    refuse(path,
+           "holds polygons or points, not a scene. Give it as `--labels`, beside the scene that it "
+           "labels.");
+  }
+  if (kind != DatasetKind::scene) {
     refuse(path, fmt::format("is {}, not a scene. Use ENVI, GeoTIFF, a MATLAB (.mat) or a NumPy "
                              "(.npy) file.",
                              kind == DatasetKind::matrix ? "a matrix" : "text"));

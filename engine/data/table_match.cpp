@@ -6,6 +6,7 @@
 #include "engine/data/detail/input_file.hpp"
 #include "engine/data/detail/names.hpp"
 #include "engine/data/detail/table_builder.hpp"
+#include "engine/data/detail/words.hpp"
 #include "engine/data/table.hpp"
 
 namespace cagtp::data {
@@ -144,6 +145,11 @@ std::size_t follow(Table& table, const Columns& training) {
   } else if (training.first_index ? table.columns < training.count
                                   : table.columns != training.count) {
     refuse_count(table, training);
+  }
+  if (!training.names.empty() && table.column_names.empty() && !table.indices) {
+    table.notes.push_back(
+        fmt::format("It has no header, so its columns are taken to be in the order of {}: {}.",
+                    training.source, detail::some_names(training.names)));
   }
   if (!training.names.empty() || table.column_names.size() != table.columns) {
     table.column_names = training.names;

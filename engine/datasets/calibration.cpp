@@ -14,6 +14,10 @@ namespace {
 constexpr double other_units_ratio = 50;
 constexpr double other_ground_ratio = 5;
 
+double ratio(double one, double other) {
+  return one > 0 && other > 0 ? std::max(one / other, other / one) : 1;
+}
+
 /// Of some rows, spread over the scene.
 double level_of(const data::Scene& scene, const Calibration& calibration,
                 std::span<const std::size_t> bands) {
@@ -54,9 +58,6 @@ double Level::value() const {
 
 Calibration calibration_for(const Units& model, const data::Scene& scene,
                             std::span<const std::size_t> bands, std::vector<std::string>& remarks) {
-  const auto ratio = [](double one, double other) {
-    return one > 0 && other > 0 ? std::max(one / other, other / one) : 1;
-  };
   Calibration own = calibration_of(scene);
   const double level = level_of(scene, own, bands);
   if (ratio(level, model.level) <= other_units_ratio) {
@@ -77,6 +78,18 @@ Calibration calibration_for(const Units& model, const data::Scene& scene,
       "units differ. Declare the scene's scale (`gdal_edit.py -scale`, or `reflectance scale "
       "factor` in an ENVI header), convert its values, or train a new model.",
       scene.name, level, model.level)};
+}
+
+std::string units_remark(double level, const data::Scene& scene,
+                         std::span<const std::size_t> bands) {
+  const double stored = level_of(scene, {}, bands);
+  return ratio(stored, level) <= other_units_ratio
+             ? ""
+             : fmt::format(
+                   "{} stores values around {:.3g}, but the model was trained on values around "
+                   "{:.3g}, so the map is meaningless. A model of version 1 works on values as "
+                   "they are stored: train it again.",
+                   scene.name, stored, level);
 }
 
 }  // namespace cagtp::learning

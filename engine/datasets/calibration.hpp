@@ -58,4 +58,9 @@ class Level {
 Calibration calibration_for(const Units& model, const data::Scene& scene,
                             std::span<const std::size_t> bands, std::vector<std::string>& remarks);
 
+/// For a model that records no units: a remark if the stored values of these bands are of another
+/// order of magnitude than `level`, and otherwise nothing.
+std::string units_remark(double level, const data::Scene& scene,
+                         std::span<const std::size_t> bands);
+
 }  // namespace cagtp::learning

@@ -72,7 +72,9 @@ std::shared_ptr<const Dataset> Datasets::open(const DatasetFiles& files) {
              : fmt::format("scene\n{}\n{}\n{}", files.in_strips && !files.input.empty(), files.axes,
                            files.variable)) +
       '\n' + stamps_of(files.input) + stamps_of(files.labels) + stamps_of(files.test) +
-      stamps_of(files.split) + files.label_field + '\n' + files.label_layer;
+      stamps_of(files.split) +
+      fmt::format("{}\n{}\n{}{}", files.label_field, files.label_layer,
+                  files.zero_is_class.has_value(), files.zero_is_class.value_or(false));
   if (key != key_) {
     latest_ = std::make_shared<Dataset>(table ? read_tables(files) : read_scene(files));
     key_ = key;

@@ -41,6 +41,7 @@ struct DatasetFiles {
   std::string axes = {};         // the order of an array's sides, as in "bands,rows,columns"
   std::string label_field = {};  // of polygons and points, or the array of a MATLAB file of labels
   std::string label_layer = {};
+  std::optional<bool> zero_is_class = {};
   std::string drop_columns = {};  // these three are as in data::TableChoices
   std::string keep_columns = {};
   bool drop_missing = false;

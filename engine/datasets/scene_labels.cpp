@@ -89,7 +89,7 @@ void read_scene_labels(const DatasetFiles& files, Dataset& dataset) {
   const data::Scene& scene = dataset.scene;
   std::string test = files.test;
   if (!files.labels.empty()) {
-    data::LabelChoice choice{files.label_field, files.label_layer};
+    data::LabelChoice choice{files.label_field, files.label_layer, files.zero_is_class};
     if (const auto pair = data::map_pair_in(files.labels, scene); pair && choice.field.empty()) {
       choice.field = pair->training;
       test = test.empty() ? files.labels : test;
@@ -112,7 +112,7 @@ void read_scene_labels(const DatasetFiles& files, Dataset& dataset) {
     if (const auto pair = data::map_pair_in(test, scene)) {
       choice.field = pair->test;
     } else if (data::named_as_shapes(test)) {
-      choice = {files.label_field, files.label_layer};
+      choice = {files.label_field, files.label_layer, files.zero_is_class};
     }
     // A loaded model needs no training map.
     data::GroundTruth& truth =

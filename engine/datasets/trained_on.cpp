@@ -22,15 +22,37 @@ std::uint64_t hash_of(std::span<const float> values) {
   return hash;
 }
 
-/// 31 bits. Whole numbers differ only in a float's high bits, so those are mixed into the rest.
-std::uint32_t short_hash_of(std::span<const float> spectrum) {
-  std::uint64_t hash = 0;
-  for (const float value : spectrum) {
-    hash = (std::rotl(hash, 29) ^ std::bit_cast<std::uint32_t>(std::isnan(value) ? 0 : value)) *
-           0x9e3779b97f4a7c15;
+/// 31 bits of a spectrum's bands, as the training scene stores them.
+struct SpectrumHash {
+  std::span<const std::size_t> bands;
+  /// For a copy in other units. The training scene's values must have been whole numbers.
+  struct Conversion {
+    Calibration from;
+    Calibration to;
+  };
+  std::optional<Conversion> conversion = {};
+
+  /// Whole numbers differ only in a float's high bits, so those are mixed into the rest.
+  std::uint32_t operator()(std::span<const float> spectrum) const {
+    std::uint64_t hash = 0;
+    for (const std::size_t band : bands) {
+      const float value = stored(spectrum[band], band);
+      const float plain = std::isnan(value) || value == 0 ? 0 : value;
+      hash = (std::rotl(hash, 29) ^ std::bit_cast<std::uint32_t>(plain)) * 0x9e3779b97f4a7c15;
+    }
+    return static_cast<std::uint32_t>(hash >> 33U);
   }
-  return static_cast<std::uint32_t>(hash >> 33U);
-}
+
+  [[nodiscard]] float stored(float value, std::size_t band) const {
+    if (!conversion) {
+      return value;
+    }
+    const auto& [from, to] = *conversion;
+    const double meant = from(value, band);
+    return static_cast<float>(
+        std::round(to.scale.empty() ? meant : (meant - to.offset[band]) / to.scale[band]));
+  }
+};
 
 /// Calls visit(spectrum) for pixels that ascend, and reads only their rows.
 void each_spectrum(const data::Scene& scene, Rows pixels, const auto& visit) {
@@ -55,7 +77,8 @@ struct Shift {
 std::int64_t signed_size(std::size_t size) { return static_cast<std::int64_t>(size); }
 
 /// Whether the training pixels that land in the scene, at least two, all have their spectra there.
-bool spectra_agree(const TrainedOn& model, const data::Scene& scene, Shift shift) {
+bool spectra_agree(const TrainedOn& model, const data::Scene& scene, const SpectrumHash& hash,
+                   Shift shift) {
   std::vector<std::uint32_t> landed;
   std::vector<std::uint32_t> expected;
   for (std::size_t i = 0; i < model.pixels.size(); ++i) {
@@ -69,13 +92,14 @@ bool spectra_agree(const TrainedOn& model, const data::Scene& scene, Shift shift
     }
   }
   std::vector<std::uint32_t> found;
-  each_spectrum(scene, landed, [&](auto spectrum) { found.push_back(short_hash_of(spectrum)); });
+  each_spectrum(scene, landed, [&](auto spectrum) { found.push_back(hash(spectrum)); });
   return found.size() > 1 && found == expected;
 }
 
 /// Finds a cut of the training scene, or the whole of which that was a cut. Each pixel with a
 /// training pixel's spectrum votes for the shift between them.
-std::optional<Shift> shift_by_spectra(const TrainedOn& model, const data::Scene& scene) {
+std::optional<Shift> shift_by_spectra(const TrainedOn& model, const data::Scene& scene,
+                                      const SpectrumHash& hash) {
   constexpr std::uint32_t shared = UINT32_MAX;
   constexpr std::size_t enough_votes = 100'000;
   std::unordered_map<std::uint32_t, std::uint32_t> pixel_with;
@@ -89,8 +113,8 @@ std::optional<Shift> shift_by_spectra(const TrainedOn& model, const data::Scene&
   for (std::size_t row = 0, cast = 0; row < scene.rows && cast < enough_votes; ++row) {
     scene.read_rows(row, 1, values.data());
     for (std::size_t column = 0; column < scene.columns; ++column) {
-      const auto twin = pixel_with.find(
-          short_hash_of(std::span{values}.subspan(column * scene.bands, scene.bands)));
+      const auto twin =
+          pixel_with.find(hash(std::span{values}.subspan(column * scene.bands, scene.bands)));
       if (twin != pixel_with.end() && twin->second != shared) {
         ++votes[{signed_size(row) - signed_size(twin->second / model.grid.columns),
                  signed_size(column) - signed_size(twin->second % model.grid.columns)}];
@@ -99,7 +123,7 @@ std::optional<Shift> shift_by_spectra(const TrainedOn& model, const data::Scene&
     }
   }
   const auto best = std::ranges::max_element(votes, {}, [](const auto& at) { return at.second; });
-  if (best == votes.end() || !spectra_agree(model, scene, best->first)) {
+  if (best == votes.end() || !spectra_agree(model, scene, hash, best->first)) {
     return std::nullopt;
   }
   return best->first;
@@ -196,20 +220,27 @@ std::optional<data::Placement> placement_between(const data::Grid& first,
   }
 }
 
-void mark_seen(Split& split, const data::GroundTruth& truth, const TrainedOn& model,
+/// False if neither the ground nor the values show where the training pixels lie.
+bool mark_seen(Split& split, const data::GroundTruth& truth, const TrainedOn& model,
                const data::Scene& scene) {
   if (const auto placement = placement_between(model.grid, data::Grid::of(scene))) {
     look_up(split, truth, {model, model.grid.columns},
             [&own = *placement](data::Points points) { return own.to_first(std::move(points)); });
     mark_holders(split, truth, model, *placement);
-    return;
+    return true;
   }
   std::optional<Shift> found;
   if (model.fingerprint == fingerprint_of(scene) &&
       std::ranges::max(model.pixels) < scene.pixels()) {
     found = Shift{};
-  } else if (!model.hashes.empty()) {
-    found = shift_by_spectra(model, scene);
+  } else if (!model.hashes.empty() && model.bands.back() < scene.bands) {
+    found = shift_by_spectra(model, scene, {model.bands});
+    if (const Calibration own = calibration_of(scene);
+        !found && model.units && own != model.units->declared &&
+        (model.units->declared.scale.empty() ||
+         model.bands.back() < model.units->declared.scale.size())) {
+      found = shift_by_spectra(model, scene, {model.bands, {{own, model.units->declared}}});
+    }
   }
   if (found) {
     const TrainedGround ground{model, model.grid.columns > 0 ? model.grid.columns : scene.columns};
@@ -221,6 +252,7 @@ void mark_seen(Split& split, const data::GroundTruth& truth, const TrainedOn& mo
       return points;
     });
   }
+  return found.has_value();
 }
 
 }  // namespace
@@ -230,13 +262,14 @@ TrainedOn trained_on(const data::Scene& scene, std::vector<std::uint32_t> pixels
   TrainedOn model{.grid = data::Grid::of(scene),
                   .fingerprint = fingerprint_of(scene),
                   .pixels = std::move(pixels),
+                  .bands = {bands.begin(), bands.end()},
                   .guard = std::min(guard, TrainedOn::widest_guard)};
   const Calibration declared = calibration_of(scene);
   Level level{scene, declared, bands};
   const Calibration none;
   Level stored{scene, none, bands};
   each_spectrum(scene, model.pixels, [&](std::span<const float> spectrum) {
-    model.hashes.push_back(short_hash_of(spectrum));
+    model.hashes.push_back(SpectrumHash{bands}(spectrum));
     level.add(spectrum);
     stored.add(spectrum);
   });
@@ -256,20 +289,28 @@ Split unseen_split(const TrainedOn& model, const Dataset& dataset) {
   }
   const data::GroundTruth& truth = *dataset.truth;
   const bool masked = !dataset.split.empty();
+  const char* const which = masked ? "mask's test" : "labelled";
   Split split{std::vector<std::uint8_t>(truth.classes.size()),
-              fmt::format("the {} pixels that the loaded model has not seen",
-                          masked ? "mask's test" : "labelled")};
+              fmt::format("the {} pixels that the loaded model has not seen", which)};
   std::ranges::transform(truth.classes, split.uses.begin(),
                          [](ClassId id) { return id != 0 ? testing : unused; });
-  if (!model.pixels.empty()) {
-    mark_seen(split, truth, model, dataset.scene);
+  const bool located = model.pixels.empty() || mark_seen(split, truth, model, dataset.scene);
+  if (!located) {
+    split.description =
+        fmt::format("all the {} pixels, whether or not the model trained on them", which);
+    split.remarks.push_back(fmt::format(
+        "The model's training pixels were not found in {}. If that shows the same ground as {}, "
+        "the scores include them and are too high. {}",
+        dataset.scene.name, model.grid.name,
+        model.hashes.empty() ? "A model of version 1 knows only its whole scene: train it again."
+                             : "With both scenes georeferenced, they are found by their place."));
   }
   for (std::size_t p = 0; masked && p < split.uses.size(); ++p) {
     if (truth.classes[p] != 0 && split.uses[p] != training) {
       split.uses[p] = dataset.split[p] == testing ? testing : unused;
     }
   }
-  if (!masked && model.guard > 0) {
+  if (located && !masked && model.guard > 0) {
     split.guard = model.guard;
     split.description += fmt::format(", more than {} pixels from any that it has", model.guard);
     test_beyond(split.uses, truth.columns, model.guard,

@@ -22,6 +22,7 @@ struct TrainedOn {
   std::string fingerprint = {};
   std::vector<std::uint32_t> pixels = {};  // that trained, ascending
   std::vector<std::uint32_t> hashes = {};  // of each one's spectrum
+  std::vector<std::size_t> bands = {};     // that those cover, ascending
   std::size_t guard = 0;                   // as `Split::guard`
   std::optional<Units> units = {};         // without them, a model works on stored values
   bool classes_by_name = false;            // as `Dataset::classes_by_name`; the caller sets it
@@ -38,7 +39,8 @@ std::string fingerprint_of(const data::Scene& scene);
 /// The split under which a loaded model is scored. Labelled pixels that it trained on are
 /// `training`: they are found by their place on the ground or, where either scene has none, by
 /// their spectra. The mask's other test pixels are `testing`, or without a mask all that lie beyond
-/// the guard band. It has no uses if the dataset has no ground truth.
+/// the guard band. It has no uses if the dataset has no ground truth, and a remark if the training
+/// pixels may have been missed.
 Split unseen_split(const TrainedOn& model, const Dataset& dataset);
 
 void to_json(nlohmann::json& object, const TrainedOn& model);

@@ -8,6 +8,7 @@ void to_json(nlohmann::json& object, const TrainedOn& model) {
   object = {{"scene", grid.name}, {"fingerprint", model.fingerprint}, {"pixels", model.pixels}};
   if (grid.rows > 0) {
     object["hashes"] = model.hashes;
+    object["bands"] = model.bands;
     object["classes_by_name"] = model.classes_by_name;
     object["guard"] = model.guard;
     object["grid"] = {{"rows", grid.rows},
@@ -36,6 +37,7 @@ void from_json(const nlohmann::json& object, TrainedOn& model) {
     place.transform = numbers<double>(grid, "transform");
     place.projection = grid.at("projection");
     model.hashes = numbers<std::uint32_t>(object, "hashes");
+    model.bands = numbers<std::size_t>(object, "bands");
     model.classes_by_name = object.at("classes_by_name");
     model.guard = number<std::size_t>(object.at("guard"), "guard");
     const std::size_t size = model.grid.rows * model.grid.columns;
@@ -44,6 +46,7 @@ void from_json(const nlohmann::json& object, TrainedOn& model) {
     require(fields::ascends(model.pixels) && !model.pixels.empty() && model.pixels.back() < size,
             "pixels");
     require(model.hashes.size() == model.pixels.size(), "hashes");
+    require(fields::ascends(model.bands) && !model.bands.empty(), "bands");
     require(model.guard <= TrainedOn::widest_guard, "guard");
   }
   if (object.contains("units")) {

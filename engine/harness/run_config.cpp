@@ -109,6 +109,13 @@ ParameterInfo label_layer_parameter() {
   return only(with_dataset(DatasetKind::scene), std::move(info));
 }
 
+ParameterInfo label_zero_parameter() {
+  auto info = choice_parameter("label-zero", "Label 0 means", {"ask", "class", "unlabelled"},
+                               "What polygons or points of the value 0 are.");
+  info.affects_reading = true;
+  return only(with_dataset(DatasetKind::scene), std::move(info));
+}
+
 ParameterInfo label_parameter(const std::string& preset) {
   auto info = text_parameter("label", "Label column",
                              "Of a table: a name, a position from 1, first, last or none.");
@@ -150,6 +157,9 @@ DatasetFiles files_of(const trace::Settings& settings, const Experiment* experim
   for (const auto& [name, value] : settings.parameters) {
     files.label_field = plain_name(name) == "label-field" ? value : files.label_field;
     files.label_layer = plain_name(name) == "label-layer" ? value : files.label_layer;
+    if (plain_name(name) == "label-zero" && plain_name(value) != "ask") {
+      files.zero_is_class = plain_name(value) == "class";
+    }
     files.variable = plain_name(name) == "variable" ? value : files.variable;
     files.axes = plain_name(name) == "axes" ? value : files.axes;
     files.label = plain_name(name) == "label" ? value : files.label;

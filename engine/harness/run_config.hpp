@@ -40,6 +40,7 @@ ParameterInfo variable_parameter();
 ParameterInfo axes_parameter();
 ParameterInfo label_field_parameter();
 ParameterInfo label_layer_parameter();
+ParameterInfo label_zero_parameter();
 ParameterInfo label_parameter(const std::string& preset);
 /// `drop-columns`, `keep-columns` and `missing`.
 std::vector<ParameterInfo> table_parameters();

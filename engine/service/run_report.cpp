@@ -101,22 +101,26 @@ std::string figure(double value) {
   return count ? units::count(static_cast<std::uint64_t>(value)) : fmt::format("{:.6g}", value);
 }
 
-/// A confusion matrix's columns go by number where names would make them too wide.
+/// A confusion matrix's columns go by letter where names would make them too wide. Numbers would
+/// pass for the classes' ids.
 void print_heat_map(const trace::HeatMap& map) {
   constexpr std::size_t most_columns = 32;
   if (map.columns.size() > most_columns) {
     return;
   }
   const bool counts = map.role == trace::HeatMap::Role::confusion;
-  const bool numbered =
+  const auto letter = [](std::size_t i) {
+    return std::string(i / 26 + 1, static_cast<char>('A' + i % 26));
+  };
+  const bool lettered =
       counts && std::ranges::any_of(map.columns, [](const auto& name) { return name.size() > 5; });
   Rows rows{{map.row_label + " \\ " + map.column_label}};
   for (std::size_t c = 0; c < map.columns.size(); ++c) {
-    rows[0].push_back(numbered ? std::to_string(c + 1) : map.columns[c]);
+    rows[0].push_back(lettered ? letter(c) : map.columns[c]);
   }
   for (std::size_t r = 0; r < map.rows.size(); ++r) {
-    auto& row =
-        rows.emplace_back(1, numbered ? fmt::format("{:2}  {}", r + 1, map.rows[r]) : map.rows[r]);
+    auto& row = rows.emplace_back(
+        1, lettered ? fmt::format("{:2} {}", letter(r), map.rows[r]) : map.rows[r]);
     for (std::size_t c = 0; c < map.columns.size(); ++c) {
       const double value = map.values[r * map.columns.size() + c];
       row.push_back(!counts ? fmt::format("{:.2f}", value) : value > 0 ? figure(value) : "·");

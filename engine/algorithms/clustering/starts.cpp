@@ -38,6 +38,7 @@ std::vector<ParameterInfo> kmeans_parameters() {
       integer_parameter("seed", "Seed", 0, {0, 1e9}, "Draws the first centres."),
       label_field_parameter(),
       label_layer_parameter(),
+      label_zero_parameter(),
       label_parameter("none"),
       axes_parameter(),
       variable_parameter()};

@@ -58,6 +58,21 @@ std::map<std::string, std::uint16_t> number_labels(const std::filesystem::path& 
   return ids;
 }
 
+/// A raster's 0 is unlabelled, and so is that of polygons traced from one. But people also number
+/// their classes from 0.
+void settle_zero(const std::filesystem::path& path, std::vector<LabelledShape>& shapes,
+                 std::optional<bool> is_class) {
+  const auto is_zero = [](const LabelledShape& shape) { return whole_number_in(shape.label) == 0; };
+  if (!is_class && std::ranges::any_of(shapes, is_zero)) {
+    refuse(path,
+           "has features of the value 0. Say what that means with `--set label-zero=class` or "
+           "`--set label-zero=unlabelled`.");
+  }
+  if (!is_class.value_or(true)) {
+    std::erase_if(shapes, is_zero);
+  }
+}
+
 using Burns = std::vector<std::pair<double, OGRGeometryH>>;
 
 /// Where shapes overlap, the last wins.
@@ -143,6 +158,7 @@ LabelMap rasterize_labels(const std::filesystem::path& path, const Grid& scene,
     map.notes.push_back(
         fmt::format("Features without a label were passed over: {}.", units::count(blank)));
   }
+  settle_zero(path, shapes, choice.zero_is_class);
   const auto ids = number_labels(path, shapes, map);
   Burns burns;
   burns.reserve(shapes.size());

@@ -165,10 +165,13 @@ class RowReader {
   [[noreturn]] void refuse_cell(const Record& row, std::size_t column) const {
     const std::string_view cell = cell_of(row, column);
     const std::string place = place_of(row, column);
-    const std::string remedy = layout_.columns[column] == Column::text && column != choice_.label
-                                   ? remedy_for_text(column)
-                               : is_missing(cell) ? std::string{missing_remedy}
-                                                  : "Correct it, or remove that row.";
+    std::string remedy = layout_.columns[column] == Column::text && column != choice_.label
+                             ? remedy_for_text(column)
+                         : is_missing(cell) ? std::string{missing_remedy}
+                                            : "Correct it, or remove that row.";
+    if (column == choice_.label && table_.rows == 1) {
+      remedy += " If no row has a label, use `--set label=none`.";
+    }
     refuse(path_, cell.empty()
                       ? fmt::format("has no value in {}. {}", place, remedy)
                       : fmt::format("has {} in {}, which is not a {}. {}", excerpt(cell), place,

@@ -33,7 +33,9 @@ class Classify final : public Instance {
       std::vector<std::string> remarks;
       loaded_ = std::make_shared<Model>(suited_to(*saved_, dataset, remarks));
       learning::send_remarks(remarks, setup.sink);
-      report_ = std::make_unique<Report>(setup, learning::unseen_split(loaded_->origin, dataset));
+      learning::Split split = learning::unseen_split(loaded_->origin, dataset);
+      learning::send_remarks(split.remarks, setup.sink);
+      report_ = std::make_unique<Report>(setup, std::move(split));
     } else {
       learning::Split split =
           learning::split_of(dataset, setup.parameters, window_of(setup.parameters),
@@ -246,6 +248,7 @@ std::vector<ParameterInfo> parameters() {
                      "training one."),
       label_field_parameter(),
       label_layer_parameter(),
+      label_zero_parameter(),
       axes_parameter(),
       variable_parameter()};
   add_group(all, "Split", learning::split_parameters());

@@ -81,6 +81,17 @@ Model suited_to(Model model, const Dataset& dataset, std::vector<std::string>& r
   if (const auto& units = model.origin.units) {
     model.preprocessing.calibration =
         learning::calibration_for(*units, dataset.scene, model.preprocessing.kept, remarks);
+  } else if (const learning::Scaling& scaling = model.preprocessing.scaling;
+             !scaling.origins.empty()) {
+    double level = 0;
+    for (std::size_t f = 0; f < scaling.origins.size(); ++f) {
+      level += std::hypot(scaling.origins[f], scaling.units[f]) /
+               static_cast<double>(scaling.origins.size());
+    }
+    if (std::string remark = learning::units_remark(level, dataset.scene, model.preprocessing.kept);
+        !remark.empty()) {
+      remarks.push_back(std::move(remark));
+    }
   }
   if (dataset.truth) {
     adopt_ids(model, dataset);

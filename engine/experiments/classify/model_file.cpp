@@ -134,6 +134,9 @@ Model read_model(const std::filesystem::path& path) {
   }
   try {
     const std::string text{std::istreambuf_iterator{stream}, {}};
+    if (text.starts_with("svm_type")) {
+      throw InputError{"it is a model of the experiment svm. Load it with `cagtp run svm`."};
+    }
     trace::detail::check_structure(text);
     const Json file = Json::parse(text);
     if (!file.is_object() || file.value("format", "") != format_name) {

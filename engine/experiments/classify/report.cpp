@@ -154,6 +154,11 @@ void Report::send_scores(const Map& map, const Model& model) const {
         " {0} of the test pixels have a training pixel in their {1} × {1} "
         "window.",
         percent(baseline_.overlap), model.preprocessing.window);
+    if (model.network && scores.overall() < baseline_.nearest.overall() && split_.guard > 0) {
+      table.note +=
+          " The network does worse than copying the nearest label. With few labelled fields, try "
+          "model=svm.";
+    }
   }
   setup_.sink.send(std::move(table));
   setup_.sink.send(scores.table(names(model)));

@@ -40,6 +40,7 @@ std::vector<ParameterInfo> parameters() {
       scale,
       label_field_parameter(),
       label_layer_parameter(),
+      label_zero_parameter(),
       label_parameter("last"),
       axes_parameter(),
       variable_parameter(),

@@ -148,6 +148,10 @@ void write_model_files(const std::string& path, ModelFiles files) {
 ModelFiles read_model_files(const std::string& path, std::optional<learning::TrainingRecord> record,
                             std::size_t features, std::size_t first_index, bool with_range) {
   const std::string text = read_text(path);
+  if (text.starts_with('{') && text.find("cagtp-classify-model") != std::string::npos) {
+    throw InputError{fmt::format(
+        "{} is a model of the experiment classify. Load it with `cagtp run classify`.", path)};
+  }
   // svm-train ends each support vector with a space.
   ModelFiles files{
       .model = {}, .first_index = first_index, .rounds_first = !record && !text.ends_with(" \n")};

@@ -240,12 +240,15 @@ TEST_F(PlacedLabels, PolygonsAreReadAlikeFromEveryFormat) {
 }
 
 TEST_F(PlacedLabels, PointsLabelTheirPixelsAndDisputedOnesStayUnlabelled) {
-  const LabelMap map = read_labels(
+  const auto path =
       geojson(point(R"("c":0.0)", 499'971, 19) + ',' + point(R"("c":10.0)", 500'029, -19) + ',' +
               point(R"("c":2.0)", 499'985, 15) + ',' + point(R"("c":2.0)", 500'001, 1) + ',' +
               point(R"("c":10.0)", 500'002, 2) + ',' + point(R"("c":null)", 499'975, -5) + ',' +
-              point(R"("c":7.0)", 600'000, 0)),
-      scene);
+              point(R"("c":7.0)", 600'000, 0));
+  EXPECT_TRUE(test::refuses([&] { read_labels(path, scene); }, {"value 0", "label-zero=class"}));
+  const Ids without = read_labels(path, scene, {.zero_is_class = false}).truth.classes;
+  EXPECT_EQ((Ids{without[0], without[1], without[23]}), (Ids{0, 2, 10}));
+  const LabelMap map = read_labels(path, scene, {.zero_is_class = true});
   Ids expected(24);
   expected[0] = 1;
   expected[1] = 2;

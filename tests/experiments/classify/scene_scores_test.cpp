@@ -110,6 +110,20 @@ TEST_F(SceneScores, ACutWithoutAPlaceIsFoundByItsSpectra) {
   EXPECT_EQ(metrics.at("training_pixels"), 2 * 15);
   EXPECT_EQ(metrics.at("test_pixels"), (30 - 12) * 15);
   EXPECT_EQ(run(load, cut(test::fields(8, 30), 4, 3)).at("test_pixels"), 26 * 15);
+  EXPECT_TRUE(rig->said("training pixels were not found"));
+}
+
+TEST_F(SceneScores, ACutIsFoundAfterItsCountsHaveBecomeFractions) {
+  Dataset dataset = stored_with(masked_fields(), 0.002, -700);
+  std::ranges::for_each(dataset.scene.values, [](float& value) { value = std::round(value); });
+  run({}, dataset);
+  const test::Values load = saved();
+  dataset.split.clear();
+  std::ranges::for_each(dataset.scene.values,
+                        [](float& value) { value = static_cast<float>(value * 0.002 - 700); });
+  dataset.scene.scale = dataset.scene.offset = {};
+  EXPECT_EQ(run(load, cut(dataset, 4, 3)).at("training_pixels"), 2 * 15);
+  EXPECT_FALSE(rig->said("were not found"));
 }
 
 TEST_F(SceneScores, AModelWorksOnDeclaredUnits) {
@@ -146,6 +160,9 @@ TEST_F(SceneScores, AModelOfVersion1WorksOnStoredValuesAndStaysSo) {
   dataset.scene.offset.assign(8, 3);
   EXPECT_EQ(run({{"load", CAGTP_HERE "/version1.model"}}, dataset), then);
   EXPECT_EQ(run(saved(), dataset), then);
+  EXPECT_FALSE(rig->said("meaningless"));
+  run({{"load", CAGTP_HERE "/version1.model"}}, stored_with(test::fields(5, 20), 10'000, 0));
+  EXPECT_TRUE(rig->said("meaningless"));
 }
 
 TEST_F(SceneScores, ClassesThatGoByNameAreMatchedByName) {
