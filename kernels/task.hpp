@@ -12,7 +12,7 @@
 ///       static constexpr int threads = 128;               // optional; a multiple of 32
 ///       static constexpr int registers = 128;             // optional; a thread's, in a pool
 ///       static constexpr int shared_bytes = 0;            // optional
-///       static constexpr bool writes_host_memory = false; // optional
+///       static constexpr bool writes_host_memory = true;  // optional; false ends faster
 ///       float* x; int n;
 ///       template <class Block> CAGTP_DEVICE void run(Block& block) const;  // one thread block
 ///       void run_on_cpu(cagtp::Core& core) const;                          // optional
@@ -60,7 +60,7 @@ template <class T>
 inline constexpr int task_shared_bytes<T> = T::shared_bytes;
 
 template <class T>
-inline constexpr bool task_writes_host_memory = false;
+inline constexpr bool task_writes_host_memory = true;
 template <class T>
   requires requires { T::writes_host_memory; }
 inline constexpr bool task_writes_host_memory<T> = T::writes_host_memory;

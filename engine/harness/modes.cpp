@@ -67,6 +67,7 @@ PoolOptions pool_options(Variant variant, const Device& device, const TaskSet& t
       .sms = static_cast<int>(parameters.integer("sms")),
       .time_slice = std::chrono::duration_cast<Duration>(
           std::chrono::duration<double, std::milli>{parameters.real("time-slice-ms")})};
+  options.follows = no_stream;  // experiments put nothing on the default stream
   if (const std::string& lockstep = parameters.text("lockstep"); lockstep != "auto") {
     options.lockstep = lockstep == "on";
   }
@@ -180,6 +181,12 @@ std::vector<ParameterInfo> pool_parameters() {
     info.pool = true;
     info.group = "Pool";
   }
+  list.push_back(choice_parameter(
+      "programmatic", "Programmatic launch", {"auto", "off"},
+      "For grid and graph, from Hopper on: auto lets a launch start before the last has ended, "
+      "wherever a few timed runs show that this helps."));
+  list.back().pool = true;
+  list.back().group = "Launches";
   return list;
 }
 

@@ -17,6 +17,8 @@ constexpr std::size_t most_samples = 101;
 /// A first run this long has warmed everything up many times over, and counts as a repeat.
 constexpr double long_run_seconds = 0.5;
 
+constexpr double tuning_seconds = 0.5;
+
 /// A watched run that takes longer than this shows its result as it goes.
 constexpr trace::Time publish_interval = 100'000'000;
 
@@ -120,8 +122,42 @@ void Trial::check(Mode& mode) {
   }
 }
 
+/// Times the executor's tunings in turn, as often as the time allows, and keeps the fastest. The
+/// first stays unless another is clearly ahead.
+void Trial::tune(Mode& mode) {
+  Executor& executor = *mode.executor;
+  const auto names = executor.tunings();
+  if (names.size() < 2 || config_.parameters.text("programmatic") == "off") {
+    return;
+  }
+  std::vector<std::vector<double>> seconds(names.size());
+  const trace::Time began = trace::now();
+  for (int round = 0; round < 8 && (round < 2 || seconds_since(began) < tuning_seconds); ++round) {
+    for (std::size_t tuning = 0; tuning < names.size(); ++tuning) {
+      executor.tune(tuning);
+      const double taken = run(mode, Purpose::time, nullptr);
+      if (tuning == 0 && round == 0 && taken > long_run_seconds) {
+        return;
+      }
+      if (round > 0) {
+        seconds[tuning].push_back(taken);
+      }
+    }
+  }
+  std::vector<double> medians(names.size());
+  std::ranges::transform(seconds, medians.begin(), median);
+  auto best = static_cast<std::size_t>(std::ranges::min_element(medians) - medians.begin());
+  best = medians[best] < 0.99 * medians[0] ? best : 0;
+  executor.tune(best);
+  mode.tuning = names[best];
+  mode.tuning_ratio = medians[best] / medians[0];
+}
+
 void Trial::warm_up(Mode& mode, bool counts) {
   Executor& executor = *mode.executor;
+  if (!counts) {
+    tune(mode);
+  }
   if (!mode.library) {
     const Interrupt::Watch watch{interrupt_, executor};
     mode.predicted = instance_->predict(executor);
@@ -308,6 +344,8 @@ trace::ModeResult Trial::result(const std::string& name) const {
   result.problem = outcome.problem;
   result.predicted_seconds = mode.predicted.value_or(0);
   result.metrics = outcome.metrics;
+  result.tuning = mode.tuning;
+  result.tuning_ratio = mode.tuning_ratio;
   if (surveyed_ && surveyed_->contains(name)) {
     const Metrics& more = surveyed_->at(name);
     result.metrics.insert(more.begin(), more.end());

@@ -69,6 +69,8 @@ class Trial {
     std::optional<Outcome> outcome;
     std::optional<double> predicted;
     double traced_seconds = 0;
+    std::string tuning;
+    double tuning_ratio = 0;
   };
 
   Mode& open(const std::string& mode);
@@ -76,6 +78,7 @@ class Trial {
   void reset(Mode& mode, Purpose purpose);
   bool advance(Mode& mode);
   double run(Mode& mode, Purpose purpose, Recorder* recorder);
+  void tune(Mode& mode);
   void warm_up(Mode& mode, bool counts);
   void check(Mode& mode);
   void record(Executor& executor, trace::Sink& sink, RunIds ids, RecorderOptions options,

@@ -93,6 +93,7 @@ class CpuLauncher final : public Launcher {
   void start(const Plan& plan) override {
     const auto data = plan.data();
     begin(*data);
+    data->clear_flag();
     if (recorder_ != nullptr) {
       recorder_->add_plan(data, first_id_);
     }
@@ -115,8 +116,21 @@ class CpuLauncher final : public Launcher {
   std::optional<Completion> next_completion(int queue) override { return take_completion(queue); }
   void rest() override {}
   void record_to(Recorder* recorder) override {
+    watcher_ = {};
+    if (recorder_ != nullptr) {
+      hand_over();
+    }
     recorder_ = recorder;
     first_id_ = 0;
+    if (recorder != nullptr) {
+      watcher_ = std::jthread{[this](const std::stop_token& stop) {
+        EventCount stopped;
+        const std::stop_callback wake{stop, [&] { stopped.notify(); }};
+        while (stopped.wait(0, std::chrono::milliseconds{10}), !stop.stop_requested()) {
+          hand_over();
+        }
+      }};
+    }
   }
 
  private:
@@ -125,8 +139,24 @@ class CpuLauncher final : public Launcher {
   };
   struct alignas(64) Lane {
     std::vector<Scratch> scratch;
+    std::mutex mutex;  // guards the rest
     std::vector<trace::TaskRecord> records;
+    trace::WorkerLoad running;
   };
+
+  void hand_over() {
+    std::vector<trace::TaskRecord> records;
+    RunningTasks running{.seen = trace::now()};
+    for (Lane& lane : lanes_) {
+      const std::lock_guard lock{lane.mutex};
+      records.insert(records.end(), lane.records.begin(), lane.records.end());
+      lane.records.clear();
+      if (lane.running.running_since != 0) {
+        running.tasks.push_back(lane.running);
+      }
+    }
+    recorder_->add(std::move(records), std::move(running));
+  }
 
   void run_batch(const PlanData& plan, std::uint32_t b) {
     const Batch& batch = plan.batches[b];
@@ -157,13 +187,6 @@ class CpuLauncher final : public Launcher {
         }
       });
     }
-    if (recorder_ != nullptr) {
-      for (Lane& lane : lanes_) {
-        if (!lane.records.empty()) {
-          recorder_->add(std::exchange(lane.records, {}));
-        }
-      }
-    }
   }
 
   void run_task(const PlanData& plan, std::uint32_t b, std::uint8_t kind, int lane,
@@ -172,11 +195,18 @@ class CpuLauncher final : public Launcher {
     Lane& own = lanes_[static_cast<std::size_t>(lane)];
     LaunchCore core{index, lane, own.scratch.data()};
     const trace::Time started = recorder_ != nullptr ? trace::now() : 0;
+    const auto worker = static_cast<std::uint16_t>(lane);
+    if (recorder_ != nullptr) {
+      const std::lock_guard lock{own.mutex};
+      own.running = {
+          .worker = worker, .sm = worker, .running_kind = kind, .running_since = started};
+    }
     run_on_cpu(tasks_.kinds[kind],
                &plan.descriptors[batch.offset + std::size_t{batch.stride} * index], core);
     const bool failed = core.failure.has_value();
     if (recorder_ != nullptr) {
-      const auto worker = static_cast<std::uint16_t>(lane);
+      const std::lock_guard lock{own.mutex};
+      own.running = {};
       own.records.push_back({.id = first_id_ + batch.position + index,
                              .submitted = submitted,
                              .started = started,
@@ -205,6 +235,7 @@ class CpuLauncher final : public Launcher {
   std::optional<LoopThreads> loop_;
   std::mutex mutex_;  // guards the failure and the completions while a batch runs
   std::uint64_t first_id_ = 0;
+  std::jthread watcher_;  // hands records over while a batch runs
 };
 
 }  // namespace

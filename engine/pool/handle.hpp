@@ -6,6 +6,7 @@
 
 #include "engine/runtime/errors.hpp"
 #include "engine/runtime/plan.hpp"
+#include "engine/runtime/stream_order.hpp"
 
 namespace cagtp {
 namespace detail {
@@ -36,10 +37,17 @@ class Handle {
   std::shared_ptr<detail::Job> job_;
 };
 
-using SubmitOptions = TaskOptions<Handle>;
+struct SubmitOptions {
+  std::vector<Handle> after = {};
+  Priority priority = Priority::normal;
+  Affinity affinity = {};
+  int completion_queue = no_queue;  // receives the task as it ends
+  StreamOrder follows = {};
+};
 
 struct PlanOptions {
   std::vector<Handle> after = {};
+  StreamOrder follows = {};
 };
 
 }  // namespace cagtp

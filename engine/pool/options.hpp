@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "engine/runtime/executor.hpp"
+#include "engine/runtime/stream_order.hpp"
 
 namespace cagtp {
 
@@ -64,6 +65,9 @@ struct PoolOptions {
   /// Whether the device queue's workers walk together through a plan that is a line of batches,
   /// when it is the only work. They spin between batches, so by default only a GPU's do.
   std::optional<bool> lockstep = {};
+
+  /// The CUDA work that submissions come after, unless they name their own.
+  StreamOrder follows = {};
 };
 
 }  // namespace cagtp

@@ -24,7 +24,7 @@ struct FileTrace {
   FileTrace(const std::filesystem::path& path, trace::RunBegin begin, const Device& device,
             TraceOptions options)
       : file{path, trace::FileWriter::Mode::growing},
-        recorder{file, std::move(begin), device, {.cupti = options.cupti}} {}
+        recorder{file, std::move(begin), device, {.cupti = options.cupti, .own_program = false}} {}
 
   trace::FileWriter file;
   Recorder recorder;
@@ -51,6 +51,7 @@ Status Handle::status() const {
 struct PoolBase::State {
   State(const Device& device, TaskSet tasks, const PoolOptions& options)
       : scheduler{std::make_unique<detail::Scheduler>(device, std::move(tasks), options)},
+        gpus{detail::gpus_of(device)},
         whole_plans{options.variant == Variant::device_queue && !device.several()},
         plan_memory{detail::memory_of(device, Place::device)},
         block_memory{detail::memory_of(device, Place::host)} {}
@@ -59,7 +60,12 @@ struct PoolBase::State {
   State& operator=(const State&) = delete;
 
   ~State() {
-    if (!scheduler->close()) {
+    const bool closed = scheduler->close();
+    if (const auto blame = scheduler->results().take_blame()) {
+      std::fprintf(stderr, "cagtp: a pool has closed, and no wait was told of this. %s\n",
+                   TaskFailed{blame->failure}.what());
+    }
+    if (!closed) {
       // A worker that is stuck in a task still uses these.
       [[maybe_unused]] const auto* abandoned = scheduler.release();
       if (trace) {
@@ -84,9 +90,11 @@ struct PoolBase::State {
     }
   }
 
-  [[nodiscard]] std::shared_ptr<Job> new_job(const std::vector<Handle>& after) const {
+  [[nodiscard]] std::shared_ptr<Job> new_job(const std::vector<Handle>& after,
+                                             const StreamOrder& follows) const {
     auto job = std::make_shared<Job>();
     job->pool = this;
+    job->marks = detail::mark_streams(gpus, follows, scheduler->options().follows);
     for (const auto& earlier : after) {
       if (earlier.job()) {
         job->after.push_back(own(earlier));
@@ -113,6 +121,7 @@ struct PoolBase::State {
   }
 
   std::unique_ptr<detail::Scheduler> scheduler;
+  detail::GpuSet gpus;
   bool whole_plans;  // go to the device; otherwise the host follows their dependencies
   detail::Memory& plan_memory;
   detail::Memory& block_memory;
@@ -132,7 +141,7 @@ int PoolBase::workers() const { return static_cast<int>(state_->scheduler->route
 
 Handle PoolBase::submit_task(const TaskType& type, const void* task, const SubmitOptions& options) {
   detail::Scheduler& scheduler = *state_->scheduler;
-  auto job = state_->new_job(options.after);
+  auto job = state_->new_job(options.after, options.follows);
   if (options.affinity.to != Affinity::To::none) {
     scheduler.routes().require(options.affinity);
   }
@@ -150,13 +159,16 @@ Handle PoolBase::submit(const Plan& plan, const PlanOptions& options) {
   const detail::PlanData& data = *shared;
   if (data.is_one_task()) {
     const detail::Batch& only = data.batches.front();
-    return submit_task(*only.type, data.descriptors.data(),
-                       {options.after, only.priority, only.affinity, only.completion_queue});
+    return submit_task(
+        *only.type, data.descriptors.data(),
+        {options.after, only.priority, only.affinity, only.completion_queue, options.follows});
   }
-  auto job = state_->new_job(options.after);
+  auto job = state_->new_job(options.after, options.follows);
   job->plan = std::move(shared);
   job->prepared = state_->prepared(data);
   job->rounds_left = data.rounds;
+  job->copies = !data.host_steps.empty() ||
+                (data.flag != nullptr && !state_->whole_plans && !data.flag_memory->host_reaches());
   if (state_->whole_plans) {
     job->image = take_image(data, *job->prepared, state_->scheduler->routes(), state_->plan_memory);
   }
@@ -189,6 +201,16 @@ void PoolBase::wait(const Handle& handle, std::optional<Duration> timeout) {
   }
   if (job.status == Status::cancelled) {
     throw Cancelled{};
+  }
+}
+
+void PoolBase::stream_wait(CUstream_st* stream, const Handle& handle, detail::DefaultStream own) {
+  const auto over = [&] { return handle.status() != Status::pending; };
+  if (over() || state_->scheduler->hold_stream({stream, own}, *state_->own(handle))) {
+    return;
+  }
+  if (const Duration limit = state_->or_default({}); !state_->scheduler->wait_until(over, limit)) {
+    time_out("The task or plan did not end", limit);
   }
 }
 
@@ -238,12 +260,20 @@ void PoolBase::trace_to(const std::filesystem::path& file, TraceOptions options)
   begin.experiment = program_invocation_short_name;
   state_->trace = std::make_unique<FileTrace>(file, std::move(begin), device(), options);
   record_to(&state_->trace->recorder);
+  // The tracer has sent the workers away, so their return is no part of the run.
+  state_->scheduler->wake(std::chrono::milliseconds{20});
   state_->trace->recorder.begin();
 }
 
 void PoolBase::end_trace() { state_->end_trace(); }
 
-void PoolBase::wake() { state_->scheduler->wake(); }
+void PoolBase::wake() {
+  if (const Duration limit = state_->or_default({}); !state_->scheduler->wake(limit)) {
+    throw Timeout{fmt::format(
+        "The pool's workers did not all start within {}. Is another kernel occupying the GPU?",
+        units::duration(std::chrono::duration<double>{limit}.count()))};
+  }
+}
 
 void PoolBase::rest() { state_->scheduler->rest(); }
 

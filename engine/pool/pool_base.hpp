@@ -14,19 +14,20 @@
 namespace cagtp {
 
 struct TraceOptions {
-  /// Also record CUDA's kernels, copies and API calls. They reach the file when the trace ends.
+  /// Also record CUDA's kernels, copies and API calls. They reach the file once no kernel runs.
   bool cupti = false;
 };
 
 /// All of Pool<Tasks...> that does not depend on the task types. Any thread may call `submit`,
-/// `cancel` and the waits; the other calls need the pool to themselves.
+/// `cancel`, `stream_wait` and the waits; the other calls need the pool to themselves.
 class PoolBase {
  public:
   /// Starts the workers. Throws InputError if the options do not fit the device or the tasks.
   PoolBase(const Device& device, TaskSet tasks, const PoolOptions& options = {});
   PoolBase(PoolBase&&) noexcept;
   PoolBase& operator=(PoolBase&&) noexcept;
-  /// Waits for the work. After `timeout` it cancels what is left and abandons a stuck task.
+  /// Waits for the work. After `timeout` it cancels what is left and abandons a stuck task. A
+  /// failure that no wait has thrown goes to standard error.
   ~PoolBase();
 
   [[nodiscard]] const Device& device() const;
@@ -44,6 +45,11 @@ class PoolBase {
   /// Returns when the work and all that it spawned has ended, and its results can be read.
   /// Throws TaskFailed, Cancelled, Timeout or DeviceError.
   void wait(const Handle& handle, std::optional<Duration> timeout = {});
+
+  /// Makes the stream wait until the work is over, whether or not it has failed. The host waits in
+  /// its place where the pool needs further CUDA calls to get there; see docs/library.md.
+  void stream_wait(CUstream_st* stream, const Handle& handle,
+                   detail::DefaultStream own = detail::callers_default_stream);
 
   /// Waits for everything. Throws the first failure that no wait has thrown; never Cancelled.
   void wait_all(std::optional<Duration> timeout = {});

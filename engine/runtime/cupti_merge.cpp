@@ -2,19 +2,15 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <utility>
 
 namespace cagtp::detail {
 namespace {
 
 using Category = trace::Span::Category;
 
-struct GpuFit {
-  ClockFit to_timer;
-  std::uint8_t processor = 0;
-};
-
 trace::Time middle(std::int64_t began, std::int64_t ended) { return began + (ended - began) / 2; }
+
+trace::Time middle(const trace::Span& span) { return middle(span.started, span.ended); }
 
 trace::Time middle(const ClockSample& sample) {
   return middle(static_cast<std::int64_t>(sample.kernel_began),
@@ -27,69 +23,132 @@ trace::Time slack(const trace::Span& span, const ClockSample& sample) {
   return std::abs(span.ended - span.started - stamped) / 2;
 }
 
+bool is_resident(const std::string& kernel) {
+  return kernel.starts_with("slot_kernel<") || kernel.starts_with("queue_kernel<");
+}
+
 }  // namespace
 
-MergedSpans merge_activities(trace::Activities activities, const ClockSamples& samples,
-                             const Device& device, const std::vector<ClockFit>& fits,
-                             const MergeLimits& limits) {
-  MergedSpans merged{.unknown = activities.lost};
-  auto& spans = activities.spans;
-  merged.unknown += std::erase_if(spans, [](const auto& span) { return span.ended == 0; });
-  std::ranges::sort(spans, {}, &trace::Span::started);
-  const auto is_clock_kernel = [&](const trace::Span& span) {
-    return span.category == Category::kernel &&
-           activities.names[span.name].find(clock_kernel_name) != std::string::npos;
-  };
+void CuptiMerge::note_residency(int ordinal, std::uint64_t began, std::uint64_t ended) {
+  gpus_[ordinal].residencies.emplace_back(began, ended);
+}
 
-  std::map<int, GpuFit> gpus;
-  for (const auto& [ordinal, taken] : samples) {
-    std::vector<trace::Span> seen;
-    std::ranges::copy_if(spans, std::back_inserter(seen), [&, gpu = ordinal](const auto& span) {
-      return span.device == gpu && is_clock_kernel(span);
-    });
-    if (seen.size() != taken.size() || seen.empty()) {
-      continue;  // without both ends this GPU's records cannot be placed
+std::uint64_t CuptiMerge::unknown() const {
+  std::uint64_t count = unknown_;
+  for (const auto& [ordinal, gpu] : gpus_) {
+    count += gpu.unfinished.size();
+  }
+  return count;
+}
+
+std::uint8_t CuptiMerge::processor_of(int ordinal) const {
+  const auto& processors = device_.processors();
+  const auto found = std::ranges::find_if(
+      processors, [&](const Processor& p) { return p.gpu && p.ordinal == ordinal; });
+  return static_cast<std::uint8_t>(found - processors.begin());
+}
+
+void CuptiMerge::fit(Gpu& gpu, const ClockFit& to_host) {
+  if (gpu.clock_kernels.empty() || gpu.clock_kernels.size() != gpu.samples.size()) {
+    return;  // without knowing which is which, they say nothing new
+  }
+  const trace::Span& first = gpu.clock_kernels.front();
+  const trace::Span& last = gpu.clock_kernels.back();
+  if (gpu.to_timer && gpu.placed_early) {
+    const trace::Time expected = (*gpu.to_timer)(static_cast<std::uint64_t>(middle(last)));
+    error_ = std::max(error_, std::abs(expected - middle(gpu.samples.back())));
+  }
+  gpu.to_timer = gpu.samples.size() == 1
+                     ? ClockFit{middle(first), middle(gpu.samples.front()), -to_host.drift}
+                     : ClockFit::through(middle(first), middle(gpu.samples.front()), middle(last),
+                                         middle(gpu.samples.back()));
+  error_ = std::max({error_, slack(first, gpu.samples.front()), slack(last, gpu.samples.back())});
+}
+
+/// Nothing for the tracer's own work, which is on the stream of its clock kernel.
+std::optional<trace::Span> CuptiMerge::on_trace_clock(trace::Span span,
+                                                      const std::vector<ClockFit>& fits) {
+  const auto found = gpus_.find(span.device);
+  const std::optional<ClockFit> to_timer =
+      found != gpus_.end() ? found->second.to_timer : std::nullopt;
+  if (!to_timer) {
+    ++unknown_;
+    return std::nullopt;
+  }
+  Gpu& gpu = found->second;
+  if (span.lane == gpu.clock_kernels.front().lane) {
+    return std::nullopt;
+  }
+  gpu.placed_early = gpu.placed_early || gpu.samples.size() == 1;
+  span.device = processor_of(span.device);
+  for (trace::Time* time : {&span.started, &span.ended}) {
+    *time = fits[span.device](
+        static_cast<std::uint64_t>((*to_timer)(static_cast<std::uint64_t>(*time))));
+  }
+  return span;
+}
+
+/// An unfinished record belongs to the kernel that was there when it was taken, or came next.
+void CuptiMerge::finish_residents(int ordinal, Gpu& gpu, const ClockFit& to_host,
+                                  trace::Spans& spans) const {
+  for (const auto& [began, ended] : std::exchange(gpu.residencies, {})) {
+    if (gpu.unfinished.empty() || to_host(ended) < gpu.unfinished.front().noticed) {
+      continue;
     }
-    const auto& processors = device.processors();
-    const auto processor = std::ranges::find_if(
-        processors, [gpu = ordinal](const Processor& p) { return p.gpu && p.ordinal == gpu; });
-    gpus[ordinal] = {
-        ClockFit::through(middle(seen.front().started, seen.front().ended), middle(taken.front()),
-                          middle(seen.back().started, seen.back().ended), middle(taken.back())),
-        static_cast<std::uint8_t>(processor - processors.begin())};
-    merged.error = std::max(
-        {merged.error, slack(seen.front(), taken.front()), slack(seen.back(), taken.back())});
+    trace::Span& span = spans.spans.emplace_back(gpu.unfinished.front().span);
+    span.started = to_host(began);
+    span.ended = to_host(ended);
+    span.device = processor_of(ordinal);
+    span.name = static_cast<std::uint32_t>(spans.names.size());
+    spans.names.push_back(gpu.unfinished.front().name);
+    gpu.unfinished.erase(gpu.unfinished.begin());
+  }
+}
+
+trace::Spans CuptiMerge::place(trace::Activities activities, const std::vector<ClockFit>& fits,
+                               const MergeLimits& limits) {
+  unknown_ += activities.lost;
+  trace::Spans placed{.names = std::move(activities.names)};
+  std::ranges::sort(activities.spans, {}, &trace::Span::started);
+  for (const trace::Span& span : activities.spans) {
+    if (span.category == Category::kernel && span.ended != 0 && gpus_.contains(span.device) &&
+        placed.names[span.name].find(clock_kernel_name) != std::string::npos) {
+      gpus_[span.device].clock_kernels.push_back(span);
+    }
+  }
+  for (auto& [ordinal, gpu] : gpus_) {
+    fit(gpu, fits[processor_of(ordinal)]);
   }
 
-  for (trace::Span span : spans) {
+  for (trace::Span span : activities.spans) {
+    if (span.ended == 0) {
+      if (gpus_.contains(span.device) && is_resident(placed.names[span.name])) {
+        gpus_[span.device].unfinished.push_back({span, placed.names[span.name], activities.taken});
+      } else {
+        ++unknown_;
+      }
+      continue;
+    }
     if (span.category == Category::api) {
       span.started += activities.to_host;
       span.ended += activities.to_host;
-    } else if (is_clock_kernel(span)) {
-      continue;
-    } else if (const auto gpu = gpus.find(span.device); gpu != gpus.end()) {
-      const auto& [to_timer, processor] = gpu->second;
-      const auto to_host = [&, &timer = to_timer, p = processor](trace::Time time) {
-        return fits[p](static_cast<std::uint64_t>(timer(static_cast<std::uint64_t>(time))));
-      };
-      span.started = to_host(span.started);
-      span.ended = to_host(span.ended);
-      span.device = processor;
-    } else {
-      ++merged.unknown;
+    }
+    const auto own = span.category != Category::api     ? on_trace_clock(span, fits)
+                     : own_threads_.contains(span.lane) ? std::nullopt
+                                                        : std::optional{span};
+    if (!own || own->ended < limits.from || own->started > limits.to) {
       continue;
     }
-    if (span.ended < limits.from || span.started > limits.to) {
-      continue;
-    }
-    if (merged.spans.spans.size() < limits.spans) {
-      merged.spans.spans.push_back(span);
+    if (placed.spans.size() < limits.spans) {
+      placed.spans.push_back(*own);
     } else {
-      ++merged.unknown;
+      ++unknown_;
     }
   }
-  merged.spans.names = std::move(activities.names);
-  return merged;
+  for (auto& [ordinal, gpu] : gpus_) {
+    finish_residents(ordinal, gpu, fits[processor_of(ordinal)], placed);
+  }
+  return placed;
 }
 
 }  // namespace cagtp::detail

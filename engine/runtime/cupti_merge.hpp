@@ -2,6 +2,10 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "engine/runtime/clock.hpp"
@@ -11,12 +15,6 @@
 
 namespace cagtp::detail {
 
-struct MergedSpans {
-  trace::Spans spans;
-  trace::Time error = 0;      // between CUPTI's kernels and the tasks' own stamps
-  std::uint64_t unknown = 0;  // records that were lost, had no time or were over the limit
-};
-
 /// Spans wholly outside the run belong to setting it up, and are left out.
 struct MergeLimits {
   trace::Time from = INT64_MIN;
@@ -24,33 +22,64 @@ struct MergeLimits {
   std::size_t spans = SIZE_MAX;
 };
 
-/// The clock samples taken while CUPTI was recording, in order, by GPU ordinal.
-using ClockSamples = std::map<int, std::vector<ClockSample>>;
-
-/// Puts CUPTI's records on the trace's clock.
+/// Puts CUPTI's records of one run on the trace's clock, in as many batches as they come.
 ///
 /// CUPTI's GPU times differ from the GPU's own timer by an offset and a drift. The clock kernel
-/// appears in both, once before the run and once after, which fits both. `fits` then takes each
-/// processor's timer to the host's, exactly as for task records.
-MergedSpans merge_activities(trace::Activities activities, const ClockSamples& samples,
-                             const Device& device, const std::vector<ClockFit>& fits,
-                             const MergeLimits& limits);
-
-/// CUPTI's capture of one run. Throws Error, saying why, if CUPTI cannot be used.
+/// appears in both, once before the run and once after, which fits both. Until the second has run,
+/// CUPTI's clock is taken to keep pace with the host's.
 class CuptiMerge {
  public:
   explicit CuptiMerge(Device device) : device_{std::move(device)} {}
 
-  void note_sample(int ordinal, const ClockSample& sample) { samples_[ordinal].push_back(sample); }
-
-  MergedSpans finish(const std::vector<ClockFit>& fits, const MergeLimits& limits) {
-    return merge_activities(capture_.finish(), samples_, device_, fits, limits);
+  /// For each clock sample that is taken while CUPTI records.
+  void note_sample(int ordinal, const ClockSample& sample) {
+    gpus_[ordinal].samples.push_back(sample);
   }
 
+  /// The tracer's own thread, whose calls are no part of the run.
+  void ignore_thread(std::uint32_t thread) { own_threads_.insert(thread); }
+
+  /// A resident kernel's life on its GPU's timer. It stands in for CUPTI's record, which has no end
+  /// if it was taken while the kernel ran.
+  void note_residency(int ordinal, std::uint64_t began, std::uint64_t ended);
+
+  /// `fits` takes each processor's timer to the host's, exactly as for task records.
+  trace::Spans place(trace::Activities activities, const std::vector<ClockFit>& fits,
+                     const MergeLimits& limits);
+
+  /// Between CUPTI's kernels and the tasks' own stamps.
+  [[nodiscard]] trace::Time error() const { return error_; }
+
+  /// Records that were lost, had no time or were over the limit.
+  [[nodiscard]] std::uint64_t unknown() const;
+
  private:
+  struct Unfinished {
+    trace::Span span;
+    std::string name;
+    trace::Time noticed;
+  };
+
+  struct Gpu {
+    std::vector<ClockSample> samples;
+    std::vector<trace::Span> clock_kernels;
+    std::optional<ClockFit> to_timer;
+    bool placed_early = false;
+    std::vector<Unfinished> unfinished;
+    std::vector<std::pair<std::uint64_t, std::uint64_t>> residencies;
+  };
+
+  [[nodiscard]] std::uint8_t processor_of(int ordinal) const;
+  void fit(Gpu& gpu, const ClockFit& to_host);
+  [[nodiscard]] std::optional<trace::Span> on_trace_clock(trace::Span span,
+                                                          const std::vector<ClockFit>& fits);
+  void finish_residents(int ordinal, Gpu& gpu, const ClockFit& to_host, trace::Spans& spans) const;
+
   Device device_;
-  trace::CuptiCapture capture_;
-  ClockSamples samples_;
+  std::map<int, Gpu> gpus_;  // by ordinal
+  std::set<std::uint32_t> own_threads_;
+  trace::Time error_ = 0;
+  std::uint64_t unknown_ = 0;
 };
 
 }  // namespace cagtp::detail

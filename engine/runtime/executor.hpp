@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "engine/runtime/errors.hpp"
@@ -62,6 +63,11 @@ class Executor {
   /// Task ids then count from 0, through the plans in the order in which they start, and through
   /// each plan's rounds and batches. Spawns and repeat-until leave holes. Call it after `rest`.
   virtual void record_to(Recorder* recorder) = 0;
+
+  /// Names the ways in which it can run a plan, where only measuring tells the fastest. The first
+  /// is in use at the start, and all give the same result.
+  [[nodiscard]] virtual std::vector<std::string> tunings() const { return {}; }
+  virtual void tune(std::size_t /*tuning*/) {}
 
   /// The most tasks that can run at once, where the mode and not the device limits that.
   [[nodiscard]] virtual std::optional<int> concurrency_limit() const { return std::nullopt; }

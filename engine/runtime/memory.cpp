@@ -1,5 +1,6 @@
 #include "engine/runtime/memory.hpp"
 
+#include <bit>
 #include <cstring>
 #include <new>
 
@@ -45,20 +46,30 @@ void require_within(std::size_t offset, std::size_t bytes, std::size_t size) {
 
 void Memory::copy(void* to, const void* from, std::size_t bytes) { std::memcpy(to, from, bytes); }
 
+void Memory::copy_soon(void* to, const void* from, std::size_t bytes) { copy(to, from, bytes); }
+
 void Memory::clear(void* block, std::size_t bytes) { std::memset(block, 0, bytes); }
+
+GpuSet gpus_of(const Device& device) {
+  GpuSet gpus = 0;
+  for (const Processor& processor : device.processors()) {
+    gpus |= processor.gpu ? GpuSet{1} << processor.ordinal : 0;
+  }
+  return gpus;
+}
 
 Memory& memory_of(const Processor& processor, Place place) {
   if (!processor.gpu) {
     return host_memory();
   }
-  return place == Place::device ? gpu_memory(processor.ordinal) : pinned_memory();
+  return place == Place::device ? gpu_memory(processor.ordinal) : pinned_memory(processor.ordinal);
 }
 
 Memory& memory_of(const Device& device, Place place) {
   if (!device.several()) {
     return memory_of(device.processors().front(), place);
   }
-  return device.has_gpu() ? pinned_memory() : host_memory();
+  return device.has_gpu() ? pinned_memory(std::countr_zero(gpus_of(device))) : host_memory();
 }
 
 Allocation Allocation::zeroed(Memory& memory, std::size_t bytes) {

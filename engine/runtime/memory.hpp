@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/runtime/device.hpp"
+#include "engine/runtime/stream_order.hpp"
 
 namespace cagtp {
 
@@ -24,9 +25,15 @@ class Memory {
   virtual void release(void* block, std::size_t bytes) noexcept = 0;
   /// Either side may be host memory. The bytes have arrived when it returns.
   virtual void copy(void* to, const void* from, std::size_t bytes);
+
+  /// From pinned memory, without waiting. It comes before any later `copy`.
+  virtual void copy_soon(void* to, const void* from, std::size_t bytes);
+
   virtual void clear(void* block, std::size_t bytes);
   [[nodiscard]] virtual bool host_reaches() const { return true; }
 };
+
+GpuSet gpus_of(const Device& device);
 
 Memory& memory_of(const Processor& processor, Place place);
 Memory& memory_of(const Device& device, Place place);

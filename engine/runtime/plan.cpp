@@ -150,6 +150,12 @@ void detail::Descriptors::resize(std::size_t size) {
   size_ = size;
 }
 
+void detail::PlanData::clear_flag() const {
+  if (flag != nullptr) {
+    flag_memory->clear(flag, sizeof *flag);
+  }
+}
+
 bool detail::PlanData::flag_is_set() const {
   int value = 0;
   if (flag != nullptr) {

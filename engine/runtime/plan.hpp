@@ -26,15 +26,6 @@ constexpr Affinity on_sm(int sm) { return {Affinity::To::sm, sm}; }
 
 inline constexpr int no_queue = -1;
 
-/// How a batch or a submitted task is to run. Standard modes ignore priority and affinity.
-template <class Predecessor>
-struct TaskOptions {
-  std::vector<Predecessor> after = {};
-  Priority priority = Priority::normal;
-  Affinity affinity = {};
-  int completion_queue = no_queue;  // receives each task as it ends
-};
-
 /// A batch or host step of a plan, or with [] one task of a batch.
 struct Step {
   static constexpr std::uint32_t whole = UINT32_MAX;
@@ -43,7 +34,13 @@ struct Step {
   Step operator[](std::size_t index) const { return {batch, static_cast<std::uint32_t>(index)}; }
 };
 
-using BatchOptions = TaskOptions<Step>;
+/// How a batch is to run. Standard modes ignore priority and affinity.
+struct BatchOptions {
+  std::vector<Step> after = {};
+  Priority priority = Priority::normal;
+  Affinity affinity = {};
+  int completion_queue = no_queue;  // receives each task as it ends
+};
 
 namespace detail {
 struct PlanData;
@@ -91,8 +88,8 @@ class Plan {
   /// Runs the whole plan `rounds` times, each round after the last.
   void repeat(std::uint32_t rounds);
 
-  /// As `repeat`, but stops after a round that leaves flag[0] other than 0. The caller clears the
-  /// flag between runs, or lets a task write it in every round.
+  /// As `repeat`, but stops after a round that leaves flag[0] other than 0. A run clears that as it
+  /// starts, and runs that share a flag take turns.
   void repeat_until(const Buffer<int>& flag, std::uint32_t max_rounds);
 
   /// Empties the plan and keeps its memory.

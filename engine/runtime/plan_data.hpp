@@ -90,16 +90,17 @@ struct PlanData {
   std::vector<std::function<void()>> host_steps;
   std::uint32_t tasks = 0;
   std::uint32_t rounds = 1;
-  const int* flag = nullptr;
+  int* flag = nullptr;
   Memory* flag_memory = nullptr;
   mutable PlanCache cache;
 
   [[nodiscard]] bool is_one_task() const {
-    return tasks == 1 && batches.size() == 1 && rounds == 1;
+    return tasks == 1 && batches.size() == 1 && rounds == 1 && flag == nullptr;
   }
 
   /// Whether the plan has a flag and it is set. Call it between rounds.
   [[nodiscard]] bool flag_is_set() const;
+  void clear_flag() const;
 
   /// For each batch, the batches that any of its tasks waits for, each named once.
   [[nodiscard]] std::vector<std::vector<std::uint32_t>> batch_predecessors() const;

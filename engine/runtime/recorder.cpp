@@ -1,7 +1,6 @@
 #include "engine/runtime/recorder.hpp"
 
 #include <algorithm>
-#include <unordered_map>
 #include <utility>
 
 #include <unistd.h>
@@ -20,6 +19,7 @@ constexpr std::size_t max_piled_plans = 2'000;
 constexpr std::size_t max_piled_links = 1'000'000;
 constexpr std::size_t records_an_event = 65'536;
 constexpr double burst_seconds = 0.3;  // of the record rate, which a short run may use at once
+constexpr trace::Time cupti_interval = 250'000'000;
 constexpr trace::Time clock_lifetime = 1'000'000'000;
 
 void widen(trace::Gap& gap, trace::Time from, trace::Time to, std::uint64_t dropped) {
@@ -27,38 +27,6 @@ void widen(trace::Gap& gap, trace::Time from, trace::Time to, std::uint64_t drop
   gap.to = gap.dropped == 0 ? to : std::max(gap.to, to);
   gap.dropped += dropped;
 }
-
-trace::WorkerLoad load_of(const trace::TaskRecord& task) {
-  return {task.ended - task.started, 1, task.worker, task.sm, task.device, task.kind};
-}
-
-/// Sums loads by worker.
-class Totals {
- public:
-  void add(const trace::WorkerLoad& load) {
-    auto& [total, by_kind] = workers_[(std::uint32_t{load.device} << 16U) | load.worker];
-    by_kind.resize(std::max<std::size_t>(by_kind.size(), load.kind + 1U));
-    by_kind[load.kind] += load.busy + 1;
-    total = {total.busy + load.busy, total.tasks + load.tasks, load.worker, load.sm, load.device};
-  }
-
-  [[nodiscard]] std::vector<trace::WorkerLoad> list() const {
-    std::vector<trace::WorkerLoad> loads;
-    for (const auto& [key, worker] : workers_) {
-      const auto& [total, by_kind] = worker;
-      loads.push_back(total);
-      loads.back().kind =
-          static_cast<std::uint8_t>(std::ranges::max_element(by_kind) - by_kind.begin());
-    }
-    std::ranges::sort(loads, {},
-                      [](const auto& load) { return std::pair{load.device, load.worker}; });
-    return loads;
-  }
-
- private:
-  std::unordered_map<std::uint32_t, std::pair<trace::WorkerLoad, std::vector<trace::Time>>>
-      workers_;
-};
 
 }  // namespace
 
@@ -74,10 +42,12 @@ Recorder::Recorder(trace::Sink& sink, trace::RunBegin begin, const Device& devic
       options_{options},
       begin_{std::move(begin)},
       run_{begin_.run},
+      running_(device.processors().size()),
       allowance_{static_cast<double>(options.records_per_second) * burst_seconds} {
   if (options.cupti && device.has_gpu()) {
     try {
-      cupti_ = std::make_unique<detail::CuptiMerge>(device);
+      cupti_ = std::make_unique<trace::CuptiCapture>(detail::call_cuda, options.own_program);
+      merge_ = std::make_unique<detail::CuptiMerge>(device);
     } catch (const Error& error) {
       cupti_problem_ = error.what();
     }
@@ -87,16 +57,19 @@ Recorder::Recorder(trace::Sink& sink, trace::RunBegin begin, const Device& devic
     if (processor.gpu) {
       const auto& clock = clocks_.back().emplace(processor.ordinal);
       if (cupti_) {
-        cupti_->note_sample(processor.ordinal, clock.latest());
+        merge_->note_sample(processor.ordinal, clock.latest());
       }
     }
+  }
+  if (cupti_) {
+    place(cupti_->so_far(false), INT64_MIN, 0);  // for the clock kernels
   }
 }
 
 void Recorder::begin() {
   // The sender writes RunBegin, so that the run does not wait for the sink.
   sender_ = std::thread{&Recorder::send_until_stopped, this};
-  begin_.time = sent_until_ = trace::now();
+  begin_.time = sent_until_ = piled_until_ = trace::now();
   begun_.store(true, std::memory_order_release);
 }
 
@@ -114,34 +87,58 @@ void Recorder::finish() {
     return;
   }
   trace::RunEnd end{.run = run_, .time = ended_.value_or(trace::now())};
-  std::vector<detail::ClockFit> fits(clocks_.size());
-  for (std::size_t p = 0; p < clocks_.size(); ++p) {
-    if (auto& clock = clocks_[p]) {
+  abandon();
+  for (auto& clock : clocks_) {
+    if (clock) {
       const auto& sample = clock->check();
       if (cupti_) {
-        cupti_->note_sample(clock->ordinal(), sample);
+        merge_->note_sample(clock->ordinal(), sample);
       }
-      fits[p] = clock->fit();
       end.clock_error = std::max(end.clock_error, clock->error());
       end.clock_drift = clock->fit().drift * 1e9;
     }
   }
-  abandon();
   if (sink_error_) {
     std::rethrow_exception(sink_error_);
   }
-  send_pile(end.time);
-  if (cupti_) {
-    const auto limit = options_.records_per_second > 0 ? options_.records_per_second / 4 : SIZE_MAX;
-    auto merged = std::exchange(cupti_, nullptr)->finish(fits, {begin_.time, end.time, limit});
-    merged.spans.run = run_;
-    end.clock_error = std::max(end.clock_error, merged.error);
-    end.unknown_spans = merged.unknown;
-    sink_.send(std::move(merged.spans));
+  send_pile(end.time, true);
+
+  if (const auto cupti = std::move(cupti_)) {
+    sink_.send(place(cupti->finish(), end.time, 1));
+    end.clock_error = std::max(end.clock_error, merge_->error());
+    end.unknown_spans = merge_->unknown();
   }
   end.tasks = tasks_;
   end.unknown_spans += lost_spans_;
   sink_.send(end);
+}
+
+/// Keeps what lies in the run, up to a quarter of the records that the rate allows in `seconds`.
+trace::Spans Recorder::place(trace::Activities activities, trace::Time to, double seconds) {
+  std::vector<detail::ClockFit> fits(clocks_.size());
+  for (std::size_t p = 0; p < fits.size(); ++p) {
+    fits[p] = clock(p);
+  }
+  const double most = static_cast<double>(options_.records_per_second) * seconds / 4;
+  const std::lock_guard lock{merge_mutex_};
+  trace::Spans spans =
+      merge_->place(std::move(activities), fits,
+                    {begin_.time, to,
+                     options_.records_per_second > 0 ? static_cast<std::size_t>(most) : SIZE_MAX});
+  spans.run = run_;
+  return spans;
+}
+
+void Recorder::add_residency(int ordinal, std::uint64_t began, std::uint64_t ended) {
+  if (const std::lock_guard lock{merge_mutex_}; merge_) {
+    merge_->note_residency(ordinal, began, ended);
+  }
+}
+
+void Recorder::ignore_this_thread() {
+  if (const std::lock_guard lock{merge_mutex_}; merge_) {
+    merge_->ignore_thread(static_cast<std::uint32_t>(gettid()));
+  }
 }
 
 detail::ClockFit Recorder::clock(std::size_t processor) const {
@@ -152,7 +149,7 @@ detail::ClockFit Recorder::clock(std::size_t processor) const {
 
 void Recorder::refresh_clocks() {
   if (cupti_) {
-    return;  // its spans are converted at the end, so one fit must serve the whole run
+    return;  // its spans are converted later, so one fit must serve the whole run
   }
   const std::lock_guard lock{mutex_};
   for (auto& clock : clocks_) {
@@ -162,23 +159,29 @@ void Recorder::refresh_clocks() {
   }
 }
 
-void Recorder::add(std::vector<trace::TaskRecord> records) {
+void Recorder::add(std::vector<trace::TaskRecord> records, std::optional<RunningTasks> running) {
   const std::lock_guard lock{mutex_};
+  if (running) {
+    running_[running->processor] = std::move(*running);
+  }
+  if (records.empty()) {
+    return;
+  }
   queued_ -= static_cast<std::int64_t>(records.size());
   if (pile_.records < max_piled_records) {
     pile_.records += records.size();
     pile_.chunks.push_back(std::move(records));
     return;
   }
-  Totals totals;
+  detail::Loads totals;
   for (const auto& task : records) {
-    totals.add(load_of(task));
+    totals.add(task);
     widen(pile_.gap, task.started, task.ended, 1);
   }
   for (const auto& load : pile_.lost) {
     totals.add(load);
   }
-  pile_.lost = totals.list();
+  pile_.lost = totals.take();
 }
 
 void Recorder::add_lost(const trace::WorkerLoad& lost, trace::Time from, trace::Time to) {
@@ -235,8 +238,19 @@ void Recorder::send_until_stopped() {
   try {
     sink_.send(begin_);
     announce();
+    trace::Time asked_cupti = begin_.time;
     while (stop_.wait(0, send_interval), stop_.count() == 0) {
-      send_pile(trace::now());
+      send_pile(trace::now(), false);
+      if (cupti_ && trace::now() - asked_cupti > cupti_interval) {
+        // A resident kernel holds back every record. Forcing costs running kernels their ends, and
+        // only for a resident one do we know that ourselves.
+        trace::Spans spans = place(cupti_->so_far(begin_.pool && options_.own_program), INT64_MAX,
+                                   1e-9 * cupti_interval);
+        if (!spans.spans.empty()) {
+          sink_.send(std::move(spans));
+        }
+        asked_cupti = trace::now();
+      }
     }
   } catch (...) {
     sink_error_ = std::current_exception();
@@ -244,16 +258,35 @@ void Recorder::send_until_stopped() {
   }
 }
 
-void Recorder::send_pile(trace::Time to) {
+void Recorder::send_pile(trace::Time to, bool last) {
   Pile pile;
-  trace::Occupancy occupancy{.run = run_, .from = sent_until_, .to = std::max(to, sent_until_)};
+  trace::Occupancy occupancy{.run = run_, .from = sent_until_, .to = to};
+  std::vector<trace::WorkerLoad> running;
   {
     const std::lock_guard lock{mutex_};
     std::swap(pile, pile_);
     occupancy.queued = static_cast<std::uint64_t>(std::max<std::int64_t>(queued_, 0));
+    // The interval ends where knowledge of the running tasks does.
+    for (const RunningTasks& some : running_) {
+      if (!last && !some.tasks.empty()) {
+        occupancy.to = std::min(occupancy.to, some.seen);
+        running.insert(running.end(), some.tasks.begin(), some.tasks.end());
+      }
+    }
   }
-  sent_until_ = occupancy.to;
+  send_plans(pile);
+  send_records(pile, std::max<trace::Time>(to - std::exchange(piled_until_, to), 0));
+  if (!pile.spans.spans.empty()) {
+    pile.spans.run = run_;
+    sink_.send(std::move(pile.spans));
+  }
+  if (last || occupancy.to > occupancy.from) {
+    occupancy.to = std::max(occupancy.to, occupancy.from);
+    send_occupancy(std::move(occupancy), std::move(running));
+  }
+}
 
+void Recorder::send_plans(Pile& pile) {
   std::size_t links_left = max_piled_links;
   for (const auto& [plan, first_id] : std::exchange(pile.plans, {})) {
     trace::Dependencies dependencies = detail::dependencies_of(*plan, first_id, links_left);
@@ -261,11 +294,12 @@ void Recorder::send_pile(trace::Time to) {
     links_left -= dependencies.links.size();
     sink_.send(std::move(dependencies));
   }
+}
 
+void Recorder::send_records(Pile& pile, trace::Time interval) {
   const auto rate = static_cast<double>(options_.records_per_second);
   allowance_ =
-      std::min(rate * burst_seconds,
-               allowance_ + rate * 1e-9 * static_cast<double>(occupancy.to - occupancy.from));
+      std::min(rate * burst_seconds, allowance_ + rate * 1e-9 * static_cast<double>(interval));
   // Over the allowance, keep what started first, so that the gap is one interval for all lanes.
   trace::Time cut = INT64_MAX;
   if (rate > 0 && static_cast<double>(pile.records) > std::max(0.0, allowance_)) {
@@ -279,7 +313,6 @@ void Recorder::send_pile(trace::Time to) {
     cut = *first_left;
   }
 
-  Totals totals;
   trace::Tasks kept{.run = run_};
   const auto send_kept = [&] {
     allowance_ -= static_cast<double>(kept.records.size());
@@ -287,7 +320,7 @@ void Recorder::send_pile(trace::Time to) {
   };
   for (auto& chunk : pile.chunks) {
     for (const auto& task : std::exchange(chunk, {})) {
-      totals.add(load_of(task));
+      loads_.add(task);
       if (task.started < cut) {
         kept.records.push_back(task);
       } else {
@@ -302,18 +335,17 @@ void Recorder::send_pile(trace::Time to) {
     send_kept();
   }
   for (const auto& load : pile.lost) {
-    totals.add(load);
+    loads_.add(load);
   }
   if (pile.gap.dropped > 0) {
     pile.gap.run = run_;
     sink_.send(pile.gap);
   }
-  if (!pile.spans.spans.empty()) {
-    pile.spans.run = run_;
-    sink_.send(std::move(pile.spans));
-  }
+}
 
-  occupancy.workers = totals.list();
+void Recorder::send_occupancy(trace::Occupancy occupancy, std::vector<trace::WorkerLoad> running) {
+  sent_until_ = occupancy.to;
+  occupancy.workers = loads_.take(std::move(running), occupancy.to);
   for (const auto& load : occupancy.workers) {
     tasks_ += load.tasks;
   }

@@ -13,9 +13,15 @@
 #include "engine/runtime/clock.hpp"
 #include "engine/runtime/device.hpp"
 #include "engine/runtime/event_count.hpp"
+#include "engine/runtime/loads.hpp"
 #include "engine/trace/events.hpp"
 
 namespace cagtp {
+namespace trace {
+class CuptiCapture;
+struct Activities;
+}  // namespace trace
+
 namespace detail {
 class CuptiMerge;
 struct PlanData;
@@ -25,6 +31,17 @@ struct RecorderOptions {
   bool cupti = true;
   /// Records beyond this rate are counted and left out. 0 keeps all that the sink can take.
   std::uint64_t records_per_second = 0;
+  /// The run is all that the process does with CUDA, and the graphs that it uses go with it.
+  /// CUPTI's records can then be taken while a resident kernel runs, and CUPTI is always detached
+  /// after.
+  bool own_program = true;
+};
+
+/// What one processor's workers were running at one moment.
+struct RunningTasks {
+  std::uint8_t processor = 0;
+  trace::Time seen = 0;
+  std::vector<trace::WorkerLoad> tasks;  // each with its lane, `running_kind` and `running_since`
 };
 
 /// Turns one run's task records into events. Executors call it from any thread and never wait for
@@ -40,8 +57,8 @@ class Recorder {
   void begin();
   /// Returns once RunBegin is in the sink. Readers drop a run's events that come before it.
   void await_begin() const { announced_.wait(false, std::memory_order_acquire); }
-  /// The run's time ends now, and not at `finish`.
-  void mark_end() { ended_ = trace::now(); }
+  /// The run's time ends at the first such call, and not at `finish`.
+  void mark_end() { ended_ = ended_.value_or(trace::now()); }
 
   /// Sends what is left, CUPTI's spans and RunEnd. Throws what the sink threw, if it did.
   void finish();
@@ -58,7 +75,15 @@ class Recorder {
   /// Fits the clocks again if they are a second old. No resident kernel may be running.
   void refresh_clocks();
 
-  void add(std::vector<trace::TaskRecord> records);
+  /// `running` replaces what was last said of that processor. It holds the tasks that had started
+  /// and are not among the records so far.
+  void add(std::vector<trace::TaskRecord> records, std::optional<RunningTasks> running = {});
+
+  /// A resident kernel has left. The times are on its GPU's timer.
+  void add_residency(int ordinal, std::uint64_t began, std::uint64_t ended);
+
+  /// Leaves the calling thread's CUDA calls out of the trace.
+  void ignore_this_thread();
   /// Counts tasks whose records were lost on the device between two times.
   void add_lost(const trace::WorkerLoad& lost, trace::Time from, trace::Time to);
   /// A host span goes to the calling thread's lane.
@@ -82,7 +107,11 @@ class Recorder {
   };
 
   void send_until_stopped();
-  void send_pile(trace::Time to);
+  void send_pile(trace::Time to, bool last);
+  void send_plans(Pile& pile);
+  void send_records(Pile& pile, trace::Time interval);
+  void send_occupancy(trace::Occupancy occupancy, std::vector<trace::WorkerLoad> running);
+  trace::Spans place(trace::Activities activities, trace::Time to, double seconds);
 
   trace::Sink& sink_;
   RecorderOptions options_;
@@ -90,15 +119,21 @@ class Recorder {
   std::uint32_t run_;
   std::optional<trace::Time> ended_;
   std::vector<std::optional<detail::GpuClock>> clocks_;  // by processor
-  std::unique_ptr<detail::CuptiMerge> cupti_;
+  std::unique_ptr<trace::CuptiCapture> cupti_;
   std::string cupti_problem_;
 
   mutable std::mutex mutex_;  // guards the clocks and the members down to `queued_`
   Pile pile_;
+  std::vector<RunningTasks> running_;  // by processor
   std::uint64_t lost_spans_ = 0;
   std::int64_t queued_ = 0;
 
+  std::mutex merge_mutex_;
+  std::unique_ptr<detail::CuptiMerge> merge_;
+
   // The sender's own.
+  detail::Loads loads_;
+  trace::Time piled_until_ = 0;
   trace::Time sent_until_ = 0;
   std::uint64_t tasks_ = 0;
   double allowance_ = 0;

@@ -83,6 +83,9 @@ BenchResult Bench::run(const BenchCase& bench_case) {
       throw Error{fmt::format("{} in mode {}: {}", bench_case.name, mode.mode, mode.problem)};
     }
     result.seconds[mode.mode] = mode.seconds / bench_case.units;
+    if (!mode.tuning.empty()) {
+      result.tuned[mode.mode] = {mode.tuning, mode.tuning_ratio};
+    }
     if (mode.predicted_seconds > 0) {
       result.predicted[mode.mode] = mode.predicted_seconds / bench_case.units;
     }

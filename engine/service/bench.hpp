@@ -9,10 +9,11 @@
 namespace cagtp::service {
 
 struct BenchResult {
-  std::map<std::string, double> seconds;    // medians, by mode or peer
-  std::map<std::string, double> predicted;  // by the model, where there is one
-  std::string pool;                         // the fastest pool mode
-  std::string peer;                         // empty if that was not run
+  std::map<std::string, double> seconds;                        // medians, by mode or peer
+  std::map<std::string, double> predicted;                      // by the model, where there is one
+  std::map<std::string, std::pair<std::string, double>> tuned;  // see ModeResult::tuning
+  std::string pool;                                             // the fastest pool mode
+  std::string peer;                                             // empty if that was not run
   double ratio = 0;
 };
 

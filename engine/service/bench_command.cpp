@@ -42,6 +42,11 @@ void print_result(const BenchCase& bench_case, const BenchResult& result) {
       row.push_back(fmt::format("predicted {} ({:+.0f}%)", units::duration(predicted->second),
                                 100 * (predicted->second / seconds - 1)));
     }
+    if (const auto tuned = result.tuned.find(mode); tuned != result.tuned.end()) {
+      const auto& [tuning, ratio] = tuned->second;
+      row.push_back(ratio == 1 ? tuning
+                               : fmt::format("{}: {:.2f} of the plain time", tuning, ratio));
+    }
   }
   print_table(rows, "  ");
   if (result.ratio > 0) {
@@ -80,6 +85,9 @@ int bench_command(const Registry& registry, const std::vector<std::string>& case
                                            {"peer", result.peer},
                                            {"ratio", result.ratio},
                                            {"target", bench_case.target}};
+    }
+    for (const auto& [mode, tuned] : result.tuned) {
+      object["tuned"][bench_case.name][mode] = {{"tuning", tuned.first}, {"ratio", tuned.second}};
     }
     if (!result.predicted.empty()) {
       object["predicted"][bench_case.name] = result.predicted;

@@ -45,6 +45,10 @@ Json json_of(const RunConfig& config, const trace::Comparison& comparison,
     if (mode.predicted_seconds > 0) {
       run["predicted_seconds"] = mode.predicted_seconds;
     }
+    if (!mode.tuning.empty()) {
+      run["tuning"] = mode.tuning;
+      run["tuning_ratio"] = mode.tuning_ratio;
+    }
     if (!mode.verified) {
       run["problem"] = mode.problem;
     }

@@ -145,7 +145,7 @@ struct Counter {
   bool operator==(const Counter&) const = default;
 };
 
-/// Sent up to 30 times a second, and at the end of a run. Workers that ended no task are left out.
+/// Sent up to 30 times per second, and at the end of a run. Workers that ran nothing are left out.
 struct Occupancy {
   std::uint32_t run = 0;
   Time from = 0;
@@ -246,6 +246,8 @@ struct ModeResult {
   std::string problem;           // what the check found, if not verified
   double predicted_seconds = 0;  // by the model; 0 where there is none
   std::map<std::string, double> metrics;
+  std::string tuning;       // the fastest way found to run the mode, where several were timed
+  double tuning_ratio = 0;  // its time over that of the plain way
   bool operator==(const ModeResult&) const = default;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 
@@ -12,6 +13,35 @@ inline Time now() {
   return std::chrono::nanoseconds{std::chrono::steady_clock::now().time_since_epoch()}.count();
 }
 
+/// A time as its distance from another, in four bytes. It is exact within a second, and to 66 µs
+/// within 19 hours.
+class NearTime {
+ public:
+  NearTime() = default;
+
+  /// A `time` of 0 stands for none.
+  NearTime(Time time, Time from) {
+    const auto apart = static_cast<Time>(static_cast<std::uint64_t>(time) - from);
+    const bool coarse = apart < -most || apart > most;
+    const Time steps = coarse ? std::clamp(apart / coarse_step, -most, most) : apart;
+    code_ = time == 0 ? none : static_cast<std::int32_t>(2 * steps + (coarse ? 1 : 0));
+  }
+
+  [[nodiscard]] Time from(Time origin) const {
+    const Time apart = Time{code_ >> 1} * ((code_ & 1) != 0 ? coarse_step : 1);
+    return code_ == none ? 0 : static_cast<Time>(static_cast<std::uint64_t>(origin) + apart);
+  }
+
+  bool operator==(const NearTime&) const = default;
+
+ private:
+  static constexpr std::int32_t none = INT32_MIN;
+  static constexpr Time most = (Time{1} << 30) - 1;
+  static constexpr Time coarse_step = Time{1} << 16;
+
+  std::int32_t code_ = none;
+};
+
 /// One task that ran. Its lane is (device, worker); tasks of one lane never overlap.
 struct TaskRecord {
   static constexpr std::uint8_t failed = 1;
@@ -21,13 +51,19 @@ struct TaskRecord {
   Time submitted = 0;  // when it was free to run: submitted, or released by what it waited for
   Time started = 0;
   Time ended = 0;
-  Time collected = 0;  // when the host saw that it had ended; 0 where no host looks at each task
+  NearTime filling;     // from `started`
+  NearTime collection;  // from `ended`
   std::uint16_t worker = 0;
   std::uint16_t sm = 0;     // the hardware's label, which may have gaps; on a CPU, the worker
   std::uint8_t kind = 0;    // indexes RunBegin::kinds
   std::uint8_t device = 0;  // indexes RunBegin::devices
   std::uint8_t slot = 0;    // which of the worker's slots
   std::uint8_t flags = 0;
+  /// When the host wrote it into a slot, and when the host saw that it had ended. Both are 0 where
+  /// no host handles each task.
+  [[nodiscard]] Time filled() const { return filling.from(started); }
+  [[nodiscard]] Time collected() const { return collection.from(ended); }
+
   bool operator==(const TaskRecord&) const = default;
 };
 static_assert(sizeof(TaskRecord) == 48);
@@ -70,12 +106,15 @@ struct Link {
 
 /// Exact totals of one worker over an interval, whether or not its records were kept.
 struct WorkerLoad {
-  Time busy = 0;  // summed over the tasks that ended in the interval
-  std::uint64_t tasks = 0;
+  Time busy = 0;            // in the interval; a run's intervals add up to the lengths of its tasks
+  std::uint64_t tasks = 0;  // that ended
   std::uint16_t worker = 0;
   std::uint16_t sm = 0;
   std::uint8_t device = 0;
   std::uint8_t kind = 0;  // the kind that took most of `busy`
+  std::uint8_t running_kind = 0;
+  Time running_since = 0;  // the start of the task that it runs as the interval ends; 0 if none
+
   bool operator==(const WorkerLoad&) const = default;
 };
 

@@ -47,6 +47,7 @@ struct Slabs {
 /// That is L in, or a step of Chebyshev's recurrence.
 struct Multiply {
   static constexpr auto name = "laplacian";
+  static constexpr bool writes_host_memory = false;
   static constexpr int threads = 320;
 
   Slabs slabs;
@@ -87,6 +88,7 @@ struct Multiply {
 /// A slab's share of YᵀY, YᵀZ and ZᵀZ.
 struct Gram {
   static constexpr auto name = "gram";
+  static constexpr bool writes_host_memory = false;
   static constexpr int threads = 320;
 
   Slabs slabs;
@@ -121,6 +123,7 @@ struct Gram {
 /// Adds up the shares of the Gram tasks.
 struct Sum {
   static constexpr auto name = "sum";
+  static constexpr bool writes_host_memory = false;
   static constexpr int threads = 320;
 
   Slabs slabs;  // of the totals
@@ -144,6 +147,7 @@ struct Sum {
 /// out = in × rotation.
 struct Rotate {
   static constexpr auto name = "rotate";
+  static constexpr bool writes_host_memory = false;
   static constexpr int threads = 320;
 
   Slabs slabs;

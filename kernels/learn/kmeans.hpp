@@ -29,6 +29,7 @@ struct Progress {
 /// Gives each of a range of points its nearest centre, and sums the range by cluster.
 struct Assign {
   static constexpr auto name = "assign";
+  static constexpr bool writes_host_memory = false;
   static constexpr int threads = 320;
   static constexpr int tile_points = threads / 2;
   static constexpr int tile_clusters = 16;
@@ -65,6 +66,7 @@ struct Assign {
 /// without points stays. The batch has one task more, which decides whether to stop.
 struct Update {
   static constexpr auto name = "update";
+  static constexpr bool writes_host_memory = false;
   static constexpr int threads = 320;
   static constexpr int tile_quads = 16;  // groups of four values
   static constexpr int groups = threads / tile_quads;

@@ -95,6 +95,7 @@ struct Slices {
 /// Finds the neighbours of `task_rows` points among all others. No distance leaves the block.
 struct Nearest {
   static constexpr auto name = "nearest";
+  static constexpr bool writes_host_memory = false;
   static constexpr int threads = 2 * task_rows;
   static constexpr int registers = 168;
   static constexpr int shared_length = 16;  // longer lists stay in device memory

@@ -11,6 +11,7 @@ namespace cagtp::kernels::neighbours {
 /// Finds the sketch's centre and scale from a sample of the points.
 struct Centre {
   static constexpr auto name = "centre";
+  static constexpr bool writes_host_memory = false;
   static constexpr int threads = 320;
   static constexpr int shared_bytes = threads * sizeof(float);
   static constexpr std::uint32_t sample = 64;
@@ -51,6 +52,7 @@ struct Centre {
 /// Rounds a panel of points to FP16, in the order in which the lanes of a warp hold them.
 struct Sketch {
   static constexpr auto name = "sketch";
+  static constexpr bool writes_host_memory = false;
   static constexpr int threads = panel_points;
 
   Cloud cloud;

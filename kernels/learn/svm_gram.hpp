@@ -37,6 +37,7 @@ struct Packed {
 
 struct Pack {
   static constexpr auto name = "svm-pack";
+  static constexpr bool writes_host_memory = false;
   static constexpr int threads = block_threads;
   static constexpr int registers = 255;
 
@@ -120,6 +121,7 @@ struct Function {
 /// One tile of values[row][column], whose stride is that of `columns`.
 struct Gram {
   static constexpr auto name = "svm-kernel";
+  static constexpr bool writes_host_memory = false;
   static constexpr int threads = block_threads;
   static constexpr int registers = 255;
   static constexpr int tile_columns = 256;

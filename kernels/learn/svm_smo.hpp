@@ -68,6 +68,7 @@ struct Move {
 /// Iterates on a whole pair, or on a working set of one.
 struct Solve {
   static constexpr auto name = "svm-solve";
+  static constexpr bool writes_host_memory = false;
   static constexpr int threads = block_threads;
   static constexpr int registers = 255;
   static constexpr int most = 16 * threads;  // members
@@ -137,6 +138,7 @@ struct Solve {
 /// Brings a range of a pair's residuals up to date with the changes in its working set.
 struct Descend {
   static constexpr auto name = "svm-gradient";
+  static constexpr bool writes_host_memory = false;
   static constexpr int threads = block_threads;
   static constexpr int registers = 255;
 

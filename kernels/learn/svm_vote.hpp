@@ -30,6 +30,7 @@ struct Share {
 /// Sums coefficient × kernel over one share, for a range of samples.
 struct Weigh {
   static constexpr auto name = "svm-weigh";
+  static constexpr bool writes_host_memory = false;
   static constexpr int threads = block_threads;
   static constexpr int registers = 255;
   static constexpr int tile_samples = 2 * threads;
@@ -57,6 +58,7 @@ struct Verdict {
 
 struct Vote {
   static constexpr auto name = "svm-vote";
+  static constexpr bool writes_host_memory = false;
   static constexpr int threads = block_threads;
   static constexpr int registers = 255;
 
@@ -109,6 +111,7 @@ struct Vote {
 /// Classifies a range of the samples that one fold held out, from the variables of its pairs.
 struct Score {
   static constexpr auto name = "svm-score";
+  static constexpr bool writes_host_memory = false;
   static constexpr int threads = block_threads;
   static constexpr int registers = 255;
 

@@ -16,6 +16,7 @@ void spin_on_cpu(std::uint32_t nanoseconds);
 
 struct Empty {
   static constexpr auto name = "empty";
+  static constexpr bool writes_host_memory = false;
   static constexpr int threads = 32;
 
   std::uint32_t* cells;
@@ -33,6 +34,7 @@ struct Empty {
 /// Keeps a whole SM busy with arithmetic, so two on one SM take twice as long, as real work does.
 struct Work {
   static constexpr auto name = "work";
+  static constexpr bool writes_host_memory = false;
   static constexpr int threads = 128;  // a warp for each of an SM's schedulers
 
   Empty mark;
@@ -67,6 +69,7 @@ struct Work {
 /// Lasts a given time, and then mixes the cells of the tasks that it waited for into its own.
 struct Link {
   static constexpr auto name = "link";
+  static constexpr bool writes_host_memory = false;
   static constexpr int threads = 32;
 
   std::uint32_t* cells;

@@ -27,6 +27,7 @@ struct Gradient {
 /// Ends a step: moves the weights, notes the batch's score, and draws the next batch.
 struct AdamW {
   static constexpr auto name = "adamw";
+  static constexpr bool writes_host_memory = false;
   static constexpr int threads = block_threads;
   static constexpr int max_layers = 5;
 

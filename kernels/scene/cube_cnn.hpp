@@ -32,6 +32,7 @@ struct Filters {
 /// The filters, tanh and pooling.
 struct Convolution {
   static constexpr auto name = "convolution";
+  static constexpr bool writes_host_memory = false;
   static constexpr int threads = block_threads;
 
   struct Shared {
@@ -50,6 +51,7 @@ struct Convolution {
 
 struct ConvolutionBackward {
   static constexpr auto name = "convolution-backward";
+  static constexpr bool writes_host_memory = false;
   static constexpr int threads = block_threads;
 
   struct Shared {
@@ -95,6 +97,7 @@ struct FactorTiles {
 /// inputs is cut into parts too, which the softmax task adds up.
 struct Hidden {
   static constexpr auto name = "hidden";
+  static constexpr bool writes_host_memory = false;
   static constexpr int threads = block_threads;
   static constexpr int shared_bytes = sizeof(FactorTiles);
 
@@ -114,6 +117,7 @@ struct Hidden {
 /// Task n makes piece n of both gradients.
 struct HiddenBackward {
   static constexpr auto name = "hidden-backward";
+  static constexpr bool writes_host_memory = false;
   static constexpr int threads = block_threads;
   static constexpr int shared_bytes = sizeof(FactorTiles);
 

@@ -55,6 +55,7 @@ class Neighbours {
 /// The 1 × 1 convolution from bands to channels.
 struct Projection {
   static constexpr auto name = "projection";
+  static constexpr bool writes_host_memory = false;
   static constexpr int threads = block_threads;
   static constexpr int shared_bytes = sizeof(Slices);
 
@@ -71,6 +72,7 @@ struct Projection {
 /// A task sums the gradient of 64 bands' weights over one part of the rows.
 struct ProjectionBackward {
   static constexpr auto name = "projection-backward";
+  static constexpr bool writes_host_memory = false;
   static constexpr int threads = block_threads;
   static constexpr int shared_bytes = sizeof(Slices);
 
@@ -137,12 +139,14 @@ struct Residual : ResidualForward {
   static constexpr auto name = Number == 1   ? "residual-1"
                                : Number == 2 ? "residual-2"
                                              : "residual-3";
+  static constexpr bool writes_host_memory = false;
 };
 template <int Number>
 struct ResidualBack : ResidualBackward {
   static constexpr auto name = Number == 1   ? "residual-1-backward"
                                : Number == 2 ? "residual-2-backward"
                                              : "residual-3-backward";
+  static constexpr bool writes_host_memory = false;
 };
 
 }  // namespace cagtp::kernels::scene

@@ -99,6 +99,7 @@ struct Head {
 /// Gives each sample its likeliest class.
 struct Softmax {
   static constexpr auto name = "softmax";
+  static constexpr bool writes_host_memory = false;
   static constexpr int threads = block_threads;
   static constexpr int shared_bytes = sizeof(Head::Shared);
 
@@ -133,6 +134,7 @@ struct Softmax {
 /// The smoothed cross-entropy of each sample, and the gradient of the batch's mean loss.
 struct SoftmaxLoss {
   static constexpr auto name = "softmax-loss";
+  static constexpr bool writes_host_memory = false;
   static constexpr int threads = block_threads;
   static constexpr int shared_bytes = sizeof(Head::Shared);
 

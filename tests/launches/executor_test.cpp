@@ -92,6 +92,96 @@ TEST_P(EveryMode, LoopEndsOnADeviceFlagOrAtItsLimit) {
   EXPECT_EQ(count.at(0), 0);
 }
 
+TEST_P(EveryMode, RunsThatShareAFlagClearItAndTakeTurns) {
+  const Buffer<int> counts{on(), std::vector{1, 7, 7}};
+  const Buffer<int> flag{on(), std::vector{1}};
+  const Cells cell{on(), 1};
+  const auto executor = open();
+  Plan sets;
+  sets.add(Countdown{counts.data(), flag.data()});
+  sets.repeat_until(flag, 20);
+  Plan never_writes;
+  never_writes.add(Add{cell.data(), 1});
+  never_writes.repeat_until(flag, 3);
+  Plan wide;  // its rounds end in two batches, one of them through an empty one
+  wide.add(0, Fail{0}, {.after = {wide.add(Countdown{counts.data() + 1, flag.data()})}});
+  wide.add(300, Fail{300});
+  wide.repeat_until(flag, 20);
+  for (const Plan* plan : {&sets, &never_writes, &wide, &never_writes}) {
+    executor->start(*plan);
+  }
+  executor->finish();
+  EXPECT_EQ(counts.read(), (std::vector{0, 0, 7}));
+  EXPECT_EQ(cell.at(0), 364);
+}
+
+TEST_P(EveryMode, EveryTuningGivesTheSameResultForAPrimeNumberOfRounds) {
+  constexpr std::uint32_t rounds = 521;
+  const auto executor = open();
+  for (std::size_t tuning = 0; tuning < std::max<std::size_t>(executor->tunings().size(), 1);
+       ++tuning) {
+    executor->tune(tuning);
+    const Cells cells{on(), 2};
+    Plan plan;
+    const Step left = plan.add(Add{cells.data(), 1});
+    const Step right = plan.add(Add{cells.data() + 1, 2});
+    plan.add(2, Add{cells.data(), 5}, {.after = {left, right}});
+    plan.repeat(rounds);
+    executor->run(plan);
+    std::vector<std::uint32_t> expected(2);
+    for (std::uint32_t round = 0; round < rounds; ++round) {
+      expected = {(expected[0] * 3 + 1) * 3 + 5, (expected[1] * 3 + 2) * 3 + 5};
+    }
+    EXPECT_EQ(cells.read(), expected) << tuning;
+  }
+}
+
+TEST_P(EveryMode, ATaskShowsAsRunningUntilItEnds) {
+  Barrier barrier{on()};
+  const auto executor = open();
+  Events events;
+  executor->rest();
+  Recorder recorder{events, executor->describe(), on()};
+  executor->record_to(&recorder);
+  recorder.begin();
+  Plan plan;
+  plan.add(barrier.task());
+  std::thread running{[&] { executor->run(plan); }};
+  const auto frames_in_task = [&] {
+    auto frames = events.of<trace::Occupancy>();
+    std::erase_if(frames, [](const trace::Occupancy& frame) {
+      return frame.workers.empty() || frame.workers[0].running_since == 0 ||
+             frame.workers[0].running_since > frame.from;
+    });
+    return frames;
+  };
+  for (int tries = 0; tries < 2000 && frames_in_task().size() < 3; ++tries) {
+    std::this_thread::sleep_for(10ms);
+  }
+  const auto frames = frames_in_task();
+  barrier.open();
+  running.join();
+  executor->rest();
+  executor->record_to(nullptr);
+  recorder.finish();
+
+  const trace::TaskRecord task = events.tasks().at(0);
+  ASSERT_GE(frames.size(), 3);
+  for (const trace::Occupancy& frame : frames) {
+    const trace::WorkerLoad& load = frame.workers.at(0);
+    EXPECT_GE(load.busy, frame.to - frame.from);
+    EXPECT_EQ(load.tasks, 0);
+    EXPECT_EQ(std::tie(load.worker, load.sm, load.running_kind),
+              std::tie(task.worker, task.sm, task.kind));
+    EXPECT_LT(std::abs(load.running_since - task.started), 1000);
+  }
+  trace::Time busy = 0;
+  for (const auto& frame : events.of<trace::Occupancy>()) {
+    busy += frame.workers.empty() ? 0 : frame.workers[0].busy;
+  }
+  EXPECT_EQ(busy, task.ended - task.started);
+}
+
 TEST_P(EveryMode, HostStepSeesAndChangesResults) {
   Cells cell{on(), 1};
   const auto executor = open();
@@ -190,7 +280,12 @@ TEST_P(EveryMode, TraceHasEachTaskOnceInsideItsKernelAndChangesNothing) {
     ASSERT_LE(task.started, lane_ends[task.worker] = task.ended);
     ASSERT_LE(begin.time, task.submitted + end.clock_error);
     ASSERT_LE(task.submitted, task.started + end.clock_error);
-    ASSERT_LE(task.ended, (task.collected != 0 ? task.collected : end.time) + end.clock_error);
+    ASSERT_LE(task.ended, (task.collected() != 0 ? task.collected() : end.time) + end.clock_error);
+    ASSERT_EQ(task.filled() != 0, task.collected() != 0);
+    if (task.filled() != 0) {
+      ASSERT_LE(task.submitted, task.filled());
+      ASSERT_LE(task.filled(), task.started + end.clock_error);
+    }
   }
   EXPECT_EQ(ids.size(), 2405);
 

@@ -5,5 +5,6 @@ target_link_libraries(test_tasks PUBLIC cagtp::pool)
 cagtp_test(pool SOURCES lockstep_test.cpp options_test.cpp random_graph_test.cpp recorder_test.cpp submit_test.cpp
            LIBRARIES test_tasks)
 if(CAGTP_HAS_CUDA)
-  cagtp_test(gpu SOURCES gpu_test.cpp LIBRARIES test_tasks CUDA::cublas)
+  set_source_files_properties(neighbours.cu PROPERTIES COMPILE_OPTIONS --default-stream=per-thread)
+  cagtp_test(gpu SOURCES gpu_test.cpp neighbours.cu ordering_test.cpp LIBRARIES test_tasks CUDA::cublas)
 endif()

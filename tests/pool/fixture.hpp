@@ -46,7 +46,7 @@ class PoolTest : public testing::TestWithParam<PoolCase> {
   static Variant variant() { return std::get<1>(GetParam()); }
 
   /// A partitioned pool gets two groups that both run every kind, unless told otherwise.
-  static PoolBase open(PoolOptions options = {}) {
+  static PoolBase open(PoolOptions options = {}, TaskSet tasks = all_tasks()) {
     options.variant = variant();
     options.timeout = std::min<Duration>(options.timeout, 60s);
     if (variant() == Variant::partitioned && options.partitions.empty()) {
@@ -56,7 +56,7 @@ class PoolTest : public testing::TestWithParam<PoolCase> {
         options.partitions.push_back({sms / 2});
       }
     }
-    return {on(), all_tasks(), options};
+    return {on(), std::move(tasks), options};
   }
 };
 

@@ -183,6 +183,32 @@ TEST_P(Gpu, KernelGivesWayInTimeSlices) {
   EXPECT_GE(kernels, 4);
 }
 
+TEST_P(Gpu, CuptisRowsArriveWhileTheKernelRuns) {
+  const Cells cell{on(), 1};
+  Barrier barrier{on()};
+  auto pool = open();
+  Events events;
+  const auto count = [&](trace::Span::Category category) {
+    std::ptrdiff_t found = 0;
+    for (const auto& event : events.of<trace::Spans>()) {
+      found += std::ranges::count(event.spans, category, &trace::Span::category);
+    }
+    return found;
+  };
+  trace_into(events, pool, [&](Recorder&) {
+    pool.submit(barrier.task());
+    EXPECT_TRUE(barrier.await_entry());
+    EXPECT_EQ(cell.at(0), 0);
+    for (int tries = 0; tries < 300 && count(trace::Span::Category::copy) == 0; ++tries) {
+      std::this_thread::sleep_for(10ms);
+    }
+    EXPECT_EQ(count(trace::Span::Category::copy), 1);
+    barrier.open();
+  });
+  EXPECT_EQ(count(trace::Span::Category::kernel), 1);
+  EXPECT_EQ(events.of<trace::RunEnd>().at(0).unknown_spans, 0);
+}
+
 TEST_P(Gpu, RunGoesOnWhenCuptiIsHeld) {
   const Cells cell{on(), 1};
   auto pool = open();

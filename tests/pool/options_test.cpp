@@ -63,10 +63,12 @@ TEST_P(OnDevice, PartitionsKeepKindsApartAndCanBeResized) {
 
 struct GpuOnly {
   static constexpr auto name = "gpu-only";
+  static constexpr bool writes_host_memory = false;
 };
 
 struct Throwing {
   static constexpr auto name = "throwing";
+  static constexpr bool writes_host_memory = false;
   static void run_on_cpu(Core& /*core*/) { throw std::runtime_error{"out of range"}; }
 };
 

@@ -53,6 +53,21 @@ TEST_P(TracedPool, FileCanBeReadWhileItGrows) {
   }
 }
 
+TEST_P(TracedPool, ARunEndsWithItsWorkAndNotWithTheTracer) {
+  const Cells cell{on(), 1};
+  auto pool = open();
+  pool.rest();
+  Events events;
+  Recorder recorder{events, pool.describe(), on(), {.cupti = false}};
+  pool.record_to(&recorder);
+  recorder.begin();
+  pool.wait(pool.submit(Add{cell.data(), 1}));
+  pool.record_to(nullptr);
+  const trace::Time let_go = trace::now();
+  recorder.finish();
+  EXPECT_LT(events.of<trace::RunEnd>().at(0).time, let_go);
+}
+
 TEST(Recorder, RunThatEndedLongBeforeItIsFinishedKeepsItsRecords) {
   Events events;
   Recorder recorder{events, {.run = 4}, cpu(), {.records_per_second = 1000}};
@@ -101,6 +116,7 @@ TEST(CuptiMerge, FitsOffsetAndDriftAndCountsUnknownTimes) {
     return Span{.started = cupti(origin + from),
                 .ended = cupti(origin + to),
                 .name = name,
+                .lane = name,
                 .category = Span::Category::kernel};
   };
   const auto sample = [&](trace::Time at) {
@@ -115,14 +131,41 @@ TEST(CuptiMerge, FitsOffsetAndDriftAndCountsUnknownTimes) {
                 Span{.started = 10, .ended = 20, .name = 1, .category = Span::Category::api}},
       .to_host = 7,
       .lost = 2};
-  const auto merged = detail::merge_activities(activities, {{0, {sample(0), sample(2 * second)}}},
-                                               Device{{{.gpu = true}}}, {{origin, 5 * second}}, {});
-  ASSERT_EQ(merged.spans.spans.size(), 2);
-  EXPECT_EQ(merged.spans.spans[0].started, 17);
-  EXPECT_LE(std::abs(merged.spans.spans[1].started - 6 * second), 2);
-  EXPECT_LE(std::abs(merged.spans.spans[1].ended - (6 * second + 8000)), 2);
-  EXPECT_EQ(merged.error, 500);
-  EXPECT_EQ(merged.unknown, 3);
+  detail::CuptiMerge merge{Device{{{.gpu = true}}}};
+  merge.note_sample(0, sample(0));
+  merge.note_sample(0, sample(2 * second));
+  const auto spans = merge.place(activities, {{origin, 5 * second}}, {}).spans;
+  ASSERT_EQ(spans.size(), 2);
+  EXPECT_EQ(spans[0].started, 17);
+  EXPECT_LE(std::abs(spans[1].started - 6 * second), 2);
+  EXPECT_LE(std::abs(spans[1].ended - (6 * second + 8000)), 2);
+  EXPECT_EQ(merge.error(), 500);
+  EXPECT_EQ(merge.unknown(), 3);
+
+  // While the run goes on, only the offset is known, and the error says what that has cost. The
+  // resident kernel's record has no end, and the copy is the tracer's own.
+  detail::CuptiMerge live{Device{{{.gpu = true}}}};
+  live.note_sample(0, sample(0));
+  Span copy = kernel(0, second, second + 10);
+  copy.category = Span::Category::copy;
+  const auto early = live.place({.names = {detail::clock_kernel_name, "ours", "queue_kernel<A>"},
+                                 .spans = {activities.spans[0], activities.spans[1], copy,
+                                           Span{.name = 2, .category = Span::Category::kernel}},
+                                 .taken = 6 * second},
+                                {{origin, 5 * second}}, {});
+  ASSERT_EQ(early.spans.size(), 1);
+  EXPECT_LE(std::abs(early.spans[0].started - (6 * second + 3000)), 2);
+  live.note_residency(0, origin + 100, origin + 200);
+  live.note_residency(0, origin + 300, origin + second + 400);
+  live.note_sample(0, sample(2 * second));
+  const auto late = live.place({.names = activities.names, .spans = {activities.spans[2]}},
+                               {{origin, 5 * second}}, {});
+  ASSERT_EQ(late.spans.size(), 1);
+  EXPECT_EQ(late.names.at(late.spans[0].name), "queue_kernel<A>");
+  EXPECT_EQ(late.spans[0].started, 5 * second + 300);
+  EXPECT_EQ(late.spans[0].ended, 6 * second + 400);
+  EXPECT_LE(std::abs(live.error() - 6000), 2);
+  EXPECT_EQ(live.unknown(), 0);
 }
 
 }  // namespace

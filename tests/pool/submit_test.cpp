@@ -327,5 +327,18 @@ TEST_P(OnePool, TimeSlicesLoseNothing) {
   EXPECT_EQ(visits.read(), std::vector<std::uint32_t>(size, 3));
 }
 
+TEST_P(AnyPool, ClosingTellsOfAFailureThatNoWaitHasThrown) {
+  testing::internal::CaptureStderr();
+  {
+    auto pool = open();
+    EXPECT_THROW(pool.wait(pool.submit(Fail{0})), TaskFailed);
+  }
+  EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
+  testing::internal::CaptureStderr();
+  open().submit(Fail{0});
+  EXPECT_NE(testing::internal::GetCapturedStderr().find("the pivot is not positive"),
+            std::string::npos);
+}
+
 }  // namespace
 }  // namespace cagtp::test

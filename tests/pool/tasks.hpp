@@ -13,6 +13,7 @@ TaskSet all_tasks();
 
 struct Add {
   static constexpr auto name = "add";
+  static constexpr bool writes_host_memory = false;
   static constexpr int threads = 32;
   std::uint32_t* cells;
   std::uint32_t amount;
@@ -46,6 +47,7 @@ struct Gate {
 /// Appends `id` to a log whose first word is its length.
 struct Sign {
   static constexpr auto name = "sign";
+  static constexpr bool writes_host_memory = false;
   std::uint32_t* log;
   std::uint32_t id;
 
@@ -60,6 +62,7 @@ struct Sign {
 
 struct Where {
   static constexpr auto name = "where";
+  static constexpr bool writes_host_memory = false;
   int* workers;
 
   template <class Block>
@@ -72,6 +75,7 @@ struct Where {
 /// The task of that index fails, from all its threads at once.
 struct Fail {
   static constexpr auto name = "fail";
+  static constexpr bool writes_host_memory = false;
   std::uint32_t index;
 
   template <class Block>
@@ -86,6 +90,7 @@ struct Fail {
 /// Too large for a slot, and with fewer threads than the pool: sums its values in shared memory.
 struct Large {
   static constexpr auto name = "large";
+  static constexpr bool writes_host_memory = false;
   static constexpr int threads = 64;
   static constexpr int count = 50;
   static constexpr int shared_bytes = count * 4;
@@ -109,6 +114,7 @@ struct Large {
 /// Node `id` of a tree of `size` nodes, in heap order. Its threads spawn its children.
 struct Tree {
   static constexpr auto name = "tree";
+  static constexpr bool writes_host_memory = false;
   std::uint32_t* visits;
   std::uint32_t id;
   std::uint32_t size;
@@ -135,6 +141,7 @@ struct Tree {
 /// Counts words[0] down, and says in flag[0] whether it has reached 0.
 struct Countdown {
   static constexpr auto name = "countdown";
+  static constexpr bool writes_host_memory = false;
   int* words;
   int* flag;
 
@@ -150,6 +157,7 @@ struct Countdown {
 /// Checks that a tile holds the round's number throughout, and writes the next one.
 struct Tile {
   static constexpr auto name = "tile";
+  static constexpr bool writes_host_memory = false;
   static constexpr int words = 512;
   std::uint32_t* tile;  // then the round, then the number of stale words seen
 
@@ -173,6 +181,7 @@ struct Tile {
 /// its runs. It poisons its cell unless the families that it waited for are one run ahead.
 struct Member {
   static constexpr auto name = "member";
+  static constexpr bool writes_host_memory = false;
   static constexpr int threads = 32;
   static constexpr std::uint32_t poison = 1U << 30U;
   struct Family {

@@ -406,8 +406,12 @@ TEST(Occupancy, RunningMarksAgreeWithAScan) {
 
 TEST(Occupancy, ASlotGoesFromReadyToIdle) {
   RunIndex run{{.pool = true, .devices = {{.sms = 1, .workers_per_sm = 1, .slots_per_worker = 2}}}};
-  run.add(Tasks{
-      .records = {{.submitted = 10, .started = 20, .ended = 30, .collected = 40, .slot = 1}}});
+  run.add(Tasks{.records = {{.submitted = 10,
+                             .started = 20,
+                             .ended = 30,
+                             .filling = {10, 20},
+                             .collection = {40, 30},
+                             .slot = 1}}});
   using State = Mark::State;
   for (const auto& [time, state] : {std::pair{5, State::idle},
                                     {15, State::ready},

@@ -58,8 +58,17 @@ inline void add_run(std::vector<trace::Event>& events, const PassShape& shape, b
     const Time started = free + 500 + static_cast<Time>(random() % 8) * 128;
     const Time ended = started + 3000 + static_cast<Time>(random() % 9000);
     const auto sm = static_cast<std::uint16_t>(worker / workers_per_sm);
-    tasks.records.push_back({tasks.records.size(), time, started, ended, pool ? ended + 400 : 0,
-                             worker, sm, kind, 0, static_cast<std::uint8_t>(pool ? turn % 2 : 0)});
+    tasks.records.push_back({tasks.records.size(),
+                             time,
+                             started,
+                             ended,
+                             {pool ? free : 0, started},
+                             {pool ? ended + 400 : 0, ended},
+                             worker,
+                             sm,
+                             kind,
+                             0,
+                             static_cast<std::uint8_t>(pool ? turn % 2 : 0)});
     loads[worker] = {loads[worker].busy + ended - started, loads[worker].tasks + 1, worker, sm};
     return ended;
   };

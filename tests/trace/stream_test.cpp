@@ -249,9 +249,15 @@ TEST(Stream, ManyTasksAreSplitInOrderAndTakeUnderAQuarterOfTheirSize) {
   for (Time i = 0; i < 200'000; ++i) {
     const Time started = (Time{1} << 48) + i * 30 + static_cast<Time>(random() % 2000);
     const auto worker = static_cast<std::uint16_t>(random() % 264);
-    tasks.records.push_back({static_cast<std::uint64_t>(i), Time{1} << 48, started,
-                             started + 4000 + static_cast<Time>(random() % 500), started + 6000,
-                             worker, static_cast<std::uint16_t>(worker / 2)});
+    const Time ended = started + 4000 + static_cast<Time>(random() % 500);
+    tasks.records.push_back({static_cast<std::uint64_t>(i),
+                             Time{1} << 48,
+                             started,
+                             ended,
+                             {},
+                             {started + 6000, ended},
+                             worker,
+                             static_cast<std::uint16_t>(worker / 2)});
   }
   const std::string frames = encode(tasks);
   EXPECT_LT(frames.size(), tasks.records.size() * sizeof(TaskRecord) / 4);
@@ -425,6 +431,17 @@ TEST_F(Files, AFileCutAnywhereOpensToItsLastWholeFrame) {
     whole += frames;
     expected.push_back(event);
   }
+}
+
+TEST(NearTime, IsExactWithinASecondAndCloseBeyond) {
+  constexpr Time origin = Time{1} << 50;
+  for (const Time apart : {0, 1, -1, 999'999'999, -999'999'999}) {
+    EXPECT_EQ(NearTime(origin + apart, origin).from(origin), origin + apart);
+  }
+  for (const Time apart : {Time{3'000'000'001}, Time{-3'600'000'000'001}}) {
+    EXPECT_LT(std::abs(NearTime(origin + apart, origin).from(origin) - origin - apart), 66'000);
+  }
+  EXPECT_EQ(NearTime(0, origin).from(origin), 0);
 }
 
 TEST(Version1, ASceneGetsItsShapeFromItsFacts) {

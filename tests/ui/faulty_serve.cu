@@ -7,6 +7,7 @@ namespace {
 
 struct Poke {
   static constexpr auto name = "poke";
+  static constexpr bool writes_host_memory = false;
   volatile int* place;
 
   template <class Block>

@@ -112,7 +112,7 @@ class Solve final : public Instance {
     return passes_.scalars(side()).status == Status::running;
   }
 
-  void reset_library(Executor& /*executor*/, Purpose /*purpose*/) override {
+  void reset_library(Executor& /*executor*/, Purpose purpose) override {
     in_library_ = true;
 #if defined(CAGTP_HAS_CUDA)
     if (!library_ && setup_.device.has_gpu()) {
@@ -122,7 +122,7 @@ class Solve final : public Instance {
     if (!library_) {
       library_ = cpu_library<T>(setup_.device, system_, limits_);
     }
-    library_->reset();
+    library_->reset(purpose == Purpose::watch || purpose == Purpose::step);
   }
 
   void run_library() override { library_->solve(setup_.interrupt); }

@@ -11,7 +11,9 @@ namespace cagtp::experiments::conjugate {
 class Library {
  public:
   virtual ~Library() = default;
-  virtual void reset() = 0;
+
+  /// What a `traced` solve makes under CUPTI is gone when it returns.
+  virtual void reset(bool traced) = 0;
   virtual void solve(const Interrupt& interrupt) = 0;
   [[nodiscard]] virtual Solution solution() const = 0;
 };

@@ -14,7 +14,7 @@ class EigenSolver final : public Library {
         inverse_diagonal_{vector_of(system.inverse_diagonal)},
         record_{device, limits} {}
 
-  void reset() override {
+  void reset(bool /*traced*/) override {
     r_ = b_;
     x_ = p_ = s_ = u_ = w_ = Vector::Zero(b_.size());
     scalars_ = {};

@@ -74,14 +74,19 @@ class GraphSolver final : public Library {
     // The libraries load their kernels on first use, which a capture does not allow.
     enqueue_pass(0, true);
     wait();
-    std::array graphs{capture(false), capture(true)};
-    graph_ = std::move(graphs.at(sparse::fastest_of(graphs.size(), [&](std::size_t way) {
-      check(cudaGraphLaunch(graphs.at(way).get(), main_.stream.get()), "launching a graph");
-      wait();
-    })));
+    const std::array graphs{capture(false), capture(true)};
+    forks_ =
+        sparse::fastest_of(graphs.size(), [&](std::size_t way) {
+          check(cudaGraphLaunch(graphs.at(way).get(), main_.stream.get()), "launching a graph");
+          wait();
+        }) == 1;
   }
 
-  void reset() override {
+  void reset(bool traced) override {
+    const detail::OnGpu on{ordinal_};
+    if (Runnable& graph = traced ? traced_graph_ : graph_; !graph) {
+      graph = capture(forks_);
+    }
     const std::vector<T> nothing(b_.size());
     for (Buffer<T>& vector : vectors_) {
       vector.write(vector.data() == v_.r ? b_ : nothing);
@@ -92,8 +97,10 @@ class GraphSolver final : public Library {
 
   void solve(const Interrupt& interrupt) override {
     const detail::OnGpu on{ordinal_};
+    const Runnable traced = std::move(traced_graph_);
     for (std::uint32_t round = 0; round < limits_.rounds() && !interrupt.raised(); ++round) {
-      check(cudaGraphLaunch(graph_.get(), main_.stream.get()), "launching a graph");
+      check(cudaGraphLaunch((traced ? traced : graph_).get(), main_.stream.get()),
+            "launching a graph");
       if (!limits_.fixed) {
         wait();
         if (record_.done().at(0) != 0) {
@@ -188,7 +195,9 @@ class GraphSolver final : public Library {
   Branch main_;
   std::array<Branch, 2> sides_;
   sparse::LibrarySpmv<T> spmv_;
+  bool forks_ = false;
   Runnable graph_;
+  Runnable traced_graph_;
 };
 
 }  // namespace

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <map>
+#include <mutex>
+#include <thread>
 #include <vector>
 
 #include "engine/launches/cuda/arguments.hpp"
@@ -10,25 +13,27 @@
 
 namespace cagtp::detail {
 
-/// Collects the stamps of launched blocks and makes task records of them.
+/// Collects the stamps of launched blocks and makes task records of them. A thread of its own
+/// copies them while launches run: a block that wrote to the host would make its kernel end later.
 ///
 /// A *series* is a list of launches that goes to the GPU once, or again and again as a graph does.
 class BlockLog {
  public:
   BlockLog(int ordinal, Recorder& recorder);
+  ~BlockLog();
 
   [[nodiscard]] StampLog* on_device() const { return memory_.as<StampLog>(); }
 
   /// Begins a series, to which the following launches belong.
   std::uint32_t add_series();
+
   /// Returns the launch's number. `called` is 0 for a graph's launch.
   std::uint32_t add_launch(std::uint8_t kind, std::uint32_t blocks, trace::Time called);
-  void note_replay(std::uint32_t series) { series_[series].replays.push_back(trace::now()); }
 
-  /// Hands over what has been stamped. No launch may be running.
-  void flush();
-  /// The same, if that was last done a while ago. Each flush is a pause in the timeline.
-  void flush_if_due();
+  void note_replay(std::uint32_t series);
+
+  /// Hands over the rest. No launch may be running.
+  void finish();
 
  private:
   struct Launch {
@@ -39,27 +44,57 @@ class BlockLog {
     std::uint32_t blocks;
     std::uint8_t kind;
   };
+
   struct Series {
     std::uint32_t blocks = 0;
     std::vector<std::uint64_t> first_ids;  // of each time through
     std::vector<trace::Time> replays;
   };
+
+  /// An SM gets one more whenever its blocks overlap.
   struct Lane {
     std::uint16_t worker;
     trace::Time free_from;
   };
 
-  trace::TaskRecord record_of(const BlockStamp& stamp, const ClockFit& clock);
-  Lane& lane_for(std::uint16_t sm, trace::Time started);
+  /// A block that was seen running. It keeps its lane until its stamp comes.
+  struct Running {
+    std::uint64_t word;
+    std::size_t lane;
+  };
 
-  Recorder* recorder_;
+  void stop_thread();
+  void copy(void* to, const void* from, std::size_t bytes) const;
+  std::vector<BlockStamp> take_stamps(const StampLog::Totals& totals, bool last);
+  void drain(bool last);
+  void identify(const BlockStamp& stamp, trace::TaskRecord& record);
+  void place(const BlockStamp& stamp, trace::TaskRecord& record);
+  RunningTasks running_tasks(const StampLog& log, const ClockFit& clock, trace::Time seen);
+  std::size_t free_lane(std::uint16_t sm, trace::Time started);
+  void count_lost(const StampLog::Totals& totals);
+
+  int ordinal_;
+  Recorder& recorder_;
   Allocation memory_;
+  Allocation head_;    // pinned copies of the log
+  Allocation stamps_;  // and of a piece of the ring
+
+  std::mutex mutex_;  // guards the launches and the series
   std::vector<Launch> launches_;
   std::vector<Series> series_;
-  std::map<std::uint16_t, std::vector<Lane>> lanes_;  // by SM: one more whenever blocks overlap
+
+  // The thread's own.
+  std::map<std::uint16_t, std::vector<Lane>> lanes_;  // by SM
+  std::map<std::uint16_t, Running> running_;          // by seat
+  StampLog::Totals totals_{};                         // at the last drain
+  std::uint64_t read_ = 0;
   std::uint16_t workers_ = 0;
   std::uint64_t next_id_ = 0;
-  trace::Time flushed_ = trace::now();
+  trace::TaskRecord latest_;
+  std::exception_ptr error_;
+
+  EventCount stop_;
+  std::thread thread_;
 };
 
 }  // namespace cagtp::detail

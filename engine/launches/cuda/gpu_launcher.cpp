@@ -21,12 +21,11 @@ void spin_until(Done done) {
   }
 }
 
-bool has_ended(cudaError_t status) {
-  if (status == cudaErrorNotReady) {
-    return false;
-  }
-  check(status, "running launched tasks");
-  return true;
+/// Code for an older GPU, which the driver has compiled for this one, does not wait by itself.
+bool can_start_early(const void* kernel) {
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, kernel), "reading a kernel's needs");
+  return attributes.ptxVersion >= 90;
 }
 
 /// One launch per batch, in the order of the plan.
@@ -71,14 +70,17 @@ class GridLauncher final : public GpuLauncher {
 GpuLauncher::GpuLauncher(Standard mode, const Device& device, TaskSet tasks, int streams)
     : Launcher{mode, device, std::move(tasks)},
       ordinal_{device.processors().front().ordinal},
-      replies_{Allocation::zeroed(pinned_memory(), sizeof(LaunchReplies))},
-      failure_claim_{Allocation::zeroed(gpu_memory(ordinal_), sizeof(std::uint32_t))} {
+      replies_{Allocation::zeroed(pinned_memory(ordinal_), sizeof(LaunchReplies))},
+      failure_claim_{Allocation::zeroed(gpu_memory(ordinal_), sizeof(std::uint32_t))},
+      programmatic_{mode != Standard::streams} {
+  const OnGpu on{ordinal_};
   for (const Kind& kind : tasks_.kinds) {
     if (const int most_shared = load_kernel(kind.launch_kernel, ordinal_);
         kind.shared_bytes > most_shared) {
       throw InputError{fmt::format("Task type '{}' needs {} bytes of shared memory, but {} has {}.",
                                    kind.type->name, kind.shared_bytes, device.id(), most_shared)};
     }
+    programmatic_ = programmatic_ && can_start_early(kind.launch_kernel);
   }
   for (int s = 0; s < streams; ++s) {
     streams_.push_back(make_stream(ordinal_));
@@ -89,6 +91,15 @@ GpuLauncher::~GpuLauncher() {
   for (const Stream& stream : streams_) {
     cudaStreamSynchronize(stream.get());
   }
+}
+
+std::vector<std::string> GpuLauncher::tunings() const {
+  if (!programmatic_) {
+    return {};
+  }
+  return {"plain launches", "programmatic launch, triggered on exit",
+          "programmatic launch, triggered after waiting",
+          "programmatic launch, triggered on entry"};
 }
 
 GpuLauncher::Uploaded GpuLauncher::upload(const PlanData& plan) const {
@@ -117,11 +128,12 @@ GpuLauncher::Call::Call(GpuLauncher& owner, const PlanData& plan, const Uploaded
       .stride = batch.stride,
       .first_index = first,
       .batch = b,
-      .kind = uploaded.kinds[b],
       .submission = in_graph ? 0 : owner.submissions_,
       .replies = owner.replies_.as<LaunchReplies>(),
       .failure_claim = owner.failure_claim_.as<std::uint32_t>(),
-      .signal = in_graph ? 0 : owner.awaited_signal_};
+      .kind = uploaded.kinds[b],
+      .trigger = owner.trigger_,
+      .signals = plan.is_one_task() && (in_graph || owner.awaits_signal_)};
   if (owner.log_) {
     arguments_.log = owner.log_->on_device();
     arguments_.launch =
@@ -136,16 +148,28 @@ GpuLauncher::Call::Call(GpuLauncher& owner, const PlanData& plan, const Uploaded
 }
 
 void GpuLauncher::Call::launch(cudaStream_t stream) {
-  check(cudaLaunchKernel(parameters_.func, parameters_.gridDim, parameters_.blockDim,
-                         pointers_.data(), parameters_.sharedMemBytes, stream),
-        "launching a task");
+  cudaLaunchAttribute early{cudaLaunchAttributeProgrammaticStreamSerialization};
+  early.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config{parameters_.gridDim,
+                                  parameters_.blockDim,
+                                  parameters_.sharedMemBytes,
+                                  stream,
+                                  &early,
+                                  arguments_.trigger == Trigger::never ? 0U : 1U};
+  check(cudaLaunchKernelExC(&config, parameters_.func, pointers_.data()), "launching a task");
 }
 
 void GpuLauncher::hold(std::shared_ptr<const PlanData> plan, std::shared_ptr<void> prepared) {
   begin(*plan);
-  awaited_signal_ = 0;
-  if (held_.empty() && plan->is_one_task() && mode_ != Standard::graph) {
-    awaited_signal_ = signals_ = signals_ % 0x7fffffffU + 1;
+  awaits_signal_ = held_.empty() && plan->is_one_task();
+  if (awaits_signal_) {
+    store(replies_.as<LaunchReplies>()->done, 0);
+  }
+  if (plan->flag != nullptr && streams_.size() > 1) {
+    wait_for_streams();
+    plan->clear_flag();
+  } else if (plan->flag != nullptr) {
+    check(cudaMemsetAsync(plan->flag, 0, sizeof *plan->flag, streams_[0].get()), "clearing a flag");
   }
   held_.emplace_back(std::move(plan), std::move(prepared));
 }
@@ -170,8 +194,11 @@ void GpuLauncher::deliver(const Notice& notice) {
 }
 
 std::optional<Completion> GpuLauncher::next_completion(int queue) {
+  const OnGpu on{ordinal_};
   while (completions_[queue].empty() && !notices_.empty()) {
-    spin_until([&] { return has_ended(cudaEventQuery(notices_.front().event.get())); });
+    spin_until([&] {
+      return has_ended(cudaEventQuery(notices_.front().event.get()), "running launched tasks");
+    });
     deliver(notices_.front());
     notices_.pop_front();
   }
@@ -179,8 +206,9 @@ std::optional<Completion> GpuLauncher::next_completion(int queue) {
 }
 
 void GpuLauncher::wait_for_streams() {
+  const OnGpu on{ordinal_};
   for (const Stream& stream : streams_) {
-    spin_until([&] { return has_ended(cudaStreamQuery(stream.get())); });
+    spin_until([&] { return has_ended(cudaStreamQuery(stream.get()), "running launched tasks"); });
   }
 }
 
@@ -211,10 +239,10 @@ bool GpuLauncher::goes_on(const PlanData& plan, std::uint32_t rounds) {
 
 void GpuLauncher::finish() {
   auto& replies = *replies_.as<LaunchReplies>();
-  if (const std::uint32_t signal = std::exchange(awaited_signal_, 0); signal != 0 && !cancelled_) {
+  if (std::exchange(awaits_signal_, false) && !cancelled_) {
     // A faulted kernel never signals, so after a while the streams decide.
     const trace::Time began = trace::now();
-    while (__atomic_load_n(&replies.done, __ATOMIC_ACQUIRE) != signal) {
+    while (load(replies.done) == 0) {
       if (trace::now() - began > 1'000'000) {
         wait_for_streams();
         break;
@@ -231,20 +259,16 @@ void GpuLauncher::finish() {
   if (std::exchange(replies.failed, 0) != 0) {
     failure_claim_.memory()->clear(failure_claim_.as(), failure_claim_.bytes());
   }
-  if (log_) {
-    log_->flush_if_due();
-  }
   conclude();
 }
 
 void GpuLauncher::record_to(Recorder* recorder) {
   recorder_ = recorder;
-  identity_ = std::make_shared<char>();
-  if (auto ended = std::exchange(log_, std::nullopt)) {
-    ended->flush();
+  if (const auto ended = std::move(log_)) {
+    ended->finish();
   }
   if (recorder != nullptr) {
-    log_.emplace(ordinal_, *recorder);
+    log_ = std::make_unique<BlockLog>(ordinal_, *recorder);
   }
 }
 

@@ -22,7 +22,9 @@ class GpuLauncher : public Launcher {
   void finish() final;
   std::optional<Completion> next_completion(int queue) final;
   void rest() final { wait_for_streams(); }
-  void record_to(Recorder* recorder) final;
+  void record_to(Recorder* recorder) override;
+  [[nodiscard]] std::vector<std::string> tunings() const final;
+  void tune(std::size_t tuning) final { trigger_ = static_cast<Trigger>(tuning); }
 
  protected:
   /// A plan's task kinds by batch, and its descriptors on the device if any launch reads them
@@ -43,6 +45,7 @@ class GpuLauncher : public Launcher {
 
     [[nodiscard]] const cudaKernelNodeParams& parameters() const { return parameters_; }
     void launch(cudaStream_t stream);
+    void end_round_of(LoopTest* loop) { arguments_.loop = loop; }
 
    private:
     LaunchArguments arguments_;
@@ -50,7 +53,7 @@ class GpuLauncher : public Launcher {
     cudaKernelNodeParams parameters_{};
   };
 
-  /// Keeps the plan and what was made of it until `finish`.
+  /// Keeps the plan and what was made of it until `finish`, and clears its flag.
   void hold(std::shared_ptr<const PlanData> plan, std::shared_ptr<void> prepared);
 
   /// Marks the end of a launch whose tasks go to a completion queue.
@@ -62,15 +65,11 @@ class GpuLauncher : public Launcher {
   /// Whether a plan that has run `rounds` rounds runs another. It waits if the plan has a flag.
   bool goes_on(const PlanData& plan, std::uint32_t rounds);
 
-  /// Not 0 once a task has failed.
-  [[nodiscard]] const std::uint32_t* failure_claim() const {
-    return failure_claim_.as<std::uint32_t>();
-  }
-
   const int ordinal_;
   std::vector<Stream> streams_;
-  std::optional<BlockLog> log_;
-  /// Owns what is cached on plans. Launches that are made for a trace do not outlive it.
+  std::unique_ptr<BlockLog> log_;
+  Trigger trigger_ = Trigger::never;
+  /// Owns what is cached on plans.
   std::shared_ptr<void> identity_ = std::make_shared<char>();
 
  private:
@@ -89,8 +88,8 @@ class GpuLauncher : public Launcher {
   Allocation failure_claim_;
   std::vector<std::pair<std::shared_ptr<const PlanData>, std::shared_ptr<void>>> held_;
   std::deque<Notice> notices_;
-  std::uint32_t signals_ = 0;
-  std::uint32_t awaited_signal_ = 0;  // not 0 while all that is outstanding is one launch
+  bool awaits_signal_ = false;  // all that is outstanding is one launch of one block
+  bool programmatic_;           // every kernel has the code to start early
 };
 
 std::unique_ptr<Executor> open_streams(const Device& device, TaskSet tasks);

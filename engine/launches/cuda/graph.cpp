@@ -1,8 +1,8 @@
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "engine/launches/cuda/gpu_launcher.hpp"
-#include "engine/launches/cuda/loop.hpp"
 #include "engine/runtime/gpu.hpp"
 
 namespace cagtp::detail {
@@ -10,9 +10,29 @@ namespace {
 
 using OwnedGraph = Owned<cudaGraph_t, cudaGraphDestroy>;
 using Runnable = Owned<cudaGraphExec_t, cudaGraphExecDestroy>;
-using Nodes = std::vector<cudaGraphNode_t>;
+
+#if CUDART_VERSION >= 13000
+constexpr auto add_graph_node = cudaGraphAddNode;
+#else
+constexpr auto add_graph_node = cudaGraphAddNode_v2;
+#endif
 
 constexpr std::size_t most_unrolled_nodes = 1024;
+
+/// For each batch, whether it has tasks and no task of the round waits for them.
+std::vector<bool> last_batches(const PlanData& plan,
+                               const std::vector<std::vector<std::uint32_t>>& predecessors) {
+  std::vector<bool> followed(plan.batches.size());
+  std::vector<bool> last(plan.batches.size());
+  for (std::size_t b = plan.batches.size(); b-- > 0;) {
+    const bool has_tasks = plan.batches[b].count > 0;
+    last[b] = has_tasks && !followed[b];
+    for (const std::uint32_t earlier : predecessors[b]) {
+      followed[earlier] = followed[earlier] || followed[b] || has_tasks;
+    }
+  }
+  return last;
+}
 
 /// Grid's launches as a graph, one node per batch. Rounds stay on the GPU where they can: a fixed
 /// number is unrolled, and repeat-until is a conditional node. Host steps cut the plan into several
@@ -20,8 +40,9 @@ constexpr std::size_t most_unrolled_nodes = 1024;
 class GraphLauncher final : public GpuLauncher {
  public:
   GraphLauncher(const Device& device, TaskSet tasks)
-      : GpuLauncher{Standard::graph, device, std::move(tasks), 1},
-        rounds_done_{Allocation::zeroed(gpu_memory(ordinal_), sizeof(std::uint32_t))} {}
+      : GpuLauncher{Standard::graph, device, std::move(tasks), 1} {
+    std::ranges::generate(tuned_, [] { return std::make_shared<char>(); });
+  }
 
   void prepare(const Plan& plan) override { prepared(*plan.data()); }
 
@@ -30,8 +51,9 @@ class GraphLauncher final : public GpuLauncher {
     const auto data = plan.data();
     const auto made = prepared(*data);
     hold(data, made);
-    for (std::uint32_t round = 0; goes_on(*data, round); round += made->rounds_a_launch) {
-      for (const Piece& piece : made->pieces) {
+    for (std::uint32_t round = 0; goes_on(*data, round);) {
+      const bool all_fit = data->rounds - round >= made->rounds_a_launch;
+      for (const Piece& piece : all_fit ? made->pieces : made->remainder) {
         if (log_) {
           log_->note_replay(piece.series);
         }
@@ -43,7 +65,19 @@ class GraphLauncher final : public GpuLauncher {
           return;
         }
       }
+      round = all_fit ? round + made->rounds_a_launch : data->rounds;
     }
+  }
+
+  /// Graphs that were made for a trace go with it: they write to its log, and depend on CUPTI.
+  void record_to(Recorder* recorder) override {
+    identity_ = std::make_shared<char>();
+    for (const auto& entry : std::exchange(traced_, {})) {
+      if (const auto made = entry.lock()) {
+        *made = {};
+      }
+    }
+    GpuLauncher::record_to(recorder);
   }
 
  private:
@@ -54,23 +88,40 @@ class GraphLauncher final : public GpuLauncher {
     std::uint32_t series = 0;
     Runnable graph = {};
   };
+
   struct Prepared {
     Uploaded uploaded;
     std::vector<std::vector<std::uint32_t>> predecessors;
     std::vector<Piece> pieces;
+    std::vector<Piece> remainder;  // for the rounds that do not fill a launch
     std::uint32_t rounds_a_launch = 1;
+    Allocation loop;         // a LoopTest
+    std::vector<bool> last;  // by batch, in a loop
   };
 
+  struct Node {
+    cudaGraphNode_t handle = nullptr;
+    bool kernel = false;
+  };
+  using Nodes = std::vector<Node>;
+
   std::shared_ptr<Prepared> prepared(const PlanData& plan) {
-    return plan.cache.get<Prepared>(identity_, [&] {
+    const auto& owner = log_ ? identity_ : tuned_.at(static_cast<std::size_t>(trigger_));
+    return plan.cache.get<Prepared>(owner, [&] {
       const OnGpu on{ordinal_};
       auto made = std::make_shared<Prepared>(Prepared{upload(plan), plan.batch_predecessors()});
-      made->rounds_a_launch = rounds_a_launch(plan);
+      const std::uint32_t rounds = made->rounds_a_launch = rounds_a_launch(plan);
       const auto batches = static_cast<std::uint32_t>(plan.batches.size());
       for (std::uint32_t b = 0, first = 0; b <= batches; ++b) {
         if (b == batches || plan.batches[b].type == nullptr) {
-          made->pieces.push_back(build(plan, *made, {std::exchange(first, b + 1), b}));
+          made->pieces.push_back(build(plan, *made, {std::exchange(first, b + 1), b}, rounds));
         }
+      }
+      if (plan.rounds % rounds != 0) {
+        made->remainder.push_back(build(plan, *made, {0, batches}, plan.rounds % rounds));
+      }
+      if (log_) {
+        traced_.push_back(made);
       }
       return made;
     });
@@ -80,30 +131,26 @@ class GraphLauncher final : public GpuLauncher {
     const bool needs_host = std::ranges::any_of(plan.batches, [](const Batch& batch) {
       return batch.type == nullptr || batch.completion_queue != no_queue;
     });
-    if (needs_host || plan.batches.empty()) {
+    if (needs_host || plan.tasks == 0) {
       return 1;
     }
     if (plan.flag != nullptr) {
       return plan.rounds;
     }
-    auto rounds =
-        std::clamp<std::size_t>(most_unrolled_nodes / plan.batches.size(), 1, plan.rounds);
-    while (plan.rounds % rounds != 0) {
-      --rounds;
-    }
-    return static_cast<std::uint32_t>(rounds);
+    return static_cast<std::uint32_t>(
+        std::clamp<std::size_t>(most_unrolled_nodes / plan.batches.size(), 1, plan.rounds));
   }
 
-  Piece build(const PlanData& plan, const Prepared& made, Piece piece) {
+  Piece build(const PlanData& plan, Prepared& made, Piece piece, std::uint32_t rounds) {
     cudaGraph_t graph = nullptr;
     check(cudaGraphCreate(&graph, 0), "making a graph");
     const OwnedGraph owned{graph};
     piece.series = log_ ? log_->add_series() : 0;
-    if (plan.flag != nullptr && made.rounds_a_launch > 1) {
-      add_loop(graph, plan, made, piece);
+    if (plan.flag != nullptr && rounds > 1) {
+      add_round(add_loop(graph, plan, made), plan, made, piece, {});
     } else {
       Nodes ends;
-      for (std::uint32_t round = 0; round < made.rounds_a_launch; ++round) {
+      for (std::uint32_t round = 0; round < rounds; ++round) {
         ends = add_round(graph, plan, made, piece, ends);
       }
     }
@@ -112,6 +159,23 @@ class GraphLauncher final : public GpuLauncher {
     piece.graph.reset(runnable);
     check(cudaGraphUpload(runnable, streams_[0].get()), "uploading a graph");
     return piece;
+  }
+
+  Node add_node(cudaGraph_t graph, cudaGraphNodeParams parameters, const Nodes& after) const {
+    Node node{.kernel = parameters.type == cudaGraphNodeTypeKernel};
+    std::vector<cudaGraphNode_t> handles;
+    std::vector<cudaGraphEdgeData> edges(after.size());
+    for (const Node& earlier : after) {
+      if (trigger_ != Trigger::never && earlier.kernel && node.kernel) {
+        edges[handles.size()] = {.from_port = cudaGraphKernelNodePortProgrammatic,
+                                 .type = cudaGraphDependencyTypeProgrammatic};
+      }
+      handles.push_back(earlier.handle);
+    }
+    check(add_graph_node(&node.handle, graph, handles.data(), edges.data(), after.size(),
+                         &parameters),
+          "adding to a graph");
+    return node;
   }
 
   /// Returns the nodes that nothing in the round waits for.
@@ -124,53 +188,55 @@ class GraphLauncher final : public GpuLauncher {
       for (const std::uint32_t earlier : made.predecessors[b]) {
         if (earlier >= piece.first) {
           waits.push_back(nodes[earlier - piece.first]);
-          ends[earlier - piece.first] = nullptr;
+          ends[earlier - piece.first] = {};
         }
       }
       const Nodes& after = waits.empty() ? before : waits;
-      cudaGraphNode_t& node = nodes[b - piece.first];
+      Node& node = nodes[b - piece.first];
       if (const std::uint32_t count = plan.batches[b].count; count > 0) {
-        const Call call{*this, plan, made.uploaded, b, 0, count};
-        check(cudaGraphAddKernelNode(&node, graph, after.data(), after.size(), &call.parameters()),
-              "adding a launch to a graph");
+        Call call{*this, plan, made.uploaded, b, 0, count};
+        if (!made.last.empty() && made.last[b]) {
+          call.end_round_of(made.loop.as<LoopTest>());
+        }
+        const cudaKernelNodeParams& own = call.parameters();
+        cudaGraphNodeParams launch = {cudaGraphNodeTypeKernel};
+        launch.kernel.func = own.func;
+        launch.kernel.gridDim = own.gridDim;
+        launch.kernel.blockDim = own.blockDim;
+        launch.kernel.sharedMemBytes = own.sharedMemBytes;
+        launch.kernel.kernelParams = own.kernelParams;
+        node = add_node(graph, launch, after);
       } else {
-        check(cudaGraphAddEmptyNode(&node, graph, after.data(), after.size()), "building a graph");
+        node = add_node(graph, {cudaGraphNodeTypeEmpty}, after);
       }
       ends[b - piece.first] = node;
     }
-    std::erase(ends, nullptr);
+    std::erase_if(ends, [](const Node& node) { return node.handle == nullptr; });
     return ends;
   }
 
-  void add_loop(cudaGraph_t graph, const PlanData& plan, const Prepared& made, const Piece& piece) {
-    LoopTest test{.flag = plan.flag,
-                  .failure_claim = failure_claim(),
-                  .rounds_done = rounds_done_.as<std::uint32_t>(),
-                  .max_rounds = plan.rounds};
+  /// Returns the loop's body.
+  cudaGraph_t add_loop(cudaGraph_t graph, const PlanData& plan, Prepared& made) const {
+    LoopTest test{.flag = plan.flag, .max_rounds = plan.rounds};
+    made.last = last_batches(plan, made.predecessors);
+    for (std::size_t b = 0; b < made.last.size(); ++b) {
+      test.blocks += made.last[b] ? plan.batches[b].count : 0;
+    }
     check(cudaGraphConditionalHandleCreate(&test.handle, graph, 1, cudaGraphCondAssignDefault),
           "making a graph's condition");
+    made.loop = Allocation::copy_of(gpu_memory(ordinal_), &test, sizeof test);
+
     cudaGraphNodeParams loop = {cudaGraphNodeTypeConditional};
     loop.conditional.handle = test.handle;
     loop.conditional.type = cudaGraphCondTypeWhile;
     loop.conditional.size = 1;
     cudaGraphNode_t node = nullptr;
-#if CUDART_VERSION >= 13000
-    check(cudaGraphAddNode(&node, graph, nullptr, nullptr, 0, &loop), "adding a loop to a graph");
-#else
-    check(cudaGraphAddNode(&node, graph, nullptr, 0, &loop), "adding a loop to a graph");
-#endif
-    cudaGraph_t body = loop.conditional.phGraph_out[0];
-    const Nodes ends = add_round(body, plan, made, piece, {});
-    void* argument = &test;
-    cudaKernelNodeParams parameters{};
-    parameters.func = const_cast<void*>(loop_test_kernel());
-    parameters.gridDim = parameters.blockDim = dim3(1);
-    parameters.kernelParams = &argument;
-    check(cudaGraphAddKernelNode(&node, body, ends.data(), ends.size(), &parameters),
-          "adding a loop's test to a graph");
+    check(add_graph_node(&node, graph, nullptr, nullptr, 0, &loop), "adding a loop to a graph");
+    return loop.conditional.phGraph_out[0];
   }
 
-  Allocation rounds_done_;
+  std::array<std::shared_ptr<void>, 4> tuned_;  // by Trigger: own the graphs that are not traced
+  std::vector<std::weak_ptr<Prepared>> traced_;
 };
 
 }  // namespace

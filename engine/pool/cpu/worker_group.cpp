@@ -1,10 +1,12 @@
 #include "engine/pool/host/worker_group.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <cstring>
 #include <thread>
 #include <vector>
 
+#include "engine/pool/protocol/attendance.hpp"
 #include "engine/pool/protocol/queue_worker.hpp"
 #include "engine/pool/protocol/slot_task.hpp"
 #include "engine/runtime/backoff.hpp"
@@ -17,7 +19,9 @@ namespace {
 struct GroupState {
   const TaskSet& tasks;
   EventCount& host_events;
+  std::uint64_t slice_ns;  // 0 for no limit
   EventCount worker_events;
+  std::uint32_t awake = 0;
   std::atomic<bool> dismissed{false};
   std::atomic<std::uint32_t> present{0};
 };
@@ -50,6 +54,7 @@ class CpuTeam {
   CpuTeam(GroupState& group, std::uint32_t worker)
       : group_{group},
         worker_{worker},
+        deadline_{group.slice_ns > 0 ? now() + group.slice_ns : UINT64_MAX},
         scratch_(static_cast<std::size_t>(group.tasks.shared_bytes()) / sizeof(Part) + 1) {}
 
   [[nodiscard]] std::uint32_t worker() const { return worker_; }
@@ -77,14 +82,25 @@ class CpuTeam {
   }
 
   void listen() { seen_ = group_.worker_events.count(); }
-  static bool must_leave(std::uint64_t /*now*/) { return false; }
-  static bool all_leave() { return true; }
+  [[nodiscard]] bool must_leave(std::uint64_t time) const { return time > deadline_; }
+
+  // No stream waits for a CPU's workers to leave.
+  static bool ask_host() { return false; }
+  static void hear_requests() {}
+
+  bool all_leave() {
+    const bool retired = Attendance{group_.awake, dozing_}.doze([] { return true; });
+    tell_workers();
+    return retired;
+  }
+
   bool wake_up() {
     backoff_.reset();
-    return true;
+    return Attendance{group_.awake, dozing_}.wake_up();
   }
+
   bool idle(std::uint64_t /*for_ns*/, bool /*naps*/) {
-    if (group_.dismissed) {
+    if (group_.dismissed && all_leave()) {
       return true;
     }
     backoff_.pause(group_.worker_events, seen_);
@@ -101,6 +117,8 @@ class CpuTeam {
  private:
   GroupState& group_;
   std::uint32_t worker_;
+  std::uint64_t deadline_;
+  std::uint32_t dozing_ = 0;
   std::uint32_t seen_ = 0;
   Backoff backoff_{Backoff::For::thread};
   std::vector<Part> scratch_;
@@ -121,7 +139,9 @@ void serve(const SlotSharedState& shared, CpuTeam& team) {
       }
       continue;
     }
-    team.wake_up();
+    if (!team.wake_up()) {
+      break;
+    }
     const bool traced = (message.flags & Message::traced) != 0;
     const void* descriptor = &message.payload;
     if ((message.flags & Message::remote) != 0) {
@@ -129,7 +149,7 @@ void serve(const SlotSharedState& shared, CpuTeam& team) {
       CpuTeam::fetch(team.parameters(), remote.first, remote.bytes);
       descriptor = team.parameters();
     }
-    const std::uint64_t started = traced ? CpuTeam::now() : 0;
+    const std::uint64_t started = traced ? task.announce(served) : 0;
     team.run(message.kind, descriptor, message.index, task);
     task.finish(served++, started, traced ? CpuTeam::now() : 0, false);
   }
@@ -144,7 +164,10 @@ void serve(const QueueSharedState& shared, CpuTeam& team) {
 class CpuWorkerGroup final : public WorkerGroup {
  public:
   explicit CpuWorkerGroup(const WorkerGroupSetup& setup)
-      : group_{setup.tasks, setup.host_events}, workers_{static_cast<std::uint32_t>(setup.sms)} {
+      : group_{setup.tasks, setup.host_events,
+               static_cast<std::uint64_t>(
+                   std::max(setup.options.time_slice, Duration::zero()).count())},
+        workers_{static_cast<std::uint32_t>(setup.sms)} {
     setup.tasks.require_cpu_bodies();
   }
 
@@ -157,8 +180,9 @@ class CpuWorkerGroup final : public WorkerGroup {
     threads_.clear();
     shared_ = shared;
     group_.dismissed = false;
+    group_.awake = workers_;
+    group_.present = workers_;
     for (std::uint32_t worker = 0; worker < workers_; ++worker) {
-      ++group_.present;
       threads_.emplace_back([this, worker] {
         CpuTeam team{group_, worker};
         std::visit(

@@ -18,11 +18,9 @@ __device__ bool receive(const Slot& slot, std::uint32_t sequence, Message& messa
   const std::uint64_t began = Team::now();
   std::uint64_t now = began;
   while (true) {
-    Part part{0, 0, 0, sequence};
-    if (lane < 4) {
-      part = load_part(slot.parts[lane]);
-    }
-    const bool whole = __all_sync(all_lanes, ((part.tag ^ sequence) & 0xffffU) == 0) != 0;
+    Part part{};
+    const bool whole =
+        __all_sync(all_lanes, lane >= 4 || load_part(slot.parts[lane], sequence, part)) != 0;
     int leaves = 0;
     if (lane == 0) {
       if (Team::must_leave(now)) {
@@ -44,7 +42,7 @@ __device__ bool receive(const Slot& slot, std::uint32_t sequence, Message& messa
         words[3 * lane + 2] = part.c;
         reinterpret_cast<std::uint16_t*>(words + 12)[lane] =
             static_cast<std::uint16_t>(part.tag >> 16U);
-        acquire_fence();
+        system_acquire_fence();
       }
       return true;
     }
@@ -90,7 +88,7 @@ __global__ void __launch_bounds__(worker_threads<Tasks...>, workers_to_fit<Tasks
         descriptor = Team::parameters();
       }
       const bool stamps = leads && (message.flags & Message::traced) != 0;
-      const std::uint64_t started = stamps ? Team::now() : 0;
+      const std::uint64_t started = stamps ? task.announce(served) : 0;
       const bool writes_host_memory = Team::run(message.kind, descriptor, message.index, task);
       Team::sync();
       if (leads) {

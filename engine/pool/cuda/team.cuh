@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "engine/pool/cuda/launch.hpp"
+#include "engine/pool/protocol/attendance.hpp"
 #include "engine/pool/protocol/queue_shared_state.hpp"
 #include "engine/runtime/cuda/block.cuh"
 
@@ -60,16 +61,15 @@ struct TeamState {
   alignas(16) std::uint32_t parameters[(largest_task + 3) / 4];
   Launch launch;
   HostWords* host;
-  std::uint64_t deadline;
+  std::uint64_t arrived;
+  std::uint64_t asked;  // when it last asked the host whether to give way
+  std::uint64_t slice_end;
+  std::uint64_t deadline;  // that, or 0 while it is to give way
   std::uint32_t worker;
   std::uint32_t dozing;
 };
 
 /// A worker that is a thread block. It claims a worker number, runs tasks, and decides when to go.
-///
-/// The kernel retires only as a whole. A worker that has been idle long enough counts itself as
-/// dozing, and the last to do so marks the launch retired. One that finds work first wakes up, and
-/// leaves the work for the next launch if that came too late.
 template <class... Tasks>
 class GpuTeam {
   using State = TeamState<Tasks...>;
@@ -81,21 +81,19 @@ class GpuTeam {
   static constexpr std::uint32_t inbox_retry = 2'000;
   static constexpr std::uint32_t inbox_neglect = 40'000;
 
-  /// By all threads. False if the pool has no worker number for this block.
+  /// By all threads. False if the pool has no worker number for this block, or it is too late.
   __device__ static bool arrive(const Launch& launch, const SharedState& shared) {
     State& own = state();
     if (rank() == 0) {
       own.launch = launch;
       own.host = shared.host;
-      own.dozing = 0;
-      own.deadline = launch.slice_ns > 0 ? now() + launch.slice_ns : UINT64_MAX;
+      own.dozing = 1;
+      own.arrived = own.asked = now();
+      own.deadline = own.slice_end =
+          launch.slice_ns > 0 ? own.arrived + launch.slice_ns : UINT64_MAX;
       own.worker = claim_number(launch);
-      if (own.worker != State::no_worker) {
-        store(shared.sm_of[own.worker], sm_label());
-        system_fence();
-        if (fetch_add(launch.words->started, 1) + 1 == shared.workers) {
-          store(shared.host->started, launch.number);
-        }
+      if (own.worker != State::no_worker && !report_arrival(shared)) {
+        own.worker = State::no_worker;
       }
     }
     sync();
@@ -109,6 +107,9 @@ class GpuTeam {
     }
     system_fence();
     if (fetch_add(launch.words->left, 1) + 1 == gridDim.x) {
+      system_acquire_fence();
+      store(state().host->began_at, load(launch.words->began_at));
+      store(state().host->exited_at, now());
       *launch.words = {};
       for (std::uint32_t sm = 0; sm < launch.sms; ++sm) {
         launch.sm_entries[sm] = {};
@@ -188,32 +189,37 @@ class GpuTeam {
     __nanosleep(1000);
   }
 
-  /// Whether the time slice is over.
+  /// Whether the time slice is over, or the kernel is to give way.
   [[nodiscard]] __device__ static bool must_leave(std::uint64_t time) {
     return time > state().deadline;
   }
 
-  /// Dozes, and says whether all workers do.
-  __device__ static bool all_leave() {
-    const Launch& launch = state().launch;
-    const std::uint32_t workers = launch.sms * launch.workers_per_sm;
-    if (state().dozing == 0) {
-      state().dozing = 1;
-      if (fetch_add(launch.words->dozing, 1) + 1 == workers) {
-        compare_and_swap(launch.words->dozing, workers, workers | LaunchWords::retired);
-      }
+  /// Asks now and then whether to give way, and passes the answer on to the other workers.
+  __device__ static bool ask_host() {
+    State& own = state();
+    if (const std::uint64_t time = now(); time - own.asked >= ask_interval_ns) {
+      own.asked = time;
+      const bool asked = host_asks(time);
+      store(own.launch.words->give_way, asked ? 1 : 0);
+      own.deadline = asked ? 0 : own.slice_end;
     }
-    return (load(launch.words->dozing) & LaunchWords::retired) != 0;
+    return own.deadline == 0;
+  }
+
+  __device__ static void hear_requests() {
+    state().deadline = load(state().launch.words->give_way) != 0 ? 0 : state().slice_end;
+  }
+
+  /// Dozes, and says whether all workers do. A block whose SM is held by another kernel is waited
+  /// for only a while, unless the host can hand its tasks to no other.
+  __device__ static bool all_leave() {
+    return attendance().doze([] {
+      return all_started() || (!state().launch.blocks_host && now() - state().arrived > late_ns);
+    });
   }
 
   /// Before doing work. False if the kernel has retired meanwhile.
-  __device__ static bool wake_up() {
-    if (state().dozing == 0) {
-      return true;
-    }
-    state().dozing = 0;
-    return (fetch_add(state().launch.words->dozing, UINT32_MAX) & LaunchWords::retired) == 0;
-  }
+  __device__ static bool wake_up() { return attendance().wake_up(); }
 
   /// Between two polls, after `for_ns` without work. True once the kernel retires.
   __device__ static bool idle(std::uint64_t for_ns, bool naps) {
@@ -226,8 +232,8 @@ class GpuTeam {
       return false;  // the loads below would delay the next poll, so most turns skip them
     }
     const Launch& launch = state().launch;
-    if (worker() + 1 == launch.sms * launch.workers_per_sm &&
-        load(state().host->stop) == launch.number) {
+    if ((worker() + 1 == launch.sms * launch.workers_per_sm || !all_started()) &&
+        (load(state().host->stop) == launch.number || host_asks(now()))) {
       store(launch.words->hurry, 1);
     }
     const bool drowsy = state().dozing != 0 || for_ns > launch.idle_ns || launch.blocks_host;
@@ -247,9 +253,47 @@ class GpuTeam {
   static constexpr std::uint64_t alert_ns = 50'000;
   static constexpr std::uint32_t nap_ns = 2'000;
 
+  static constexpr std::uint64_t ask_interval_ns = 100'000;
+  static constexpr std::uint64_t late_ns = 1'000'000;
+
   __device__ static State& state() {
     __shared__ State own;
     return own;
+  }
+
+  __device__ static Attendance attendance() {
+    return {state().launch.words->awake, state().dozing};
+  }
+
+  __device__ static bool all_started() {
+    const Launch& launch = state().launch;
+    return load(launch.words->started) == launch.sms * launch.workers_per_sm;
+  }
+
+  __device__ static bool host_asks(std::uint64_t time) {
+    const Launch& launch = state().launch;
+    return time - state().arrived >= launch.least_stay_ns &&
+           !is_past(launch.give_way.value, load(*launch.give_way.word));
+  }
+
+  /// False if the others have retired without this worker.
+  __device__ static bool report_arrival(const SharedState& shared) {
+    const State& own = state();
+    const bool in_time = wake_up();
+    if (in_time) {
+      store(shared.sm_of[own.worker], sm_label());
+      system_fence();
+      store(own.launch.launch_of[own.worker], own.launch.number);
+    }
+    const std::uint32_t before = fetch_add(own.launch.words->started, 1);
+    if (before == 0) {
+      store(own.launch.words->began_at, own.arrived);
+      store(shared.host->begun, own.launch.number);
+    }
+    if (before + 1 == shared.workers) {
+      store(shared.host->started, own.launch.number);
+    }
+    return in_time;
   }
 
   template <class T, class Owner>

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <deque>
 #include <utility>
 
 #include <fmt/core.h>
@@ -77,13 +78,14 @@ class GpuWorkerGroup final : public WorkerGroup {
         stream_{make_stream(ordinal_)},
         words_{Allocation::zeroed(gpu_memory(ordinal_), sizeof(LaunchWords))},
         sm_entries_{Allocation::zeroed(gpu_memory(ordinal_),
-                                       sizeof(SmEntry) * static_cast<std::size_t>(setup.sms))} {
+                                       sizeof(SmEntry) * static_cast<std::size_t>(setup.sms))},
+        launch_of_{Allocation::zeroed(pinned_memory(ordinal_),
+                                      sizeof(std::uint32_t) * static_cast<std::size_t>(blocks_))} {
     const Residency fit = residency(setup.processor, setup.tasks, setup.options.variant);
     if (setup.workers_per_sm > fit.workers_per_sm) {
       throw InputError{fmt::format(
           "{} workers per SM cannot be resident on {}: {} fit, limited by {} (a worker has {} "
-          "threads "
-          "of {} registers, and {} of shared memory).",
+          "threads of {} registers, and {} of shared memory).",
           setup.workers_per_sm, setup.processor.name, fit.workers_per_sm, fit.limited_by,
           fit.threads, fit.registers, units::bytes(static_cast<std::uint64_t>(fit.shared_bytes)))};
     }
@@ -96,43 +98,119 @@ class GpuWorkerGroup final : public WorkerGroup {
     }
     launch_ = {.words = words_.as<LaunchWords>(),
                .sm_entries = sm_entries_.as<SmEntry>(),
+               .launch_of = launch_of_.as<std::uint32_t>(),
                .sms = static_cast<std::uint32_t>(setup.sms),
                .workers_per_sm = static_cast<std::uint32_t>(setup.workers_per_sm),
                .idle_ns = static_cast<std::uint64_t>(setup.options.idle_time.count()),
-               .slice_ns = static_cast<std::uint64_t>(std::max(slice, Duration::zero()).count())};
+               .slice_ns = static_cast<std::uint64_t>(std::max(slice, Duration::zero()).count()),
+               .give_way = request_to_give_way(ordinal_),
+               .least_stay_ns = StreamWait::patience};
   }
 
-  ~GpuWorkerGroup() override { cudaStreamSynchronize(stream_.get()); }
+  ~GpuWorkerGroup() override {
+    try {
+      const OnGpu on{ordinal_};
+      cudaStreamSynchronize(stream_.get());
+      stream_.reset();
+    } catch (const Error&) {
+      return;  // the driver has gone, and the kernel with it
+    }
+  }
 
   void start(const AnySharedState& shared) override {
-    const OnGpu on{ordinal_};
-    ++launch_.number;
-    AnySharedState copy = shared;
-    std::array<void*, 2> arguments{&launch_,
-                                   std::visit([](auto& own) -> void* { return &own; }, copy)};
-    const auto status = cudaLaunchKernel(kernel_, dim3(static_cast<unsigned>(blocks_)),
-                                         dim3(static_cast<unsigned>(threads_)), arguments.data(),
-                                         static_cast<std::size_t>(shared_bytes_), stream_.get());
-    explain(status, "starting the pool's kernel");
+    unbooked_ = ++launch_.number;
+    enqueue(launch_, shared, {});
     // Under CUDA_LAUNCH_BLOCKING or a kernel profiler the host cannot feed a running kernel. Each
     // launch then serves what is already there, and should not linger.
     launch_.blocks_host = !present();
   }
 
   bool present() override { return load(host_.exited) != launch_.number; }
-  bool started() override { return load(host_.started) == launch_.number; }
-  void dismiss() override { store(host_.stop, launch_.number); }
+  bool started() override { return load(host_.started) == current(); }
+  bool all_take_tasks() override { return launch_.blocks_host || started(); }
+
+  bool takes_tasks(std::uint32_t worker) override {
+    return launch_.blocks_host || load(launch_of_.as<std::uint32_t>()[worker]) == current();
+  }
+
+  bool must_give_way() override {
+    const std::uint32_t number = current();
+    if (number != timed_ && load(host_.begun) == number) {
+      timed_ = number;
+      timed_since_ = trace::now();
+    }
+    if (number != timed_ || !is_given(launch_.give_way)) {
+      return false;
+    }
+    forget_ended_bookings();
+    const bool stays =
+        !booked_.empty() && booked_.front().first == number && !is_given(booked_.front().second);
+    return !stays && trace::now() - timed_since_ > StreamWait::patience;
+  }
+
+  [[nodiscard]] bool can_book() const override {
+    return !launch_.blocks_host && launch_.slice_ns == 0;
+  }
+
+  std::function<void()> book(const AnySharedState& shared, const StreamMarks& after,
+                             Signal until) override {
+    dismiss();
+    forget_ended_bookings();
+    booked_.emplace_back(++launch_.number, until);
+    Launch launch = launch_;
+    launch.idle_ns = UINT64_MAX;
+    launch.give_way = until;
+    launch.least_stay_ns = 0;
+    return [=, this] { enqueue(launch, shared, after); };
+  }
+
+  std::optional<std::pair<std::uint64_t, std::uint64_t>> take_residency() override {
+    if (present() || std::exchange(told_of_, launch_.number) == launch_.number) {
+      return std::nullopt;
+    }
+    return std::pair{load(host_.began_at), load(host_.exited_at)};
+  }
+
+  void dismiss() override { store(host_.stop, unbooked_); }
   void notify() override {}
 
   void check() override {
+    const OnGpu on{ordinal_};
     if (const auto status = cudaStreamQuery(stream_.get()); status != cudaErrorNotReady) {
       explain(status, "running the pool's tasks");
     }
   }
 
-  void settle() override { explain(cudaStreamSynchronize(stream_.get()), "retiring the kernel"); }
+  void settle() override {
+    const OnGpu on{ordinal_};
+    explain(cudaStreamSynchronize(stream_.get()), "retiring the kernel");
+  }
 
  private:
+  static bool is_given(Signal signal) { return !is_past(signal.value, load(*signal.word)); }
+
+  /// The launch that is running, or is the next to.
+  [[nodiscard]] std::uint32_t current() const { return load(host_.exited) + 1; }
+
+  void forget_ended_bookings() {
+    while (!booked_.empty() && is_past(current(), booked_.front().first)) {
+      booked_.pop_front();
+    }
+  }
+
+  void enqueue(Launch launch, AnySharedState shared, const StreamMarks& after) const {
+    const OnGpu on{ordinal_};
+    for (const auto& mark : after) {
+      mark->delay(stream_.get());
+    }
+    std::array<void*, 2> arguments{&launch,
+                                   std::visit([](auto& own) -> void* { return &own; }, shared)};
+    explain(cudaLaunchKernel(kernel_, dim3(static_cast<unsigned>(blocks_)),
+                             dim3(static_cast<unsigned>(threads_)), arguments.data(),
+                             static_cast<std::size_t>(shared_bytes_), stream_.get()),
+            "starting the pool's kernel");
+  }
+
   void explain(cudaError_t status, const char* doing) const {
     if (status != cudaSuccess && load(host_.starved) != 0) {
       throw DeviceError{
@@ -168,7 +246,13 @@ class GpuWorkerGroup final : public WorkerGroup {
   Stream stream_;
   Allocation words_;
   Allocation sm_entries_;
-  Launch launch_{};
+  Allocation launch_of_;
+  Launch launch_{};             // the latest
+  std::uint32_t unbooked_ = 0;  // the latest launch that stays for no signal
+  std::deque<std::pair<std::uint32_t, Signal>> booked_;
+  std::uint32_t timed_ = 0;  // the launch that was first seen running at `timed_since_`
+  trace::Time timed_since_ = 0;
+  std::uint32_t told_of_ = 0;
 };
 
 }  // namespace

@@ -26,9 +26,11 @@ Dispatcher::Dispatcher(Routes routes, const TaskSet& tasks, Memory& blocks, Resu
       next_id_{next_id} {}
 
 void Dispatcher::admit(std::shared_ptr<Job> job) {
+  waiting_room_.enter(job);
   for (const auto& earlier : job->after) {
     if (earlier->status == Status::pending) {
       earlier->dependants.push_back(job);
+      inherit_marks(*job, *earlier);
       ++job->waits;
     } else {
       inherit(*job, *earlier);
@@ -51,7 +53,31 @@ void Dispatcher::admit(std::shared_ptr<Job> job) {
   }
 }
 
+bool Dispatcher::poll_streams() {
+  auto freed = waiting_room_.poll_streams();
+  for (auto& job : freed) {
+    end_wait(std::move(job));
+  }
+  settle();
+  return !freed.empty();
+}
+
+void Dispatcher::release_streams() {
+  for (const auto& job : jobs_) {
+    job->held_streams.clear();
+  }
+  waiting_room_.forget_streams();
+}
+
+void Dispatcher::end_wait(std::shared_ptr<Job> job) {
+  if (job->status == Status::pending && --job->waits == 0) {
+    job->submitted = 0;
+    freed_jobs_.push_back(std::move(job));
+  }
+}
+
 void Dispatcher::start(Job& job) {
+  job.marks.clear();
   if (job.blame || job.cancelled) {
     end(job, true);
     return;
@@ -68,6 +94,7 @@ void Dispatcher::start(Job& job) {
     ready_queues_.add(static_cast<std::uint32_t>(job.number % routes_.queues()), Priority::normal,
                       {first, 1, 1});
   } else {
+    job.plan->clear_flag();
     job.nodes.resize(job.prepared->graph.nodes().size());
     ended_nodes_.emplace_back(&job, 0);
   }
@@ -148,6 +175,10 @@ void Dispatcher::end(Job& job, bool spoiled) {
     job.prepared->spare_images.push_back(std::move(job.image));
   }
   job.image = {};
+  const auto streams = job.held_streams;  // they go on once the status is final
+  for (auto& freed : waiting_room_.leave(job)) {
+    end_wait(std::move(freed));
+  }
   // A handle may live long, and the plan's owner may want to change it without a copy.
   job.prepared.reset();
   job.plan.reset();
@@ -158,10 +189,7 @@ void Dispatcher::end(Job& job, bool spoiled) {
   for (auto& dependant : std::exchange(job.dependants, {})) {
     if (dependant->status == Status::pending) {
       inherit(*dependant, job);
-      if (--dependant->waits == 0) {
-        dependant->submitted = 0;
-        freed_jobs_.push_back(std::move(dependant));
-      }
+      end_wait(std::move(dependant));
     }
   }
   --results_.pending;
@@ -265,6 +293,7 @@ void Dispatcher::cancel(Job* job) {
       end(*each, true);
     }
   }
+  waiting_room_.forget_cancelled();
   for (const auto& entry : ready_queues_.remove_cancelled()) {
     drop(entry.first, entry.count - entry.taken, true);
   }

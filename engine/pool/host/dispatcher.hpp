@@ -11,6 +11,7 @@
 #include "engine/pool/host/ready_queues.hpp"
 #include "engine/pool/host/results.hpp"
 #include "engine/pool/host/routes.hpp"
+#include "engine/pool/host/waiting_room.hpp"
 
 namespace cagtp {
 class Recorder;
@@ -34,10 +35,17 @@ class Dispatcher {
 
   [[nodiscard]] const Routes& routes() const { return routes_; }
   [[nodiscard]] ReadyQueues& ready_queues() { return ready_queues_; }
+  [[nodiscard]] WaitingRoom& waiting_room() { return waiting_room_; }
   [[nodiscard]] bool idle() const { return jobs_.empty(); }
   void record_to(Recorder* recorder) { recorder_ = recorder; }
 
   void admit(std::shared_ptr<Job> job);
+
+  /// Starts the jobs whose streams have got far enough. Returns whether any has.
+  bool poll_streams();
+
+  /// After a fault, when no job will end: lets every stream go on.
+  void release_streams();
 
   /// Drops what waits of this job, or with null of all jobs.
   void cancel(Job* job);
@@ -74,11 +82,13 @@ class Dispatcher {
   void release(Job& job, std::uint32_t number, trace::Time time);
   void follow_edges(Job& job, std::uint32_t node);
   void end(Job& job, bool spoiled);
+  void end_wait(std::shared_ptr<Job> job);
   void settle();
   [[nodiscard]] trace::Time now() const { return recorder_ != nullptr ? trace::now() : 0; }
 
   Routes routes_;
   ReadyQueues ready_queues_;
+  WaitingRoom waiting_room_;
   const TaskSet& tasks_;
   Memory& blocks_;
   Results& results_;

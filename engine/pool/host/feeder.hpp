@@ -40,6 +40,9 @@ class Feeder {
 
   /// Whether the workers have anything in hand.
   [[nodiscard]] virtual bool busy() const = 0;
+  /// Whether workers that are away should come.
+  [[nodiscard]] virtual bool wants_workers() const { return busy(); }
+
   /// Tells the workers about jobs that were cancelled in their hands.
   virtual void pass_on_cancellations() {}
   /// While the worker group is away.
@@ -48,7 +51,18 @@ class Feeder {
   virtual void flush_records() {}
 
   WorkerGroup& worker_group() { return *worker_group_; }
-  void start_worker_group() { worker_group_->start(shared_state()); }
+  void start_worker_group() {
+    recall();
+    worker_group_->start(shared_state());
+  }
+
+  /// See WorkerGroup::book.
+  std::function<void()> book_worker_group(const StreamMarks& after, Signal until) {
+    if (!worker_group_->present()) {
+      recall();
+    }
+    return worker_group_->book(shared_state(), after, until);
+  }
 
  protected:
   explicit Feeder(const FeederSetup& setup);
@@ -72,6 +86,9 @@ class Feeder {
 
  private:
   virtual AnySharedState shared_state() = 0;
+
+  /// While the workers are away: takes back what was handed to one that may not return at once.
+  virtual void recall() {}
   /// `data` is the descriptor of a spawn or the FailureText of a failure.
   virtual void on_report(const Message& message, std::span<const std::byte> data) = 0;
 

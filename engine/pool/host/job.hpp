@@ -11,6 +11,7 @@
 #include "engine/pool/protocol/messages.hpp"
 #include "engine/runtime/graph.hpp"
 #include "engine/runtime/memory.hpp"
+#include "engine/runtime/stream_marks.hpp"
 #include "engine/trace/records.hpp"
 
 namespace cagtp::detail {
@@ -106,6 +107,9 @@ struct Job {
 
   std::vector<std::shared_ptr<Job>> after;  // until it is admitted
   std::vector<std::shared_ptr<Job>> dependants;
+  StreamMarks marks;  // its own, and once it is admitted those of all that it waits for
+  std::vector<std::shared_ptr<void>> held_streams;  // each goes on when its entry is released
+  bool copies = false;  // the host may make CUDA calls for it while it runs
   std::uint32_t waits = 0;
   std::size_t place = 0;  // among the dispatcher's jobs
 

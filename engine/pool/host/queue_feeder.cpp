@@ -31,20 +31,24 @@ class QueueFeeder final : public Feeder {
         first_queue_{setup.dispatcher.routes().queue_of(share_.first_worker)},
         lockstep_{setup.options.lockstep.value_or(setup.device.processors()[setup.processor].gpu)},
         cancelled_{allocate(Place::device, job_rows * sizeof(std::uint32_t))},
+        marks_{make<std::uint32_t>(Place::host, job_rows)},
         rows_(job_rows) {
     const std::size_t capacity = std::bit_ceil(
         std::clamp(setup.options.queue_capacity / homes_, smallest_queue, largest_queue));
     const std::size_t cells = capacity * homes_ * priority_levels;
-    shared_ = {.common = common_,
-               .feed = {make<Slot>(Place::host, std::size_t{1} << feed_shift), feed_shift},
-               .homes = make<Home>(Place::device, homes_),
-               .cells = {make<Slot>(Place::device, cells),
-                         static_cast<std::uint32_t>(std::countr_zero(capacity))},
-               .turns = make<std::uint32_t>(Place::device, cells),
-               .jobs = make<JobRow>(Place::device, job_rows),
-               .cancelled = cancelled_.as<std::uint32_t>(),
-               .worker_states = make<WorkerState>(Place::device, share_.workers()),
-               .placing = placing_of(setup.options.policy)};
+    shared_ = {
+        .common = common_,
+        .feed = {make<Slot>(Place::host, std::size_t{1} << feed_shift), feed_shift},
+        .homes = make<Home>(Place::device, homes_),
+        .cells = {make<Slot>(Place::device, cells),
+                  static_cast<std::uint32_t>(std::countr_zero(capacity))},
+        .turns = make<std::uint32_t>(Place::device, cells),
+        .jobs = make<JobRow>(Place::device, job_rows),
+        .cancelled = cancelled_.as<std::uint32_t>(),
+        .worker_states = make<WorkerState>(Place::device, share_.workers()),
+        .parked = make<Message>(Place::device, std::size_t{2} * share_.workers()),
+        .placing = placing_of(setup.options.policy),
+        .writes_host_memory = std::ranges::any_of(setup.tasks.kinds, &Kind::writes_host_memory)};
     for (std::uint32_t row = job_rows; row-- > 0;) {
       free_rows_.push_back(static_cast<std::uint16_t>(row));
     }
@@ -179,19 +183,23 @@ class QueueFeeder final : public Feeder {
     return fed_ - admitted_ < shared_.feed.capacity();
   }
 
-  /// Also clears the marks of rows whose jobs have ended, which makes those free again.
+  /// Also clears the marks of rows whose jobs have ended, which makes those free again. While a
+  /// stream waits for the pool, a copy may be held up, so none is waited for.
   void upload_cancellations() {
-    if (cancelled_.memory()->host_reaches()) {
-      for (std::uint32_t row = 0; row < job_rows; ++row) {
-        store(cancelled_.as<std::uint32_t>()[row], rows_[row].cancelled ? 1 : 0);
-      }
-    } else {
-      std::vector<std::uint32_t> marks(job_rows);
-      std::ranges::transform(rows_, marks.begin(), &Row::cancelled);
-      cancelled_.write(0, marks.data(), cancelled_.bytes());
+    const bool may_wait = !setup_.dispatcher.waiting_room().holds_streams();
+    Memory& memory = *cancelled_.memory();
+    auto* marks = memory.host_reaches() ? cancelled_.as<std::uint32_t>() : marks_;
+    for (std::uint32_t row = 0; row < job_rows; ++row) {
+      store(marks[row], rows_[row].cancelled ? 1 : 0);
     }
-    free_rows_.insert(free_rows_.end(), stale_rows_.begin(), stale_rows_.end());
-    stale_rows_.clear();
+    if (!memory.host_reaches()) {
+      may_wait ? memory.copy(cancelled_.as(), marks, cancelled_.bytes())
+               : memory.copy_soon(cancelled_.as(), marks, cancelled_.bytes());
+    }
+    if (may_wait) {
+      free_rows_.insert(free_rows_.end(), stale_rows_.begin(), stale_rows_.end());
+      stale_rows_.clear();
+    }
   }
 
   void finish(std::uint16_t number, bool spoiled) {
@@ -252,6 +260,7 @@ class QueueFeeder final : public Feeder {
   bool lockstep_;
   std::uint32_t next_home_ = 0;
   Allocation cancelled_;
+  std::uint32_t* marks_;  // its pinned source
   QueueSharedState shared_{};
   std::vector<Row> rows_;
   std::vector<std::uint16_t> free_rows_;

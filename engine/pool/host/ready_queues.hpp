@@ -31,6 +31,14 @@ class ReadyQueues {
     ++entries_;
   }
 
+  /// Returns a task that was taken, to be the next of its priority.
+  void put_back(std::uint32_t queue, const Assignment& assignment) {
+    queues_[queue].levels[static_cast<std::size_t>(assignment.work->priority)].push_front(
+        {assignment, 1, 1});
+    ++queues_[queue].entries;
+    ++entries_;
+  }
+
   bool take(std::uint32_t queue, Assignment& assignment) {
     Queue& own = queues_[queue];
     if (own.entries == 0) {

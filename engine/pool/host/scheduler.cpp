@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "engine/base/units.hpp"
+#include "engine/runtime/gpu.hpp"
 
 namespace cagtp::detail {
 namespace {
@@ -65,6 +66,9 @@ bool Scheduler::close() noexcept {
       stuck = !wait_until(idle, std::min<Duration>(options_.timeout, 1s));
     }
     if (!stuck) {
+      if (Recorder* recorder = recorder_) {
+        recorder->mark_end();
+      }
       rest();
     }
   } catch (const DeviceError&) {
@@ -79,6 +83,7 @@ bool Scheduler::close() noexcept {
 void Scheduler::stop_thread() {
   if (thread_.joinable()) {
     closed_.notify();
+    urged_.notify();
     work_.notify();
     submitted_.notify();
     thread_.join();
@@ -148,6 +153,44 @@ void Scheduler::cancel(Job* job) {
   work_.notify();
 }
 
+/// A waiting stream can hold up any later launch, and so can a call that waits for that stream. So
+/// the launch that ends the job is made first, and stays until the job is over.
+bool Scheduler::hold_stream(const StreamOrder& stream, Job& job) {
+  const int ordinal = gpu_for_stream(gpus_of(device_));
+  require_uncaptured(ordinal, stream);
+  auto [signal, pending] = make_signal(ordinal);
+  const std::lock_guard in_order{booking_mutex_};
+  std::vector<std::function<void()>> launches;
+  {
+    const auto held = lock();
+    pump();
+    throw_if_broken();
+    if (job.status != Status::pending) {
+      return true;
+    }
+    WaitingRoom& room = dispatcher_->waiting_room();
+    if (!room.may_hold_streams() || !std::ranges::all_of(feeders_, [](const auto& feeder) {
+          return feeder->worker_group().can_book();
+        })) {
+      return false;
+    }
+    room.hold_stream(job, std::move(pending));
+    holds_streams_ = true;
+    const StreamMarks after = job.marks;
+    launches.reserve(feeders_.size());
+    for (const auto& feeder : feeders_) {
+      launches.push_back(feeder->book_worker_group(after, signal));
+    }
+  }
+  urged_.notify();
+  work_.notify();
+  for (const auto& launch : launches) {
+    launch();
+  }
+  delay_until(ordinal, stream, signal);
+  return true;
+}
+
 bool Scheduler::admit_input() {
   if (!has_input_.load(std::memory_order_acquire)) {
     return false;
@@ -174,6 +217,11 @@ bool Scheduler::pump() {
   } catch (...) {
     fault_ = std::current_exception();
     broken_ = true;
+    dispatcher_->release_streams();
+  }
+  if (holds_streams_.load(std::memory_order_relaxed) &&
+      !dispatcher_->waiting_room().holds_streams()) {
+    holds_streams_ = false;
   }
   const bool has_ready = !dispatcher_->ready_queues().empty();
   const bool placed = has_ready_.load(std::memory_order_relaxed) && !has_ready;
@@ -188,6 +236,9 @@ bool Scheduler::pump() {
 
 void Scheduler::move_work(bool& moved) {
   moved = admit_input();
+  if (dispatcher_->waiting_room().has_streams()) {
+    moved = dispatcher_->poll_streams() || moved;
+  }
   for (const auto& feeder : feeders_) {
     moved = feeder->collect() || moved;
   }
@@ -200,33 +251,53 @@ void Scheduler::move_work(bool& moved) {
     steps_.post([this, own = std::move(step)] { run_host_step(own); });
   }
 
-  Recorder* recorder = recorder_;
+  keep_workers_present();
+  if (Recorder* recorder = recorder_) {
+    for (const auto& feeder : feeders_) {
+      if (!feeder->busy() && dispatcher_->ready_queues().empty()) {
+        feeder->flush_records();
+      }
+    }
+    if (moved && dispatcher_->idle()) {
+      recorder->mark_idle();
+    }
+  }
+  if (!moved && std::ranges::any_of(feeders_, &Feeder::wants_workers)) {
+    look_for_faults();
+  }
+}
+
+void Scheduler::keep_workers_present() {
   const auto is_present = [](const auto& feeder) { return feeder->worker_group().present(); };
-  bool busy = false;
   for (const auto& feeder : feeders_) {
-    if (feeder->busy() && !is_present(feeder)) {
-      if (recorder != nullptr && std::ranges::none_of(feeders_, is_present)) {
+    if (feeder->wants_workers() && !is_present(feeder)) {
+      note_residencies();
+      if (Recorder* recorder = recorder_;
+          recorder != nullptr && std::ranges::none_of(feeders_, is_present)) {
         recorder->refresh_clocks();
       }
       feeder->start_worker_group();
     }
-    busy = busy || feeder->busy();
-    if (recorder != nullptr && !feeder->busy() && dispatcher_->ready_queues().empty()) {
-      feeder->flush_records();
+  }
+}
+
+void Scheduler::note_residencies() {
+  Recorder* recorder = recorder_;
+  for (std::size_t p = 0; p < feeders_.size(); ++p) {
+    if (const auto life = feeders_[p]->worker_group().take_residency();
+        life && recorder != nullptr) {
+      recorder->add_residency(device_.processors()[p].ordinal, life->first, life->second);
     }
   }
-  if (recorder != nullptr && moved && dispatcher_->idle()) {
-    recorder->mark_idle();
-  }
-  if (busy && !moved) {
-    if (const trace::Time now = trace::now(); now - checked_ > fault_check_interval) {
-      // The first quiet moment after a pause says nothing yet, and the check takes microseconds.
-      const bool lasting = now - std::exchange(checked_, now) < 2 * fault_check_interval;
-      for (const auto& feeder : feeders_) {
-        if (lasting) {
-          feeder->worker_group().check();
-        }
-      }
+}
+
+void Scheduler::look_for_faults() {
+  const trace::Time now = trace::now();
+  // The first quiet moment after a pause says nothing yet, and the check takes microseconds.
+  if (now - checked_ > fault_check_interval &&
+      now - std::exchange(checked_, now) < 2 * fault_check_interval) {
+    for (const auto& feeder : feeders_) {
+      feeder->worker_group().check();
     }
   }
 }
@@ -253,6 +324,7 @@ void Scheduler::run_host_step(const HostStep& step) {
   try {
     if (!spoiled) {
       const HostSpan span{recorder_, "host step"};
+      const InHostStep inside;
       plan.host_steps[plan.batches[step.batch].offset]();
     }
   } catch (const std::exception& error) {
@@ -290,13 +362,16 @@ void Scheduler::take_care() {
   Backoff backoff{backoff_for_};
   while (true) {
     const std::uint32_t submissions = submitted_.count();
+    const std::uint32_t urges = urged_.count();
     if (closed_.count() != 0) {
       return;
     }
     if (results_.pending == 0 || broken_) {
       submitted_.wait(submissions, 1h);
     }
-    closed_.wait(0, caretaker_interval);
+    if (!holds_streams_ || callers_ > 0 || broken_) {
+      urged_.wait(urges, caretaker_interval);
+    }
     backoff.reset();
     // Only if no caller has come for a whole interval, so as not to get in their way.
     for (const std::uint64_t latest = submissions_; true;) {
@@ -310,7 +385,7 @@ void Scheduler::take_care() {
   }
 }
 
-void Scheduler::await_workers(bool present, Duration timeout) {
+bool Scheduler::await_workers(bool present, Duration timeout) {
   const trace::Time began = trace::now();
   Backoff backoff{backoff_for_};
   for (const auto& feeder : feeders_) {
@@ -321,9 +396,7 @@ void Scheduler::await_workers(bool present, Duration timeout) {
         break;
       }
       if (Duration{trace::now() - began} > timeout) {
-        throw Timeout{fmt::format(
-            "The pool's workers did not {} within {}. Is another kernel occupying the GPU?",
-            present ? "all start" : "retire", text_of(timeout))};
+        return false;
       }
       if (backoff.waited() > 10ms) {
         group.check();
@@ -331,18 +404,20 @@ void Scheduler::await_workers(bool present, Duration timeout) {
       backoff.pause(work_, seen);
     }
   }
+  return true;
 }
 
-void Scheduler::wake() {
+bool Scheduler::wake(Duration timeout) {
   const auto held = lock();
   throw_if_broken();
   for (const auto& feeder : feeders_) {
     if (!feeder->worker_group().present()) {
+      note_residencies();
       feeder->start_worker_group();
     }
   }
   work_.notify();  // the scheduler's thread too, which then spins for a while
-  await_workers(true, options_.timeout);
+  return await_workers(true, timeout);
 }
 
 std::unique_lock<std::mutex> Scheduler::lock_at_rest() {
@@ -353,7 +428,12 @@ std::unique_lock<std::mutex> Scheduler::lock_at_rest() {
       for (const auto& feeder : feeders_) {
         feeder->worker_group().dismiss();
       }
-      await_workers(false, options_.timeout);
+      if (!await_workers(false, options_.timeout)) {
+        throw Timeout{fmt::format(
+            "The pool's workers did not retire within {}. Is another kernel occupying the GPU?",
+            text_of(options_.timeout))};
+      }
+      note_residencies();
       for (const auto& feeder : feeders_) {
         feeder->worker_group().settle();
       }
@@ -366,6 +446,11 @@ std::unique_lock<std::mutex> Scheduler::lock_at_rest() {
 void Scheduler::rest() { lock_at_rest(); }
 
 void Scheduler::record_to(Recorder* recorder) {
+  if (Recorder* ending = recorder_;
+      ending != nullptr && !broken_ &&
+      wait_until([&] { return results_.pending == 0; }, options_.timeout)) {
+    ending->mark_end();  // sending the workers away is the tracer's own time
+  }
   // A broken pool has no workers, and must still let go of its recorder.
   const auto held = broken_ ? lock() : lock_at_rest();
   if (recorder != nullptr) {

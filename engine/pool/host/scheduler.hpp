@@ -39,6 +39,9 @@ class Scheduler {
   void submit(const std::shared_ptr<Job>& job, std::uint64_t ids);
   void cancel(Job* job);
 
+  /// Makes the stream wait for the job. False, with nothing done, where that could deadlock.
+  bool hold_stream(const StreamOrder& stream, Job& job);
+
   /// Whether `done` came true in time. Throws if the device has failed.
   template <class Done>
   bool wait_until(Done done, Duration timeout) {
@@ -65,8 +68,9 @@ class Scheduler {
     }
   }
 
-  /// Starts the workers if they are away, and waits until they look for work.
-  void wake();
+  /// Starts the workers if they are away, and waits until they look for work. False if that takes
+  /// longer than `timeout`.
+  bool wake(Duration timeout);
   /// Waits for all work, and sends the workers away.
   void rest();
   void record_to(Recorder* recorder);
@@ -85,7 +89,10 @@ class Scheduler {
   void open(const PoolOptions& options);
   std::unique_lock<std::mutex> lock();
   std::unique_lock<std::mutex> lock_at_rest();
-  void await_workers(bool present, Duration timeout);
+  bool await_workers(bool present, Duration timeout);
+  void note_residencies();
+  void keep_workers_present();
+  void look_for_faults();
   bool admit_input();
   bool pump();
   void move_work(bool& moved);
@@ -109,6 +116,7 @@ class Scheduler {
   EventCount finished_;   // for those who wait while the thread pumps
   EventCount& news_;      // whichever of the two a waiting caller listens to
   EventCount submitted_;  // for a caretaker with nothing to take care of
+  EventCount urged_;      // for a caretaker between two looks
   EventCount closed_;
   std::atomic<int> callers_{0};
   std::atomic<bool> broken_{false};
@@ -120,6 +128,8 @@ class Scheduler {
 
   std::atomic<int> lockers_{0};  // threads that wait for the lock, to whom pumping gives way
   std::atomic<bool> has_ready_{false};
+  std::atomic<bool> holds_streams_{false};  // so no caller may come to move the work along
+  std::mutex booking_mutex_;
   std::atomic<Recorder*> recorder_{nullptr};
   std::mutex mutex_;  // guards the members down to `checked_`
   std::unique_ptr<Dispatcher> dispatcher_;

@@ -31,12 +31,9 @@ void write_task(Slot& slot, const void* payload, std::uint32_t index, std::uint3
   const std::uint32_t extras[] = {job, 0, kind, flags << 8U};
 #pragma GCC unroll 4
   for (std::size_t i = 0; i < 4; ++i) {
-    Part& part = slot.parts[i];
+    Part part{.c = index, .tag = (extras[i] << 16U) | (sequence & 0xffffU)};
     std::memcpy(&part, bytes + 12 * i, i < 3 ? 12 : 4);
-    if (i == 3) {
-      part.c = index;
-    }
-    store(part.tag, (extras[i] << 16U) | (sequence & 0xffffU));
+    store_part(slot.parts[i], part);
   }
 }
 
@@ -51,6 +48,7 @@ class SlotFeeder final : public Feeder {
             .common = common_,
             .slots = make<Slot>(Place::host, std::size_t{share_.workers()} * depth_),
             .receipts = make<SealedReceipt>(Place::host, std::size_t{share_.workers()} * depth_),
+            .starts = make<SealedStart>(Place::host, std::size_t{share_.workers()} * depth_),
             .served = make<std::uint32_t>(Place::device, share_.workers()),
             .depth = depth_},
         workers_(share_.workers()),
@@ -70,6 +68,7 @@ class SlotFeeder final : public Feeder {
       return false;
     }
     const std::size_t before = in_hand_;
+    const trace::Time began = recorder_ != nullptr ? trace::now() : 0;
     const bool reported = read_reports();
     // The workers' writes have left these lines out of the cache; ask for all before using any.
     busy_.for_each([&](std::uint32_t w) {
@@ -81,20 +80,26 @@ class SlotFeeder final : public Feeder {
       }
       return true;
     });
-    if (recorder_ != nullptr && !records_.empty()) {
-      stamp_collection();
+    if (recorder_ != nullptr) {
+      stamp_collection(began);
     }
     return reported || in_hand_ != before;
   }
 
   bool fill(std::uint32_t round) override {
-    if (round >= depth_) {
+    WorkerGroup& group = worker_group();
+    if (round >= depth_ || group.must_give_way()) {
       return false;
     }
     const std::size_t before = in_hand_;
     const std::uint32_t traced = recorder_ != nullptr ? Message::traced : 0;
     ReadyQueues& ready = setup_.dispatcher.ready_queues();
+    const bool all_take_tasks = group.all_take_tasks();
+    const trace::Time now = recorder_ != nullptr ? trace::now() : 0;
     holding_[round].for_each([&](std::uint32_t w) {
+      if (!all_take_tasks && !group.takes_tasks(w)) {
+        return true;
+      }
       Worker& worker = workers_[w];
       const std::uint32_t slot = slot_of(w, worker.given);
       if (Assignment& assignment = held_[slot].assignment; ready.take(worker.queue, assignment)) {
@@ -104,6 +109,7 @@ class SlotFeeder final : public Feeder {
             shared_.slots[std::min<std::size_t>(slot + 6 * depth_, held_.size() - 1)]);
         write_task(shared_.slots[slot], work.payload(assignment.index, remote), assignment.index,
                    slot, work.kind, traced | work.flags(), slot_sequence(worker.given++, depth_));
+        held_[slot].filled = now;
         ++in_hand_;
         busy_.insert(w);
         holding_[round].erase(w);
@@ -116,29 +122,27 @@ class SlotFeeder final : public Feeder {
     if (in_hand_ == before) {
       return false;
     }
-    worker_group().notify();
+    group.notify();
     return true;
   }
 
   [[nodiscard]] bool busy() const override { return in_hand_ > 0; }
 
+  [[nodiscard]] bool wants_workers() const override {
+    return busy() || !setup_.dispatcher.ready_queues().empty();
+  }
+
   void record_to(Recorder* recorder) override {
     flush_records();
+    told_of_running_ = false;
     recorder_ = recorder;
+    std::fill_n(shared_.starts, held_.size(), SealedStart{});
   }
 
   void flush_records() override {
-    if (records_.empty()) {
-      return;
+    if (!records_.empty() || std::exchange(told_of_running_, false)) {
+      flush(trace::now());
     }
-    const ClockFit clock = recorder_->clock(setup_.processor);
-    for (auto& record : records_) {
-      record.started = clock(static_cast<std::uint64_t>(record.started));
-      record.ended = clock(static_cast<std::uint64_t>(record.ended));
-    }
-    recorder_->add({records_.begin(), records_.end()});
-    records_.clear();
-    stamped_ = 0;
   }
 
  private:
@@ -147,14 +151,39 @@ class SlotFeeder final : public Feeder {
     std::uint32_t collected = 0;
     std::uint32_t queue = 0;
   };
+  struct HostTimes {
+    trace::Time filled = 0;
+    trace::Time collected = 0;
+  };
+
   struct Held {
     Assignment assignment;
+    trace::Time filled = 0;
     bool reports_closed = false;
     bool failed = false;
   };
 
   [[nodiscard]] std::uint32_t slot_of(std::uint32_t worker, std::uint32_t n) const {
     return worker * depth_ + (n & (depth_ - 1));
+  }
+
+  void recall() override {
+    while (collect()) {
+    }
+    busy_.for_each([&](std::uint32_t w) {
+      if (worker_group().takes_tasks(w)) {
+        return true;
+      }
+      for (Worker& worker = workers_[w]; worker.given != worker.collected; --in_hand_) {
+        const std::uint32_t slot = slot_of(w, --worker.given);
+        shared_.slots[slot].write({}, slot_sequence(worker.given, depth_) - 1);
+        setup_.dispatcher.ready_queues().put_back(worker.queue, held_[slot].assignment);
+      }
+      busy_.erase(w);
+      holding_[1].erase(w);
+      holding_[0].insert(w);
+      return true;
+    });
   }
 
   bool collect_from(std::uint32_t w) {
@@ -185,6 +214,7 @@ class SlotFeeder final : public Feeder {
   /// Its start and end stay on the device's timer until the flush.
   void record(std::uint32_t w, std::uint32_t slot, const Receipt& receipt, bool failed) {
     const Assignment& assignment = held_[slot].assignment;
+    host_times_.push_back({held_[slot].filled});
     records_.push_back({.id = assignment.id,
                         .submitted = assignment.released,
                         .started = static_cast<trace::Time>(receipt.started),
@@ -200,14 +230,47 @@ class SlotFeeder final : public Feeder {
   }
 
   /// One reading of the clock serves all that a scan has collected.
-  void stamp_collection() {
-    const trace::Time now = trace::now();
-    for (; stamped_ < records_.size(); ++stamped_) {
-      records_[stamped_].collected = now;
+  void stamp_collection(trace::Time scan_began) {
+    if (stamped_ < records_.size()) {
+      for (const trace::Time now = trace::now(); stamped_ < records_.size(); ++stamped_) {
+        host_times_[stamped_].collected = now;
+      }
     }
-    if (records_.size() >= records_a_flush || now - records_.front().collected > flush_interval) {
-      flush_records();
+    if (records_.size() >= records_a_flush || scan_began - flushed_ > flush_interval) {
+      flush(scan_began);
     }
+  }
+
+  /// No task that had ended by `seen` may be left to collect.
+  void flush(trace::Time seen) {
+    const ClockFit clock = recorder_->clock(setup_.processor);
+    for (std::size_t i = 0; i < records_.size(); ++i) {
+      trace::TaskRecord& record = records_[i];
+      record.started = clock(static_cast<std::uint64_t>(record.started));
+      record.ended = clock(static_cast<std::uint64_t>(record.ended));
+      record.filling = {host_times_[i].filled, record.started};
+      record.collection = {host_times_[i].collected, record.ended};
+    }
+    RunningTasks running{setup_.processor, seen};
+    busy_.for_each([&](std::uint32_t w) {
+      const std::uint32_t slot = slot_of(w, workers_[w].collected);
+      if (Start start;
+          shared_.starts[slot].read(start, slot_sequence(workers_[w].collected, depth_)) &&
+          start.time != 0) {
+        running.tasks.push_back({.worker = static_cast<std::uint16_t>(w),
+                                 .sm = static_cast<std::uint16_t>(load(common_.sm_of[w])),
+                                 .device = setup_.processor,
+                                 .running_kind = held_[slot].assignment.work->kind,
+                                 .running_since = clock(start.time)});
+      }
+      return true;
+    });
+    told_of_running_ = !running.tasks.empty();
+    recorder_->add({records_.begin(), records_.end()}, std::move(running));
+    records_.clear();
+    host_times_.clear();
+    stamped_ = 0;
+    flushed_ = seen;
   }
 
   AnySharedState shared_state() override { return shared_; }
@@ -238,7 +301,10 @@ class SlotFeeder final : public Feeder {
 
   Recorder* recorder_ = nullptr;
   std::vector<trace::TaskRecord> records_;
+  std::vector<HostTimes> host_times_;  // by record
   std::size_t stamped_ = 0;
+  trace::Time flushed_ = 0;
+  bool told_of_running_ = false;
 };
 
 }  // namespace

@@ -76,6 +76,7 @@ trace::TaskRecord StampReader::record_of(const Stamp& stamp, const ClockFit& clo
 void StampReader::drain() {
   const ClockFit clock = recorder_.clock(number_);
   std::vector<trace::TaskRecord> records;
+  RunningTasks running{number_, trace::now()};
   for (std::uint32_t w = 0; w < progress_.size(); ++w) {
     Progress& progress = progress_[w];
     StampWords& words = shared_.stamp_words[w];
@@ -89,6 +90,13 @@ void StampReader::drain() {
       record.sm = sm;
       progress.latest = record.ended;
       progress.kind = record.kind;
+    }
+    if (Start start; words.start.read(start, progress.read + 1) && start.time != 0) {
+      running.tasks.push_back({.worker = worker,
+                               .sm = sm,
+                               .device = number_,
+                               .running_kind = static_cast<std::uint8_t>(start.kind),
+                               .running_since = clock(start.time)});
     }
     if (progress.read != first) {
       store(words.read, progress.read);
@@ -107,9 +115,7 @@ void StampReader::drain() {
       records.reserve(2 * records_a_chunk);
     }
   }
-  if (!records.empty()) {
-    recorder_.add(std::move(records));
-  }
+  recorder_.add(std::move(records), std::move(running));
 }
 
 }  // namespace cagtp::detail

@@ -16,8 +16,9 @@
 
 /// Words that workers share, for code that runs on both devices.
 ///
-/// On a GPU these are relaxed, and the code places `fence`s. On the host each access orders memory
-/// itself and `fence` does nothing, which ThreadSanitizer can follow.
+/// On a GPU these are relaxed, and the code places `fence`s as PTX asks: the thread that gives a
+/// signal makes the fence before it, also when it only passes on what others wrote. On the host
+/// each access orders memory itself and `fence` does nothing, which ThreadSanitizer can follow.
 namespace cagtp::detail {
 
 template <class T>
@@ -85,11 +86,22 @@ CAGTP_HOST_DEVICE inline void system_fence() {
 #endif
 }
 
-/// After reading a signal: later loads see what came before the signal, never a stale L1 line.
-CAGTP_HOST_DEVICE inline void acquire_fence() {
+/// After reading a signal from the host: later loads see what came before the signal.
+CAGTP_HOST_DEVICE inline void system_acquire_fence() {
 #if defined(__CUDA_ARCH__)
 #if __CUDA_ARCH__ >= 900 && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
   asm volatile("fence.acquire.sys;" ::: "memory");
+#else
+  system_fence();
+#endif
+#endif
+}
+
+/// The same for a signal from this GPU.
+CAGTP_HOST_DEVICE inline void acquire_fence() {
+#if defined(__CUDA_ARCH__)
+#if __CUDA_ARCH__ >= 900 && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
+  asm volatile("fence.acquire.gpu;" ::: "memory");
 #else
   fence();
 #endif

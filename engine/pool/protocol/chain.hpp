@@ -29,11 +29,10 @@ class Chain {
   }
 
   /// By all threads, as each leaves the task. The signals are from before it.
-  CAGTP_HOST_DEVICE Next advance(TaskRun run, typename Team::NodeOnItsWay successor,
+  CAGTP_HOST_DEVICE Next advance(std::uint64_t started, typename Team::NodeOnItsWay successor,
                                  Signals signals) {
     team_.sync();
-    if (!team_.all(!task_.leads() ||
-                   (!run.writes_host_memory && step_ahead(signals, run.started)))) {
+    if (!team_.all(!task_.leads() || step_ahead(signals, started))) {
       return Next::conclude;
     }
     team_.receive(state_.node, successor);

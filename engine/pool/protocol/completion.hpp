@@ -18,7 +18,7 @@ class Completion {
       : shared_{shared}, team_{team}, state_{state}, task_{shared, team, state} {}
 
   /// After the current task has run or been passed over.
-  CAGTP_HOST_DEVICE Action conclude(bool ran, TaskRun run) {
+  CAGTP_HOST_DEVICE Action conclude(bool ran, std::uint64_t started) {
     Message& message = task_.current();
     const Node& node = state_.node;
     if (ran) {
@@ -27,7 +27,7 @@ class Completion {
       const bool chained =
           token && (node.flags & Node::chained) != 0 && (state_.failed | state_.spawned) == 0;
       const std::uint32_t next = token && !chained ? next_task() : 0;
-      task_.account(run, now);
+      task_.account(started, now);
       if (chained) {
         Chain<Team>{shared_, team_, state_}.follow(now);
         return task_.go_on(now);
@@ -69,6 +69,29 @@ class Completion {
     return Action::choose;
   }
 
+  /// Once the workers have retired. The next launch may lack any worker, so none keeps anything.
+  CAGTP_HOST_DEVICE void park() {
+    task_.queue().step_out();
+    if (state_.worker.has_current != 0) {
+      state_.worker.has_current = 0;
+      give_up([&](const Message& token) {
+        shared_.parked[fetch_add(shared_.common.device->parked, 1)] = token;
+      });
+    }
+  }
+
+  /// As a launch begins: puts what was parked back into the queue.
+  CAGTP_HOST_DEVICE void unpark() {
+    std::int32_t& parked = shared_.common.device->parked;
+    while (load(parked) > 0) {
+      if (const std::int32_t count = fetch_add(parked, -1); count > 0) {
+        task_.queue().push(shared_.parked[count - 1]);
+      } else {
+        fetch_add(parked, 1);
+      }
+    }
+  }
+
  private:
   using Verdict = QueueState::Verdict;
 
@@ -78,7 +101,7 @@ class Completion {
     if (arrive(task_.ended_tally(), state_.node.stage.lanes, message.flags)) {
       LineProgress::clear(task_.round());
       message.op = Op::finished;
-      report(shared_.common, team_, message);
+      task_.tell_host(message);
       task_.inbox().expect();
     }
   }
@@ -88,22 +111,22 @@ class Completion {
     Message& message = task_.current();
     if (state_.verdict == Verdict::outranked) {
       state_.spawned = 0;
-      give_back();
+      give_up([&](const Message& token) { task_.queue().push(token); });
       return true;
     }
     if (task_.is_token() && (state_.node.flags & Node::host_step) != 0 &&
         (message.flags & Message::skip) == 0) {
-      fence();
       message.op = Op::host_step;
-      report(shared_.common, team_, message);
+      task_.tell_host(message);
       return true;
     }
     return false;
   }
 
-  /// Queues the current token. A task that it has claimed ahead becomes a token of its own, which
-  /// counts towards the node's end as a spawned task does.
-  CAGTP_HOST_DEVICE void give_back() {
+  /// Hands the current token to `put`. A task that it has claimed ahead becomes a token of its own,
+  /// which counts towards the node's end as a spawned task does.
+  template <class Put>
+  CAGTP_HOST_DEVICE void give_up(Put put) {
     Message token = task_.current();
     const std::uint32_t claim = state_.worker.claim;
     const bool splits = claim != 0 && claim < state_.node.count;
@@ -114,7 +137,7 @@ class Completion {
     }
     fence();
     for (int left = splits ? 2 : 1; left > 0; --left) {
-      task_.queue().push(token);
+      put(token);
       token.index = claim;
       token.flags &= ~Message::claimed;
     }
@@ -131,14 +154,14 @@ class Completion {
     return node.count;
   }
 
-  /// Publishes what the current token or task wrote, and counts it as ended. True if it was the
-  /// last of its node or job.
+  /// Counts the current token or task as ended. True if it was the last of its node or job; whoever
+  /// tells others of that makes a fence first.
   CAGTP_HOST_DEVICE bool end_share() {
     Message& message = task_.current();
     const bool spawned = state_.spawned != 0;
     state_.spawned = 0;
-    fence();
     if (const std::uint32_t shares = task_.in_plan() ? state_.node.tokens : 1; shares > 1) {
+      fence();
       return arrive(task_.ended_tally(), shares * task_.round().epoch, message.flags);
     }
     // A lone token counts only if tasks may have been spawned, so its tally starts from 0 each
@@ -146,11 +169,11 @@ class Completion {
     if (!spawned && message.op != Op::spawned && (message.flags & Message::resumed) == 0) {
       return true;
     }
+    fence();
     if (!arrive(task_.ended_tally(), 1, message.flags)) {
       return false;
     }
     store(task_.ended_tally(), 0);
-    fence();
     return true;
   }
 
@@ -175,7 +198,7 @@ class Completion {
     }
     if (job_over) {
       ended.op = Op::finished;
-      report(shared_.common, team_, ended);
+      task_.tell_host(ended);
       if (task_.in_plan()) {
         task_.inbox().expect();
       }

@@ -63,8 +63,9 @@ class HostInbox {
       return false;
     }
     state_.glanced = now;
-    return now - load(shared_.common.device->inbox_looked) >= Team::inbox_neglect && take(now) &&
-           look(now, false);
+    const std::uint32_t looked = load(shared_.common.device->inbox_looked);
+    team_.hear_requests();
+    return now - looked >= Team::inbox_neglect && take(now) && look(now, false);
   }
 
   CAGTP_HOST_DEVICE void leave() {
@@ -135,8 +136,10 @@ class HostInbox {
   }
 
   CAGTP_HOST_DEVICE bool look(std::uint32_t now, bool keep) {
-    store(shared_.common.device->inbox_looked, now);
-    const std::uint32_t waiting = load(shared_.common.host->fed) - state_.first;
+    const std::uint32_t fed = load(shared_.common.host->fed);
+    // An inbox that seems long neglected brings the busy workers here, where they hear to leave.
+    store(shared_.common.device->inbox_looked, team_.ask_host() ? now - (1U << 30U) : now);
+    const std::uint32_t waiting = fed - state_.first;
     state_.count = state_.refused = waiting < most_at_once ? waiting : most_at_once;
     if (waiting == 0 && !keep) {
       leave();
@@ -145,6 +148,7 @@ class HostInbox {
   }
 
   CAGTP_HOST_DEVICE void enter(Message& message) {
+    system_acquire_fence();
     if ((message.flags & Message::opening) != 0) {
       message.flags &= ~Message::opening;
       Round round{};
@@ -155,8 +159,11 @@ class HostInbox {
       }
       round.released = static_cast<std::uint32_t>(team_.now());
       shared_.jobs[message.job].round = round;
-      fence();
+      if (round.flag != nullptr) {
+        store(*round.flag, 0);
+      }
     }
+    fence();
     if (message.op == Op::spawned && (message.flags & Message::remote) != 0) {
       message.index = static_cast<std::uint32_t>(team_.now());  // its report had no room for that
     }

@@ -50,7 +50,6 @@ struct LineProgress {
     for (std::uint32_t node = 1; node < of.node_count; ++node) {
       store(counters_of(of, node).claimed, 0);
     }
-    fence();
   }
 };
 

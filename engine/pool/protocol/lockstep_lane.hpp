@@ -65,15 +65,15 @@ class LockstepLane {
   }
 
   /// By all threads, as each leaves the task.
-  CAGTP_HOST_DEVICE Next advance(TaskRun run, typename Team::NodeOnItsWay successor) {
+  CAGTP_HOST_DEVICE Next advance(std::uint64_t started, typename Team::NodeOnItsWay successor) {
     // Read before the team meets, since the front replaces the node after that.
     const bool was_only = node_.tokens == node_.count;
     team_.sync();
     if (task_.leads()) {
-      task_.account(run, team_.now());
+      task_.account(started, team_.now());
     }
     if (was_only && team_.is_rear()) {
-      publish(shared_.common, run.writes_host_memory);
+      fence();
       count_token();
     }
     if (was_only && team_.in_front()) {

@@ -23,7 +23,7 @@ struct Node;
 /// One round of a plan in the device queue.
 struct Round {
   const Node* nodes;
-  const int* flag;
+  int* flag;
   std::uint64_t first_id;
   std::uint32_t node_count;
   std::uint32_t epoch;  // rounds that this image has run, this one included
@@ -99,6 +99,14 @@ struct Receipt {
   }
 };
 using SealedReceipt = Sealed<Receipt, 1>;
+
+/// A traced task has started. Its sequence number is that of the receipt or stamp that will follow.
+struct Start {
+  std::uint64_t time = 0;  // 0 for none
+  std::uint32_t kind = 0;
+  std::uint32_t unsent = 0;
+};
+using SealedStart = Sealed<Start, 1>;
 
 /// One task that the device queue ran, on the device's timer.
 struct Stamp {

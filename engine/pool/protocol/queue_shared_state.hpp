@@ -109,10 +109,11 @@ struct Home {
 struct alignas(64) StampWords {
   std::uint64_t dropped;
   std::uint64_t dropped_time;
+  SealedStart start;
   alignas(64) std::uint32_t read;  // by the host
 };
 
-/// What a worker keeps from one launch to the next.
+/// What a worker has in hand. Only its counts of spawns are of use in the next launch.
 struct WorkerState {
   enum Ticket : std::uint32_t { none, held, in_use };
 
@@ -140,7 +141,9 @@ struct QueueSharedState {
   JobRow* jobs;
   const std::uint32_t* cancelled;  // by job; the host copies into it
   WorkerState* worker_states;
+  Message* parked;  // what workers held when they last left: at most two for each
   Placing placing;
+  bool writes_host_memory;   // any of the task types
   Ring<SealedStamp> stamps;  // in host memory, one ring per worker; null when not tracing
   StampWords* stamp_words;
   std::uint32_t* stamps_written;  // by worker, kept between launches

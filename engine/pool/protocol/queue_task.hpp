@@ -18,12 +18,6 @@ enum class Next : std::uint8_t {
   choose,     // its next task is in hand, but something else is due first
 };
 
-/// A task that has run.
-struct TaskRun {
-  std::uint64_t started;
-  bool writes_host_memory;
-};
-
 /// The task that a worker of the device queue has in hand. It holds no state of its own.
 template <class Team>
 class QueueTask {
@@ -50,7 +44,7 @@ class QueueTask {
       store(job_round.epoch, round().epoch);
       store(job_round.first_id, round().first_id);
     }
-    publish(shared_.common, writes_host_memory);
+    publish(shared_.common, writes_host_memory && bytes > inline_bytes);
     child.flags &= Message::in_plan;
     child.home = static_cast<std::uint16_t>(
         shared_.placing == Placing::rotating
@@ -171,24 +165,27 @@ class QueueTask {
                                                                                  : Action::run;
   }
 
+  /// Reports on work that has ended. One fence here covers all that this worker has learnt of, so
+  /// no task needs the system's fence itself.
+  CAGTP_HOST_DEVICE void tell_host(const Message& message) {
+    publish(shared_.common, shared_.writes_host_memory);
+    report(shared_.common, team_, message);
+  }
+
   /// Records the task that has run, and tells its completion queue.
-  CAGTP_HOST_DEVICE void account(TaskRun run, std::uint64_t ended) {
+  CAGTP_HOST_DEVICE void account(std::uint64_t started, std::uint64_t ended) {
     Message& message = current();
     const bool failed = state_.failed != 0;
     if (failed) {
       message.flags |= Message::spoiled;
       state_.failed = 0;
     }
-    if (run.writes_host_memory || shared_.common.shares_memory) {
-      system_fence();
-    }
     if (is_token() && (state_.node.flags & Node::notifies) != 0) {
       Message completed = message;
       completed.op = Op::completed;
       completed.index = index();
       completed.flags = failed ? Message::spoiled : 0;
-      fence();
-      report(shared_.common, team_, completed);
+      tell_host(completed);
     }
     if (!stamper().active()) {
       return;
@@ -205,7 +202,7 @@ class QueueTask {
     } else {
       flags |= short_id;
     }
-    stamper().write(id, released, run.started, ended, kind(), flags);
+    stamper().write(id, released, started, ended, kind(), flags);
   }
 
  private:

@@ -18,7 +18,7 @@ class QueueWorker {
   CAGTP_HOST_DEVICE QueueWorker(const QueueSharedState& shared, Team& team, QueueState& state)
       : shared_{shared}, team_{team}, state_{state}, task_{shared, team, state} {}
 
-  /// Returns when the team retires. A later call goes on where this one stopped.
+  /// Returns when the workers retire. Those of a later launch go on where these stopped.
   CAGTP_IN_LINE CAGTP_HOST_DEVICE void serve() {
     if (task_.leads()) {
       state_.worker = shared_.worker_states[team_.worker()];
@@ -26,6 +26,7 @@ class QueueWorker {
       task_.inbox().expect();
       state_.continued = state_.spawned = state_.failed = state_.ready_count = 0;
       task_.stamper().open();
+      Completion<Team>{shared_, team_, state_}.unpark();
     }
     for (Action last = Action::choose; last != Action::quit;) {
       if (task_.leads() && (last != Action::run || state_.action == Action::choose)) {
@@ -44,6 +45,7 @@ class QueueWorker {
     if (task_.leads()) {
       task_.inbox().leave();
       task_.stamper().close();
+      Completion<Team>{shared_, team_, state_}.park();
       shared_.worker_states[team_.worker()] = state_.worker;
     }
   }
@@ -73,8 +75,8 @@ class QueueWorker {
     // A look at the inbox that let nothing in must not keep this worker from its own queue.
     for (bool may_look = !after_admit;; may_look = true, now = team_.now()) {
       team_.listen();
-      if (team_.must_leave(now)) {
-        leave();
+      if (team_.must_leave(now) && leave()) {
+        state_.action = Action::quit;
         return;
       }
       if (worker.has_current == 0) {
@@ -106,15 +108,21 @@ class QueueWorker {
     }
   }
 
-  /// Others may still need the cell of the held ticket, so this stays until they all leave.
-  CAGTP_HOST_DEVICE void leave() {
+  /// Others may still need the cell of the held ticket, so this stays until they all leave. False
+  /// if the host has taken its request back before that.
+  CAGTP_HOST_DEVICE bool leave() {
     task_.inbox().leave();
     while (!team_.all_leave()) {
       if (state_.worker.holds == WorkerState::held) {
         task_.queue().redeem();
       }
+      team_.ask_host();
+      if (!team_.must_leave(team_.now())) {
+        return !team_.wake_up();
+      }
+      team_.yield();
     }
-    state_.action = Action::quit;
+    return true;
   }
 
   /// By all threads: runs the current message's task, and as many after it as its strategy finds.
@@ -125,7 +133,7 @@ class QueueWorker {
     LockstepLane<Team> lane{shared_, team_, state_};
     Chain<Team> chain{shared_, team_, state_};
     Sweep<Team> sweep{shared_, team_, state_};
-    TaskRun run{};
+    std::uint64_t started = 0;
     Next next = load_current();
     while (next == Next::lockstep ? lane.next_task() : next == Next::chain || next == Next::sweep) {
       typename Team::NodeOnItsWay successor{};
@@ -136,11 +144,14 @@ class QueueWorker {
       } else if (next == Next::lockstep) {
         successor = lane.request_next();
       }
-      run.started = team_.now();
-      run.writes_host_memory = team_.run(task_.kind(), task_.descriptor(), task_.index(), task_);
-      next = next == Next::lockstep ? lane.advance(run, successor)
-             : next == Next::chain  ? chain.advance(run, successor, signals)
-                                    : sweep.advance(run);
+      started = team_.now();
+      if (task_.stamper().active() && task_.leads()) {
+        task_.stamper().announce(started, task_.kind());
+      }
+      team_.run(task_.kind(), task_.descriptor(), task_.index(), task_);
+      next = next == Next::lockstep ? lane.advance(started, successor)
+             : next == Next::chain  ? chain.advance(started, successor, signals)
+                                    : sweep.advance(started);
     }
     if (next == Next::lockstep) {
       team_.sync();
@@ -149,7 +160,7 @@ class QueueWorker {
       Completion<Team> completion{shared_, team_, state_};
       state_.action = next == Next::lockstep ? completion.put_lane_aside(lane.suspend())
                       : next == Next::choose ? Action::choose
-                                             : completion.conclude(next == Next::conclude, run);
+                                             : completion.conclude(next == Next::conclude, started);
     }
   }
 

@@ -6,8 +6,8 @@
 
 namespace cagtp::detail {
 
-/// Adds one arrival, after a fence. The last learns whether any was spoiled. What the others
-/// wrote has reached the whole GPU by then, so it can release successors without a second fence.
+/// Adds one arrival, after a fence. The last learns whether any was spoiled, and sees what the
+/// others wrote.
 CAGTP_HOST_DEVICE inline bool arrive(Tally& tally, std::uint32_t expected, std::uint8_t& flags) {
   const Tally mine = tally_one + ((flags & Message::spoiled) != 0 ? 1 : 0);
   const Tally total = fetch_add(tally, mine) + mine;
@@ -59,10 +59,11 @@ class Release {
   /// last. Returns where it stopped.
   CAGTP_HOST_DEVICE std::uint32_t deal(std::uint32_t first, std::uint32_t count) {
     std::uint32_t r = first;
+    bool fenced = false;
     for (std::uint32_t t = team_.rank(); r < count;) {
       const Edge& edge = state_.ready[r];
       if (t < edge.tokens) {
-        offer(edge, state_.ready_flags[r], t);
+        offer(edge, state_.ready_flags[r], t, fenced);
         t += team_.size();
       } else {
         t -= edge.tokens;
@@ -82,12 +83,15 @@ class Release {
                           : reinterpret_cast<const Edge*>(
                                 of.nodes)[state_.node.more_edges + (e - Node::inline_edges)];
     std::uint8_t flags = state_.ended.flags;
-    if (edge.waits > 1 &&
-        !arrive(counters_of(of, edge.node).arrived, edge.waits * of.epoch, flags)) {
-      return;
+    if (edge.waits > 1) {
+      fence();
+      if (!arrive(counters_of(of, edge.node).arrived, edge.waits * of.epoch, flags)) {
+        return;
+      }
     }
     if (edge.tokens == 1) {
-      offer(edge, flags, 0);
+      bool fenced = false;
+      offer(edge, flags, 0, fenced);
       return;
     }
     const std::uint32_t place = fetch_add(state_.ready_count, 1);
@@ -96,7 +100,8 @@ class Release {
   }
 
   /// Keeps token t as this worker's next if it can, and otherwise queues it.
-  CAGTP_HOST_DEVICE void offer(const Edge& edge, std::uint8_t flags, std::uint32_t t) {
+  CAGTP_HOST_DEVICE void offer(const Edge& edge, std::uint8_t flags, std::uint32_t t,
+                               bool& fenced) {
     Message token = state_.ended;
     token.node = edge.node;
     token.index = t;
@@ -115,6 +120,10 @@ class Release {
       state_.worker.current = token;
       state_.continued = 1;
     } else {
+      if (!fenced) {
+        fence();
+        fenced = true;
+      }
       TicketQueue<Team>{shared_, team_, state_.worker}.push(token);
     }
   }

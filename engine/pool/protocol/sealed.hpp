@@ -12,22 +12,52 @@ struct alignas(16) Part {
   std::uint32_t a, b, c, tag;
 };
 
-#if defined(__CUDACC__)
-__device__ inline Part load_part(const Part& from) {
-  Part part;
-  asm volatile("ld.relaxed.sys.global.v4.u32 {%0, %1, %2, %3}, [%4];"
-               : "=r"(part.a), "=r"(part.b), "=r"(part.c), "=r"(part.tag)
-               : "l"(&from)
-               : "memory");
-  return part;
+// A part moves in one access. PTX keeps only .b128 whole, and not a vector; x86 with AVX keeps an
+// aligned SSE move whole. Elsewhere, and where ThreadSanitizer must follow, the tag goes last.
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
+#define CAGTP_WHOLE_PARTS
+using PartRegister = std::uint32_t __attribute__((vector_size(16)));
+#endif
+
+/// False, and `part` holds nothing of use, unless its tag has that sequence number.
+CAGTP_HOST_DEVICE inline bool load_part(const Part& from, std::uint32_t sequence, Part& part) {
+#if defined(__CUDA_ARCH__)
+  asm volatile(
+      "{ .reg .b128 all; .reg .b64 low, high; ld.relaxed.sys.global.b128 all, [%4];"
+      "  mov.b128 {low, high}, all; mov.b64 {%0, %1}, low; mov.b64 {%2, %3}, high; }"
+      : "=r"(part.a), "=r"(part.b), "=r"(part.c), "=r"(part.tag)
+      : "l"(&from)
+      : "memory");
+#elif defined(CAGTP_WHOLE_PARTS)
+  PartRegister all;
+  asm volatile("movdqa %1, %0" : "=x"(all) : "m"(from) : "memory");
+  __builtin_memcpy(&part, &all, sizeof part);
+#else
+  part.tag = load(from.tag);
+  if (((part.tag ^ sequence) & 0xffffU) == 0) {
+    part = {load(from.a), load(from.b), load(from.c), part.tag};
+  }
+#endif
+  return ((part.tag ^ sequence) & 0xffffU) == 0;
 }
 
-__device__ inline void store_part(Part& to, const Part& part) {
-  asm volatile("st.relaxed.sys.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(&to), "r"(part.a),
-               "r"(part.b), "r"(part.c), "r"(part.tag)
-               : "memory");
-}
+CAGTP_HOST_DEVICE inline void store_part(Part& to, const Part& part) {
+#if defined(__CUDA_ARCH__)
+  asm volatile(
+      "{ .reg .b128 all; .reg .b64 low, high; mov.b64 low, {%1, %2}; mov.b64 high, {%3, %4};"
+      "  mov.b128 all, {low, high}; st.relaxed.sys.global.b128 [%0], all; }" ::"l"(&to),
+      "r"(part.a), "r"(part.b), "r"(part.c), "r"(part.tag)
+      : "memory");
+#elif defined(CAGTP_WHOLE_PARTS)
+  const PartRegister all{part.a, part.b, part.c, part.tag};
+  asm volatile("movdqa %1, %0" : "=m"(to) : "x"(all) : "memory");
+#else
+  store(to.a, part.a);
+  store(to.b, part.b);
+  store(to.c, part.c);
+  store(to.tag, part.tag);
 #endif
+}
 
 /// A value that crosses PCIe without a flag of its own or a fence.
 ///
@@ -49,41 +79,20 @@ struct alignas(16 * Parts) Sealed {
     for (int i = 0; i < Parts; ++i) {
       const std::uint32_t extra = words[3 * Parts + i / 2] >> (i % 2 * 16U);
       const std::uint32_t* own = &words[std::ptrdiff_t{3} * i];
-      const Part part{own[0], own[1], own[2], (extra << 16U) | (sequence & 0xffffU)};
-#if defined(__CUDA_ARCH__)
-      store_part(parts[i], part);
-#else
-      parts[i].a = part.a;
-      parts[i].b = part.b;
-      parts[i].c = part.c;
-      store(parts[i].tag, part.tag);
-#endif
+      store_part(parts[i], {own[0], own[1], own[2], (extra << 16U) | (sequence & 0xffffU)});
     }
   }
 
   /// False, with `value` untouched, until the value of that sequence number is whole.
   CAGTP_HOST_DEVICE bool read(T& value, std::uint32_t sequence) const {
-    Part seen[Parts];
-#if defined(__CUDA_ARCH__)
+    Part seen[Parts] = {};
     bool whole = true;
     for (int i = 0; i < Parts; ++i) {
-      seen[i] = load_part(parts[i]);
-    }
-    for (const Part& part : seen) {
-      whole &= ((part.tag ^ sequence) & 0xffffU) == 0;
+      whole &= load_part(parts[i], sequence, seen[i]);
     }
     if (!whole) {
       return false;
     }
-#else
-    for (int i = Parts - 1; i >= 0; --i) {
-      const std::uint32_t tag = load(parts[i].tag);
-      if (((tag ^ sequence) & 0xffffU) != 0) {
-        return false;
-      }
-      seen[i] = {parts[i].a, parts[i].b, parts[i].c, tag};
-    }
-#endif
     Words cast{};
     std::uint32_t* words = cast.at;
     for (int i = 0; i < Parts; ++i) {

@@ -14,8 +14,11 @@ struct HostWords {
   alignas(128) std::uint32_t admitted;  // and that the workers have taken out
   alignas(128) std::uint32_t stop;      // the launch that is asked to retire
   alignas(128) std::uint32_t started;   // the latest launch whose workers are all there
+  std::uint32_t begun;                  // the latest launch of which any is there
   std::uint32_t exited;                 // the latest launch that has ended
   std::uint32_t starved;                // a worker gave up on a host that could not answer
+  std::uint64_t began_at;               // of the launch that has ended, on the device's timer
+  std::uint64_t exited_at;
 };
 
 /// In device memory.
@@ -25,6 +28,7 @@ struct DeviceWords {
   alignas(128) std::uint32_t inbox_taken;
   std::uint32_t inbox_looked;  // the timer's low half
   std::uint32_t admitted;
+  std::int32_t parked;  // see QueueSharedState
 };
 
 struct SharedState {
@@ -43,6 +47,7 @@ struct SlotSharedState {
   SharedState common;
   Slot* slots;
   SealedReceipt* receipts;
+  SealedStart* starts;
   std::uint32_t* served;  // in device memory: tasks each worker has run, kept between launches
   std::uint32_t depth;    // 1 or 2
 };

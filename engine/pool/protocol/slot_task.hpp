@@ -36,6 +36,13 @@ class SlotTask {
     }
   }
 
+  /// By one thread, as a traced task starts. Returns the time.
+  CAGTP_HOST_DEVICE std::uint64_t announce(std::uint32_t served) {
+    const std::uint64_t now = team_.now();
+    shared_.starts[state_.message.job].write({now}, slot_sequence(served, shared_.depth));
+    return now;
+  }
+
   /// By one thread, once all have left the task. `served` counts the worker's earlier tasks.
   CAGTP_HOST_DEVICE void finish(std::uint32_t served, std::uint64_t started, std::uint64_t ended,
                                 bool writes_host_memory) {

@@ -37,6 +37,11 @@ class Stamper {
     }
   }
 
+  /// As a task starts, so that the host can say what is running now.
+  CAGTP_HOST_DEVICE void announce(std::uint64_t started, std::uint8_t kind) {
+    shared_.stamp_words[worker_].start.write({started, kind}, state_.written + 1);
+  }
+
   CAGTP_HOST_DEVICE void write(std::uint64_t id, std::uint32_t released, std::uint64_t started,
                                std::uint64_t ended, std::uint8_t kind, std::uint8_t flags) {
     const std::uint64_t duration = ended - started;
@@ -48,6 +53,7 @@ class Stamper {
         state_.limit = load(words.read) + shared_.stamps.capacity();
       }
       if (ticket == state_.limit) {
+        announce(0, 0);
         store(words.dropped_time, state_.dropped_time += duration);
         store(words.dropped, ++state_.dropped);
         return;

@@ -17,7 +17,7 @@ class Sweep {
       : shared_{shared}, team_{team}, state_{state}, task_{shared, team, state} {}
 
   /// By all threads, as each leaves the task.
-  CAGTP_HOST_DEVICE Next advance(TaskRun run) {
+  CAGTP_HOST_DEVICE Next advance(std::uint64_t started) {
     if (task_.leads()) {
       claim_late();
     }
@@ -26,7 +26,7 @@ class Sweep {
     if (claim == 0 || claim >= state_.node.count) {
       return Next::conclude;
     }
-    return move_to(claim, run) ? Next::sweep : Next::choose;
+    return move_to(claim, started) ? Next::sweep : Next::choose;
   }
 
  private:
@@ -51,7 +51,7 @@ class Sweep {
 
   /// By all threads, after a task that has claimed `next`: moves the token there. The descriptor,
   /// the signals and the next claim share one trip to memory. False if something is in the way.
-  CAGTP_HOST_DEVICE bool move_to(std::uint32_t next, TaskRun run) {
+  CAGTP_HOST_DEVICE bool move_to(std::uint32_t next, std::uint64_t started) {
     task_.fetch_descriptor_of(next);
     std::uint32_t claim = 0;
     bool clear = true;
@@ -60,7 +60,7 @@ class Sweep {
       const auto signals = task_.read_signals();
       const std::uint32_t looked = load(shared_.common.device->inbox_looked);
       claim = claim_ahead(next);
-      task_.account(run, now);
+      task_.account(started, now);
       task_.current().index = next;
       task_.current().flags |= Message::resumed;
       state_.continued = 1;

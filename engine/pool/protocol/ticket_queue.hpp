@@ -90,6 +90,15 @@ class TicketQueue {
     return true;
   }
 
+  /// Once the workers have retired: takes the held ticket's entry, or gives the ticket up. Those
+  /// that are given up are exactly the ones from the tail to the head.
+  CAGTP_HOST_DEVICE void step_out() {
+    if (worker_.holds == WorkerState::held && !redeem()) {
+      fetch_add(shared_.homes[own_home()].ends[0].head, UINT32_MAX);
+      worker_.holds = WorkerState::none;
+    }
+  }
+
  private:
   [[nodiscard]] CAGTP_HOST_DEVICE Ring<Slot> ring(std::uint32_t home,
                                                   std::uint32_t priority) const {
@@ -170,6 +179,7 @@ class TicketQueue {
         queue.give_way();
       } else if (oldest.op != Op::wake) {  // a full queue has no idle worker to wake
         oldest.flags |= Message::evicted;
+        system_fence();
         report(queue.shared_.common, queue.team_, oldest);
       }
     }

@@ -178,7 +178,7 @@ class Graph {
 
 bool released_by(const RunIndex& run, const TaskRecord& task, const TaskRecord& cause) {
   const std::optional<RunEnd>& end = run.end();
-  return elapsed(std::max(cause.ended, cause.collected), task.submitted) <=
+  return elapsed(std::max(cause.ended, cause.collected()), task.submitted) <=
          plus(release_reach, end ? end->clock_error : 0);
 }
 

@@ -19,8 +19,11 @@ void each_argument(const Process& process, const TaskRecord& task, const auto& v
   visit("id", task.id);
   visit("slot", std::uint64_t{task.slot});
   visit("wait_ns", elapsed(task.submitted, task.started));
-  if (task.collected != 0) {
-    visit("collect_ns", elapsed(task.ended, task.collected));
+  if (task.filled() != 0) {
+    visit("in_slot_ns", elapsed(task.filled(), task.started));
+  }
+  if (task.collected() != 0) {
+    visit("collect_ns", elapsed(task.ended, task.collected()));
   }
   if (process.on_gpu(task.device)) {
     visit("sm", std::uint64_t{task.sm});

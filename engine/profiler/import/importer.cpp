@@ -157,19 +157,22 @@ void Importer::add_own_slice(OwnRun& run, const OwnTrack& track, Time started, T
     return event_.args.text(key) == "true" ? bit : 0;
   };
   const auto worker = static_cast<std::uint16_t>(track.lane);
+  const auto in_slot = parse<Time>(event_.args.text("in_slot_ns"));
   const auto collection = parse<Time>(event_.args.text("collect_ns"));
-  run.tasks.push_back({.id = argument<std::uint64_t>("id"),
-                       .submitted = plus(started, -std::max<Time>(argument<Time>("wait_ns"), 0)),
-                       .started = started,
-                       .ended = ended,
-                       .collected = collection ? plus(ended, *collection) : 0,
-                       .worker = worker,
-                       .sm = argument("sm", worker),
-                       .kind = static_cast<std::uint8_t>(kind),
-                       .device = track.device,
-                       .slot = argument<std::uint8_t>("slot"),
-                       .flags = static_cast<std::uint8_t>(flag("failed", TaskRecord::failed) |
-                                                          flag("spawned", TaskRecord::spawned))});
+  run.tasks.push_back(
+      {.id = argument<std::uint64_t>("id"),
+       .submitted = plus(started, -std::max<Time>(argument<Time>("wait_ns"), 0)),
+       .started = started,
+       .ended = ended,
+       .filling = {in_slot ? plus(started, -std::max<Time>(*in_slot, 0)) : 0, started},
+       .collection = {collection ? plus(ended, *collection) : 0, ended},
+       .worker = worker,
+       .sm = argument("sm", worker),
+       .kind = static_cast<std::uint8_t>(kind),
+       .device = track.device,
+       .slot = argument<std::uint8_t>("slot"),
+       .flags = static_cast<std::uint8_t>(flag("failed", TaskRecord::failed) |
+                                          flag("spawned", TaskRecord::spawned))});
 }
 
 Arguments Importer::own_arguments(Span::Category category) const {

@@ -60,7 +60,7 @@ Mark::State state_at(const TaskRecord& task, Time time) {
   if (time < task.ended || time == task.started) {
     return Mark::State::running;
   }
-  return time < task.collected ? Mark::State::finished : Mark::State::idle;
+  return time < task.collected() ? Mark::State::finished : Mark::State::idle;
 }
 
 /// The kind that takes most of a window, judged by a task from each of a few slices of it.

@@ -1,6 +1,14 @@
 #include "engine/runtime/cuda/api.hpp"
 
+#include <array>
+#include <atomic>
+#include <map>
+#include <mutex>
+
 #include <fmt/core.h>
+
+#include "engine/runtime/cuda/driver.hpp"
+#include "engine/runtime/gpu.hpp"
 
 namespace cagtp::detail {
 
@@ -12,17 +20,64 @@ void check(cudaError_t status, const char* doing) {
   }
 }
 
-OnGpu::OnGpu(int ordinal) : ordinal_{ordinal} {
-  check(cudaGetDevice(&previous_), "asking for the current GPU");
-  if (previous_ != ordinal_) {
-    check(cudaSetDevice(ordinal_), "choosing a GPU");
+bool has_ended(cudaError_t status, const char* doing) {
+  if (status == cudaErrorNotReady) {
+    return false;
   }
+  check(status, doing);
+  return true;
+}
+
+namespace {
+
+CUcontext primary_context(int ordinal) {
+  static std::array<std::atomic<CUcontext>, 8 * sizeof(GpuSet)> retained{};
+  auto& own = retained.at(static_cast<std::size_t>(ordinal));
+  CUcontext context = own;
+  if (context == nullptr) {
+    CUdevice device = 0;
+    check_driver(CAGTP_DRIVER(cuDeviceGet)(&device, ordinal), "choosing a GPU");
+    check_driver(CAGTP_DRIVER(cuDevicePrimaryCtxRetain)(&context, device), "opening a GPU");
+    own = context;
+  }
+  return context;
+}
+
+}  // namespace
+
+// cudaSetDevice cannot undo itself: going back to the default would open a context on GPU 0.
+OnGpu::OnGpu(int ordinal) {
+  static const auto current_device = CAGTP_DRIVER(cuCtxGetDevice);
+  static const auto push = CAGTP_DRIVER(cuCtxPushCurrent_v2);
+  if (CUdevice current = 0; current_device(&current) != CUDA_SUCCESS || current != ordinal) {
+    check_driver(push(primary_context(ordinal)), "choosing a GPU");
+    pushed_ = true;
+  }
+  cudaThreadExchangeStreamCaptureMode(&mode_);
 }
 
 OnGpu::~OnGpu() {
-  if (previous_ != ordinal_) {
-    cudaSetDevice(previous_);
+  static const auto pop = CAGTP_DRIVER(cuCtxPopCurrent_v2);
+  cudaThreadExchangeStreamCaptureMode(&mode_);
+  if (CUcontext context = nullptr; pushed_) {
+    pop(&context);
   }
+}
+
+void call_cuda() {
+  int count = 0;
+  cudaGetDeviceCount(&count);
+}
+
+cudaStream_t tracers_stream(int ordinal) {
+  static std::mutex mutex;
+  static auto& streams = *new std::map<int, Stream>;
+  const std::lock_guard lock{mutex};
+  Stream& stream = streams[ordinal];
+  if (!stream) {
+    stream = make_stream(ordinal);
+  }
+  return stream.get();
 }
 
 Stream make_stream(int ordinal) {

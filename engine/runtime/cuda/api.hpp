@@ -12,7 +12,11 @@ namespace cagtp::detail {
 /// Throws DeviceError, saying what was being done.
 void check(cudaError_t status, const char* doing);
 
-/// Makes a GPU this thread's current one, and restores the caller's choice afterwards.
+/// For the answer to a query: false while the work goes on. Throws DeviceError.
+bool has_ended(cudaError_t status, const char* doing);
+
+/// Surrounds all our CUDA calls. It makes a GPU this thread's current one without opening a context
+/// on any other, and keeps the calls from ending a capture that the program has begun.
 class OnGpu {
  public:
   explicit OnGpu(int ordinal);
@@ -21,8 +25,8 @@ class OnGpu {
   ~OnGpu();
 
  private:
-  int ordinal_;
-  int previous_ = 0;
+  bool pushed_ = false;
+  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
 };
 
 template <auto destroy>
@@ -41,6 +45,9 @@ using Event = Owned<cudaEvent_t, cudaEventDestroy>;
 /// A stream that does not wait for the default stream, nor hold it up.
 Stream make_stream(int ordinal);
 Event make_event();
+
+/// For the tracer's own kernels and copies, which a trace leaves out.
+cudaStream_t tracers_stream(int ordinal);
 
 int attribute(cudaDeviceAttr attribute, int ordinal);
 

@@ -49,8 +49,8 @@ __global__ void cagtp_clock_kernel(Exchange* exchange) {
 ClockSample sample_gpu_clock(int ordinal) {
   ClockSample sample;
   const OnGpu on{ordinal};
-  const Stream stream = make_stream(ordinal);
-  const auto memory = Allocation::zeroed(pinned_memory(), sizeof(Exchange));
+  cudaStream_t stream = tracers_stream(ordinal);
+  const auto memory = Allocation::zeroed(pinned_memory(ordinal), sizeof(Exchange));
   auto* exchange = memory.as<Exchange>();
 
   // Each answer was read between two host times, which bounds the offset from both sides.
@@ -62,7 +62,7 @@ ClockSample sample_gpu_clock(int ordinal) {
   };
 
   const trace::Time launched = trace::now();
-  cagtp_clock_kernel<<<1, 1, 0, stream.get()>>>(exchange);
+  cagtp_clock_kernel<<<1, 1, 0, stream>>>(exchange);
   check(cudaGetLastError(), "launching the clock kernel");
   for (int i = 0; i < exchanges; ++i) {
     const trace::Time asked = trace::now();
@@ -74,7 +74,7 @@ ClockSample sample_gpu_clock(int ordinal) {
       bound(asked, answer, trace::now());
     }
   }
-  check(cudaStreamSynchronize(stream.get()), "reading the GPU's clock");
+  check(cudaStreamSynchronize(stream), "reading the GPU's clock");
   sample.kernel_began = exchange->began;
   sample.kernel_ended = exchange->ended;
   bound(launched, sample.kernel_ended, trace::now());

@@ -38,7 +38,7 @@ Caches& caches() {
 /// cudaFree and cudaFreeHost wait for every running kernel, so released blocks wait here.
 class CachedMemory : public Memory {
  public:
-  CachedMemory() {
+  explicit CachedMemory(int ordinal) : ordinal_{ordinal} {
     const std::lock_guard lock{caches().mutex};
     caches().all.push_back(this);
   }
@@ -52,6 +52,7 @@ class CachedMemory : public Memory {
         return spare_.extract(found).mapped();
       }
     }
+    const OnGpu on{ordinal_};
     void* block = nullptr;
     if (obtain(&block, size) == cudaErrorMemoryAllocation) {
       cudaGetLastError();
@@ -84,10 +85,18 @@ class CachedMemory : public Memory {
       const auto largest = spare_.extract(std::prev(spare_.end()));
       spare_bytes_ -= largest.key();
       lock.unlock();
-      give_back(largest.mapped());
+      try {
+        const OnGpu on{ordinal_};
+        give_back(largest.mapped());
+      } catch (const Error&) {
+        return;  // the driver has gone, and its memory with it
+      }
       lock.lock();
     }
   }
+
+ protected:
+  const int ordinal_;
 
  private:
   virtual cudaError_t obtain(void** block, std::size_t bytes) = 0;
@@ -99,6 +108,10 @@ class CachedMemory : public Memory {
 };
 
 class PinnedMemory final : public CachedMemory {
+ public:
+  using CachedMemory::CachedMemory;
+
+ private:
   cudaError_t obtain(void** block, std::size_t bytes) override {
     return cudaHostAlloc(block, bytes, cudaHostAllocPortable | cudaHostAllocMapped);
   }
@@ -110,17 +123,23 @@ class PinnedMemory final : public CachedMemory {
 
 class GpuMemory final : public CachedMemory {
  public:
-  explicit GpuMemory(int ordinal) : ordinal_{ordinal}, stream_{make_stream(ordinal)} {}
+  explicit GpuMemory(int ordinal) : CachedMemory{ordinal}, stream_{make_stream(ordinal)} {}
 
   void copy(void* to, const void* from, std::size_t bytes) override {
     const OnGpu on{ordinal_};
-    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_.get()), "copying");
+    copy_soon(to, from, bytes);
     check(cudaStreamSynchronize(stream_.get()), "copying");
+  }
+
+  void copy_soon(void* to, const void* from, std::size_t bytes) override {
+    const OnGpu on{ordinal_};
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_.get()), "copying");
   }
 
   /// By copies: cudaMemset may launch a kernel, which would wait for a resident one.
   void clear(void* block, std::size_t bytes) override {
-    static const auto& zeros = *new Allocation{Allocation::zeroed(pinned_memory(), 2U << 20U)};
+    static const auto& zeros =
+        *new Allocation{Allocation::zeroed(pinned_memory(ordinal_), 2U << 20U)};
     const OnGpu on{ordinal_};
     for (std::size_t at = 0; at < bytes; at += zeros.bytes()) {
       check(cudaMemcpyAsync(static_cast<std::byte*>(block) + at, zeros.as(),
@@ -133,13 +152,9 @@ class GpuMemory final : public CachedMemory {
   [[nodiscard]] bool host_reaches() const override { return false; }
 
  private:
-  cudaError_t obtain(void** block, std::size_t bytes) override {
-    const OnGpu on{ordinal_};
-    return cudaMalloc(block, bytes);
-  }
+  cudaError_t obtain(void** block, std::size_t bytes) override { return cudaMalloc(block, bytes); }
   void give_back(void* block) noexcept override { cudaFree(block); }
   std::string shortage(std::size_t bytes) override {
-    const OnGpu on{ordinal_};
     std::size_t free = 0;
     std::size_t total = 0;
     cudaMemGetInfo(&free, &total);
@@ -147,23 +162,22 @@ class GpuMemory final : public CachedMemory {
                        units::bytes(bytes), units::bytes(free), units::bytes(total));
   }
 
-  int ordinal_;
   Stream stream_;
 };
 
-}  // namespace
-
-Memory& gpu_memory(int ordinal) {
+template <class Kind>
+Memory& one_per_gpu(int ordinal) {
   static std::mutex mutex;
-  static auto& memories = *new std::map<int, GpuMemory>;
+  static auto& memories = *new std::map<int, Kind>;
   const std::lock_guard lock{mutex};
   return memories.try_emplace(ordinal, ordinal).first->second;
 }
 
-Memory& pinned_memory() {
-  static auto& memory = *new PinnedMemory;
-  return memory;
-}
+}  // namespace
+
+Memory& gpu_memory(int ordinal) { return one_per_gpu<GpuMemory>(ordinal); }
+
+Memory& pinned_memory(int ordinal) { return one_per_gpu<PinnedMemory>(ordinal); }
 
 KeepMemory::KeepMemory() {
   const std::lock_guard lock{caches().mutex};

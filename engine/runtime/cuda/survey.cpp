@@ -104,7 +104,7 @@ std::vector<trace::Fact> measure_gpu_copies(int ordinal) {
   constexpr std::size_t bytes = std::size_t{256} << 20U;
   const OnGpu on{ordinal};
   const Stream stream = make_stream(ordinal);
-  const auto host = Allocation::zeroed(pinned_memory(), bytes);
+  const auto host = Allocation::zeroed(pinned_memory(ordinal), bytes);
   const Allocation first{gpu_memory(ordinal), bytes};
   const Allocation second{gpu_memory(ordinal), bytes};
   const auto text = [](double rate) { return fmt::format("{:.1f} GB/s", rate / 1e9); };

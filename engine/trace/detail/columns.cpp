@@ -29,6 +29,17 @@ struct Column {
   }
 };
 
+/// A time that is kept as a NearTime, and stored whole. Its origin's column comes first.
+template <auto Member, auto Origin>
+struct NearColumn {
+  static std::uint64_t get(const auto& row) {
+    return static_cast<std::uint64_t>((row.*Member).from(row.*Origin));
+  }
+  static void set(auto& row, std::uint64_t value) {
+    row.*Member = {static_cast<Time>(value), row.*Origin};
+  }
+};
+
 /// The one column of a table of plain numbers.
 struct Number {
   static std::uint64_t get(std::uint32_t row) { return row; }
@@ -116,9 +127,11 @@ struct ColumnTable;
 template <>
 struct ColumnTable<TaskRecord>
     : Layout<Column<&TaskRecord::id>, Column<&TaskRecord::submitted>, Column<&TaskRecord::started>,
-             Column<&TaskRecord::ended, &TaskRecord::started>, Column<&TaskRecord::collected>,
-             Column<&TaskRecord::worker>, Column<&TaskRecord::sm>, Column<&TaskRecord::kind>,
-             Column<&TaskRecord::device>, Column<&TaskRecord::slot>, Column<&TaskRecord::flags>> {};
+             Column<&TaskRecord::ended, &TaskRecord::started>,
+             NearColumn<&TaskRecord::collection, &TaskRecord::ended>, Column<&TaskRecord::worker>,
+             Column<&TaskRecord::sm>, Column<&TaskRecord::kind>, Column<&TaskRecord::device>,
+             Column<&TaskRecord::slot>, Column<&TaskRecord::flags>,
+             NearColumn<&TaskRecord::filling, &TaskRecord::started>> {};
 
 template <>
 struct ColumnTable<Span>
@@ -130,7 +143,8 @@ struct ColumnTable<Span>
 template <>
 struct ColumnTable<WorkerLoad>
     : Layout<Column<&WorkerLoad::busy>, Column<&WorkerLoad::tasks>, Column<&WorkerLoad::worker>,
-             Column<&WorkerLoad::sm>, Column<&WorkerLoad::device>, Column<&WorkerLoad::kind>> {};
+             Column<&WorkerLoad::sm>, Column<&WorkerLoad::device>, Column<&WorkerLoad::kind>,
+             Column<&WorkerLoad::running_kind>, Column<&WorkerLoad::running_since>> {};
 
 template <>
 struct ColumnTable<Link> : Layout<Column<&Link::first>, Column<&Link::after>, Column<&Link::count>,

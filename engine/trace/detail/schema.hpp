@@ -37,7 +37,7 @@ CAGTP_FIELDS(Scatter, caption, x_label, y_label, x, y, groups, truth, group_name
 CAGTP_FIELDS(HeatMap, role, title, row_label, column_label, value_label, rows, columns, values,
              classes, note)
 CAGTP_FIELDS(ModeResult, mode, pool, unavailable, seconds, fastest, slowest, repeats, tasks,
-             verified, problem, predicted_seconds, metrics)
+             verified, problem, predicted_seconds, metrics, tuning, tuning_ratio)
 CAGTP_FIELDS(Comparison, experiment, device, modes, pool, standard, speedup, headline, reason,
              metrics)
 CAGTP_FIELDS(Progress, text, fraction)

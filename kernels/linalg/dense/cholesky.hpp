@@ -50,6 +50,7 @@ struct TileTask {
 template <class T>
 struct Potrf : TileTask<T> {
   static constexpr auto name = "potrf";
+  static constexpr bool writes_host_memory = false;
   template <class Block>
   CAGTP_DEVICE void run(Block& block) const;
   void run_on_cpu(Core& core) const;
@@ -59,6 +60,7 @@ struct Potrf : TileTask<T> {
 template <class T>
 struct Trsm : TileTask<T> {
   static constexpr auto name = "trsm";
+  static constexpr bool writes_host_memory = false;
   template <class Block>
   CAGTP_DEVICE void run(Block& block) const;
   void run_on_cpu(Core& core) const;
@@ -68,6 +70,7 @@ struct Trsm : TileTask<T> {
 template <class T>
 struct Gemm : TileTask<T> {
   static constexpr auto name = "gemm";
+  static constexpr bool writes_host_memory = false;
   template <class Block>
   CAGTP_DEVICE void run(Block& block) const;
   void run_on_cpu(Core& /*core*/) const { multiply_on_cpu(this->update()); }
@@ -77,12 +80,14 @@ struct Gemm : TileTask<T> {
 template <class T>
 struct Syrk : Gemm<T> {
   static constexpr auto name = "syrk";
+  static constexpr bool writes_host_memory = false;
 };
 
 /// Subtracts a group of panels from 2 × 2 tiles far to their right. Most of the arithmetic is here.
 template <class T>
 struct Trailing : TileTask<T> {
   static constexpr auto name = "trailing";
+  static constexpr bool writes_host_memory = false;
   static constexpr int width = 2 * panel_width;
   static constexpr int shared_bytes = slices_in_flight * Slice<T, width, width>::bytes;
 

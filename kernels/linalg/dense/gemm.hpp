@@ -25,6 +25,7 @@ struct Mirrors {
 template <class T>
 struct GemmTile {
   static constexpr auto name = "gemm";
+  static constexpr bool writes_host_memory = false;
   static constexpr int threads = tile_threads;
   static constexpr int registers = 255;
   static constexpr int large_rows = sizeof(T) == 4 ? 256 : 128;

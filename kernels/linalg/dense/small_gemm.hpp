@@ -12,6 +12,7 @@ namespace cagtp::kernels::dense {
 template <class T>
 struct SmallGemm {
   static constexpr auto name = "product";
+  static constexpr bool writes_host_memory = false;
   static constexpr int threads = 128;
   static constexpr int registers = 128;
 

@@ -43,6 +43,7 @@ CAGTP_HOST_DEVICE void price_option(const T* terms, T* prices, std::size_t count
 template <class T>
 struct BlackScholes {
   static constexpr auto name = "black-scholes";
+  static constexpr bool writes_host_memory = false;
   static constexpr int threads = 512;
   static constexpr int registers = 64;
 

@@ -49,6 +49,7 @@ struct alignas(32) Control {
 template <class T>
 struct Iterate {
   static constexpr auto name = "cg-iterate";
+  static constexpr bool writes_host_memory = false;
   static constexpr int row_threads = 256;
   static constexpr int threads = row_threads + 32;  // the last warp finds the scalars meanwhile
   static constexpr int registers = 112;

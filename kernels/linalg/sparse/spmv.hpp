@@ -38,6 +38,7 @@ struct SplitCsr {
 template <class T>
 struct Spmv {
   static constexpr auto name = "spmv";
+  static constexpr bool writes_host_memory = false;
   static constexpr int threads = 512;
   static constexpr int registers = 64;
   static constexpr int shared_bytes = narrow_columns * sizeof(T);
@@ -59,6 +60,7 @@ struct Spmv {
 template <class T>
 struct SpmvPair {
   static constexpr auto name = "spmv-pair";
+  static constexpr bool writes_host_memory = false;
   static constexpr int threads = Spmv<T>::threads;
   static constexpr int registers = 64;
   static constexpr int shared_bytes = Spmv<T>::shared_bytes;
@@ -80,6 +82,7 @@ struct SpmvPair {
 template <class T>
 struct JoinSlices {
   static constexpr auto name = "spmv-join";
+  static constexpr bool writes_host_memory = false;
   static constexpr int threads = Spmv<T>::threads;
   static constexpr int registers = 64;
 

@@ -117,9 +117,12 @@ Table taskTable(const TaskPick& pick, const Session& session, const Related& rel
     add(table, "Slot", QString::number(task.slot));
   }
   add(table, "Submitted", at(task.submitted));
+  if (task.filled() != 0) {
+    add(table, "Put in its slot", at(task.filled()));
+  }
   add(table, "Started", at(task.started));
   add(table, "Ended", at(task.ended));
-  add(table, "Collected", task.collected != 0 ? at(task.collected) : "not by the host");
+  add(table, "Collected", task.collected() != 0 ? at(task.collected()) : "not by the host");
   addClockError(table, run);
   return table;
 }
