@@ -14,16 +14,19 @@ namespace {
 
 using trace::ModeResult;
 
-const ModeResult* pick(const trace::Comparison& comparison, bool pool, const std::string& name) {
+/// The fastest mode with a right result of those that `counts`.
+template <class Counts>
+const ModeResult* fastest(const trace::Comparison& comparison, Counts counts) {
   const ModeResult* best = nullptr;
   for (const ModeResult& result : comparison.modes) {
-    if (result.pool == pool && result.verified && (name.empty() || name == result.mode) &&
-        (best == nullptr || result.seconds < best->seconds)) {
+    if (result.verified && counts(result) && (best == nullptr || result.seconds < best->seconds)) {
       best = &result;
     }
   }
   return best;
 }
+
+bool is_launches(const ModeResult& result) { return !result.pool && result.mode != library_mode; }
 
 std::string times(double ratio) {
   return fmt::format("{:.{}f}×", ratio, ratio >= 100 ? 0 : (ratio >= 10 ? 1 : 2));
@@ -32,83 +35,69 @@ std::string times(double ratio) {
 /// A single run has no spread to judge by, so a difference below this share counts as noise.
 constexpr double noise_of_one_run = 0.1;
 
-/// The library has its own arithmetic. A standard mode that runs the tasks shows how much that
-/// explains.
-std::string against_library(const trace::Comparison& comparison, const std::string& library) {
-  const ModeResult* best = nullptr;
-  for (const ModeResult& result : comparison.modes) {
-    if (!result.pool && result.verified && result.mode != library_mode &&
-        (best == nullptr || result.seconds < best->seconds)) {
-      best = &result;
-    }
+/// Noise only adds time, so a mode's spread is taken from its fastest repeat to its median. One
+/// slow repeat then makes no tie.
+bool ties(const ModeResult& a, const ModeResult& b) {
+  const double gap = std::abs(a.seconds - b.seconds);
+  if (std::min(a.repeats, b.repeats) == 1) {
+    return gap < noise_of_one_run * std::min(a.seconds, b.seconds);
   }
-  return fmt::format(
-      "The library ({}) does not run the pool's tasks, so this compares their code too, not "
-      "dispatch alone{}.",
-      library,
-      best == nullptr ? ""
-                      : fmt::format("; the same tasks take {} in {}",
-                                    units::duration(best->seconds), best->mode));
+  return a.fastest <= b.slowest && b.fastest <= a.slowest &&
+         gap <= (a.seconds - a.fastest) + (b.seconds - b.fastest);
 }
 
-const char* what_standard_does(const std::string& mode, bool gpu, bool wins) {
-  if (mode == "streams") {
-    return gpu ? "launches a kernel for each" : "starts a thread for each";
+/// Follows the pool's name.
+std::string verdict(const ModeResult& pool, const ModeResult& other, const std::string& name) {
+  if (ties(pool, other)) {
+    return "ties with " + name;
   }
-  if (wins) {
-    return gpu ? "leaves each batch to the GPU's block scheduler"
-               : "runs each batch as a parallel loop";
-  }
-  return "starts each batch anew and waits for its slowest task";
+  return pool.seconds < other.seconds
+             ? fmt::format("is {} as fast as {}", times(other.seconds / pool.seconds), name)
+             : fmt::format("takes {} as long as {}", times(pool.seconds / other.seconds), name);
 }
 
-const char* what_pool_does(const std::string& mode, bool wins) {
-  if (wins) {
-    return "keeps its workers running";
-  }
-  if (mode == "device-queue") {
-    return "has resident workers fetch and release them";
-  }
-  return mode == "partitioned" ? "passes each through the host to a group of the workers"
-                               : "passes each through the host";
-}
-
-std::string reason_for(const trace::Comparison& comparison, const ModeResult& pool,
-                       const ModeResult& standard, const Conditions& conditions) {
+std::string reason_for(const ModeResult& pool, const ModeResult& standard,
+                       const Conditions& conditions) {
   const bool wins = pool.seconds < standard.seconds;
   const double gap = std::abs(pool.seconds - standard.seconds);
-  if (pool.fastest <= standard.slowest && standard.fastest <= pool.slowest) {
-    return "Their repeats overlap, so the difference may be noise.";
+  if (ties(pool, standard)) {
+    return fmt::format("They differ by {}, which {}.", units::duration(gap),
+                       std::min(pool.repeats, standard.repeats) == 1
+                           ? "a single run cannot tell from noise"
+                           : "is within the spread of their repeats");
   }
-  if (std::min(pool.repeats, standard.repeats) == 1 && gap < noise_of_one_run * pool.seconds) {
-    return "From a single run, so small a difference may be noise.";
+  if (standard.mode == library_mode) {
+    return "The library does not run the pool's tasks, so this compares their code too. No "
+           "launches "
+           "of the same tasks were run.";
   }
   if (!wins && conditions.pool_sms > 0 && conditions.pool_sms < conditions.sms) {
     return fmt::format("The pool is held to {} of the {} {}, and {} is not.", conditions.pool_sms,
                        conditions.sms, conditions.gpu ? "SMs" : "workers", standard.mode);
-  }
-  if (standard.mode == library_mode) {
-    return against_library(comparison, conditions.library);
   }
   if (pool.tasks != standard.tasks) {
     return fmt::format(
         "They divide the work differently, into {} tasks and {}, so this is not dispatch alone.",
         units::count(pool.tasks), units::count(standard.tasks));
   }
-  const std::string each =
-      pool.tasks > 1
-          ? fmt::format(" ({} per task)", units::duration(gap / static_cast<double>(pool.tasks)))
-          : "";
-  return fmt::format("On the same tasks, the pool {} {}{}: {} {}, while {} {}.",
-                     wins ? "saves" : "loses", units::duration(gap), each, pool.mode,
-                     what_pool_does(pool.mode, wins), standard.mode,
-                     what_standard_does(standard.mode, conditions.gpu, !wins));
+  std::string reason = fmt::format("On the same tasks, the pool {} {}", wins ? "saves" : "loses",
+                                   units::duration(gap));
+  reason += pool.tasks > 1 ? fmt::format(" ({} per task).",
+                                         units::duration(gap / static_cast<double>(pool.tasks)))
+                           : ".";
+  const auto& shapes = conditions.shapes;
+  if (shapes.contains(pool.mode) && shapes.contains(standard.mode)) {
+    const std::string& faster = (wins ? pool : standard).mode;
+    const std::string& slower = (wins ? standard : pool).mode;
+    reason += ' ' + explain_difference(faster, shapes.at(faster), slower, shapes.at(slower));
+  }
+  return reason;
 }
 
 }  // namespace
 
 void write_headline(trace::Comparison& comparison, const Conditions& conditions,
-                    const std::string& pool, const std::string& standard) {
+                    const std::string& pool, const std::string& beside) {
   const auto wrong = std::ranges::find_if(comparison.modes, [](const ModeResult& result) {
     return result.unavailable.empty() && !result.verified;
   });
@@ -117,8 +106,14 @@ void write_headline(trace::Comparison& comparison, const Conditions& conditions,
     comparison.reason = wrong->problem;
     return;
   }
-  const ModeResult* ours = pick(comparison, true, pool);
-  const ModeResult* theirs = pick(comparison, false, standard);
+  const ModeResult* ours = fastest(comparison, [&](const ModeResult& result) {
+    return result.pool && (pool.empty() || result.mode == pool);
+  });
+  const ModeResult* other = fastest(comparison, [&](const ModeResult& result) {
+    return !result.pool && result.mode == (beside.empty() ? library_mode : beside);
+  });
+  const ModeResult* launches = fastest(comparison, is_launches);
+  const ModeResult* theirs = launches != nullptr ? launches : other;
   if (ours == nullptr || theirs == nullptr) {
     if (const ModeResult* only = ours != nullptr ? ours : theirs) {
       comparison.headline = fmt::format("{} took {}.", only->mode, units::duration(only->seconds));
@@ -130,21 +125,30 @@ void write_headline(trace::Comparison& comparison, const Conditions& conditions,
   comparison.pool = ours->mode;
   comparison.standard = theirs->mode;
   comparison.speedup = theirs->seconds / ours->seconds;
+  comparison.tie = ties(*ours, *theirs);
+
+  const auto name_of_mode = [&](const ModeResult& result) {
+    return result.mode == library_mode ? fmt::format("the library ({})", conditions.library)
+                                       : result.mode;
+  };
   const bool all_ran = std::ranges::all_of(standards, [&](Standard mode) {
     return std::ranges::count(comparison.modes, name_of(mode), &ModeResult::mode) > 0;
   });
-  const char* which =
-      all_ran && theirs == pick(comparison, false, {}) ? ", the fastest standard mode" : "";
-  comparison.headline = comparison.speedup >= 1
-                            ? fmt::format("{} is {} as fast as {}{}.", ours->mode,
-                                          times(comparison.speedup), theirs->mode, which)
-                            : fmt::format("{} loses: it takes {} as long as {}{}.", ours->mode,
-                                          times(1 / comparison.speedup), theirs->mode, which);
-  comparison.reason = reason_for(comparison, *ours, *theirs, conditions);
+  comparison.headline = fmt::format(
+      "{} {}{}{}.", ours->mode, comparison.tie || comparison.speedup >= 1 ? "" : "loses: it ",
+      verdict(*ours, *theirs, name_of_mode(*theirs)),
+      all_ran && theirs == launches ? ", the fastest launches of the same tasks" : "");
+  if (other != nullptr && other != theirs) {
+    comparison.beside = other->mode;
+    comparison.headline +=
+        fmt::format(" It {}{}.", verdict(*ours, *other, name_of_mode(*other)),
+                    other->mode == library_mode ? ", which has its own kernels" : "");
+  }
+  comparison.reason = reason_for(*ours, *theirs, conditions);
 }
 
 trace::Comparison compare(const Trial& trial, const std::vector<std::string>& modes,
-                          const std::string& pool, const std::string& standard) {
+                          const std::string& pool, const std::string& beside) {
   const RunConfig& config = trial.config();
   trace::Comparison comparison{.experiment = config.experiment->info.name,
                                .device = config.device.id()};
@@ -166,8 +170,9 @@ trace::Comparison compare(const Trial& trial, const std::vector<std::string>& mo
                  {.gpu = gpu,
                   .library = gpu ? config.experiment->info.library : "Eigen",
                   .sms = config.device.sms(),
-                  .pool_sms = static_cast<int>(config.parameters.integer("sms"))},
-                 pool, standard);
+                  .pool_sms = static_cast<int>(config.parameters.integer("sms")),
+                  .shapes = trial.shapes()},
+                 pool, beside);
   if (const auto& simulator = config.experiment->simulator;
       simulator && config.device.simulated() &&
       std::ranges::all_of(comparison.modes,
@@ -176,6 +181,15 @@ trace::Comparison compare(const Trial& trial, const std::vector<std::string>& mo
     comparison.reason = "The time is that of the CPU and the simulator, not of any hardware.";
   }
   return comparison;
+}
+
+trace::Comparison compare_and_explain(Trial& trial, const std::vector<std::string>& modes,
+                                      const std::string& pool, const std::string& beside) {
+  const trace::Comparison timed = compare(trial, modes, pool, beside);
+  if (timed.speedup > 0 && !timed.tie && timed.standard != library_mode) {
+    trial.take_shapes({timed.pool, timed.standard});
+  }
+  return compare(trial, modes, pool, beside);
 }
 
 }  // namespace cagtp

@@ -11,13 +11,14 @@
 namespace cagtp {
 namespace {
 
-/// A loop's median follows its latest repeats.
+/// The median follows the latest repeats.
 constexpr std::size_t most_samples = 101;
 
 /// A first run this long has warmed everything up many times over, and counts as a repeat.
 constexpr double long_run_seconds = 0.5;
 
 constexpr double tuning_seconds = 0.5;
+constexpr double longest_explained_seconds = 2;
 
 /// A watched run that takes longer than this shows its result as it goes.
 constexpr trace::Time publish_interval = 100'000'000;
@@ -195,7 +196,26 @@ void Trial::measure(const std::vector<std::string>& modes, Repeats repeats) {
   }
 }
 
+void Trial::take_shapes(const std::vector<std::string>& modes) {
+  if (config_.experiment->info.long_runs || std::ranges::any_of(modes, [&](const auto& mode) {
+        return result(mode).seconds > longest_explained_seconds;
+      })) {
+    return;
+  }
+  for (const std::string& mode : modes) {
+    if (!shapes_.contains(mode)) {
+      sink_.send(trace::Progress{fmt::format("Tracing {} to say why", mode)});
+      ShapeSink sink;
+      const double seconds = time_traced(mode, sink);
+      if (const RunShape shape = sink.shape(seconds); shape.tasks > 0) {
+        shapes_[mode] = shape;
+      }
+    }
+  }
+}
+
 void Trial::forget_times() {
+  shapes_.clear();
   for (auto& [name, mode] : modes_) {
     mode.seconds.clear();
   }

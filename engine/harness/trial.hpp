@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/harness/run_config.hpp"
+#include "engine/harness/run_shape.hpp"
 #include "engine/runtime/recorder.hpp"
 
 namespace cagtp {
@@ -44,6 +45,10 @@ class Trial {
   void measure(const std::vector<std::string>& modes, Repeats repeats);
   /// One more timed run of a mode, with every task recorded and sent to `sink`. Returns seconds.
   double time_traced(const std::string& name, trace::Sink& sink);
+  /// Traces each of these timed modes once, unless it has a shape or any of them is slow.
+  void take_shapes(const std::vector<std::string>& modes);
+  [[nodiscard]] const std::map<std::string, RunShape>& shapes() const { return shapes_; }
+
   void forget_times();
   /// Counts the latest traced run as the mode's time, if it could be checked. Returns whether so.
   bool keep_traced_time(const std::string& name);
@@ -92,6 +97,7 @@ class Trial {
   std::unique_ptr<Instance> instance_;
   std::map<std::string, Mode> modes_;  // after the instance, so executors close before its buffers
   std::optional<std::map<std::string, Metrics>> surveyed_;
+  std::map<std::string, RunShape> shapes_;
   bool begun_ = false;  // any run
   bool stepping_ = false;
   bool told_about_cupti_ = false;

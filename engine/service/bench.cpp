@@ -74,10 +74,13 @@ BenchResult Bench::run(const BenchCase& bench_case) {
     trial_->measure(modes, repeats);
   }
 
-  const auto comparison =
-      compare(*trial_, modes, {}, bench_case.peer == "standard" ? "" : bench_case.peer);
-  BenchResult result{
-      .pool = comparison.pool, .peer = comparison.standard, .ratio = comparison.speedup};
+  const auto comparison = compare(*trial_, modes);
+  BenchResult result{.pool = comparison.pool};
+  const std::string& peer = bench_case.peer == "launches" ? comparison.standard : bench_case.peer;
+  if (!comparison.pool.empty() && std::ranges::count(modes, peer) > 0) {
+    result.peer = peer;
+    result.ratio = trial_->result(peer).seconds / trial_->result(comparison.pool).seconds;
+  }
   for (const auto& mode : comparison.modes) {
     if (!mode.verified) {
       throw Error{fmt::format("{} in mode {}: {}", bench_case.name, mode.mode, mode.problem)};

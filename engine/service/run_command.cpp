@@ -153,7 +153,7 @@ int run_command(const Registry& registry, const RunArguments& arguments,
       trial.trace(mode, {++run, 1}, {});
     }
   }
-  const trace::Comparison comparison = compare(trial, reported);
+  const trace::Comparison comparison = compare_and_explain(trial, reported);
   sink.send(comparison);
   sink.clear_progress();
   if (saved) {

@@ -59,7 +59,8 @@ Json json_of(const RunConfig& config, const trace::Comparison& comparison,
   if (comparison.speedup > 0) {
     object["comparison"] = {{"pool", comparison.pool},
                             {"standard", comparison.standard},
-                            {"speedup", comparison.speedup}};
+                            {"speedup", comparison.speedup},
+                            {"tie", comparison.tie}};
   }
   for (const auto& plot : plots) {
     Json& own = object["plots"][plot.title];

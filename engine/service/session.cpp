@@ -12,6 +12,7 @@
 #include "engine/harness/modes.hpp"
 #include "engine/service/devices.hpp"
 #include "engine/service/fetch.hpp"
+#include "engine/trace/cupti/capture.hpp"
 
 namespace cagtp::service {
 namespace {
@@ -21,8 +22,9 @@ using Status = trace::Done::Status;
 
 constexpr RecorderOptions live{.records_per_second = 1'000'000};
 
-/// Slow enough to follow, and for two runs' bursts of records to stay within the live rate.
-constexpr std::chrono::milliseconds shortest_pass{600};
+/// A loop's passes follow each other this fast, unless their records need longer.
+constexpr std::chrono::milliseconds shortest_pass{60};
+constexpr double looped_records_per_second = 3e6;
 
 /// The modes that some settings ask for. Throws InputError.
 struct Lineup {
@@ -32,15 +34,18 @@ struct Lineup {
                .name;
     timed = {mode};
     const bool unnamed = settings.against.empty() || settings.against == "fastest";
-    const bool fastest = unnamed && !config.experiment->info.long_runs;
     if (!unnamed && settings.against != "none" && !device.several()) {
       against = require_mode(device, settings.against, *config.experiment).name;
     }
+    // Whichever mode is shown, the headline needs the fastest launches.
+    const bool fastest = settings.against != "none" && !config.experiment->info.long_runs;
     for (const auto& info : modes_of(device, config.experiment)) {
       all.push_back(info.name);
       if (info.unavailable.empty()) {
         available.push_back(info.name);
-        if (info.name != mode && (info.name == against || (fastest && !info.pool))) {
+        if (info.name != mode &&
+            (info.name == against ||
+             (fastest && !info.pool && (unnamed || info.name != library_mode)))) {
           timed.push_back(info.name);
         }
       }
@@ -306,16 +311,50 @@ void Session::pass(const trace::Settings& settings, Repeats repeats) {
   if (!at_once && !standard().empty()) {
     trace(standard());
   }
-  sink_.send(comparison());
+  sink_.send(compare_and_explain(trial, lineup.all, lineup.mode, lineup.against));
+}
+
+/// Traced passes, until a stop or new settings. CUPTI stays attached, so nothing is timed here.
+void Session::repeat_pass(const trace::Settings& settings) {
+  Trial& trial = trial_for(settings);
+  const Lineup lineup{settings, trial.config()};
+  const trace::Comparison comparison = compare(trial, lineup.all, lineup.mode, lineup.against);
+  std::vector<std::string> modes{lineup.mode};
+  if (const std::string& standard = lineup.against.empty() ? comparison.standard : lineup.against;
+      lineup.timed.size() > 1 && !standard.empty()) {
+    modes.push_back(standard);
+  }
+  double records = 0;
+  for (const std::string& mode : modes) {
+    records += static_cast<double>(trial.result(mode).tasks);
+  }
+  const auto period = std::clamp<std::chrono::duration<double>>(
+      std::chrono::duration<double>{records / looped_records_per_second}, shortest_pass,
+      10 * shortest_pass);
+  const trace::KeepCupti attached;
+  for (auto began = std::chrono::steady_clock::now();;) {
+    if (std::unique_lock lock{mutex_};
+        changed_.wait_until(lock, began + period, [&] { return stopped_ || new_settings_; })) {
+      return;
+    }
+    began = std::chrono::steady_clock::now();
+    ++latest_.pass;
+    for (const std::string& mode : modes) {
+      trial.trace(mode, {++latest_.run, latest_.pass}, live);
+    }
+    sink_.send(compare(trial, lineup.all, lineup.mode, lineup.against));
+  }
 }
 
 void Session::loop(trace::Settings settings) {
   std::optional<trace::Settings> working;  // the latest settings that gave a pass
   while (true) {
-    const auto next_pass = std::chrono::steady_clock::now() + shortest_pass;
     try {
-      pass(settings, {.least = 1, .most = 5, .seconds = 0.2});
+      pass(settings, {.least = 1, .most = 9, .seconds = 0.5});
       working = settings;
+      if (!trial_for(settings).config().experiment->info.long_runs) {
+        repeat_pass(settings);
+      }
     } catch (const Cancelled&) {
       working = working.value_or(settings);
     } catch (const InputError& error) {
@@ -327,7 +366,7 @@ void Session::loop(trace::Settings settings) {
       settings = *working;
     }
     std::unique_lock lock{mutex_};
-    changed_.wait_until(lock, next_pass, [&] { return stopped_ || new_settings_; });
+    changed_.wait_for(lock, shortest_pass, [&] { return stopped_ || new_settings_; });
     if (stopped_) {
       throw Cancelled{};
     }

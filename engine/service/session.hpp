@@ -34,6 +34,7 @@ class Session {
   void answer(const trace::Request& request);
   void loop(trace::Settings settings);
   void pass(const trace::Settings& settings, Repeats repeats);
+  void repeat_pass(const trace::Settings& settings);
   Trial& trial_for(const trace::Settings& settings);
   /// Without a dataset, names the input that the experiment will generate, if any.
   void preview(const std::shared_ptr<const Dataset>& dataset, const trace::Settings& settings);

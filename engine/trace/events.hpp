@@ -258,10 +258,12 @@ struct Comparison {
   std::vector<ModeResult> modes;
   std::string pool;  // the two modes of the headline; empty if either is missing or wrong
   std::string standard;
-  double speedup = 0;    // the standard mode's time over the pool's; below 1 is a loss
-  std::string headline;  // "double-slot is 1.8× as fast as graph, the fastest standard mode."
-  std::string reason;    // one sentence on why
+  double speedup = 0;               // the standard mode's time over the pool's; below 1 is a loss
+  std::string headline;             // "double-slot is 1.8× as fast as graph, the fastest launches…"
+  std::string reason;               // one sentence on why
   std::vector<MetricInfo> metrics;  // of those that the modes have
+  bool tie = false;                 // the headline's two modes differ by no more than their spread
+  std::string beside;  // a further standard mode that the headline names, such as the library
   bool operator==(const Comparison&) const = default;
 };
 

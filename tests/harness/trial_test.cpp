@@ -80,49 +80,79 @@ trace::ModeResult timed(const char* mode, bool pool, double seconds) {
           .verified = true};
 }
 
-TEST(Headline, IsAgainstTheFastestStandardModeAndShowsALoss) {
+TEST(Headline, IsFirstAgainstTheFastestLaunchesAndShowsALoss) {
   const trace::Comparison all{.modes = {timed("queue", true, 4), timed("device-queue", true, 1),
                                         timed("streams", false, 90), timed("grid", false, 3),
                                         timed("graph", false, 2)}};
-  const auto headline = [](trace::Comparison comparison, const char* pool, const char* standard) {
-    write_headline(comparison, {.gpu = true}, pool, standard);
+  const auto headline = [](trace::Comparison comparison, const char* pool, const char* beside) {
+    write_headline(comparison, {.gpu = true, .library = "cuBLAS"}, pool, beside);
     return comparison.headline;
   };
   EXPECT_EQ(headline(all, "", ""),
-            "device-queue is 2.00× as fast as graph, the fastest standard mode.");
-  EXPECT_EQ(headline(all, "queue", ""),
-            "queue loses: it takes 2.00× as long as graph, the fastest standard mode.");
-  EXPECT_EQ(headline(all, "queue", "streams"), "queue is 22.5× as fast as streams.");
+            "device-queue is 2.00× as fast as graph, the fastest launches of the same tasks.");
+  EXPECT_EQ(headline(all, "queue", "streams"),
+            "queue loses: it takes 2.00× as long as graph, the fastest launches of the same tasks. "
+            "It is 22.5× as fast as streams.");
+  trace::Comparison with_library = all;
+  with_library.modes.push_back(timed("library", false, 0.5));
+  EXPECT_EQ(headline(with_library, "", ""),
+            "device-queue is 2.00× as fast as graph, the fastest launches of the same tasks. It "
+            "takes 2.00× as long as the library (cuBLAS), which has its own kernels.");
   trace::Comparison wrong = all;
   wrong.modes[1].verified = false;
   EXPECT_EQ(headline(wrong, "", ""), "device-queue gave a wrong result.");
 }
 
-TEST(Headline, GivesAReasonThatFitsWhatWasMeasured) {
-  trace::Comparison all{.modes = {timed("queue", true, 4), timed("device-queue", true, 1),
-                                  timed("streams", false, 90), timed("grid", false, 3),
-                                  timed("graph", false, 1.05), timed("library", false, 0.5)}};
+TEST(Headline, ADifferenceWithinTheSpreadIsATieButOneSlowRepeatMakesNone) {
+  const auto headline = [](double fastest, double median, double slowest) {
+    trace::Comparison comparison{
+        .modes = {{"queue", true, "", median, fastest, slowest, 9, 1, true},
+                  {"grid", false, "", 10, 9.8, 10.3, 9, 1, true}}};
+    write_headline(comparison, {}, "", "");
+    EXPECT_EQ(comparison.tie, comparison.headline.find("ties") != std::string::npos);
+    return comparison.headline;
+  };
+  EXPECT_EQ(headline(9.4, 9.7, 9.9), "queue ties with grid.");
+  EXPECT_EQ(headline(9.4, 9.5, 9.6), "queue is 1.05× as fast as grid.");
+  EXPECT_EQ(headline(4.9, 5, 30), "queue is 2.00× as fast as grid.");
+}
+
+TEST(Headline, GivesAReasonThatComesFromTheTwoTraces) {
+  trace::Comparison all{.modes = {timed("device-queue", true, 1), timed("grid", false, 3)}};
   for (trace::ModeResult& mode : all.modes) {
-    mode.tasks = 1000;
+    mode.tasks = 100;
   }
-  const auto reason = [&](const char* pool, const char* standard, int pool_sms = 0) {
-    write_headline(all, {true, "cuBLAS gemm", 132, pool_sms}, pool, standard);
+  // 100 tasks, `at_once` at a time, with a pause before each wave.
+  const auto traced = [](int at_once, trace::Time length, trace::Time pause) {
+    trace::Tasks tasks;
+    for (int task = 0; task < 100; ++task) {
+      const trace::Time started = task / at_once * (length + pause) + pause;
+      tasks.records.push_back({.started = started, .ended = started + length});
+    }
+    ShapeSink sink;
+    sink.send(tasks);
+    return sink.shape(static_cast<double>(tasks.records.back().ended) * 1e-9);
+  };
+  const auto reason = [&](const RunShape& grid) {
+    write_headline(all, {.shapes = {{"device-queue", traced(20, 2000, 200)}, {"grid", grid}}}, "",
+                   "");
     return all.reason;
   };
-  EXPECT_EQ(reason("device-queue", "streams"),
-            "On the same tasks, the pool saves 89.0 s (89.0 ms per task): device-queue keeps its "
-            "workers running, while streams launches a kernel for each.");
-  EXPECT_EQ(
-      reason("queue", "grid"),
-      "On the same tasks, the pool loses 1.00 s (1.00 ms per task): queue passes each through "
-      "the host, while grid leaves each batch to the GPU's block scheduler.");
-  EXPECT_EQ(reason("", ""),
-            "The library (cuBLAS gemm) does not run the pool's tasks, so this compares their code "
-            "too, not dispatch alone; the same tasks take 1.05 s in graph.");
-  EXPECT_EQ(reason("queue", "grid", 4), "The pool is held to 4 of the 132 SMs, and grid is not.");
-  EXPECT_TRUE(reason("", "graph").ends_with("may be noise."));
-  all.modes[3].tasks = 10;
-  EXPECT_TRUE(reason("", "grid").starts_with("They divide the work differently"));
+  EXPECT_EQ(reason(traced(20, 2000, 4000)),
+            "On the same tasks, the pool saves 2.00 s (20.0 ms per task). In their traces, no task "
+            "is running for 20.0 µs in grid, against 1.00 µs in device-queue.");
+  EXPECT_TRUE(reason(traced(20, 5000, 200)).find("a task takes 5.00 µs in grid, against 2.00 µs") !=
+              std::string::npos);
+  EXPECT_TRUE(reason(traced(5, 2000, 0))
+                  .ends_with("grid keeps 5.0 tasks running at once, against 20 in device-queue."));
+  EXPECT_TRUE(reason(traced(50, 2000, 0)).ends_with("the traces do not show why."));
+
+  all.modes[0].seconds = 4;
+  write_headline(all, {true, "", 132, 4}, "", "");
+  EXPECT_EQ(all.reason, "The pool is held to 4 of the 132 SMs, and grid is not.");
+  all.modes[1].tasks = 10;
+  write_headline(all, {}, "", "");
+  EXPECT_TRUE(all.reason.starts_with("They divide the work differently"));
 }
 
 TEST(Parameters, TakeValuesAsPeopleTypeThemOrSayWhyNot) {

@@ -423,6 +423,29 @@ TEST(Occupancy, ASlotGoesFromReadyToIdle) {
   }
 }
 
+TEST(Occupancy, ARunningTaskShowsItsKindAndAgeAndALongOneStandsOut) {
+  constexpr Time second = 1'000'000'000;
+  RunIndex run{{.time = second,
+                .pool = true,
+                .devices = {{.sms = 2, .workers_per_sm = 1}},
+                .kinds = {"a", "b"}}};
+  run.add(Tasks{.records = {{.started = second, .ended = 2 * second, .kind = 1}}});
+  const auto running = [](std::uint16_t worker, std::uint8_t kind) {
+    return WorkerLoad{second / 10, 0, worker, worker, 0, kind, kind, 2 * second};
+  };
+  run.add(Occupancy{
+      .from = 39 * second / 10, .to = 4 * second, .workers = {running(0, 0), running(1, 1)}});
+  const std::vector<Cell> cells = cells_lately(run);
+  ASSERT_EQ(cells.size(), 2);
+  for (const Cell& cell : cells) {
+    EXPECT_EQ(cell.busy_workers, 1);
+    EXPECT_EQ(cell.marks.at(0).kind, cell.sm);
+    EXPECT_EQ(cell.marks.at(0).age, 2 * second);
+    EXPECT_EQ(cell.marks.at(0).overdue, cell.sm == 0);  // another of kind b has taken a second
+  }
+  EXPECT_EQ(activity(run, 3 * second, 3).busy.at(0), (std::vector{0.0, 0.5, 0.5}));
+}
+
 TEST(Occupancy, TotalsStandInForDroppedRecords) {
   RunIndex run{{.pool = true, .devices = {{.sms = 1, .workers_per_sm = 1}}}};
   run.add(Tasks{.records = {{.started = 0, .ended = 1000}}});

@@ -75,6 +75,13 @@ TEST_F(Serving, LoopChangesModeWithoutEnding) {
   const auto runs = events_.of<trace::RunBegin>();
   EXPECT_TRUE(runs[0].pool && !runs[1].pool && runs[0].pass == runs[1].pass);
 
+  // The passes that follow are traced, and keep the times of the first.
+  const std::size_t before = events_.of<trace::Comparison>().size();
+  ASSERT_TRUE(eventually([&] { return events_.of<trace::Comparison>().size() > before + 3; }));
+  EXPECT_GE(events_.of<trace::RunBegin>().size(), runs.size() + 6);
+  EXPECT_EQ(events_.of<trace::Comparison>().at(before + 2),
+            events_.of<trace::Comparison>().at(before));
+
   const auto behind = ask(Verb::describe);
   EXPECT_EQ(done(ask(Verb::stop)).status, Outcome::ok);
   EXPECT_EQ(done(loop).status, Outcome::stopped);

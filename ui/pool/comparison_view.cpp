@@ -28,6 +28,9 @@ QString describe(const trace::Comparison& comparison, const trace::ModeResult& m
   if (mode.predicted_seconds > 0) {
     lines << "Predicted " + secondsText(mode.predicted_seconds);
   }
+  if (!mode.tuning.empty()) {
+    lines << "Fastest with " + text(mode.tuning);
+  }
   lines << countText(mode.tasks, "task");
   for (const auto& [name, value] : mode.metrics) {
     const trace::MetricInfo metric = metricOf(comparison, name);
@@ -116,7 +119,8 @@ class ModeBars : public QWidget {
   [[nodiscard]] int rowHeight() const { return fontMetrics().height() + 5; }
 
   [[nodiscard]] bool inHeadline(const trace::ModeResult& mode) const {
-    return mode.mode == comparison_.pool || mode.mode == comparison_.standard;
+    return mode.mode == comparison_.pool || mode.mode == comparison_.standard ||
+           mode.mode == comparison_.beside;
   }
 
   [[nodiscard]] double fullSeconds() const {
@@ -195,7 +199,7 @@ void ComparisonView::present(const Session& session) {
   shown_ = session.shown().results.comparison;
   const trace::Comparison shown = shown_ ? *shown_ : trace::Comparison{};
   showText(headline_, text(shown.headline));
-  const bool decided = !shown.pool.empty() && !shown.standard.empty();
+  const bool decided = !shown.pool.empty() && !shown.standard.empty() && !shown.tie;
   setTone(headline_, !decided ? "" : shown.speedup >= 1 ? "good" : "bad");
   bars_->setComparison(shown);
 

@@ -221,7 +221,7 @@ void RunBar::showModes() {
     modes_ = modes;
     qDeleteAll(variants_->actions());
     against_->clear();
-    against_->addItem(tr("fastest standard"), "fastest");
+    against_->addItem(tr("fastest launches"), "fastest");
     for (const trace::ModeInfo& mode : modes_) {
       const bool available = mode.unavailable.empty();
       if (mode.pool) {

@@ -103,7 +103,7 @@ void RunLog::add(Verb verb, Controller::Status status) {
               outcomeOf(*pass, started_.mode),
               pass};
   if (const auto& comparison = pass->results.comparison;
-      comparison && !comparison->standard.empty()) {
+      comparison && !comparison->standard.empty() && comparison->beside != started_.against) {
     run.settings.against = comparison->standard;
   }
   runs_.push_front(std::move(run));

@@ -7,6 +7,8 @@
 #include <span>
 #include <tuple>
 
+#include "engine/profiler/detail/times.hpp"
+
 namespace cagtp::trace {
 namespace {
 
@@ -43,24 +45,30 @@ double mark_load(std::span<Mark> marks, Time busy, Time interval, std::uint8_t k
   if (busy <= 0) {
     return 0;
   }
-  // A task counts in the interval in which it ends, so a long one can exceed the interval.
+  // In version 1 a task counts in the interval in which it ends, and can exceed that.
   const double share =
       std::min(1.0, static_cast<double>(busy) / static_cast<double>(std::max<Time>(interval, 1)));
   for (Mark& mark : marks) {
-    mark = {Mark::State::running, share > mark.share ? kind : mark.kind,
-            std::min(1.0, mark.share + share)};
+    mark.state = Mark::State::running;
+    mark.kind = share > mark.share && !mark.age ? kind : mark.kind;
+    mark.share = std::min(1.0, mark.share + share);
   }
   return share;
 }
 
 Mark::State state_at(const TaskRecord& task, Time time) {
   if (time < task.started) {
-    return time >= task.submitted ? Mark::State::ready : Mark::State::idle;
+    return task.filled() != 0 && time >= task.filled() ? Mark::State::ready : Mark::State::idle;
   }
   if (time < task.ended || time == task.started) {
     return Mark::State::running;
   }
   return time < task.collected() ? Mark::State::finished : Mark::State::idle;
+}
+
+bool is_overdue(const RunIndex& run, std::uint8_t kind, Time age) {
+  constexpr Time least = 1'000'000'000;
+  return age > least && (kind >= run.kinds().size() || age / 4 > run.kinds()[kind].longest);
 }
 
 /// The kind that takes most of a window, judged by a task from each of a few slices of it.
@@ -91,6 +99,8 @@ std::vector<Cell> cells_at(const RunIndex& run, Time time) {
       Mark& mark = marks[task.slot % marks.size()];
       if (shown && state > mark.state) {
         mark = {state, task.kind, state == Mark::State::running ? 1.0 : 0.0};
+        mark.age =
+            state == Mark::State::running ? std::optional{instant - task.started} : std::nullopt;
         running = std::max(running, mark.share);
       }
     }
@@ -130,6 +140,11 @@ std::vector<Cell> cells_lately(const RunIndex& run) {
   }
   return make_cells(run, [&](const WorkerLane& lane, std::span<Mark> marks) {
     const WorkerLoad& load = loads[{lane.device, lane.sm, lane.worker}];
+    for (Mark& mark : load.running_since != 0 ? marks : std::span<Mark>{}) {
+      const Time age = detail::elapsed(load.running_since, latest.to);
+      mark = {Mark::State::running, load.running_kind, mark.share, age,
+              is_overdue(run, load.running_kind, age)};
+    }
     return mark_load(marks, load.busy, latest.to - latest.from, load.kind);
   });
 }
@@ -180,6 +195,18 @@ Activity activity(const RunIndex& run, Time until, std::size_t parts) {
       }
       result.busy[load.kind][part] +=
           static_cast<double>(load.busy) / static_cast<double>(totals->to - totals->from);
+    }
+  }
+
+  // Tasks that are still running have no records yet.
+  for (const WorkerLoad& load :
+       run.occupancy().empty() ? std::span<const WorkerLoad>{} : run.occupancy().back().workers) {
+    while (load.running_since != 0 && result.busy.size() <= load.running_kind) {
+      result.busy.emplace_back(parts);
+    }
+    for (std::size_t part = load.running_since != 0 ? part_of(load.running_since) : parts;
+         part < std::min(parts, part_of(run.occupancy().back().to) + 1); ++part) {
+      result.busy[load.running_kind][part] += in_gap[part] ? 0 : 1;
     }
   }
 

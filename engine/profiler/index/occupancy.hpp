@@ -10,12 +10,14 @@ namespace cagtp::trace {
 
 /// What a slot holds at an instant, or how busy its worker was over an interval.
 struct Mark {
-  /// Records do not say when a slot was filled, so a slot is `ready` from when it is empty and
-  /// its next task is free to run.
+  /// A slot is `ready` from when the host filled it. Traces that do not say when have no such
+  /// state.
   enum class State : std::uint8_t { idle, ready, finished, running };
   State state = State::idle;
   std::uint8_t kind = 0;
-  double share = 0;  // of the time that was spent running: 0 or 1 at an instant
+  double share = 0;         // of the time that was spent running: 0 or 1 at an instant
+  std::optional<Time> age;  // of the task that is running now, or at the instant
+  bool overdue = false;     // that task has run for far longer than any of its kind that ended
 };
 
 /// A SM, or a CPU worker.
@@ -38,7 +40,7 @@ std::vector<Cell> cells_overall(const RunIndex& run);
 /// The workers' loads between two times after the run's origin, from the records that were kept.
 std::vector<Cell> cells_within(const RunIndex& run, Time from, Time to);
 
-/// The workers' loads in the latest Occupancy.
+/// The workers' loads in the latest Occupancy, with the tasks that they were running as it ended.
 std::vector<Cell> cells_lately(const RunIndex& run);
 
 /// Means over equal parts of a run. Where records were dropped they come from Occupancy.

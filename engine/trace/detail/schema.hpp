@@ -39,7 +39,7 @@ CAGTP_FIELDS(HeatMap, role, title, row_label, column_label, value_label, rows, c
 CAGTP_FIELDS(ModeResult, mode, pool, unavailable, seconds, fastest, slowest, repeats, tasks,
              verified, problem, predicted_seconds, metrics, tuning, tuning_ratio)
 CAGTP_FIELDS(Comparison, experiment, device, modes, pool, standard, speedup, headline, reason,
-             metrics)
+             metrics, tie, beside)
 CAGTP_FIELDS(Progress, text, fraction)
 CAGTP_FIELDS(Notice, level, text)
 CAGTP_FIELDS(FilePiece, request, name, bytes)

@@ -32,6 +32,32 @@ QString workersText(const trace::RunIndex& run, const std::vector<trace::Cell>& 
   return parts.empty() ? "0 workers" : parts.join(" and ");
 }
 
+/// Empty if no task is running. It begins with its own separator.
+QString runningText(const trace::RunIndex& run, const std::vector<trace::Cell>& cells) {
+  std::uint64_t running = 0;
+  std::uint64_t overdue = 0;
+  trace::Time oldest = 0;
+  for (const trace::Cell& cell : cells) {
+    for (std::size_t index = 0; index < cell.marks.size(); index += cell.slots_per_worker) {
+      const trace::Mark& mark = cell.marks[index];
+      running += mark.age ? 1 : 0;
+      overdue += mark.overdue ? 1 : 0;
+      oldest = std::max(oldest, mark.age.value_or(0));
+    }
+  }
+  return running == 0 ? QString{}
+                      : (overdue > 0 ? OccupancyView::tr("; %1 still running after %2")
+                                     : OccupancyView::tr("; %1 running, the oldest for %2"))
+                            .arg(countText(overdue > 0 ? overdue : running, "task"),
+                                 durationText(run, oldest));
+}
+
+/// A run that was cut off still shows what it was running last.
+bool hasRunningTasks(const trace::RunIndex& run) {
+  return !run.end() && !run.occupancy().empty() &&
+         std::ranges::any_of(run.occupancy().back().workers, &trace::WorkerLoad::running_since);
+}
+
 bool hasWorkers(const trace::RunPtr& run) {
   return run && (run->begin().pool || !run->begin().kinds.empty() || !run->lanes().empty()) &&
          !run->begin().cycles && run->begin().mode != libraryMode;
@@ -113,7 +139,7 @@ void OccupancyView::showCells() {
     return;
   }
   const std::optional<trace::Time> playhead = cursor_.playhead();
-  const bool arriving = session_.isArriving(*run_);
+  const bool arriving = session_.isArriving(*run_) || hasRunningTasks(*run_);
   const std::optional<trace::Range> range = cursor_.range();
   std::vector<trace::Cell> cells = playhead   ? trace::cells_at(*run_, *playhead)
                                    : range    ? trace::cells_within(*run_, range->from, range->to)
@@ -146,7 +172,7 @@ void OccupancyView::showCells() {
       const trace::Occupancy& latest = run_->occupancy().back();
       period = tr("Last %1").arg(durationText(*run_, latest.to - latest.from));
     }
-    caption_->setLine(tr("%1: %2 busy, %3").arg(period, share, who));
+    caption_->setLine(tr("%1: %2 busy, %3").arg(period, share, who) + runningText(*run_, cells));
   }
   grid_->setCells(run_, std::move(cells), playhead.has_value());
   showLegend(*run_, playhead.has_value());
@@ -154,9 +180,15 @@ void OccupancyView::showCells() {
 
 void OccupancyView::showLegend(const trace::RunIndex& run, bool instant) {
   using State = trace::Mark::State;
+  std::vector<trace::Mark> marks;
+  for (const trace::Cell& cell : grid_->cells()) {
+    marks.insert(marks.end(), cell.marks.begin(), cell.marks.end());
+  }
   std::vector<Legend::Entry> entries;
   for (std::size_t kind = 0; kind < run.kinds().size(); ++kind) {
-    if (run.kinds()[kind].tasks > 0) {
+    if (run.kinds()[kind].tasks > 0 || std::ranges::any_of(marks, [&](const trace::Mark& mark) {
+          return mark.age && mark.kind == kind;
+        })) {
       entries.push_back({text(run.kind_name(kind)), kindColor(session_.colorIndex(run, kind))});
     }
   }
@@ -164,6 +196,9 @@ void OccupancyView::showLegend(const trace::RunIndex& run, bool instant) {
     const auto [fill, outline] = markColors(state, theme().muted);
     entries.push_back({name, fill, outline});
   };
+  if (std::ranges::any_of(marks, &trace::Mark::overdue)) {
+    entries.push_back({tr("running for unusually long"), theme().bad});
+  }
   if (instant && run.begin().pool) {
     addState(tr("ready"), State::ready);
     addState(tr("finished"), State::finished);

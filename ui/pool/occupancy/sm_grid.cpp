@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "ui/common/run_text.hpp"
 #include "ui/common/text.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
@@ -33,6 +34,11 @@ std::pair<int, int> part(int start, int length, std::size_t index, std::size_t c
 QString stateText(State state) {
   static const QString names[] = {"idle", "ready", "finished", "running"};
   return names[static_cast<std::size_t>(state)];
+}
+
+QString runningText(const trace::RunIndex& run, const trace::Mark& mark) {
+  return (mark.overdue ? SmGrid::tr("%1 still running after %2") : SmGrid::tr("%1 running for %2"))
+      .arg(text(run.kind_name(mark.kind)), durationText(run, mark.age.value_or(0)));
 }
 
 }  // namespace
@@ -81,8 +87,10 @@ QString SmGrid::describe(std::size_t index) const {
     for (std::size_t slot = 0; slot < (instant_ ? cell.slots_per_worker : 1); ++slot) {
       const trace::Mark& mark = cell.marks[worker * cell.slots_per_worker + slot];
       const QString kind = text(run_->kind_name(mark.kind));
-      states << (mark.state == State::idle ? stateText(mark.state)
-                 : instant_                ? kind + ' ' + stateText(mark.state)
+      states << (mark.age ? runningText(*run_, mark) +
+                                (instant_ ? "" : tr("; %1 busy").arg(percentText(mark.share)))
+                 : mark.state == State::idle ? stateText(mark.state)
+                 : instant_                  ? kind + ' ' + stateText(mark.state)
                             : tr("%1 busy, mostly with %2").arg(percentText(mark.share), kind));
     }
     const QString owner = run_->begin().pool ? tr("worker %1 of %2: ") : tr("lane %1 of %2: ");
@@ -242,14 +250,23 @@ void SmGrid::paintMarks(QPainter& painter, const trace::Cell& cell, const QRect&
     if (outlined) {
       painter.fillRect(place.adjusted(1, 1, -1, -1), fill);
     }
-    if (instant_ && width >= namedWidth && height > painter.fontMetrics().height()) {
-      const QString name = mark.state == State::idle ? "" : text(run_->kind_name(mark.kind)) + ' ';
-      painter.setPen(inkOn(fill));
-      painter.drawText(place, Qt::AlignCenter | Qt::TextSingleLine, name + stateText(mark.state));
-    } else if (!instant_ && mark.share > 0) {
+    if (!instant_ && mark.share > 0) {
       // Totals are a worker's, so its slots fill together, like one gauge.
       const int level = std::max(1, qRound(mark.share * tall));
       painter.fillRect(place & QRect{x, top + tall - level, width, level}, kind);
+    }
+    if (mark.overdue) {
+      painter.fillRect(place, theme().bad);
+      painter.fillRect(place, QBrush{theme().surface, Qt::BDiagPattern});
+    }
+    if ((instant_ || mark.age) && width >= namedWidth && height > painter.fontMetrics().height()) {
+      const QString name = mark.state == State::idle ? "" : text(run_->kind_name(mark.kind)) + ' ';
+      painter.setPen(inkOn(mark.overdue                    ? theme().bad
+                           : !instant_ && mark.share > 0.5 ? kind
+                                                           : fill));
+      painter.drawText(
+          place, Qt::AlignCenter | Qt::TextWordWrap,
+          mark.age && !instant_ ? runningText(*run_, mark) : name + stateText(mark.state));
     }
   }
 }

@@ -57,7 +57,9 @@ QString figuresOf(const Stop& stop, const trace::Comparison& comparison) {
   }
   QString words = stop.figures;
   fillIn(words, "pool", *pool);
-  const auto standard = std::ranges::find(modes, comparison.standard, &trace::ModeResult::mode);
+  const std::string& shown =
+      comparison.beside == stop.settings.against ? comparison.beside : comparison.standard;
+  const auto standard = std::ranges::find(modes, shown, &trace::ModeResult::mode);
   if (standard == modes.end()) {
     return words.contains('{') ? text(comparison.headline) : words;
   }
