@@ -14,7 +14,7 @@ struct BenchCase {
   std::string experiment;
   std::string work;
   std::map<std::string, std::string> parameters;
-  std::string peer;  // a mode, "standard" for the fastest of those, or "untraced"
+  std::string peer;  // a mode, "launches" for the fastest of those, or "untraced"
   double target;     // the peer's time over the best pool mode's, on an H100
   double units = 1;  // in one run; the case's time is that of one
   std::vector<std::string> modes = {};  // empty for all

@@ -10,6 +10,7 @@
 #include "engine/launches/launches.hpp"
 #include "engine/runtime/plan_data.hpp"
 #include "engine/runtime/recorder.hpp"
+#include "engine/trace/events.hpp"
 
 namespace cagtp::detail {
 

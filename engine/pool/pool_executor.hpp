@@ -5,6 +5,7 @@
 
 #include "engine/pool/pool_base.hpp"
 #include "engine/runtime/executor.hpp"
+#include "engine/trace/events.hpp"
 
 namespace cagtp {
 

@@ -8,11 +8,14 @@
 
 #include "engine/runtime/errors.hpp"
 #include "engine/runtime/plan.hpp"
-#include "engine/trace/events.hpp"
 
 namespace cagtp {
 
 class Recorder;
+
+namespace trace {
+struct RunBegin;
+}
 
 using Duration = std::chrono::nanoseconds;
 

@@ -185,10 +185,11 @@ void OccupancyView::showLegend(const trace::RunIndex& run, bool instant) {
     marks.insert(marks.end(), cell.marks.begin(), cell.marks.end());
   }
   std::vector<Legend::Entry> entries;
-  for (std::size_t kind = 0; kind < run.kinds().size(); ++kind) {
-    if (run.kinds()[kind].tasks > 0 || std::ranges::any_of(marks, [&](const trace::Mark& mark) {
-          return mark.age && mark.kind == kind;
-        })) {
+  for (std::size_t kind = 0; kind < std::max(run.kinds().size(), run.begin().kinds.size());
+       ++kind) {
+    if ((kind < run.kinds().size() && run.kinds()[kind].tasks > 0) ||
+        std::ranges::any_of(
+            marks, [&](const trace::Mark& mark) { return mark.age && mark.kind == kind; })) {
       entries.push_back({text(run.kind_name(kind)), kindColor(session_.colorIndex(run, kind))});
     }
   }
