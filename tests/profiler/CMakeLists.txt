@@ -1,4 +1,4 @@
-cagtp_sources(sources EXCEPT ^mock_program ^record_test)
+cagtp_sources(sources EXCEPT ^mock_program ^record_test ^cupti_ ^named_stream)
 cagtp_test(profiler SOURCES ${sources}
            LIBRARIES cagtp::profiler nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
@@ -9,7 +9,12 @@ cagtp_test(record SOURCES record_test.cpp
   LIBRARIES cagtp::marks cagtp::recorder cagtp::profiler)
 add_dependencies(test_record mock_program)
 if(TARGET cagtp_record)
-  add_dependencies(test_record cagtp_record example_marks)
+  add_executable(named_stream named_stream.cu)
+  cagtp_configure(named_stream)
+  target_link_libraries(named_stream PRIVATE ${CMAKE_DL_LIBS})
+  add_dependencies(test_record cagtp_record example_marks named_stream)
+  target_sources(test_record PRIVATE cupti_search_test.cpp)
+  target_link_libraries(test_record PRIVATE cagtp::cupti fmt::fmt)
   target_link_libraries(mock_program PRIVATE cagtp_cupti_headers)
   target_compile_definitions(mock_program PRIVATE CAGTP_HAS_NVTX)
   target_compile_definitions(test_record PRIVATE CAGTP_HAS_NVTX)

@@ -35,8 +35,8 @@ struct MockGpu {
   }
   static void store(bool writes, board::Cell* cell, std::uint64_t high, std::uint64_t low) {
     if (writes) {
-      std::atomic_ref{cell->low} = low;
-      std::atomic_ref{cell->high} = high;
+      using Whole = std::uint64_t __attribute__((vector_size(16), may_alias));
+      *reinterpret_cast<volatile Whole*>(cell) = Whole{high, low};
     }
   }
 };

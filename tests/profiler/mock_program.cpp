@@ -13,6 +13,10 @@
 #ifdef CAGTP_HAS_NVTX
 #include <nvtx3/nvToolsExt.h>
 #endif
+#if defined(CAGTP_HAS_NVTX) && __has_include(<nvtx3/nvToolsExtPayload.h>)
+#include <nvtx3/nvToolsExtPayload.h>
+#define CAGTP_HAS_PAYLOADS
+#endif
 
 #include "engine/profiler/record/link.hpp"
 #include "tests/profiler/mock_gpu.hpp"
@@ -89,11 +93,37 @@ void hang() {
   std::this_thread::sleep_for(20s);
 }
 
+/// CUPTI has lost the times of two kernels, and a third still runs when the program ends.
+void lose_times() {
+  Program program;
+  const auto report = [&](const char* name, std::uint32_t correlation, trace::Time time) {
+    program.link.add({.started = time,
+                      .ended = time,
+                      .correlation = correlation,
+                      .lane = 13,
+                      .category = Category::kernel},
+                     name);
+    program.link.flush();
+  };
+  report("lost", 1, 0);
+  report("fine", 3, trace::now());
+  program.link.send(trace::Done{});
+  report("overtaken", 2, 0);
+  report("running", 4, 0);
+}
+
 #ifdef CAGTP_HAS_NVTX
 void ranges() {
   nvtxNameOsThreadA(static_cast<std::uint32_t>(gettid()), "main");
   nvtxRangePushA("never popped");
   nvtxRangePushW(L"wide µ");
+#ifdef CAGTP_HAS_PAYLOADS
+  const nvtxPayloadData_t payload{NVTX_PAYLOAD_ENTRY_TYPE_CSTRING, SIZE_MAX, "by payload"};
+  nvtxRangePushPayload(nullptr, &payload, 1);
+#else
+  nvtxRangePushA("by payload");
+#endif
+  nvtxRangePop();
   nvtxRangePop();
   const auto domain = nvtxDomainCreateA("library");
   nvtxEventAttributes_t event{.messageType = NVTX_MESSAGE_TYPE_REGISTERED};
@@ -116,6 +146,8 @@ int main(int argc, char** argv) {
   const std::string what = argc > 1 ? argv[1] : "";
   if (what == "hang") {
     hang();
+  } else if (what == "lose") {
+    lose_times();
 #ifdef CAGTP_HAS_NVTX
   } else if (what == "ranges") {
     ranges();

@@ -246,6 +246,35 @@ TEST_F(Record, RangesAreOnDiskBeforeAnyGpuIsKnownAndOnceAfter) {
   EXPECT_EQ(trace.all<trace::RunBegin>()[0].devices.at(0).name, "Late");
 }
 
+TEST_F(Record, GpusHaveTheMachinesNumbersWheneverAProcessAnnouncesThem) {
+  const trace::RunDevice first{.id = "aa", .name = "Twin", .gpu = true, .sms = 40};
+  const trace::RunDevice second{.id = "bb", .name = "Twin", .gpu = true, .sms = 40};
+  TraceFile file{path};
+  file.start();
+  RunWriter run{
+      {.run = 1},
+      file,
+      [](const trace::Event&) {},
+      [] { return std::vector<trace::RunDevice>{{"aa", "Twin", true}, {"bb", "Twin", true}}; }};
+  EXPECT_EQ(run.device_number(second), 1);
+  run.write({.time = 10});
+  EXPECT_EQ(run.device_number(first), 0);
+  run.finish(20);
+  EXPECT_EQ(
+      Gathered{path}.all<trace::RunBegin>().at(0).devices,
+      (std::vector<trace::RunDevice>{{"cuda:0", "Twin", true, 40}, {"cuda:1", "Twin", true, 40}}));
+}
+
+TEST_F(Record, OnlyAKernelThatNothingHasOvertakenIsSaidToHaveHung) {
+  EXPECT_EQ(record({beside("mock_program"), "lose"}), 3);
+  const Gathered trace{path};
+  EXPECT_EQ(trace.stats().kernels, 1U);
+  EXPECT_EQ(trace.all<trace::RunEnd>().at(0).unknown_spans, 3U);
+  const auto notices = trace.all<trace::Notice>();
+  ASSERT_EQ(notices.size(), 1U);
+  EXPECT_TRUE(notices[0].text.ends_with("is running.")) << notices[0].text;
+}
+
 TEST_F(Record, ChildProcessesShareADeviceButNotStreamsOrCorrelations) {
   EXPECT_EQ(record({"sh", "-c", R"("$0" & "$0"; wait)", beside("mock_program")}), 0);
   const Gathered trace{path};
@@ -303,8 +332,40 @@ TEST_F(Record, NvtxRangesSurviveAForkAndASignal) {
     names.insert(range.text);
   }
   EXPECT_EQ(names, (std::multiset<std::string>{"never popped", "wide µ", "library: registered",
-                                               "in a fork"}));
+                                               "by payload", "in a fork"}));
+  const auto ranges = trace.spans(Category::range);
+  const auto end_of = [&](const char* name) {
+    return std::ranges::find(ranges, name, &NamedSpan::text)->ended;
+  };
+  EXPECT_LT(end_of("wide µ"), end_of("library: registered"));
+  EXPECT_GT(end_of("never popped"), end_of("library: registered"));
   EXPECT_EQ(trace.all<trace::Lanes>().at(0).names.at(1).name, "Ranges · main");
+}
+
+TEST_F(Record, AStreamKeepsItsNameAndMigrationsAreCopiesOnAGpu) {
+  const Time before = trace::now();
+  const int status = record({beside("named_stream")});
+  if (status == 77) {
+    GTEST_SKIP() << "There is no GPU";
+  }
+  EXPECT_EQ(status, 0);
+  const Gathered trace{path};
+  const NamedSpan kernel = trace.spans(Category::kernel).at(0);
+  EXPECT_LT(before, kernel.started);
+  EXPECT_LT(kernel.ended, trace::now());
+  std::string lane;
+  for (const trace::Lanes& lanes : trace.all<trace::Lanes>()) {
+    for (const trace::LaneName& each : lanes.names) {
+      lane = each.category == Category::kernel && each.lane == kernel.lane ? each.name : lane;
+    }
+  }
+  EXPECT_NE(lane.find("loader"), std::string::npos) << lane;
+  // Some machines keep these records from their users, and the trace must then say so.
+  EXPECT_TRUE(std::ranges::count(trace.spans(Category::copy), "migration to device",
+                                 &NamedSpan::text) > 0 ||
+              std::ranges::any_of(trace.all<trace::Notice>(), [](const trace::Notice& notice) {
+                return notice.text.starts_with("Migrations of unified memory are not recorded");
+              }));
 }
 
 TEST_F(Record, TheExampleHasEveryMarkWithinItsKernelOnAGpu) {

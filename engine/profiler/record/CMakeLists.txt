@@ -4,10 +4,12 @@ target_link_libraries(cagtp_record_link PUBLIC cagtp::trace)
 
 cagtp_sources(sources EXCEPT ^inject/ ^link.cpp ^wire.cpp)
 cagtp_library(recorder ${sources})
-target_link_libraries(cagtp_recorder PUBLIC cagtp::record_link PRIVATE fmt::fmt Threads::Threads)
+target_link_libraries(cagtp_recorder PUBLIC cagtp::record_link
+  PRIVATE fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 
 if(TARGET cagtp_cupti_headers)
-  add_library(cagtp_record MODULE inject/agent.cpp inject/boards.cpp inject/gpu.cpp inject/nvtx.cpp)
+  add_library(cagtp_record MODULE
+    inject/agent.cpp inject/boards.cpp inject/gpu.cpp inject/nvtx.cpp inject/payload.cpp)
   cagtp_configure(cagtp_record)
   target_link_libraries(cagtp_record PRIVATE
     cagtp::record_link cagtp::cupti cagtp_cupti_headers fmt::fmt Threads::Threads)

@@ -12,17 +12,24 @@ using board::Cell;
 /// The two clocks drift by a few parts in a million, so an old bound on the offset is loosened.
 constexpr Time drift_divisor = 50'000;
 
-/// The GPU writes a cell at once, but the host reads it in halves.
+/// In one access, as the GPU writes it. x86 with AVX keeps an aligned SSE move whole, and Armv8.4
+/// an aligned pair. CUDA runs on no other host.
 Cell load(Cell& cell) {
-  const auto half = [](std::uint64_t& word) {
-    return std::atomic_ref{word}.load(std::memory_order_acquire);
-  };
-  while (true) {
-    const Cell copy{half(cell.high), half(cell.low)};
-    if (half(cell.high) == copy.high) {
-      return copy;
-    }
-  }
+#if defined(__x86_64__)
+  using Register = std::uint64_t __attribute__((vector_size(16)));
+  Register all;
+  asm volatile("movdqa %1, %0" : "=x"(all) : "m"(cell) : "memory");
+  return {all[0], all[1]};
+#elif defined(__aarch64__)
+  Cell copy{};
+  asm volatile("ldp %0, %1, %2\n dmb oshld"
+               : "=r"(copy.high), "=r"(copy.low)
+               : "Q"(cell)
+               : "memory");
+  return copy;
+#else
+  return {std::atomic_ref{cell.high}.load(), std::atomic_ref{cell.low}.load()};
+#endif
 }
 
 /// Indexes have 31 bits, and go round.

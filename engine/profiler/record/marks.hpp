@@ -37,7 +37,8 @@ namespace board {
 constexpr const char* entry_point = "cagtp_marks_1";
 constexpr const char* library_variable = "CAGTP_RECORD_LIBRARY";
 
-/// The most that PCIe keeps together.
+/// Written and read in one access, the most that PCIe keeps together. No order holds between cells,
+/// so each carries the lap or the index by which the reader places it.
 ///
 ///            high                          low
 ///   begun    time                          index 32, 1 in 16, name 16
@@ -273,19 +274,44 @@ struct Gpu {
     return __any_sync(among, holds) != 0;
   }
 
-  CAGTP_MARKS_DEVICE static std::uint32_t claim(std::uint32_t* word) { return atomicOr(word, 1U); }
+  // A lane passes from marker to marker by release and acquire, so that the earlier one's stores
+  // cannot land on the later one's. The marks in between need no fence.
+  CAGTP_MARKS_DEVICE static std::uint32_t claim(std::uint32_t* word) {
+#if __CUDA_ARCH__ >= 700
+    std::uint32_t before = 0;
+    asm volatile("atom.acquire.gpu.or.b32 %0, [%1], 1;" : "=r"(before) : "l"(word) : "memory");
+#else
+    const std::uint32_t before = atomicOr(word, 1U);
+    __threadfence();
+#endif
+    return before;
+  }
   CAGTP_MARKS_DEVICE static void release(bool writes, std::uint32_t* word, std::uint32_t value) {
     asm volatile(
-        "{ .reg .pred p; setp.ne.u32 p, %0, 0; @p st.volatile.global.u32 [%1], %2; }" ::"r"(
-            writes ? 1 : 0),
-        "l"(word), "r"(value));
+        "{ .reg .pred p; setp.ne.u32 p, %0, 0;"
+#if __CUDA_ARCH__ >= 700
+        "  @p st.release.gpu.u32 [%1], %2; }"
+#else
+        "  @p membar.gl; @p st.volatile.u32 [%1], %2; }"
+#endif
+        :
+        : "r"(writes ? 1 : 0), "l"(word), "r"(value)
+        : "memory");
   }
+
+  /// PTX keeps only .b128 whole, which needs CUDA 12.4 and compute capability 7.0. Before those, a
+  /// vector is the nearest that there is.
   CAGTP_MARKS_DEVICE static void store(bool writes, Cell* cell, std::uint64_t high,
                                        std::uint64_t low) {
     asm volatile(
-        "{ .reg .pred p; setp.ne.u32 p, %0, 0; @p st.volatile.global.v2.u64 [%1], {%2, %3}; }" ::
-            "r"(writes ? 1 : 0),
-        "l"(cell), "l"(high), "l"(low));
+        "{ .reg .pred p; .reg .u64 at; setp.ne.u32 p, %0, 0; cvta.to.global.u64 at, %1;"
+#if __CUDA_ARCH__ >= 700 && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1204
+        "  .reg .b128 all; mov.b128 all, {%2, %3}; @p st.relaxed.sys.global.b128 [at], all; }"
+#else
+        "  @p st.volatile.global.v2.u64 [at], {%2, %3}; }"
+#endif
+        :
+        : "r"(writes ? 1 : 0), "l"(cell), "l"(high), "l"(low));
   }
 };
 

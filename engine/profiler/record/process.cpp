@@ -16,6 +16,14 @@ using Category = Span::Category;
 constexpr std::size_t most_launches = 65536;
 constexpr std::chrono::microseconds poll_period{500};
 
+bool is_on_gpu(const Span& span) {
+  return span.category == Category::kernel || span.category == Category::copy;
+}
+
+std::uint32_t lane_of(std::uint32_t stream, std::uint32_t process) {
+  return stream + (process << 16U);
+}
+
 }  // namespace
 
 RecordedProcess::Board::Board(SharedBoard shared, std::uint8_t device, MarkLabels& labels)
@@ -47,11 +55,16 @@ void RecordedProcess::take(Event event, std::vector<Spans>& batches, Round& roun
       devices_[static_cast<std::uint8_t>(ordinal)] = run_.device_number(begin->devices[ordinal]);
     }
   } else if (auto* spans = std::get_if<Spans>(&event)) {
+    round.unknown += std::erase_if(spans->spans, [&](const Span& span) {
+      return span.category != Category::mark && (span.ended == 0 ? !ending_ : span.started == 0);
+    });
     for (Span& span : spans->spans) {
       // Every process counts from 1. Steps of the golden ratio keep any number of them far apart.
       span.correlation += span.correlation == 0 ? 0 : number_ * 0x9E37'79B1U;
       if (span.category == Category::mark) {
         note_launch(span, spans->names[span.name]);
+      } else if (is_on_gpu(span) && span.ended != 0) {
+        last_ended_[{span.device, span.lane}] = span.correlation;
       }
     }
     batches.push_back(std::move(*spans));
@@ -59,6 +72,8 @@ void RecordedProcess::take(Event event, std::vector<Spans>& batches, Round& roun
     for (LaneName& lane : lanes->names) {
       if (lane.category == Category::mark) {
         labels_.names[lane.lane] = std::move(lane.name);
+      } else if (lane.category == Category::kernel) {
+        name_stream(lane, round);
       } else {
         round.lanes.push_back(std::move(lane));
       }
@@ -67,7 +82,32 @@ void RecordedProcess::take(Event event, std::vector<Spans>& batches, Round& roun
     round.notices.push_back(std::move(*notice));
   } else if (const auto* end = std::get_if<RunEnd>(&event)) {
     round.unknown += end->unknown_spans;
+  } else if (std::holds_alternative<Done>(event)) {
+    ending_ = true;
   }
+}
+
+/// A lane is named once the program names its stream, or when a later process first uses it.
+void RecordedProcess::name_stream(const LaneName& stream, Round& round) {
+  const std::uint8_t device = device_of(stream.device);
+  const std::uint32_t lane = lane_of(stream.lane, number_);
+  for (const Category category : {Category::kernel, Category::copy}) {
+    named_.emplace(category, device, lane);
+    std::string name = lane_name(category, stream.lane, stream.name);
+    if (number_ != 0) {
+      name += fmt::format(" · cuda:{} · process {}", device, pid_);
+    } else if (run_.has_several_gpus()) {
+      name += fmt::format(" · cuda:{}", device);
+    }
+    round.lanes.push_back({category, device, lane, std::move(name)});
+  }
+}
+
+/// Whether later work of its stream has ended. Then it has too, and CUPTI has only lost its times.
+bool RecordedProcess::is_overtaken(const Span& span) const {
+  const auto last = last_ended_.find({span.device, span.lane});
+  return is_on_gpu(span) && last != last_ended_.end() &&
+         static_cast<std::int32_t>(last->second - span.correlation) > 0;
 }
 
 void RecordedProcess::add(Span span, const std::string& name, Round& round) {
@@ -85,13 +125,14 @@ void RecordedProcess::add(Span span, const std::string& name, Round& round) {
   }
   span.ended = std::max(span.ended == 0 ? round.time : span.ended, span.started);
 
-  if (span.category == Category::kernel || span.category == Category::copy) {
+  if (is_on_gpu(span)) {
+    const LaneName stream{.device = span.device, .lane = span.lane};
     span.device = device_of(span.device);
-    const std::uint32_t stream = std::exchange(span.lane, span.lane + (number_ << 16U));
-    if (number_ != 0 && named_.emplace(span.category, span.device, span.lane).second) {
-      round.lanes.push_back({span.category, span.device, span.lane,
-                             fmt::format("{} · cuda:{} · process {}",
-                                         lane_name(span.category, stream), span.device, pid_)});
+    if (span.lane != migration_lane) {
+      span.lane = lane_of(span.lane, number_);
+      if (number_ != 0 && !named_.contains({span.category, span.device, span.lane})) {
+        name_stream(stream, round);
+      }
     }
   } else if (span.lane == graph_lane) {
     span.lane += device_of(std::exchange(span.device, 0));
@@ -103,6 +144,10 @@ void RecordedProcess::add(Span span, const std::string& name, Round& round) {
 void RecordedProcess::add_unfinished(Round& round) {
   bool named = false;
   for (const auto& [span, name] : unfinished_) {
+    if (is_overtaken(span)) {
+      ++round.unknown;
+      continue;
+    }
     add(span, name, round);
     if (span.category == Category::kernel && !std::exchange(named, true)) {
       round.notices.push_back(

@@ -38,6 +38,8 @@ class RecordedProcess {
 
   void take(Event event, std::vector<Spans>& batches, Round& round);
   void add(Span span, const std::string& name, Round& round);
+  void name_stream(const LaneName& stream, Round& round);
+  [[nodiscard]] bool is_overtaken(const Span& span) const;
   void add_unfinished(Round& round);
   void note_launch(const Span& span, const std::string& kernel);
   std::uint8_t device_of(std::uint8_t ordinal);
@@ -50,6 +52,9 @@ class RecordedProcess {
   std::map<std::uint8_t, std::uint8_t> devices_;  // the run's numbers, by ordinal
   std::set<std::tuple<Span::Category, std::uint8_t, std::uint32_t>> named_;
   std::vector<std::pair<Span, std::string>> unfinished_;  // they last until the process ends
+  bool ending_ = false;
+  /// The correlation of the latest work to have ended, by ordinal and stream.
+  std::map<std::pair<std::uint8_t, std::uint32_t>, std::uint32_t> last_ended_;
   MarkLabels labels_;
   std::deque<std::uint32_t> launch_order_;
   std::list<Board> boards_;

@@ -16,12 +16,35 @@ constexpr Time table_period = 500'000'000;
 
 }  // namespace
 
-std::uint8_t RunWriter::device_number(const RunDevice& gpu) {
-  const auto number = std::ranges::find(uuids_, gpu.id) - uuids_.begin();
-  if (number == std::ssize(uuids_)) {
+std::size_t RunWriter::add_gpu(const RunDevice& gpu) {
+  const auto number = static_cast<std::size_t>(std::ranges::find(uuids_, gpu.id) - uuids_.begin());
+  if (number == uuids_.size()) {
     uuids_.push_back(gpu.id);
     begin_.devices.emplace_back(gpu).id = fmt::format("cuda:{}", number);
   }
+  return number;
+}
+
+/// A list that lacks the program's first GPU is not of the machine that the program sees.
+void RunWriter::add_machine(const RunDevice* among) {
+  const std::vector<RunDevice> gpus = machine_.valid() ? machine_.get() : std::vector<RunDevice>{};
+  if (among == nullptr || std::ranges::count(gpus, among->id, &RunDevice::id) != 0) {
+    for (const RunDevice& gpu : gpus) {
+      add_gpu(gpu);
+    }
+  }
+}
+
+std::uint8_t RunWriter::device_number(const RunDevice& gpu) {
+  add_machine(&gpu);
+  const std::size_t number = add_gpu(gpu);
+  // Only CUDA counts SMs. Until a process speaks for a GPU, it has those of its like.
+  for (RunDevice& other : begin_.devices) {
+    if (other.sms == 0 && other.name == begin_.devices[number].name) {
+      other.sms = gpu.sms;
+    }
+  }
+  begin_.devices[number].sms = gpu.sms;
   return static_cast<std::uint8_t>(number);
 }
 
@@ -51,13 +74,14 @@ void RunWriter::name_lanes(Round& round) {
     if (span.lane < running_lane || !named_.emplace(span.category, span.device, span.lane).second) {
       continue;
     }
-    const bool kernel = span.category == Span::Category::kernel;
-    const char* name = kernel                   ? "Kernels · known by their marks"
-                       : span.lane < graph_lane ? "Running kernels"
-                                                : "Graphs";
-    const unsigned device = kernel ? span.device : span.lane & 0xFFU;
+    const bool range = span.category == Span::Category::range;
+    const char* name = span.lane == migration_lane ? "Copies · unified memory"
+                       : !range                    ? "Kernels · known by their marks"
+                       : span.lane < graph_lane    ? "Running kernels"
+                                                   : "Graphs";
+    const unsigned device = range ? span.lane & 0xFFU : span.device;
     round.lanes.push_back({span.category, span.device, span.lane,
-                           uuids_.size() > 1 ? fmt::format("cuda:{} · {}", device, name) : name});
+                           has_several_gpus() ? fmt::format("cuda:{} · {}", device, name) : name});
   }
 }
 
@@ -79,6 +103,7 @@ void RunWriter::write_doing(const Round& round) {
 void RunWriter::write(Round round) {
   waiting_spans_ += round.spans.size();
   if (!uuids_.empty() || waiting_spans_ > most_waiting_spans) {
+    add_machine(nullptr);
     begin();
   }
   name_lanes(round);

@@ -2,11 +2,13 @@
 
 #include <cstdint>
 #include <functional>
+#include <future>
 #include <set>
 #include <string>
 #include <tuple>
 #include <vector>
 
+#include "engine/profiler/record/machine.hpp"
 #include "engine/profiler/record/round.hpp"
 #include "engine/trace/events.hpp"
 
@@ -16,17 +18,27 @@ namespace cagtp::trace::detail {
 class RunWriter {
  public:
   /// `draft` gets the events that wait, after a RunBegin that has no GPUs.
-  RunWriter(RunBegin begin, Sink& sink, std::function<void(const Event&)> draft)
-      : begin_(std::move(begin)), sink_(sink), draft_(std::move(draft)) {}
+  ///
+  /// A run cannot gain devices, and a later process may see other GPUs than the first. So the run
+  /// has all that `list_gpus` gives, which is called while the program starts.
+  RunWriter(RunBegin begin, Sink& sink, std::function<void(const Event&)> draft,
+            std::function<std::vector<RunDevice>()> list_gpus = machine_gpus)
+      : begin_(std::move(begin)),
+        sink_(sink),
+        draft_(std::move(draft)),
+        machine_(std::async(std::launch::async, std::move(list_gpus))) {}
 
   /// The run's number for a GPU whose id is its UUID. Processes may number their GPUs differently.
   std::uint8_t device_number(const RunDevice& gpu);
+  [[nodiscard]] bool has_several_gpus() const { return uuids_.size() > 1; }
 
   /// The run begins only once its GPUs are known, so rounds wait for that unless they grow large.
   void write(Round round);
   void finish(Time time);
 
  private:
+  std::size_t add_gpu(const RunDevice& gpu);
+  void add_machine(const RunDevice* among);
   void begin();
   void send(Event event);
   void name_lanes(Round& round);
@@ -35,6 +47,7 @@ class RunWriter {
   RunBegin begin_;
   Sink& sink_;
   std::function<void(const Event&)> draft_;
+  std::future<std::vector<RunDevice>> machine_;
   bool begun_ = false;
   std::vector<Event> waiting_;
   std::size_t waiting_spans_ = 0;

@@ -16,10 +16,13 @@
 /// sends a stream of events whose devices are its own CUDA ordinals:
 ///
 /// - RunBegin: its GPUs, each with its UUID for an id.
-/// - Spans, on the steady clock. A kernel's `bytes` is its grid id. An end of 0 means that it was
-///   still running. A `mark` announces a launch with marks: its `lane` is Marks::launch, and its
-///   name and correlation are the kernel's.
-/// - Lanes. Those of category `mark` are the names of marks, by number.
+/// - Spans, on the steady clock. A kernel's `bytes` is its grid id. A time of 0 is unknown. A
+/// `mark`
+///   announces a launch with marks: its `lane` is Marks::launch, and its name and correlation are
+///   the kernel's.
+/// - Done, as the process ends. Only the spans after it may lack an end because they still run.
+/// - Lanes. Those of category `mark` are the names of marks, by number, and those of category
+///   `kernel` the program's names for its streams.
 /// - Notice, and RunEnd for records that were lost.
 /// - Heartbeat, with the descriptor of a board.
 namespace cagtp::trace::detail {
@@ -29,6 +32,9 @@ inline constexpr const char* socket_variable = "CAGTP_RECORD_SOCKET";
 /// Lanes of ranges that belong to no thread. The GPU's number is added.
 inline constexpr std::uint32_t running_lane = 0xFFFF'0000;
 inline constexpr std::uint32_t graph_lane = 0xFFFF'1000;
+
+/// The lane of each GPU's copies that are migrations of unified memory.
+inline constexpr std::uint32_t migration_lane = 0xFFFF'2000;
 
 /// In the abstract namespace, so that nothing is left behind.
 sockaddr_un socket_address(std::string_view name);

@@ -7,12 +7,12 @@ if(CAGTP_HAS_CUDA)
 endif()
 
 if(CAGTP_HAS_CUDA AND CAGTP_CUPTI_INCLUDE AND CAGTP_CUPTI_LIBRARY)
-  cagtp_library(cupti capture.cpp collector.cpp)
+  cagtp_library(cupti capture.cpp collector.cpp library.cpp)
   add_library(cagtp_cupti_headers INTERFACE)
   target_include_directories(cagtp_cupti_headers SYSTEM INTERFACE
     ${CAGTP_CUPTI_INCLUDE} ${CUDAToolkit_INCLUDE_DIRS})
-  target_compile_definitions(cagtp_cupti PRIVATE
-    CAGTP_CUPTI_PATH="${CAGTP_CUPTI_LIBRARY}.${CUDAToolkit_VERSION_MAJOR}")
+  cmake_path(GET CAGTP_CUPTI_LIBRARY PARENT_PATH folder)
+  target_compile_definitions(cagtp_cupti PRIVATE CAGTP_CUPTI_FOLDER="${folder}")
   target_link_libraries(cagtp_cupti PRIVATE
     fmt::fmt ${CMAKE_DL_LIBS} $<BUILD_INTERFACE:cagtp_cupti_headers>)
 else()

@@ -41,9 +41,20 @@ const char* copy_name(std::uint8_t kind) {
   }
 }
 
+struct Migration {
+  CUpti_ActivityUnifiedMemoryCounterKind kind;
+  const char* name;
+};
+
+constexpr std::array<Migration, 3> migrations{
+    {{CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD, "migration to device"},
+     {CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOH, "migration to host"},
+     {CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOD,
+      "migration between devices"}}};
+
 /// Calls that do no work, or that a waiting thread makes again and again.
 bool is_noise(std::string_view name) {
-  static constexpr std::array<std::string_view, 16> beginnings{"cudaGetDevice",
+  static constexpr std::array<std::string_view, 17> beginnings{"cudaGetDevice",
                                                                "cudaGetLastError",
                                                                "cudaPeekAtLastError",
                                                                "cudaStreamQuery",
@@ -57,6 +68,7 @@ bool is_noise(std::string_view name) {
                                                                "cuCtxGet",
                                                                "cuKernelGet",
                                                                "cuPointerGet",
+                                                               "cuStreamGetCtx",
                                                                "cuStreamQuery",
                                                                "cuEventQuery"};
   return std::ranges::any_of(beginnings, [&](auto noise) { return name.starts_with(noise); });
@@ -112,6 +124,24 @@ class Collector {
         name_of(span.category, reinterpret_cast<std::uintptr_t>(name), [&] { return name; });
   }
 
+  void add_migration(const CUpti_ActivityUnifiedMemoryCounter2& record) {
+    const CUpti_ActivityUnifiedMemoryCounterKind kind = record.counterKind;
+    const auto* known = std::ranges::find(migrations, kind, &Migration::kind);
+    if (known == migrations.end()) {
+      return;
+    }
+    const bool to_host = kind == CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOH;
+    activities_.spans.push_back(
+        {.started = static_cast<Time>(record.start),
+         .ended = static_cast<Time>(record.end),
+         .bytes = record.value,
+         .name = name_of(Span::Category::copy, reinterpret_cast<std::uintptr_t>(known->name),
+                         [&] { return known->name; }),
+         .lane = no_stream,
+         .category = Span::Category::copy,
+         .device = static_cast<std::uint8_t>(to_host ? record.srcId : record.dstId)});
+  }
+
   void add_call(const CUpti_ActivityAPI& call, CUpti_CallbackDomain domain) {
     const std::uint32_t name =
         name_of(Span::Category::api, std::uintptr_t{domain} << 24U | call.cbid,
@@ -140,6 +170,8 @@ class Collector {
       add_copy(reinterpret_cast<const CUpti_ActivityMemcpyPtoP4&>(record), "copy between devices");
     } else if (record.kind == CUPTI_ACTIVITY_KIND_MEMSET) {
       add_copy(reinterpret_cast<const CUpti_ActivityMemset4&>(record), "fill");
+    } else if (record.kind == CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER) {
+      add_migration(reinterpret_cast<const CUpti_ActivityUnifiedMemoryCounter2&>(record));
     } else if (record.kind == CUPTI_ACTIVITY_KIND_RUNTIME) {
       add_call(reinterpret_cast<const CUpti_ActivityAPI&>(record), CUPTI_CB_DOMAIN_RUNTIME_API);
     } else if (record.kind == CUPTI_ACTIVITY_KIND_DRIVER) {
@@ -174,13 +206,9 @@ void CUPTIAPI take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::
 
 }  // namespace
 
-const cagtp::detail::SharedLibrary<>& cupti() {
-  static const cagtp::detail::SharedLibrary<> loaded{"CUPTI", CAGTP_CUPTI_PATH};
-  return loaded;
-}
-
 CUpti_SubscriberHandle start_activities(std::span<const CUpti_ActivityKind> kinds,
-                                        std::size_t buffer_bytes, CUpti_CallbackFunc callback) {
+                                        std::size_t buffer_bytes, CUpti_CallbackFunc callback,
+                                        CUpti_TimestampCallbackFunc clock) {
   // Subscribing is how profilers find out about each other.
   CUpti_SubscriberHandle subscriber = nullptr;
   check(CAGTP_CUPTI(cuptiSubscribe)(&subscriber, callback, nullptr));
@@ -188,6 +216,9 @@ CUpti_SubscriberHandle start_activities(std::span<const CUpti_ActivityKind> kind
   try {
     // So that API calls share a lane with the host spans of their thread.
     CAGTP_CUPTI(cuptiSetThreadIdType)(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM);
+    if (clock != nullptr) {
+      check(CAGTP_CUPTI(cuptiActivityRegisterTimestampCallback)(clock));
+    }
     check(CAGTP_CUPTI(cuptiActivityRegisterCallbacks)(lend_buffer, take_buffer));
     for (const auto kind : kinds) {
       check(CAGTP_CUPTI(cuptiActivityEnable)(kind));
@@ -197,6 +228,18 @@ CUpti_SubscriberHandle start_activities(std::span<const CUpti_ActivityKind> kind
     throw;
   }
   return subscriber;
+}
+
+void start_migrations() {
+  std::array<CUpti_ActivityUnifiedMemoryCounterConfig, migrations.size()> counters{};
+  std::ranges::transform(migrations, counters.begin(), [](const Migration& migration) {
+    return CUpti_ActivityUnifiedMemoryCounterConfig{
+        .scope = CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_SCOPE_PROCESS_ALL_DEVICES,
+        .kind = migration.kind,
+        .enable = 1};
+  });
+  check(CAGTP_CUPTI(cuptiActivityConfigureUnifiedMemoryCounter)(counters.data(), counters.size()));
+  check(CAGTP_CUPTI(cuptiActivityEnable)(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER));
 }
 
 void stop_activities(CUpti_SubscriberHandle subscriber, std::span<const CUpti_ActivityKind> kinds) {

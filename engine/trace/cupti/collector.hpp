@@ -7,20 +7,28 @@
 #include <cupti_activity.h>
 #include <cupti_callbacks.h>
 
-#include "engine/base/shared_library.hpp"
 #include "engine/trace/cupti/capture.hpp"
+#include "engine/trace/cupti/library.hpp"
 
 /// CUPTI's activity records as spans, for our own runs and for recorded programs.
 namespace cagtp::trace::detail {
 
-const cagtp::detail::SharedLibrary<>& cupti();
 #define CAGTP_CUPTI(name) ::cagtp::trace::detail::cupti().find<decltype(name)>(#name)
 
+/// The lane of a migration of unified memory, which is a copy in no stream.
+inline constexpr std::uint32_t no_stream = UINT32_MAX;
+
 /// Throws Error, saying why, if CUPTI is missing or another profiler holds it. `callback` is called
-/// only for what the caller enables.
+/// only for what the caller enables. A `clock` replaces CUPTI's own, the wall clock, which can
+/// step.
 CUpti_SubscriberHandle start_activities(std::span<const CUpti_ActivityKind> kinds,
                                         std::size_t buffer_bytes,
-                                        CUpti_CallbackFunc callback = nullptr);
+                                        CUpti_CallbackFunc callback = nullptr,
+                                        CUpti_TimestampCallbackFunc clock = nullptr);
+
+/// Adds migrations to what is recorded. Call it once the driver has started, before there is a
+/// context. Throws Error where CUPTI cannot record them.
+void start_migrations();
 
 /// Flushes all records, whether or not their kernels have ended.
 void stop_activities(CUpti_SubscriberHandle subscriber, std::span<const CUpti_ActivityKind> kinds);

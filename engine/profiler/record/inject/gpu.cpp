@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string_view>
 
@@ -28,9 +29,20 @@ constexpr std::array kinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY
 std::atomic<CUpti_SubscriberHandle> subscriber{nullptr};
 thread_local std::optional<std::uint32_t> expected_launch;
 
-void CUPTIAPI on_launch(void* /*user*/, CUpti_CallbackDomain /*domain*/, CUpti_CallbackId /*id*/,
-                        const void* data) {
-  const auto& call = *static_cast<const CUpti_CallbackData*>(data);
+std::atomic<const std::string*> why_no_migrations{nullptr};
+
+std::uint64_t CUPTIAPI steady_time() { return static_cast<std::uint64_t>(now()); }
+
+bool is_launch(std::string_view call) {
+  return call.find("LaunchKernel") != std::string::npos ||
+         call.find("LaunchCooperativeKernel") != std::string::npos;
+}
+
+bool opens_context(std::string_view call) {
+  return call.starts_with("cuDevicePrimaryCtxRetain") || call.starts_with("cuCtxCreate");
+}
+
+void on_launch(const CUpti_CallbackData& call) {
   if (const auto launch = expected_launch; launch && call.symbolName != nullptr) {
     Agent::get().link.add({.started = now(),
                            .correlation = call.correlationId,
@@ -41,11 +53,32 @@ void CUPTIAPI on_launch(void* /*user*/, CUpti_CallbackDomain /*domain*/, CUpti_C
   }
 }
 
-void watch_launches(CUpti_CallbackDomain domain, CUpti_CallbackId ids) {
+/// CUPTI takes the request for migrations only after the driver has started, which is after us.
+void on_context() {
+  static std::atomic<bool> tried{false};
+  try {
+    if (!tried.exchange(true)) {
+      start_migrations();
+    }
+  } catch (const Error& error) {
+    why_no_migrations = new std::string{error.what()};
+  }
+}
+
+void CUPTIAPI on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId /*id*/,
+                          const void* data) {
+  const auto* call = static_cast<const CUpti_CallbackData*>(data);
+  const bool api = domain == CUPTI_CB_DOMAIN_RUNTIME_API || domain == CUPTI_CB_DOMAIN_DRIVER_API;
+  if (domain == CUPTI_CB_DOMAIN_RESOURCE || (api && opens_context(call->functionName))) {
+    on_context();
+  } else if (api) {
+    on_launch(*call);
+  }
+}
+
+void watch(CUpti_CallbackDomain domain, CUpti_CallbackId ids, bool (*wanted)(std::string_view)) {
   for (CUpti_CallbackId id = 1; id < ids; ++id) {
-    const std::string name = api_name(domain, id);
-    if (name.find("LaunchKernel") != std::string::npos ||
-        name.find("LaunchCooperativeKernel") != std::string::npos) {
+    if (wanted(api_name(domain, id))) {
       CAGTP_CUPTI(cuptiEnableCallback)(1, subscriber, domain, id);
     }
   }
@@ -56,18 +89,27 @@ class Forwarder {
  public:
   void operator()(bool last) {
     announce_gpus();
+    forward(false);
+    if (last) {
+      Agent::get().link.send(Done{});
+      forward(true);
+    }
+  }
+
+ private:
+  void forward(bool last) {
     CAGTP_CUPTI(cuptiActivityFlushAll)(last ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
     Activities activities = take_activities();
     Link& link = Agent::get().link;
     ++calls_;
+    explain_missing_migrations(activities.names);
     for (Span& span : activities.spans) {
-      span.started += span.started == 0 ? 0 : to_host_;
-      span.ended += span.ended == 0 ? 0 : to_host_;
+      span.lane = span.lane == no_stream ? migration_lane : span.lane;
     }
     for (const auto& [at, grid, graph] : activities.launches) {
       Span& kernel = activities.spans[at];
       kernel.bytes = grid;
-      if (graph != 0 && kernel.ended != 0) {
+      if (graph != 0 && kernel.started != 0 && kernel.ended != 0) {
         extend_graph(kernel, graph);
       }
     }
@@ -82,7 +124,17 @@ class Forwarder {
     link.flush();
   }
 
- private:
+  /// Only a program that uses managed memory is told.
+  static void explain_missing_migrations(const std::vector<std::string>& names) {
+    const auto allocates = [](const std::string& name) {
+      return name == "cudaMallocManaged" || name == "cuMemAllocManaged";
+    };
+    if (why_no_migrations != nullptr && std::ranges::any_of(names, allocates)) {
+      const std::unique_ptr<const std::string> why{why_no_migrations.exchange(nullptr)};
+      Agent::get().warn("Migrations of unified memory are not recorded. " + *why);
+    }
+  }
+
   /// A launch's kernels may come in several buffers. It is whole once others follow, or none do.
   static constexpr std::int64_t quiet_calls = 40;
 
@@ -114,7 +166,6 @@ class Forwarder {
     });
   }
 
-  Time to_host_ = cupti_to_host();
   std::int64_t calls_ = 0;
   std::map<std::uint32_t, Graph> graphs_;  // by correlation
 };
@@ -149,13 +200,26 @@ void announce_gpus() {
   Agent::get().link.send(std::move(begin));
 }
 
+void name_stream(CUstream stream, const std::string& name) {
+  CUcontext context = nullptr;
+  std::uint32_t id = 0;
+  std::uint32_t device = 0;
+  if (subscriber != nullptr && CAGTP_DRIVER(cuStreamGetCtx)(stream, &context) == CUDA_SUCCESS &&
+      CAGTP_CUPTI(cuptiGetStreamIdEx)(context, stream, 0, &id) == CUPTI_SUCCESS &&
+      CAGTP_CUPTI(cuptiGetDeviceId)(context, &device) == CUPTI_SUCCESS) {
+    announce_gpus();
+    Agent::get().link.send(
+        Lanes{.names = {{Span::Category::kernel, static_cast<std::uint8_t>(device), id, name}}});
+  }
+}
+
 void expect_launch(std::uint32_t launch) {
-  // Programs without marks pay for no callback.
+  // Programs without marks pay for no callback at a launch.
   static std::once_flag once;
   if (subscriber != nullptr) {
     std::call_once(once, [] {
-      watch_launches(CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_SIZE);
-      watch_launches(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_SIZE);
+      watch(CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_SIZE, is_launch);
+      watch(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_SIZE, is_launch);
     });
   }
   expected_launch = launch;
@@ -171,7 +235,11 @@ extern "C" int InitializeInjection() {
     Agent& agent = Agent::get();
     try {
       driver();  // not from a thread of ours, which might wait for the loader while it holds a lock
-      subscriber = start_activities(kinds, buffer_bytes, on_launch);
+      subscriber = start_activities(kinds, buffer_bytes, on_callback, steady_time);
+      watch(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_SIZE, opens_context);
+      // The runtime may open a context by ways of its own.
+      CAGTP_CUPTI(cuptiEnableCallback)(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
+                                       CUPTI_CBID_RESOURCE_CONTEXT_CREATED);
       agent.keep_flushing(Forwarder{});
     } catch (const std::exception& error) {
       agent.warn(std::string("Kernels, copies and API calls are not recorded. ") + error.what());

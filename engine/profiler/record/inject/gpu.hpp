@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 #include <cuda.h>
 
@@ -20,6 +21,9 @@ inline const cagtp::detail::SharedLibrary<>& driver() {
 
 /// Tells the recorder of this process's GPUs, once CUDA has started.
 void announce_gpus();
+
+/// Gives the lanes of the stream's kernels and copies that name.
+void name_stream(CUstream stream, const std::string& name);
 
 /// The calling thread's next kernel is the one that these marks are for.
 void expect_launch(std::uint32_t launch);

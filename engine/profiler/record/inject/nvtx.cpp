@@ -3,6 +3,7 @@
 
 #include <cwchar>
 #include <filesystem>
+#include <optional>
 #include <set>
 #include <string>
 
@@ -10,9 +11,13 @@
 
 #define NVTX_NO_IMPL
 #include <nvtx3/nvToolsExt.h>
+#include <nvtx3/nvToolsExtCuda.h>
+#include <nvtx3/nvToolsExtCudaRt.h>
 
 #include "engine/profiler/detail/lane_names.hpp"
 #include "engine/profiler/record/inject/agent.hpp"
+#include "engine/profiler/record/inject/gpu.hpp"
+#include "engine/profiler/record/inject/payload.hpp"
 
 namespace cagtp::trace::detail {
 namespace {
@@ -37,7 +42,10 @@ Handle handle_for(Text text) {
   return reinterpret_cast<Handle>(const_cast<char*>(texts.insert(text_of(text)).first->c_str()));
 }
 
-std::string text_of(Attributes event) {
+/// Of an event or a resource.
+template <class Described>
+  requires requires(Described described) { described.messageType; }
+std::string text_of(const Described* event) {
   switch (event != nullptr ? event->messageType : NVTX_MESSAGE_UNKNOWN) {
     case NVTX_MESSAGE_TYPE_ASCII:
       return text_of(event->message.ascii);
@@ -84,17 +92,29 @@ int push(nvtxDomainHandle_t domain, Message message) {
   return static_cast<int>(stack.size()) - 1;
 }
 
-int pop(nvtxDomainHandle_t domain) {
+/// A payload at the end of a range may give it another name.
+using NewName = std::optional<std::string>;
+
+void finish(OpenRanges::Range range, nvtxDomainHandle_t domain, const NewName& name) {
+  if (name) {
+    range.name = begin(domain, name->c_str()).name;
+  }
+  finish(std::move(range));
+}
+
+int pop_as(nvtxDomainHandle_t domain, const NewName& name) {
   OpenRanges& ranges = Agent::get().ranges;
   const std::scoped_lock lock(ranges.mutex);
   auto& stack = ranges.pushed[{this_thread(), domain}];
   if (stack.empty()) {
     return -1;
   }
-  finish(std::move(stack.back()));
+  finish(std::move(stack.back()), domain, name);
   stack.pop_back();
   return static_cast<int>(stack.size());
 }
+
+int pop(nvtxDomainHandle_t domain) { return pop_as(domain, {}); }
 
 template <class Message>
 nvtxRangeId_t start(nvtxDomainHandle_t domain, Message message) {
@@ -104,12 +124,45 @@ nvtxRangeId_t start(nvtxDomainHandle_t domain, Message message) {
   return ranges.last_id;
 }
 
-void end(nvtxDomainHandle_t /*domain*/, nvtxRangeId_t id) {
+void end_as(nvtxDomainHandle_t domain, nvtxRangeId_t id, const NewName& name) {
   OpenRanges& ranges = Agent::get().ranges;
   const std::scoped_lock lock(ranges.mutex);
   if (auto entry = ranges.started.extract(id)) {
-    finish(std::move(entry.mapped()));
+    finish(std::move(entry.mapped()), domain, name);
   }
+}
+
+void end(nvtxDomainHandle_t domain, nvtxRangeId_t id) { end_as(domain, id, {}); }
+
+/// The same function, for NVTX's calls whose payloads hold the name.
+template <auto Function>
+auto with_payloads(nvtxDomainHandle_t domain, const payload::Data* payloads, std::size_t count) {
+  return Function(domain,
+                  payload::name_of(domain, {payloads, payloads != nullptr ? count : 0}).c_str());
+}
+
+int pop_with_payloads(nvtxDomainHandle_t domain, const payload::Data* payloads, std::size_t count) {
+  return pop_as(domain, payload::message_of(domain, {payloads, payloads != nullptr ? count : 0}));
+}
+
+void end_with_payloads(nvtxDomainHandle_t domain, nvtxRangeId_t id, const payload::Data* payloads,
+                       std::size_t count) {
+  end_as(domain, id, payload::message_of(domain, {payloads, payloads != nullptr ? count : 0}));
+}
+
+template <class Text>
+void name_stream_with(CUstream stream, Text name) {
+  name_stream(stream, text_of(name));
+}
+
+nvtxResourceHandle_t name_resource(nvtxDomainHandle_t /*domain*/,
+                                   const nvtxResourceAttributes_t* resource) {
+  if (resource != nullptr && (resource->identifierType == NVTX_RESOURCE_TYPE_CUDA_STREAM ||
+                              resource->identifierType == NVTX_RESOURCE_TYPE_CUDART_STREAM)) {
+    name_stream_with(static_cast<CUstream>(const_cast<void*>(resource->identifier.pValue)),
+                     resource);
+  }
+  return nullptr;
 }
 
 template <class Text>
@@ -180,6 +233,31 @@ void serve(const NvtxExportTableCallbacks& callbacks) {
   domains.set(NVTX_CBID_CORE2_DomainRegisterStringW, &register_string<const wchar_t*>);
   domains.set(NVTX_CBID_CORE2_DomainCreateA, &handle_for<nvtxDomainHandle_t, const char*>);
   domains.set(NVTX_CBID_CORE2_DomainCreateW, &handle_for<nvtxDomainHandle_t, const wchar_t*>);
+  domains.set(NVTX_CBID_CORE2_DomainResourceCreate, &name_resource);
+
+  const Functions of_driver{callbacks, NVTX_CB_MODULE_CUDA};
+  of_driver.set(NVTX_CBID_CUDA_NameCuStreamA, &name_stream_with<const char*>);
+  of_driver.set(NVTX_CBID_CUDA_NameCuStreamW, &name_stream_with<const wchar_t*>);
+  const Functions of_runtime{callbacks, NVTX_CB_MODULE_CUDART};
+  of_runtime.set(NVTX_CBID_CUDART_NameCudaStreamA, &name_stream_with<const char*>);
+  of_runtime.set(NVTX_CBID_CUDART_NameCudaStreamW, &name_stream_with<const wchar_t*>);
+}
+
+/// These share the stacks of the plain calls: a range that one kind pushes, the other may pop.
+void serve(const payload::Module& module) {
+  const auto set = [&segment = *module.segments](payload::Slot slot, auto* function) {
+    if (const auto at = static_cast<std::size_t>(slot); at < segment.count) {
+      segment.slots[at] = reinterpret_cast<std::intptr_t>(function);
+    }
+  };
+  if (module.compatibility == payload::known_compatibility) {
+    set(payload::Slot::register_schema, &payload::register_schema);
+  }
+  set(payload::Slot::mark, &with_payloads<instant<const char*>>);
+  set(payload::Slot::push, &with_payloads<push<const char*>>);
+  set(payload::Slot::pop, &pop_with_payloads);
+  set(payload::Slot::start, &with_payloads<start<const char*>>);
+  set(payload::Slot::end, &end_with_payloads);
 }
 
 }  // namespace
@@ -192,5 +270,14 @@ extern "C" int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t export_table) {
     return 0;
   }
   cagtp::trace::detail::serve(*static_cast<const NvtxExportTableCallbacks*>(callbacks));
+  return 1;
+}
+
+/// Called once for each extension of NVTX, by each library that uses it.
+extern "C" int InitializeInjectionNvtxExtension(
+    const cagtp::trace::detail::payload::Module* module) {
+  if (module->id == cagtp::trace::detail::payload::module_id && module->count != 0) {
+    cagtp::trace::detail::serve(*module);
+  }
   return 1;
 }
