@@ -36,6 +36,9 @@ class Rig : public trace::Sink {
                       {.experiment = experiment, .device = device, .parameters = values}},
             std::move(dataset)} {}
 
+  Rig(const RunConfig& config, std::optional<Dataset> dataset)
+      : trial{config, shared(config, std::move(dataset)), *this, interrupt} {}
+
   void send(trace::Event event) override {
     if (on_event) {
       on_event(event);
@@ -86,9 +89,6 @@ class Rig : public trace::Sink {
   Trial trial;
 
  private:
-  Rig(const RunConfig& config, std::optional<Dataset> dataset)
-      : trial{config, shared(config, std::move(dataset)), *this, interrupt} {}
-
   static std::shared_ptr<const Dataset> shared(const RunConfig& config,
                                                std::optional<Dataset> dataset) {
     Datasets datasets;

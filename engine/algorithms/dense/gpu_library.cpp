@@ -1,8 +1,10 @@
 #include <algorithm>
+#include <chrono>
 #include <tuple>
 
 #include "engine/algorithms/cuda_library.hpp"
 #include "engine/algorithms/dense/library.hpp"
+#include "engine/algorithms/dense/padded_products.hpp"
 #include "engine/runtime/buffer.hpp"
 
 namespace cagtp::dense {
@@ -77,21 +79,36 @@ class GpuLibrary final : public Library<T> {
     };
   }
 
+  /// The faster of a grouped call and, where its copy fits, a padded one.
   typename Library<T>::Call products(std::vector<Product<T>> products) override {
     open_blas();
-    const auto gemm = routine_for<T>(CAGTP_LOADED(cublasSgemmGroupedBatched),
-                                     CAGTP_LOADED(cublasDgemmGroupedBatched));
-    return
-        [this, gemm, g = std::make_shared<const Groups<T>>(cuda(ordinal_), std::move(products))] {
-          const detail::OnGpu on{ordinal_};
-          check(gemm(blas_.get(), g->plain.data(), g->plain.data(), g->rows.data(),
-                     g->columns.data(), g->depths.data(), g->ones.data(), Groups<T>::pointers(g->a),
-                     g->a_strides.data(), Groups<T>::pointers(g->b), g->b_strides.data(),
-                     g->zeros.data(), Groups<T>::pointers(g->c), g->c_strides.data(),
-                     static_cast<int>(g->sizes.size()), g->sizes.data()),
-                "multiplying");
-          wait();
-        };
+    const detail::OnGpu on{ordinal_};
+    Call grouped = grouped_call(products);
+    padded_.emplace(std::move(products));
+    std::size_t free = 0;
+    std::size_t all = 0;
+    check(cudaMemGetInfo(&free, &all), "asking for the free memory");
+    if (padded_->bytes() < free / 2) {
+      padded_->fill(cuda(ordinal_), stream_.get());
+      Call padded = [this] {
+        const detail::OnGpu again{ordinal_};
+        padded_->multiply(blas_.get());
+        wait();
+      };
+      if (least_time(padded) < least_time(grouped)) {
+        return padded;
+      }
+    }
+    padded_.reset();
+    return grouped;
+  }
+
+  void collect() override {
+    if (padded_) {
+      const detail::OnGpu on{ordinal_};
+      padded_->collect(stream_.get());
+      wait();
+    }
   }
 
   typename Library<T>::Factor cholesky(T* matrix, int size, int stride) override {
@@ -121,6 +138,34 @@ class GpuLibrary final : public Library<T> {
   }
 
  private:
+  using Call = typename Library<T>::Call;
+
+  Call grouped_call(std::vector<Product<T>> products) {
+    const auto gemm = routine_for<T>(CAGTP_LOADED(cublasSgemmGroupedBatched),
+                                     CAGTP_LOADED(cublasDgemmGroupedBatched));
+    return
+        [this, gemm, g = std::make_shared<const Groups<T>>(cuda(ordinal_), std::move(products))] {
+          const detail::OnGpu on{ordinal_};
+          check(gemm(blas_.get(), g->plain.data(), g->plain.data(), g->rows.data(),
+                     g->columns.data(), g->depths.data(), g->ones.data(), Groups<T>::pointers(g->a),
+                     g->a_strides.data(), Groups<T>::pointers(g->b), g->b_strides.data(),
+                     g->zeros.data(), Groups<T>::pointers(g->c), g->c_strides.data(),
+                     static_cast<int>(g->sizes.size()), g->sizes.data()),
+                "multiplying");
+          wait();
+        };
+  }
+
+  static auto least_time(const Call& call) {
+    auto least = std::chrono::steady_clock::duration::max();
+    for (int repeat = 0; repeat < 4; ++repeat) {
+      const auto began = std::chrono::steady_clock::now();
+      call();
+      least = std::min(least, std::chrono::steady_clock::now() - began);
+    }
+    return least;
+  }
+
   void open_blas() {
     const detail::OnGpu on{ordinal_};
     blas_ = blas_handle(stream_.get());
@@ -132,6 +177,7 @@ class GpuLibrary final : public Library<T> {
   detail::Stream stream_;
   Owned<cublasHandle_t> blas_;
   Owned<cusolverDnHandle_t> solver_;
+  std::optional<PaddedProducts<T>> padded_;
 };
 
 }  // namespace

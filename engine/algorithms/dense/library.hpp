@@ -25,6 +25,8 @@ class Library {
   virtual Call product(const Product<T>& product) = 0;
   /// None of them is transposed: B is k-major and A is not.
   virtual Call products(std::vector<Product<T>> products) = 0;
+  /// That call may keep its results in a layout of its own. This puts them into the products' C.
+  virtual void collect() {}
   virtual Factor cholesky(T* matrix, int size, int stride) = 0;
 };
 

@@ -9,6 +9,7 @@
 #include "engine/algorithms/dense/input.hpp"
 #include "engine/algorithms/dense/library.hpp"
 #include "engine/algorithms/dense/product_check.hpp"
+#include "engine/algorithms/dense/shared_memory.hpp"
 #include "engine/algorithms/dense/sweep.hpp"
 #include "engine/algorithms/matrix_input.hpp"
 #include "engine/experiments/batched_gemm/tasks.hpp"
@@ -54,6 +55,7 @@ class BatchedGemm final : public Instance {
 
   void reset(Executor& executor, Purpose purpose) override {
     begin(purpose);
+    by_library_ = false;
     if (replays_ && !stepping_) {
       executor.prepare(whole_);
     }
@@ -75,6 +77,7 @@ class BatchedGemm final : public Instance {
 
   void reset_library(Executor& /*executor*/, Purpose purpose) override {
     begin(purpose);
+    by_library_ = true;
     if (!call_) {
       std::vector<dense::Product<T>> products(tasks_.size());
       std::ranges::transform(tasks_, products.begin(), &Task::product);
@@ -86,6 +89,9 @@ class BatchedGemm final : public Instance {
   void run_library() override { call_(); }
 
   Outcome check() override {
+    if (by_library_) {
+      library_->collect();
+    }
     Outcome outcome{.tasks = done_};
     double worst = 0;
     on_host(Access::read, [&](std::size_t i, const T* values) {
@@ -232,6 +238,7 @@ class BatchedGemm final : public Instance {
   std::unique_ptr<dense::Library<T>> library_;
   typename dense::Library<T>::Call call_;
 
+  bool by_library_ = false;
   bool stepping_ = false;
   std::size_t done_ = 0;
 };
@@ -258,10 +265,13 @@ Experiment batched_gemm() {
                                   "plan", "Build the plan", {"timed", "beforehand"},
                                   "Whether each run builds and uploads its plan, or replays one."),
                               dense::sweep_parameter()},
-               .library = "cuBLAS gemmGroupedBatched",
+               .library = "cuBLAS, grouped or padded",
                .metrics = {{"residual", "Residual"}, {"operations", "Floating-point operations"}}},
       .tasks =
-          [](const Parameters& parameters) { return batched_gemm_tasks(is_double(parameters)); },
+          [](const Parameters& parameters) {
+            return dense::fit_shared_memory(batched_gemm_tasks(is_double(parameters)),
+                                            SmallGemm<float>::slice_bytes, 2);
+          },
       .shape = [](const Parameters&, int) { return PoolShape{.workers_per_sm = 4}; },
       .make = make_in_precision<BatchedGemm>};
 }

@@ -50,8 +50,9 @@ __device__ __forceinline__ void multiply_small(Block& block, Describe describe) 
   };
   T* const slices = block.template shared<T>();
   const int thread = fresh_thread(block);
+  const bool overlaps = shared_bytes_given() >= Task::shared_bytes;
 #pragma unroll 1
-  for (int place = 0; place + 1 < slices_in_flight; ++place) {
+  for (int place = 0; overlaps && place + 1 < slices_in_flight; ++place) {
     read_small_slice<Columns>(slices + place * Task::slice_values, describe(),
                               place * Task::slice_depth, thread);
   }
@@ -67,9 +68,14 @@ __device__ __forceinline__ void multiply_small(Block& block, Describe describe) 
     await_copies<slices_in_flight - 2>();
     block.sync();
     const Product<T> pass = describe();
-    read_small_slice<Columns>(
-        slices + ((place == 0 ? slices_in_flight : place) - 1) * Task::slice_values, pass,
-        first + (slices_in_flight - 1) * Task::slice_depth, thread);
+    // With room for one slice, the block reads the one that it is about to use.
+    const int ahead = overlaps ? slices_in_flight - 1 : 0;
+    read_small_slice<Columns>(slices + (place == 0 ? ahead : place - 1) * Task::slice_values, pass,
+                              first + ahead * Task::slice_depth, thread);
+    if (!overlaps) {
+      await_copies<0>();
+      block.sync();
+    }
     const T* a = slices + place * Task::slice_values + row;
     const T* b = a - row + Task::a_values + column * Task::slice_depth + group * size;
     const int depth = column < pass.columns ? min(Task::slice_depth, pass.depth - first) : 0;
@@ -95,7 +101,7 @@ __device__ __forceinline__ void multiply_small(Block& block, Describe describe) 
         }
       }
     }
-    place = place + 1 < slices_in_flight ? place + 1 : 0;
+    place = overlaps && place + 1 < slices_in_flight ? place + 1 : 0;
   }
   const Product<T> pass = describe();
 #pragma unroll

@@ -21,7 +21,9 @@ struct SmallGemm {
   static constexpr int slice_depth = 4 * pack_size<T>;
   static constexpr int a_values = most_lines * slice_depth;
   static constexpr int slice_values = 2 * a_values + most_lines / 4 * pack_size<T>;
-  static constexpr int shared_bytes = slices_in_flight * slice_values * static_cast<int>(sizeof(T));
+  /// The least shared memory that will do, in either precision.
+  static constexpr int slice_bytes = slice_values * static_cast<int>(sizeof(T));
+  static constexpr int shared_bytes = slices_in_flight * slice_bytes;
 
   T* matrices;
   std::uint16_t rows;

@@ -4,6 +4,9 @@
 #include <fmt/core.h>
 
 #include "engine/algorithms/dense/product_check.hpp"
+#include "engine/algorithms/matrix_input.hpp"
+#include "engine/experiments/batched_gemm/tasks.hpp"
+#include "kernels/linalg/dense/small_gemm.hpp"
 #include "tests/experiments/dense/fixture.hpp"
 
 namespace cagtp::test {
@@ -90,13 +93,36 @@ TEST_P(Products, batched_gemm_is_right_in_every_mode) {
     for (const Values& sizes :
          {Values{{"n", "1"}, {"products", "1"}},
           Values{{"n", "40"}, {"products", "300"}, {"plan", "beforehand"}},
-          Values{{"n", "140"}, {"products", "150"}}, Values{{"n", "500"}, {"products", "90"}}}) {
+          Values{{"n", "12"}, {"products", "2000"}}, Values{{"n", "140"}, {"products", "150"}},
+          Values{{"n", "500"}, {"products", "90"}}}) {
       Values values = sizes;
       values.insert({{"precision", precision}, {"smallest", "1"}});
       open("batched-gemm", values);
       for (const auto& mode : rig_->modes()) {
         EXPECT_LT(rig_->run(mode).at("residual"), bound_for(precision)) << mode;
       }
+    }
+  }
+}
+
+TEST_P(Products, batched_gemm_is_right_with_the_shared_memory_of_a_small_gpu) {
+  for (const std::string precision : {"f32", "f64"}) {
+    RunConfig config{
+        experiments::built_in(),
+        {.experiment = "batched-gemm",
+         .device = GetParam(),
+         .parameters = {
+             {"n", "140"}, {"smallest", "1"}, {"products", "150"}, {"precision", precision}}}};
+    Experiment cramped = *config.experiment;
+    cramped.tasks = [](const Parameters& parameters) {
+      TaskSet tasks = experiments::batched_gemm_tasks(is_double(parameters));
+      tasks.kinds.front().shared_bytes = kernels::dense::SmallGemm<float>::slice_bytes;
+      return tasks;
+    };
+    config.experiment = &cramped;
+    Rig rig{config, {}};
+    for (const char* mode : {"direct", "device-queue"}) {
+      EXPECT_LT(rig.run(mode).at("residual"), bound_for(precision)) << mode;
     }
   }
 }
