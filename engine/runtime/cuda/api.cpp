@@ -12,11 +12,30 @@
 
 namespace cagtp::detail {
 
+namespace {
+
+/// The cause, where it lies in the machine and not in the call.
+const char* advice_for(cudaError_t status) {
+  switch (status) {
+    case cudaErrorInsufficientDriver:
+    case cudaErrorUnsupportedPtxVersion:
+    case cudaErrorCallRequiresNewerDriver:
+      return " The NVIDIA driver is too old for the CUDA toolkit of this build: update the driver.";
+    case cudaErrorNoKernelImageForDevice:
+      return " This build has no code for this GPU: build it on this machine.";
+    default:
+      return "";
+  }
+}
+
+}  // namespace
+
 void check(cudaError_t status, const char* doing) {
   if (status != cudaSuccess) {
     cudaGetLastError();
-    throw DeviceError{fmt::format("CUDA failed while {}: {} ({}).", doing,
-                                  cudaGetErrorString(status), cudaGetErrorName(status))};
+    throw DeviceError{fmt::format("CUDA failed while {}: {} ({}).{}", doing,
+                                  cudaGetErrorString(status), cudaGetErrorName(status),
+                                  advice_for(status))};
   }
 }
 
