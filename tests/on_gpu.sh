@@ -35,9 +35,9 @@ done
 for program in "$bin"/example_*; do
   check "$program"
 done
-if [[ -x $bin/test_ui_faults ]]; then
-  QT_QPA_PLATFORM=offscreen check "$bin/test_ui_faults"
-fi
+for program in "$bin"/test_ui_{faults,live}; do
+  [[ ! -x $program ]] || QT_QPA_PLATFORM=offscreen check "$program"
+done
 
 printf '\n%d passed, %d failed, %d skipped\n' "$passed" "$failed" "$skipped"
 ((failed == 0))
