@@ -25,7 +25,7 @@ struct Catalog {
   bool operator==(const Catalog&) const = default;
 };
 
-/// The answer to `measure`: copy bandwidths, and what limits the pool's workers a SM.
+/// The answer to `measure`: copy bandwidths, and what limits the pool's workers per SM.
 struct DeviceReport {
   std::string device;
   std::vector<Fact> facts;
@@ -169,7 +169,7 @@ struct RunEnd {
   Time time = 0;
   std::uint64_t tasks = 0;          // exact, the dropped ones included
   Time clock_error = 0;             // how far device times may lie from the host's and CUPTI's
-  double clock_drift = 0;           // of the device's clock, in ns a second, already corrected
+  double clock_drift = 0;           // of the device's clock, in ns per second, already corrected
   std::uint64_t unknown_spans = 0;  // CUPTI records that were lost or had no time
   bool operator==(const RunEnd&) const = default;
 };
@@ -297,7 +297,7 @@ struct Done {
   bool operator==(const Done&) const = default;
 };
 
-/// Sent by `cagtp serve` twice a second, whatever else it does.
+/// Sent by `cagtp serve` twice per second, whatever else it does.
 struct Heartbeat {
   bool operator==(const Heartbeat&) const = default;
 };

@@ -105,7 +105,7 @@ TEST(Recorder, TotalsStayExactWhenRecordsAreLeftOut) {
 }
 
 TEST(CuptiMerge, FitsOffsetAndDriftAndCountsUnknownTimes) {
-  // CUPTI's clock is 67 µs ahead of the GPU's timer and gains 3 µs a second; the host's is 5 s
+  // CUPTI's clock is 67 µs ahead of the GPU's timer and gains 3 µs per second; the host's is 5 s
   // behind.
   constexpr trace::Time second = 1'000'000'000;
   constexpr trace::Time origin = 1'700'000'000 * second;

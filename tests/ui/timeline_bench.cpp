@@ -128,8 +128,8 @@ void timeFrames(std::uint64_t tasks) {
       worstRatio = std::max(worstRatio, medians[1] / medians[0]);
       slowest = std::max(slowest, medians[1]);
     }
-    std::printf("Worst ratio %.2f; slowest median %.2f ms, or %.0f frames a second\n\n", worstRatio,
-                slowest, 1000 / slowest);
+    std::printf("Worst ratio %.2f; slowest median %.2f ms, or %.0f frames per second\n\n",
+                worstRatio, slowest, 1000 / slowest);
   }
 }
 
@@ -168,7 +168,7 @@ void timeOpening(std::uint64_t tasks) {
       "window's longest pause %.0f ms\n",
       count, static_cast<double>(QFile{path}.size()) / 1e6, msOf(timer) / 1000, reports,
       longestTurn);
-  std::printf("Memory: %.1f bytes a task, and %.1f at the peak\n",
+  std::printf("Memory: %.1f bytes per task, and %.1f at the peak\n",
               (memory("VmRSS") - before) / count, (memory("VmHWM") - before) / count);
   timer.restart();
   for (int frame = 0; frame < framesAZoom; ++frame) {

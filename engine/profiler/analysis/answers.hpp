@@ -109,7 +109,7 @@ struct Finding {
 };
 
 struct Answers {
-  /// Workers' time and the critical path take about 50 bytes a task while they are computed.
+  /// Workers' time and the critical path take about 50 bytes per task while they are computed.
   static constexpr std::uint64_t most_tasks = 32'000'000;
 
   Range range;

@@ -38,7 +38,7 @@ struct Opened {
   std::string_view format;  // as trace_format names it
 };
 
-/// Is told the share done, from 0 to 1, many times a second. Returning false cancels.
+/// Is told the share done, from 0 to 1, many times per second. Returning false cancels.
 using OnProgress = std::function<bool(double)>;
 
 /// Hands `consume` each event of a trace in any format that is read, on the calling

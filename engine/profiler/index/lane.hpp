@@ -122,7 +122,7 @@ class Lane {
     return &items_[behind <= ahead ? next - 1 : next];
   }
 
-  /// Calls `draw` from left to right, at most twice a pixel, however many items there are.
+  /// Calls `draw` from left to right, at most twice per pixel, however many items there are.
   template <class Draw>
   void sample(const Window& window, Draw&& draw) const {
     sample(window, first_ending_from(window.from), items_.size(), draw);

@@ -21,7 +21,7 @@ std::size_t workers_of(const RunIndex& run, const Unit& unit) {
                                              : std::min(declared, most_workers_per_sm);
 }
 
-/// `fill` marks one worker's slots and returns its busy share. Where relaunches gave a SM more
+/// `fill` marks one worker's slots and returns its busy share. Where relaunches gave an SM more
 /// lanes than it has workers, lanes share marks.
 template <class Fill>
 std::vector<Cell> make_cells(const RunIndex& run, Fill fill) {

@@ -20,7 +20,7 @@ struct Mark {
   bool overdue = false;     // that task has run for far longer than any of its kind that ended
 };
 
-/// A SM, or a CPU worker.
+/// An SM, or a CPU worker.
 struct Cell {
   std::uint8_t device = 0;
   std::optional<std::uint16_t> sm;

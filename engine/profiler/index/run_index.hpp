@@ -33,7 +33,7 @@ struct WorkerLane {
   std::vector<Time> load_by_kind;  // summed from Occupancy, so dropped records count too
 };
 
-/// A SM, or a CPU worker.
+/// An SM, or a CPU worker.
 struct Unit {
   std::uint8_t device = 0;
   std::optional<std::uint16_t> sm;       // unknown for an unused SM where labels have gaps

@@ -8,7 +8,7 @@
 namespace cagtp::ui {
 
 /// The facts of a selected task, span, tile or SM; with nothing selected, the shown runs by task
-/// kind. A range narrows the figures of a SM and of the runs.
+/// kind. A range narrows the figures of an SM and of the runs.
 Table detailsOf(const Selection& selection, const Session& session,
                 std::optional<trace::Range> range = {}, const Related& related = {});
 

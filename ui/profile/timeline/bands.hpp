@@ -25,7 +25,7 @@ struct CounterLine {
   int number = 0;  // among the run's counters
 };
 
-/// What stands beside one label: a SM, a CPU worker, a track, a category of spans, or counters.
+/// What stands beside one label: an SM, a CPU worker, a track, a category of spans, or counters.
 /// With neither rows nor counters, it is the heading of the bands below.
 struct Band {
   double top = 0;
