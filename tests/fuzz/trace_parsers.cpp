@@ -113,7 +113,8 @@ std::vector<Event> seed_events() {
   std::vector<Event> events;
   events.emplace_back(RunBegin{.pool = true, .devices = {{"a", "", true, 2, 2}}, .kinds = {"a"}});
   events.emplace_back(Dependencies{0, 0, 2, 3, {{1, 0}}});
-  events.emplace_back(Tasks{0, {{0, 1, 2, 30}, {1, 31, 32, 50, 51, 1, 1}, {2, 51, 60, 70}}});
+  events.emplace_back(
+      Tasks{0, {{0, 1, 2, 30}, {1, 31, 32, 50, {31, 32}, {51, 50}, 1, 1}, {2, 51, 60, 70}}});
   events.emplace_back(Spans{0,
                             {"k"},
                             {{1, 3, 0, 0, 1, 0, api}, {2, 80, 0, 0, 1, 0, kernel, 0, 1, 1}},

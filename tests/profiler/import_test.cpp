@@ -181,7 +181,7 @@ TEST_F(Import, OurOwnExportComesBackWhole) {
       Lanes{4, {{Category::stage, 1, 3, "Fetch"}}},
       Tasks{4,
             {{.id = 8, .submitted = 110, .started = 120, .ended = 130, .worker = 3, .sm = 3},
-             {9, 130, 140, 150, 160, 24, 12, 1, 1, 1, TaskRecord::failed}}},
+             {9, 130, 140, 150, {}, {160, 150}, 24, 12, 1, 1, 1, TaskRecord::failed}}},
       Spans{4,
             {"mark", "stall"},
             {{141, 142, 77, 0, 5, 12, Category::mark, 1},

@@ -234,7 +234,7 @@ TEST_F(Export, CsvHasARowASliceOfTheRangeAndNoFormula) {
   RunBegin begin = begin_on(true);
   begin.kinds = {"=a \"b\"\n"};
   begin.cycles = true;
-  const Tasks tasks{1, {task(100, 109), {7, 105, 110, 125, 0, 24, 12}, task(131, 140)}};
+  const Tasks tasks{1, {task(100, 109), {7, 105, 110, 125, {}, {}, 24, 12}, task(131, 140)}};
   const Spans spans{1, {"@k"}, {kernel(90, 200), kernel(131, 132)}};
   EXPECT_EQ(
       text_of({begin, tasks, spans}, "a.CSV", {10, 30}),
@@ -373,10 +373,10 @@ TEST_F(Export, PerfettoKeepsProcessesApartAndHasArgumentsAndUnits) {
 TEST_F(Export, PerfettoHasArrowsFromWhatTasksWaitedForAndCounters) {
   const std::vector<Event> events{begin_on(true),
                                   Tasks{1,
-                                        {{50, 100, 110, 120, 0, 0, 0},
-                                         {51, 100, 115, 130, 0, 1, 1},
-                                         {52, 130, 135, 140, 0, 0, 0},
-                                         {53, 140, 150, 160, 0, 0, 0}}},
+                                        {{50, 100, 110, 120, {}, {}, 0, 0},
+                                         {51, 100, 115, 130, {}, {}, 1, 1},
+                                         {52, 130, 135, 140, {}, {}, 0, 0},
+                                         {53, 140, 150, 160, {}, {}, 0, 0}}},
                                   Dependencies{1, 50, 3, UINT32_MAX, {{2, 0, 1, 2}}},
                                   Counter{1, "loss", {100, 105, 150}, {9, 8, 7}}};
   Perfetto trace{text_of(events, "a.pftrace")};

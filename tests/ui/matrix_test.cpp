@@ -32,7 +32,7 @@ std::vector<trace::Event> choleskyRun(std::uint32_t run, std::uint32_t pass) {
     const trace::Time free = origin + 10'000 * std::ssize(tasks.records);
     const auto sm = static_cast<std::uint16_t>(tasks.records.size() % 2);
     tasks.records.push_back(
-        {tasks.records.size(), free, free + 2000, free + 10'000, 0, sm, sm, kind});
+        {tasks.records.size(), free, free + 2000, free + 10'000, {}, {}, sm, sm, kind});
   }
   return {trace::RunBegin{run,
                           pass,

@@ -158,8 +158,8 @@ class TimelineTest : public QObject {
                            trace::Dependencies{.run = 1, .period = 3, .links = {{1, 0, 2, 1}}},
                            trace::Tasks{1,
                                         {{0, 0, 0, 8000},
-                                         {1, 8000, 8100, 9000, 0, 0, 0, 1},
-                                         {2, 8000, 8100, 10'000, 0, 1, 1, 1}}},
+                                         {1, 8000, 8100, 9000, {}, {}, 0, 0, 1},
+                                         {2, 8000, 8100, 10'000, {}, {}, 1, 1, 1}}},
                            trace::RunEnd{1, 10'000}});
     showAnswers(0);
     auto& findings = studio_->find<QLabel>("findings");

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "engine/harness/interrupt.hpp"
+#include "engine/trace/records.hpp"
 
 namespace cagtp::experiments::mix {
 
