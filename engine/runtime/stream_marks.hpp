@@ -61,13 +61,13 @@ class InHostStep {
 
 /// A word in pinned memory that only counts up, and the value that somebody waits for.
 struct Signal {
-  const std::uint32_t* word = nullptr;
-  std::uint32_t value = 0;
+  const std::uint32_t* word;
+  std::uint32_t value;
 };
 
 /// A signal that is given when `pending` is released.
 struct PendingSignal {
-  Signal signal;
+  Signal signal{};
   std::shared_ptr<void> pending;
 };
 

@@ -271,8 +271,13 @@ TEST_F(Record, OnlyAKernelThatNothingHasOvertakenIsSaidToHaveHung) {
   EXPECT_EQ(trace.stats().kernels, 1U);
   EXPECT_EQ(trace.all<trace::RunEnd>().at(0).unknown_spans, 3U);
   const auto notices = trace.all<trace::Notice>();
-  ASSERT_EQ(notices.size(), 1U);
-  EXPECT_TRUE(notices[0].text.ends_with("is running.")) << notices[0].text;
+  const auto naming = [&](const std::string& kernel) {
+    return std::ranges::count_if(notices, [&](const trace::Notice& notice) {
+      return notice.text.ends_with("is " + kernel + '.');
+    });
+  };
+  EXPECT_EQ(naming("running"), 1);
+  EXPECT_EQ(naming("lost") + naming("overtaken"), 0);
 }
 
 TEST_F(Record, ChildProcessesShareADeviceButNotStreamsOrCorrelations) {

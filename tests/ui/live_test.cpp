@@ -18,9 +18,10 @@ class LiveTest : public QObject {
                                        .against = "grid",
                                        .parameters = {{"task-us", "100000"}}});
     EVENTUALLY(studio.controller.isSettled() && studio.controller.hasCatalog());
-    const auto& device = studio.controller.catalog().devices.front();
-    studio.controller.setParameter("tasks", std::to_string(device.sms * (device.gpu ? 96 : 10)));
+    const std::uint32_t sms = studio.controller.catalog().devices.front().sms;
+    studio.controller.setParameter("tasks", std::to_string(32 * sms));
 
+    constexpr qsizetype frames = 10;
     std::map<std::string, QList<double>> shares;  // of each frame, by mode
     const auto& caption = studio.find<ElidedLabel>("occupancyCaption");
     connect(&studio.session, &Session::changed, &studio.session, [&] {
@@ -37,16 +38,16 @@ class LiveTest : public QObject {
       }
     });
     studio.controller.start(Controller::Verb::run);
-    EVENTUALLY(studio.controller.isSettled());
+    EVENTUALLY(shares["grid"].size() >= frames || studio.controller.isSettled());
     QCOMPARE(studio.banner("problem"), "");
 
-    for (const char* mode : {"device-queue", "grid"}) {
-      const QList<double>& frames = shares[mode];
-      qInfo() << mode << frames;
-      QVERIFY(frames.size() >= 4);
-      // The first frame holds the start, and in the later half the tasks may be running out.
-      QCOMPARE_GT(std::ranges::min(frames.mid(1, frames.size() / 2 - 1)), 90);
+    for (const auto& [mode, own] : shares) {
+      qInfo() << mode.c_str() << own;
+      QCOMPARE_GE(own.size(), frames);
+      // The first frame holds the start, and in the last ones the tasks are running out.
+      QCOMPARE_GT(std::ranges::min(own.mid(1, frames - 1)), 90);
     }
+    QCOMPARE(shares.size(), 2U);
   }
 };
 

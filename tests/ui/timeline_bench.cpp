@@ -50,7 +50,13 @@ void makeRun(std::uint32_t run, std::uint64_t count,
       const trace::Time started = free[worker] + 400 + below(800);
       free[worker] = started + 1000 + below(8000);
       tasks.records.push_back(
-          {id, started - below(20'000), started, free[worker], 0, worker,
+          {id,
+           started - below(20'000),
+           started,
+           free[worker],
+           {},
+           {},
+           worker,
            static_cast<std::uint16_t>(worker / 4),
            static_cast<std::uint8_t>(below(8) == 0 ? below(3) : started / 300'000 % 3)});
     }

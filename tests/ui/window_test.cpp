@@ -160,7 +160,7 @@ class WindowTest : public QObject {
       QVERIFY2(mode != comparison.modes.end() && mode->verified, name.c_str());
     }
     QCOMPARE(studio_->find<QLabel>("headline").property("tone"),
-             comparison.speedup >= 1 ? "good" : "bad");
+             comparison.tie ? "" : (comparison.speedup >= 1 ? "good" : "bad"));
 
     studio_->controller.setDevice("abacus");
     EVENTUALLY(studio_->banner("problem").contains("abacus"));

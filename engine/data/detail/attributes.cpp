@@ -27,7 +27,7 @@ std::vector<std::string> words_of_list(std::string_view list) {
 void Attributes::add(Attribute attribute) {
   if (!attribute.text.empty() || !attribute.numbers.empty()) {
     std::string key = key_of(attribute.name);
-    by_key_.try_emplace(std::move(key), std::move(attribute));
+    by_key_.emplace(std::move(key), std::move(attribute));
   }
 }
 

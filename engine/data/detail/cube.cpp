@@ -89,7 +89,8 @@ class CubeSource final : public Source {
     }
     const std::size_t wanted =
         (rows_a_read(columns_ * bands_) + together - 1) / together * together;
-    slab_rows_ = std::clamp<std::size_t>(most_slab_bytes / row_bytes, 1, wanted);
+    slab_rows_ =
+        std::clamp<std::size_t>(most_slab_bytes / std::max<std::size_t>(row_bytes, 1), 1, wanted);
   }
 
   [[nodiscard]] std::size_t bands() const { return bands_; }

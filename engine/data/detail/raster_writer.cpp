@@ -23,7 +23,7 @@ class Draft {
   }
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
-  ~Draft() { GDAL(VSIRmdirRecursive)(folder_.c_str()); }
+  ~Draft() { remove_(folder_.c_str()); }
 
   [[nodiscard]] const std::string& folder() const { return folder_; }
 
@@ -34,6 +34,7 @@ class Draft {
   }
 
  private:
+  int (*remove_)(const char*) = GDAL(VSIRmdirRecursive);
   std::string folder_;
 };
 

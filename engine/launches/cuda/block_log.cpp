@@ -73,10 +73,13 @@ std::uint32_t BlockLog::add_series() {
 
 std::uint32_t BlockLog::add_launch(std::uint8_t kind, std::uint32_t blocks, trace::Time called) {
   const std::lock_guard lock{mutex_};
-  Series& series = series_.back();
-  launches_.push_back(
-      {called, 0, static_cast<std::uint32_t>(series_.size() - 1), series.blocks, blocks, kind});
-  series.blocks += blocks;
+  Launch& launch = launches_.emplace_back(Launch{.called = called, .blocks = blocks, .kind = kind});
+  if (called != 0) {
+    launch.position = std::exchange(next_id_, next_id_ + blocks);
+  } else {
+    launch.series = static_cast<std::uint32_t>(series_.size() - 1);
+    launch.position = std::exchange(series_.back().blocks, series_.back().blocks + blocks);
+  }
   return static_cast<std::uint32_t>(launches_.size() - 1);
 }
 
@@ -120,15 +123,19 @@ std::vector<BlockStamp> BlockLog::take_stamps(const StampLog::Totals& totals, bo
 
 void BlockLog::identify(const BlockStamp& stamp, trace::TaskRecord& record) {
   Launch& launch = launches_[stamp.launch];
+  record.id = launch.position + stamp.block;
+  record.kind = launch.kind;
+  record.submitted = launch.called;
+  if (launch.called != 0) {
+    return;
+  }
   Series& series = series_[launch.series];
   const std::uint64_t time_through = launch.seen++ / launch.blocks;
   while (series.first_ids.size() <= time_through) {
     series.first_ids.push_back(next_id_);
     next_id_ += series.blocks;
   }
-  record.id = series.first_ids[time_through] + launch.position + stamp.block;
-  record.kind = launch.kind;
-  record.submitted = launch.called;
+  record.id += series.first_ids[time_through];
   if (!series.replays.empty()) {
     record.submitted =
         *(std::upper_bound(series.replays.begin() + 1, series.replays.end(), record.started) - 1);

@@ -16,7 +16,7 @@ namespace cagtp::detail {
 /// Collects the stamps of launched blocks and makes task records of them. A thread of its own
 /// copies them while launches run: a block that wrote to the host would make its kernel end later.
 ///
-/// A *series* is a list of launches that goes to the GPU once, or again and again as a graph does.
+/// A *series* is the launches of one graph, which may go to the GPU again and again.
 class BlockLog {
  public:
   BlockLog(int ordinal, Recorder& recorder);
@@ -24,7 +24,7 @@ class BlockLog {
 
   [[nodiscard]] StampLog* on_device() const { return memory_.as<StampLog>(); }
 
-  /// Begins a series, to which the following launches belong.
+  /// Begins a series, to which the graph's following launches belong.
   std::uint32_t add_series();
 
   /// Returns the launch's number. `called` is 0 for a graph's launch.
@@ -37,12 +37,12 @@ class BlockLog {
 
  private:
   struct Launch {
-    trace::Time called;
-    std::uint64_t seen;  // stamps so far, over all replays
-    std::uint32_t series;
-    std::uint32_t position;  // blocks in the series' earlier launches
-    std::uint32_t blocks;
-    std::uint8_t kind;
+    trace::Time called = 0;
+    std::uint64_t position = 0;  // of its first block: its id, or its place in the series
+    std::uint64_t seen = 0;      // blocks, over all replays
+    std::uint32_t series = 0;
+    std::uint32_t blocks = 0;
+    std::uint8_t kind = 0;
   };
 
   struct Series {
@@ -79,9 +79,10 @@ class BlockLog {
   Allocation head_;    // pinned copies of the log
   Allocation stamps_;  // and of a piece of the ring
 
-  std::mutex mutex_;  // guards the launches and the series
+  std::mutex mutex_;  // guards these three
   std::vector<Launch> launches_;
   std::vector<Series> series_;
+  std::uint64_t next_id_ = 0;
 
   // The thread's own.
   std::map<std::uint16_t, std::vector<Lane>> lanes_;  // by SM
@@ -89,7 +90,6 @@ class BlockLog {
   StampLog::Totals totals_{};                         // at the last drain
   std::uint64_t read_ = 0;
   std::uint16_t workers_ = 0;
-  std::uint64_t next_id_ = 0;
   trace::TaskRecord latest_;
   std::exception_ptr error_;
 

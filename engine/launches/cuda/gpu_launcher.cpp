@@ -42,9 +42,6 @@ class GridLauncher final : public GpuLauncher {
     const auto uploaded = prepared(*data);
     hold(data, uploaded);
     for (std::uint32_t round = 0; goes_on(*data, round); ++round) {
-      if (log_) {
-        log_->add_series();
-      }
       for (std::uint32_t b = 0; b < data->batches.size() && !cancelled_; ++b) {
         const Batch& batch = data->batches[b];
         if (batch.type == nullptr && !(drain() && run_host_step(*data, b))) {

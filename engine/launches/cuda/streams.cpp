@@ -31,9 +31,6 @@ class StreamsLauncher final : public GpuLauncher {
     hold(data, made);
     Marks ended{};
     for (std::uint32_t round = 0; goes_on(*data, round); ++round) {
-      if (log_) {
-        log_->add_series();
-      }
       needs_.assign(made->graph.nodes().size(), {});
       needs_[0] = ended;
       for (std::uint32_t n = 0; n < needs_.size(); ++n) {

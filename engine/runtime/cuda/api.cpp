@@ -68,18 +68,21 @@ CUcontext primary_context(int ordinal) {
 OnGpu::OnGpu(int ordinal) {
   static const auto current_device = CAGTP_DRIVER(cuCtxGetDevice);
   static const auto push = CAGTP_DRIVER(cuCtxPushCurrent_v2);
+  static const auto pop = CAGTP_DRIVER(cuCtxPopCurrent_v2);
   if (CUdevice current = 0; current_device(&current) != CUDA_SUCCESS || current != ordinal) {
     check_driver(push(primary_context(ordinal)), "choosing a GPU");
-    pushed_ = true;
+    restore_ = [] {
+      CUcontext context = nullptr;
+      pop(&context);
+    };
   }
   cudaThreadExchangeStreamCaptureMode(&mode_);
 }
 
 OnGpu::~OnGpu() {
-  static const auto pop = CAGTP_DRIVER(cuCtxPopCurrent_v2);
   cudaThreadExchangeStreamCaptureMode(&mode_);
-  if (CUcontext context = nullptr; pushed_) {
-    pop(&context);
+  if (restore_ != nullptr) {
+    restore_();
   }
 }
 

@@ -25,7 +25,7 @@ class OnGpu {
   ~OnGpu();
 
  private:
-  bool pushed_ = false;
+  void (*restore_)() = nullptr;  // the thread's earlier context
   cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
 };
 

@@ -141,7 +141,7 @@ TEST(ModelFile, IsRefusedWithTheCause) {
     return std::string{good}.replace(good.find(from), from.size(), to);
   };
   EXPECT_TRUE(refused(good.substr(0, good.size() / 2), "cut short"));
-  EXPECT_TRUE(refused("svm_type c_svc\n", "not saved by classify"));
+  EXPECT_TRUE(refused("svm_type c_svc\n", "cagtp run svm"));
   EXPECT_TRUE(refused(std::string(100'000, '['), "nest"));
   EXPECT_TRUE(refused(with("\"version\":1", "\"version\":3"), "version 3"));
   EXPECT_TRUE(refused(with("\"version\":1", "\"version\":2"), "'units'"));

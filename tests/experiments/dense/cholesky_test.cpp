@@ -60,9 +60,9 @@ TEST_P(Cholesky, gives_a_singular_matrix_no_determinant) {
     }
     values.back() = 4 * (size - 1) * (1 + rounding);
     open("cholesky", {{"precision", precision}}, dataset_of(size, values));
-    rig_->trial.measure({"grid"}, {1, 1});
-    EXPECT_NE(rig_->trial.result("grid").problem.find("singular"), std::string::npos) << precision;
-    EXPECT_FALSE(rig_->trial.result("grid").metrics.contains("logdet"));
+    rig_->trial.measure({"queue"}, {1, 1});
+    EXPECT_NE(rig_->trial.result("queue").problem.find("singular"), std::string::npos) << precision;
+    EXPECT_FALSE(rig_->trial.result("queue").metrics.contains("logdet"));
   }
 }
 

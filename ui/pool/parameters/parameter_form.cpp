@@ -157,7 +157,7 @@ void ParameterForm::addCompanion(QVBoxLayout* form, Companion companion, const Q
   row->setLayout(fieldRow(plainLabel(label), companion.field));
   row->setToolTip(help);
   form->addWidget(row);
-  companions_.push_back(std::move(companion));
+  companions_.push_back(companion);
 }
 
 void ParameterForm::addField(QVBoxLayout* form, const trace::ParameterInfo& info) {
