@@ -37,13 +37,12 @@ class Mean {
   [[nodiscard]] trace::Series series(std::string name) const {
     trace::Series series{.name = std::move(name)};
     for (std::size_t band = 0; band < scene_.bands; ++band) {
-      if (counts_[band] > 0 && std::ranges::count(scene_.bad_bands, band) == 0) {
-        series.x.push_back(scene_.wavelengths.empty() ? static_cast<double>(band + 1)
-                                                      : scene_.wavelengths[band]);
-        const double mean = sums_[band] / static_cast<double>(counts_[band]);
-        series.y.push_back(scene_.scale.empty() ? mean
-                                                : mean * scene_.scale[band] + scene_.offset[band]);
-      }
+      series.x.push_back(scene_.wavelengths.empty() ? static_cast<double>(band + 1)
+                                                    : scene_.wavelengths[band]);
+      const bool measured = counts_[band] > 0 && std::ranges::count(scene_.bad_bands, band) == 0;
+      const double mean = measured ? sums_[band] / static_cast<double>(counts_[band]) : NAN;
+      series.y.push_back(scene_.scale.empty() ? mean
+                                              : mean * scene_.scale[band] + scene_.offset[band]);
     }
     return series;
   }
@@ -123,8 +122,11 @@ trace::Plot spectrum_of(const Dataset& dataset, const Rectangle& area) {
           one ? fmt::format("Row {}, column {}, counted from 0.", area.top, area.left)
               : fmt::format("The mean of rows {} to {} and columns {} to {}, counted from 0: {}.",
                             area.top, area.bottom - 1, area.left, area.right - 1, mean.extent())};
-  if (plot.series[0].x.empty()) {
+  const auto missing = [](double value) { return std::isnan(value); };
+  if (std::ranges::all_of(plot.series[0].y, missing)) {
     plot.note += " It has no data.";
+  } else if (std::ranges::any_of(plot.series[0].y, missing)) {
+    plot.note += " The gaps are bands that are bad or have no data.";
   }
   if (const auto& truth = dataset.truth) {
     if (const std::uint16_t id = commonest_class(*truth, area); id != 0) {

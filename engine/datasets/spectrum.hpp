@@ -12,7 +12,7 @@ struct Rectangle {
   std::size_t right;
 };
 
-/// Its mean spectrum, beside that of its commonest class. Bad bands and no-data are left out.
+/// Its mean spectrum, beside that of its commonest class. Bad bands and no-data are NaN.
 trace::Plot spectrum_of(const Dataset& dataset, const Rectangle& area);
 
 }  // namespace cagtp

@@ -83,7 +83,9 @@ QCPGraph* addSeries(QCustomPlot& chart, const trace::Plot& plot, const trace::Se
   for (std::size_t index = 0; index < std::min(series.x.size(), series.y.size()); ++index) {
     const double x = series.x[index];
     const double y = series.y[index];
-    if (std::isfinite(x) && std::isfinite(y) && (!plot.log_x || x > 0) && (!plot.log_y || y > 0)) {
+    // A NaN breaks the line, which would otherwise pass for values that were never measured.
+    const bool drawable = std::isnan(y) || (std::isfinite(y) && (!plot.log_y || y > 0));
+    if (drawable && std::isfinite(x) && (!plot.log_x || x > 0)) {
       points.emplace_back(x, y);
     }
   }
@@ -93,7 +95,15 @@ QCPGraph* addSeries(QCustomPlot& chart, const trace::Plot& plot, const trace::Se
 
 void styleAsLine(QCPGraph& graph, const QColor& color, bool predicted) {
   graph.setPen(QPen{color, predicted ? 1.2 : 1.6, predicted ? Qt::DashLine : Qt::SolidLine});
-  if (!predicted && graph.dataCount() <= mostMarkedPoints) {
+  const auto missing = [&](int at) {
+    return at < 0 || at >= graph.dataCount() || std::isnan(graph.dataMainValue(at));
+  };
+  // No line shows a point between two gaps.
+  bool lone = false;
+  for (int at = 0; at < graph.dataCount(); ++at) {
+    lone = lone || (!missing(at) && missing(at - 1) && missing(at + 1));
+  }
+  if (!predicted && (lone || graph.dataCount() <= mostMarkedPoints)) {
     graph.setScatterStyle({QCPScatterStyle::ssDisc, 4});
   }
 }
