@@ -132,6 +132,9 @@ void print_heat_map(const trace::HeatMap& map) {
     }
   }
   fmt::print("\n{}: {}\n", map.title, map.value_label);
+  for (std::size_t c = map.rows.size(); lettered && c < map.columns.size(); ++c) {
+    rows.push_back({fmt::format("Column {} is {}.", letter(c), map.columns[c])});
+  }
   rows.push_back({map.note});
   print_table(rows, "  ");
 }

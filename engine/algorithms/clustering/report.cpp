@@ -1,5 +1,8 @@
 #include "engine/algorithms/clustering/report.hpp"
 
+#include <algorithm>
+#include <numeric>
+
 #include <fmt/core.h>
 
 #include "engine/algorithms/learning/options.hpp"
@@ -9,6 +12,40 @@
 #include "engine/datasets/scene_preview.hpp"
 
 namespace cagtp::clustering {
+namespace {
+
+/// A cluster that is matched to no class is no true class: it loses its empty row, and its column
+/// goes last, so that the diagonal stays.
+trace::HeatMap with_rows_for_classes(const trace::HeatMap& square) {
+  const std::size_t size = square.rows.size();
+  std::vector<std::size_t> order(size);
+  std::iota(order.begin(), order.end(), 0);
+  const auto clusters = std::ranges::stable_partition(order, [&](std::size_t row) {
+    const double* first = &square.values[row * size];
+    return std::accumulate(first, first + size, 0.0) > 0;
+  });
+  trace::HeatMap map{.role = square.role,
+                     .title = square.title,
+                     .row_label = square.row_label,
+                     .column_label = "Cluster, by its matched class",
+                     .value_label = square.value_label,
+                     .note = square.note};
+  for (const std::size_t index : order) {
+    map.columns.push_back(square.columns[index]);
+    if (!square.classes.empty()) {
+      map.classes.push_back(square.classes[index]);
+    }
+    if (map.rows.size() < size - clusters.size()) {
+      map.rows.push_back(square.rows[index]);
+      for (const std::size_t column : order) {
+        map.values.push_back(square.values[index * size + column]);
+      }
+    }
+  }
+  return map;
+}
+
+}  // namespace
 
 bool names_csv(const std::string& path) { return plain_name(path).ends_with(".csv"); }
 
@@ -71,9 +108,7 @@ void ClusterReport::send_points(const Labels& labels, const std::string& caption
   }
   if (scores.total() > 0) {
     classes.insert(names.begin(), names.end());
-    trace::HeatMap confusion = scores.confusion(classes, dataset);
-    confusion.column_label = "Cluster, by the class that it is matched to";
-    setup_.sink.send(std::move(confusion));
+    setup_.sink.send(with_rows_for_classes(scores.confusion(classes, dataset)));
   }
 }
 

@@ -46,6 +46,10 @@ void writeIn(QPainter& painter, const QRectF& box, const QString& words) {
 
 }  // namespace
 
+bool hasDiagonal(const trace::HeatMap& map) {
+  return std::ranges::mismatch(map.rows, map.columns).in1 == map.rows.end();
+}
+
 Margins::Margins(const trace::HeatMap& map)
     : rows(map.rows.size()),
       columns(map.columns.size()),
@@ -250,7 +254,7 @@ void HeatMapView::paintNames(QPainter& painter) const {
     widest = std::max(widest, metrics.horizontalAdvance(nameOf(map_->columns, column)));
   }
   // Where the columns have no room for their classes' names, the rows give each a number.
-  const bool numbered = isConfusion() && widest > cell.width() && map_->rows == map_->columns;
+  const bool numbered = isConfusion() && widest > cell.width() && hasDiagonal(*map_);
   const auto number = [this](int index) {
     const auto at = static_cast<std::size_t>(index);
     return QString::number(at < map_->classes.size() ? map_->classes[at] : index + 1);
@@ -277,7 +281,16 @@ void HeatMapView::paintNames(QPainter& painter) const {
                      metrics.elidedText(nameOf(map_->rows, row), Qt::ElideRight, room) + tail);
   }
   painter.setPen(theme().text);
-  writeIn(painter, {grid_.left(), 0, grid_.width(), line}, text(map_->column_label));
+  // "producer's" reaches over the grid from the right.
+  const double taken = isConfusion() ? metrics.horizontalAdvance(tr("producer's")) -
+                                           metrics.horizontalAdvance("100.0")
+                                     : 0;
+  const QString heading = text(map_->column_label);
+  const double end = grid_.right() - taken;
+  const double start =
+      std::clamp(end - metrics.horizontalAdvance(heading), 0.0, std::max(0.0, grid_.left()));
+  painter.drawText(QRectF{start, 0, end - start, line}, Qt::AlignCenter | Qt::TextSingleLine,
+                   metrics.elidedText(heading, Qt::ElideRight, qRound(end - start) + 1));
   painter.drawText(QRectF{0, line, grid_.left() - gap, line}, Qt::AlignRight,
                    text(map_->row_label));
   painter.setPen(theme().muted);

@@ -11,6 +11,9 @@ namespace cagtp::ui {
 
 using HeatMapPtr = std::shared_ptr<const trace::HeatMap>;
 
+/// Whether each row has the name of the column of its number. Further columns are no true class.
+bool hasDiagonal(const trace::HeatMap& map);
+
 /// The sums of a confusion matrix, and the scores that follow from them. NaN where nothing counts.
 struct Margins {
   /// The map must have a value for each cell.

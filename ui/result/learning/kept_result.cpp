@@ -28,8 +28,8 @@ struct Scores {
 
 HeatMapPtr confusionOf(const trace::Results& results) {
   const auto found = std::ranges::find_if(results.heat_maps, [](const HeatMapPtr& map) {
-    return map->role == trace::HeatMap::Role::confusion && map->rows == map->columns &&
-           map->values.size() == map->rows.size() * map->rows.size();
+    return map->role == trace::HeatMap::Role::confusion && hasDiagonal(*map) &&
+           map->values.size() == map->rows.size() * map->columns.size();
   });
   return found == results.heat_maps.end() ? nullptr : *found;
 }
