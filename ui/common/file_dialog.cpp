@@ -23,6 +23,7 @@ QString chooseFile(QWidget* parent, const QString& title, const QString& filter,
     dialog.setFileMode(QFileDialog::ExistingFile);
   } else {
     dialog.setAcceptMode(QFileDialog::AcceptSave);
+    dialog.setOption(QFileDialog::DontConfirmOverwrite);
     dialog.setDefaultSuffix(QFileInfo{suggestion}.suffix());
     dialog.selectFile(suggestion);
   }

@@ -124,9 +124,8 @@ void FileCommands::addDatasetCommands() {
   datasetActions_ = {dataset, truth, builtIn};
 }
 
-QString FileCommands::choose(const QString& title, const QString& filter,
-                             const QString& suggestion) {
-  return chooseFile(parentWidget(), title, filter, suggestion);
+QString FileCommands::choose(const QString& title, const QString& filter) {
+  return chooseFile(parentWidget(), title, filter);
 }
 
 }  // namespace cagtp::ui

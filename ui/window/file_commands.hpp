@@ -30,8 +30,8 @@ class FileCommands : public QMenu {
   void listViews(QMenu& menu, const QString& ending);
   /// A file's name for what is shown, without an ending.
   [[nodiscard]] QString stem() const;
-  /// Empty if the user cancels. A `suggestion` makes it a dialog for saving.
-  QString choose(const QString& title, const QString& filter, const QString& suggestion = {});
+  /// Empty if the user cancels.
+  QString choose(const QString& title, const QString& filter);
 
   Workspace& workspace_;
   QList<QAction*> datasetActions_;

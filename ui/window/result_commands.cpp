@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "ui/common/file_dialog.hpp"
 #include "ui/common/text.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/result/result_view.hpp"
+#include "ui/window/output_dialog.hpp"
 
 namespace cagtp::ui {
 
@@ -102,7 +102,8 @@ void ResultCommands::showOutputs(const trace::ExperimentInfo& experiment) {
       // Never the input's own name, which for a table or an ENVI scene has the same ending.
       const QString source = QFileInfo{text(settings.input)}.baseName();
       const QString stem = (source.isEmpty() ? "" : source + '-') + text(settings.experiment);
-      const QString path = chooseFile(parentWidget(), what, '*' + ending, stem + ending);
+      const QString path =
+          chooseOutput(workspace_, parentWidget(), what, '*' + ending, stem + ending);
       if (!path.isEmpty()) {
         workspace_.controller.save(path.toStdString());
       }

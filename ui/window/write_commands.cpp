@@ -3,10 +3,10 @@
 #include <QRegularExpression>
 
 #include "engine/base/errors.hpp"
-#include "ui/common/file_dialog.hpp"
 #include "ui/common/text.hpp"
 #include "ui/profile/timeline/timeline_canvas.hpp"
 #include "ui/window/file_commands.hpp"
+#include "ui/window/output_dialog.hpp"
 #include "ui/window/view_picture.hpp"
 
 namespace cagtp::ui {
@@ -49,8 +49,8 @@ void FileCommands::addWriteCommands() {
     withData.setObjectName("withData");
     withData.setToolTip(
         tr("Without them the trace is safe to share. Built-in inputs always stay."));
-    const QString path =
-        chooseFile(parentWidget(), tr("Save the trace"), traceFilter, stem() + ".cagtp", &withData);
+    const QString path = chooseOutput(workspace_, parentWidget(), tr("Save the trace"), traceFilter,
+                                      stem() + ".cagtp", &withData);
     if (!path.isEmpty()) {
       workspace_.files.save(path, allPasses, withData.isChecked());
     }
@@ -90,7 +90,8 @@ QMenu* FileCommands::addExportMenu(const QString& name, const QString& title, Ex
     const auto write = [this, format, extent] {
       const auto range =
           extent == Extent::selection ? selectedTime(workspace_.cursor) : std::nullopt;
-      const QString path = choose(tr("Export the trace"), format.filter, stem() + format.ending);
+      const QString path = chooseOutput(workspace_, parentWidget(), tr("Export the trace"),
+                                        format.filter, stem() + format.ending);
       if (!path.isEmpty()) {
         workspace_.files.exportTo(path, extent == Extent::allPasses,
                                   range.value_or(trace::ExportRange{}));
@@ -105,8 +106,8 @@ void FileCommands::listViews(QMenu& menu, const QString& ending) {
   menu.clear();
   const auto add = [&](const QString& title, QWidget* view) {
     const auto write = [=, this] {
-      const QString path =
-          choose(tr("Save the view"), "*." + ending, title.toLower() + '.' + ending);
+      const QString path = chooseOutput(workspace_, parentWidget(), tr("Save the view"),
+                                        "*." + ending, title.toLower() + '.' + ending);
       try {
         if (!path.isEmpty()) {
           workspace_.files.outputPlan().add(path.toStdString());
