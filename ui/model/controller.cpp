@@ -47,6 +47,7 @@ void Controller::setHost(ServerOptions options) {
   pending_.clear();
   catalog_ = {};
   report_ = {};
+  forgetTraining();
   settings_.device.clear();
   endActivity(true);
   send(Verb::describe);
@@ -64,6 +65,45 @@ trace::Settings Controller::requested() const {
     settings.split = chosen->takes_split ? settings.split : "";
   }
   return settings;
+}
+
+bool Controller::hasUnsavedTraining() const {
+  return trained_ || (trainingRequest_ != 0 && trainingRequest_ == activeRequest_);
+}
+
+bool Controller::releaseTraining() {
+  if (hasUnsavedTraining() && trainingGuard_ && !trainingGuard_()) {
+    // Whatever shows the choice that was not taken goes back.
+    emit settingsChanged();
+    return false;
+  }
+  forgetTraining();
+  return true;
+}
+
+void Controller::forgetTraining() {
+  trainingRequest_ = 0;
+  trained_ = false;
+}
+
+/// Applying a saved model is no training.
+bool Controller::trains() const {
+  constexpr auto model = trace::FileInfo::Role::model;
+  return experiment() != nullptr &&
+         std::ranges::count(experiment()->outputs, model, &trace::FileInfo::role) > 0 &&
+         std::ranges::none_of(experiment()->parameters, [this](const trace::ParameterInfo& info) {
+           return info.file.role == model && !parameter(info.name).empty();
+         });
+}
+
+void Controller::followTraining(const trace::Request& request, Status status) {
+  if (request.id == trainingRequest_) {
+    trained_ = trained_ || status == Status::ok ||
+               (status == Status::stopped && request.verb == Verb::loop);
+  } else if (request.verb == Verb::save && status == Status::ok && experiment() != nullptr) {
+    const trace::FileInfo* output = experiment()->output_for(request.path);
+    trained_ = trained_ && (output == nullptr || output->role != trace::FileInfo::Role::model);
+  }
 }
 
 void Controller::adopt(const trace::Settings& settings) {
@@ -127,7 +167,7 @@ std::optional<Controller::Verb> Controller::activity() const {
 }
 
 void Controller::setExperiment(const std::string& name) {
-  if (name != settings_.experiment) {
+  if (name != settings_.experiment && releaseTraining()) {
     chooseExperiment(name);
     showDataset();
   }
@@ -176,7 +216,7 @@ void Controller::setParameter(const std::string& name, const std::optional<std::
   }
   if (affectsReading(experiment(), name) && parameter(name) != before && !activity()) {
     session_.startAfresh(takesDataset());
-    setDataset(refused_.value_or(DatasetPaths::of(settings_)));
+    readDataset(refused_.value_or(DatasetPaths::of(settings_)));
   } else {
     apply();
   }
@@ -191,6 +231,12 @@ void Controller::resetParameters() {
 }
 
 void Controller::setDataset(const DatasetPaths& paths) {
+  if (releaseTraining()) {
+    readDataset(paths);
+  }
+}
+
+void Controller::readDataset(const DatasetPaths& paths) {
   const bool builtInScene = paths.input.empty() && dataset_.kind() == DatasetKind::table;
   const bool accompanied = dataset_.kind() == DatasetKind::matrix && !paths.labels.empty();
   const DatasetKind kind = data::expected_kind(
@@ -264,6 +310,7 @@ void Controller::start(Verb verb) {
     session_.beginRequest(verb != Verb::step && settings_.against != "none");
   }
   activeRequest_ = send(verb);
+  trainingRequest_ = (verb == Verb::run || verb == Verb::loop) && trains() ? activeRequest_ : 0;
   emit activityChanged();
 }
 
@@ -286,6 +333,9 @@ std::uint64_t Controller::send(Verb verb, const trace::Region& region, const std
     DatasetPaths{}.putInto(request.settings);
   }
   pending_[lastRequest_] = request;
+  if (verb == Verb::preview) {
+    forgetTraining();
+  }
   // The dataset keeps these for the experiments that take them.
   request.settings = requested();
   lastFailure_.clear();
@@ -376,6 +426,7 @@ void Controller::finish(const trace::Done& done) {
       }
     }
   }
+  followTraining(request, done.status);
   if (done.status == Status::failed) {
     lastFailure_ = text(done.message) + ' ';
   }
@@ -389,6 +440,7 @@ void Controller::finish(const trace::Done& done) {
 
 void Controller::lose(const QString& what, const QString& errorOutput) {
   pending_.clear();
+  forgetTraining();
   // The dataset that was being read may be what ended the child.
   restoreDataset();
   endActivity(true);

@@ -2,6 +2,7 @@
 
 #include <QObject>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -66,6 +67,16 @@ class Controller : public QObject {
   /// Whether every request has been answered.
   [[nodiscard]] bool isSettled() const { return pending_.empty(); }
 
+  /// Whether a model is being trained, or has been and is not saved. Only the child holds it, so
+  /// another experiment or dataset, or the end of the window, would lose it.
+  [[nodiscard]] bool hasUnsavedTraining() const;
+  /// `guard` is asked before such a training is lost, and returns whether it may be.
+  void setTrainingGuard(std::function<bool()> guard) { trainingGuard_ = std::move(guard); }
+  /// Asks the guard if there is such a training. True if there is none, or it may be lost.
+  bool releaseTraining();
+  /// The same without asking.
+  void forgetTraining();
+
   /// Stops what runs, and takes all of these choices at once.
   void adopt(const trace::Settings& settings);
   void setExperiment(const std::string& name);
@@ -106,6 +117,9 @@ class Controller : public QObject {
 
  private:
   std::uint64_t send(Verb verb, const trace::Region& region = {}, const std::string& path = {});
+  void readDataset(const DatasetPaths& paths);
+  void followTraining(const trace::Request& request, Status status);
+  [[nodiscard]] bool trains() const;
   void sendComposite();
   void receive(const trace::Event& event);
   void adoptCatalog(const trace::Catalog& catalog);
@@ -136,6 +150,9 @@ class Controller : public QObject {
   std::map<std::uint64_t, trace::Request> pending_;
   std::uint64_t lastRequest_ = 0;
   std::uint64_t activeRequest_ = 0;
+  std::function<bool()> trainingGuard_;
+  std::uint64_t trainingRequest_ = 0;
+  bool trained_ = false;  // and not saved since
   bool stopping_ = false;
   bool hadCatalog_ = false;
   QString lastFailure_;  // the child exits after a device fault, and this says why

@@ -93,7 +93,8 @@ void RunsView::showChosen() {
 
 /// Of a run whose records have been given up, the settings come back, ready for Run.
 void RunsView::reopen() {
-  if (const PastRun* run = chosen()) {
+  if (chosen() != nullptr && workspace_.controller.releaseTraining()) {
+    const PastRun* run = chosen();
     trace::Settings settings = run->settings;
     if (run->host != workspace_.controller.host()) {
       settings.device = workspace_.controller.settings().device;

@@ -29,6 +29,9 @@ QString Tour::figures() const {
 
 void Tour::goTo(int index) {
   Controller& controller = workspace_.controller;
+  if (index >= 0 && index < count() && !controller.releaseTraining()) {
+    return;
+  }
   const std::string current = controller.settings().device;
   const bool borrowed = stop() != nullptr && stop()->settings.device == current;
   device_ = borrowed ? device_ : current;
@@ -57,6 +60,8 @@ void Tour::runWhenSettled() {
   if (due_ && workspace_.controller.isSettled()) {
     due_ = false;
     workspace_.controller.start(Controller::Verb::run);
+    // A stop's own training is an example, and comes back with the stop.
+    workspace_.controller.forgetTraining();
   }
 }
 
