@@ -107,6 +107,12 @@ RunBar::RunBar(Controller& controller, Tour& tour)
   showActivity();
 }
 
+void RunBar::stepBack(bool back) {
+  setHidden(back);
+  variants_->setEnabled(!back);
+  showActivity();
+}
+
 QAction* RunBar::addButton(const char* name, const QIcon& icon, const QString& text,
                            const QKeySequence& key, const QString& tip) {
   QAction* action = addCommand(*this, name, text, key, tip);
@@ -254,8 +260,9 @@ void RunBar::showActivity() {
   const bool ready = controller_.hasCatalog();
   const int count = static_cast<int>(controller_.catalog().experiments.size());
   const bool touring = tour_.stop() != nullptr;
-  back_->setEnabled((touring ? tour_.index() : experimentIndex()) > 0);
-  next_->setEnabled(touring || experimentIndex() + 1 < count);
+  const bool chooses = variants_->isEnabled();
+  back_->setEnabled(touring ? tour_.index() > 0 : chooses && experimentIndex() > 0);
+  next_->setEnabled(touring || (chooses && experimentIndex() + 1 < count));
   against_->setEnabled(ready);
   // Without a catalog, Run tries to start the child again.
   run_->setEnabled(!activity);

@@ -21,6 +21,9 @@ class RunBar : public QToolBar {
 
   /// The same commands and modes, for the menu bar.
   [[nodiscard]] QMenu* menu() const { return menu_; }
+  /// While a trace is in view the bar is hidden, and its choices are off. Run still closes the
+  /// trace.
+  void stepBack(bool back);
 
  private:
   QAction* addButton(const char* name, const QIcon& icon, const QString& text,

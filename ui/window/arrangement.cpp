@@ -1,6 +1,7 @@
 #include "ui/window/arrangement.hpp"
 
 #include <QActionGroup>
+#include <QApplication>
 #include <QBoxLayout>
 #include <QDockWidget>
 #include <QSettings>
@@ -14,7 +15,7 @@ namespace cagtp::ui {
 namespace {
 
 constexpr QSizeF roomyShares{0.66, 0.6};
-constexpr int layoutVersion = 2;
+constexpr int layoutVersion = 3;
 constexpr auto docksKey = "window/docks";
 constexpr auto roomyKey = "window/resultIsRoomy";
 constexpr auto otherKey = "window/otherResultShares";
@@ -69,6 +70,7 @@ Arrangement::Arrangement(const Workspace& workspace, QWidget* timeline)
   connect(&workspace.controller, &Controller::settingsChanged, this,
           &Arrangement::followExperiment);
   connect(&workspace.session, &Session::changed, this, &Arrangement::followTrace);
+  qApp->installEventFilter(this);
 }
 
 QDockWidget* Arrangement::add(const QString& name, const QString& title, QWidget* view) {
@@ -90,6 +92,7 @@ QDockWidget* Arrangement::add(const QString& name, const QString& title, QWidget
 
 QWidget* Arrangement::reveal(const QString& name) {
   shrink();
+  touched_ = true;
   QDockWidget* dock = docks_.value(name);
   if (dock == nullptr) {
     return centralWidget();
@@ -101,6 +104,11 @@ QWidget* Arrangement::reveal(const QString& name) {
 
 void Arrangement::reset() {
   shrink();
+  restores_ = false;
+  layOutAsNew();
+}
+
+void Arrangement::layOutAsNew() {
   const auto place = [this](Qt::DockWidgetArea area, const QStringList& names) {
     QList<QDockWidget*> placed;
     for (const QString& name : names) {
@@ -145,11 +153,31 @@ void Arrangement::save() {
   settings.setValue(otherKey, otherShares_);
 }
 
-bool Arrangement::restore() {
+void Arrangement::restore() { restores_ = true; }
+
+void Arrangement::settle() {
+  if (touched_) {
+    return;
+  }
+  beforeEnlarging_.clear();
+  centralWidget()->setMaximumHeight(QWIDGETSIZE_MAX);
   const QSettings settings;
-  roomy_ = settings.value(roomyKey).toBool();
-  otherShares_ = settings.value(otherKey, roomyShares).toSizeF();
-  return restoreState(settings.value(docksKey).toByteArray(), layoutVersion);
+  if (restores_ && restoreState(settings.value(docksKey).toByteArray(), layoutVersion)) {
+    roomy_ = settings.value(roomyKey).toBool();
+    otherShares_ = settings.value(otherKey, roomyShares).toSizeF();
+    followExperiment();
+  } else {
+    layOutAsNew();
+  }
+  showEnlarged();
+}
+
+bool Arrangement::eventFilter(QObject* /*watched*/, QEvent* event) {
+  if (event->type() == QEvent::MouseButtonPress || event->type() == QEvent::ShortcutOverride) {
+    touched_ = true;
+    qApp->removeEventFilter(this);
+  }
+  return false;
 }
 
 QAction* Arrangement::addEnlarge(const char* name, const QString& text, Qt::Key key,

@@ -32,11 +32,18 @@ class Arrangement : public QMainWindow {
   /// Lays out the views as at a first start, for the present size of the window.
   void reset();
   void save();
-  /// Returns whether a layout had been saved.
-  bool restore();
+  /// Takes the layout that was saved, for `settle`.
+  void restore();
+  /// A window manager gives a new window several sizes, and docks that one of them squeezed would
+  /// stay so. This lays them out afresh, until the user first presses a key or a button.
+  void settle();
+
+ protected:
+  bool eventFilter(QObject* watched, QEvent* event) override;
 
  private:
   QAction* addEnlarge(const char* name, const QString& text, Qt::Key key, const QString& tip);
+  void layOutAsNew();
   void shrink();
   void showEnlarged();
   void followExperiment();
@@ -47,6 +54,8 @@ class Arrangement : public QMainWindow {
   QAction* enlargeResult_;
   QAction* enlargeTimeline_;
   QByteArray beforeEnlarging_;  // empty while nothing is enlarged
+  bool touched_ = false;
+  bool restores_ = false;
   bool onlySpans_ = false;
   bool roomy_ = false;
   QSizeF otherShares_;  // of its row and of the height, that Result has for the other experiments

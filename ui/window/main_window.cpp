@@ -5,11 +5,12 @@
 #include <QDockWidget>
 #include <QDropEvent>
 #include <QMenuBar>
+#include <QMessageBox>
 #include <QScreen>
 #include <QScrollArea>
 #include <QSettings>
+#include <QStackedWidget>
 #include <QStatusBar>
-#include <utility>
 
 #include "ui/common/file_dialog.hpp"
 #include "ui/common/theme.hpp"
@@ -23,6 +24,7 @@
 #include "ui/pool/run_bar.hpp"
 #include "ui/pool/runs_view.hpp"
 #include "ui/pool/tour/tour_panel.hpp"
+#include "ui/pool/traced_settings.hpp"
 #include "ui/profile/answers/answers_view.hpp"
 #include "ui/profile/details/details_view.hpp"
 #include "ui/profile/timeline/timeline_canvas.hpp"
@@ -41,6 +43,26 @@ namespace {
 constexpr QSize preferredSize{1680, 1000};
 constexpr auto geometryKey = "window/geometry";
 constexpr auto darkKey = "dark";
+
+bool askToDiscardTraining(QWidget* parent) {
+  QMessageBox box{QMessageBox::Warning, MainWindow::tr("The model is not saved"),
+                  MainWindow::tr("This would discard a training whose model has not been saved. To "
+                                 "keep it, cancel and use Result ▸ Save once it has ended."),
+                  QMessageBox::Discard | QMessageBox::Cancel, parent};
+  box.setDefaultButton(QMessageBox::Cancel);
+  return box.exec() == QMessageBox::Discard;
+}
+
+/// Holds one of the two at a time, at a height that never changes, so that no view moves.
+QWidget* topBar(RunBar* controls, QWidget* source) {
+  auto* bar = new QWidget;
+  auto* row = new QHBoxLayout(bar);
+  row->setContentsMargins({});
+  row->addWidget(controls, 1);
+  row->addWidget(source, 1);
+  bar->setFixedHeight(2 * bar->fontMetrics().lineSpacing() + 6);
+  return bar;
+}
 
 }  // namespace
 
@@ -64,17 +86,19 @@ MainWindow::MainWindow(Workspace& workspace)
   setContextMenuPolicy(Qt::NoContextMenu);
   resize(preferredSize.boundedTo(screen()->availableSize()));
   auto* runBar = new RunBar(workspace.controller, *tour_);
-  addToolBar(runBar);
+  connect(messages_, &Messages::sourceShown, runBar, &RunBar::stepBack);
+  workspace.controller.setTrainingGuard([this] { return askToDiscardTraining(this); });
 
   setCentralWidget(new QWidget);
   auto* column = new QVBoxLayout(centralWidget());
   column->setContentsMargins({});
   column->setSpacing(0);
-  column->addWidget(messages_);
+  column->addWidget(topBar(runBar, messages_->sourceBanner()));
   column->addWidget(new TourPanel(*tour_, workspace,
                                   [this](const QString& name) { return views_->reveal(name); }));
   column->addWidget(views_, 1);
   addDocks();
+  messages_->floatOver(*views_);
 
   menuBar()->addMenu(files_);
   menuBar()->addMenu(runBar->menu());
@@ -95,12 +119,14 @@ MainWindow::MainWindow(Workspace& workspace)
   timeline_->canvas().setFocus();
 }
 
+MainWindow::~MainWindow() { workspace_.controller.setTrainingGuard({}); }
+
 void MainWindow::restoreLayout() {
   // A window of the screen's size would lose its status bar to the height of its frame.
   if (!restoreGeometry(QSettings{}.value(geometryKey).toByteArray()) && size() != preferredSize) {
     setWindowState(Qt::WindowMaximized);
   }
-  arranged_ = views_->restore();
+  views_->restore();
 }
 
 void MainWindow::enlargeResult() { views_->enlargeResult().setChecked(true); }
@@ -109,12 +135,21 @@ bool MainWindow::focusNextPrevChild(bool next) { return keyboard_->moveFocus(nex
 
 void MainWindow::showEvent(QShowEvent* event) {
   QMainWindow::showEvent(event);
-  if (!std::exchange(arranged_, true)) {
-    views_->reset();
+  views_->settle();
+}
+
+void MainWindow::resizeEvent(QResizeEvent* event) {
+  QMainWindow::resizeEvent(event);
+  if (isVisible()) {
+    views_->settle();
   }
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
+  if (!workspace_.controller.releaseTraining()) {
+    event->ignore();
+    return;
+  }
   views_->save();
   QSettings{}.setValue(geometryKey, saveGeometry());
   QMainWindow::closeEvent(event);
@@ -130,20 +165,37 @@ void MainWindow::dropEvent(QDropEvent* event) { files_->open(localFiles(*event->
 
 void MainWindow::addDocks() {
   auto& [session, controller, cursor, files] = workspace_;
-  views_->add("experiments", tr("Experiments"), new ExperimentList(controller));
-  views_->add("parameters", tr("Parameters"),
-              scrolling(new ParameterForm(controller, files_->datasetActions())));
+  addChoices();
   views_->add("occupancy", tr("Occupancy"), new OccupancyView(session, cursor));
   views_->add("result", tr("Result"), result_);
   views_->add("comparison", tr("Comparison"), scrolling(new ComparisonView(session)));
   addAnswers();
   QDockWidget* details = views_->add("details", tr("Details"), new DetailsView(session, cursor));
-  views_->add("device", tr("Device"), new DeviceView(controller));
   views_->add("runs", tr("Runs"), new RunsView(workspace_));
   connect(&cursor, &Cursor::selectionChanged, details, [this, details] {
     if (!std::holds_alternative<std::monostate>(workspace_.cursor.selection())) {
       details->raise();
     }
+  });
+}
+
+/// This machine's choices, which say nothing of a trace and give way to its own.
+void MainWindow::addChoices() {
+  Controller& controller = workspace_.controller;
+  auto* experiments = new ExperimentList(controller);
+  auto* device = new DeviceView(controller);
+  auto* parameters = new QStackedWidget;
+  parameters->addWidget(scrolling(new ParameterForm(controller, files_->datasetActions())));
+  parameters->addWidget(new TracedSettings(workspace_.session, controller));
+  parameters->setMinimumWidth(12 * fontMetrics().height());
+  views_->add("experiments", tr("Experiments"), experiments);
+  views_->add("parameters", tr("Parameters"), parameters);
+  views_->add("device", tr("Device"), device);
+  connect(&workspace_.session, &Session::subjectChanged, this, [=, this] {
+    const bool traced = workspace_.session.showsFile();
+    experiments->setEnabled(!traced);
+    device->setEnabled(!traced);
+    parameters->setCurrentIndex(traced ? 1 : 0);
   });
 }
 
@@ -198,10 +250,11 @@ void MainWindow::addViewMenu() {
   dark->setChecked(theme().dark);
 }
 
-/// The switches say what is shown, and Run then does the like on this machine.
+/// Once the trace is closed, Run does the like on this machine.
 void MainWindow::followOpenedTrace() {
   const std::vector<trace::RunPtr>& runs = workspace_.session.shown().runs;
-  if (!workspace_.session.showsFile() || runs.empty()) {
+  if (!workspace_.session.showsFile() || runs.empty() ||
+      workspace_.controller.hasUnsavedTraining()) {
     return;
   }
   Controller& controller = workspace_.controller;

@@ -23,6 +23,7 @@ class MainWindow : public QMainWindow {
 
  public:
   explicit MainWindow(Workspace& workspace);
+  ~MainWindow() override;
 
   [[nodiscard]] TimelineView& timeline() const { return *timeline_; }
   [[nodiscard]] ResultView& result() const { return *result_; }
@@ -35,12 +36,14 @@ class MainWindow : public QMainWindow {
  protected:
   bool focusNextPrevChild(bool next) override;
   void showEvent(QShowEvent* event) override;
+  void resizeEvent(QResizeEvent* event) override;
   void closeEvent(QCloseEvent* event) override;
   void dragEnterEvent(QDragEnterEvent* event) override;
   void dropEvent(QDropEvent* event) override;
 
  private:
   void addDocks();
+  void addChoices();
   void addAnswers();
   void addResultMenu();
   void addViewMenu();
@@ -54,7 +57,6 @@ class MainWindow : public QMainWindow {
   TimelineView* timeline_;
   ResultView* result_;
   Arrangement* views_;
-  bool arranged_ = false;
 };
 
 }  // namespace cagtp::ui

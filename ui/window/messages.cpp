@@ -41,8 +41,10 @@ Messages::Messages(Workspace& workspace, QStatusBar& statusBar)
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins({});
   column->setSpacing(1);
-  for (Banner* banner : {source_, problem_, noGpu_}) {
+  column->setSizeConstraint(QLayout::SetNoConstraint);
+  for (Banner* banner : {problem_, noGpu_}) {
     column->addWidget(banner);
+    banner->installEventFilter(this);
   }
 
   progress_->setRange(0, progressSteps);
@@ -54,6 +56,28 @@ Messages::Messages(Workspace& workspace, QStatusBar& statusBar)
   setStatus(tr("Starting cagtp serve"));
   watchController();
   watchFiles();
+}
+
+QWidget* Messages::sourceBanner() const { return source_; }
+
+void Messages::floatOver(QWidget& views) {
+  setParent(&views);
+  setGeometry({});
+  views.installEventFilter(this);
+  installEventFilter(this);
+}
+
+bool Messages::eventFilter(QObject* watched, QEvent* event) {
+  const QEvent::Type type = event->type();
+  if (watched == parentWidget() ? type == QEvent::Resize
+                                : type == QEvent::ShowToParent || type == QEvent::HideToParent ||
+                                      type == QEvent::LayoutRequest) {
+    const int width = parentWidget()->width();
+    const bool any = !problem_->isHidden() || !noGpu_->isHidden();
+    setGeometry(0, 0, width, any ? layout()->totalHeightForWidth(width) : 0);
+    raise();
+  }
+  return false;
 }
 
 void Messages::setStatus(const QString& text, double fraction) {
@@ -134,8 +158,10 @@ void Messages::watchFiles() {
     }
     setStatus(tr("W and S zoom, A and D pan, a drag selects a range, and F1 lists the rest."));
   });
-  connect(files, &TraceFiles::written, this,
-          [this](const QString& path) { setStatus(tr("Wrote %1").arg(path)); });
+  connect(files, &TraceFiles::written, this, [this](const QString& path) {
+    problem_->hide();
+    setStatus(tr("Wrote %1").arg(path));
+  });
 }
 
 void Messages::showAnswer(Verb verb, Status status, const QString& message) {
@@ -155,6 +181,12 @@ void Messages::showAnswer(Verb verb, Status status, const QString& message) {
 }
 
 void Messages::showSource() {
+  describeSource();
+  source_->setToolTip(plainTip(source_->message()));
+  emit sourceShown(!source_->isHidden());
+}
+
+void Messages::describeSource() {
   const TraceFiles::State& state = workspace_.files.state();
   const QString name = QFileInfo{state.path}.fileName();
   window()->setWindowTitle(state.path.isEmpty() ? QString{}
@@ -181,10 +213,12 @@ void Messages::showSource() {
   noGpu_->hide();
   const std::vector<trace::RunPtr>& runs = workspace_.session.shown().runs;
   const bool cut = state.unreadBytes > 0 && !state.grown;
-  QString message = tr("Showing the trace %1.").arg(name);
+  const QString device = runs.empty() ? QString{} : text(runs.front()->device(0).name);
+  QString message = device.isEmpty() ? tr("Showing the trace %1.").arg(name)
+                                     : tr("Showing the trace %1, made on %2.").arg(name, device);
   if (state.recording) {
     message = tr("This is a recording, made on %1. Nothing is running on this machine.")
-                  .arg(runs.empty() ? tr("another machine") : text(runs.front()->device(0).name));
+                  .arg(device.isEmpty() ? tr("another machine") : device);
   } else if (cut) {
     message = tr("%1 is cut short. It is shown up to its last whole frame, without the last %2.")
                   .arg(name, text(units::bytes(static_cast<std::uint64_t>(state.unreadBytes))));

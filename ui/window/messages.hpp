@@ -13,7 +13,8 @@ class Banner;
 class ElidedLabel;
 
 /// Everything that the window says: banners for what is shown and for what went wrong, and a
-/// status line for what is going on. Nothing here is modal.
+/// status line for what is going on. Nothing here is modal, and nothing moves the views: the widget
+/// itself floats over them.
 class Messages : public QWidget {
   Q_OBJECT
 
@@ -23,12 +24,23 @@ class Messages : public QWidget {
   /// A negative `fraction` shows no progress bar.
   void setStatus(const QString& text, double fraction = -1);
   void showProblem(const QString& message);
+  /// Names the trace in view, in at most two lines. The caller gives it a place.
+  [[nodiscard]] QWidget* sourceBanner() const;
+  /// Puts the other banners over the top edge of `views`.
+  void floatOver(QWidget& views);
+
+ signals:
+  void sourceShown(bool shown);
+
+ protected:
+  bool eventFilter(QObject* watched, QEvent* event) override;
 
  private:
   void watchController();
   void watchFiles();
   void showAnswer(Controller::Verb verb, Controller::Status status, const QString& message);
   void showSource();
+  void describeSource();
   void mentionMissingGpu();
 
   Workspace& workspace_;
