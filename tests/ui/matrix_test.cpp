@@ -291,6 +291,14 @@ class MatrixTest : public QObject {
     QVERIFY(scene.isEmpty() && sparsity().picture() == nullptr);
   }
 
+  void aMatrixMarketFileNamedTxtStaysWithCholesky() {
+    serve({.experiment = "cholesky"});
+    studio_->drop({studio_->write("small.txt", testing::contents(writeMatrix()))});
+    settle();
+    QCOMPARE(studio_->controller.settings().experiment, "cholesky");
+    QCOMPARE(sparsity().picture()->rows, 3);
+  }
+
   void aMatrixFromTheCommandLineIsFactorised() {
     serve({.input = writeMatrix().toStdString()});
     QCOMPARE(inputKind(), "matrix");

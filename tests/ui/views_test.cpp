@@ -360,6 +360,33 @@ class ViewsTest : public QObject {
     EVENTUALLY(studio_->banner("problem").contains("out.cagtp"));
   }
 
+  void aBannerMovesNothing() {
+    const auto place = [&] {
+      return QRect{studio_->timeline().mapTo(studio_->window.get(), QPoint{}),
+                   studio_->timeline().size()};
+    };
+    const QRect before = place();
+    studio_->drop({studio_->write("notes.cagtp", "These are some notes, and not a trace at all.")});
+    EVENTUALLY(!studio_->banner("problem").isEmpty());
+    const auto& banner = studio_->find<Banner>("problemBanner");
+    EVENTUALLY(banner.visibleRegion().boundingRect().height() >= banner.fontMetrics().height());
+    QCOMPARE(place(), before);
+  }
+
+  void aWindowThatIsFirstShownSmallGetsItsColumnsBack() {
+    const auto width = [&] { return studio_->find<QDockWidget>("comparisonDock").width(); };
+    const int usual = width();
+    studio_->window->close();
+    studio_->window = std::make_unique<MainWindow>(*studio_);
+    studio_->window->restoreLayout();
+    studio_->window->setWindowState(Qt::WindowNoState);
+    studio_->window->resize(300, 300);
+    studio_->window->show();
+    QVERIFY(QTest::qWaitForWindowExposed(studio_->window.get()));
+    studio_->window->resize(1366, 768);
+    EVENTUALLY(width() == usual);
+  }
+
   void docksAndTheThemeAreRemembered() {
     studio_->feed(gpu_pass({.sms = 1, .batches = 1}));
     const QRgb light = studio_->timelineColor({1, 1});

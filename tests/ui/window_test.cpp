@@ -6,6 +6,7 @@
 #include <QJsonDocument>
 #include <QJsonObject>
 #include <QLineEdit>
+#include <QMessageBox>
 #include <QProcess>
 #include <QSignalSpy>
 #include <QTimer>
@@ -13,6 +14,7 @@
 #include <QToolButton>
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <csignal>
 #include <memory>
 
@@ -20,6 +22,8 @@
 #include "ui/common/text.hpp"
 #include "ui/pool/device_view.hpp"
 #include "ui/pool/occupancy/sm_grid.hpp"
+#include "ui/pool/tour/tour.hpp"
+#include "ui/pool/traced_settings.hpp"
 #include "ui/result/scene/picture_strip.hpp"
 
 namespace cagtp::ui {
@@ -65,6 +69,36 @@ class WindowTest : public QObject {
 
   void choose(const QString& action, const QString& path) {
     answer([&] { studio_->trigger(action); }, path);
+  }
+
+  /// Presses `button` in each message box that `act` brings up, and returns their number.
+  int questionsOf(const std::function<void()>& act, QMessageBox::StandardButton button) {
+    int count = 0;
+    QTimer watch;
+    connect(&watch, &QTimer::timeout, this, [&] {
+      if (auto* box = qobject_cast<QMessageBox*>(QApplication::activeModalWidget())) {
+        ++count;
+        box->button(button)->click();
+      }
+    });
+    watch.start(1);
+    act();
+    return count;
+  }
+
+  /// Returns the table.
+  QString trainOnATable() {
+    QString table = studio_->write("rows.csv", "x,y,kind\n0,0,a\n0,1,a\n3,3,b\n3,2,b\n");
+    studio_->controller.setExperiment("svm");
+    studio_->controller.setAgainst("none");
+    studio_->controller.setParameter("label", "kind");
+    studio_->drop({table});
+    for (const bool run : {true, false}) {
+      if (QTest::qWaitFor([&] { return settled(); }, 120'000) && run) {
+        studio_->trigger("run");
+      }
+    }
+    return table;
   }
 
   void runOnce() {
@@ -221,6 +255,90 @@ class WindowTest : public QObject {
 
     runOnce();
     QCOMPARE(studio_->banner("source"), "");
+  }
+
+  void aTraceShowsItsOwnSettingsInPlaceOfThisMachines() {
+    runOnce();
+    const QString saved = studio_->folder.filePath("pass.cagtp");
+    studio_->files.save(saved);
+    EVENTUALLY(!studio_->files.isWriting());
+    type("iterations", "9");
+    const QPoint place = studio_->timeline().mapTo(studio_->window.get(), QPoint{});
+    studio_->drop({saved});
+    EVENTUALLY(studio_->session.showsFile() && studio_->files.opening().isEmpty());
+    const auto& traced = studio_->find<TracedSettings>();
+    const auto& field = studio_->find<QDoubleSpinBox>("parameter:iterations");
+    QVERIFY(traced.isVisible() && !field.isVisible());
+    QCOMPARE(std::ranges::count(traced.table().rows, QStringList{field.accessibleName(), "6"},
+                                &Table::Row::cells),
+             1);
+    QVERIFY(!studio_->find<QToolBar>("runBar").isVisible());
+    QVERIFY(!studio_->find<QAction>("mode:direct").isEnabled());
+    QCOMPARE(studio_->timeline().mapTo(studio_->window.get(), QPoint{}), place);
+    studio_->trigger("closeTrace");
+    QVERIFY(field.isVisible() && studio_->find<QAction>("mode:direct").isEnabled());
+    QCOMPARE(field.value(), 9);
+  }
+
+  void anUnsavedTrainingIsLostOnlyWithConsent() {
+    trainOnATable();
+    const auto leaveInEveryWay = [&] {
+      studio_->window->close();
+      studio_->trigger("back");
+      studio_->trigger("startTour");
+      studio_->trigger("builtInDataset");
+    };
+    QCOMPARE(questionsOf(leaveInEveryWay, QMessageBox::Cancel), 4);
+    QVERIFY(studio_->window->isVisible() && studio_->window->tour().stop() == nullptr);
+    QCOMPARE(studio_->controller.settings().experiment, "svm");
+    const QString model = studio_->folder.filePath("kept.model");
+    studio_->controller.save(model.toStdString());
+    EVENTUALLY(settled());
+    QVERIFY(QFile::exists(model) && !studio_->controller.hasUnsavedTraining());
+
+    studio_->trigger("run");
+    QCOMPARE(questionsOf([&] { studio_->trigger("back"); }, QMessageBox::Discard), 1);
+    QVERIFY(studio_->controller.settings().experiment != "svm");
+    QCOMPARE(questionsOf([&] { studio_->window->close(); }, QMessageBox::Cancel), 0);
+  }
+
+  void anInputIsRefusedWithoutAQuestionAndALaterSaveClearsThat() {
+    const QString table = trainOnATable();
+    QCOMPARE(questionsOf([&] { choose("exportCsv", table); }, QMessageBox::Yes), 0);
+    QVERIFY(studio_->banner("problem").contains("is an input"));
+    const QString other = studio_->write("other.csv", "old");
+    QCOMPARE(questionsOf([&] { choose("exportCsv", other); }, QMessageBox::Yes), 1);
+    EVENTUALLY(!studio_->files.isWriting());
+    QVERIFY(testing::contents(other).size() > 3);
+    QCOMPARE(studio_->banner("problem"), "");
+  }
+
+  void aSpectrumHasAGapAtABadBand() {
+    testing::writeFile(studio_->folder.filePath("bad.img"), "\1\1\2\2\3\3\4\4");
+    studio_->drop({studio_->write("bad.hdr",
+                                  "ENVI\nsamples = 2\nlines = 1\nbands = 4\ndata type = 1\n"
+                                  "interleave = bsq\nbbl = {1, 0, 1, 1}\n")});
+    EVENTUALLY(settled());
+    if (studio_->banner("problem").contains("GDAL")) {
+      QSKIP("This build reads no ENVI scenes.");
+    }
+    QTest::mouseClick(&pictures(), Qt::LeftButton, {},
+                      pictures().pictureRect(Role::scene).topLeft() + QPoint{2, 2});
+    EVENTUALLY(studio_->plot() != nullptr);
+    const trace::Series spectrum = studio_->plot()->series.at(0);
+    QCOMPARE(spectrum.x, (std::vector<double>{1, 2, 3, 4}));
+    QVERIFY(spectrum.y[0] == 1 && std::isnan(spectrum.y[1]) && spectrum.y[2] == 3);
+  }
+
+  void aClusterWithoutAClassIsAColumnButNoRow() {
+    studio_->controller.setParameter("k", "3");
+    studio_->controller.setParameter("label", "kind");
+    studio_->drop({studio_->write("rows.csv", "x,kind\n0,a\n0.1,a\n50,b\n50.1,b\n90,b\n")});
+    EVENTUALLY(settled());
+    runOnce();
+    const trace::HeatMap map = *studio_->session.shown().results.heat_maps.at(0);
+    QCOMPARE(map.rows, (std::vector<std::string>{"a", "b"}));
+    QCOMPARE(map.values, (std::vector<double>{2, 0, 0, 0, 2, 1}));
   }
 
   void backAndNextGoThroughTheCatalog() {
