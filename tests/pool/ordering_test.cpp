@@ -196,6 +196,7 @@ TEST_P(GpuOrder, ManyStreamsWaitAndAreLetGoByACancellationToo) {
   pool.stream_wait(stream(), second);
   pool.cancel(second);
   EXPECT_TRUE(ends(stream()));
+  kernel.open();
 }
 
 TEST_P(GpuOrder, AHostStepInheritsItsPlansOrdering) {
