@@ -175,7 +175,7 @@ TEST_F(CommandLine, EveryListedExperimentRunsWithNoFlags) {
   }
 }
 
-TEST_F(CommandLine, SaysOnceWhyThereIsNoGpu) {
+TEST_F(CommandLine, SaysOnceWhyItRunsOnTheCpu) {
   setenv("CUDA_VISIBLE_DEVICES", "", 1);
   const Result result = cagtp({"run", "round-trip", "--set", "tasks=3", "--json"});
   const Json devices = json({"devices"});

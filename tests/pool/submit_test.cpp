@@ -319,7 +319,8 @@ TEST_P(OnePool, TileWrittenOnOneSmIsNeverStaleOnAnother) {
 TEST_P(OnePool, TimeSlicesLoseNothing) {
   constexpr std::uint32_t size = 30'000;
   const Cells visits{on(), size};
-  auto pool = open({.time_slice = 100us, .queue_capacity = 256});
+  // A CPU starts threads for each slice, which under a sanitizer takes longer than 100 µs.
+  auto pool = open({.time_slice = on().has_gpu() ? 100us : 2000us, .queue_capacity = 256});
   Plan plan;
   plan.add(Tree{visits.data(), 0, size, 4, false});
   plan.repeat(3);
