@@ -24,7 +24,7 @@ namespace {
 std::vector<BenchCase> bench_cases() {
   // clang-format off
   return {
-    {"round-trip", "round-trip", "one empty task, submit to seen done",
+    {"round-trip", "round-trip", "one empty task, from submitting it to seeing it end",
      {{"tasks", "2000"}}, "streams", 1.6, 2000},
     {"dispatch", "dispatch", "1 M empty tasks, a descriptor each",
      {{"tasks", "1e6"}}, "streams", 400},
