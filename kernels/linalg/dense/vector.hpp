@@ -1,7 +1,8 @@
 #pragma once
 
 /// For CPU bodies: a function is compiled for each kind of CPU, and chosen when the program starts.
-#if defined(__x86_64__)
+/// That choice comes before ThreadSanitizer has started, which would crash.
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
 #define CAGTP_FOR_EACH_CPU [[gnu::target_clones("fma", "default")]]
 #else
 #define CAGTP_FOR_EACH_CPU
