@@ -1,9 +1,11 @@
+#include <QClipboard>
 #include <QComboBox>
 #include <QDockWidget>
 #include <QFile>
 #include <QLineEdit>
 #include <QSignalSpy>
 #include <QTabBar>
+#include <QTableView>
 #include <QToolButton>
 #include <memory>
 
@@ -56,6 +58,39 @@ class TimelineTest : public QObject {
                       "pid" : 0, "tid" : 7, "ts" : 100, "dur" : 20
 }]
 })";
+
+  /// Thread 2 launches. GPU 0 idles from 50 to 60 and from 100 to 400 µs, while GPU 1 works.
+  void openProfile() {
+    QByteArrayList events;
+    const auto add = [&](const char* category, const char* name, int pid, int tid, int start,
+                         int length, int correlation) {
+      events << QString{R"({"ph":"X","cat":"%1","name":"%2","pid":%3,"tid":%4,"ts":%5,"dur":%6,)"
+                        R"("args":{"correlation":%7,"device":%3}})"}
+                    .arg(category, name)
+                    .arg(pid)
+                    .arg(tid)
+                    .arg(start)
+                    .arg(length)
+                    .arg(correlation)
+                    .toUtf8();
+    };
+    add("python_function", "sleep", 9, 1, 0, 500, 0);
+    add("cpu_op", "step", 9, 2, 0, 500, 0);
+    add("cuda_runtime", "cudaLaunchKernel", 9, 2, 350, 5, 4);
+    add("kernel", "=sum", 0, 7, 10, 40, 1);
+    add("kernel", "=sum", 0, 7, 60, 40, 2);
+    add("kernel", "short", 0, 8, 65, 9, 3);
+    add("kernel", "=sum_all", 0, 7, 400, 70, 4);
+    add("gpu_memcpy", "copy", 1, 7, 10, 460, 5);
+    studio_->drop({studio_->write("profile.json", '[' + events.join(',') + ']')});
+    EVENTUALLY(answers().entries().size() == 1 && answers().isCurrent() &&
+               studio_->files.opening().isEmpty());
+  }
+
+  [[nodiscard]] QString copied() const {
+    studio_->trigger("copyRows");
+    return QGuiApplication::clipboard()->text();
+  }
 
   std::unique_ptr<Studio> studio_;
 
@@ -222,6 +257,61 @@ class TimelineTest : public QObject {
     QVERIFY(!parameters.isVisible());
     studio_->trigger("closeTrace");
     QVERIFY(parameters.isVisible());
+  }
+
+  void gpusComeFirstAndThenTheThreadThatFeedsThem() {
+    openProfile();
+    QStringList firstSpans;
+    const Pane pane = layout().panes.at(0);
+    for (const Band& band : pane.spanBands) {
+      if (!band.rows.empty()) {
+        firstSpans << QString::fromStdString(pane.run->name_of(band.rows[0].spans->items()[0]));
+      }
+    }
+    QCOMPARE(firstSpans,
+             (QStringList{"=sum", "short", "copy", "cudaLaunchKernel", "step", "sleep"}));
+  }
+
+  void theSlowestKernelAndTheLongestGapAreOneClickAway() {
+    openProfile();
+    auto& slowest = studio_->find<QToolButton>("slowestKernel");
+    auto& gap = studio_->find<QToolButton>("longestGap");
+    QVERIFY(slowest.isVisible() && gap.isVisible());
+    QCOMPARE(slowest.text(), "Slowest kernel: 70.0 µs");
+    QCOMPARE(gap.text(), "Longest gap: 300 µs");
+    slowest.click();
+    QCOMPARE(studio_->detail("Duration"), "70.0 µs");
+    gap.click();
+    const Viewport& viewport = studio_->timeline().viewport();
+    QCOMPARE(viewport.from + viewport.span / 2, 250'000);
+
+    studio_->find<QTabBar>("spanTabs").setCurrentIndex(5);
+    const QStringList lines = copied().trimmed().split('\n');
+    QCOMPARE(lines.size(), 3);
+    QCOMPARE(lines[1].section('\t', 1), "'=sum\t'=sum_all\t100000\t300000\t250000");
+  }
+
+  void theTableSortsByValueAndARowSelectsExactlyItsSpans() {
+    openProfile();
+    auto& table = studio_->find<QTableView>("spanRows");
+    const auto nameAt = [&](int row) { return table.model()->index(row, 0).data().toString(); };
+    QCOMPARE(nameAt(0), "=sum");
+    table.sortByColumn(7, Qt::DescendingOrder);
+    QCOMPARE((QStringList{nameAt(0), nameAt(1), nameAt(2)}),
+             (QStringList{"=sum_all", "=sum", "short"}));
+
+    const Pane pane = layout().panes.at(0);
+    const auto kernels = pane.spanBands.at(1).rows.at(0).spans->items();
+    const QRgb own = colorOf(SpanPick{pane.run, kernels[1]});
+    const QRgb other = colorOf(SpanPick{pane.run, kernels[2]});
+    table.selectRow(1);
+    studio_->timeline().fit();
+    QCOMPARE(colorOf(SpanPick{pane.run, kernels[1]}), own);
+    QVERIFY(colorOf(SpanPick{pane.run, kernels[2]}) != other);
+    QCOMPARE(copied().section('\n', 1).section('\t', 0, 2), "'=sum\t2\t80000");
+    studio_->press(Qt::Key_Period);
+    studio_->press(Qt::Key_Period);
+    QCOMPARE(std::get<SpanPick>(studio_->cursor.selection()).span, kernels[1]);
   }
 
   void openingCanBeCancelled() {

@@ -63,6 +63,7 @@ QString styleSheetOf(const Theme& t) {
     cagtp--ui--ExperimentList { padding: 2px 4px; }
     QTreeView::item { padding: 1px 0; }
     QTreeView::item:selected { background: @chosen; color: @text; }
+    QTableView { selection-background-color: @chosen; selection-color: @text; }
     QHeaderView { background: @surface; }
     QHeaderView::section { background: @surface; color: @muted; border: none;
                            border-bottom: 1px solid @line; padding: 2px 3px; }

@@ -30,6 +30,19 @@ Related relatedTo(const Selection& selection) {
   return related;
 }
 
+/// The next span of the same name and category, or else `span` itself.
+trace::Span nextOfItsGroup(const trace::RunIndex& run, const trace::Span& span, bool forward) {
+  const trace::Search search{run, run.name_of(span)};
+  for (trace::Item item = search.next(span, forward); !std::holds_alternative<std::monostate>(item);
+       item = search.next(item, forward)) {
+    const auto* other = std::get_if<trace::Span>(&item);
+    if (other != nullptr && other->name == span.name && other->category == span.category) {
+      return *other;
+    }
+  }
+  return span;
+}
+
 }  // namespace
 
 Selection pickOf(const trace::RunPtr& run, const trace::Item& item) {
@@ -122,6 +135,13 @@ void Cursor::setSearch(const QString& text) {
   }
 }
 
+void Cursor::setGroup(std::optional<SpanGroup> group) {
+  if (group_ != group) {
+    group_ = std::move(group);
+    emit highlightChanged();
+  }
+}
+
 void Cursor::setShowsPath(bool shows) {
   if (std::exchange(showsPath_, shows) != shows) {
     emit highlightChanged();
@@ -191,6 +211,7 @@ void Cursor::clear() {
   dropPlayhead();
   setRange({});
   setSearch({});
+  setGroup({});
   select({});
 }
 
@@ -226,6 +247,9 @@ void Cursor::stepFrom(std::optional<trace::Time> time, Direction direction) {
   const auto* pick = std::get_if<trace::TaskRecord>(&item);
   timer_.stop();
   if (const auto* span = std::get_if<trace::Span>(&item); span != nullptr && picked && !time) {
+    if (group_ == SpanGroup{span->category, run->name_of(*span)}) {
+      return goTo(run, nextOfItsGroup(*run, *span, forward));
+    }
     const trace::Span* found = trace::neighbour(*run, *span, forward);
     return goTo(run, found != nullptr ? *found : *span);
   }

@@ -46,6 +46,13 @@ struct Related {
   bool inferred = false;
 };
 
+/// All spans of one category and exactly one name.
+struct SpanGroup {
+  trace::Span::Category category = trace::Span::Category::kernel;
+  std::string name;
+  bool operator==(const SpanGroup&) const = default;
+};
+
 /// A run that has ended, kept to compare others with.
 struct Baseline {
   trace::RunPtr run;
@@ -84,6 +91,10 @@ class Cursor : public QObject {
   [[nodiscard]] const QString& search() const { return search_; }
   void setSearch(const QString& text);
 
+  /// The timeline shows other spans pale, and stepping from one of these keeps to them.
+  [[nodiscard]] const std::optional<SpanGroup>& group() const { return group_; }
+  void setGroup(std::optional<SpanGroup> group);
+
   [[nodiscard]] bool showsPath() const { return showsPath_; }
   void setShowsPath(bool shows);
   void setPaths(std::vector<Path> paths);
@@ -112,14 +123,14 @@ class Cursor : public QObject {
   void toNextTask();
   void toLastTask();
 
-  /// Drops the selection, the range, the search and the playhead.
+  /// Drops the selection, the range, the search, the group and the playhead.
   void clear();
 
  signals:
   void selectionChanged();
   void playheadChanged();
   void rangeChanged();
-  /// The search, or the critical path.
+  /// The search, the group, or the critical path.
   void highlightChanged();
   void baselineChanged();
   void revealed(cagtp::trace::Range range);
@@ -136,6 +147,7 @@ class Cursor : public QObject {
   Related related_;
   std::optional<trace::Range> range_;
   QString search_;
+  std::optional<SpanGroup> group_;
   bool showsPath_ = false;
   std::vector<Path> paths_;
   Baseline baseline_;

@@ -208,6 +208,10 @@ void Arrangement::showEnlarged() {
     return;
   }
   beforeEnlarging_ = saveState();
+  if (onlySpans_ && !result) {
+    addDockWidget(Qt::BottomDockWidgetArea, docks_["spans"]);
+    docks_["spans"]->show();
+  }
   const QStringList gone =
       result ? QStringList{"occupancy", "comparison", "answers", "details", "device", "runs"}
              : QStringList{"occupancy", "result", "experiments", "parameters"};

@@ -27,6 +27,7 @@
 #include "ui/pool/traced_settings.hpp"
 #include "ui/profile/answers/answers_view.hpp"
 #include "ui/profile/details/details_view.hpp"
+#include "ui/profile/table/span_table.hpp"
 #include "ui/profile/timeline/timeline_canvas.hpp"
 #include "ui/profile/timeline/timeline_view.hpp"
 #include "ui/result/result_view.hpp"
@@ -202,8 +203,12 @@ void MainWindow::addChoices() {
 void MainWindow::addAnswers() {
   auto* view = new AnswersView(workspace_.session, workspace_.cursor);
   QDockWidget* dock = views_->add("answers", tr("Answers"), view);
-  const AnswersModel* model = &view->model();
-  connect(dock, &QDockWidget::visibilityChanged, model, &AnswersModel::setWatched);
+  AnswersModel* model = &view->model();
+  QDockWidget* table = views_->add("spans", tr("Spans"), new SpanTable(*model, workspace_.cursor));
+  for (QDockWidget* watcher : {dock, table}) {
+    connect(watcher, &QDockWidget::visibilityChanged, model,
+            [model, watcher](bool visible) { model->setWatched(*watcher, visible); });
+  }
   connect(model, &AnswersModel::said, messages_, &Messages::setStatus);
   connect(model, &AnswersModel::failed, messages_, &Messages::showProblem);
   connect(&workspace_.files, &TraceFiles::opened, dock, [this, dock] {

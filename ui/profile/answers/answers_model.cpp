@@ -12,6 +12,7 @@ namespace cagtp::ui {
 namespace {
 
 constexpr int pauseMs = 400;
+constexpr std::size_t mostGaps = 1000;
 constexpr std::uint64_t recordsAMs = 1000;  // a growing run is copied the more seldom, the larger
 constexpr std::uint64_t mostGrowingRecords = 8'000'000;
 
@@ -49,8 +50,12 @@ AnswersModel::~AnswersModel() {
   reading_.request_stop();
 }
 
-void AnswersModel::setWatched(bool watched) {
-  watched_ = watched;
+void AnswersModel::setWatched(const QObject& view, bool watched) {
+  if (watched) {
+    watchers_.insert(&view);
+  } else {
+    watchers_.erase(&view);
+  }
   compute();
 }
 
@@ -161,7 +166,8 @@ void AnswersModel::restart() {
 }
 
 void AnswersModel::compute() {
-  if (computing_ || pause_.isActive() || !(watched_ || cursor_.showsPath()) || isCurrent()) {
+  if (computing_ || pause_.isActive() || (watchers_.empty() && !cursor_.showsPath()) ||
+      isCurrent()) {
     return;
   }
   std::vector<Entry> entries = wanted();
@@ -177,7 +183,9 @@ void AnswersModel::compute() {
   for (Entry& entry : entries) {
     const auto known =
         std::ranges::find_if(entries_, [&](const Entry& old) { return isSame(old, entry); });
-    entry.answers = known != entries_.end() && scope_ == asked_ ? known->answers : nullptr;
+    if (known != entries_.end() && scope_ == asked_) {
+      entry = *known;
+    }
     const bool copied = !entry.answers && session_.isArriving(*entry.run);
     sources.push_back(copied ? std::make_shared<const trace::RunIndex>(*entry.run) : entry.run);
   }
@@ -186,13 +194,17 @@ void AnswersModel::compute() {
   threads_.start([this, entries, sources, scope = asked_, stop = job_.get_token()]() mutable {
     QString problem;
     for (std::size_t index = 0; index < entries.size(); ++index) {
-      std::shared_ptr<const trace::Answers>& answers = entries[index].answers;
+      Entry& entry = entries[index];
       try {
-        answers = answers ? answers
-                          : std::make_shared<const trace::Answers>(
-                                trace::analyse(*sources[index], scope, stop));
+        if (!entry.answers) {
+          entry.answers =
+              std::make_shared<const trace::Answers>(trace::analyse(*sources[index], scope, stop));
+          entry.gaps = std::make_shared<const trace::LongestGaps>(
+              trace::longest_gaps(*sources[index], scope.range, mostGaps));
+        }
       } catch (const std::bad_alloc&) {
-        answers = std::make_shared<const trace::Answers>();
+        entry.answers = std::make_shared<const trace::Answers>();
+        entry.gaps = std::make_shared<const trace::LongestGaps>();
         problem = tr("There is too little memory to answer for this run. Select a range of it.");
       }
     }

@@ -4,10 +4,12 @@
 #include <QThreadPool>
 #include <QTimer>
 #include <memory>
+#include <set>
 #include <stop_token>
 #include <vector>
 
 #include "engine/profiler/analysis/answers.hpp"
+#include "engine/profiler/analysis/longest_gaps.hpp"
 #include "ui/model/cursor.hpp"
 
 namespace cagtp::ui {
@@ -23,12 +25,13 @@ class AnswersModel : public QObject {
     std::uint64_t records = 0;  // that it had then
     bool ended = false;
     std::shared_ptr<const trace::Answers> answers;
+    std::shared_ptr<const trace::LongestGaps> gaps;
   };
 
   AnswersModel(Session& session, Cursor& cursor);
   ~AnswersModel() override;
 
-  void setWatched(bool watched);
+  void setWatched(const QObject& view, bool watched);
   /// While a loop goes on, they may be an earlier pass's.
   [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
   [[nodiscard]] const trace::Scope& scope() const { return scope_; }
@@ -58,7 +61,7 @@ class AnswersModel : public QObject {
   std::vector<Entry> entries_;
   trace::Scope scope_;
   trace::Scope asked_;
-  bool watched_ = false;
+  std::set<const QObject*> watchers_;
   bool computing_ = false;
   std::uint64_t recordsSeen_ = 0;
   QElapsedTimer sinceAsked_;

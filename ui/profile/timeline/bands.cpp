@@ -14,6 +14,7 @@ using Type = LaneKey::Type;
 constexpr std::size_t mostOpenTracks = 32;  // a graph may use a stream a launch
 constexpr std::size_t deepTrack = 5;
 constexpr double closedTrackLines = 2;
+constexpr double kernelLines = 1.5;  // of a stream, where the GPUs come first
 constexpr double counterLines = 1.6;
 constexpr std::size_t longestCounterTitle = 160;
 
@@ -129,12 +130,21 @@ std::vector<Band> spanBands(const trace::RunIndex& run, const Viewport& viewport
   for (const auto& [category, keys] : categories) {
     rows += keys.size() > 1 ? 1 : 0;
   }
-  // Call stacks must not push the kernels out of view, so they go last, and deep ones are closed.
-  const bool crowded = categories.contains(Category::kernel) && static_cast<double>(rows) > lines;
+  const bool hasGpu = categories.contains(Category::kernel) || categories.contains(Category::copy);
+  const bool crowded = hasGpu && static_cast<double>(rows) > lines;
+  // A library's run lies beneath a pool's, and keeps its order.
+  const bool gpusFirst = alone && hasGpu && run.begin().mode != libraryMode;
+  const auto feeds = [&](const trace::TrackKey& key) {
+    return !trace::on_device(key.category) &&
+           run.tracks().contains({Category::api, key.device, key.lane, key.process});
+  };
 
   std::vector<Category> order = categoryOrder();
-  if (alone && crowded) {
+  if (gpusFirst) {
     std::ranges::reverse(order);
+    for (auto& [category, keys] : categories) {
+      std::ranges::stable_partition(keys, feeds);
+    }
   }
 
   std::vector<Band> bands;
@@ -144,8 +154,10 @@ std::vector<Band> spanBands(const trace::RunIndex& run, const Viewport& viewport
     const bool staged = category == Category::stage;
     const auto addTrack = [&](const trace::TrackKey& key) -> Band& {
       const std::optional<bool> chosen = choice(viewport, {Type::track, key});
-      const bool deep = crowded && !viewport.allOpen && run.tracks().at(key).size() > deepTrack;
+      const bool deep =
+          crowded && !viewport.allOpen && !feeds(key) && run.tracks().at(key).size() > deepTrack;
       Band& band = bands.emplace_back(trackBand(run, key, chosen.value_or(!alone || !deep)));
+      band.lines *= gpusFirst && category == Category::kernel ? kernelLines : 1;
       // An imported lane's name may begin with its category.
       if (band.label.startsWith(title + " · ")) {
         band.label.remove(0, title.size() + 3);

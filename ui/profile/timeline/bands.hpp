@@ -48,7 +48,8 @@ struct Band {
 /// belongs to one, as a library's or most imported ones.
 std::vector<Band> unitBands(const trace::RunIndex& run);
 
-/// `lines` is the pane's height. Spans that are `alone` in it are open by default.
+/// `lines` is the pane's height. Spans that are `alone` in it are open by default, and go from the
+/// GPUs to the threads that call CUDA, and then to the other threads.
 std::vector<Band> spanBands(const trace::RunIndex& run, const Viewport& viewport, bool alone,
                             double lines);
 

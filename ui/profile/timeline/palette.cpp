@@ -46,6 +46,11 @@ Palette::Palette(const trace::RunIndex& run, Coloring coloring, const Session& s
   if (!cursor.search().isEmpty()) {
     search_.emplace(run, cursor.search().toStdString());
   }
+  if (const std::optional<SpanGroup>& group = cursor.group()) {
+    const auto& names = run.span_names();
+    group_.emplace(group->category,
+                   std::ranges::find(names, group->name, &trace::SpanName::text) - names.begin());
+  }
   for (std::size_t kind = 0; kind < run.kinds().size(); ++kind) {
     const bool pale = cursor.pathOf(run) != nullptr || (search_ && !search_->has_kind(kind));
     kinds_[kind] = inkOf(
@@ -80,7 +85,8 @@ Palette::Palette(const trace::RunIndex& run, Coloring coloring, const Session& s
 }
 
 Ink Palette::of(const trace::Span& span) const {
-  if (search_ && !search_->matches(span)) {
+  if ((search_ && !search_->matches(span)) ||
+      (group_ && (group_->first != span.category || group_->second != span.name))) {
     return pale_;
   }
   if (coloring_ == Coloring::duration && (run_.task_count() == 0 || trace::on_sm(span.category))) {

@@ -15,8 +15,8 @@ namespace cagtp::ui {
 std::pair<trace::Time, trace::Time> scaleOf(const std::vector<trace::RunPtr>& runs,
                                             Coloring coloring);
 
-/// The colours of one run's tasks and spans for one painting. Whatever a search or the critical
-/// path leaves out is pale.
+/// The colours of one run's tasks and spans for one painting. Whatever a search, a group or the
+/// critical path leaves out is pale.
 class Palette {
  public:
   Palette(const trace::RunIndex& run, Coloring coloring, const Session& session,
@@ -47,7 +47,8 @@ class Palette {
   const trace::RunIndex& run_;
   Coloring coloring_;
   std::optional<trace::Search> search_;
-  std::array<bool, 256> graded_{};  // by kind
+  std::optional<std::pair<trace::Span::Category, std::size_t>> group_;  // with its Span::name
+  std::array<bool, 256> graded_{};                                      // by kind
   std::array<Ink, 256> kinds_{};
   std::array<Ink, 256> grades_{};
   std::array<std::array<Ink, shades>, trace::categories.size()> spans_{};  // by category, then name

@@ -1,0 +1,200 @@
+#include "ui/profile/table/span_table.hpp"
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QHeaderView>
+#include <QTabBar>
+#include <QTableView>
+#include <array>
+#include <utility>
+
+#include "ui/common/run_text.hpp"
+#include "ui/common/widgets.hpp"
+
+namespace cagtp::ui {
+namespace {
+
+using Category = trace::Span::Category;
+
+/// The tabs. The last lists the gaps.
+constexpr auto tabled = std::to_array<std::optional<Category>>(
+    {Category::kernel, Category::copy, Category::range, Category::api, Category::host, {}});
+
+}  // namespace
+
+SpanTable::SpanTable(AnswersModel& answers, Cursor& cursor)
+    : answers_(answers),
+      cursor_(cursor),
+      tabs_(new QTabBar),
+      slowest_(framedButton({})),
+      longestGap_(framedButton({})),
+      view_(new QTableView),
+      note_(new ElidedLabel) {
+  makePanel(this);
+  tabs_->setObjectName("spanTabs");
+  tabs_->setAccessibleName(tr("Table"));
+  tabs_->setExpanding(false);
+  for (const std::optional<Category>& category : tabled) {
+    tabs_->addTab(category ? trace::category_title(category) : tr("Idle gaps"));
+  }
+  slowest_->setObjectName("slowestKernel");
+  longestGap_->setObjectName("longestGap");
+  note_->setObjectName("spanNote");
+  note_->setFont(smallFont(*this));
+  addView();
+  QAction* copy = addCommand(*this, "copyRows", tr("Copy"), QKeySequence::Copy,
+                             tr("Copy the selected rows, or else all, for a spreadsheet"));
+  copy->setShortcutContext(Qt::WidgetWithChildrenShortcut);
+  QToolButton* copyButton = framedButton({});
+  copyButton->setDefaultAction(copy);
+
+  auto* top = new QHBoxLayout;
+  top->addWidget(tabs_, 1);
+  for (QToolButton* button : {slowest_, longestGap_, copyButton}) {
+    top->addWidget(button);
+  }
+  top->setSpacing(4);
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins(6, 2, 6, 2);
+  column->setSpacing(2);
+  column->addLayout(top);
+  column->addWidget(view_, 1);
+  column->addWidget(note_);
+
+  connect(copy, &QAction::triggered, this, &SpanTable::copy);
+  connect(tabs_, &QTabBar::currentChanged, this, &SpanTable::present);
+  connect(&answers, &AnswersModel::changed, this, &SpanTable::present);
+  connect(slowest_, &QToolButton::clicked, this,
+          [this] { goTo(slowestKernel()->longest_one, {}); });
+  connect(longestGap_, &QToolButton::clicked, this,
+          [this] { goTo(evidenceOf(entry()->gaps->longest.front()), {}); });
+  connect(&cursor, &Cursor::selectionChanged, view_, [this] {
+    if (std::holds_alternative<std::monostate>(cursor_.selection())) {
+      view_->clearSelection();
+      cursor_.setGroup({});
+    }
+  });
+  present();
+}
+
+void SpanTable::addView() {
+  sorted_.setSourceModel(&rows_);
+  sorted_.setSortRole(SpanRows::valueRole);
+  view_->setObjectName("spanRows");
+  view_->setAccessibleName(tr("Spans"));
+  view_->setModel(&sorted_);
+  view_->setFont(smallFont(*this));
+  view_->setSortingEnabled(true);
+  view_->setSelectionBehavior(QAbstractItemView::SelectRows);
+  view_->setTabKeyNavigation(false);
+  view_->setShowGrid(false);
+  view_->setWordWrap(false);
+  view_->setMinimumHeight(60);
+  view_->verticalHeader()->hide();
+  view_->verticalHeader()->setMinimumSectionSize(1);
+  view_->verticalHeader()->setDefaultSectionSize(view_->fontMetrics().height() + 5);
+  view_->horizontalHeader()->setFont(view_->font());
+  view_->horizontalHeader()->setMinimumSectionSize(5 * view_->fontMetrics().height());
+  view_->horizontalHeader()->setHighlightSections(false);
+  view_->horizontalHeader()->setSortIndicatorShown(false);
+  connect(view_->horizontalHeader(), &QHeaderView::sortIndicatorChanged, &rows_,
+          &SpanRows::markSorted);
+  connect(view_->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this] {
+    if (const QModelIndexList chosen = view_->selectionModel()->selectedRows();
+        chosen.size() == 1) {
+      const SpanRows::Row row = rows_.row(sorted_.mapToSource(chosen.front()).row());
+      goTo(row.evidence, row.group);
+    }
+  });
+}
+
+const AnswersModel::Entry* SpanTable::entry() const {
+  return answers_.entries().empty() ? nullptr : &answers_.entries().front();
+}
+
+const trace::Distribution* SpanTable::slowestKernel() const {
+  const trace::Distribution* slowest = nullptr;
+  if (const AnswersModel::Entry* first = entry()) {
+    for (const trace::Distribution& each : first->answers->distributions) {
+      if (each.category == Category::kernel &&
+          (slowest == nullptr || each.longest > slowest->longest)) {
+        slowest = &each;
+      }
+    }
+  }
+  return slowest;
+}
+
+void SpanTable::present() {
+  const AnswersModel::Entry* first = entry();
+  const bool sameTab = presentedTab_ == tabs_->currentIndex();
+  if (sameTab && first != nullptr && presented_.lock() == first->answers) {
+    return;
+  }
+  presented_ = first != nullptr ? first->answers : nullptr;
+  presentedTab_ = first != nullptr ? tabs_->currentIndex() : -1;
+  const std::optional<Category> category = tabled[static_cast<std::size_t>(tabs_->currentIndex())];
+  rows_.fill(first, category);
+  showExtremes();
+  if (first == nullptr) {
+    note_->setLine(tr("A trace's kernels, ranges and idle gaps are listed here."));
+    return;
+  }
+  if (!sameTab) {
+    view_->sortByColumn(rows_.mainColumn(), Qt::DescendingOrder);
+  }
+  for (int column = 0; column < rows_.columnCount({}); ++column) {
+    view_->horizontalHeader()->setSectionResizeMode(
+        column, rows_.holdsNames(column) ? QHeaderView::Stretch : QHeaderView::ResizeToContents);
+  }
+
+  const trace::LongestGaps& gaps = *first->gaps;
+  const std::optional<trace::Range>& range = answers_.scope().range;
+  QString note = range ? rangeText(*first->run, *range) : tr("Whole run");
+  if (rows_.rowCount({}) == 0) {
+    note += tr(": none.");
+  } else if (category) {
+    note += tr(": a row lights up its spans, and goes to the longest.");
+  } else {
+    note += tr(": %1 with no kernel or copy on a GPU, %2 in all.")
+                .arg(countText(gaps.count, "gap"), durationText(*first->run, gaps.total));
+    if (gaps.longest.size() < gaps.count) {
+      note += tr(" The longest %1 are listed.").arg(countText(gaps.longest.size()));
+    }
+  }
+  note_->setLine(note);
+}
+
+void SpanTable::showExtremes() {
+  const auto label = [this](QToolButton* button, const QString& title,
+                            std::optional<trace::Time> time) {
+    button->setEnabled(time.has_value());
+    button->setText(time ? title + ": " + durationText(*entry()->run, *time) : title);
+  };
+  const trace::Distribution* slowest = slowestKernel();
+  const bool idles = entry() != nullptr && !entry()->gaps->longest.empty();
+  label(slowest_, tr("Slowest kernel"),
+        slowest != nullptr ? std::optional{slowest->longest} : std::nullopt);
+  label(longestGap_, tr("Longest gap"),
+        idles ? std::optional{entry()->gaps->longest.front().range.length()} : std::nullopt);
+}
+
+void SpanTable::goTo(const trace::Evidence& evidence, const std::optional<SpanGroup>& group) {
+  answers_.reveal(*entry(), evidence);
+  cursor_.setGroup(group);
+}
+
+void SpanTable::copy() const {
+  const QItemSelectionModel& selection = *view_->selectionModel();
+  QList<int> rows;
+  for (int row = 0; row < sorted_.rowCount(); ++row) {
+    if (!selection.hasSelection() || selection.isRowSelected(row)) {
+      rows << sorted_.mapToSource(sorted_.index(row, 0)).row();
+    }
+  }
+  QGuiApplication::clipboard()->setText(rows_.tabulate(rows));
+}
+
+}  // namespace cagtp::ui
