@@ -10,3 +10,6 @@ target_link_libraries(cagtp_ui
   PRIVATE cagtp::data QCustomPlotQt6::QCustomPlotQt6)
 qt_add_resources(cagtp_ui tour PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources
                  FILES ${PROJECT_SOURCE_DIR}/resources/tour.json)
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md)
+qt_add_resources(cagtp_ui manual PREFIX /manual BASE ${PROJECT_SOURCE_DIR}
+                 FILES ${pages} ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md)

@@ -28,7 +28,6 @@ struct Arguments {
   std::optional<QSize> size;
   std::string theme;
   std::string host;
-  bool enlarge = false;
 };
 
 trace::Time fromMicroseconds(double microseconds) { return std::llround(microseconds * 1000); }
@@ -54,7 +53,15 @@ void declare(CLI::App& app, Arguments& arguments) {
   app.add_option("--labels", settings.labels, "The dataset's ground truth");
   app.add_option("--test", settings.test, "A second table or a map of test pixels, to score on");
   app.add_option("--split", settings.split, "A scene's mask: 0 unused, 1 training, 2 test");
-  app.add_flag("--enlarge", arguments.enlarge, "Give the Result view the whole window");
+  app.add_flag("--enlarge", startup.enlarge, "Give the Result view the whole window");
+  app.add_option_function<std::string>(
+         "--workspace",
+         [&startup](const std::string& name) {
+           startup.job =
+               static_cast<ui::Job>(std::ranges::find(ui::jobNames, name) - ui::jobNames.begin());
+         },
+         "Begin here, whatever is opened or run")
+      ->check(CLI::IsMember(std::vector<std::string>{ui::jobNames.begin(), ui::jobNames.end()}));
   app.add_option_function<std::vector<std::string>>(
          "--set",
          [&settings](const std::vector<std::string>& assignments) {
@@ -135,9 +142,6 @@ int show(const Arguments& arguments) {
     window.restoreLayout();
   }
   window.show();
-  if (arguments.enlarge) {
-    window.enlargeResult();
-  }
 
   const ui::Startup startup{arguments.startup, workspace, window};
   QObject::connect(&startup, &ui::Startup::finished, [](int status, const QString& problem) {

@@ -254,7 +254,7 @@ class TimelineTest : public QObject {
     QCOMPARE(studio_->detail("sum<at::Half>"), "1");
 
     const auto& parameters = studio_->find<QDockWidget>("parametersDock");
-    QVERIFY(!parameters.isVisible());
+    QVERIFY(!parameters.isVisible() && studio_->find<QAction>("job:profile").isChecked());
     studio_->trigger("closeTrace");
     QVERIFY(parameters.isVisible());
   }

@@ -2,6 +2,7 @@
 #include <QComboBox>
 #include <QDockWidget>
 #include <QFile>
+#include <QTextBlock>
 #include <QToolButton>
 #include <algorithm>
 #include <memory>
@@ -13,6 +14,7 @@
 #include "ui/profile/timeline/painting.hpp"
 #include "ui/result/result_view.hpp"
 #include "ui/result/scene/picture_strip.hpp"
+#include "ui/window/manual.hpp"
 
 namespace cagtp::ui {
 
@@ -360,6 +362,63 @@ class ViewsTest : public QObject {
     EVENTUALLY(studio_->banner("problem").contains("out.cagtp"));
   }
 
+  void eachJobShowsItsOwnViewsAndGivesTheMainOneHalfOfTheWindow() {
+    studio_->feedToTheEnd(gpu_pass({.sms = 2, .batches = 2}));
+    const auto areaOf = [](const QWidget& view) {
+      return view.isVisible() ? view.width() * view.height() : 0;
+    };
+    const auto dock = [&](const QString& name) {
+      return areaOf(studio_->find<QDockWidget>(name + "Dock"));
+    };
+    const QWidget& timeline = *studio_->timeline().parentWidget();
+    constexpr int half = 1366 * 768 / 2;
+    for (int round = 0; round < 2; ++round) {
+      studio_->press(Qt::Key_2, Qt::AltModifier);
+      EVENTUALLY(areaOf(timeline) >= half && dock("spans") > 0);
+      QCOMPARE(dock("parameters") + dock("occupancy") + dock("result") + dock("comparison"), 0);
+      studio_->trigger("job:scene");
+      EVENTUALLY(dock("result") >= half && dock("parameters") > 0);
+      QCOMPARE(areaOf(timeline) + dock("occupancy") + dock("spans") + dock("answers"), 0);
+      studio_->trigger("job:start");
+      QCOMPARE(areaOf(timeline) + dock("result") + dock("parameters"), 0);
+      studio_->find<QToolButton>("offer:experiment").click();
+      EVENTUALLY(areaOf(timeline) + dock("occupancy") >= half && dock("spans") == 0);
+      QCOMPARE(studio_->window->size(), QSize(1366, 768));
+    }
+  }
+
+  void aRecentTraceOpensFromTheStartPageOfTheNextStart() {
+    studio_->drop({write(gpu_pass({.sms = 2, .batches = 2}))});
+    EVENTUALLY(studio_->taskCount() == 100 && studio_->files.opening().isEmpty());
+    studio_->trigger("closeTrace");
+    studio_->window->close();
+    studio_->openWindow();
+    studio_->trigger("job:start");
+    studio_->find<QToolButton>("recent:trace.cagtp").click();
+    EVENTUALLY(studio_->taskCount() == 100);
+    QVERIFY(studio_->find<QAction>("job:pool").isChecked());
+  }
+
+  void theManualOpensAtTheViewInFront() {
+    const auto heading = [&] {
+      studio_->trigger("manual");
+      return studio_->find<Manual>().textCursor().block().text();
+    };
+    QCOMPARE(heading(), "The timeline");
+    auto& manual = studio_->find<Manual>();
+    for (const QDockWidget* dock : studio_->window->findChildren<QDockWidget*>()) {
+      manual.showFor(dock->objectName().chopped(4));
+      const QUrl page = manual.source();
+      QVERIFY2(
+          page.hasFragment() ? manual.textCursor().position() > 0 : page.fileName() == "results.md",
+          qPrintable(dock->objectName()));
+    }
+    manual.close();
+    studio_->trigger("job:scene");
+    studio_->trigger("manual");
+    QCOMPARE(manual.source().fileName(), "results.md");
+  }
+
   void aBannerMovesNothing() {
     const auto place = [&] {
       return QRect{studio_->timeline().mapTo(studio_->window.get(), QPoint{}),
@@ -376,6 +435,7 @@ class ViewsTest : public QObject {
   void aWindowThatIsFirstShownSmallGetsItsColumnsBack() {
     const auto width = [&] { return studio_->find<QDockWidget>("comparisonDock").width(); };
     const int usual = width();
+    studio_->press(Qt::Key_Escape);
     studio_->window->close();
     studio_->window = std::make_unique<MainWindow>(*studio_);
     studio_->window->restoreLayout();
@@ -394,7 +454,11 @@ class ViewsTest : public QObject {
     QVERIFY(qGray(studio_->timelineColor({1, 1})) < qGray(light) / 2);
     QVERIFY(prefersDarkTheme());
 
-    studio_->find<QDockWidget>("resultDock").close();
+    QTest::mouseClick(studio_->find<QDockWidget>("resultDock")
+                          .titleBarWidget()
+                          ->findChildren<QToolButton*>()
+                          .first(),
+                      Qt::LeftButton);
     studio_->window->close();
     studio_->openWindow();
     QVERIFY(!studio_->find<QDockWidget>("resultDock").isVisible());

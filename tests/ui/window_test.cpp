@@ -380,6 +380,7 @@ class WindowTest : public QObject {
     EVENTUALLY(settled());
     QCOMPARE(pictures().picture(Role::scene)->rows, 6);
     QCOMPARE(pictures().picture(Role::truth)->columns, 5);
+    QVERIFY(studio_->find<QAction>("job:scene").isChecked());
 
     choose("openDataset", writeArray("short.npy", "9, 9, 4", 10));
     EVENTUALLY(studio_->banner("problem").contains("short.npy"));

@@ -21,8 +21,8 @@ class RunBar : public QToolBar {
 
   /// The same commands and modes, for the menu bar.
   [[nodiscard]] QMenu* menu() const { return menu_; }
-  /// While a trace is in view the bar is hidden, and its choices are off. Run still closes the
-  /// trace.
+  /// Where the bar does not apply it is hidden, and its choices are off. Run still works, and
+  /// closes a trace.
   void stepBack(bool back);
 
  private:

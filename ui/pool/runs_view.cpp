@@ -42,8 +42,10 @@ RunsView::RunsView(Workspace& workspace)
 
   auto* buttons = new QHBoxLayout;
   for (QToolButton* button : {open_, compare_, copy_}) {
+    button->setFont(smallFont(*this));
     buttons->addWidget(button);
   }
+  buttons->setSpacing(2);
   buttons->addStretch();
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins(4, 4, 4, 4);

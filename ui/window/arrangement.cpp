@@ -7,6 +7,7 @@
 #include <QSettings>
 #include <algorithm>
 #include <utility>
+#include <vector>
 
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
@@ -14,11 +15,45 @@
 namespace cagtp::ui {
 namespace {
 
-constexpr QSizeF roomyShares{0.66, 0.6};
-constexpr int layoutVersion = 3;
-constexpr auto docksKey = "window/docks";
-constexpr auto roomyKey = "window/resultIsRoomy";
-constexpr auto otherKey = "window/otherResultShares";
+constexpr int layoutVersion = 4;
+
+/// Views that share a place as tabs, the first in front, and the size that they begin with.
+struct Place {
+  Qt::DockWidgetArea area;
+  QStringList views;
+  QSize size;
+};
+
+/// Whatever the places leave is the timeline's.
+std::vector<Place> placesFor(Job job, QSize whole, int em) {
+  constexpr auto left = Qt::LeftDockWidgetArea;
+  constexpr auto right = Qt::RightDockWidgetArea;
+  const int narrow = std::max(16 * em, whole.width() * 15 / 100);
+  const int wide = std::max(22 * em, whole.width() * 22 / 100);
+  const int tall = whole.height() - 6 * em;
+  const int list = std::clamp(tall * 32 / 100, 13 * em, 24 * em);
+  const Place parameters{left, {"parameters"}, {narrow, tall - list}};
+  if (job == Job::profile) {
+    const int low = tall * 36 / 100;
+    return {{Qt::BottomDockWidgetArea, {"spans"}, {whole.width() - wide - 3 * em, low}},
+            {Qt::BottomDockWidgetArea, {"answers", "details"}, {wide + 3 * em, low}}};
+  }
+  if (job == Job::scene) {
+    const int side = narrow + 3 * em;
+    return {{left, {"experiments"}, {narrow, list}},
+            parameters,
+            {Qt::TopDockWidgetArea, {"result"}, {whole.width() - narrow - side, tall}},
+            {right, {"runs"}, {side, tall / 2}},
+            {right, {"comparison"}, {side, tall / 2}}};
+  }
+  return {{left, {"experiments", "runs", "device"}, {narrow, list}},
+          parameters,
+          {Qt::TopDockWidgetArea, {"occupancy"}, {whole.width() - narrow - wide, tall * 47 / 100}},
+          {right, {"comparison", "answers", "details"}, {wide, tall * 47 / 100}},
+          {right, {"result"}, {wide, tall * 53 / 100}}};
+}
+
+QString layoutKey(Job job) { return QString{"window/layouts/"} + nameOf(job); }
 
 /// It ignores the mouse, so the dock is still dragged by it.
 QWidget* titleBar(QDockWidget* dock) {
@@ -38,23 +73,13 @@ QWidget* titleBar(QDockWidget* dock) {
   return bar;
 }
 
-/// As a trace of somebody's own program is, which has nothing for Occupancy and Result.
-bool hasOnlySpans(const trace::Pass& pass) {
-  return !pass.runs.empty() && !pass.results.dataset && pass.results.plots.empty() &&
-         !pass.results.comparison && std::ranges::none_of(pass.runs, [](const trace::RunPtr& run) {
-           return run->begin().pool || !run->begin().kinds.empty();
-         });
-}
-
 }  // namespace
 
-Arrangement::Arrangement(const Workspace& workspace, QWidget* timeline)
-    : workspace_(workspace),
-      enlargeResult_(addEnlarge("enlargeResult", tr("&Enlarge the Result"), Qt::Key_F11,
+Arrangement::Arrangement(QWidget* timeline)
+    : enlargeResult_(addEnlarge("enlargeResult", tr("&Enlarge the Result"), Qt::Key_F11,
                                 tr("Give the result the whole window, or give it back"))),
       enlargeTimeline_(addEnlarge("enlargeTimeline", tr("Enlarge the &Timeline"), Qt::Key_F12,
-                                  tr("Give the timeline the whole window, or give it back"))),
-      otherShares_(roomyShares) {
+                                  tr("Give the timeline the whole window, or give it back"))) {
   setWindowFlags(Qt::Widget);
   setDockNestingEnabled(true);
   setCentralWidget(timeline);
@@ -67,9 +92,6 @@ Arrangement::Arrangement(const Workspace& workspace, QWidget* timeline)
   either->setExclusionPolicy(QActionGroup::ExclusionPolicy::ExclusiveOptional);
   either->addAction(enlargeResult_);
   either->addAction(enlargeTimeline_);
-  connect(&workspace.controller, &Controller::settingsChanged, this,
-          &Arrangement::followExperiment);
-  connect(&workspace.session, &Session::changed, this, &Arrangement::followTrace);
   qApp->installEventFilter(this);
 }
 
@@ -102,78 +124,100 @@ QWidget* Arrangement::reveal(const QString& name) {
   return dock;
 }
 
+void Arrangement::turnTo(Job job) {
+  job_ = job;
+  layOut();
+}
+
+void Arrangement::remember() {
+  shrink();
+  if (touched_ && isVisible()) {
+    layouts_[job_] = saveState(layoutVersion);
+  }
+}
+
+QString Arrangement::viewInFront() const {
+  const QWidget* focused = window()->focusWidget();
+  for (auto dock = docks_.begin(); dock != docks_.end(); ++dock) {
+    if (dock.value()->isAncestorOf(focused) && !focused->visibleRegion().isEmpty()) {
+      return dock.key();
+    }
+  }
+  return centralWidget()->maximumHeight() == 0 ? "result" : "timeline";
+}
+
 void Arrangement::reset() {
   shrink();
-  restores_ = false;
-  layOutAsNew();
+  layouts_.remove(job_);
+  layOut();
+}
+
+void Arrangement::layOut() {
+  showTimeline(job_ != Job::scene);
+  if (!restoreState(layouts_.value(job_), layoutVersion)) {
+    layOutAsNew();
+  }
+  layout()->activate();
 }
 
 void Arrangement::layOutAsNew() {
-  const auto place = [this](Qt::DockWidgetArea area, const QStringList& names) {
-    QList<QDockWidget*> placed;
-    for (const QString& name : names) {
-      placed << docks_[name];
-      placed.back()->setFloating(false);
-      addDockWidget(area, placed.back());
-      placed.back()->show();
+  for (QDockWidget* dock : std::as_const(docks_)) {
+    dock->setFloating(false);
+    dock->hide();
+    addDockWidget(Qt::RightDockWidgetArea, dock);
+  }
+  QList<QDockWidget*> fronts;
+  QList<int> widths;
+  QList<int> heights;
+  for (const Place& place : placesFor(job_, window()->size(), fontMetrics().height())) {
+    QDockWidget* front = docks_[place.views.front()];
+    for (const QString& name : place.views) {
+      addDockWidget(place.area, docks_[name]);
+      docks_[name]->show();
+      if (docks_[name] != front) {
+        tabifyDockWidget(front, docks_[name]);
+      }
     }
-    return placed;
-  };
-  const auto left = place(Qt::LeftDockWidgetArea, {"experiments", "parameters"});
-  const auto top = place(Qt::TopDockWidgetArea, {"occupancy", "result"});
-  const auto right =
-      place(Qt::RightDockWidgetArea, {"comparison", "details", "device", "answers", "runs"});
-  tabifyDockWidget(right[0], right[3]);
-  right[0]->raise();
-  tabifyDockWidget(right[1], right[2]);
-  tabifyDockWidget(right[1], right[4]);
-  right[1]->raise();
+    front->raise();
+    fronts << front;
+    widths << place.size.width();
+    heights << place.size.height();
+  }
+  resizeDocks(fronts, widths, Qt::Horizontal);
+  resizeDocks(fronts, heights, Qt::Vertical);
+}
 
-  const QSize whole = window()->size();
-  const int em = fontMetrics().height();
-  const int leftWidth = std::max(16 * em, whole.width() * 15 / 100);
-  const int rightWidth = std::max(21 * em, whole.width() * 20 / 100);
-  const int middle = whole.width() - leftWidth - rightWidth;
-  const int tall = whole.height() - 6 * em;
-  const int list = std::clamp(tall * 28 / 100, 13 * em, 22 * em);
-  resizeDocks({left[0], right[0], top[0], top[1]},
-              {leftWidth, rightWidth, middle * 44 / 100, middle * 56 / 100}, Qt::Horizontal);
-  resizeDocks({left[0], left[1], right[0], right[1], top[0]},
-              {list, tall - list, tall * 48 / 100, tall * 52 / 100, tall * 48 / 100}, Qt::Vertical);
-  roomy_ = false;
-  otherShares_ = roomyShares;
-  followExperiment();
+/// Were the timeline hidden, Qt would give its column's width to the docks at the side.
+void Arrangement::showTimeline(bool shown) {
+  centralWidget()->setMaximumHeight(shown ? QWIDGETSIZE_MAX : 0);
 }
 
 void Arrangement::save() {
-  shrink();
+  remember();
   QSettings settings;
-  settings.setValue(docksKey, saveState(layoutVersion));
-  settings.setValue(roomyKey, roomy_);
-  settings.setValue(otherKey, otherShares_);
+  for (const Job job : {Job::pool, Job::profile, Job::scene}) {
+    settings.setValue(layoutKey(job), layouts_.value(job));
+  }
 }
 
-void Arrangement::restore() { restores_ = true; }
+void Arrangement::restore() {
+  const QSettings settings;
+  for (const Job job : {Job::pool, Job::profile, Job::scene}) {
+    layouts_[job] = settings.value(layoutKey(job)).toByteArray();
+  }
+}
 
 void Arrangement::settle() {
-  if (touched_) {
-    return;
+  if (!touched_) {
+    beforeEnlarging_.clear();
+    layOut();
+    showEnlarged();
   }
-  beforeEnlarging_.clear();
-  centralWidget()->setMaximumHeight(QWIDGETSIZE_MAX);
-  const QSettings settings;
-  if (restores_ && restoreState(settings.value(docksKey).toByteArray(), layoutVersion)) {
-    roomy_ = settings.value(roomyKey).toBool();
-    otherShares_ = settings.value(otherKey, roomyShares).toSizeF();
-    followExperiment();
-  } else {
-    layOutAsNew();
-  }
-  showEnlarged();
 }
 
 bool Arrangement::eventFilter(QObject* /*watched*/, QEvent* event) {
-  if (event->type() == QEvent::MouseButtonPress || event->type() == QEvent::ShortcutOverride) {
+  if ((event->type() == QEvent::MouseButtonPress || event->type() == QEvent::ShortcutOverride) &&
+      isVisible()) {
     touched_ = true;
     qApp->removeEventFilter(this);
   }
@@ -198,64 +242,29 @@ void Arrangement::shrink() {
 void Arrangement::showEnlarged() {
   const bool result = enlargeResult_->isChecked();
   layout()->activate();
-  centralWidget()->setMaximumHeight(QWIDGETSIZE_MAX);
+  showTimeline(job_ != Job::scene);
   if (!beforeEnlarging_.isEmpty()) {
     restoreState(std::exchange(beforeEnlarging_, {}));
-    followExperiment();
     layout()->activate();
   }
   if (!result && !enlargeTimeline_->isChecked()) {
     return;
   }
   beforeEnlarging_ = saveState();
-  if (onlySpans_ && !result) {
-    addDockWidget(Qt::BottomDockWidgetArea, docks_["spans"]);
-    docks_["spans"]->show();
+  // The choices stay beside the result, and what explains a selection beside the timeline.
+  const Qt::DockWidgetArea stays = result ? Qt::LeftDockWidgetArea : Qt::RightDockWidgetArea;
+  QDockWidget* resultDock = docks_["result"];
+  for (QDockWidget* dock : std::as_const(docks_)) {
+    if (dock == resultDock || dockWidgetArea(dock) != stays) {
+      dock->hide();
+    }
   }
-  const QStringList gone =
-      result ? QStringList{"occupancy", "comparison", "answers", "details", "device", "runs"}
-             : QStringList{"occupancy", "result", "experiments", "parameters"};
-  for (const QString& name : gone) {
-    docks_[name]->hide();
-  }
+  showTimeline(!result);
   if (result) {
-    // Were the timeline hidden, Qt would give its column's width to the docks at the side.
-    centralWidget()->setMaximumHeight(0);
-    docks_["result"]->setFloating(false);
-    docks_["result"]->show();
-    docks_["result"]->raise();
+    resultDock->setFloating(false);
+    addDockWidget(Qt::TopDockWidgetArea, resultDock);
+    resultDock->show();
   }
-}
-
-void Arrangement::followTrace() {
-  const Session& session = workspace_.session;
-  const bool onlySpans = session.showsFile() && hasOnlySpans(session.shown());
-  if (std::exchange(onlySpans_, onlySpans) != onlySpans) {
-    enlargeTimeline_->setChecked(onlySpans);
-  }
-}
-
-void Arrangement::followExperiment() {
-  const trace::ExperimentInfo* experiment = workspace_.controller.experiment();
-  QDockWidget* result = docks_["result"];
-  QDockWidget* occupancy = docks_["occupancy"];
-  const auto onTop = [this](QDockWidget* dock) {
-    return !dock->isFloating() && !dock->isHidden() &&
-           dockWidgetArea(dock) == Qt::TopDockWidgetArea;
-  };
-  // A layout of the user's own is left alone.
-  if (experiment == nullptr || (experiment->input_kind == trace::DatasetKind::scene) == roomy_ ||
-      !onTop(result) || !onTop(occupancy)) {
-    return;
-  }
-  roomy_ = !roomy_;
-  layout()->activate();
-  const double row = occupancy->width() + result->width();
-  const QSizeF shares =
-      std::exchange(otherShares_, QSizeF{result->width() / row, 1.0 * result->height() / height()});
-  resizeDocks({occupancy, result},
-              {qRound(row * (1 - shares.width())), qRound(row * shares.width())}, Qt::Horizontal);
-  resizeDocks({result}, {qRound(height() * shares.height())}, Qt::Vertical);
 }
 
 }  // namespace cagtp::ui

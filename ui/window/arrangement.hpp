@@ -2,23 +2,20 @@
 
 #include <QMainWindow>
 #include <QMap>
-#include <QSizeF>
 
-#include "ui/model/workspace.hpp"
+#include "ui/window/job.hpp"
 
 namespace cagtp::ui {
 
-/// The timeline amid the docked views, and how they share the room. It is a main window inside the
-/// real one, so that banners run across all docks.
+/// The timeline amid the docked views, and how they share the room for each job. It is a main
+/// window inside the real one, so that bars run across all docks.
 ///
-/// Result gets more room while an experiment that learns is chosen. Result or the timeline can be
-/// enlarged, which hides views until it is undone, and a trace that has only spans does that
-/// itself.
+/// Result or the timeline can be enlarged, which hides views until it is undone.
 class Arrangement : public QMainWindow {
   Q_OBJECT
 
  public:
-  Arrangement(const Workspace& workspace, QWidget* timeline);
+  explicit Arrangement(QWidget* timeline);
 
   QDockWidget* add(const QString& name, const QString& title, QWidget* view);
   [[nodiscard]] const QMap<QString, QDockWidget*>& docks() const { return docks_; }
@@ -26,13 +23,19 @@ class Arrangement : public QMainWindow {
   [[nodiscard]] QAction& enlargeResult() const { return *enlargeResult_; }
   [[nodiscard]] QAction& enlargeTimeline() const { return *enlargeTimeline_; }
 
+  /// Shows the job's views as the user left them. The start page is no job for this.
+  void turnTo(Job job);
+  /// Keeps the layout as the user left it, before the views are hidden or give way to others.
+  void remember();
   /// Brings a dock to the front and returns it. Any other name stands for the timeline.
   QWidget* reveal(const QString& name);
+  /// The name of the view that has the focus, or else of the job's main one.
+  [[nodiscard]] QString viewInFront() const;
 
-  /// Lays out the views as at a first start, for the present size of the window.
+  /// Lays out the job's views as at a first start, for the present size of the window.
   void reset();
   void save();
-  /// Takes the layout that was saved, for `settle`.
+  /// Takes the layouts that were saved, for `settle` and `turnTo`.
   void restore();
   /// A window manager gives a new window several sizes, and docks that one of them squeezed would
   /// stay so. This lays them out afresh, until the user first presses a key or a button.
@@ -43,22 +46,19 @@ class Arrangement : public QMainWindow {
 
  private:
   QAction* addEnlarge(const char* name, const QString& text, Qt::Key key, const QString& tip);
+  void layOut();
   void layOutAsNew();
+  void showTimeline(bool shown);
   void shrink();
   void showEnlarged();
-  void followExperiment();
-  void followTrace();
 
-  const Workspace& workspace_;
   QMap<QString, QDockWidget*> docks_;
   QAction* enlargeResult_;
   QAction* enlargeTimeline_;
+  Job job_ = Job::pool;
+  QMap<Job, QByteArray> layouts_;
   QByteArray beforeEnlarging_;  // empty while nothing is enlarged
   bool touched_ = false;
-  bool restores_ = false;
-  bool onlySpans_ = false;
-  bool roomy_ = false;
-  QSizeF otherShares_;  // of its row and of the height, that Result has for the other experiments
 };
 
 }  // namespace cagtp::ui

@@ -43,6 +43,7 @@ void FileCommands::open(QStringList paths) {
     workspace_.files.open(*found);
   } else if (!paths.empty()) {
     workspace_.controller.open(paths);
+    emit datasetOpened();
   }
 }
 
@@ -54,7 +55,7 @@ QAction* FileCommands::addCommand(const char* name, const QString& text, const Q
 }
 
 void FileCommands::addTraceCommands() {
-  addCommand("openTrace", tr("&Open Trace…"), QKeySequence::Open, [this] {
+  QAction* openTrace = addCommand("openTrace", tr("&Open Trace…"), QKeySequence::Open, [this] {
     if (const QString path = choose(tr("Open or follow a trace"), anyTraceFilter());
         !path.isEmpty()) {
       workspace_.controller.stop();
@@ -69,6 +70,7 @@ void FileCommands::addTraceCommands() {
           recording->start(*request);
         }
       });
+  traceActions_ = {openTrace, record};
   QAction* stop =
       addCommand("stopRecording", tr("S&top the Program"), {}, [recording] { recording->stop(); });
   stop->setEnabled(false);
@@ -107,6 +109,7 @@ void FileCommands::addDatasetCommands() {
           const std::string mark{onHostMark};
           controller->setDataset(mark + path.toStdString(),
                                  labels.isEmpty() ? "" : mark + labels.toStdString());
+          emit datasetOpened();
         }
       });
   onHost->setEnabled(false);

@@ -13,10 +13,15 @@ class FileCommands : public QMenu {
  public:
   FileCommands(Workspace& workspace, QWidget* parent);
 
+  /// Opening one, and recording one.
+  [[nodiscard]] const QList<QAction*>& traceActions() const { return traceActions_; }
   [[nodiscard]] const QList<QAction*>& datasetActions() const { return datasetActions_; }
 
   /// A trace, a dataset, or a dataset and its ground truth in either order.
   void open(QStringList paths);
+
+ signals:
+  void datasetOpened();
 
  private:
   enum class Extent : std::uint8_t { pass, allPasses, selection };
@@ -34,6 +39,7 @@ class FileCommands : public QMenu {
   QString choose(const QString& title, const QString& filter);
 
   Workspace& workspace_;
+  QList<QAction*> traceActions_;
   QList<QAction*> datasetActions_;
 };
 

@@ -6,6 +6,7 @@
 
 #include "ui/common/widgets.hpp"
 #include "ui/pool/tour/tour.hpp"
+#include "ui/window/manual.hpp"
 
 namespace cagtp::ui {
 namespace {
@@ -31,7 +32,8 @@ constexpr auto timelineHelp = R"(<table cellspacing="5" style="white-space:nowra
 
 }  // namespace
 
-void addHelpMenu(QMenuBar& bar, const Controller& controller, Tour& tour) {
+QAction* addHelpMenu(QMenuBar& bar, const Controller& controller, Tour& tour,
+                     const std::function<QString()>& viewInFront) {
   QWidget* window = bar.window();
   QMenu* menu = bar.addMenu(QMenu::tr("&Help"));
   QAction* start = addCommand(*menu, "startTour", QMenu::tr("Guided &Tour"), Qt::Key_F2);
@@ -39,11 +41,12 @@ void addHelpMenu(QMenuBar& bar, const Controller& controller, Tour& tour) {
   const auto offer = [&controller, start] { start->setEnabled(controller.hasCatalog()); };
   QObject::connect(&controller, &Controller::settingsChanged, start, offer);
   offer();
-  auto* button = new QToolButton;
-  button->setDefaultAction(start);
-  button->setFocusPolicy(Qt::NoFocus);
-  bar.setCornerWidget(button);
 
+  QObject::connect(addCommand(*menu, "manual", QMenu::tr("Ma&nual"), Qt::SHIFT | Qt::Key_F1),
+                   &QAction::triggered, window, [window, viewInFront] {
+                     auto* manual = window->findChild<Manual*>();
+                     (manual != nullptr ? manual : new Manual(window))->showFor(viewInFront());
+                   });
   menu->addAction(QMenu::tr("&Mouse and Keys"), Qt::Key_F1, window, [window] {
     QMessageBox{QMessageBox::NoIcon, QMenu::tr("In the timeline"), timelineHelp, QMessageBox::Ok,
                 window}
@@ -53,6 +56,7 @@ void addHelpMenu(QMenuBar& bar, const Controller& controller, Tour& tour) {
     QMessageBox::about(window, QMenu::tr("About"),
                        QString{aboutText}.arg(QApplication::applicationVersion(), qVersion()));
   });
+  return start;
 }
 
 }  // namespace cagtp::ui

@@ -34,9 +34,11 @@
 #include "ui/window/arrangement.hpp"
 #include "ui/window/file_commands.hpp"
 #include "ui/window/help_menu.hpp"
+#include "ui/window/jobs.hpp"
 #include "ui/window/keyboard.hpp"
 #include "ui/window/messages.hpp"
 #include "ui/window/result_commands.hpp"
+#include "ui/window/start_page.hpp"
 
 namespace cagtp::ui {
 namespace {
@@ -54,17 +56,6 @@ bool askToDiscardTraining(QWidget* parent) {
   return box.exec() == QMessageBox::Discard;
 }
 
-/// Holds one of the two at a time, at a height that never changes, so that no view moves.
-QWidget* topBar(RunBar* controls, QWidget* source) {
-  auto* bar = new QWidget;
-  auto* row = new QHBoxLayout(bar);
-  row->setContentsMargins({});
-  row->addWidget(controls, 1);
-  row->addWidget(source, 1);
-  bar->setFixedHeight(2 * bar->fontMetrics().lineSpacing() + 6);
-  return bar;
-}
-
 }  // namespace
 
 bool prefersDarkTheme() {
@@ -78,39 +69,41 @@ MainWindow::MainWindow(Workspace& workspace)
       keyboard_(new Keyboard(*this)),
       files_(new FileCommands(workspace, this)),
       tour_(new Tour(workspace, this)),
+      jobs_(new Jobs(workspace, this)),
       messages_(new Messages(workspace, *statusBar())),
       timeline_(new TimelineView(workspace.session, workspace.cursor)),
       result_(new ResultView(workspace)),
-      views_(new Arrangement(workspace, timeline_)) {
+      views_(new Arrangement(timeline_)) {
   setWindowIcon(icon(Glyph::application));
   setAcceptDrops(true);
   setContextMenuPolicy(Qt::NoContextMenu);
   resize(preferredSize.boundedTo(screen()->availableSize()));
-  auto* runBar = new RunBar(workspace.controller, *tour_);
-  connect(messages_, &Messages::sourceShown, runBar, &RunBar::stepBack);
   workspace.controller.setTrainingGuard([this] { return askToDiscardTraining(this); });
 
-  setCentralWidget(new QWidget);
-  auto* column = new QVBoxLayout(centralWidget());
-  column->setContentsMargins({});
-  column->setSpacing(0);
-  column->addWidget(topBar(runBar, messages_->sourceBanner()));
-  column->addWidget(new TourPanel(*tour_, workspace,
-                                  [this](const QString& name) { return views_->reveal(name); }));
-  column->addWidget(views_, 1);
   addDocks();
-  messages_->floatOver(*views_);
-
   menuBar()->addMenu(files_);
-  menuBar()->addMenu(runBar->menu());
+  QWidget* topBar = addTopBar();
   addResultMenu();
   QMenu* timelineMenu = menuBar()->addMenu(tr("&Timeline"));
   timelineMenu->addAction(&views_->enlargeTimeline());
   timelineMenu->addActions(timeline_->actions());
   timeline_->addEnlarge(views_->enlargeTimeline());
   addViewMenu();
-  addHelpMenu(*menuBar(), workspace.controller, *tour_);
+  QAction* startTour = addHelpMenu(*menuBar(), workspace.controller, *tour_, [this] {
+    return jobs_->current() == Job::start ? QString{} : views_->viewInFront();
+  });
+  addJobSwitch(*startTour);
 
+  setCentralWidget(new QWidget);
+  auto* column = new QVBoxLayout(centralWidget());
+  column->setContentsMargins({});
+  column->setSpacing(0);
+  column->addWidget(topBar);
+  column->addWidget(new TourPanel(*tour_, workspace,
+                                  [this](const QString& view) { return revealForTour(view); }));
+  column->addWidget(addStage(*startTour), 1);
+
+  connect(files_, &FileCommands::datasetOpened, jobs_, &Jobs::turnToDataset);
   connect(result_, &ResultView::said, this,
           [this](const QString& why) { messages_->setStatus(why); });
   connect(&workspace.files, &TraceFiles::opened, this, &MainWindow::followOpenedTrace);
@@ -152,6 +145,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     return;
   }
   views_->save();
+  start_->save();
   QSettings{}.setValue(geometryKey, saveGeometry());
   QMainWindow::closeEvent(event);
 }
@@ -163,6 +157,78 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
 }
 
 void MainWindow::dropEvent(QDropEvent* event) { files_->open(localFiles(*event->mimeData())); }
+
+/// It holds what applies: the trace's name, Profile's commands or the controls of a run. Its height
+/// never changes, so that no view moves.
+QWidget* MainWindow::addTopBar() {
+  auto* runBar = new RunBar(workspace_.controller, *tour_);
+  menuBar()->addMenu(runBar->menu());
+  auto* profileBar = new QToolBar;
+  profileBar->addActions(files_->traceActions());
+  QWidget* source = messages_->sourceBanner();
+  auto* bar = new QWidget;
+  auto* row = new QHBoxLayout(bar);
+  row->setContentsMargins({});
+  for (QWidget* part : std::initializer_list<QWidget*>{runBar, profileBar, source}) {
+    row->addWidget(part, 1);
+  }
+  bar->setFixedHeight(2 * bar->fontMetrics().lineSpacing() + 6);
+  const auto follow = [=, this] {
+    const Job job = jobs_->current();
+    runBar->stepBack(!source->isHidden() || job == Job::start || job == Job::profile);
+    profileBar->setVisible(source->isHidden() && job == Job::profile);
+  };
+  connect(messages_, &Messages::sourceShown, bar, follow);
+  connect(jobs_, &Jobs::changed, bar, follow);
+  follow();
+  return bar;
+}
+
+/// The views, or the start page in their place.
+QWidget* MainWindow::addStage(QAction& tour) {
+  start_ = new StartPage(workspace_, *jobs_, *files_, tour);
+  auto* stage = new QWidget;
+  auto* column = new QVBoxLayout(stage);
+  column->setContentsMargins({});
+  column->addWidget(views_);
+  column->addWidget(start_);
+  start_->hide();
+  messages_->floatOver(*stage);
+  connect(jobs_, &Jobs::leaving, views_, &Arrangement::remember);
+  connect(jobs_, &Jobs::changed, this, [this, column](Job job) {
+    const bool starts = job == Job::start;
+    (starts ? static_cast<QWidget*>(views_) : start_)->hide();
+    (starts ? static_cast<QWidget*>(start_) : views_)->show();
+    column->activate();
+    if (starts) {
+      tour_->leave();
+    } else {
+      views_->turnTo(job);
+      timeline_->canvas().setFocus();
+    }
+  });
+  return stage;
+}
+
+void MainWindow::addJobSwitch(QAction& tour) {
+  auto* corner = new QWidget;
+  auto* row = new QHBoxLayout(corner);
+  row->setContentsMargins(0, 1, 2, 0);
+  row->setSpacing(2);
+  for (QAction* action : jobs_->actions() + QList{&tour}) {
+    auto* button = new QToolButton;
+    button->setDefaultAction(action);
+    button->setFocusPolicy(Qt::NoFocus);
+    row->addSpacing(action == &tour ? 16 : 0);
+    row->addWidget(button);
+  }
+  menuBar()->setCornerWidget(corner);
+}
+
+QWidget* MainWindow::revealForTour(const QString& view) {
+  view == "result" ? jobs_->turnToDataset() : jobs_->turnTo(Job::pool);
+  return views_->reveal(view);
+}
 
 void MainWindow::addDocks() {
   auto& [session, controller, cursor, files] = workspace_;
@@ -232,6 +298,8 @@ void MainWindow::addResultMenu() {
 
 void MainWindow::addViewMenu() {
   QMenu* menu = menuBar()->addMenu(tr("&View"));
+  menu->addActions(jobs_->actions());
+  menu->addSeparator();
   menu->addAction(tr("&Clear the Selection and the Playhead"), Qt::Key_Escape, this, [this] {
     workspace_.cursor.clear();
     workspace_.session.pin(0);

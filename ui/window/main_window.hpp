@@ -8,9 +8,11 @@ namespace cagtp::ui {
 
 class Arrangement;
 class FileCommands;
+class Jobs;
 class Keyboard;
 class Messages;
 class ResultView;
+class StartPage;
 class TimelineView;
 class Tour;
 
@@ -28,6 +30,8 @@ class MainWindow : public QMainWindow {
   [[nodiscard]] TimelineView& timeline() const { return *timeline_; }
   [[nodiscard]] ResultView& result() const { return *result_; }
   [[nodiscard]] Tour& tour() const { return *tour_; }
+  /// It begins at Pool.
+  [[nodiscard]] Jobs& jobs() const { return *jobs_; }
 
   /// As it was last closed. At a first start, the window fills a small screen.
   void restoreLayout();
@@ -42,6 +46,10 @@ class MainWindow : public QMainWindow {
   void dropEvent(QDropEvent* event) override;
 
  private:
+  QWidget* addTopBar();
+  QWidget* addStage(QAction& tour);
+  void addJobSwitch(QAction& tour);
+  QWidget* revealForTour(const QString& view);
   void addDocks();
   void addChoices();
   void addAnswers();
@@ -53,10 +61,12 @@ class MainWindow : public QMainWindow {
   Keyboard* keyboard_;
   FileCommands* files_;
   Tour* tour_;
+  Jobs* jobs_;
   Messages* messages_;
   TimelineView* timeline_;
   ResultView* result_;
   Arrangement* views_;
+  StartPage* start_ = nullptr;
 };
 
 }  // namespace cagtp::ui

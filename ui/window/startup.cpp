@@ -11,6 +11,7 @@
 #include "ui/profile/timeline/timeline_view.hpp"
 #include "ui/result/result_view.hpp"
 #include "ui/window/file_commands.hpp"
+#include "ui/window/jobs.hpp"
 
 namespace cagtp::ui {
 namespace {
@@ -28,6 +29,8 @@ Startup::Startup(StartupOptions options, Workspace& workspace, MainWindow& windo
   Controller* controller = &workspace.controller;
   TraceFiles* files = &workspace.files;
   connect(controller, &Controller::catalogChanged, this, &Startup::checkExperiment);
+  connect(controller, &Controller::catalogChanged, this, &Startup::chooseJob,
+          Qt::SingleShotConnection);
   connect(controller, &Controller::answered, this,
           [this](Controller::Verb, Status status, const QString& message) {
             if (status == Status::bad_input || status == Status::failed) {
@@ -43,7 +46,9 @@ Startup::Startup(StartupOptions options, Workspace& workspace, MainWindow& windo
             proceed();
           });
   connect(files, &TraceFiles::opened, this, [this] {
-    opening_ = false;
+    if (std::exchange(opening_, false)) {
+      chooseJob();
+    }
     proceed();
   });
   connect(files, &TraceFiles::openFailed, this, [this](const QString& message) {
@@ -65,6 +70,26 @@ Startup::Startup(StartupOptions options, Workspace& workspace, MainWindow& windo
   }
   controller->connectToServer(options_.settings);
   planOutputs();
+  if (options_.file.isEmpty() && options_.settings == trace::Settings{} && options_.tourStop == 0 &&
+      !options_.enlarge && !options_.job) {
+    window.jobs().turnTo(Job::start);
+  }
+  chooseJob();
+}
+
+/// A trace and the tour go to their jobs by themselves.
+void Startup::chooseJob() {
+  Jobs& jobs = window_.jobs();
+  if (options_.job) {
+    jobs.turnTo(*options_.job);
+  } else if (!options_.settings.input.empty()) {
+    jobs.turnToDataset();
+  } else if (options_.run) {
+    jobs.turnToRun();
+  }
+  if (options_.enlarge) {
+    window_.enlargeResult();
+  }
 }
 
 void Startup::planOutputs() {

@@ -3,6 +3,7 @@
 #include <QObject>
 #include <optional>
 
+#include "ui/window/job.hpp"
 #include "ui/window/main_window.hpp"
 
 namespace cagtp::ui {
@@ -17,7 +18,9 @@ struct StartupOptions {
   bool withData = false;  // in the saved trace
   std::optional<std::pair<trace::Time, trace::Time>> zoom;
   std::optional<trace::Time> playhead;
-  int tourStop = 0;  // from 1
+  int tourStop = 0;        // from 1
+  std::optional<Job> job;  // in place of the one that suits the rest
+  bool enlarge = false;
 
   /// Whether the program ends by itself once it has written its files.
   [[nodiscard]] bool unattended() const { return !screenshot.isEmpty() || !save.isEmpty(); }
@@ -37,6 +40,7 @@ class Startup : public QObject {
  private:
   void fail(int status, const QString& problem);
   void planOutputs();
+  void chooseJob();
   void checkExperiment();
   void proceed();
   void writeScreenshot();
