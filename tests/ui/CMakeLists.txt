@@ -16,6 +16,7 @@ endfunction()
 
 cagtp_ui_test(live)
 cagtp_ui_test(matrix)
+cagtp_ui_test(mechanism)
 cagtp_ui_test(results)
 cagtp_ui_test(timeline)
 cagtp_ui_test(views)

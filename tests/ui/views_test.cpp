@@ -39,7 +39,10 @@ class ViewsTest : public QObject {
   std::unique_ptr<Studio> studio_;
 
  private slots:
-  void init() { studio_ = std::make_unique<Studio>(ServerOptions{{"./no-such-program"}}); }
+  void init() {
+    studio_ = std::make_unique<Studio>(ServerOptions{{"./no-such-program"}});
+    studio_->find<QDockWidget>("occupancyDock").raise();
+  }
   void cleanup() { studio_ = nullptr; }
 
   void bothRunsOfAWholeGpuFitASmallScreen() {

@@ -48,7 +48,9 @@ std::vector<Place> placesFor(Job job, QSize whole, int em) {
   }
   return {{left, {"experiments", "runs", "device"}, {narrow, list}},
           parameters,
-          {Qt::TopDockWidgetArea, {"occupancy"}, {whole.width() - narrow - wide, tall * 47 / 100}},
+          {Qt::TopDockWidgetArea,
+           {"mechanism", "occupancy"},
+           {whole.width() - narrow - wide, tall * 47 / 100}},
           {right, {"comparison", "answers", "details"}, {wide, tall * 47 / 100}},
           {right, {"result"}, {wide, tall * 53 / 100}}};
 }

@@ -19,6 +19,7 @@
 #include "ui/pool/comparison_view.hpp"
 #include "ui/pool/device_view.hpp"
 #include "ui/pool/experiment_list.hpp"
+#include "ui/pool/mechanism/mechanism_view.hpp"
 #include "ui/pool/occupancy/occupancy_view.hpp"
 #include "ui/pool/parameters/parameter_form.hpp"
 #include "ui/pool/run_bar.hpp"
@@ -87,6 +88,8 @@ MainWindow::MainWindow(Workspace& workspace)
   QMenu* timelineMenu = menuBar()->addMenu(tr("&Timeline"));
   timelineMenu->addAction(&views_->enlargeTimeline());
   timelineMenu->addActions(timeline_->actions());
+  timelineMenu->addSeparator();
+  timelineMenu->addActions(views_->docks()["mechanism"]->widget()->actions());
   timeline_->addEnlarge(views_->enlargeTimeline());
   addViewMenu();
   QAction* startTour = addHelpMenu(*menuBar(), workspace.controller, *tour_, [this] {
@@ -233,6 +236,7 @@ QWidget* MainWindow::revealForTour(const QString& view) {
 void MainWindow::addDocks() {
   auto& [session, controller, cursor, files] = workspace_;
   addChoices();
+  views_->add("mechanism", tr("Mechanism"), new MechanismView(session, cursor));
   views_->add("occupancy", tr("Occupancy"), new OccupancyView(session, cursor));
   views_->add("result", tr("Result"), result_);
   views_->add("comparison", tr("Comparison"), scrolling(new ComparisonView(session)));

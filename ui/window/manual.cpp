@@ -39,6 +39,7 @@ void Manual::showFor(const QString& view) {
       {"experiments", "window.md#running"},
       {"parameters", "window.md#running"},
       {"runs", "window.md#past-runs"},
+      {"mechanism", "window.md#mechanism"},
       {"occupancy", "window.md#occupancy"},
       {"spans", "window.md#spans"},
       {"comparison", "window.md#comparison-details-and-device"},
