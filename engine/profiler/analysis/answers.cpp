@@ -1,6 +1,9 @@
 #include "engine/profiler/analysis/answers.hpp"
 
+#include <iterator>
+
 #include "engine/profiler/analysis/parts.hpp"
+#include "engine/profiler/collectives.hpp"
 
 namespace cagtp::trace {
 namespace {
@@ -31,8 +34,12 @@ Answers analyse(const RunIndex& run, const Scope& scope, const std::stop_token& 
   Answers answers{.range = range,
                   .cycles = run.begin().cycles,
                   .inferred = run.dependencies().empty(),
-                  .distributions = detail::distributions(question),
-                  .launches = detail::launch_gaps(question)};
+                  .launches = detail::launch_gaps(question),
+                  .gpus = detail::gpu_times(question),
+                  .launchers = detail::launchers(question),
+                  .collectives = detail::collectives(question)};
+  // With many names these are the largest, so they come after the others have let go of theirs.
+  answers.distributions = detail::distributions(question);
   std::uint64_t tasks = 0;
   for (const WorkerLane& lane : run.lanes()) {
     tasks += question.within(lane.tasks).size();
@@ -45,6 +52,17 @@ Answers analyse(const RunIndex& run, const Scope& scope, const std::stop_token& 
   }
   answers.findings = detail::findings(question, answers);
   return answers;
+}
+
+Spans for_analysis(const Spans& spans) {
+  Spans lean{.run = spans.run, .names = spans.names, .spans = spans.spans};
+  for (const Arguments& arguments : spans.arguments) {
+    std::ranges::copy_if(
+        arguments, std::back_inserter(lean.arguments.emplace_back()), [](const Argument& argument) {
+          return argument.name == detail::category_argument || argument.name == group_argument;
+        });
+  }
+  return lean;
 }
 
 }  // namespace cagtp::trace

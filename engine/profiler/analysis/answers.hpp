@@ -33,7 +33,7 @@ struct Distribution {
   Time longest = 0;
   Evidence longest_one;
   /// Bin i begins at `edge(i)`. Edges rise by a constant factor from `shortest` to `longest`.
-  std::array<std::uint64_t, bins> histogram{};
+  std::array<std::uint32_t, bins> histogram{};
   /// A straggler takes over twice the median, and over three interquartile ranges beyond the upper
   /// quartile.
   Time straggler_limit = 0;
@@ -88,18 +88,81 @@ struct CriticalPath {
   [[nodiscard]] Time lower_bound() const { return std::max(chain_bound, work_bound); }
 };
 
-/// From the first kernel's start to the last one's end: `busy` + `launching` + `host` = `span`.
+/// A time in which no device ran a kernel or a copy.
+struct IdleGap {
+  enum class Cause : std::uint8_t { launch, host, wait };  // as in LaunchGaps; the largest part
+  Range range;
+  Cause cause = Cause::launch;
+  std::string name;  // of what the host was doing, or else of the work that came next
+};
+
+/// From the first kernel's start to the last one's end. The four parts add up to `span`.
 struct LaunchGaps {
+  /// Work that starts later than this after its call and the work before it was held up by
+  /// something other than its launch.
+  static constexpr Time longest_launch = 50'000;
+  static constexpr std::size_t most_listed = 20;
+
   Time span = 0;
   Time busy = 0;       // a kernel or a copy ran on some device
   Time launching = 0;  // idle, with the call for the next one begun or not recorded
   Time host = 0;       // idle before that call began
+  Time waiting = 0;    // idle for longer than a launch takes
   std::uint64_t gaps = 0;
   Evidence longest;
+  std::vector<IdleGap> idle;  // the longest first
 
   /// The most that a pool could win by closing the launch gaps, and if the host kept up as well.
   [[nodiscard]] double speedup() const;
   [[nodiscard]] double speedup_with_host() const;
+};
+
+/// Processes that the trace gives no rank are numbered in their order.
+struct Rank {
+  std::int32_t number = -1;
+  bool stated = false;
+};
+
+/// One process's use of one GPU, from the first kernel of any GPU to the last. All but
+/// `kernel_time` count overlapping kernels once.
+struct GpuTime {
+  Rank rank;
+  std::string host;
+  std::int32_t device = 0;  // as its process numbers it
+  std::uint64_t kernels = 0;
+  Time kernel_time = 0;
+  Time busy = 0;
+  Time compute = 0;
+  Time communication = 0;
+  Time idle = 0;
+
+  /// Communication during which nothing was computed.
+  [[nodiscard]] Time exposed() const { return busy - compute; }
+};
+
+struct KernelsOf {
+  std::string name;
+  std::uint64_t kernels = 0;
+  Time time = 0;
+};
+
+/// Kernels by what lay around their calls, the longest first.
+struct Launchers {
+  std::vector<KernelsOf> operators;  // the innermost one
+  std::vector<KernelsOf> ranges;     // every one
+  std::uint64_t without_operator = 0;
+};
+
+struct Collective {
+  std::string name;
+  Rank last;
+  std::vector<std::pair<std::int32_t, Time>> waits;  // of each rank, for the last
+  Evidence evidence;                                 // from the first's arrival to the last's
+};
+
+struct Collectives {
+  std::vector<Collective> matched;  // in the order of time
+  std::uint64_t unmatched = 0;      // calls
 };
 
 struct Finding {
@@ -119,11 +182,17 @@ struct Answers {
   std::optional<WorkersTime> workers;       // these two need from 1 to `most_tasks` tasks
   std::optional<CriticalPath> path;
   std::optional<LaunchGaps> launches;  // of a run that has kernels and is not a pool's
-  std::vector<Finding> findings;       // the weightiest first
+  std::vector<GpuTime> gpus;           // by rank and device
+  Launchers launchers;
+  Collectives collectives;
+  std::vector<Finding> findings;  // the weightiest first
 };
 
 /// Durations count whole for whatever reaches into the scope's range. A unit narrows the tasks'
 /// distributions and the workers' time. After a stop request, the result is incomplete.
 Answers analyse(const RunIndex& run, const Scope& scope = {}, const std::stop_token& stop = {});
+
+/// The spans without the arguments that `analyse` does not read, for an index that serves it alone.
+Spans for_analysis(const Spans& spans);
 
 }  // namespace cagtp::trace

@@ -1,7 +1,7 @@
 #include <cmath>
-#include <map>
+#include <numeric>
 #include <tuple>
-#include <unordered_map>
+#include <utility>
 
 #include "engine/profiler/analysis/parts.hpp"
 
@@ -72,6 +72,7 @@ class Collector {
     std::erase_if(result.worst, [&](const Evidence& worst) {
       return worst.range.length() <= result.straggler_limit;
     });
+    result.worst.shrink_to_fit();
     count_bins();
     durations_ = {};
     return std::move(result);
@@ -95,6 +96,20 @@ class Collector {
   std::vector<Time> durations_;
 };
 
+/// A counting sort. The spans of one name keep their order, and so stay grouped by category.
+std::vector<const Span*> grouped_by_name(const std::vector<const Span*>& spans, std::size_t names) {
+  std::vector<std::size_t> places(names + 1);
+  for (const Span* span : spans) {
+    ++places[span->name + 1];
+  }
+  std::partial_sum(places.begin(), places.end(), places.begin());
+  std::vector<const Span*> grouped(spans.size());
+  for (const Span* span : spans) {
+    grouped[places[span->name]++] = span;
+  }
+  return grouped;
+}
+
 }  // namespace
 
 int rank_of(std::optional<Span::Category> category) {
@@ -114,30 +129,43 @@ std::vector<Distribution> distributions(const Question& question) {
       }
     }
   }
-  std::map<Span::Category, std::unordered_map<std::uint32_t, Collector>> collectors;
+  // One name at a time, since a trace may have hundreds of thousands.
+  std::vector<const Span*> spans;
   for (const auto& [key, rows] : run.tracks()) {
     const auto& unit = question.scope.unit;
     if (unit && on_sm(key.category) && (key.device != unit->first || key.lane != unit->second)) {
       continue;
     }
-    auto& names = collectors[key.category];
     for (const Lane<Span>& row : rows) {
       for (const Span& span : question.within(row)) {
-        names[span.name].add(question, span);
+        spans.push_back(&span);
       }
     }
   }
+  spans = grouped_by_name(spans, run.span_names().size());
+  const auto ends_group = [&](std::size_t at) {
+    return at + 1 == spans.size() || spans[at + 1]->name != spans[at]->name ||
+           spans[at + 1]->category != spans[at]->category;
+  };
+  std::size_t groups = kinds.size();
+  for (std::size_t at = 0; at < spans.size(); ++at) {
+    groups += ends_group(at) ? 1 : 0;
+  }
 
   std::vector<Distribution> result;
+  result.reserve(groups);
   for (std::size_t kind = 0; kind < kinds.size() && !question.stop.stop_requested(); ++kind) {
     if (!kinds[kind].empty()) {
       result.push_back(
           kinds[kind].finish(std::nullopt, static_cast<std::uint8_t>(kind), run.kind_name(kind)));
     }
   }
-  for (auto& [category, names] : collectors) {
-    for (auto& [name, collector] : names) {
-      result.push_back(collector.finish(category, 0, run.span_names()[name].text));
+  Collector collector;
+  for (std::size_t at = 0; at < spans.size(); ++at) {
+    collector.add(question, *spans[at]);
+    if (ends_group(at)) {
+      result.push_back(
+          std::exchange(collector, {}).finish(spans[at]->category, 0, run.name_of(*spans[at])));
     }
   }
   std::ranges::sort(result, {}, [](const Distribution& distribution) {

@@ -32,6 +32,8 @@ class Writer {
     if (answers_.launches) {
       add_launches(*answers_.launches);
     }
+    add_idle_gpu();
+    add_late_rank();
     add_stragglers();
     add_stalls();
     add_heaviest();
@@ -144,6 +146,65 @@ class Writer {
           share_text(launches.host, launches.span), launches.speedup_with_host());
     }
     add(1, std::move(text), launches.longest);
+    const auto wait = std::ranges::find(launches.idle, IdleGap::Cause::wait, &IdleGap::cause);
+    add(share(launches.waiting, launches.span) * 1.1,
+        fmt::format(
+            "For {}, {} of the time from the first kernel to the last, the devices were idle "
+            "for longer than a launch takes. Work may have waited for an event, another "
+            "process or a call that the trace lacks.",
+            time(launches.waiting), share_text(launches.waiting, launches.span)),
+        {wait != launches.idle.end() ? wait->range : answers_.range});
+  }
+
+  void add_idle_gpu() {
+    if (answers_.gpus.size() < 2 || run_.begin().pool) {
+      return;
+    }
+    const auto [least, most] = std::ranges::minmax_element(answers_.gpus, {}, &GpuTime::busy);
+    const Time whole = most->busy + most->idle;
+    const auto name = [&, ranks = least->rank.number != most->rank.number](const GpuTime& gpu) {
+      return fmt::format("GPU {}{}", gpu.device, ranks ? " of " + rank_text(gpu.rank) : "");
+    };
+    if (least->busy < most->busy / 2 && share(most->busy - least->busy, whole) >= least_share) {
+      add(1.2,
+          fmt::format("{} was mostly idle: it was {} busy, while {} was {} busy.", name(*least),
+                      share_text(least->busy, whole), name(*most), share_text(most->busy, whole)),
+          {answers_.range});
+    }
+  }
+
+  /// It outweighs the idle time and the gaps of the other ranks, which follow from it.
+  void add_late_rank() {
+    struct Lateness {
+      Time mean_wait = 0;
+      std::uint64_t times = 0;
+      const Collective* worst = nullptr;
+    };
+    std::map<std::int32_t, Lateness> ranks;
+    for (const Collective& collective : answers_.collectives.matched) {
+      Lateness& late = ranks[collective.last.number];
+      for (const auto& [rank, wait] : collective.waits) {
+        late.mean_wait = plus(late.mean_wait, wait / (std::ssize(collective.waits) - 1));
+      }
+      ++late.times;
+      if (late.worst == nullptr ||
+          collective.evidence.range.length() > late.worst->evidence.range.length()) {
+        late.worst = &collective;
+      }
+    }
+    const auto found = std::ranges::max_element(
+        ranks, {}, [](const auto& entry) { return entry.second.mean_wait; });
+    if (found == ranks.end()) {
+      return;
+    }
+    const Lateness& late = found->second;
+    add(share(late.mean_wait, answers_.range.length()) >= least_share ? 1.5 : 0,
+        fmt::format("The straggler is {}: it came last to {} of {} collectives, and the others "
+                    "waited for it for {} each, {} of {}.",
+                    rank_text(late.worst->last), units::count(late.times),
+                    units::count(answers_.collectives.matched.size()), time(late.mean_wait),
+                    share_text(late.mean_wait, answers_.range.length()), whole_),
+        late.worst->evidence);
   }
 
   void add_stragglers() {

@@ -40,6 +40,11 @@ std::vector<Distribution> distributions(const Question& question);
 CriticalPath critical_path(const Question& question, const Waits& waits);
 WorkersTime workers_time(const Question& question, const Waits& waits, const CriticalPath& path);
 std::optional<LaunchGaps> launch_gaps(const Question& question);
+/// By process.
+std::map<std::uint16_t, Rank> ranks_of(const RunIndex& run);
+std::vector<GpuTime> gpu_times(const Question& question);
+Launchers launchers(const Question& question);
+Collectives collectives(const Question& question);
 std::vector<Finding> findings(const Question& question, const Answers& answers);
 
 }  // namespace cagtp::trace::detail

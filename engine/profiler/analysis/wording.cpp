@@ -47,6 +47,10 @@ std::string value_text(const Argument::Value& value) {
   return std::visit([](const auto& held) { return fmt::format("{}", held); }, value);
 }
 
+std::string rank_text(Rank rank) {
+  return fmt::format("{}{}", rank.stated ? "rank " : "process #", rank.number);
+}
+
 const char* category_key(std::optional<Span::Category> category) {
   return category ? info_of(*category).name : "task";
 }

@@ -20,6 +20,9 @@ std::string short_name(const std::string& name, std::size_t most = 60);
 /// Text as it is, and a number with all its digits.
 std::string value_text(const Argument::Value& value);
 
+/// "rank 3", or "process #3" where the trace states no rank.
+std::string rank_text(Rank rank);
+
 /// "task", "kernel", "api" and so on.
 const char* category_key(std::optional<Span::Category> category);
 /// "Task kinds", "Kernels", "API calls" and so on.
