@@ -1,4 +1,6 @@
 find_package(simdjson REQUIRED)
+find_package(LibArchive REQUIRED)
+find_package(SQLite3 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_path(CAGTP_PROTOZERO_INCLUDE protozero/pbf_writer.hpp REQUIRED)
 find_library(CAGTP_CSV_LIBRARY csv REQUIRED)
@@ -9,7 +11,8 @@ target_compile_definitions(cagtp_profiler PRIVATE ZLIB_CONST)
 target_include_directories(cagtp_profiler SYSTEM PRIVATE ${CAGTP_PROTOZERO_INCLUDE})
 target_link_libraries(cagtp_profiler
   PUBLIC cagtp::trace
-  PRIVATE fmt::fmt simdjson::simdjson Threads::Threads ZLIB::ZLIB ${CAGTP_CSV_LIBRARY})
+  PRIVATE fmt::fmt simdjson::simdjson Threads::Threads ZLIB::ZLIB ${CAGTP_CSV_LIBRARY}
+          LibArchive::LibArchive SQLite::SQLite3)
 # A file may hold any times. Sums of absurd ones wrap, and are not undefined.
 target_compile_options(cagtp_profiler PRIVATE -fwrapv)
 

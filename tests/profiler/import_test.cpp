@@ -63,10 +63,14 @@ TEST(Splitter, FindsTheSameObjectsWhereverTheBytesAreCut) {
       R"({"a":{"traceEvents":[{"no":1}]},"b":"[{","traceEvents":[{"n":"}\"\\"},{"x":[{}]}],"c":[{}]})";
   for (std::size_t cut = 0; cut <= text.size(); ++cut) {
     std::string found;
-    detail::Splitter splitter{[&](auto list, auto object) { found.append(list).append(object); }};
+    detail::Splitter splitter{[&](auto part, auto object) {
+      found.append(part == detail::Splitter::Part::event ? "|" : "~").append(object);
+    }};
     splitter.feed(std::string_view{text}.substr(0, cut));
     splitter.feed(std::string_view{text}.substr(cut));
-    EXPECT_EQ(found, R"(traceEvents{"n":"}\"\\"}traceEvents{"x":[{}]}c{})") << cut;
+    EXPECT_EQ(found, R"(~{"a":{"traceEvents":[{"no":1}]},"b":"[{","traceEvents":[]})"
+                     R"(|{"n":"}\"\\"}|{"x":[{}]}~{"traceEvents":[],"c":[{}]})")
+        << cut;
     EXPECT_TRUE(splitter.closed());
   }
 }
@@ -146,10 +150,11 @@ TEST_F(Import, PyTorchsCallsKernelsCopiesAndMemoryKeepTheirMeaning) {
   EXPECT_EQ(spans[1].text, "=\"<b>\n");
   EXPECT_EQ(spans[1].lane, 7U);
   EXPECT_EQ(spans[2].bytes, 64U);
-  EXPECT_NE(spans[3].lane, spans[0].lane);
+  EXPECT_EQ(spans[1].process, spans[0].process);
+  EXPECT_NE(spans[3].process, spans[0].process);
   const auto lanes = trace.all<Lanes>().at(0).names;
   EXPECT_EQ(lanes.at(0), (LaneName{Category::api, 0, 9, "API calls · main"}));
-  EXPECT_EQ(lanes.at(1).name, "Host thread 9 · process 10");
+  EXPECT_EQ(trace.all<Lanes>().at(0).processes.at(spans[3].process).pid, 10);
   EXPECT_EQ(trace.all<Counter>().at(0), (Counter{1, "Bytes allocated on cuda:1", {2000}, {512}}));
 }
 
@@ -189,13 +194,19 @@ TEST_F(Import, OurOwnExportComesBackWhole) {
       Counter{4, "depth", {100, 101}, {1, 2.5}},
       Gap{4, 200, 300, 12},
       RunEnd{.run = 4, .time = 400, .tasks = 14, .clock_error = 3}};
-  const auto zipped = folder.path() / "own.json.gz";
-  export_trace([&](const auto& consume) { std::ranges::for_each(events, consume); }, zipped);
-  EXPECT_EQ(trace_format(zipped), "Chrome JSON");
-  Gathered trace{zipped};
-  EXPECT_EQ(trace.oddities(), Counts{});
-  trace.events.pop_back();
-  EXPECT_TRUE(trace.events == events);
+  for (const char* name : {"own.json.gz", "own.pftrace"}) {
+    export_trace([&](const auto& consume) { std::ranges::for_each(events, consume); },
+                 folder.path() / name);
+    Gathered trace{folder.path() / name};
+    EXPECT_EQ(trace.oddities(), Counts{});
+    trace.events.pop_back();
+    EXPECT_TRUE(trace.events == events) << name;
+  }
+  EXPECT_EQ(trace_format(folder.path() / "own.json.gz"), "Chrome JSON");
+  const std::string protobuf = test::read_bytes(folder.path() / "own.pftrace");
+  const Gathered cut = open(protobuf.substr(0, protobuf.size() - 3));
+  EXPECT_TRUE(cut.opened.cut);
+  EXPECT_EQ(cut.stats().slices, 4U);
 }
 
 TEST_F(Import, OurOwnExportComesBackWithArgumentsProcessesAndUnits) {
@@ -207,7 +218,7 @@ TEST_F(Import, OurOwnExportComesBackWithArgumentsProcessesAndUnits) {
       Lanes{1, {{Category::copy, 0, 7, "Uploads", 2}}, {{1, 42, "a"}, {2, 42, "a"}}},
       Spans{1,
             {"k"},
-            {{1, 2, 0, 0, 9, 7, Category::kernel, 0, 1, 1},
+            {{-1, 2, 0, 0, 9, 7, Category::kernel, 0, 1, 1},
              {3, 4, 64, 0, 9, 7, Category::copy, 0, 2, 2},
              {5, 6}},
             {{{"block", "[128, 1, 1]"}}, odd}},
@@ -215,11 +226,14 @@ TEST_F(Import, OurOwnExportComesBackWithArgumentsProcessesAndUnits) {
       Counter{1, "Reads", {1}, {2}, "B/s", 0, 2},
       Counter{1, "loss", {1}, {3}},
       RunEnd{1, 9}};
-  export_trace([&](const auto& consume) { std::ranges::for_each(events, consume); }, path);
-  Gathered trace{path};
-  EXPECT_EQ(trace.oddities(), Counts{});
-  trace.events.pop_back();
-  EXPECT_TRUE(trace.events == events);
+  for (const char* name : {"own.json", "own.pftrace"}) {
+    export_trace([&](const auto& consume) { std::ranges::for_each(events, consume); },
+                 folder.path() / name);
+    Gathered trace{folder.path() / name};
+    EXPECT_EQ(trace.oddities(), Counts{});
+    trace.events.pop_back();
+    EXPECT_TRUE(trace.events == events) << name;
+  }
 }
 
 TEST_F(Import, ATraceIsKnownByItsEndingOrByItsContent) {
@@ -297,7 +311,7 @@ TEST(PublicTraces, GiveWhatPythonFound) {
     EXPECT_EQ(report.events, expected["events"]);
     EXPECT_EQ(report.phases, expected["phases"].get<Counts>());
     EXPECT_EQ(trace.oddities()["string_ids"], expected["string_pid_or_tid_events"]);
-    EXPECT_EQ(stats.slices, expected["slices"]);
+    EXPECT_EQ(stats.slices, expected["slices"].get<int>() + expected["phases"].value("b", 0));
     EXPECT_EQ(stats.kernels, expected["kernel_count"]);
     EXPECT_EQ(stats.kernel_ns, expected["kernel_total_ns"]);
 

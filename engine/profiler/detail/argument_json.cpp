@@ -1,5 +1,7 @@
 #include "engine/profiler/detail/argument_json.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -16,6 +18,21 @@ constexpr std::string_view key_prefix = "argument ";
 
 bool is_field(Span::Category category, std::string_view key) {
   return key == "correlation" || (!key.empty() && key == info_of(category).amount);
+}
+
+/// PyTorch writes these two as lists, and the tools that read its traces expect that.
+bool is_launch_shape(std::string_view name, std::string_view text) {
+  if (name != "grid" && name != "block") {
+    return false;
+  }
+  std::array<std::uint64_t, 3> sides{};
+  const char* at = text.data();
+  const char* const end = at + text.size();
+  for (std::uint64_t& side : sides) {
+    at = std::find_if(at, end, [](char letter) { return letter >= '0' && letter <= '9'; });
+    at = std::from_chars(at, end, side).ptr;
+  }
+  return text == fmt::format("[{}, {}, {}]", sides[0], sides[1], sides[2]);
 }
 
 std::string json_of(std::int64_t integer) { return std::to_string(integer); }
@@ -44,12 +61,17 @@ std::optional<std::string_view> argument_name(Span::Category category, std::stri
   return key.substr(key.starts_with(key_prefix) ? key_prefix.size() : 0);
 }
 
+std::string json_value(const Argument::Value& value) {
+  return std::visit([](const auto& held) { return json_of(held); }, value);
+}
+
 std::string json_members(Span::Category category, const Arguments& arguments) {
   std::string members;
   for (const auto& [name, value] : arguments) {
-    members += fmt::format("{}{}:{}", members.empty() ? "" : ",",
-                           json_string(exported_key(category, name)),
-                           std::visit([](const auto& held) { return json_of(held); }, value));
+    const auto* text = std::get_if<std::string>(&value);
+    members += fmt::format(
+        "{}{}:{}", members.empty() ? "" : ",", json_string(exported_key(category, name)),
+        text != nullptr && is_launch_shape(name, *text) ? *text : json_value(value));
   }
   return members;
 }

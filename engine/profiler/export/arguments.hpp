@@ -7,12 +7,26 @@
 #include "engine/profiler/detail/times.hpp"
 #include "engine/profiler/export/format.hpp"
 #include "engine/trace/categories.hpp"
+#include "engine/trace/detail/json.hpp"
 
 /// What the viewers show beside a slice, whichever format brings it.
 namespace cagtp::trace::detail {
 
 inline std::string gap_name(const Gap& gap) {
   return units::count(gap.dropped) + " tasks not recorded";
+}
+
+/// JSON members from which the import knows the track's lane.
+inline std::string lane_members(const Track& track) {
+  std::string members = fmt::format(R"("device":{},"lane":{})", track.device, track.lane);
+  if (track.process != 0) {
+    members += fmt::format(R"(,"process":{})", track.process);
+  }
+  if (track.category && !track.label.empty()) {
+    members += fmt::format(R"(,"category":"{}","label":{})", info_of(*track.category).name,
+                           json_string(track.label));
+  }
+  return members;
 }
 
 void each_argument(const Process& process, const TaskRecord& task, const auto& visit) {

@@ -27,15 +27,7 @@ class Chrome final : public Format {
   }
 
   void add(const Process& process, const Track& track) override {
-    std::string more = fmt::format(R"(,"device":{},"lane":{})", track.device, track.lane);
-    if (track.process != 0) {
-      more += fmt::format(R"(,"process":{})", track.process);
-    }
-    if (track.category && !track.label.empty()) {
-      more += fmt::format(R"(,"category":"{}","label":{})", info_of(*track.category).name,
-                          json_string(track.label));
-    }
-    write_label("thread", process.id, track.id, track.name, track.order, more);
+    write_label("thread", process.id, track.id, track.name, track.order, "," + lane_members(track));
   }
 
   void add(const Process& process, int track, Name name, const TaskRecord& task) override {

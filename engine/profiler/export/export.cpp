@@ -11,6 +11,7 @@
 #include "engine/base/output_file.hpp"
 #include "engine/base/text.hpp"
 #include "engine/profiler/export/format.hpp"
+#include "engine/trace/file.hpp"
 
 namespace cagtp::trace {
 namespace {
@@ -48,6 +49,24 @@ class Gzip {
   std::array<char, 65536> block_{};
 };
 
+std::uint64_t write_stream(const EventSource& source, const std::filesystem::path& path,
+                           const ExportRange& range) {
+  if (range.from != ExportRange{}.from || range.to != ExportRange{}.to) {
+    throw InputError("Cannot export a part of a trace to " + path.string() +
+                     ". Export all of it, or choose another format.");
+  }
+  FileWriter file{path};
+  std::uint64_t slices = 0;
+  source([&](const Event& event) {
+    const auto* spans = std::get_if<Spans>(&event);
+    const auto* tasks = std::get_if<Tasks>(&event);
+    slices += spans != nullptr ? spans->spans.size() : tasks != nullptr ? tasks->records.size() : 0;
+    file.send(event);
+  });
+  file.close();
+  return slices;
+}
+
 }  // namespace
 
 void export_trace(const EventSource& source, const std::filesystem::path& path) {
@@ -57,6 +76,9 @@ void export_trace(const EventSource& source, const std::filesystem::path& path) 
 std::uint64_t export_trace(const EventSource& source, const std::filesystem::path& path,
                            const ExportRange& range) {
   const std::string name = lowercase(path.filename().native());
+  if (name.ends_with(".cagtp")) {
+    return write_stream(source, path, range);
+  }
   const bool gzipped = name.ends_with(".json.gz");
   auto* make_format = detail::chrome_format;
   if (name.ends_with(".pftrace")) {
@@ -66,7 +88,7 @@ std::uint64_t export_trace(const EventSource& source, const std::filesystem::pat
   } else if (!gzipped && !name.ends_with(".json") && path != "/dev/stdout") {
     throw InputError(
         "Cannot export to " + path.string() +
-        ": the name's ending chooses the format. Use .json, .json.gz, .pftrace or .csv.");
+        ": the name's ending chooses the format. Use .json, .json.gz, .pftrace, .csv or .cagtp.");
   }
 
   OutputFile file(path);

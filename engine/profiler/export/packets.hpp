@@ -4,10 +4,12 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 #include <protozero/pbf_writer.hpp>
 
 #include "engine/profiler/detail/names.hpp"
+#include "engine/profiler/detail/perfetto_notes.hpp"
 #include "engine/profiler/export/format.hpp"
 
 namespace cagtp::trace::detail {
@@ -22,16 +24,23 @@ class Packets {
     write([](Message& packet) { packet.add_uint32(sequence_flags, state_cleared); });
   }
 
-  void describe_process(int id, std::string_view name) {
+  void describe_process(int id, std::string_view name, Time origin,
+                        const std::vector<std::string>& notes) {
     describe(static_cast<std::uint64_t>(id), [&](Message& track) {
+      track.add_int64(perfetto_notes::origin, origin);
+      for (const std::string& note : notes) {
+        track.add_string(perfetto_notes::metadata, note);
+      }
       Message process{track, 3};
       process.add_int32(1, id);
       process.add_string(6, name.data(), name.size());
     });
   }
 
-  void describe_thread(std::uint64_t id, int process, int number, std::string_view name) {
+  void describe_thread(std::uint64_t id, int process, int number, std::string_view name,
+                       const std::string& note) {
     describe(id, [&](Message& track) {
+      track.add_string(perfetto_notes::metadata, note);
       Message thread{track, 4};
       thread.add_int32(1, process);
       thread.add_int32(2, number);
@@ -39,9 +48,12 @@ class Packets {
     });
   }
 
+  /// One that has no `note` follows from the slices.
   void describe_counter(std::uint64_t id, int process, std::string_view name,
-                        const std::string& unit) {
+                        const std::string& unit, const std::string& note) {
     describe(id, [&](Message& track) {
+      note.empty() ? track.add_bool(perfetto_notes::derived, true)
+                   : track.add_string(perfetto_notes::metadata, note);
       track.add_string(2, name.data(), name.size());
       track.add_uint64(5, static_cast<std::uint64_t>(process));
       // A nested writer would leave out the empty message that marks the track as a counter's.

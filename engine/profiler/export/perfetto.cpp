@@ -7,6 +7,7 @@
 #include "engine/profiler/export/derived.hpp"
 #include "engine/profiler/export/format.hpp"
 #include "engine/profiler/export/packets.hpp"
+#include "engine/profiler/keys.hpp"
 
 namespace cagtp::trace::detail {
 namespace {
@@ -39,7 +40,13 @@ struct HeldRun {
   std::vector<Dependencies> plans;
   std::vector<Counter> counters;
   std::vector<Gap> gaps;
+  std::vector<std::string> notes;
+  std::map<std::string, std::string> counter_notes;  // by title
 };
+
+std::string note_of(std::string_view key, const Event& event, std::string_view more = {}) {
+  return fmt::format(R"({{"{}":{}{}}})", key, to_json(event), more);
+}
 
 std::string_view category_of(const TaskRecord& /*task*/) { return "task"; }
 std::string_view category_of(const Span& span) { return info_of(span.category).name; }
@@ -48,7 +55,14 @@ class Perfetto final : public Format {
  public:
   explicit Perfetto(Output& out) : packets_(out) {}
 
-  void add(const Process& process) override { packets_.describe_process(process.id, process.name); }
+  void add(const Process& process) override {
+    if (process.begun) {
+      runs_[process.id].notes.push_back(note_of("cagtp_begin", process.begin));
+    }
+  }
+  void add(const Process& process, const std::vector<ProcessInfo>& described) override {
+    runs_[process.id].notes.push_back(note_of("cagtp_processes", Lanes{.processes = described}));
+  }
   void add(const Process& process, const Track& track) override {
     runs_[process.id].tracks.push_back(track);
   }
@@ -64,6 +78,8 @@ class Perfetto final : public Format {
   }
   void add(const Process& process, const std::string& title, const Counter& counter) override {
     runs_[process.id].counters.emplace_back(counter).name = title;
+    runs_[process.id].counter_notes[title] =
+        note_of("cagtp_counter", counter_key(counter).event(), R"(,"title":)" + json_string(title));
   }
   void add(const Process& process, const Dependencies& dependencies) override {
     runs_[process.id].plans.push_back(dependencies);
@@ -72,17 +88,21 @@ class Perfetto final : public Format {
     runs_[process.id].waiting.push_back(task);
   }
 
-  void close(const Process& process, const RunEnd* /*end*/) override {
+  void close(const Process& process, const RunEnd* end) override {
     HeldRun run = std::move(runs_[process.id]);
     runs_.erase(process.id);
     run.counters.push_back(queue_depth(process, run.tasks.records, run.waiting));
     run.counters.push_back(busy_units(process, run.tasks.records, run.spans.records));
     find_origin(run);
 
+    if (end != nullptr) {
+      run.notes.push_back(note_of("cagtp_end", *end));
+    }
+    packets_.describe_process(process.id, process.name, origin_, run.notes);
     describe_tracks(process, run.tracks);
     write_slices(process, run.tasks, task_flows(run.tasks.records, run.plans));
     write_slices(process, run.spans, launch_flows(run.spans.records));
-    write_counters(process, run.counters);
+    write_counters(process, run);
     for (const Gap& gap : run.gaps) {
       packets_.event(Type::instant, static_cast<std::uint64_t>(process.id), stamp(gap.from),
                      [&](Message& event) { describe(event, process, "gap", gap_name(gap), gap); });
@@ -111,7 +131,7 @@ class Perfetto final : public Format {
     std::ranges::stable_sort(sorted, {}, &Track::order);
     for (std::size_t i = 0; i < sorted.size(); ++i) {
       packets_.describe_thread(static_cast<std::uint64_t>(sorted[i].id), process.id, tracks[i].id,
-                               sorted[i].name);
+                               sorted[i].name, fmt::format("{{{}}}", lane_members(sorted[i])));
     }
   }
 
@@ -173,13 +193,14 @@ class Perfetto final : public Format {
     }
   }
 
-  void write_counters(const Process& process, const std::vector<Counter>& counters) {
+  void write_counters(const Process& process, HeldRun& run) {
     std::map<std::string_view, std::uint64_t> tracks;
-    for (const Counter& counter : counters) {
+    for (const Counter& counter : run.counters) {
       std::uint64_t& track = tracks[counter.name];
       if (track == 0 && !counter.times.empty()) {
         track = ++last_counter_;
-        packets_.describe_counter(track, process.id, counter.name, counter.unit);
+        packets_.describe_counter(track, process.id, counter.name, counter.unit,
+                                  run.counter_notes[counter.name]);
       }
       for (std::size_t i = 0; i < counter.times.size(); ++i) {
         packets_.event(Type::counter, track, stamp(counter.times[i]),

@@ -27,7 +27,7 @@ Opened read_chrome(Blocks& blocks, const std::function<void(Event)>& consume,
   const std::filesystem::path& path = blocks.path();
   constexpr double reading_share = 0.8;
   Importer importer{path.filename()};
-  Splitter splitter{[&](auto list, auto object) { importer.add(list, object); }};
+  Splitter splitter{[&](auto part, auto object) { importer.add(part, object); }};
   for (std::string_view block = blocks.next(); !block.empty(); block = blocks.next()) {
     tell(reading_share * blocks.share_read());
     try {
@@ -36,7 +36,7 @@ Opened read_chrome(Blocks& blocks, const std::function<void(Event)>& consume,
       throw unreadable(path, error.what());
     }
   }
-  if (!splitter.found_events()) {
+  if (!splitter.found_list() && !importer.has_events()) {
     throw unreadable(path,
                      splitter.closed()
                          ? "It is JSON, but neither a list of events nor an object with a list "
@@ -58,7 +58,10 @@ Opened read_chrome(Blocks& blocks, const std::function<void(Event)>& consume,
 }  // namespace
 
 Reader chrome_reader() {
-  return {"Chrome JSON", {".json", ".json.gz"}, begins_as_json, read_chrome};
+  return {"Chrome JSON",
+          {".json", ".json.gz", ".json.zst", ".json.zip", ".jsonl"},
+          begins_as_json,
+          read_chrome};
 }
 
 }  // namespace cagtp::trace::detail

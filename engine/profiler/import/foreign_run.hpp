@@ -2,64 +2,92 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "engine/profiler/detail/names.hpp"
+#include "engine/profiler/import/edges.hpp"
 #include "engine/profiler/import/imported_run.hpp"
-#include "engine/profiler/import/object.hpp"
 #include "engine/profiler/import/oddities.hpp"
 
 namespace cagtp::trace::detail {
 
-/// Makes one run of all that another program wrote: a lane a thread or stream, a device a GPU.
+/// Makes one run of all that another program wrote, in whichever format.
 class ForeignRun {
  public:
+  /// What a file gives a `pid`: a process, or a heading for a GPU's tracks or a profiler's own.
+  struct Group {
+    std::string id;
+    std::string name;
+    bool is_process = false;  // for certain
+  };
+  /// A thread or a stream.
+  struct Track {
+    std::uint32_t group = 0;
+    std::string id;
+    std::string name;
+    bool categorised = false;  // if not, the names say what its spans are
+    Time last_start = INT64_MIN;
+  };
+
   explicit ForeignRun(Oddities& oddities) : oddities_(oddities) {}
 
-  void add_slice(const ObjectParser& event, Time started, Time duration);
-  void add_edge(const ObjectParser& event, Time time, bool begins);
-  void add_metadata(const ObjectParser& event);
-  /// An entry of PyTorch's "deviceProperties".
-  void add_device(const Members& properties);
+  /// These three number what they are asked for as it first appears.
+  std::uint32_t group_number(std::string_view id);
+  std::uint32_t track_number(std::string_view group, std::string_view id);
+  /// With no `ordinal`, the group's first GPU.
+  std::uint8_t gpu_number(std::uint32_t group, std::string_view ordinal,
+                          std::string_view kind = "cuda");
+  Group& group(std::uint32_t number) { return groups_[number]; }
+  Track& track(std::uint32_t number) { return tracks_[number]; }
 
-  [[nodiscard]] ImportedRun& gathered() { return run_; }
+  std::uint32_t name_number(std::string_view name) {
+    return run_.names.number(name.empty() ? "unnamed" : name);
+  }
+  PackedArguments& arguments() { return run_.arguments; }
+
+  /// A span's `lane` is its track's number, and its `device` its GPU's.
+  void add(const Span& span);
+  /// Edges pair with those that have the same `stack`.
+  void add(std::string_view stack, const Edge& edge);
+  void add_sample(std::string_view group, const std::string& counter, Time time, double value);
 
   ImportedRun finish(std::string name) &&;
 
+  std::map<std::string, RunDevice, std::less<>> gpu_properties;  // by ordinal
+  std::string host;
+  std::int32_t rank = -1;
+
  private:
-  struct Edge {
-    Span span;  // `started` is the edge's time
-    bool begins = false;
-  };
-  struct Track {
-    std::string process;
-    std::string thread;
-    std::string name;
-    Time last_start = INT64_MIN;
-    std::vector<Edge> edges;
-  };
   struct Gpu {
-    std::string process;
+    std::uint32_t group = 0;
     std::string ordinal;
+    std::string kind;
   };
 
-  std::uint32_t track_of(const Members& event);
-  Span span_of(const ObjectParser& event, Time started);
-  void note_order(Track& track, Time time);
-  std::uint8_t device_of(const ObjectParser& event);
-  void pair_edges(Time end_of_trace);
+  [[nodiscard]] std::pair<Time, Time> extent() const;
+  void categorise_by_names();
+  /// For each group, the one whose process it belongs to.
+  std::vector<std::uint32_t> find_owners();
+  void number_processes();
+  void describe_devices(const std::vector<std::uint16_t>& processes);
+  void place_counters(const std::vector<std::uint16_t>& processes);
   void number_lanes();
 
   Oddities& oddities_;
-  ImportedRun run_;  // until `finish`, a span's lane indexes `tracks_`
-  Names track_keys_;
+  ImportedRun run_;
+  Names group_ids_;
+  Names track_ids_;
+  Names stack_ids_;
+  std::vector<Group> groups_;
   std::vector<Track> tracks_;
-  std::string key_;
+  std::vector<std::vector<Edge>> stacks_;
   std::vector<Gpu> gpus_;
-  std::map<std::string, RunDevice, std::less<>> properties_;  // by ordinal
-  std::map<std::string, std::string, std::less<>> process_names_;
+  std::map<std::pair<std::uint32_t, std::string>, std::vector<std::pair<Time, double>>> samples_;
+  std::string key_;
 };
 
 }  // namespace cagtp::trace::detail

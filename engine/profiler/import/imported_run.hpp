@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/profiler/argument_lists.hpp"
 #include "engine/profiler/detail/names.hpp"
+#include "engine/profiler/import/packed_arguments.hpp"
 #include "engine/profiler/keys.hpp"
 #include "engine/trace/events.hpp"
 
@@ -20,10 +20,11 @@ struct ImportedRun {
   Lanes lanes;
   std::vector<TaskRecord> tasks;
   Names names;
-  ArgumentLists arguments;
+  PackedArguments arguments;
   std::vector<Span> spans;
   std::map<CounterKey, std::vector<std::pair<Time, double>>> counters;
   std::vector<Gap> gaps;
+  std::vector<Dependencies> plans;
 
   [[nodiscard]] std::size_t slices() const { return tasks.size() + spans.size(); }
 

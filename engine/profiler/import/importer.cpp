@@ -8,11 +8,9 @@
 #include <fmt/core.h>
 
 #include "engine/base/text.hpp"
-#include "engine/base/units.hpp"
 #include "engine/profiler/decimal_time.hpp"
 #include "engine/profiler/detail/argument_json.hpp"
 #include "engine/profiler/detail/times.hpp"
-#include "engine/profiler/import/splitter.hpp"
 #include "engine/trace/categories.hpp"
 #include "engine/trace/detail/json.hpp"
 
@@ -44,16 +42,26 @@ Span::Category own_category(std::string_view name) {
 
 }  // namespace
 
-void Importer::add(std::string_view list, std::string_view object) {
-  if (list == events_list) {
-    ++events_;
-    if (event_.parse(object) && event_.members.text("ph").size() == 1) {
-      add_event();
-    } else {
-      count(Oddity::unreadable);
+void Importer::add(Splitter::Part part, std::string_view object) {
+  const bool parsed = event_.parse(object);
+  const std::string_view phase = parsed ? event_.members.text("ph") : "";
+  if (part == Splitter::Part::header ||
+      (part == Splitter::Part::loose && parsed && phase.empty())) {
+    if (parsed) {
+      foreign_.add_header(event_.members);
     }
-  } else if (list == "deviceProperties" && event_.parse(object)) {
-    foreign_.add_device(event_.members);
+    return;
+  }
+  // Many programs write {} first or last, so that every event can have its comma.
+  if (parsed && event_.members.all.empty() && event_.args.all.empty()) {
+    return;
+  }
+  ++events_;
+  if (phase.size() == 1) {
+    oddities_[Oddity::bad_value] += event_.mended ? 1 : 0;
+    add_event();
+  } else {
+    count(Oddity::unreadable);
   }
 }
 
@@ -81,6 +89,8 @@ void Importer::add_event() {
     add_slice(own, *time);
   } else if (phase == 'B' || phase == 'E') {
     foreign_.add_edge(event_, *time, phase == 'B');
+  } else if (phase == 'b' || phase == 'e' || phase == 'S' || phase == 'F') {
+    foreign_.add_asynchronous_edge(event_, *time, phase == 'b' || phase == 'S');
   } else if (phase == 'i' || phase == 'I') {
     add_instant(own, *time);
   } else if (phase == 'C') {
@@ -189,17 +199,22 @@ Arguments Importer::own_arguments(Span::Category category) const {
 }
 
 void Importer::add_samples(OwnRun* own, Time time) {
-  const std::string_view title = event_.members.text("name");
-  auto& counters = (own != nullptr ? *own : foreign_.gathered()).counters;
+  const Members& members = event_.members;
+  std::string title{members.text("name")};
+  if (const std::string_view id = members.text("id"); !id.empty()) {
+    title += fmt::format(" [{}]", id);
+  }
   for (const Members::Member& series : event_.args.all) {
-    if (const auto value = parse<double>(series.text)) {
-      CounterKey key{series.key == "value" ? std::string(title)
-                                           : fmt::format("{} {}", title, series.key)};
-      if (own != nullptr) {
-        const auto described = own->counters_by_title.find(key.name);
-        key = described != own->counters_by_title.end() ? described->second : key;
-      }
-      counters[key].emplace_back(time, *value);
+    const auto value = parse<double>(series.text);
+    const std::string name =
+        series.key == "value" ? title : fmt::format("{} {}", title, series.key);
+    if (value && own == nullptr) {
+      foreign_.run().add_sample(members.text("pid"), name, time, *value);
+    } else if (value) {
+      const auto described = own->counters_by_title.find(name);
+      own->counters[described != own->counters_by_title.end() ? described->second
+                                                              : CounterKey{name}]
+          .emplace_back(time, *value);
     }
   }
 }
@@ -212,9 +227,10 @@ void Importer::add_instant(OwnRun* own, Time time) {
   } else if (const auto bytes = parse<double>(event_.args.text("Total Allocated"))) {
     // PyTorch's allocator reports itself in instants, and gives the host the id -1.
     const int device = argument("Device Id", -1);
-    foreign_.gathered()
-        .counters[{"Bytes allocated on " + (device < 0 ? "cpu" : fmt::format("cuda:{}", device))}]
-        .emplace_back(time, *bytes);
+    foreign_.run().add_sample(
+        event_.members.text("pid"),
+        "Bytes allocated on " + (device < 0 ? "cpu" : fmt::format("cuda:{}", device)), time,
+        *bytes);
   } else {
     count(Oddity::not_shown);
   }
@@ -234,7 +250,7 @@ std::string Importer::why_useless() {
 
 ImportReport Importer::finish(const std::function<void(Event)>& consume,
                               const std::function<void(double)>& progress) {
-  ImportedRun other = std::move(foreign_).finish(file_name_);
+  ImportedRun other = std::move(foreign_.run()).finish(file_name_);
   std::vector<ImportedRun*> runs;
   runs.reserve(own_runs_.size() + 1);
   for (OwnRun& run : own_runs_) {
@@ -259,10 +275,10 @@ ImportReport Importer::finish(const std::function<void(Event)>& consume,
       progress(static_cast<double>(done) / static_cast<double>(total));
     });
   }
-  consume(oddities_.notice(fmt::format("Imported {} {} from {}.", units::count(total),
-                                       total == 1 ? "slice" : "slices", file_name_)));
+  consume(oddities_.notice(total, file_name_));
 
-  ImportReport report{.events = events_, .oddities = oddities_.by_name()};
+  ImportReport report{
+      .events = events_, .oddities = oddities_.by_name(), .epoch = foreign_.epoch()};
   for (std::size_t phase = 0; phase < phases_.size(); ++phase) {
     if (phases_[phase] != 0) {
       report.phases[std::string(1, static_cast<char>(phase))] = phases_[phase];

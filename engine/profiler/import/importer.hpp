@@ -10,10 +10,11 @@
 #include <utility>
 
 #include "engine/base/text.hpp"
-#include "engine/profiler/import/foreign_run.hpp"
+#include "engine/profiler/import/chrome_events.hpp"
 #include "engine/profiler/import/object.hpp"
 #include "engine/profiler/import/oddities.hpp"
 #include "engine/profiler/import/open.hpp"
+#include "engine/profiler/import/splitter.hpp"
 
 namespace cagtp::trace::detail {
 
@@ -23,8 +24,8 @@ class Importer {
  public:
   explicit Importer(std::string file_name) : file_name_(std::move(file_name)) {}
 
-  /// One object of a top-level list.
-  void add(std::string_view list, std::string_view object);
+  void add(Splitter::Part part, std::string_view object);
+  [[nodiscard]] bool has_events() const { return events_ > oddities_[Oddity::unreadable]; }
   void count(Oddity oddity) { ++oddities_[oddity]; }
 
   /// A sentence if there were events and none of them could be used.
@@ -62,7 +63,7 @@ class Importer {
   std::uint64_t events_ = 0;
   std::array<std::uint64_t, 128> phases_{};
   Oddities oddities_;
-  ForeignRun foreign_{oddities_};
+  ChromeEvents foreign_{oddities_};
   std::deque<OwnRun> own_runs_;
   std::map<std::string, OwnRun*, std::less<>> own_by_process_;
 };

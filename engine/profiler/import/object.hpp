@@ -11,7 +11,7 @@ class Members {
  public:
   struct Member {
     std::string_view key;
-    std::string_view text;  // a string's content; the JSON of a number, a word or an object
+    std::string_view text;  // a string's content; the JSON of anything else
     bool quoted = false;
     std::string_view number;  // as it is written, where `text` has lost a final ".0"
   };
@@ -39,13 +39,16 @@ class ObjectParser {
   ObjectParser& operator=(const ObjectParser&) = delete;
   ~ObjectParser();
 
-  /// Returns whether it is JSON. Lists and nulls are left out.
+  /// Returns whether it is JSON. Nulls are left out.
   bool parse(std::string_view json);
 
   Members members;
   Members args;
+  bool mended = false;  // it is JSON only once missing values and bare words are put right
 
  private:
+  bool parse_exactly(std::string_view json);
+
   struct State;
   std::unique_ptr<State> state_;
 };

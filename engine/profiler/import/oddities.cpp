@@ -1,7 +1,5 @@
 #include "engine/profiler/import/oddities.hpp"
 
-#include <utility>
-
 #include "engine/base/units.hpp"
 
 namespace cagtp::trace::detail {
@@ -22,9 +20,12 @@ constexpr std::array wordings{
     Wording{"end_without_begin", "Ends with no begin, left out"},
     Wording{"begin_without_end", "Begins with no end, drawn to the end of the trace"},
     Wording{"too_many_devices", "On GPUs after the 256th, shown with that one"},
+    Wording{"too_many_processes", "Processes after the 65,536th, shown with that one"},
     Wording{"out_of_order", "Out of order"},
+    Wording{"bad_value", "With a value that is missing or is a bare word"},
+    Wording{"inferred_process", "Kernels and copies whose process is inferred from their times"},
     Wording{"string_ids", "With text for a process or thread id"},
-    Wording{"not_shown", "Instants, asynchronous spans and other events that are not shown"}};
+    Wording{"not_shown", "Instants and other events that are not shown"}};
 static_assert(wordings.size() == static_cast<std::size_t>(Oddity::not_shown) + 1);
 
 }  // namespace
@@ -39,8 +40,9 @@ std::map<std::string, std::uint64_t> Oddities::by_name() const {
   return named;
 }
 
-Notice Oddities::notice(std::string opening) const {
-  Notice notice{.text = std::move(opening)};
+Notice Oddities::notice(std::uint64_t slices, const std::string& file) const {
+  Notice notice{.text = "Imported " + units::count(slices) + (slices == 1 ? " slice" : " slices") +
+                        " from " + file + "."};
   for (std::size_t index = 0; index < counts_.size(); ++index) {
     if (counts_[index] == 0) {
       continue;

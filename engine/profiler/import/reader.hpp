@@ -14,7 +14,7 @@ struct Reader {
   std::string_view name;
   std::vector<std::string_view> endings;  // the usual ones, in lower case
 
-  /// By the file's first block, after any gzip.
+  /// By the file's first block, unpacked.
   bool (*recognises)(std::string_view first);
 
   /// `tell` takes the share done, and throws to cancel. Throws InputError, naming the file.
@@ -24,5 +24,7 @@ struct Reader {
 
 Reader stream_reader();
 Reader chrome_reader();
+Reader nsight_reader();
+Reader perfetto_reader();
 
 }  // namespace cagtp::trace::detail
