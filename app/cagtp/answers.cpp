@@ -2,10 +2,12 @@
 
 #include <nlohmann/json.hpp>
 
+#include "app/cagtp/json_writer.hpp"
 #include "engine/base/errors.hpp"
 #include "engine/profiler/analysis/difference.hpp"
 #include "engine/profiler/analysis/wording.hpp"
 #include "engine/profiler/detail/lane_names.hpp"
+#include "engine/profiler/detail/times.hpp"
 #include "engine/service/terminal.hpp"
 
 namespace cagtp::app {
@@ -76,55 +78,92 @@ Json to_json(const trace::CriticalPath& path, const Run& run) {
 }
 
 Json to_json(const trace::LaunchGaps& launches) {
-  return {{"span_ns", launches.span},
-          {"busy_ns", launches.busy},
-          {"launching_ns", launches.launching},
-          {"host_ns", launches.host},
-          {"gaps", launches.gaps},
-          {"speedup", launches.speedup()},
-          {"speedup_with_host", launches.speedup_with_host()}};
+  return {
+      {"span_ns", launches.span},           {"busy_ns", launches.busy},
+      {"launching_ns", launches.launching}, {"host_ns", launches.host},
+      {"waiting_ns", launches.waiting},     {"gaps", launches.gaps},
+      {"speedup", launches.speedup()},      {"speedup_with_host", launches.speedup_with_host()}};
 }
 
 Json to_json(const trace::Difference::Side& side) {
   return {{"count", side.count}, {"total_ns", side.total}, {"p50_ns", side.median}};
 }
 
-Json answers_json(const Run& run) {
-  const trace::Answers& answers = run.answers;
-  Json names = Json::array();
-  for (const trace::Distribution& each : answers.distributions) {
-    names.push_back(to_json(each));
-  }
-  Json findings = Json::array();
-  for (const trace::Finding& finding : answers.findings) {
-    findings.push_back({{"text", finding.text}, {"evidence", to_json(finding.evidence)}});
-  }
-  return {{"dependencies", answers.inferred ? "inferred" : "recorded"},
-          {"findings", findings},
-          {"durations", names},
-          {"workers", answers.workers ? to_json(*answers.workers) : Json()},
-          {"critical_path", answers.path ? to_json(*answers.path, run) : Json()},
-          {"launch_gaps", answers.launches ? to_json(*answers.launches) : Json()}};
+Json to_json(const trace::Finding& finding) {
+  return {{"text", finding.text}, {"evidence", to_json(finding.evidence)}};
 }
 
-Json difference_json(const std::pair<const Run*, const Run*>& pair) {
-  Json json{{"run", pair.first->begin.run}, {"baseline_run", pair.second->begin.run}};
-  const auto difference = trace::difference(pair.first->answers, pair.second->answers);
-  if (!difference) {
-    json["problem"] = trace::incomparable_note;
-    return json;
+Json to_json(const trace::IdleGap& gap) {
+  return {{"from_ns", gap.range.from},
+          {"to_ns", gap.range.to},
+          {"cause", std::array{"launch", "host", "wait"}.at(static_cast<std::size_t>(gap.cause))},
+          {"name", gap.name}};
+}
+
+Json to_json(const trace::GpuTime& gpu) {
+  return {{"rank", gpu.rank.number},
+          {"rank_stated", gpu.rank.stated},
+          {"host", gpu.host},
+          {"device", gpu.device},
+          {"kernels", gpu.kernels},
+          {"kernel_ns", gpu.kernel_time},
+          {"busy_ns", gpu.busy},
+          {"compute_ns", gpu.compute},
+          {"communication_ns", gpu.communication},
+          {"exposed_communication_ns", gpu.exposed()},
+          {"idle_ns", gpu.idle}};
+}
+
+Json to_json(const trace::KernelsOf& each) {
+  return {{"name", each.name}, {"kernels", each.kernels}, {"kernel_ns", each.time}};
+}
+
+Json to_json(const trace::Collective& collective) {
+  Json waits = Json::array();
+  for (const auto& [rank, wait] : collective.waits) {
+    waits.push_back({{"rank", rank}, {"wait_ns", wait}});
   }
-  json.update({{"duration_ns", difference->duration},
-               {"baseline_duration_ns", difference->baseline_duration},
-               {"durations", Json::array()}});
-  for (const trace::Difference::Row& row : difference->rows) {
-    json["durations"].push_back({{"category", trace::category_key(row.category)},
-                                 {"name", row.name},
-                                 {"run", to_json(row.run)},
-                                 {"baseline", to_json(row.baseline)},
-                                 {"change_ns", row.change()}});
+  return {{"name", collective.name},
+          {"from_ns", collective.evidence.range.from},
+          {"to_ns", collective.evidence.range.to},
+          {"last_rank", collective.last.number},
+          {"waits", waits}};
+}
+
+Json to_json(const trace::Difference::Row& row) {
+  Json json{{"category", trace::category_key(row.category)},
+            {"name", row.name},
+            {"run", to_json(row.run)},
+            {"baseline", to_json(row.baseline)},
+            {"change_ns", row.change()}};
+  if (!row.baseline_name.empty()) {
+    json["baseline_name"] = row.baseline_name;
   }
   return json;
+}
+
+void write_list(JsonWriter& out, std::string_view key, const auto& all) {
+  out.list(key, all, [&](const auto& each) { out.item(to_json(each)); });
+}
+
+void write_difference(const Run& run, const Run& baseline, JsonWriter& out) {
+  out.members({{"run", run.begin.run}, {"baseline_run", baseline.begin.run}});
+  const auto difference = trace::difference(run.answers, baseline.answers);
+  if (!difference) {
+    out.members({{"problem", trace::incomparable_note}});
+    return;
+  }
+  const trace::GpuWork now = trace::gpu_work(run.answers);
+  const trace::GpuWork before = trace::gpu_work(baseline.answers);
+  const std::optional<double> growth = trace::growth(now, before);
+  out.members({{"duration_ns", difference->duration},
+               {"baseline_duration_ns", difference->baseline_duration},
+               {"kernel_ns", now.time},
+               {"baseline_kernel_ns", before.time},
+               {"steps", now.steps},
+               {"baseline_steps", before.steps},
+               {"growth_percent", growth ? Json(100 * *growth) : Json()}});
+  write_list(out, "durations", difference->rows);
 }
 
 }  // namespace
@@ -141,7 +180,11 @@ void TraceAnswers::add(const trace::Event& event) {
       if (open == open_.end()) {
         return;
       }
-      open->second.add(value);
+      if constexpr (std::is_same_v<T, trace::Spans>) {
+        open->second.add(trace::for_analysis(value));
+      } else {
+        open->second.add(value);
+      }
       if constexpr (std::is_same_v<T, trace::RunEnd>) {
         runs_[value.run].answers = trace::analyse(open->second);
         open_.erase(open);
@@ -166,19 +209,57 @@ void TraceAnswers::compare_with(TraceAnswers baseline, const std::string& file) 
   baseline_file_ = file;
 }
 
-void TraceAnswers::add_to(Json& stats) const {
+std::optional<double> TraceAnswers::growth() const {
+  std::optional<double> most;
+  for (const auto& [run, baseline] : pairs()) {
+    most = std::max(
+        most, trace::growth(trace::gpu_work(run->answers), trace::gpu_work(baseline->answers)));
+  }
+  return most;
+}
+
+void TraceAnswers::write_run(std::uint32_t run, JsonWriter& out) const {
+  const auto found = runs_.find(run);
+  if (brief_ || found == runs_.end()) {
+    return;
+  }
+  const trace::Answers& answers = found->second.answers;
+  out.members({{"dependencies", answers.inferred ? "inferred" : "recorded"}});
+  write_list(out, "findings", answers.findings);
+  write_list(out, "durations", answers.distributions);
+  out.members({{"workers", answers.workers ? to_json(*answers.workers) : Json()},
+               {"critical_path", answers.path ? to_json(*answers.path, found->second) : Json()},
+               {"launch_gaps", answers.launches ? to_json(*answers.launches) : Json()},
+               {"kernels_without_operator", answers.launchers.without_operator},
+               {"unmatched_collective_calls", answers.collectives.unmatched}});
+  write_list(out, "idle", answers.launches.value_or(trace::LaunchGaps{}).idle);
+  write_list(out, "operators", answers.launchers.operators);
+  write_list(out, "ranges", answers.launchers.ranges);
+  write_list(out, "collectives", answers.collectives.matched);
+}
+
+void TraceAnswers::write_totals(JsonWriter& out) const {
   if (brief_) {
     return;
   }
-  for (Json& run : stats["runs"]) {
-    if (const auto found = runs_.find(run["run"].get<std::uint32_t>()); found != runs_.end()) {
-      run.update(answers_json(found->second));
+  using Gpu = trace::GpuTime;
+  std::map<std::tuple<std::int32_t, std::int32_t, std::string>, Gpu> gpus;
+  for (const auto& [number, run] : runs_) {
+    for (const Gpu& gpu : run.answers.gpus) {
+      const auto [entry, fresh] = gpus.try_emplace({gpu.rank.number, gpu.device, gpu.host}, gpu);
+      if (!fresh) {
+        entry->second.kernels += gpu.kernels;
+        for (const auto part :
+             {&Gpu::kernel_time, &Gpu::busy, &Gpu::compute, &Gpu::communication, &Gpu::idle}) {
+          entry->second.*part = trace::detail::plus(entry->second.*part, gpu.*part);
+        }
+      }
     }
   }
-  Json& differences = stats["differences"] = Json::array();
-  for (const auto& pair : pairs()) {
-    differences.push_back(difference_json(pair));
-  }
+  out.list("gpus", gpus, [&](const auto& entry) { out.item(to_json(entry.second)); });
+  out.list("differences", pairs(), [&](const auto& pair) {
+    out.object([&] { write_difference(*pair.first, *pair.second, out); });
+  });
 }
 
 std::vector<std::pair<const Run*, const Run*>> TraceAnswers::pairs() const {

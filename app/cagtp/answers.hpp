@@ -2,15 +2,16 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include <nlohmann/json_fwd.hpp>
-
 #include "engine/profiler/analysis/answers.hpp"
 
 namespace cagtp::app {
+
+class JsonWriter;
 
 /// What `cagtp stats` says of each run beyond its totals. Only open runs stay indexed.
 class TraceAnswers {
@@ -28,8 +29,12 @@ class TraceAnswers {
   void finish();
   void compare_with(TraceAnswers baseline, const std::string& file);
 
-  /// To the object of `stats`, and to each of its `runs`.
-  void add_to(nlohmann::ordered_json& stats) const;
+  /// The most by which a run's GPU time grew over its baseline's, as a share.
+  [[nodiscard]] std::optional<double> growth() const;
+
+  /// These add members to one of the `runs` of `stats`, and to its object.
+  void write_run(std::uint32_t run, JsonWriter& out) const;
+  void write_totals(JsonWriter& out) const;
   void print_run(std::uint32_t run) const;
   void print_differences() const;
 

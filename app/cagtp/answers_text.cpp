@@ -70,6 +70,61 @@ void print_workers(const trace::WorkersTime& workers, const trace::Answers& answ
   print_table(rows, "  ");
 }
 
+/// The first few of `all`, if there are any.
+void print_first(const auto& all, const std::vector<std::string>& columns, const auto& cells_of) {
+  Rows rows{columns};
+  for (std::size_t at = 0; at < std::min(all.size(), most_rows); ++at) {
+    rows.push_back(cells_of(all[at]));
+  }
+  if (all.size() > most_rows) {
+    rows.push_back({fmt::format("and {} more, which --json lists", all.size() - most_rows)});
+  }
+  if (!all.empty()) {
+    fmt::print("\n");
+    print_table(rows, "  ");
+  }
+}
+
+void print_gpus(const trace::Answers& answers) {
+  using Cells = std::vector<std::string>;
+  const auto time = [&](trace::Time length) { return trace::time_text(length, answers.cycles); };
+  print_first(
+      answers.gpus, {"GPU", "Kernels", "Busy", "Compute", "Communication", "Exposed", "Idle"},
+      [&](const trace::GpuTime& gpu) {
+        const bool whose = gpu.rank.stated || answers.gpus.back().rank.number > 0;
+        return Cells{
+            fmt::format("{}{}{}", gpu.device, whose ? " of " + trace::rank_text(gpu.rank) : "",
+                        gpu.host.empty() ? "" : " on " + trace::short_name(gpu.host)),
+            units::count(gpu.kernels),
+            trace::share_text(gpu.busy, gpu.busy + gpu.idle),
+            time(gpu.compute),
+            time(gpu.communication),
+            time(gpu.exposed()),
+            time(gpu.idle)};
+      });
+  const auto kernels_of = [&](const trace::KernelsOf& each) {
+    return Cells{trace::short_name(each.name, name_letters), units::count(each.kernels),
+                 time(each.time)};
+  };
+  print_first(answers.launchers.operators, {"By operator", "Kernels", "GPU time"}, kernels_of);
+  print_first(answers.launchers.ranges, {"By range", "Kernels", "GPU time"}, kernels_of);
+
+  std::vector<trace::Collective> longest = answers.collectives.matched;
+  std::ranges::stable_sort(longest, std::greater{}, [](const trace::Collective& each) {
+    return each.evidence.range.length();
+  });
+  print_first(longest, {"Collectives", "At", "Came last", "Longest wait"},
+              [&](const trace::Collective& each) {
+                return Cells{trace::short_name(each.name, name_letters),
+                             time(each.evidence.range.to), trace::rank_text(each.last),
+                             time(each.evidence.range.length())};
+              });
+  if (answers.collectives.unmatched != 0) {
+    fmt::print("  Calls of collectives that have no match on the other ranks: {}.\n",
+               units::count(answers.collectives.unmatched));
+  }
+}
+
 void print_answers(const TraceAnswers::Run& run) {
   const trace::Answers& answers = run.answers;
   const auto time = [&](trace::Time length) { return trace::time_text(length, answers.cycles); };
@@ -78,6 +133,7 @@ void print_answers(const TraceAnswers::Run& run) {
     fmt::print("  • {} See {} to {}.\n", finding.text, time(finding.evidence.range.from),
                time(finding.evidence.range.to));
   }
+  print_gpus(answers);
   print_by_category(
       answers.distributions,
       {"Count", "Total", "Min", "Median", "p90", "p99", "Max", "Histogram", "Stragglers"},
@@ -123,6 +179,12 @@ void print_difference(const std::pair<const TraceAnswers::Run*, const TraceAnswe
   fmt::print("  {} against {}: {}\n", time(difference->duration),
              time(difference->baseline_duration),
              trace::change_text(difference->duration - difference->baseline_duration, cycles));
+  const trace::GpuWork now = trace::gpu_work(pair.first->answers);
+  const trace::GpuWork before = trace::gpu_work(pair.second->answers);
+  if (const std::optional<double> growth = trace::growth(now, before)) {
+    fmt::print("  GPU time {} against {}: {:+.2f}%{}\n", time(now.time), time(before.time),
+               100 * *growth, now.steps > 0 && before.steps > 0 ? " per step" : "");
+  }
   print_by_category(difference->rows,
                     {"Count", "against", "Median", "against", "Total", "against", "Change"},
                     [&](const trace::Difference::Row& row) {

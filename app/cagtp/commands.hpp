@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,12 +16,17 @@ struct InspectArguments {
 };
 int inspect_command(const InspectArguments& arguments, bool json);
 
-/// `against` is a second trace, or empty. `brief` leaves out the answers.
-int stats_command(const std::string& file, const std::string& against, bool brief, bool json);
+struct StatsArguments {
+  std::vector<std::string> files;    // or folders
+  std::string against;               // a second trace, or empty
+  std::optional<double> fail_above;  // percent
+  bool brief = false;                // leaves out the answers
+};
+int stats_command(const StatsArguments& arguments, bool json);
 int inspect_trace_command(const std::string& file, bool json);
 
 struct ExportArguments {
-  std::string file;
+  std::vector<std::string> files;
   std::string output;
   std::string from;
   std::string to;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <filesystem>
 
@@ -7,6 +8,7 @@
 
 #include "app/cagtp/answers.hpp"
 #include "app/cagtp/commands.hpp"
+#include "app/cagtp/json_writer.hpp"
 #include "engine/base/errors.hpp"
 #include "engine/base/output_plan.hpp"
 #include "engine/base/printable.hpp"
@@ -15,7 +17,7 @@
 #include "engine/profiler/analysis/wording.hpp"
 #include "engine/profiler/decimal_time.hpp"
 #include "engine/profiler/export/export.hpp"
-#include "engine/profiler/import/open.hpp"
+#include "engine/profiler/import/job.hpp"
 #include "engine/service/terminal.hpp"
 
 namespace cagtp::app {
@@ -31,19 +33,20 @@ void print_row(std::string_view name, std::string_view value) {
 std::string duration(trace::Time time) { return trace::time_text(time, false); }
 
 /// Says on stderr what an import or a recording lost.
-trace::Opened read_trace(const std::string& file,
+trace::Opened read_trace(const std::vector<std::string>& files,
                          const std::function<void(const trace::Event&)>& consume) {
-  trace::Opened opened = trace::open_trace(file, [&](const trace::Event& event) {
-    const auto* notice = std::get_if<trace::Notice>(&event);
-    if (notice != nullptr && notice->level != trace::Notice::Level::info) {
-      fmt::print(stderr, "{}\n", printable(notice->text));
-    }
-    consume(event);
-  });
+  trace::Opened opened =
+      trace::open_traces({files.begin(), files.end()}, [&](const trace::Event& event) {
+        const auto* notice = std::get_if<trace::Notice>(&event);
+        if (notice != nullptr && notice->level != trace::Notice::Level::info) {
+          fmt::print(stderr, "{}\n", printable(notice->text));
+        }
+        consume(event);
+      });
   if (opened.cut) {
     fmt::print(stderr, "{} is cut. It was read up to its last whole {}, which leaves out {}.\n",
-               printable(file), opened.imported ? "event" : "frame",
-               units::bytes(opened.unread_bytes));
+               opened.files.empty() ? printable(files[0]) : "A file",
+               opened.imported ? "event" : "frame", units::bytes(opened.unread_bytes));
   }
   return opened;
 }
@@ -52,6 +55,15 @@ void add_import(Json& json, const trace::Opened& opened) {
   if (const auto& report = opened.imported) {
     json.update(
         {{"events", report->events}, {"phases", report->phases}, {"oddities", report->oddities}});
+  }
+  for (const trace::JobFile& file : opened.files) {
+    json["files"].push_back({{"file", file.name},
+                             {"host", file.host},
+                             {"rank", file.rank >= 0 ? Json(file.rank) : Json()},
+                             {"stated_offset_ns", file.stated_offset},
+                             {"shift_ns", file.shift},
+                             {"spread_ns", file.spread},
+                             {"collectives", file.collectives}});
   }
 }
 
@@ -63,6 +75,26 @@ void print_import(const trace::Opened& opened) {
       std::ranges::replace(words, '_', ' ');
       print_row("", fmt::format("{}: {}", words, units::count(count)));
     }
+  }
+}
+
+void print_job(const std::vector<trace::JobFile>& files) {
+  std::vector<std::vector<std::string>> rows{{"File", "Host", "Rank", "Clock"}};
+  for (const trace::JobFile& file : files) {
+    std::string clock =
+        file.shift != 0 ? "shifted by " + trace::change_text(file.shift, false) : "not shifted";
+    if (file.collectives != 0) {
+      clock += fmt::format(": the ends of {} collectives agree to {}",
+                           units::count(file.collectives), duration(file.spread));
+    } else {
+      clock += rows.size() == 1 ? ": the others follow it" : ": no collectives match";
+    }
+    rows.push_back({file.name, file.host.empty() ? "-" : file.host,
+                    file.rank >= 0 ? std::to_string(file.rank) : "-", clock});
+  }
+  if (!files.empty()) {
+    fmt::print("\n");
+    print_table(rows, "  ");
   }
 }
 
@@ -83,10 +115,6 @@ Json to_json(const trace::RunStats& run) {
 }
 
 Json to_json(const trace::Stats& stats, bool cut) {
-  Json runs = Json::array();
-  for (const trace::RunStats& run : stats.runs) {
-    runs.push_back(to_json(run));
-  }
   return {{"slices", stats.slices},
           {"tasks", stats.tasks},
           {"kernels", stats.kernels},
@@ -94,8 +122,7 @@ Json to_json(const trace::Stats& stats, bool cut) {
           {"busy_ns", stats.busy_ns},
           {"dropped", stats.dropped},
           {"unknown_spans", stats.unknown_spans},
-          {"cut", cut},
-          {"runs", runs}};
+          {"cut", cut}};
 }
 
 std::string describe_tasks(std::uint64_t kept, std::uint64_t dropped) {
@@ -126,31 +153,65 @@ void print_run(const trace::RunStats& run) {
   }
 }
 
+/// Says on stderr why, if GPU time grew by more than `percent`.
+bool grew_beyond(const TraceAnswers& answers, double percent) {
+  const std::optional<double> growth = answers.growth();
+  if (!growth) {
+    throw InputError("--fail-above compares the time of kernels, and one of the traces has none.");
+  }
+  // Within rounding, a growth of exactly the limit passes.
+  const bool beyond = 100 * *growth > percent + 1e-9;
+  if (beyond) {
+    say(fmt::format("GPU time grew by {:.2f}%, which is more than {}%.", 100 * *growth, percent));
+  }
+  return beyond;
+}
+
+void print_stats_json(const trace::Stats& stats, const trace::Opened& opened,
+                      const TraceAnswers& answers) {
+  Json totals = to_json(stats, opened.cut);
+  add_import(totals, opened);
+  JsonWriter out;
+  out.object([&] {
+    out.members(totals);
+    out.list("runs", stats.runs, [&](const trace::RunStats& run) {
+      out.object([&] {
+        out.members(to_json(run));
+        answers.write_run(run.run, out);
+      });
+    });
+    answers.write_totals(out);
+  });
+  fmt::print("\n");
+}
+
 }  // namespace
 
-int stats_command(const std::string& file, const std::string& against, bool brief, bool json) {
+int stats_command(const StatsArguments& arguments, bool json) {
+  if (arguments.fail_above && !std::isfinite(*arguments.fail_above)) {
+    throw InputError("--fail-above needs a number of percent, such as 5.");
+  }
   trace::StatsBuilder builder;
-  TraceAnswers answers{brief};
-  const trace::Opened opened = read_trace(file, [&](const trace::Event& event) {
+  TraceAnswers answers{arguments.brief};
+  const trace::Opened opened = read_trace(arguments.files, [&](const trace::Event& event) {
     builder.add(event);
     answers.add(event);
   });
   answers.finish();
-  if (!against.empty()) {
+  if (!arguments.against.empty()) {
     TraceAnswers baseline;
-    read_trace(against, [&](const trace::Event& event) { baseline.add(event); });
+    read_trace({arguments.against}, [&](const trace::Event& event) { baseline.add(event); });
     baseline.finish();
-    answers.compare_with(std::move(baseline), against);
+    answers.compare_with(std::move(baseline), arguments.against);
   }
+  const int status = arguments.fail_above && grew_beyond(answers, *arguments.fail_above) ? 1 : 0;
   const trace::Stats stats = builder.stats();
   if (json) {
-    Json object = to_json(stats, opened.cut);
-    add_import(object, opened);
-    answers.add_to(object);
-    print_json(object, one_line);
-    return 0;
+    print_stats_json(stats, opened, answers);
+    return status;
   }
-  fmt::print("{}\n", printable(file));
+  fmt::print("{}\n", opened.files.empty() ? printable(arguments.files[0])
+                                          : fmt::format("A job of {} files", opened.files.size()));
   print_import(opened);
   print_row("Runs", units::count(stats.runs.size()));
   print_row("Slices", units::count(stats.slices));
@@ -163,18 +224,19 @@ int stats_command(const std::string& file, const std::string& against, bool brie
   if (stats.unknown_spans != 0) {
     print_row("Unknown spans", units::count(stats.unknown_spans) + ", lost or without a time");
   }
+  print_job(opened.files);
   for (const trace::RunStats& run : stats.runs) {
     print_run(run);
     answers.print_run(run.run);
   }
   answers.print_differences();
-  return 0;
+  return status;
 }
 
 int inspect_trace_command(const std::string& file, bool json) {
   trace::StatsBuilder builder;
   const trace::Opened opened =
-      read_trace(file, [&](const trace::Event& event) { builder.add(event); });
+      read_trace({file}, [&](const trace::Event& event) { builder.add(event); });
   const trace::Stats stats = builder.stats();
   if (json) {
     Json object{{"kind", "trace"}, {"shape", {stats.slices}}, {"runs", stats.runs.size()}};
@@ -191,7 +253,7 @@ int inspect_trace_command(const std::string& file, bool json) {
 
 int export_command(const ExportArguments& arguments) {
   const std::string& output = arguments.output;
-  OutputPlan{{std::filesystem::path{arguments.file}}}.add(output);
+  OutputPlan{trace::trace_files({arguments.files.begin(), arguments.files.end()})}.add(output);
   trace::ExportRange range;
   range.from = arguments.from.empty() ? range.from : trace::parse_time(arguments.from);
   range.to = arguments.to.empty() ? range.to : trace::parse_time(arguments.to);
@@ -200,7 +262,7 @@ int export_command(const ExportArguments& arguments) {
         fmt::format("--from {} lies after --to {}. Swap them.", arguments.from, arguments.to));
   }
   const std::uint64_t slices = trace::export_trace(
-      [&](const auto& consume) { read_trace(arguments.file, consume); }, output, range);
+      [&](const auto& consume) { read_trace(arguments.files, consume); }, output, range);
   fmt::print(stderr, "Wrote {} {} to {}.\n", units::count(slices), slices == 1 ? "slice" : "slices",
              printable(output));
   return 0;

@@ -17,8 +17,6 @@ int main(int argc, char** argv) {
       "Runs and profiles experiments on a CPU-assisted GPU thread pool."};
   SynthArguments synth;
   InspectArguments inspect;
-  std::string name;
-  std::string second;
 
   auto* command = line.add_json("inspect", "Say what a data file holds",
                                 [&] { return inspect_command(inspect, line.json()); });
@@ -35,21 +33,29 @@ int main(int argc, char** argv) {
       ->type_name("NAME=VALUE")
       ->allow_extra_args(false);
 
-  const char* const any_trace = "A .cagtp file, or Chrome JSON, plain or gzipped";
-  bool brief = false;
+  const char* const any_trace = "A trace; or several, or a folder of them, which are one job";
+  StatsArguments stats;
   command = line.add_json("stats", "Sum up a trace, and say where its time went",
-                          [&] { return stats_command(name, second, brief, line.json()); });
-  command->add_option("trace", name, any_trace)->required();
-  auto* against = command->add_option("--against", second, "A second trace, to compare with")
-                      ->type_name("FILE");
-  command->add_flag("--brief", brief, "Only the totals, which need little memory")
+                          [&] { return stats_command(stats, line.json()); });
+  command->add_option("trace", stats.files, any_trace)->required();
+  auto* against =
+      command->add_option("--against", stats.against, "A second trace or folder, to compare with")
+          ->type_name("FILE");
+  command
+      ->add_option("--fail-above", stats.fail_above,
+                   "Exit with 1 if GPU time grew by more than this")
+      ->type_name("PERCENT")
+      ->needs(against);
+  command->add_flag("--brief", stats.brief, "Only the totals, which need little memory")
       ->excludes(against);
 
   ExportArguments exported;
   command = line.add("export", "Write a trace for Perfetto or a spreadsheet",
                      [&] { return export_command(exported); });
-  command->add_option("trace", exported.file, any_trace)->required();
-  command->add_option("-o,--output", exported.output, "A .json, .json.gz, .pftrace or .csv file")
+  command->add_option("trace", exported.files, any_trace)->required();
+  command
+      ->add_option("-o,--output", exported.output,
+                   "A .json, .json.gz, .pftrace, .csv or .cagtp file")
       ->type_name("FILE")
       ->required();
   command->add_option("--from", exported.from, "Leave out what ended earlier in its run: 1.5ms")
