@@ -1,9 +1,11 @@
 #include <algorithm>
+#include <fstream>
 
+#include "engine/base/temporary_folder.hpp"
 #include "engine/profiler/analysis/answers.hpp"
 #include "engine/profiler/analysis/stats.hpp"
 #include "engine/profiler/export/format.hpp"
-#include "engine/profiler/import/open.hpp"
+#include "engine/profiler/import/job.hpp"
 #include "engine/profiler/index/history.hpp"
 #include "engine/profiler/index/occupancy.hpp"
 #include "engine/trace/detail/bytes.hpp"
@@ -11,6 +13,7 @@
 #include "engine/trace/protocol/requests.hpp"
 #include "engine/trace/stream.hpp"
 #include "tests/fuzz/parsers.hpp"
+#include "tests/support/containers.hpp"
 
 namespace cagtp::test {
 namespace {
@@ -58,11 +61,27 @@ void use(const std::vector<Event>& events, std::size_t choice) {
           "every slice is exported");
 }
 
-void chrome_json(std::string_view bytes) {
+void open_and_use(const std::vector<std::filesystem::path>& files, std::size_t choice) {
   std::vector<Event> events;
-  trace::open_trace(as_file("a.json", bytes),
-                    [&](Event event) { events.push_back(std::move(event)); });
-  use(events, bytes.size());
+  trace::open_traces(files, [&](Event event) { events.push_back(std::move(event)); });
+  use(events, choice);
+}
+
+void any_trace(std::string_view bytes) { open_and_use({as_file("trace", bytes)}, bytes.size()); }
+
+/// SQLite follows a link, so it needs a file that has a name.
+void nsight(std::string_view bytes) {
+  static const cagtp::TemporaryFolder folder{"fuzz"};
+  std::ofstream{folder.path() / "a.sqlite", std::ios::binary} << bytes;
+  open_and_use({folder.path() / "a.sqlite"}, bytes.size());
+}
+
+void job(std::string_view bytes) {
+  const std::size_t middle = std::min(bytes.find(between_events), bytes.size());
+  open_and_use(
+      {as_file("rank0", bytes.substr(0, middle)),
+       as_file("rank1", bytes.substr(std::min(middle + between_events.size(), bytes.size())))},
+      bytes.size());
 }
 
 /// Each event is its type, its JSON, a zero and its records: no length that a mutation would spoil.
@@ -149,6 +168,31 @@ constexpr auto own_seed = R"([
 {"ph":"i","cat":"gap","pid":1,"ts":3,"args":{"duration_ns":9,"dropped":1}},
 {"ph":"M","pid":1,"args":{"cagtp_end":{"time":6000}}}])";
 
+constexpr auto rank_seed = R"({"distributedInfo":{"rank":1},"baseTimeNanoseconds":7,"traceEvents":[
+{"ph":"X","cat":"cpu_op","name":"o","pid":4,"ts":1,"dur":3,"args":{"a":[1, 2],"b":}},
+{"ph":"X","name":"hipLaunch","pid":4,"ts":2,"dur":1,"args":{"correlation_id":"5"}},
+{"ph":"X","name":"nccl","pid":2,"ts":4,"dur":9,"args":{"correlation":5}},{"ph":"X","name":"a"b"},
+{"ph":"b","id":1,"ts":3},{"ph":"e","id":1,"ts":4},{"ph":"M","name":"process_name","pid":2,"args":{"name":"GPU0"}}]}
+{"ph":"X","name":"gloo:a","pid":4,"ts":5,"dur":1})";
+
+constexpr auto nsight_seed = R"(
+CREATE TABLE StringIds(id, value); INSERT INTO StringIds VALUES (1, 'nccl');
+CREATE TABLE CUPTI_ACTIVITY_KIND_KERNEL(start, end, globalPid, correlationId, shortName, gridX);
+INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL VALUES (5, 9, 0, 2, 1, 4), (6, 9, 1 << 24, 2, 1, 4);
+CREATE TABLE CUPTI_ACTIVITY_KIND_RUNTIME(start, end, correlationId, nameId);
+INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME VALUES (2, 3, 2, 1);
+CREATE TABLE NVTX_EVENTS(start, end, eventType, text);
+INSERT INTO NVTX_EVENTS VALUES (1, NULL, 59, 'a, op_id = 1');)";
+
+std::string perfetto_seed() {
+  std::string bytes;
+  trace::detail::Output output{[&](std::string_view block) { bytes += block; }};
+  trace::detail::lay_out([](const auto& consume) { std::ranges::for_each(seed_events(), consume); },
+                         {}, *trace::detail::perfetto_format(output));
+  output.flush();
+  return bytes;
+}
+
 }  // namespace
 
 std::vector<Parser> trace_parsers() {
@@ -165,7 +209,18 @@ std::vector<Parser> trace_parsers() {
     });
   }
   return {
-      {"chrome_json", chrome_json, {foreign_seed, own_seed}},
+      {"chrome_json", any_trace, {foreign_seed, own_seed, rank_seed}},
+      {"packed_trace",
+       any_trace,
+       {packed(Packing::zip, {{"a", rank_seed}}), packed(Packing::zstd, {{"a", rank_seed}})}},
+      {"perfetto", any_trace, {perfetto_seed()}},
+      {"nsight", nsight, {database_of(nsight_seed)}},
+      {"job",
+       job,
+       {std::string{rank_seed}
+            .append(between_events)
+            .append(R"([{"ph":"X","cat":"kernel","name":"nccl","ts":40,"dur":2}])"),
+        std::string{foreign_seed}.append(between_events).append(own_seed)}},
       {"runs", runs, {run}},
       {"stream", stream, {frames}},
       {"payload", payload, payloads},

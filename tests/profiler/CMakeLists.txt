@@ -1,6 +1,9 @@
+find_package(LibArchive REQUIRED)
+find_package(SQLite3 REQUIRED)
 cagtp_sources(sources EXCEPT ^mock_program ^record_test ^cupti_ ^named_stream)
 cagtp_test(profiler SOURCES ${sources}
-           LIBRARIES cagtp::profiler nlohmann_json::nlohmann_json ZLIB::ZLIB)
+           LIBRARIES cagtp::profiler nlohmann_json::nlohmann_json ZLIB::ZLIB
+                     LibArchive::LibArchive SQLite::SQLite3)
 
 add_executable(mock_program mock_program.cpp)
 cagtp_configure(mock_program)
