@@ -237,6 +237,16 @@ class TimelineTest : public QObject {
     QCOMPARE(studio_->cursor.baseline().name, "other.json");
   }
 
+  void severalDroppedTracesAreOneJob() {
+    studio_->drop({studio_->write("rank0.json", json), studio_->write("rank1.json", json)});
+    EVENTUALLY(studio_->runs().size() == 1 && studio_->files.opening().isEmpty());
+    QCOMPARE(studio_->runs().at(0)->processes().all().size(), 2);
+    studio_->files.close();
+    studio_->drop({studio_->folder.path()});
+    EVENTUALLY(studio_->runs().size() == 1 && studio_->files.opening().isEmpty());
+    QCOMPARE(studio_->runs().at(0)->processes().all().back().rank, 1);
+  }
+
   void chromeJsonOpensWithItsLaunchGapsAndArrows() {
     studio_->drop({studio_->write("trace.json", json)});
     EVENTUALLY(studio_->runs().size() == 1 && answers().entries().size() == 1 &&

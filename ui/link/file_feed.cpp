@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "engine/base/errors.hpp"
-#include "engine/profiler/import/open.hpp"
+#include "engine/profiler/import/job.hpp"
 #include "engine/trace/stream.hpp"
 
 namespace cagtp::ui {
@@ -65,10 +65,11 @@ void pause(const std::stop_token& stop) {
 
 }  // namespace
 
-FileFeed::FileFeed(const QString& path)
-    : thread_([this, path](const std::stop_token& stop) {
+FileFeed::FileFeed(const QStringList& paths)
+    : thread_([this, paths, path = paths.value(0)](const std::stop_token& stop) {
         try {
-          requireReadable(path) ? follow(path, stop) : import(path, stop);
+          const bool job = paths.size() > 1 || QFileInfo{path}.isDir();
+          !job&& requireReadable(path) ? follow(path, stop) : import(paths, stop);
         } catch (const std::exception& error) {
           // Whoever reports the failure names the file.
           const QString cause =
@@ -79,10 +80,14 @@ FileFeed::FileFeed(const QString& path)
 
 FileFeed::~FileFeed() { inbox_.close(); }
 
-void FileFeed::import(const QString& path, const std::stop_token& stop) {
+void FileFeed::import(const QStringList& paths, const std::stop_token& stop) {
   int percent = -1;
-  const trace::Opened opened = trace::open_trace(
-      path.toStdString(),
+  std::vector<std::filesystem::path> files;
+  for (const QString& path : paths) {
+    files.emplace_back(path.toStdString());
+  }
+  const trace::Opened opened = trace::open_traces(
+      files,
       [this](trace::Event event) {
         inbox_.post(std::move(event), [this](const trace::Event& read) { emit received(read); });
       },

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <QObject>
-#include <QString>
+#include <QStringList>
 #include <thread>
 
 #include "engine/trace/events.hpp"
@@ -14,7 +14,8 @@ class FileFeed : public QObject {
   Q_OBJECT
 
  public:
-  explicit FileFeed(const QString& path);
+  /// Several files, or a folder, are one job.
+  explicit FileFeed(const QStringList& paths);
   ~FileFeed() override;
 
  signals:
@@ -28,7 +29,7 @@ class FileFeed : public QObject {
   void failed(const QString& cause);
 
  private:
-  void import(const QString& path, const std::stop_token& stop);
+  void import(const QStringList& paths, const std::stop_token& stop);
   void follow(const QString& path, const std::stop_token& stop);
 
   Inbox inbox_;

@@ -4,9 +4,11 @@
 #include <QFileInfo>
 #include <algorithm>
 #include <exception>
+#include <iterator>
 #include <utility>
 
-#include "engine/profiler/import/open.hpp"
+#include "engine/base/errors.hpp"
+#include "engine/profiler/import/job.hpp"
 #include "engine/trace/file.hpp"
 #include "engine/trace/privacy.hpp"
 #include "ui/model/controller.hpp"
@@ -59,10 +61,12 @@ TraceFiles::TraceFiles(Session& session, const Controller& controller)
     }
   });
   connect(&recording_, &Recording::began, this,
-          [this](const QString& path) { follow(path, recordingBound); });
+          [this](const QString& path) { follow({path}, recordingBound); });
 }
 
-void TraceFiles::open(const QString& path) { follow(path, {}); }
+void TraceFiles::open(const QString& path) { follow({path}, {}); }
+
+void TraceFiles::openJob(const QStringList& paths) { follow(paths, {}); }
 
 QString TraceFiles::opening() const {
   return !candidatePath_.isEmpty() ? candidatePath_ : state_.reading ? state_.path : QString{};
@@ -79,9 +83,11 @@ void TraceFiles::cancel() {
   emit progressed(tr("Cancelled"), -1);
 }
 
-void TraceFiles::follow(const QString& path, trace::History::Bound bound) {
+void TraceFiles::follow(const QStringList& paths, trace::History::Bound bound) {
+  const QString path = paths.value(0);
+  candidatePaths_ = paths;
   candidatePath_ = path;
-  candidate_ = std::make_unique<FileFeed>(path);
+  candidate_ = std::make_unique<FileFeed>(paths);
   const FileFeed* feed = candidate_.get();
   const QString name = QFileInfo{path}.fileName();
 
@@ -132,6 +138,7 @@ void TraceFiles::close() {
   candidate_ = nullptr;
   candidatePath_.clear();
   feed_ = nullptr;
+  shownPaths_.clear();
   state_ = {};
   session_.showLive();
   announce();
@@ -145,6 +152,13 @@ OutputPlan TraceFiles::outputPlan() const {
   for (const trace::ParameterInfo& info : controller_.parameters()) {
     if (info.type == trace::ParameterInfo::Type::file) {
       inputs.emplace_back(controller_.parameter(info.name));
+    }
+  }
+  for (const QString& path : shownPaths_) {
+    try {
+      std::ranges::move(trace::trace_files({path.toStdString()}), std::back_inserter(inputs));
+    } catch (const InputError&) {
+      continue;  // The folder has been emptied since.
     }
   }
   return OutputPlan{std::move(inputs)};
@@ -173,6 +187,7 @@ void TraceFiles::adopt(const FileFeed* feed, const QString& path, trace::History
   if (feed == candidate_.get()) {
     feed_ = std::move(candidate_);
     candidatePath_.clear();
+    shownPaths_ = candidatePaths_;
     state_ = {.path = path, .recording = path.startsWith(":/"), .reading = true};
     session_.beginFile(bound);
     announce();

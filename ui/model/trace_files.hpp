@@ -42,6 +42,8 @@ class TraceFiles : public QObject {
 
   /// What is shown stays until the file proves to be a trace.
   void open(const QString& path);
+  /// The files and folders of one job. The first stands for it in `state`.
+  void openJob(const QStringList& paths);
   /// The file that is being read for the first time, or nothing.
   [[nodiscard]] QString opening() const;
   /// Gives up on that file.
@@ -70,7 +72,7 @@ class TraceFiles : public QObject {
   void writeFailed(const QString& message);
 
  private:
-  void follow(const QString& path, trace::History::Bound bound);
+  void follow(const QStringList& paths, trace::History::Bound bound);
   void adopt(const FileFeed* feed, const QString& path, trace::History::Bound bound);
   void announce();
   void write(const QString& path, bool allPasses, bool withData,
@@ -81,6 +83,8 @@ class TraceFiles : public QObject {
   State state_;
   Recording recording_;
   QString candidatePath_;
+  QStringList candidatePaths_;
+  QStringList shownPaths_;
   std::unique_ptr<FileFeed> candidate_;
   std::unique_ptr<FileFeed> feed_;
   int writing_ = 0;

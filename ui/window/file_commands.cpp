@@ -23,7 +23,9 @@ constexpr auto datasetFilter =
 
 }  // namespace
 
-bool isTrace(const QString& path) { return trace::is_trace(path.toStdString()); }
+bool isTrace(const QString& path) {
+  return QFileInfo{path}.isDir() || trace::is_trace(path.toStdString());
+}
 
 FileCommands::FileCommands(Workspace& workspace, QWidget* parent)
     : QMenu(tr("&File"), parent), workspace_(workspace) {
@@ -38,9 +40,11 @@ FileCommands::FileCommands(Workspace& workspace, QWidget* parent)
 
 void FileCommands::open(QStringList paths) {
   paths.removeAll({});
-  if (const auto found = std::ranges::find_if(paths, isTrace); found != paths.end()) {
+  QStringList traces = paths;
+  traces.removeIf([](const QString& path) { return !isTrace(path); });
+  if (!traces.empty()) {
     workspace_.controller.stop();
-    workspace_.files.open(*found);
+    workspace_.files.openJob(traces);
   } else if (!paths.empty()) {
     workspace_.controller.open(paths);
     emit datasetOpened();
