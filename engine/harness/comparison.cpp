@@ -56,6 +56,9 @@ std::string verdict(const ModeResult& pool, const ModeResult& other, const std::
              : fmt::format("takes {} as long as {}", times(pool.seconds / other.seconds), name);
 }
 
+/// A traced run that takes longer than this many timed ones may show only the tracer's own cost.
+constexpr double most_slowing = 2;
+
 std::string reason_for(const ModeResult& pool, const ModeResult& standard,
                        const Conditions& conditions) {
   const bool wins = pool.seconds < standard.seconds;
@@ -68,8 +71,7 @@ std::string reason_for(const ModeResult& pool, const ModeResult& standard,
   }
   if (standard.mode == library_mode) {
     return "The library does not run the pool's tasks, so this compares their code too. No "
-           "launches "
-           "of the same tasks were run.";
+           "launches of the same tasks were run.";
   }
   if (!wins && conditions.pool_sms > 0 && conditions.pool_sms < conditions.sms) {
     return fmt::format("The pool is held to {} of the {} {}, and {} is not.", conditions.pool_sms,
@@ -89,6 +91,12 @@ std::string reason_for(const ModeResult& pool, const ModeResult& standard,
   if (shapes.contains(pool.mode) && shapes.contains(standard.mode)) {
     const std::string& faster = (wins ? pool : standard).mode;
     const std::string& slower = (wins ? standard : pool).mode;
+    for (const ModeResult* mode : {&pool, &standard}) {
+      if (const double traced = shapes.at(mode->mode).seconds();
+          traced > most_slowing * mode->seconds && traced - mode->seconds > gap / 2) {
+        return reason + fmt::format(" Tracing slows {} too much to show why.", mode->mode);
+      }
+    }
     reason += ' ' + explain_difference(faster, shapes.at(faster), slower, shapes.at(slower));
   }
   return reason;

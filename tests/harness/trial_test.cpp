@@ -145,6 +145,9 @@ TEST(Headline, GivesAReasonThatComesFromTheTwoTraces) {
               std::string::npos);
   EXPECT_TRUE(reason(traced(5, 2000, 0))
                   .ends_with("grid keeps 5.0 tasks running at once, against 20 in device-queue."));
+  RunShape slowed = traced(20, 2000, 0);
+  slowed.idle = 30;
+  EXPECT_TRUE(reason(slowed).ends_with("Tracing slows grid too much to show why."));
   EXPECT_TRUE(reason(traced(50, 2000, 0)).ends_with("the traces do not show why."));
 
   all.modes[0].seconds = 4;
