@@ -45,9 +45,13 @@ QString footnoteOf(const trace::Comparison& comparison) {
   QMap<QString, QStringList> missing;  // by the reason
   bool repeated = false;
   bool predicted = false;
+  QStringList once;
   for (const trace::ModeResult& mode : comparison.modes) {
     repeated = repeated || mode.repeats > 1;
     predicted = predicted || mode.predicted_seconds > 0;
+    if (mode.repeats == 1) {
+      once << text(mode.mode);
+    }
     if (!ran(mode)) {
       missing[text(mode.unavailable)] << text(mode.mode);
     }
@@ -55,6 +59,9 @@ QString footnoteOf(const trace::Comparison& comparison) {
   QStringList lines{(repeated ? "Median and range of untraced repeats on " : "A single run on ") +
                         text(comparison.device) + '.',
                     QString{"✓ result checked"} + (predicted ? "   ◇ predicted" : "")};
+  if (repeated && !once.isEmpty()) {
+    lines << once.join(", ") + ": There was time for only one repeat.";
+  }
   for (const auto& [why, modes] : missing.asKeyValueRange()) {
     lines << modes.join(", ") + ": " + why;
   }

@@ -18,12 +18,22 @@ QString pathText(const std::string& path) {
   return text(path.starts_with(onHostMark) ? path.substr(onHostMark.size()) : path);
 }
 
+QString verdictOf(const trace::Comparison& comparison) {
+  const QString standard = text(comparison.standard);
+  if (comparison.tie || comparison.speedup <= 0) {
+    return RunLog::tr("ties with %1").arg(standard);
+  }
+  const bool wins = comparison.speedup >= 1;
+  const double factor = wins ? comparison.speedup : 1 / comparison.speedup;
+  return (wins ? RunLog::tr("%1× as fast as %2") : RunLog::tr("%1× as long as %2"))
+      .arg(QString::number(factor, 'f', factor < 10 ? 2 : 0), standard);
+}
+
 QString outcomeOf(const trace::Pass& pass, const std::string& mode) {
   if (const auto& comparison = pass.results.comparison) {
     const auto own = std::ranges::find(comparison->modes, mode, &trace::ModeResult::mode);
     if (own != comparison->modes.end() && own->repeats > 0) {
-      const QString ratio =
-          QString{", %1× %2"}.arg(comparison->speedup, 0, 'f', 2).arg(text(comparison->standard));
+      const QString ratio = ", " + verdictOf(*comparison);
       return own->verified ? secondsText(own->seconds) + (comparison->speedup > 0 ? ratio : "")
                            : RunLog::tr("wrong");
     }

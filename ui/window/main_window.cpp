@@ -51,7 +51,7 @@ constexpr auto darkKey = "dark";
 bool askToDiscardTraining(QWidget* parent) {
   QMessageBox box{QMessageBox::Warning, MainWindow::tr("The model is not saved"),
                   MainWindow::tr("This would discard a training whose model has not been saved. To "
-                                 "keep it, cancel and use Result ▸ Save once it has ended."),
+                                 "keep it, cancel and use Result ▸ Save."),
                   QMessageBox::Discard | QMessageBox::Cancel, parent};
   box.setDefaultButton(QMessageBox::Cancel);
   return box.exec() == QMessageBox::Discard;
@@ -196,7 +196,7 @@ QWidget* MainWindow::addStage(QAction& tour) {
   column->addWidget(views_);
   column->addWidget(start_);
   start_->hide();
-  messages_->floatOver(*stage);
+  messages_->floatOver(*this);
   connect(jobs_, &Jobs::leaving, views_, &Arrangement::remember);
   connect(jobs_, &Jobs::changed, this, [this, column](Job job) {
     const bool starts = job == Job::start;

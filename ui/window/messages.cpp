@@ -60,10 +60,10 @@ Messages::Messages(Workspace& workspace, QStatusBar& statusBar)
 
 QWidget* Messages::sourceBanner() const { return source_; }
 
-void Messages::floatOver(QWidget& views) {
-  setParent(&views);
+void Messages::floatOver(QWidget& window) {
+  setParent(&window);
   setGeometry({});
-  views.installEventFilter(this);
+  window.installEventFilter(this);
   installEventFilter(this);
 }
 
@@ -72,9 +72,11 @@ bool Messages::eventFilter(QObject* watched, QEvent* event) {
   if (watched == parentWidget() ? type == QEvent::Resize
                                 : type == QEvent::ShowToParent || type == QEvent::HideToParent ||
                                       type == QEvent::LayoutRequest) {
-    const int width = parentWidget()->width();
+    const int left = parentWidget()->width() / 5;
+    const int width = parentWidget()->width() - left - progress_->width() - 32;
     const bool any = !problem_->isHidden() || !noGpu_->isHidden();
-    setGeometry(0, 0, width, any ? layout()->totalHeightForWidth(width) : 0);
+    const int height = any ? layout()->totalHeightForWidth(width) : 0;
+    setGeometry(left, parentWidget()->height() - height, width, height);
     raise();
   }
   return false;

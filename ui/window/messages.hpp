@@ -26,8 +26,8 @@ class Messages : public QWidget {
   void showProblem(const QString& message);
   /// Names the trace in view, in at most two lines. The caller gives it a place.
   [[nodiscard]] QWidget* sourceBanner() const;
-  /// Puts the other banners over the top edge of `views`.
-  void floatOver(QWidget& views);
+  /// Puts the other banners over the middle of the window's status bar, where they hide no control.
+  void floatOver(QWidget& window);
 
  signals:
   void sourceShown(bool shown);

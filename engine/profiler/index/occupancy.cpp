@@ -175,13 +175,13 @@ Activity activity(const RunIndex& run, Time until, std::size_t parts) {
       in_gap[part] = true;
     }
   }
-  for (std::size_t part = 0; part < parts && !run.gaps().empty(); ++part) {
+  for (std::size_t part = 0; part < parts && (!run.gaps().empty() || !run.end()); ++part) {
     const Time middle = run.origin() + static_cast<Time>((static_cast<double>(part) + 0.5) * step);
     const auto totals = std::ranges::upper_bound(run.occupancy(), middle, {}, &Occupancy::to);
     if (totals == run.occupancy().end() || totals->to <= totals->from) {
       continue;
     }
-    // A dropped task was queued before its gap too, so no part can trust the records for that.
+    // A task that was dropped, or has not ended, was queued earlier too and has no record.
     result.queued[part] = static_cast<double>(totals->queued);
     if (!in_gap[part]) {
       continue;
