@@ -81,10 +81,11 @@ Samples samples_of(const data::Scene& scene, std::span<const float> spectra, Row
                                  scene.no_data ? " other than its no-data value" : "")};
   }
   if (kept.size() < count) {
-    remarks.push_back(fmt::format(
-        "{} of {} {}pixels hold {}NaN or infinity and were left out; the map shows them as 0.",
-        units::count(count - kept.size()), units::count(count), pixels.empty() ? "" : "training ",
-        scene.no_data ? "no-data, " : ""));
+    remarks.push_back(
+        fmt::format("{} of {} {}pixels are masked or hold {}NaN or infinity, and were left out; "
+                    "the map shows them as 0.",
+                    units::count(count - kept.size()), units::count(count),
+                    pixels.empty() ? "" : "training ", scene.no_data ? "no-data, " : ""));
   }
   const auto is_constant = [&](std::size_t band) {
     return std::ranges::all_of(kept, [&](std::size_t p) {

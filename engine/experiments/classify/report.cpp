@@ -55,7 +55,8 @@ void Report::meet(const Map& map, const Model& model) {
   std::vector<std::string> remarks;
   if (unmapped > map.not_asked) {
     remarks.push_back(fmt::format(
-        "{} of {} pixels hold no-data, NaN or infinity. They are 0 in the map and are not scored.",
+        "{} of {} pixels are masked or hold no-data, NaN or infinity. They are 0 in the map and "
+        "are not scored.",
         units::count(unmapped - map.not_asked), units::count(map.classes.size() - map.not_asked)));
   }
   if (dataset.truth) {
