@@ -17,6 +17,7 @@
 #include "engine/datasets/scene_preview.hpp"
 #include "engine/harness/run_config.hpp"
 #include "engine/profiler/import/open.hpp"
+#include "engine/service/command_line.hpp"
 #include "engine/service/terminal.hpp"
 
 namespace cagtp::app {
@@ -164,14 +165,7 @@ Report report_on(const data::Table& table) {
 }
 
 data::Table table_in(const InspectArguments& arguments) {
-  std::map<std::string, std::string> given;
-  for (const std::string& pair : arguments.settings) {
-    const std::size_t equals = pair.find('=');
-    if (equals == std::string::npos) {
-      throw InputError{fmt::format("--set takes NAME=VALUE, not '{}'.", pair)};
-    }
-    given[pair.substr(0, equals)] = pair.substr(equals + 1);
-  }
+  const auto given = service::parse_settings(arguments.settings);
   std::vector<ParameterInfo> declared = table_parameters();
   declared.push_back(label_parameter(arguments.label));
   const DatasetFiles files = files_of({.parameters = Parameters{declared, given}.all()}, nullptr);

@@ -11,6 +11,7 @@
 #include "engine/data/detail/ground.hpp"
 #include "engine/data/detail/input_file.hpp"
 #include "engine/data/detail/label_raster.hpp"
+#include "engine/data/detail/mat.hpp"
 #include "engine/data/detail/mat_file.hpp"
 
 namespace cagtp::data {
@@ -85,7 +86,7 @@ std::vector<std::uint8_t> read_split(const std::filesystem::path& path, const Sc
 }
 
 std::optional<MapPair> map_pair_in(const std::filesystem::path& path, const Scene& scene) {
-  if (detail::lowercase_extension(path) != ".mat") {
+  if (!detail::is_matlab(path)) {
     return std::nullopt;
   }
   std::vector<std::string> training;

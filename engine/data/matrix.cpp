@@ -4,6 +4,7 @@
 #include <new>
 
 #include "engine/data/detail/input_file.hpp"
+#include "engine/data/detail/mat.hpp"
 #include "engine/data/detail/matrix_market.hpp"
 #include "engine/data/detail/npy.hpp"
 #include "engine/data/scene.hpp"
@@ -11,7 +12,7 @@
 namespace cagtp::data {
 
 Matrix read_matrix(const std::filesystem::path& path) {
-  if (detail::lowercase_extension(path) == ".mat") {
+  if (detail::is_matlab(path)) {
     const detail::InputFile readable(path);
     detail::refuse(path,
                    "is a MATLAB file, from which only scenes are read. Save the matrix as "

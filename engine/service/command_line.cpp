@@ -110,13 +110,7 @@ void CommandLine::add_selection(CLI::App& command, const std::string& default_mo
       .add_option_function<std::vector<std::string>>(
           "--set",
           [&](const std::vector<std::string>& pairs) {
-            for (const auto& pair : pairs) {
-              const auto equals = pair.find('=');
-              if (equals == std::string::npos) {
-                throw InputError{fmt::format("--set takes NAME=VALUE, not '{}'.", pair)};
-              }
-              selection_.parameters[pair.substr(0, equals)] = pair.substr(equals + 1);
-            }
+            selection_.parameters = parse_settings(pairs);
           },
           "A parameter; `list EXPERIMENT` names them")
       ->type_name("NAME=VALUE")
@@ -153,6 +147,18 @@ int CommandLine::main(int argc, char** argv) {
   } catch (const std::exception& error) {
     return fail(error.what(), run_failed);
   }
+}
+
+std::map<std::string, std::string> parse_settings(const std::vector<std::string>& pairs) {
+  std::map<std::string, std::string> values;
+  for (const std::string& pair : pairs) {
+    const std::size_t equals = pair.find('=');
+    if (equals == std::string::npos) {
+      throw InputError{fmt::format("--set takes NAME=VALUE, not '{}'.", pair)};
+    }
+    values[pair.substr(0, equals)] = pair.substr(equals + 1);
+  }
+  return values;
 }
 
 }  // namespace cagtp::service

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "engine/service/commands.hpp"
 
@@ -45,5 +47,8 @@ class CommandLine {
   std::string listed_;
   std::vector<std::string> cases_;
 };
+
+/// The values of `--set`, by name. Of two for one name, the later counts. Throws InputError.
+std::map<std::string, std::string> parse_settings(const std::vector<std::string>& pairs);
 
 }  // namespace cagtp::service

@@ -32,6 +32,18 @@ class Import : public ::testing::Test {
     return Gathered{path};
   }
 
+  void expect_to_come_back(const std::vector<Event>& events,
+                           std::initializer_list<const char*> names) const {
+    for (const char* name : names) {
+      export_trace([&](const auto& consume) { std::ranges::for_each(events, consume); },
+                   folder.path() / name);
+      Gathered trace{folder.path() / name};
+      EXPECT_EQ(trace.oddities(), Counts{});
+      trace.events.pop_back();
+      EXPECT_TRUE(trace.events == events) << name;
+    }
+  }
+
   test::TemporaryFolder folder;
   std::filesystem::path path = folder.path() / "trace.json";
 };
@@ -194,14 +206,7 @@ TEST_F(Import, OurOwnExportComesBackWhole) {
       Counter{4, "depth", {100, 101}, {1, 2.5}},
       Gap{4, 200, 300, 12},
       RunEnd{.run = 4, .time = 400, .tasks = 14, .clock_error = 3}};
-  for (const char* name : {"own.json.gz", "own.pftrace"}) {
-    export_trace([&](const auto& consume) { std::ranges::for_each(events, consume); },
-                 folder.path() / name);
-    Gathered trace{folder.path() / name};
-    EXPECT_EQ(trace.oddities(), Counts{});
-    trace.events.pop_back();
-    EXPECT_TRUE(trace.events == events) << name;
-  }
+  expect_to_come_back(events, {"own.json.gz", "own.pftrace"});
   EXPECT_EQ(trace_format(folder.path() / "own.json.gz"), "Chrome JSON");
   const std::string protobuf = test::read_bytes(folder.path() / "own.pftrace");
   const Gathered cut = open(protobuf.substr(0, protobuf.size() - 3));
@@ -226,14 +231,7 @@ TEST_F(Import, OurOwnExportComesBackWithArgumentsProcessesAndUnits) {
       Counter{1, "Reads", {1}, {2}, "B/s", 0, 2},
       Counter{1, "loss", {1}, {3}},
       RunEnd{1, 9}};
-  for (const char* name : {"own.json", "own.pftrace"}) {
-    export_trace([&](const auto& consume) { std::ranges::for_each(events, consume); },
-                 folder.path() / name);
-    Gathered trace{folder.path() / name};
-    EXPECT_EQ(trace.oddities(), Counts{});
-    trace.events.pop_back();
-    EXPECT_TRUE(trace.events == events) << name;
-  }
+  expect_to_come_back(events, {"own.json", "own.pftrace"});
 }
 
 TEST_F(Import, ATraceIsKnownByItsEndingOrByItsContent) {

@@ -7,6 +7,7 @@
 
 #include "engine/base/errors.hpp"
 #include "engine/profiler/detail/lane_names.hpp"
+#include "engine/trace/categories.hpp"
 
 namespace cagtp::trace::detail {
 namespace {
@@ -15,10 +16,6 @@ using Category = Span::Category;
 
 constexpr std::size_t most_launches = 65536;
 constexpr std::chrono::microseconds poll_period{500};
-
-bool is_on_gpu(const Span& span) {
-  return span.category == Category::kernel || span.category == Category::copy;
-}
 
 std::uint32_t lane_of(std::uint32_t stream, std::uint32_t process) {
   return stream + (process << 16U);
@@ -63,7 +60,7 @@ void RecordedProcess::take(Event event, std::vector<Spans>& batches, Round& roun
       span.correlation += span.correlation == 0 ? 0 : number_ * 0x9E37'79B1U;
       if (span.category == Category::mark) {
         note_launch(span, spans->names[span.name]);
-      } else if (is_on_gpu(span) && span.ended != 0) {
+      } else if (on_stream(span.category) && span.ended != 0) {
         last_ended_[{span.device, span.lane}] = span.correlation;
       }
     }
@@ -106,7 +103,7 @@ void RecordedProcess::name_stream(const LaneName& stream, Round& round) {
 /// Whether later work of its stream has ended. Then it has too, and CUPTI has only lost its times.
 bool RecordedProcess::is_overtaken(const Span& span) const {
   const auto last = last_ended_.find({span.device, span.lane});
-  return is_on_gpu(span) && last != last_ended_.end() &&
+  return on_stream(span.category) && last != last_ended_.end() &&
          static_cast<std::int32_t>(last->second - span.correlation) > 0;
 }
 
@@ -125,7 +122,7 @@ void RecordedProcess::add(Span span, const std::string& name, Round& round) {
   }
   span.ended = std::max(span.ended == 0 ? round.time : span.ended, span.started);
 
-  if (is_on_gpu(span)) {
+  if (on_stream(span.category)) {
     const LaneName stream{.device = span.device, .lane = span.lane};
     span.device = device_of(span.device);
     if (span.lane != migration_lane) {
