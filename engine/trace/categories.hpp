@@ -33,6 +33,7 @@ inline constexpr auto categories = std::to_array<CategoryInfo>({
     {"range", "Range", "Ranges", LaneKind::thread, "Ranges · ", "thread ", "", 4, 1},
     {"mark", "Mark", "Marks", LaneKind::sm, "Marks · ", "SM ", "block", 1, 6},
     {"stage", "Stage", "Stages", LaneKind::stage, "", "Stage ", "", 2, 5},
+    {"block", "Block", "Blocks", LaneKind::sm, "Blocks · ", "SM ", "block", 7, 7},
 });
 
 constexpr bool is_known(Span::Category category) {

@@ -79,6 +79,7 @@ struct Span {
     range,  // an NVTX range, on its thread's lane
     mark,   // marked inside a kernel: `lane` is the SM, and `bytes` the block
     stage,  // a state of a simulated pipeline's stage, which is the lane
+    block,  // of a kernel, with its name and correlation; `lane` and `bytes` are as for a mark
   };
 
   Time started = 0;
