@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "engine/base/errors.hpp"
+#include "engine/base/first_few.hpp"
 #include "engine/base/units.hpp"
 #include "engine/data/class_map.hpp"
 #include "engine/data/label_map.hpp"
@@ -19,14 +20,8 @@ std::string spelling_of(const Legend& legend, ClassId id) {
 }
 
 std::string some_classes_of(const Legend& legend) {
-  constexpr std::size_t most_listed = 4;
-  std::vector<std::string> listed;
-  for (const ClassId id : legend.ids) {
-    if (listed.size() <= most_listed) {
-      listed.push_back(listed.size() < most_listed ? spelling_of(legend, id) : "…");
-    }
-  }
-  return fmt::format("{} ({})", legend.source, fmt::join(listed, ", "));
+  const auto spelling = [&](ClassId id) { return spelling_of(legend, id); };
+  return fmt::format("{} ({})", legend.source, first_few(legend.ids, spelling, 4));
 }
 
 std::string file_name_of(const std::string& path) { return std::filesystem::path{path}.filename(); }

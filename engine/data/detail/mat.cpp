@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/base/first_few.hpp"
 #include "engine/data/detail/axes.hpp"
 #include "engine/data/detail/bands.hpp"
 #include "engine/data/detail/input_file.hpp"
@@ -80,17 +81,9 @@ std::vector<Candidate> find_candidates(MatFile& file) {
 }
 
 std::string list(const std::vector<Candidate>& candidates) {
-  constexpr std::size_t most_listed = 12;
-  std::string text;
-  for (std::size_t i = 0; i < std::min(candidates.size(), most_listed); ++i) {
-    const MatVariable& variable = *candidates[i].variable;
-    text +=
-        fmt::format("{}{} ({})", i == 0 ? "" : ", ", variable.name, describe_shape(variable.shape));
-  }
-  if (candidates.size() > most_listed) {
-    text += fmt::format(" and {} more", candidates.size() - most_listed);
-  }
-  return text;
+  return first_few(candidates, [](const Candidate& each) {
+    return fmt::format("{} ({})", each.variable->name, describe_shape(each.variable->shape));
+  });
 }
 
 using Preference = std::function<bool(const Candidate&)>;

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/base/first_few.hpp"
 #include "engine/base/text.hpp"
 #include "engine/data/detail/bands.hpp"
 #include "engine/data/detail/input_file.hpp"
@@ -32,18 +33,13 @@ ArraysInFile arrays_that(const ArraysInFile& arrays, const auto& test) {
 
 [[noreturn]] void ask_for_array(const Container& file, const ArrayRequest& request,
                                 std::string_view cause, ArraysInFile arrays) {
-  constexpr std::size_t most_listed = 12;
   std::ranges::stable_sort(arrays, std::greater{},
                            [](const ArrayInFile& array) { return product(array->shape); });
-  std::vector<std::string> names;
-  for (const ArrayInFile& array : std::span{arrays}.first(std::min(arrays.size(), most_listed))) {
-    names.push_back(fmt::format("{:?} ({})", array->name, describe_shape(array->shape)));
-  }
+  const std::string names = first_few(arrays, [](const ArrayInFile& array) {
+    return fmt::format("{:?} ({})", array->name, describe_shape(array->shape));
+  });
   refuse(file.path,
-         fmt::format("{}: {}{}. {}", cause, fmt::join(names, ", "),
-                     arrays.size() > most_listed
-                         ? fmt::format(" and {} more", arrays.size() - most_listed)
-                         : "",
+         fmt::format("{}: {}. {}", cause, names,
                      request.one_band ? "Save the one that is meant in a file of its own."
                                       : "Choose one with `--set variable=NAME`, or `--variable "
                                         "NAME` for `cagtp inspect`."));

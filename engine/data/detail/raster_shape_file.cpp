@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <ogr_srs_api.h>
 
+#include "engine/base/first_few.hpp"
 #include "engine/data/detail/input_file.hpp"
 #include "engine/data/detail/words.hpp"
 
@@ -45,13 +46,6 @@ GdalDataset open_shapes(const std::filesystem::path& path) {
   return dataset;
 }
 
-std::string quoted_list(std::vector<std::string> names) {
-  constexpr std::size_t most_listed = 24;
-  names.resize(std::min(names.size(), most_listed));
-  std::ranges::transform(names, names.begin(), [](const auto& name) { return excerpt(name); });
-  return fmt::to_string(fmt::join(names, ", "));
-}
-
 int field_named(OGRLayerH layer, const std::string& name) {
   return GDAL(OGR_FD_GetFieldIndex)(GDAL(OGR_L_GetLayerDefn)(layer), name.c_str());
 }
@@ -87,7 +81,7 @@ void ShapeFile::choose_layer(const LabelChoice& choice) {
   if (layers.size() != 1) {
     refuse(path_, fmt::format("has the layers {}. Choose the one that holds the labels with `--set "
                               "label-layer=NAME`.",
-                              quoted_list(names)));
+                              first_few(names, excerpt, 24)));
   }
   layer_ = layers.front();
 }
@@ -108,7 +102,7 @@ void ShapeFile::choose_field(const std::string& name) {
     refuse(path_, fmt::format("has {}the fields {}. Choose the one that holds the classes with "
                               "`--set label-field=NAME`.",
                               name.empty() ? "" : "no field " + excerpt(name) + ", only ",
-                              quoted_list(names)));
+                              first_few(names, excerpt, 24)));
   }
 }
 

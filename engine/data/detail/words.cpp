@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/base/first_few.hpp"
 #include "engine/base/text.hpp"
 
 namespace cagtp::data::detail {
@@ -99,14 +100,7 @@ std::string shortened(std::string_view text) {
 
 std::string excerpt(std::string_view text) { return fmt::format("{:?}", shortened(text)); }
 
-std::string some_names(std::span<const std::string> names) {
-  constexpr std::size_t most_listed = 12;
-  std::string text;
-  for (const std::string& name : names.first(std::min(names.size(), most_listed))) {
-    text += (text.empty() ? "" : ", ") + excerpt(name);
-  }
-  return names.size() > most_listed ? text + ", …" : text;
-}
+std::string some_names(std::span<const std::string> names) { return first_few(names, excerpt); }
 
 bool is_missing(std::string_view cell) {
   constexpr std::array<std::string_view, 12> marks{"",     "?",    "-",   ".",    "na",   "n/a",
