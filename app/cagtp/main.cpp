@@ -66,7 +66,8 @@ int main(int argc, char** argv) {
   command = line.add("record", "Trace any CUDA program, and pass its exit status on",
                      [&] { return record_command(record); });
   command
-      ->add_option("-o,--output", record.output, "A .cagtp file, which grows as the program runs")
+      ->add_option("-o,--output", record.output,
+                   "A .cagtp file, which grows as the program runs; %r is the rank, %h the host")
       ->type_name("FILE")
       ->required();
   command->add_flag("--with-data", record.with_data, "Put the program's arguments into the trace");

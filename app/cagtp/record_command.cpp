@@ -4,6 +4,7 @@
 
 #include "app/cagtp/commands.hpp"
 #include "engine/base/errors.hpp"
+#include "engine/base/launcher.hpp"
 #include "engine/base/output_plan.hpp"
 #include "engine/base/printable.hpp"
 #include "engine/base/units.hpp"
@@ -32,9 +33,12 @@ fs::path find_library() {
 
 int record_command(const RecordArguments& arguments) {
   // A bad name is told first, also by a build that cannot record.
-  OutputPlan{}.add_trace(arguments.output);
-  trace::Recording recording{arguments.arguments, arguments.output, find_library(),
-                             arguments.with_data};
+  const std::string output = with_rank_and_host(arguments.output);
+  OutputPlan{}.add_trace(output);
+  if (output == arguments.output && launch_of().value_or(Launch{}).rank == 1) {
+    say("Each rank needs a file of its own. In its name, %r stands for the rank.");
+  }
+  trace::Recording recording{arguments.arguments, output, find_library(), arguments.with_data};
   recording.command.insert(recording.command.begin(), arguments.program);
   std::uint64_t slices = 0;
   std::uint64_t kernels = 0;
@@ -53,7 +57,7 @@ int record_command(const RecordArguments& arguments) {
   const std::string what = slices == 0 ? "The program did not use CUDA or NVTX."
                                        : fmt::format("Slices: {}, of which kernels: {}.",
                                                      units::count(slices), units::count(kernels));
-  say(fmt::format("Wrote {}. {}", arguments.output, what));
+  say(fmt::format("Wrote {}. {}", output, what));
   return status;
 }
 

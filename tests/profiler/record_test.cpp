@@ -167,7 +167,9 @@ class Record : public ::testing::Test {
     const auto marks = trace.spans(Category::mark);
     EXPECT_EQ(marks.size(), count);
     for (const NamedSpan& mark : marks) {
-      const auto kernel = std::ranges::find(kernels, mark.correlation, &NamedSpan::correlation);
+      const auto kernel = std::ranges::find(
+          kernels, std::pair{mark.process, mark.correlation},
+          [](const NamedSpan& each) { return std::pair{each.process, each.correlation}; });
       ASSERT_NE(kernel, kernels.end());
       EXPECT_LE(kernel->started, mark.started);
       EXPECT_LE(mark.ended, kernel->ended);
@@ -287,9 +289,28 @@ TEST_F(Record, ChildProcessesShareADeviceButNotStreamsOrCorrelations) {
             (std::vector<trace::RunDevice>{{"cuda:0", "Mock", true, 132}}));
   const auto kernels = trace.spans(Category::kernel);
   ASSERT_EQ(kernels.size(), 2U);
-  EXPECT_NE(kernels[0].lane, kernels[1].lane);
-  EXPECT_NE(kernels[0].correlation, kernels[1].correlation);
+  EXPECT_NE(kernels[0].process, kernels[1].process);
   expect_marks_within_kernels(trace, 8);
+}
+
+TEST_F(Record, EachProcessHasTheRankThatItsInnermostLauncherGaveIt) {
+  // The mock would have gone before the recorder looks, unless it is slow.
+  EXPECT_EQ(record({"sh", "-c", R"(
+      export SLURM_PROCID=1 SLURM_STEP_NUM_TASKS=2 SLURM_LOCALID=0
+      "$0" long &
+      RANK=5 WORLD_SIZE=8 LOCAL_RANK=1 "$0" long &
+      OMPI_COMM_WORLD_RANK=3 OMPI_COMM_WORLD_SIZE=4 OMPI_COMM_WORLD_LOCAL_RANK=0 "$0" long &
+      wait)",
+                    beside("mock_program")}),
+            0);
+  std::set<int> ranks;
+  for (const trace::Lanes& lanes : Gathered{path}.all<trace::Lanes>()) {
+    for (const trace::ProcessInfo& process : lanes.processes) {
+      EXPECT_EQ(process.name, "mock_program");
+      ranks.insert(process.rank);
+    }
+  }
+  EXPECT_EQ(ranks, (std::set{1, 3, 5}));
 }
 
 TEST_F(Record, ALongKernelIsShownWhileItRunsAndCountedOnce) {
@@ -344,7 +365,9 @@ TEST_F(Record, NvtxRangesSurviveAForkAndASignal) {
   };
   EXPECT_LT(end_of("wide µ"), end_of("library: registered"));
   EXPECT_GT(end_of("never popped"), end_of("library: registered"));
-  EXPECT_EQ(trace.all<trace::Lanes>().at(0).names.at(1).name, "Ranges · main");
+  EXPECT_TRUE(std::ranges::any_of(trace.all<trace::Lanes>(), [](const trace::Lanes& lanes) {
+    return std::ranges::count(lanes.names, "Ranges · main", &trace::LaneName::name) > 0;
+  }));
 }
 
 TEST_F(Record, AStreamKeepsItsNameAndMigrationsAreCopiesOnAGpu) {

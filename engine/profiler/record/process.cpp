@@ -1,11 +1,15 @@
 #include "engine/profiler/record/process.hpp"
 
+#include <algorithm>
 #include <chrono>
+#include <fstream>
+#include <span>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "engine/base/errors.hpp"
+#include "engine/base/launcher.hpp"
 #include "engine/profiler/detail/lane_names.hpp"
 #include "engine/trace/categories.hpp"
 
@@ -17,11 +21,22 @@ using Category = Span::Category;
 constexpr std::size_t most_launches = 65536;
 constexpr std::chrono::microseconds poll_period{500};
 
-std::uint32_t lane_of(std::uint32_t stream, std::uint32_t process) {
-  return stream + (process << 16U);
+/// The launcher may be inside the recording, as torchrun often is, or outside it.
+ProcessInfo describe_process(std::uint32_t number, int pid) {
+  ProcessInfo info{static_cast<std::uint16_t>(std::min<std::uint32_t>(number, UINT16_MAX)), pid};
+  std::getline(std::ifstream{fmt::format("/proc/{}/comm", pid)}, info.name);
+  const std::optional<Launch> own = launch_of(pid);
+  if (const auto launch = own ? own : launch_of()) {
+    info.rank = launch->rank;
+    info.host = host_name();
+  }
+  return info;
 }
 
 }  // namespace
+
+RecordedProcess::RecordedProcess(Descriptor socket, int pid, std::uint32_t number, RunWriter& run)
+    : socket_(std::move(socket)), pid_(pid), info_(describe_process(number, pid)), run_(run) {}
 
 RecordedProcess::Board::Board(SharedBoard shared, std::uint8_t device, MarkLabels& labels)
     : reader(std::move(shared)),
@@ -56,8 +71,6 @@ void RecordedProcess::take(Event event, std::vector<Spans>& batches, Round& roun
       return span.category != Category::mark && (span.ended == 0 ? !ending_ : span.started == 0);
     });
     for (Span& span : spans->spans) {
-      // Every process counts from 1. Steps of the golden ratio keep any number of them far apart.
-      span.correlation += span.correlation == 0 ? 0 : number_ * 0x9E37'79B1U;
       if (span.category == Category::mark) {
         note_launch(span, spans->names[span.name]);
       } else if (on_stream(span.category) && span.ended != 0) {
@@ -84,19 +97,14 @@ void RecordedProcess::take(Event event, std::vector<Spans>& batches, Round& roun
   }
 }
 
-/// A lane is named once the program names its stream, or when a later process first uses it.
 void RecordedProcess::name_stream(const LaneName& stream, Round& round) {
   const std::uint8_t device = device_of(stream.device);
-  const std::uint32_t lane = lane_of(stream.lane, number_);
   for (const Category category : {Category::kernel, Category::copy}) {
-    named_.emplace(category, device, lane);
     std::string name = lane_name(category, stream.lane, stream.name);
-    if (number_ != 0) {
-      name += fmt::format(" · cuda:{} · process {}", device, pid_);
-    } else if (run_.has_several_gpus()) {
+    if (run_.has_several_gpus()) {
       name += fmt::format(" · cuda:{}", device);
     }
-    round.lanes.push_back({category, device, lane, std::move(name)});
+    round.lanes.push_back({category, device, stream.lane, std::move(name)});
   }
 }
 
@@ -123,14 +131,7 @@ void RecordedProcess::add(Span span, const std::string& name, Round& round) {
   span.ended = std::max(span.ended == 0 ? round.time : span.ended, span.started);
 
   if (on_stream(span.category)) {
-    const LaneName stream{.device = span.device, .lane = span.lane};
     span.device = device_of(span.device);
-    if (span.lane != migration_lane) {
-      span.lane = lane_of(span.lane, number_);
-      if (number_ != 0 && !named_.contains({span.category, span.device, span.lane})) {
-        name_stream(stream, round);
-      }
-    }
   } else if (span.lane == graph_lane) {
     span.lane += device_of(std::exchange(span.device, 0));
   }
@@ -155,6 +156,19 @@ void RecordedProcess::add_unfinished(Round& round) {
 }
 
 bool RecordedProcess::gather(Round& round, bool last) {
+  if (!std::exchange(described_, true)) {
+    round.processes.push_back(info_);
+  }
+  const std::size_t spans = round.spans.size();
+  const std::size_t lanes = round.lanes.size();
+  const bool open = receive_into(round, last);
+  const auto claim = [&](auto& item) { item.process = info_.number; };
+  std::ranges::for_each(std::span{round.spans}.subspan(spans), claim);
+  std::ranges::for_each(std::span{round.lanes}.subspan(lanes), claim);
+  return open;
+}
+
+bool RecordedProcess::receive_into(Round& round, bool last) {
   std::string bytes;
   std::vector<Descriptor> attached;
   bool open = receive(socket_.get(), bytes, attached) && !last;

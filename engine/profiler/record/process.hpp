@@ -4,9 +4,7 @@
 #include <deque>
 #include <list>
 #include <map>
-#include <set>
 #include <thread>
-#include <tuple>
 #include <vector>
 
 #include "engine/profiler/record/mark_placer.hpp"
@@ -19,8 +17,7 @@ namespace cagtp::trace::detail {
 class RecordedProcess {
  public:
   /// `number` counts the processes from 0.
-  RecordedProcess(Descriptor socket, int pid, std::uint32_t number, RunWriter& run)
-      : socket_(std::move(socket)), pid_(pid), number_(number), run_(run) {}
+  RecordedProcess(Descriptor socket, int pid, std::uint32_t number, RunWriter& run);
 
   [[nodiscard]] int socket() const { return socket_.get(); }
   [[nodiscard]] int pid() const { return pid_; }
@@ -36,6 +33,7 @@ class RecordedProcess {
     std::jthread poller;
   };
 
+  bool receive_into(Round& round, bool last);
   void take(Event event, std::vector<Spans>& batches, Round& round);
   void add(Span span, const std::string& name, Round& round);
   void name_stream(const LaneName& stream, Round& round);
@@ -46,11 +44,11 @@ class RecordedProcess {
 
   Descriptor socket_;
   int pid_;
-  std::uint32_t number_;
+  ProcessInfo info_;
+  bool described_ = false;
   RunWriter& run_;
   Decoder decoder_;
-  std::map<std::uint8_t, std::uint8_t> devices_;  // the run's numbers, by ordinal
-  std::set<std::tuple<Span::Category, std::uint8_t, std::uint32_t>> named_;
+  std::map<std::uint8_t, std::uint8_t> devices_;          // the run's numbers, by ordinal
   std::vector<std::pair<Span, std::string>> unfinished_;  // they last until the process ends
   bool ending_ = false;
   /// The correlation of the latest work to have ended, by ordinal and stream.

@@ -25,6 +25,7 @@ struct Round {
   Names names;
   std::vector<Span> spans;
   std::vector<LaneName> lanes;
+  std::vector<ProcessInfo> processes;  // that are new
   std::vector<Notice> notices;
   std::vector<Doing> doing;
   std::vector<Doing> left_doing;  // by processes that have ended

@@ -71,7 +71,8 @@ void RunWriter::send(Event event) {
 
 void RunWriter::name_lanes(Round& round) {
   for (const Span& span : round.spans) {
-    if (span.lane < running_lane || !named_.emplace(span.category, span.device, span.lane).second) {
+    if (span.lane < running_lane ||
+        !named_.emplace(span.category, span.device, span.lane, span.process).second) {
       continue;
     }
     const bool range = span.category == Span::Category::range;
@@ -81,7 +82,8 @@ void RunWriter::name_lanes(Round& round) {
                                                    : "Graphs";
     const unsigned device = range ? span.lane & 0xFFU : span.device;
     round.lanes.push_back({span.category, span.device, span.lane,
-                           has_several_gpus() ? fmt::format("cuda:{} · {}", device, name) : name});
+                           has_several_gpus() ? fmt::format("cuda:{} · {}", device, name) : name,
+                           span.process});
   }
 }
 
@@ -107,8 +109,8 @@ void RunWriter::write(Round round) {
     begin();
   }
   name_lanes(round);
-  if (!round.lanes.empty()) {
-    send(Lanes{begin_.run, std::move(round.lanes)});
+  if (!round.lanes.empty() || !round.processes.empty()) {
+    send(Lanes{begin_.run, std::move(round.lanes), std::move(round.processes)});
   }
   if (!round.spans.empty()) {
     // In order, they compress better and are cheaper to index.

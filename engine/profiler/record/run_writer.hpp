@@ -52,7 +52,7 @@ class RunWriter {
   std::vector<Event> waiting_;
   std::size_t waiting_spans_ = 0;
   std::vector<std::string> uuids_;
-  std::set<std::tuple<Span::Category, std::uint8_t, std::uint32_t>> named_;
+  std::set<std::tuple<Span::Category, std::uint8_t, std::uint32_t, std::uint16_t>> named_;
   RunEnd end_{.run = begin_.run};
   Time last_round_ = begin_.time;
   Time last_table_ = 0;  // 0 while none is shown
