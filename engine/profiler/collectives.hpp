@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 
@@ -13,19 +14,21 @@ namespace cagtp::trace {
 /// PyTorch names the ranks that take part in a kernel of NCCL in this argument.
 inline constexpr std::string_view group_argument = "Process Group Ranks";
 
-/// A kernel of NCCL or RCCL, or an operation of gloo on the host.
+/// A kernel of NCCL or RCCL, or on the host an operation of gloo or one of MPI that all ranks
+/// must have joined before any leaves it.
 inline bool is_communication(Span::Category category, std::string_view name) {
   if (category != Span::Category::kernel) {
-    return name.starts_with("gloo:");
+    return name.starts_with("gloo:") || name.starts_with("MPI_All") || name == "MPI_Barrier";
   }
   const std::string lower = lowercase(name);
   return lower.find("nccl") != std::string::npos || lower.starts_with("rccl");
 }
 
-/// Equal for the calls of one collective on all of its ranks.
+/// Equal for the calls of one collective on all of its ranks. In NVTX, PyTorch adds ", op_id = 7".
 inline std::string collective_key(std::string_view name, const Arguments& arguments) {
-  return std::string{name.substr(0, name.find('('))}.append(1, '\n').append(
-      detail::text_argument(arguments, group_argument));
+  return std::string{name.substr(0, std::min(name.find('('), name.find(", op_id")))}
+      .append(1, '\n')
+      .append(detail::text_argument(arguments, group_argument));
 }
 
 }  // namespace cagtp::trace

@@ -153,6 +153,7 @@ constexpr auto foreign_seed = R"({"deviceProperties":[{"id":0,"numSms":2}],"trac
 {"ph":"X","cat":"runtime","pid":1,"tid":"a","ts":1,"dur":2,"args":{"correlation":5}},
 {"ph":"X","cat":"kernel","name":"k","ts":"2.5e1","dur":0.064,"args":{"device":0,"correlation":5}},
 {"ph":"X","cat":"kernel","ts":30,"dur":1},{"ph":"B","ts":3},{"ph":"E","ts":4},
+{"ph":"s","id":1,"name":"f","ts":3},{"ph":"t","id":1,"ts":25},{"ph":"f","id":1,"ts":29},
 {"ph":"C","name":"c","ts":1,"args":{"a":2}},{"ph":"i","ts":2,"args":{"Total Allocated":8}},
 {"ph":"M","name":"thread_name","pid":1,"tid":"a","args":{"name":"b"}}]})";
 

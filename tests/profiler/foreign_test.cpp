@@ -246,5 +246,25 @@ TEST_F(Foreign, AnOldNsightExportOpensAndACutOneIsRefused) {
       test::refuses([&] { open(test::packed(test::Packing::zstd, {{"a", bytes}})); }, {"Unpack"}));
 }
 
+TEST_F(Foreign, ASmallFileThatWouldGiveEndlessTextIsRefused) {
+  const auto with_column = [&](const std::string& column) {
+    open(test::database_of(
+        "CREATE TABLE NVTX_EVENTS(start); WITH n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n LIMIT "
+        "500) INSERT INTO NVTX_EVENTS SELECT i FROM n; ALTER TABLE NVTX_EVENTS ADD " +
+        column));
+  };
+  EXPECT_TRUE(test::refuses([&] { with_column("text AS (hex(zeroblob(9)))"); }, {"computed"}));
+  EXPECT_TRUE(test::refuses([&] { with_column("text DEFAULT '" + std::string(900, 'a') + "'"); },
+                            {"limit"}));
+
+  const auto path = folder.path() / "names.pftrace";
+  export_trace(
+      [](const auto& consume) {
+        consume(Spans{0, {std::string(300'000, 'n')}, std::vector<Span>(2000, {1, 2})});
+      },
+      path);
+  EXPECT_TRUE(test::refuses([&] { const test::Gathered trace{path}; }, {"limit"}));
+}
+
 }  // namespace
 }  // namespace cagtp::trace

@@ -55,6 +55,22 @@ TEST_F(Job, ClocksAreAlignedAndTheLateRankIsTheFirstFinding) {
       answers.findings.at(0).text.starts_with("The straggler is rank 1: it came last to 3 of 3"));
 }
 
+TEST_F(Job, ASlowStartDoesNotHideTheRankThatIsLateInEveryStep) {
+  for (const int rank : {0, 1}) {
+    std::vector events{test::slice_text("x", "import", 1, 1, 900'000),
+                       test::slice_text("x", "gloo:all_reduce", 1, 1'000'000 - rank * 50'000,
+                                        100 + rank * 50'000)};
+    for (long step = 1'001'000; step < 1'011'000; step += 1000) {
+      events.push_back(test::slice_text("x",
+                                        "gloo:all_reduce, op_id = " + std::to_string(step + rank),
+                                        1, step + rank * 400L, 500 - rank * 400L));
+    }
+    write("rank" + std::to_string(rank) + ".json", test::trace_text(events));
+  }
+  const std::string first = test::answers_of(open_job({folder.path()})).findings.at(0).text;
+  EXPECT_TRUE(first.starts_with("The straggler is rank 1: it came last to 10 of 10")) << first;
+}
+
 TEST_F(Job, ALaterFileOfOneRankStaysLater) {
   const test::Gathered job = open_job(
       {write("a.json", rank_trace(0, "", 10, 200)), write("b.json", rank_trace(0, "", 9010, 200))});

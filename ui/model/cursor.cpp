@@ -26,6 +26,12 @@ Related relatedTo(const Selection& selection) {
     for (const trace::Span& span : trace::correlated(*own->run, own->span, mostRelated)) {
       related.items.emplace_back(SpanPick{own->run, span});
     }
+    for (const bool leaving : {true, false}) {
+      for (const trace::Span& span :
+           trace::along_flows(*own->run, own->span, leaving, mostRelated)) {
+        (leaving ? related.flowsTo : related.flowsFrom).emplace_back(SpanPick{own->run, span});
+      }
+    }
   }
   return related;
 }

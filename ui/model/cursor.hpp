@@ -44,6 +44,8 @@ std::pair<trace::RunPtr, trace::Item> itemOf(const Selection& selection);
 struct Related {
   std::vector<Selection> items;
   bool inferred = false;
+  std::vector<Selection> flowsFrom = {};  // the far ends of the selected span's other flows
+  std::vector<Selection> flowsTo = {};
 };
 
 /// All spans of one category and exactly one name.

@@ -181,7 +181,14 @@ class Writer {
       const Collective* worst = nullptr;
     };
     std::map<std::int32_t, Lateness> ranks;
-    for (const Collective& collective : answers_.collectives.matched) {
+    // Of many, the first only shows which rank took longest to start, and begins what is judged.
+    constexpr std::size_t many = 8;
+    const std::span all{answers_.collectives.matched};
+    const bool steady = all.size() >= many;
+    const std::span judged = all.subspan(steady ? 1 : 0);
+    const Time whole = steady ? all.back().evidence.range.to - all.front().evidence.range.to
+                              : answers_.range.length();
+    for (const Collective& collective : judged) {
       Lateness& late = ranks[collective.last.number];
       for (const auto& [rank, wait] : collective.waits) {
         late.mean_wait = plus(late.mean_wait, wait / (std::ssize(collective.waits) - 1));
@@ -198,12 +205,19 @@ class Writer {
       return;
     }
     const Lateness& late = found->second;
-    add(share(late.mean_wait, answers_.range.length()) >= least_share ? 1.5 : 0,
+    // Where the ranks take turns at being last, none is to blame.
+    Time waits = 0;
+    for (const auto& [rank, each] : ranks) {
+      waits = plus(waits, each.mean_wait);
+    }
+    const bool stands_out =
+        share(late.mean_wait, waits) * static_cast<double>(late.worst->waits.size()) >= 1.5;
+    add(stands_out && share(late.mean_wait, whole) >= least_share ? 1.5 : 0,
         fmt::format("The straggler is {}: it came last to {} of {} collectives, and the others "
                     "waited for it for {} each, {} of {}.",
                     rank_text(late.worst->last), units::count(late.times),
-                    units::count(answers_.collectives.matched.size()), time(late.mean_wait),
-                    share_text(late.mean_wait, answers_.range.length()), whole_),
+                    units::count(judged.size()), time(late.mean_wait),
+                    share_text(late.mean_wait, whole), steady ? "that stretch" : whole_),
         late.worst->evidence);
   }
 

@@ -7,7 +7,9 @@
 #include <fmt/compile.h>
 
 #include "engine/profiler/export/arguments.hpp"
+#include "engine/profiler/export/derived.hpp"
 #include "engine/profiler/export/format.hpp"
+#include "engine/profiler/flows.hpp"
 #include "engine/profiler/keys.hpp"
 #include "engine/trace/detail/json.hpp"
 
@@ -41,6 +43,13 @@ class Chrome final : public Format {
       members->second.append(",").append(json_members(span.category, arguments));
     }
     write_slice(process, track, info_of(span.category).name, name, span, members->second);
+    if (span.correlation != 0 || !flows_of(arguments, true).empty() ||
+        !flows_of(arguments, false).empty()) {
+      FlowEnds& ends = flow_ends_[process.id];
+      ends.spans.push_back(span);
+      ends.arguments.push_back(&arguments);
+      ends.tracks.push_back(track);
+    }
   }
 
   void add(const Process& process, const std::vector<ProcessInfo>& described) override {
@@ -71,6 +80,7 @@ class Chrome final : public Format {
   }
 
   void close(const Process& process, const RunEnd* end) override {
+    write_flows(process, std::exchange(flow_ends_[process.id], {}));
     if (end != nullptr) {
       write_stored(process, "cagtp_end", *end);
     }
@@ -79,6 +89,28 @@ class Chrome final : public Format {
   void finish() override { out_.append("\n]}\n"); }
 
  private:
+  /// The spans of a run that a flow may join.
+  struct FlowEnds {
+    std::vector<Span> spans;
+    std::vector<const Arguments*> arguments;
+    std::vector<int> tracks;
+  };
+
+  void write_flows(const Process& process, const FlowEnds& ends) {
+    for (const Flow& flow : span_flows(ends.spans, ends.arguments)) {
+      const std::string name = json_string(flow.name.empty() ? "launch" : std::string{flow.name});
+      ++last_flow_;
+      for (const auto& [phase, at] :
+           {std::pair{R"("s")", flow.from}, {R"("f","bp":"e")", flow.to}}) {
+        begin_event();
+        print(R"({{"ph":{},"cat":"flow","name":{},"id":{},"pid":{},"tid":{},"ts":)", phase, name,
+              last_flow_, process.id, ends.tracks[at]);
+        append_microseconds(ends.spans[at].started);
+        out_.append("}");
+      }
+    }
+  }
+
   template <class... Args>
   void print(fmt::format_string<Args...> format, Args&&... args) {
     fmt::format_to(out_.appender(), format, std::forward<Args>(args)...);
@@ -156,6 +188,8 @@ class Chrome final : public Format {
   std::vector<std::string> quoted_;
   std::map<std::pair<std::uint32_t, Span::Category>, std::string> members_;
   std::set<std::pair<int, std::string>> described_counters_;
+  std::map<int, FlowEnds> flow_ends_;  // by process
+  std::uint64_t last_flow_ = 0;
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "engine/profiler/flows.hpp"
 #include "engine/profiler/keys.hpp"
 #include "engine/trace/categories.hpp"
 
@@ -129,11 +130,16 @@ std::vector<Flow> task_flows(std::span<const TaskRecord> tasks,
   return flows;
 }
 
-std::vector<Flow> launch_flows(std::span<const Span> spans) {
+std::vector<Flow> span_flows(std::span<const Span> spans,
+                             std::span<const Arguments* const> arguments) {
+  std::unordered_map<std::string_view, std::size_t> sources;
   std::unordered_map<std::uint64_t, std::size_t> calls;
   for (std::size_t at = 0; at < spans.size(); ++at) {
     if (spans[at].category == Span::Category::api && spans[at].correlation != 0) {
       calls.try_emplace(launch_key(spans[at]), at);
+    }
+    for (const std::string_view label : flows_of(*arguments[at], true)) {
+      sources.try_emplace(label, at);
     }
   }
   std::vector<Flow> flows;
@@ -142,6 +148,11 @@ std::vector<Flow> launch_flows(std::span<const Span> spans) {
     if (on_stream(span.category)) {
       if (const auto call = calls.find(launch_key(span)); call != calls.end()) {
         flows.push_back({call->second, at});
+      }
+    }
+    for (const std::string_view label : flows_of(*arguments[at], false)) {
+      if (const auto source = sources.find(label); source != sources.end()) {
+        flows.push_back({source->second, at, label.substr(0, label.rfind('#'))});
       }
     }
   }

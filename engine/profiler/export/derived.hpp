@@ -14,6 +14,7 @@ namespace cagtp::trace::detail {
 struct Flow {
   std::size_t from = 0;
   std::size_t to = 0;
+  std::string_view name = {};  // of one that the trace states
 };
 
 /// To each task from what it waited for; of a batch of more than 8, only from the last to end.
@@ -21,8 +22,9 @@ struct Flow {
 std::vector<Flow> task_flows(std::span<const TaskRecord> tasks,
                              std::span<const Dependencies> plans);
 
-/// To each kernel and copy from its API call.
-std::vector<Flow> launch_flows(std::span<const Span> spans);
+/// To each kernel and copy from its API call, and those that the spans' `arguments` state.
+std::vector<Flow> span_flows(std::span<const Span> spans,
+                             std::span<const Arguments* const> arguments);
 
 /// Tasks submitted and not yet ended, within the process's range.
 Counter queue_depth(const Process& process, std::span<const TaskRecord> tasks,

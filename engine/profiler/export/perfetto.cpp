@@ -20,14 +20,14 @@ struct Slices {
   struct Place {
     int track = 0;
     std::string_view name;
-    const Arguments* arguments = nullptr;  // of a span
   };
   std::vector<Record> records;
   std::vector<Place> places;
+  std::vector<const Arguments*> arguments;  // of spans
 
-  void add(int track, Name name, const Record& record, const Arguments* arguments = nullptr) {
+  void add(int track, Name name, const Record& record) {
     records.push_back(record);
-    places.push_back({track, name.text, arguments});
+    places.push_back({track, name.text});
   }
 };
 
@@ -71,7 +71,8 @@ class Perfetto final : public Format {
   }
   void add(const Process& process, int track, Name name, const Span& span,
            const Arguments& arguments) override {
-    runs_[process.id].spans.add(track, name, span, &arguments);
+    runs_[process.id].spans.add(track, name, span);
+    runs_[process.id].spans.arguments.push_back(&arguments);
   }
   void add(const Process& process, const Gap& gap) override {
     runs_[process.id].gaps.push_back(gap);
@@ -101,7 +102,7 @@ class Perfetto final : public Format {
     packets_.describe_process(process.id, process.name, origin_, run.notes);
     describe_tracks(process, run.tracks);
     write_slices(process, run.tasks, task_flows(run.tasks.records, run.plans));
-    write_slices(process, run.spans, launch_flows(run.spans.records));
+    write_slices(process, run.spans, span_flows(run.spans.records, run.spans.arguments));
     write_counters(process, run);
     for (const Gap& gap : run.gaps) {
       packets_.event(Type::instant, static_cast<std::uint64_t>(process.id), stamp(gap.from),
@@ -181,7 +182,7 @@ class Perfetto final : public Format {
       packets_.event(Type::begin, track, stamp(record.started), [&](Message& event) {
         describe(event, process, category_of(record), slices.places[at].name, record);
         if constexpr (std::is_same_v<Record, Span>) {
-          annotate(event, record.category, *slices.places[at].arguments);
+          annotate(event, record.category, *slices.arguments[at]);
         }
         for (; flow_end != flow_ends.end() && flow_end->slice == at; ++flow_end) {
           Packets::flow(event, flow_end->id, flow_end->ends);

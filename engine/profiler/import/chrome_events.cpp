@@ -128,6 +128,32 @@ void ChromeEvents::add_slice(const ObjectParser& event, Time started, Time durat
     note_order(span);
   }
   run_.add(span);
+  const Members& members = event.members;
+  if (const std::string_view flow = members.text("bind_id"); !flow.empty()) {
+    using Role = FlowPoint::Role;
+    const bool in = members.text("flow_in") == "true";
+    const bool out = members.text("flow_out") == "true";
+    run_.add(flow, FlowPoint{.time = started,
+                             .name = span.name,
+                             .track = span.lane,
+                             .role = !in ? Role::start : (out ? Role::step : Role::end)});
+  }
+}
+
+void ChromeEvents::add_flow(const ObjectParser& event, Time time, char phase) {
+  using Role = FlowPoint::Role;
+  const Members& members = event.members;
+  const std::string_view category = members.text("cat");
+  const std::string_view scoped_id = members.text("id2");
+  // Each rank of PyTorch counts from 1.
+  const bool local = category == "fwdbwd" || scoped_id.find("\"local\"") != std::string_view::npos;
+  run_.add(fmt::format("{}\n{}\n{}{}", local ? members.text("pid") : "", category,
+                       members.text("id"), scoped_id),
+           FlowPoint{.time = time,
+                     .name = run_.name_number(members.text("name")),
+                     .track = run_.track_number(members.text("pid"), members.text("tid")),
+                     .role = phase == 's' ? Role::start : (phase == 't' ? Role::step : Role::end),
+                     .binds_next = phase == 'f' && members.text("bp") != "e"});
 }
 
 void ChromeEvents::add_edge(const ObjectParser& event, Time time, bool begins) {

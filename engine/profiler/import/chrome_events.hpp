@@ -16,6 +16,7 @@ class ChromeEvents {
   void add_slice(const ObjectParser& event, Time started, Time duration);
   void add_edge(const ObjectParser& event, Time time, bool begins);
   void add_asynchronous_edge(const ObjectParser& event, Time time, bool begins);
+  void add_flow(const ObjectParser& event, Time time, char phase);
   void add_metadata(const ObjectParser& event);
   /// What PyTorch writes beside the events.
   void add_header(const Members& header);

@@ -73,6 +73,13 @@ Database::Database(std::filesystem::path path)
 void Database::each_row(std::string_view table,
                         const std::function<void(const Row&)>& visit) const {
   if (tables_.contains(table)) {
+    query(fmt::format("PRAGMA table_xinfo({})", table), [&](const Row& column) {
+      if (column.integer("hidden") != 0) {
+        throw unreadable(path_, fmt::format("Its table {} has a computed column, which is not run. "
+                                            "Export the report again.",
+                                            table));
+      }
+    });
     query(fmt::format("SELECT * FROM {}", table), visit);
   }
 }
@@ -90,7 +97,21 @@ void Database::query(const std::string& sql, const std::function<void(const Row&
     row.columns_.emplace(names.emplace_back(sqlite3_column_name(row.statement_, place)), place);
   }
   int status = SQLITE_OK;
+  std::uintmax_t text = 0;
+  std::error_code ignored;
+  const std::uintmax_t size = std::filesystem::file_size(path_, ignored);
   while ((status = sqlite3_step(row.statement_)) == SQLITE_ROW) {
+    for (int place = 0; place < std::ssize(names); ++place) {
+      const int type = sqlite3_column_type(row.statement_, place);
+      text += type == SQLITE_TEXT || type == SQLITE_BLOB
+                  ? sqlite3_column_bytes(row.statement_, place)
+                  : 0;
+    }
+    if (text / most_text_per_file_byte > size) {
+      throw unreadable(path_, fmt::format("One of its tables gives more text than the limit, which "
+                                          "is {} times the file's size. Export the report again.",
+                                          most_text_per_file_byte));
+    }
     visit(row);
   }
   if (status != SQLITE_DONE) {

@@ -20,6 +20,8 @@ namespace cagtp::trace::detail {
 class Database {
  public:
   static constexpr int most_value_bytes = 256 << 20;
+  /// A column's default is stored once, and read in every row.
+  static constexpr std::uintmax_t most_text_per_file_byte = 4;
 
   /// Its cells are asked for by the names of their columns. One that is missing has no value.
   class Row {

@@ -61,6 +61,11 @@ void ForeignRun::add(std::string_view stack, const Edge& edge) {
   stacks_[number].push_back(edge);
 }
 
+void ForeignRun::add(std::string_view flow, FlowPoint point) {
+  point.flow = flow_ids_.number(flow);
+  flow_points_.push_back(point);
+}
+
 void ForeignRun::add_sample(std::string_view group, const std::string& counter, Time time,
                             double value) {
   samples_[{group_number(group), counter}].emplace_back(time, value);
@@ -161,6 +166,7 @@ ImportedRun ForeignRun::finish(std::string name) && {
   for (std::vector<Edge>& edges : stacks_) {
     pair_edges(std::move(edges), last, run_, oddities_);
   }
+  oddities_[Oddity::not_shown] += bind_flows(std::move(flow_points_), run_);
   categorise_by_names();
   number_processes();
   number_lanes();

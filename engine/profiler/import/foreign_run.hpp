@@ -10,6 +10,7 @@
 
 #include "engine/profiler/detail/names.hpp"
 #include "engine/profiler/import/edges.hpp"
+#include "engine/profiler/import/flow_points.hpp"
 #include "engine/profiler/import/imported_run.hpp"
 #include "engine/profiler/import/oddities.hpp"
 
@@ -53,6 +54,8 @@ class ForeignRun {
   void add(const Span& span);
   /// Edges pair with those that have the same `stack`.
   void add(std::string_view stack, const Edge& edge);
+  /// Points join those that have the same `flow`.
+  void add(std::string_view flow, FlowPoint point);
   void add_sample(std::string_view group, const std::string& counter, Time time, double value);
 
   ImportedRun finish(std::string name) &&;
@@ -82,9 +85,11 @@ class ForeignRun {
   Names group_ids_;
   Names track_ids_;
   Names stack_ids_;
+  Names flow_ids_;
   std::vector<Group> groups_;
   std::vector<Track> tracks_;
   std::vector<std::vector<Edge>> stacks_;
+  std::vector<FlowPoint> flow_points_;
   std::vector<Gpu> gpus_;
   std::map<std::pair<std::uint32_t, std::string>, std::vector<std::pair<Time, double>>> samples_;
   std::string key_;

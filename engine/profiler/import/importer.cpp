@@ -72,12 +72,13 @@ void Importer::add_event() {
   if (members.find("pid").quoted || members.find("tid").quoted) {
     count(Oddity::string_ids);
   }
-  // PyTorch's flows repeat what the correlations say.
-  if (phase == 's' || phase == 't' || phase == 'f') {
-    return;
-  }
   const auto known = own_by_process_.find(members.text("pid"));
   OwnRun* const own = known == own_by_process_.end() ? nullptr : known->second;
+  // Our flows, and PyTorch's to kernels, repeat what arguments and correlations say.
+  const bool flow = phase == 's' || phase == 't' || phase == 'f';
+  if (flow && (own != nullptr || members.text("cat") == "ac2g")) {
+    return;
+  }
   if (phase == 'M') {
     add_metadata(own);
     return;
@@ -91,6 +92,8 @@ void Importer::add_event() {
     foreign_.add_edge(event_, *time, phase == 'B');
   } else if (phase == 'b' || phase == 'e' || phase == 'S' || phase == 'F') {
     foreign_.add_asynchronous_edge(event_, *time, phase == 'b' || phase == 'S');
+  } else if (flow) {
+    foreign_.add_flow(event_, *time, phase);
   } else if (phase == 'i' || phase == 'I') {
     add_instant(own, *time);
   } else if (phase == 'C') {

@@ -1,6 +1,7 @@
 #include "engine/profiler/import/job_run.hpp"
 
 #include <algorithm>
+#include <array>
 #include <iterator>
 #include <tuple>
 
@@ -8,6 +9,7 @@
 #include "engine/profiler/collectives.hpp"
 #include "engine/profiler/detail/lane_names.hpp"
 #include "engine/profiler/detail/times.hpp"
+#include "engine/profiler/flows.hpp"
 #include "engine/trace/detail/reading.hpp"
 
 namespace cagtp::trace::detail {
@@ -56,6 +58,52 @@ void describe_all(ImportedRun& run, const std::filesystem::path& path) {
   run.begin.devices.resize(devices);
 }
 
+/// Every file numbers its flows from 1.
+Arguments with_flows_of_file(Arguments arguments, std::size_t file) {
+  for (const bool leaving : {true, false}) {
+    std::string list;
+    for (const std::string_view label : flows_of(arguments, leaving)) {
+      list.append(list.empty() ? 0 : 1, flow_separator).append(label);
+      list.append(1, '/').append(std::to_string(file));
+    }
+    if (!list.empty()) {
+      std::ranges::find(arguments, leaving ? flow_out_argument : flow_in_argument, &Argument::name)
+          ->value = list;
+    }
+  }
+  return arguments;
+}
+
+/// A recording lists all GPUs of its machine, and a job has no room for those of every rank.
+void drop_unused_devices(ImportedRun& run) {
+  const auto each_use = [&](const auto& visit) {
+    for (Span& span : run.spans) {
+      on_device(span.category) ? visit(span.device) : void();
+    }
+    for (TaskRecord& task : run.tasks) {
+      visit(task.device);
+    }
+    for (LaneName& lane : run.lanes.names) {
+      on_device(lane.category) ? visit(lane.device) : void();
+    }
+  };
+  if (std::ranges::any_of(run.counters, [](const auto& each) { return each.first.device >= 0; })) {
+    return;
+  }
+  std::array<std::optional<std::uint8_t>, UINT8_MAX + 1> places;
+  each_use([&](std::uint8_t device) { places.at(device) = 0; });
+  std::vector<RunDevice> used;
+  for (std::size_t device = 0; device < std::min(places.size(), run.begin.devices.size());
+       ++device) {
+    if (places.at(device)) {
+      places.at(device) = used.size();
+      used.push_back(run.begin.devices[device]);
+    }
+  }
+  each_use([&](std::uint8_t& device) { device = places.at(device).value_or(0); });
+  run.begin.devices = std::move(used);
+}
+
 /// For a run that was cut short.
 Time last_time_of(const ImportedRun& run) {
   Time last = run.begin.time;
@@ -78,7 +126,10 @@ void JobRun::gather(Member& member, const Spans& spans) {
     names.push_back(whole_.names.number(name));
   }
   for (const Arguments& arguments : spans.arguments) {
-    lists.push_back(whole_.arguments.number(arguments));
+    const bool flows = !text_argument(arguments, flow_out_argument).empty() ||
+                       !text_argument(arguments, flow_in_argument).empty();
+    lists.push_back(flows ? whole_.arguments.number(with_flows_of_file(arguments, members_.size()))
+                          : whole_.arguments.number(arguments));
   }
   const Arguments none;
   for (Span span : spans.spans) {
@@ -139,6 +190,9 @@ Opened JobRun::read(const std::filesystem::path& path, const OnProgress& progres
                      "not. Open it by itself.");
   }
   describe_all(run, path);
+  if (run.begin.mode == "recorded") {
+    drop_unused_devices(run);
+  }
   const ProcessInfo& first = std::ranges::max(run.lanes.processes, {}, &ProcessInfo::rank);
   member.file.rank = first.rank;
   member.file.host = first.host;

@@ -68,9 +68,11 @@ class ProtoFields {
 
 class PacketReader {
  public:
-  explicit PacketReader(Importer& importer) : importer_(importer) {}
+  PacketReader(Importer& importer, const std::filesystem::path& path)
+      : importer_(importer), path_(path) {}
 
   void add(std::string_view bytes) {
+    allowance_ += most_text_per_byte * bytes.size();
     const ProtoFields packet{bytes};
     const ProtoFields interned{packet.text(12).value_or("")};
     for (const std::uint32_t kind : {categories, names, keys}) {
@@ -101,6 +103,9 @@ class PacketReader {
   static constexpr std::uint32_t names = 2;
   static constexpr std::uint32_t keys = 3;
 
+  /// A name is stored once, and spelled out for each event that has it.
+  static constexpr std::size_t most_text_per_byte = 1000;
+
   struct Slice {
     std::string members;
     Time started = 0;
@@ -117,6 +122,16 @@ class PacketReader {
 
   static std::string quoted(std::optional<std::string_view> text) {
     return json_string(std::string{text.value_or("")});
+  }
+
+  void charge(std::size_t text) {
+    if (text > allowance_) {
+      throw unreadable(path_,
+                       fmt::format("Its events' names and arguments pass the limit, which is "
+                                   "64 MiB and {} times its size. Export it as JSON.",
+                                   units::count(most_text_per_byte)));
+    }
+    allowance_ -= text;
   }
 
   void send(const Track& track, char phase, std::string_view members) {
@@ -164,7 +179,7 @@ class PacketReader {
     return real ? json_value(std::bit_cast<double>(*real)) : quoted(annotation.text(6));
   }
 
-  [[nodiscard]] std::string members_of(const ProtoFields& event) const {
+  [[nodiscard]] std::string members_of(const ProtoFields& event) {
     std::string arguments;
     event.each_text(4, [&](std::string_view bytes) {
       const ProtoFields annotation{bytes};
@@ -173,8 +188,11 @@ class PacketReader {
                                  text_of(keys, annotation.number(1)), value_of(annotation));
       }
     });
-    return fmt::format(R"("cat":{},"name":{},"args":{{{}}})", text_of(categories, event.number(3)),
-                       text_of(names, event.number(10)), arguments);
+    std::string members =
+        fmt::format(R"("cat":{},"name":{},"args":{{{}}})", text_of(categories, event.number(3)),
+                    text_of(names, event.number(10)), arguments);
+    charge(members.size());
+    return members;
   }
 
   void add_event(const ProtoFields& event, Time stamp) {
@@ -191,6 +209,7 @@ class PacketReader {
     } else if (type == instant) {
       send(track, 'i', fmt::format(R"({},"ts":{}e-3)", members_of(event), time));
     } else if (type == counter && !track.derived) {
+      charge(track.name.size());
       send(track, 'C',
            fmt::format(R"("name":{},"ts":{}e-3,"args":{{"value":{}}})", track.name, time,
                        json_value(std::bit_cast<double>(event.number(44).value_or(0)))));
@@ -210,6 +229,8 @@ class PacketReader {
   }
 
   Importer& importer_;
+  const std::filesystem::path& path_;
+  std::size_t allowance_ = Splitter::most_object_bytes;
   std::map<std::pair<std::uint32_t, std::uint64_t>, std::string> texts_;  // as JSON
   std::map<std::uint64_t, Track> tracks_;
   Time last_time_ = earliest;
@@ -244,7 +265,7 @@ Opened read_perfetto(Blocks& blocks, const std::function<void(Event)>& consume,
                      const std::function<void(double)>& tell) {
   constexpr double reading_share = 0.8;
   Importer importer{blocks.path().filename()};
-  PacketReader packets{importer};
+  PacketReader packets{importer, blocks.path()};
   std::string unread;
   for (std::string_view block = blocks.next(); !block.empty(); block = blocks.next()) {
     tell(reading_share * blocks.share_read());

@@ -1,9 +1,12 @@
 #include "engine/profiler/index/search.hpp"
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 
 #include "engine/base/text.hpp"
+#include "engine/profiler/detail/argument_json.hpp"
+#include "engine/profiler/flows.hpp"
 
 namespace cagtp::trace {
 namespace {
@@ -22,21 +25,49 @@ Order order(const Span& span) {
   return {span.started, false, track, span.bytes << 32U | span.name, ~span.ended};
 }
 
+bool holds_lowercase(std::string_view text, std::string_view wanted) {
+  const auto lower = [](char letter) {
+    return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+  };
+  return wanted.empty() || !std::ranges::search(text, wanted, {}, lower).empty();
+}
+
+void each_span_of(const RunIndex& run, const auto& visit) {
+  for (const auto& [key, rows] : run.tracks()) {
+    for (const Lane<Span>& row : rows) {
+      std::ranges::for_each(row.items(), visit);
+    }
+  }
+}
+
 }  // namespace
 
-Search::Search(const RunIndex& run, std::string_view text) : run_(run), kinds_(256) {
+Search::Search(const RunIndex& run, std::string_view text)
+    : run_(run), wanted_(lowercase(text)), kinds_(256) {
   if (text.starts_with('#')) {
     id_ = parse<std::uint64_t>(text.substr(1));
   }
-  const auto holds = [wanted = lowercase(text)](const std::string& name) {
-    return lowercase(name).find(wanted) != std::string::npos;
-  };
   for (std::size_t kind = 0; kind < run.kinds().size(); ++kind) {
-    kinds_[kind] = holds(run.kind_name(kind));
+    kinds_[kind] = holds_lowercase(run.kind_name(kind), wanted_);
   }
   for (const SpanName& name : run.span_names()) {
-    names_.push_back(holds(name.text));
+    names_.push_back(holds_lowercase(name.text, wanted_));
   }
+}
+
+bool Search::has_argument(std::uint32_t list) const {
+  const std::string_view wanted = wanted_;
+  const std::size_t equals = wanted.find('=');
+  return !id_ && std::ranges::any_of(run_.arguments()[list], [&](const Argument& argument) {
+    const bool named =
+        equals == argument.name.size() && holds_lowercase(argument.name, wanted.substr(0, equals));
+    const std::string_view part = named ? wanted.substr(equals + 1) : wanted;
+    if (const auto* text = std::get_if<std::string>(&argument.value)) {
+      return holds_lowercase(*text, part);
+    }
+    // A number counts whole, or every id would hold what is typed.
+    return part.empty() || (part.back() <= '9' && part == detail::json_value(argument.value));
+  });
 }
 
 std::uint64_t Search::count() const {
@@ -46,6 +77,15 @@ std::uint64_t Search::count() const {
   }
   for (std::size_t name = 0; name < names_.size(); ++name) {
     count += names_[name] ? run_.span_names()[name].spans : 0;
+  }
+  std::vector<bool> lists{false};
+  for (std::uint32_t list = 1; list <= run_.arguments().size(); ++list) {
+    lists.push_back(has_argument(list));
+  }
+  if (std::ranges::count(lists, true) > 0) {
+    each_span_of(run_, [&](const Span& span) {
+      count += !names_[span.name] && lists[span.arguments] ? 1 : 0;
+    });
   }
   return count;
 }
@@ -109,6 +149,23 @@ std::vector<Span> correlated(const RunIndex& run, const Span& span, std::size_t 
         }
       }
     }
+  }
+  return found;
+}
+
+std::vector<Span> along_flows(const RunIndex& run, const Span& span, bool leaving,
+                              std::size_t most) {
+  const std::vector<std::string_view> labels = flows_of(run.arguments()[span.arguments], leaving);
+  const std::set own(labels.begin(), labels.end());
+  std::vector<Span> found;
+  if (!own.empty()) {
+    each_span_of(run, [&](const Span& other) {
+      if (found.size() < most &&
+          std::ranges::any_of(flows_of(run.arguments()[other.arguments], !leaving),
+                              [&](std::string_view label) { return own.contains(label); })) {
+        found.push_back(other);
+      }
+    });
   }
   return found;
 }

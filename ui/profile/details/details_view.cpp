@@ -136,6 +136,8 @@ Table spanTable(const SpanPick& pick, const Related& related) {
   add(table, "Category", trace::info_of(span.category).noun);
   add(table, "Duration", durationText(run, duration));
   addRelated(table, trace::on_stream(span.category) ? "Called by" : "Launched", related);
+  addRelated(table, "Flows from", {related.flowsFrom});
+  addRelated(table, "Flows to", {related.flowsTo});
   add(table, "Mode", modeText(run));
   if (trace::on_stream(span.category)) {
     add(table, "Device", deviceText(run, span.device));

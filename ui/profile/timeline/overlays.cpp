@@ -81,17 +81,22 @@ void paintArrows(QPainter& painter, const TimelineLayout& layout, const Cursor& 
   const bool call = span != nullptr && span->span.category == trace::Span::Category::api;
   const double beyond = layout.tracks.right() + 100;
   painter.setRenderHint(QPainter::Antialiasing);
-  for (const Selection& related : cursor.related().items) {
-    const QRectF other = layout.rectOf(related);
-    if (!own.isEmpty() && !other.isEmpty()) {
-      const QRectF& cause = call ? own : other;
-      const QRectF& effect = call ? other : own;
-      paintArrow(
-          painter,
-          {std::min(span != nullptr ? cause.left() : cause.right(), beyond), cause.center().y()},
-          {std::min(effect.left(), beyond), effect.center().y()}, cursor.related().inferred);
+  const auto join = [&](const std::vector<Selection>& others, bool effects) {
+    for (const Selection& related : others) {
+      const QRectF other = layout.rectOf(related);
+      if (!own.isEmpty() && !other.isEmpty()) {
+        const QRectF& cause = effects ? own : other;
+        const QRectF& effect = effects ? other : own;
+        paintArrow(
+            painter,
+            {std::min(span != nullptr ? cause.left() : cause.right(), beyond), cause.center().y()},
+            {std::min(effect.left(), beyond), effect.center().y()}, cursor.related().inferred);
+      }
     }
-  }
+  };
+  join(cursor.related().items, call);
+  join(cursor.related().flowsFrom, false);
+  join(cursor.related().flowsTo, true);
   painter.setRenderHint(QPainter::Antialiasing, false);
 }
 

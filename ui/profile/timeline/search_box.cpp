@@ -21,7 +21,8 @@ SearchBox::SearchBox(const Session& session, Cursor& cursor, QWidget& canvas)
   setAccessibleName(tr("Search"));
   setPlaceholderText(tr("Find (Ctrl+F)"));
   setToolTip(
-      tr("Part of a name, or # and a task's id. Enter and Shift+Enter step through the matches."));
+      tr("Part of a name or of an argument's value, ARGUMENT=VALUE, or # and a task's id. Enter "
+         "and Shift+Enter step through the matches."));
   setFixedWidth(9 * fontMetrics().height());
   connect(this, &QLineEdit::textEdited, &cursor, &Cursor::setSearch);
   connect(&cursor, &Cursor::highlightChanged, this, &SearchBox::count);
