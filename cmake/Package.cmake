@@ -13,7 +13,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 # The CUDA runtime is linked statically, and the driver and the toolkit's libraries are loaded when
 # they are needed, so the package installs on a machine without them.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libfmt-dev, libzstd-dev, yosys")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libfmt-dev, libzstd-dev, openmpi-bin, yosys")
 set(depends fonts-dejavu-core)
 # GDAL is loaded in the same way, so no scan of the programs finds it.
 get_target_property(gdal cagtp_data GDAL_FILE)

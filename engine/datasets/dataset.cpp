@@ -50,7 +50,8 @@ Dataset read_scene(const DatasetFiles& files) {
   const std::size_t in_memory = files.in_strips ? data::most_bytes_in_memory : SIZE_MAX;
   Dataset dataset{files.input.empty()
                       ? data::sample_scene()
-                      : data::open_scene(files.input, files.variable, in_memory, files.axes)};
+                      : data::open_scene(files.input, files.variable,
+                                         files.ranks.alone() ? in_memory : 0, files.axes)};
   learning::read_scene_labels(files, dataset);
   return dataset;
 }
@@ -75,8 +76,10 @@ std::shared_ptr<const Dataset> Datasets::open(const DatasetFiles& files) {
       stamps_of(files.split) +
       fmt::format("{}\n{}\n{}{}", files.label_field, files.label_layer,
                   files.zero_is_class.has_value(), files.zero_is_class.value_or(false));
-  if (key != key_) {
-    latest_ = std::make_shared<Dataset>(table ? read_tables(files) : read_scene(files));
+  if (key != key_ || latest_->ranks.size() != files.ranks.size()) {
+    Dataset dataset = table ? read_tables(files) : read_scene(files);
+    dataset.ranks = files.ranks;
+    latest_ = std::make_shared<Dataset>(std::move(dataset));
     key_ = key;
   }
   return latest_;

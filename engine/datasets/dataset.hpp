@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "engine/base/ranks.hpp"
 #include "engine/data/matrix.hpp"
 #include "engine/data/scene.hpp"
 #include "engine/trace/events.hpp"
@@ -26,6 +27,7 @@ struct Dataset {
   std::vector<std::uint8_t> split = {};  // of each pixel: 0 unused, 1 train, 2 test; or empty
   bool classes_by_name = false;          // the labels are texts or colours, so their ids are ours
   std::vector<std::string> notes = {};   // what was passed over or assumed in a scene's labels
+  Ranks ranks = {};                      // that share the work on it
 };
 
 /// The files of a dataset, and how to read them. Any field may be empty.
@@ -46,6 +48,7 @@ struct DatasetFiles {
   std::string keep_columns = {};
   bool drop_missing = false;
   std::string model = {};  // an SVM that is loaded, whose columns a table follows
+  Ranks ranks = {};        // if there are several, a scene stays on disk
 };
 
 /// Keeps the latest dataset, and reads it again only when a file or the choice has changed.

@@ -37,7 +37,7 @@ void leave_out(std::vector<std::size_t>& bands, const auto& fails, const char* w
 }  // namespace
 
 Samples samples_of(const data::Scene& scene, std::span<const float> spectra, Rows pixels,
-                   std::size_t unit, std::span<const std::size_t> unwanted) {
+                   std::size_t unit, std::span<const std::size_t> unwanted, const Ranks& ranks) {
   const std::size_t count = spectra.size() / scene.bands;
   const float no_data = scene.no_data.value_or(NAN);
   const auto missing = [&](std::size_t p, std::size_t band) {
@@ -59,13 +59,14 @@ Samples samples_of(const data::Scene& scene, std::span<const float> spectra, Row
   if (bands.empty()) {
     throw InputError{fmt::format("Every band of {} is marked as bad or not wanted.", scene.name)};
   }
-  const auto is_empty = [&](std::size_t band) {
-    std::size_t p = 0;
-    while (p < count && missing(p, band)) {
-      ++p;
+  std::vector<double> holders(scene.bands);
+  for (const std::size_t band : bands) {
+    for (std::size_t p = 0; p < count && holders[band] == 0; ++p) {
+      holders[band] = missing(p, band) ? 0 : 1;
     }
-    return p == count;
-  };
+  }
+  ranks.reduce(holders);
+  const auto is_empty = [&](std::size_t band) { return holders[band] == 0; };
   leave_out(bands, is_empty, scene.no_data ? "hold only no-data" : "hold no finite number",
             scene.bands, remarks);
 
@@ -75,23 +76,32 @@ Samples samples_of(const data::Scene& scene, std::span<const float> spectra, Row
       kept.push_back(p);
     }
   }
-  if (kept.empty()) {
+  const std::size_t all = ranks.reduced(count);
+  const std::size_t all_kept = ranks.reduced(kept.size());
+  if (all_kept == 0) {
     throw InputError{fmt::format("{} has no {}pixel whose values are all finite numbers{}.",
                                  scene.name, pixels.empty() ? "" : "training ",
                                  scene.no_data ? " other than its no-data value" : "")};
   }
-  if (kept.size() < count) {
+  if (all_kept < all) {
     remarks.push_back(
         fmt::format("{} of {} {}pixels are masked or hold {}NaN or infinity, and were left out; "
                     "the map shows them as 0.",
-                    units::count(count - kept.size()), units::count(count),
+                    units::count(all - all_kept), units::count(all),
                     pixels.empty() ? "" : "training ", scene.no_data ? "no-data, " : ""));
   }
-  const auto is_constant = [&](std::size_t band) {
-    return std::ranges::all_of(kept, [&](std::size_t p) {
-      return spectra[p * scene.bands + band] == spectra[kept.front() * scene.bands + band];
-    });
-  };
+  // Two different values settle it, so these need not be the extremes.
+  std::vector<double> lows(scene.bands, HUGE_VAL);
+  std::vector<double> highs(scene.bands, -HUGE_VAL);
+  for (const std::size_t band : bands) {
+    for (auto p = kept.begin(); p != kept.end() && lows[band] >= highs[band]; ++p) {
+      lows[band] = std::min<double>(lows[band], spectra[*p * scene.bands + band]);
+      highs[band] = std::max<double>(highs[band], spectra[*p * scene.bands + band]);
+    }
+  }
+  ranks.reduce(lows, Ranks::Join::least);
+  ranks.reduce(highs, Ranks::Join::most);
+  const auto is_constant = [&](std::size_t band) { return lows[band] == highs[band]; };
   if (!std::ranges::all_of(bands, is_constant)) {
     leave_out(bands, is_constant, "are constant", scene.bands, remarks);
   }
@@ -148,13 +158,30 @@ Samples samples_of(const Dataset& dataset, std::size_t unit) {
   if (dataset.table) {
     return samples_of(*dataset.table, unit);
   }
-  Samples samples = samples_of(dataset.scene, dataset.scene.values, {}, unit);
+  const data::Scene& scene = dataset.scene;
+  if (dataset.ranks.alone()) {
+    Samples samples = samples_of(scene, scene.values, {}, unit);
+    label_pixels(samples, dataset);
+    return samples;
+  }
+  const Ranks::Part rows = dataset.ranks.part(scene.rows);
+  std::vector<float> spectra(rows.count * scene.columns * scene.bands);
+  if (rows.count > 0) {
+    scene.read_rows(rows.first, rows.count, spectra.data());
+  }
+  Samples samples = samples_of(scene, spectra, {}, unit, {}, dataset.ranks);
+  for (std::uint32_t& pixel : samples.origins) {
+    pixel += static_cast<std::uint32_t>(rows.first * scene.columns);
+  }
+  return samples;
+}
+
+void label_pixels(Samples& samples, const Dataset& dataset) {
   if (dataset.truth) {
     for (const std::uint32_t pixel : samples.origins) {
       samples.classes.push_back(dataset.truth->classes[pixel]);
     }
   }
-  return samples;
 }
 
 Samples subset(const Samples& samples, std::span<const std::uint32_t> rows) {

@@ -40,16 +40,21 @@ struct Samples {
 
 /// Of the dataset's table or else its scene, which must be in memory. `stride` is a multiple of
 /// `unit`. Throws InputError if nothing usable is left, or a value is too large for FP32 distances.
+/// Several ranks call it together for a scene, and each gets its own rows, without their classes.
 Samples samples_of(const Dataset& dataset, std::size_t unit = 1);
+
+/// Gives samples of the scene their classes, if it has labels.
+void label_pixels(Samples& samples, const Dataset& dataset);
 
 /// Keeps every row and column.
 Samples samples_of(const data::Table& table, std::size_t unit = 1);
 
 /// Of spectra that were read from these pixels of a scene; with no `pixels`, of all. Leaves out
 /// bad bands, `unwanted` ones and those without a value, then pixels that lack a value, and then
-/// constant bands, unless all are. `classes` stays empty.
+/// constant bands, unless all are. `classes` stays empty. The spectra of all `ranks` decide.
 Samples samples_of(const data::Scene& scene, std::span<const float> spectra, Rows pixels,
-                   std::size_t unit = 1, std::span<const std::size_t> unwanted = {});
+                   std::size_t unit = 1, std::span<const std::size_t> unwanted = {},
+                   const Ranks& ranks = {});
 
 /// Those samples, in that order. No rows give no samples.
 Samples subset(const Samples& samples, std::span<const std::uint32_t> rows);

@@ -119,6 +119,8 @@ struct Experiment {
   std::optional<Simulator> simulator = {};
   bool spans_modes = false;  // its point is to compare all modes, so that is its default
   bool in_strips = false;    // it reads a scene through `read_rows`, so a large one stays on disk
+  /// What a rank other than 0 holds (followers.hpp); null if one process does all.
+  std::unique_ptr<Instance> (*part)(const Setup& setup) = nullptr;
 };
 
 }  // namespace cagtp

@@ -43,6 +43,17 @@ RunConfig::RunConfig(const Setup& setup, const std::map<std::string, std::string
       device{setup.device},
       parameters{setup.parameters.with(changes)} {}
 
+std::unique_ptr<Executor> RunConfig::open(const std::string& mode) const {
+  // The fewest SMs that any processor gives the pool.
+  const auto asked = static_cast<int>(parameters.integer("sms"));
+  const int sms =
+      asked > 0 ? asked : std::ranges::min(device.processors(), {}, &Processor::sms).sms;
+  return open_mode(mode, device, experiment->tasks(parameters), parameters,
+                   experiment->shape != nullptr && variant_named(mode)
+                       ? experiment->shape(parameters, sms)
+                       : PoolShape{});
+}
+
 DatasetFiles RunConfig::files() const {
   return files_of({.input = input,
                    .labels = labels,
@@ -150,6 +161,7 @@ DatasetFiles files_of(const trace::Settings& settings, const Experiment* experim
                                         : experiment->info.takes_table,
                      .in_strips = any || experiment->in_strips};
   if (!any) {
+    files.ranks = experiment->part != nullptr ? Ranks::world() : Ranks{};
     const auto& declared = experiment->info.parameters;
     const auto label = std::ranges::find(declared, "label", &ParameterInfo::name);
     files.label = label != declared.end() ? label->default_value : "";

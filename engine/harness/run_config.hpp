@@ -15,6 +15,9 @@ struct RunConfig {
   /// The run of that setup with other values for some parameters. It names no files.
   RunConfig(const Setup& setup, const std::map<std::string, std::string>& changes);
 
+  /// An executor for the experiment's tasks. Fails as `open_mode` does.
+  [[nodiscard]] std::unique_ptr<Executor> open(const std::string& mode) const;
+
   [[nodiscard]] DatasetFiles files() const;
 
   /// Changes when a file that a parameter names does.

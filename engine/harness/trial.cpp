@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "engine/harness/followers.hpp"
+#include "engine/harness/joint_trace.hpp"
 #include "engine/harness/modes.hpp"
 #include "engine/harness/outputs.hpp"
 
@@ -25,12 +27,6 @@ constexpr trace::Time publish_interval = 100'000'000;
 
 double seconds_since(trace::Time began) { return static_cast<double>(trace::now() - began) * 1e-9; }
 
-/// The fewest SMs that any processor gives the pool.
-int sms_of(const RunConfig& config) {
-  const auto asked = static_cast<int>(config.parameters.integer("sms"));
-  return asked > 0 ? asked : std::ranges::min(config.device.processors(), {}, &Processor::sms).sms;
-}
-
 }  // namespace
 
 double median(std::vector<double> values) {
@@ -45,7 +41,7 @@ Trial::Trial(RunConfig config, std::shared_ptr<const Dataset> dataset, trace::Si
       dataset_{std::move(dataset)},
       sink_{sink},
       interrupt_{interrupt},
-      instance_{config_.experiment->make({config_.device, config_.parameters, dataset_.get(), sink,
+      instance_{followers::make(config_, {config_.device, config_.parameters, dataset_.get(), sink,
                                           interrupt, *config_.experiment})} {}
 
 bool Trial::has(const RunConfig& config, const Dataset* dataset) const {
@@ -58,12 +54,7 @@ Trial::Mode& Trial::open(const std::string& mode) {
   Mode& own = modes_[mode];
   if (!own.executor) {
     own.library = mode == library_mode;
-    const Experiment& experiment = *config_.experiment;
-    own.executor =
-        open_mode(mode, config_.device, experiment.tasks(config_.parameters), config_.parameters,
-                  experiment.shape != nullptr && variant_named(mode)
-                      ? experiment.shape(config_.parameters, sms_of(config_))
-                      : PoolShape{});
+    own.executor = config_.open(mode);
   }
   return own;
 }
@@ -237,7 +228,9 @@ void Trial::record(Executor& executor, trace::Sink& sink, RunIds ids, RecorderOp
   begin.pass = ids.pass;
   begin.experiment = config_.experiment->info.name;
   begin.parameters = config_.parameters.all();
-  Recorder recorder{sink, std::move(begin), config_.device, options};
+  JointTrace joint{dataset_ && !config_.device.simulated() ? dataset_->ranks : Ranks{}, executor,
+                   options, begin, sink};
+  Recorder recorder{joint, std::move(begin), config_.device, options};
   if (!recorder.cupti_problem().empty() && !std::exchange(told_about_cupti_, true)) {
     sink.send(trace::Notice{trace::Notice::Level::warning,
                             recorder.cupti_problem() + " The trace has task records alone."});
@@ -253,6 +246,7 @@ void Trial::record(Executor& executor, trace::Sink& sink, RunIds ids, RecorderOp
   try {
     executor.record_to(nullptr);
     recorder.finish();
+    joint.finish();
   } catch (...) {
     error = error ? error : std::current_exception();
   }

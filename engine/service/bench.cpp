@@ -13,7 +13,7 @@
 namespace cagtp::service {
 namespace {
 
-constexpr Repeats repeats{.least = 3, .most = 21, .seconds = 2};
+constexpr Repeats bench_repeats{.least = 3, .most = 21, .seconds = 2};
 
 /// Pays for encoding, as a real sink would, and counts the records.
 class CountingSink final : public trace::Sink {
@@ -71,7 +71,7 @@ BenchResult Bench::run(const BenchCase& bench_case) {
   }
   if (!std::ranges::all_of(modes, [&](const auto& mode) { return trial_->timed(mode); })) {
     trial_->forget_times();
-    trial_->measure(modes, repeats);
+    trial_->measure(modes, bench_repeats);
   }
 
   const auto comparison = compare(*trial_, modes);

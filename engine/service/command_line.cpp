@@ -86,6 +86,7 @@ void CommandLine::add_run() {
       ->type_name("FILE");
   command->add_flag("--with-data", run_.with_data,
                     "Put your dataset's cells, pictures and results into the trace too");
+  command->add_flag("--alone", run_.alone, "Under mpirun or srun, give each rank a run of its own");
   command
       ->add_option("--output", run_.outputs,
                    "Save what the ending asks for (see `list EXPERIMENT`); may be repeated")

@@ -52,6 +52,9 @@ trace::Catalog catalog(const Registry& registry) {
     all.devices.push_back({own.id, own.name, own.gpu, static_cast<std::uint32_t>(own.sms),
                            own.gpu ? detail::gpu_facts(own.ordinal) : cpu_facts(own),
                            modes_of(device)});
+    if (const Ranks ranks = Ranks::world(); !ranks.alone()) {
+      all.devices.back().name += fmt::format(", {} ranks", ranks.size());
+    }
   }
   for (const auto& experiment : registry.experiments()) {
     all.experiments.push_back(experiment.info);

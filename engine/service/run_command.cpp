@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <optional>
 
 #include <fmt/format.h>
@@ -11,6 +12,7 @@
 #include "engine/service/commands.hpp"
 #include "engine/service/origin_sink.hpp"
 #include "engine/service/run_report.hpp"
+#include "engine/service/team.hpp"
 #include "engine/service/terminal.hpp"
 #include "engine/trace/file.hpp"
 #include "engine/trace/privacy.hpp"
@@ -97,10 +99,8 @@ std::vector<trace::ModeInfo> chosen_modes(const std::vector<std::string>& names,
   return modes;
 }
 
-}  // namespace
-
-int run_command(const Registry& registry, const RunArguments& arguments,
-                const Selection& selection) {
+int run_and_report(const Registry& registry, const RunArguments& arguments,
+                   const Selection& selection) {
   const trace::Settings settings{.experiment = arguments.experiment,
                                  .device = chosen_device(registry, selection.device).id(),
                                  .input = arguments.input,
@@ -170,6 +170,30 @@ int run_command(const Registry& registry, const RunArguments& arguments,
 
   (selection.json ? print_run_json : print_run)(config, comparison, surveyed, sink);
   return right ? 0 : 1;
+}
+
+}  // namespace
+
+int run_command(const Registry& registry, const RunArguments& arguments,
+                const Selection& selection) {
+  const auto run = [&] { return run_and_report(registry, arguments, selection); };
+  if (arguments.alone || !launched_with_others()) {
+    return run();
+  }
+  if (const Experiment& experiment = registry.find(arguments.experiment);
+      experiment.part == nullptr) {
+    say(fmt::format("{} does not work across ranks, so each runs all of it.",
+                    experiment.info.name));
+    return run();
+  }
+  const std::array files{arguments.input, arguments.labels, arguments.test, arguments.split,
+                         arguments.trace};
+  std::string words = fmt::format("{}\n{}\n{}\n", arguments.experiment, fmt::join(files, "\n"),
+                                  fmt::join(arguments.outputs, "\n"));
+  for (const auto& [name, value] : selection.parameters) {
+    words += fmt::format("{}={}\n", name, value);
+  }
+  return lead_or_follow(registry, words, run);
 }
 
 }  // namespace cagtp::service

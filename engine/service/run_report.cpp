@@ -14,11 +14,9 @@ namespace {
 
 Json json_of(const RunConfig& config, const trace::Comparison& comparison,
              const std::vector<trace::Plot>& plots) {
-  Json object{{"experiment", comparison.experiment},
-              {"device", comparison.device},
-              {"device_name", config.device.name()},
-              {"parameters", Json::object()},
-              {"runs", Json::array()},
+  Json object{{"experiment", comparison.experiment}, {"device", comparison.device},
+              {"device_name", config.device.name()}, {"ranks", Ranks::world().size()},
+              {"parameters", Json::object()},        {"runs", Json::array()},
               {"unavailable", Json::object()}};
   for (const auto& info : config.experiment->info.parameters) {
     const bool number =
@@ -189,7 +187,9 @@ void print_plot(const trace::Plot& plot) {
 }
 
 void print_comparison(const RunConfig& config, const trace::Comparison& comparison) {
-  fmt::print("{} on {} ({})\n\n", comparison.experiment, comparison.device, config.device.name());
+  const Ranks ranks = Ranks::world();
+  fmt::print("{} on {} ({}){}\n\n", comparison.experiment, comparison.device, config.device.name(),
+             ranks.alone() ? "" : fmt::format(", the first of {} ranks", ranks.size()));
   Rows rows{{"mode", "median", "spread", "tasks", "per task", "result"}};
   for (const auto& mode : comparison.modes) {
     if (!mode.unavailable.empty()) {

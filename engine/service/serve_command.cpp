@@ -12,10 +12,13 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "engine/base/launcher.hpp"
 #include "engine/base/temporaries.hpp"
+#include "engine/harness/followers.hpp"
 #include "engine/service/commands.hpp"
 #include "engine/service/received_files.hpp"
 #include "engine/service/session.hpp"
+#include "engine/service/team.hpp"
 #include "engine/trace/protocol/link.hpp"
 #include "engine/trace/stream.hpp"
 
@@ -117,12 +120,10 @@ class Client final : public trace::Sink {
   std::atomic<trace::Time> patience_{0};
 };
 
-}  // namespace
-
-int serve_command(const Registry& registry) {
+[[noreturn]] void serve_client(const Registry& registry) {
   if (termios terminal{}; tcgetattr(STDOUT_FILENO, &terminal) == 0) {
-    // srun --unbuffered gives a job a terminal for its output alone.
-    if (isatty(STDIN_FILENO) != 0 || std::getenv("SLURM_STEP_ID") == nullptr) {
+    // mpirun and srun --unbuffered give a job a terminal for its output alone.
+    if (isatty(STDIN_FILENO) != 0 || (std::getenv("SLURM_STEP_ID") == nullptr && !launch_of())) {
       throw InputError{
           "serve writes a binary event stream for cagtp-studio. Try `cagtp run` instead."};
     }
@@ -135,7 +136,13 @@ int serve_command(const Registry& registry) {
   Client client;
   Session session{registry, client};
   // It ends without destructors: the driver then removes any kernel, even one that is stuck.
-  std::thread{[&] { temporaries::exit(session.serve() ? 0 : 1); }}.detach();
+  std::thread{[&] {
+    if (!session.serve()) {
+      temporaries::exit(1);
+    }
+    followers::dismiss();
+    temporaries::exit(0);
+  }}.detach();
   std::thread{[&] {
     for (int tick = 1;; ++tick) {
       std::this_thread::sleep_for(100ms);
@@ -156,6 +163,12 @@ int serve_command(const Registry& registry) {
   std::thread{[&] { session.close(); }}.detach();
   std::this_thread::sleep_for(2s);
   temporaries::exit(0);
+}
+
+}  // namespace
+
+int serve_command(const Registry& registry) {
+  return lead_or_follow(registry, "serve", [&]() -> int { serve_client(registry); });
 }
 
 }  // namespace cagtp::service

@@ -149,6 +149,22 @@ class RemoteTest : public QObject {
   }
   void cleanup() { studio_ = nullptr; }
 
+  void hostsCommandMayStartSeveralRanks() {
+    reach(serverOn({"cluster",
+                    "mpirun -n 2 --oversubscribe --allow-run-as-root --bind-to none --mca pml ob1 "
+                    "--mca btl self,tcp --mca btl_tcp_if_include lo --mca oob_tcp_if_include lo",
+                    localServerCommand()[0]}));
+    expectClusters(writeTable());
+    QCOMPARE(studio_->session.shown().runs.at(0)->processes().all().size(), 2U);
+
+    // A stop reaches both ranks, and they go on to the next run together.
+    studio_->controller.start(Verb::loop);
+    EVENTUALLY((studio_->session.refresh(), studio_->session.shown().number > 2));
+    studio_->controller.stop();
+    EVENTUALLY(settled());
+    expectClusters(writeTable());
+  }
+
   void resultIsSavedOnThisMachineWithItsCompanions() {
     reach(serverOn(box()));
     const auto save = [&](const QString& path) {

@@ -6,13 +6,16 @@
 #include <vector>
 
 #include "engine/algorithms/clustering/points.hpp"
-#include "engine/runtime/plan.hpp"
+#include "engine/runtime/executor.hpp"
 #include "engine/runtime/task_set.hpp"
 #include "kernels/learn/kmeans.hpp"
 
 namespace cagtp::clustering {
 
 TaskSet kmeans_tasks();
+
+/// Of all ranks' `count` points. It decides how sums are rounded.
+std::size_t points_a_task(const Device& device, std::size_t count);
 
 /// Where one start has got to.
 struct Clustering {
@@ -24,6 +27,9 @@ struct Clustering {
 };
 
 /// Lloyd's algorithm from several starts, with everything on the device.
+///
+/// On several ranks each has its own points and labels, and all have the same centres. Making it,
+/// `run` and `refill` are then collective.
 class Lloyd {
  public:
   struct Options {
@@ -31,20 +37,22 @@ class Lloyd {
     std::uint32_t iterations;  // at most
     double tolerance;
     bool stop_when_converged;
+    Share share = {};
   };
 
   /// `seeds` holds the first centres of each start, one after another.
   Lloyd(const Device& device, const Points& points, std::vector<float> seeds, Options options);
 
   [[nodiscard]] std::size_t starts() const { return progress_.size(); }
-  [[nodiscard]] std::uint64_t tasks_a_round() const { return assign_tasks_ + update_tasks(); }
+  [[nodiscard]] std::uint64_t tasks_a_round() const { return tasks_a_round_; }
 
   /// Replaces the points and the seeds by as many others, and resets.
   void load(const Points& points, std::vector<float> seeds);
   void reset();
 
-  /// Runs up to that many rounds of one start. The plan lives as long as this does.
-  const Plan& plan(std::size_t start, std::uint32_t rounds);
+  /// Up to that many rounds of one start.
+  void prepare(Executor& executor, std::size_t start, std::uint32_t rounds);
+  void run(Executor& executor, std::size_t start, std::uint32_t rounds);
 
   [[nodiscard]] kernels::kmeans::Progress progress(std::size_t start) const {
     return progress_.at(start);
@@ -61,6 +69,12 @@ class Lloyd {
 
  private:
   [[nodiscard]] std::size_t update_tasks() const { return k_ * pieces_ + 1; }
+  [[nodiscard]] kernels::kmeans::Assign assign(std::size_t start) const;
+  [[nodiscard]] kernels::kmeans::Update update(std::size_t start, std::size_t partial_sums) const;
+  const Plan& plan(std::size_t start, std::uint32_t rounds);
+  /// A round's two batches, between which the ranks join their sums.
+  const std::pair<Plan, Plan>& halves(std::size_t start);
+  void join_sums();
 
   Options options_;
   std::size_t k_;
@@ -69,6 +83,7 @@ class Lloyd {
   std::size_t points_a_task_;
   std::size_t assign_tasks_;
   std::size_t pieces_;
+  std::uint64_t tasks_a_round_;
   std::vector<float> seeds_;
   Buffer<float> points_;
   Buffer<float> sums_;
@@ -82,6 +97,7 @@ class Lloyd {
   Buffer<kernels::kmeans::Progress> progress_;
   Buffer<double> history_;
   std::map<std::pair<std::size_t, std::uint32_t>, Plan> plans_;
+  std::map<std::size_t, std::pair<Plan, Plan>> halves_;
 };
 
 }  // namespace cagtp::clustering

@@ -51,10 +51,12 @@ Points points_of(const Dataset& dataset, const Parameters& parameters) {
     return points_of_table(dataset, scale);
   }
   Points points = learning::samples_of(dataset, kernels::kmeans::row_unit);
+  learning::Unrounded source = learning::unrounded(points);
+  source.ranks = dataset.ranks;
   if (scale == learning::Scale::none) {
-    require_distances(learning::unrounded(points), dataset);
+    require_distances(source, dataset);
   }
-  learning::fit_scaling(points, scale).apply(points);
+  fit_scaling(source, scale).apply(points);
   return points;
 }
 

@@ -31,15 +31,17 @@ double exact_squared_distance(const float* point, const float* other, std::size_
   return squared_distance(point, other, stride);
 }
 
-Verdict verify(const Points& points, const Clustering& clustering) {
+Verdict verify(const Points& points, const Clustering& clustering, const Share& share) {
+  const Ranks& ranks = share.ranks;
   const std::size_t stride = points.stride;
   const std::size_t k = clustering.centres.size() / stride;
   const std::vector<double> previous(clustering.previous.begin(), clustering.previous.end());
   std::vector<double> means(k * stride);
   std::vector<double> magnitudes(k * stride);
-  std::vector<std::size_t> counts(k);
+  std::vector<double> counts(k);
   std::vector<double> distances(k);
   double assigned_inertia = 0;
+  std::string misplaced;
   for (std::size_t p = 0; p < points.count; ++p) {
     for (std::size_t c = 0; c < k; ++c) {
       distances[c] = squared_distance(points.row(p), &previous[c * stride], stride);
@@ -47,8 +49,9 @@ Verdict verify(const Points& points, const Clustering& clustering) {
     const std::size_t label = clustering.labels[p];
     const auto nearest = std::ranges::min_element(distances);
     if (label >= k || !(distances[label] <= *nearest * (1 + tolerance) + 1e-37)) {
-      return {.problem = fmt::format("Point {} is in cluster {}, but centre {} is nearer.", p,
-                                     label, nearest - distances.begin())};
+      misplaced = fmt::format("Point {} is in cluster {}, but centre {} is nearer.",
+                              share.first + p, label, nearest - distances.begin());
+      break;
     }
     assigned_inertia += distances[label];
     ++counts[label];
@@ -57,10 +60,17 @@ Verdict verify(const Points& points, const Clustering& clustering) {
       magnitudes[label * stride + i] += std::abs(points.row(p)[i]);
     }
   }
+  Verdict verdict{.problem = ranks.first_text(misplaced)};
+  if (!verdict.problem.empty()) {
+    return verdict;
+  }
+  ranks.reduce(means);
+  ranks.reduce(magnitudes);
+  ranks.reduce(counts);
+  assigned_inertia = ranks.reduced(assigned_inertia);
 
-  Verdict verdict;
   for (std::size_t at = 0; at < means.size(); ++at) {
-    const auto count = static_cast<double>(counts[at / stride]);
+    const double count = counts[at / stride];
     means[at] = count > 0 ? means[at] / count : previous[at];
     // An FP32 sum of n equal values can be off by n roundings, all in one direction.
     const double allowed = 10 * tolerance * magnitudes[at] / std::max(count, 1.0) + 1e-37;
@@ -74,13 +84,13 @@ Verdict verify(const Points& points, const Clustering& clustering) {
     verdict.inertia +=
         squared_distance(points.row(p), &means[clustering.labels[p] * stride], stride);
   }
+  verdict.inertia = ranks.reduced(verdict.inertia);
   verdict.clusters = static_cast<int>(k) - static_cast<int>(std::ranges::count(counts, 0));
 
   // A centre that is off by its rounding adds this much, which shows where clusters are exact.
   double rounding = 1e-30;
   for (std::size_t at = 0; at < means.size(); ++at) {
-    rounding += std::pow(10 * tolerance * magnitudes[at], 2) /
-                static_cast<double>(std::max<std::size_t>(counts[at / stride], 1));
+    rounding += std::pow(10 * tolerance * magnitudes[at], 2) / std::max(counts[at / stride], 1.0);
   }
   const auto& history = clustering.history;
   const auto rise = std::ranges::adjacent_find(history, [&](double before, double after) {

@@ -17,6 +17,7 @@ double exact_squared_distance(const float* point, const float* other, std::size_
 
 /// Does the last round again in plain FP64 code that shares nothing with the tasks: each label must
 /// be a nearest centre, each centre the mean of its points, and the inertia must never have risen.
-Verdict verify(const Points& points, const Clustering& clustering);
+/// It is collective.
+Verdict verify(const Points& points, const Clustering& clustering, const Share& share = {});
 
 }  // namespace cagtp::clustering

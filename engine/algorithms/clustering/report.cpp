@@ -100,7 +100,11 @@ void ClusterReport::send_points(const Labels& labels, const std::string& caption
   auto [groups, names] = named(labels, labels);
   learning::ClassNames classes = learning::class_names(dataset);
   names.insert(classes.begin(), classes.end());
-  setup_.sink.send(scatter().event(caption, groups, names));
+  std::vector<learning::ClassId> drawn;
+  for (std::size_t at = 0; at < drawn_.size() && !groups.empty(); ++at) {
+    drawn.push_back(groups[drawn_[at]]);
+  }
+  setup_.sink.send(scatter().event(caption, drawn_.empty() ? groups : drawn, names));
 
   learning::Scores scores;
   for (std::size_t p = 0; p < groups.size() && p < points_.classes.size(); ++p) {

@@ -27,9 +27,15 @@ class ClusterReport {
 
   /// Before the clock starts: does the slow part of the views, if the run is to show any.
   void prepare(Purpose purpose) {
-    if (purpose == Purpose::watch || purpose == Purpose::step) {
+    if (points_.count > 0 && (purpose == Purpose::watch || purpose == Purpose::step)) {
       scatter();
     }
+  }
+
+  /// For points that lack their values: the scatter plot shows `sample`, which is those rows.
+  void draw_only(std::vector<std::uint32_t> rows, const Points& sample) {
+    drawn_ = std::move(rows);
+    scatter_.emplace(sample, *setup_.dataset);
   }
 
   /// Sends the map of a scene, with the ids that `matched_by` would have.
@@ -64,6 +70,7 @@ class ClusterReport {
   const Points& points_;
   std::size_t k_;
   Labels kept_;
+  std::vector<std::uint32_t> drawn_;  // empty for all
   std::optional<learning::ScatterPlot> scatter_;
 };
 

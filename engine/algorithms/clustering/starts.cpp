@@ -75,17 +75,18 @@ int clusters_for(const Setup& setup, const Points& points) {
 }
 
 Starts::Starts(const Setup& setup, const Points& points, int k, std::vector<float> seeds,
-               ClusterReport& report)
+               ClusterReport& report, const Share& share)
     : setup_{setup},
       points_{points},
       report_{report},
+      share_{share},
       k_{k},
       iterations_{static_cast<std::uint32_t>(setup.parameters.integer("iterations"))},
       lloyd_{setup.device,
              points,
              std::move(seeds),
              {k, iterations_, setup.parameters.real("tolerance"),
-              setup.parameters.text("stop") == "converged"}} {}
+              setup.parameters.text("stop") == "converged", share}} {}
 
 std::uint32_t Starts::rounds_after(std::size_t start, std::uint32_t done) const {
   if (purpose_ == Purpose::step) {
@@ -105,14 +106,14 @@ void Starts::reset(Executor& executor, Purpose purpose) {
   lloyd_.reset();
   for (std::size_t start = 0; start < lloyd_.starts() && purpose != Purpose::step; ++start) {
     for (std::uint32_t done = 0; done < iterations_; done += rounds_after(start, done)) {
-      executor.prepare(lloyd_.plan(start, rounds_after(start, done)));
+      lloyd_.prepare(executor, start, rounds_after(start, done));
     }
   }
 }
 
 bool Starts::advance(Executor& executor) {
   const std::uint32_t rounds = rounds_after(start_, done_);
-  executor.run(lloyd_.plan(start_, rounds));
+  lloyd_.run(executor, start_, rounds);
   latest_ = start_;
   done_ += rounds;
   const Lloyd::State state = lloyd_.state();
@@ -141,8 +142,8 @@ void Starts::snapshot() {
   const bool ended = latest_ != start_;
   if (purpose_ == Purpose::step || latest_ == 0 || (ended && history.back() < shown_inertia_)) {
     shown_inertia_ = history.back();
-    snapshots_.push_back(
-        {trace::now(), start, history.size(), history.back(), lloyd_.labels(start)});
+    snapshots_.push_back({trace::now(), start, history.size(), history.back(),
+                          share_.ranks.gather(lloyd_.labels(start))});
   }
 }
 
@@ -192,8 +193,8 @@ Outcome Starts::check() {
   }
   Clustering clustering = lloyd_.clustering(best_start());
   // Modes give the same bits, and the same result needs no second look.
-  if (clustering != verified_) {
-    verdict_ = verify(points_, clustering);
+  if (share_.ranks.any(clustering != verified_)) {
+    verdict_ = verify(points_, clustering, share_);
     verified_ = std::move(clustering);
     if (verdict_.problem.empty() && verdict_.clusters < k_) {
       learning::send_remarks(
@@ -210,7 +211,7 @@ Outcome Starts::check() {
   outcome.metrics["k"] = k_;
   outcome.metrics["clusters"] = verdict_.clusters;
   if (outcome.problem.empty()) {
-    report_.keep(verified_.labels);
+    report_.keep(share_.ranks.gather(verified_.labels));
     if (const auto nmi = report_.nmi()) {
       outcome.metrics["nmi"] = *nmi;
     }

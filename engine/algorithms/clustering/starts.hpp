@@ -22,8 +22,9 @@ int clusters_for(const Setup& setup, const Points& points);
 class Starts {
  public:
   /// `points` are what is clustered, and `report` shows what they stand for. All outlive this.
+  /// On several ranks all but `publish` is collective, and the leader's report gets all labels.
   Starts(const Setup& setup, const Points& points, int k, std::vector<float> seeds,
-         ClusterReport& report);
+         ClusterReport& report, const Share& share = {});
 
   void reset(Executor& executor, Purpose purpose);
   /// After `reset`, once the points have other values.
@@ -51,6 +52,7 @@ class Starts {
   const Setup& setup_;
   const Points& points_;
   ClusterReport& report_;
+  Share share_;
   int k_;
   std::uint32_t iterations_;
   Lloyd lloyd_;

@@ -70,7 +70,7 @@ Scaling fit_scaling(const Unrounded& samples, Scale scale, Rows rows) {
     return {};
   }
   const std::size_t n = samples.features;
-  const auto count = static_cast<double>(count_of(samples, rows));
+  const auto count = static_cast<double>(samples.ranks.reduced(count_of(samples, rows)));
   std::vector<double> sums(n);
   std::vector<double> lows(n, HUGE_VAL);
   std::vector<double> highs(n, -HUGE_VAL);
@@ -79,6 +79,9 @@ Scaling fit_scaling(const Unrounded& samples, Scale scale, Rows rows) {
     lows[f] = std::min(lows[f], value);
     highs[f] = std::max(highs[f], value);
   });
+  samples.ranks.reduce(sums);
+  samples.ranks.reduce(lows, Ranks::Join::least);
+  samples.ranks.reduce(highs, Ranks::Join::most);
   Scaling scaling{lows, std::vector<double>(n)};
   if (scale == Scale::range) {
     std::ranges::transform(highs, lows, scaling.units.begin(), std::minus{});
@@ -94,6 +97,7 @@ Scaling fit_scaling(const Unrounded& samples, Scale scale, Rows rows) {
     const double deviation = (value - scaling.origins[f]) / sizes[f];
     scaling.units[f] += deviation * deviation;
   });
+  samples.ranks.reduce(scaling.units);
   for (std::size_t f = 0; f < n; ++f) {
     scaling.units[f] = highs[f] > lows[f] ? sizes[f] * std::sqrt(scaling.units[f] / count) : 0;
   }

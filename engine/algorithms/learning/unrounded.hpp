@@ -18,6 +18,7 @@ struct Unrounded {
   std::size_t count = 0;
   std::size_t features = 0;
   std::function<void(std::size_t sample, std::span<double> values)> read;
+  Ranks ranks = {};  // `fit_scaling` is of the samples of all of them
 };
 
 /// Its features are those columns.

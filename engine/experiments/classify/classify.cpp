@@ -6,6 +6,7 @@
 #include "engine/algorithms/learning/options.hpp"
 #include "engine/datasets/labels.hpp"
 #include "engine/experiments/classify/alternatives.hpp"
+#include "engine/experiments/classify/shared_map.hpp"
 #include "engine/experiments/classify/simulation.hpp"
 #include "engine/harness/modes.hpp"
 
@@ -338,7 +339,8 @@ Experiment classify() {
             return std::make_unique<classification::Classify>(setup);
           },
           .simulator = classification::simulator(),
-          .in_strips = true};
+          .in_strips = true,
+          .part = classification::mapping_part};
 }
 
 }  // namespace cagtp::experiments

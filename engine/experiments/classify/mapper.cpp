@@ -6,6 +6,9 @@
 
 #include <fmt/core.h>
 
+#include "engine/base/divide_up.hpp"
+#include "engine/experiments/classify/shared_map.hpp"
+
 namespace cagtp::experiments::classification {
 namespace {
 
@@ -35,16 +38,24 @@ std::size_t rows_that_fit(const data::Scene& scene, const Preprocessing& preproc
 Mapper::Mapper(const Setup& setup, const Preprocessing& preprocessing, std::size_t strip_bytes)
     : setup_{setup},
       preprocessing_{preprocessing},
+      rows_{setup.dataset->ranks.part(setup.dataset->scene.rows)},
       strip_rows_{rows_that_fit(setup.dataset->scene, preprocessing, strip_bytes)} {
-  if (const data::Scene& scene = setup.dataset->scene; strip_rows_ == scene.rows) {
-    whole_ = read_strip(scene, 0, scene.rows, preprocessing);
+  const data::Scene& scene = setup.dataset->scene;
+  if (strip_rows_ >= divide_up(scene.rows, setup.dataset->ranks.size())) {
+    whole_ = rows_.count > 0 ? read_strip(scene, rows_.first, rows_.count, preprocessing) : Strip{};
   }
 }
 
 Map Mapper::map(Executor& executor, const Model& model) const {
+  const Ranks& ranks = setup_.dataset->ranks;
+  return ranks.alone() ? map_rows(executor, model) : map_on_ranks(ranks, *this, executor, model);
+}
+
+Map Mapper::map_rows(Executor& executor, const Model& model) const {
   const data::Scene& scene = setup_.dataset->scene;
   const auto classifier = make_classifier(setup_.device, model);
-  Map map{std::vector<ClassId>(scene.pixels()), std::vector<std::uint8_t>(scene.pixels())};
+  const std::size_t pixels = rows_.count * scene.columns;
+  Map map{std::vector<ClassId>(pixels), std::vector<std::uint8_t>(pixels)};
   const auto classify = [&](const Strip& strip) {
     if (strip.pixels.empty()) {
       return;
@@ -52,11 +63,12 @@ Map Mapper::map(Executor& executor, const Model& model) const {
     const Labels labels = classifier->classify(executor, strip);
     for (std::size_t p = 0; p < strip.pixels.size(); ++p) {
       const float confidence = labels.confidence[p] > 0 ? std::min(labels.confidence[p], 1.0F) : 0;
-      map.classes[strip.pixels[p]] = model.classes.at(labels.classes[p]);
-      map.confidence[strip.pixels[p]] = static_cast<std::uint8_t>(std::lround(255 * confidence));
+      const std::size_t at = strip.pixels[p] - rows_.first * scene.columns;
+      map.classes[at] = model.classes.at(labels.classes[p]);
+      map.confidence[at] = static_cast<std::uint8_t>(std::lround(255 * confidence));
     }
     for (const std::size_t p : spread_over(strip.pixels.size())) {
-      map.spots.emplace_back(strip.pixels[p], labels.confidence[p]);
+      map.spots.push_back({strip.pixels[p], labels.confidence[p]});
     }
     map.tasks += labels.tasks;
   };
@@ -66,16 +78,21 @@ Map Mapper::map(Executor& executor, const Model& model) const {
   }
   const auto read_from = [&](std::size_t row) {
     return std::async(std::launch::async, [&, row] {
-      return read_strip(scene, row, std::min(strip_rows_, scene.rows - row), preprocessing_);
+      return read_strip(scene, rows_.first + row, std::min(strip_rows_, rows_.count - row),
+                        preprocessing_);
     });
   };
   auto next = read_from(0);
-  for (std::size_t row = 0; row < scene.rows; row += strip_rows_) {
-    setup_.sink.send(trace::Progress{fmt::format("Mapping row {} of {}", row + 1, scene.rows),
-                                     static_cast<double>(row) / static_cast<double>(scene.rows)});
+  // The ranks meet at each strip, so that all soon hear of a stop or a failure.
+  for (std::size_t row = 0; setup_.dataset->ranks.any(row < rows_.count); row += strip_rows_) {
+    if (row >= rows_.count) {
+      continue;
+    }
+    setup_.sink.send(trace::Progress{fmt::format("Mapping row {} of {}", row + 1, rows_.count),
+                                     static_cast<double>(row) / static_cast<double>(rows_.count)});
     const Strip strip = next.get();
     setup_.interrupt.check();
-    if (row + strip_rows_ < scene.rows) {
+    if (row + strip_rows_ < rows_.count) {
       next = read_from(row + strip_rows_);
     }
     classify(strip);

@@ -74,7 +74,7 @@ TEST_P(KMeans, AgreesWithTheTextbookAtAwkwardSizes) {
     const auto seeds = seed_centres(points, k, 3);
     Lloyd lloyd{on, points, seeds, {k, 4, 0, false}};
     lloyd.reset();
-    grid->run(lloyd.plan(0, 4));
+    lloyd.run(*grid, 0, 4);
     const auto expected = textbook_lloyd(points, seeds, 4);
     const auto labels = lloyd.labels(0);
     // FP32 may put a point on the other side of a boundary.
@@ -137,7 +137,7 @@ TEST(KMeansReference, CatchesAWrongLabelCentreOrInertia) {
   const Points points = points_of(blobs(300, 4, 3), "none");
   Lloyd lloyd{cpu(1), points, seed_centres(points, 3, 1), {3, 5, 0, false}};
   lloyd.reset();
-  open_launches(Standard::grid, cpu(1), kmeans_tasks())->run(lloyd.plan(0, 5));
+  lloyd.run(*open_launches(Standard::grid, cpu(1), kmeans_tasks()), 0, 5);
   const auto problem_after = [&](auto spoil) {
     Clustering clustering = lloyd.clustering(0);
     spoil(clustering);
