@@ -8,15 +8,19 @@
 
 namespace cagtp {
 
-/// Fixed work whose speed is tracked, and the peer that the pool is measured against.
+/// Fixed work whose speed is tracked, and the peers that the pool is measured against.
 struct BenchCase {
+  struct Peer {
+    std::string name;  // a mode, "launches" for the fastest of those, or "untraced"
+    double target;     // its time over the best pool mode's, on an H100
+  };
+
   std::string name;
   std::string experiment;
   std::string work;
   std::map<std::string, std::string> parameters;
-  std::string peer;  // a mode, "launches" for the fastest of those, or "untraced"
-  double target;     // the peer's time over the best pool mode's, on an H100
-  double units = 1;  // in one run; the case's time is that of one
+  std::vector<Peer> peers;              // the main one first
+  double units = 1;                     // in one run; the case's time is that of one
   std::vector<std::string> modes = {};  // empty for all
 };
 

@@ -66,8 +66,8 @@ BenchResult Bench::run(const BenchCase& bench_case) {
   if (modes.empty()) {
     return {};
   }
-  if (bench_case.peer == "untraced") {
-    return run_traced(modes.front());
+  if (bench_case.peers.front().name == "untraced") {
+    return run_traced(modes.front(), bench_case.peers.front());
   }
   if (!std::ranges::all_of(modes, [&](const auto& mode) { return trial_->timed(mode); })) {
     trial_->forget_times();
@@ -76,10 +76,13 @@ BenchResult Bench::run(const BenchCase& bench_case) {
 
   const auto comparison = compare(*trial_, modes);
   BenchResult result{.pool = comparison.pool};
-  const std::string& peer = bench_case.peer == "launches" ? comparison.standard : bench_case.peer;
-  if (!comparison.pool.empty() && std::ranges::count(modes, peer) > 0) {
-    result.peer = peer;
-    result.ratio = trial_->result(peer).seconds / trial_->result(comparison.pool).seconds;
+  for (const BenchCase::Peer& peer : bench_case.peers) {
+    const bool launches = peer.name == "launches" && comparison.standard != library_mode;
+    const std::string& mode = launches ? comparison.standard : peer.name;
+    if (!comparison.pool.empty() && std::ranges::count(modes, mode) > 0) {
+      result.ratios.push_back(
+          {peer, mode, trial_->result(mode).seconds / trial_->result(comparison.pool).seconds});
+    }
   }
   for (const auto& mode : comparison.modes) {
     if (!mode.verified) {
@@ -96,7 +99,7 @@ BenchResult Bench::run(const BenchCase& bench_case) {
   return result;
 }
 
-BenchResult Bench::run_traced(const std::string& mode) {
+BenchResult Bench::run_traced(const std::string& mode, const BenchCase::Peer& peer) {
   std::vector<double> traced;
   for (int repeat = 0; repeat < 7; ++repeat) {
     trial_->measure({mode}, {.least = 1, .most = 1});
@@ -114,8 +117,7 @@ BenchResult Bench::run_traced(const std::string& mode) {
   const double untraced = trial_->result(mode).seconds;
   return {.seconds = {{mode, median(traced)}, {"untraced", untraced}},
           .pool = mode,
-          .peer = "untraced",
-          .ratio = untraced / median(traced)};
+          .ratios = {{peer, "untraced", untraced / median(traced)}}};
 }
 
 }  // namespace cagtp::service

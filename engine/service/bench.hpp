@@ -9,12 +9,17 @@
 namespace cagtp::service {
 
 struct BenchResult {
+  struct Ratio {
+    BenchCase::Peer peer;
+    std::string mode;  // that stood for the peer
+    double value;
+  };
+
   std::map<std::string, double> seconds;                        // medians, by mode or peer
   std::map<std::string, double> predicted;                      // by the model, where there is one
   std::map<std::string, std::pair<std::string, double>> tuned;  // see ModeResult::tuning
   std::string pool;                                             // the fastest pool mode
-  std::string peer;                                             // empty if that was not run
-  double ratio = 0;
+  std::vector<Ratio> ratios;                                    // for the peers that were run
 };
 
 /// Runs cases on one device. Cases with the same work share their runs.
@@ -28,7 +33,7 @@ class Bench {
   BenchResult run(const BenchCase& bench_case);
 
  private:
-  BenchResult run_traced(const std::string& mode);
+  BenchResult run_traced(const std::string& mode, const BenchCase::Peer& peer);
 
   const Registry& registry_;
   std::string device_;

@@ -49,9 +49,9 @@ void print_result(const BenchCase& bench_case, const BenchResult& result) {
     }
   }
   print_table(rows, "  ");
-  if (result.ratio > 0) {
-    fmt::print("  {} over {}: {:.4g} (the target on an H100 is {})\n", result.peer, result.pool,
-               result.ratio, bench_case.target);
+  for (const BenchResult::Ratio& ratio : result.ratios) {
+    fmt::print("  {} over {}: {:.4g} (the target on an H100 is {})\n", ratio.mode, result.pool,
+               ratio.value, ratio.peer.target);
   }
   std::fflush(stdout);
 }
@@ -80,11 +80,10 @@ int bench_command(const Registry& registry, const std::vector<std::string>& case
     const auto result = bench.run(bench_case);
     sink.clear_progress();
     object["cases"][bench_case.name] = result.seconds;
-    if (result.ratio > 0) {
-      object["ratios"][bench_case.name] = {{"pool", result.pool},
-                                           {"peer", result.peer},
-                                           {"ratio", result.ratio},
-                                           {"target", bench_case.target}};
+    for (const auto& [peer, mode, ratio] : result.ratios) {
+      const bool first = peer.name == bench_case.peers.front().name;
+      object["ratios"][bench_case.name + (first ? "" : '-' + peer.name)] = {
+          {"pool", result.pool}, {"peer", mode}, {"ratio", ratio}, {"target", peer.target}};
     }
     for (const auto& [mode, tuned] : result.tuned) {
       object["tuned"][bench_case.name][mode] = {{"tuning", tuned.first}, {"ratio", tuned.second}};

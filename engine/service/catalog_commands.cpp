@@ -172,7 +172,8 @@ int list_command(const Registry& registry, const std::string& experiment, bool j
   }
   rows.insert(rows.end(), {{""}, {"Benchmark cases:"}});
   for (const auto& each : registry.cases()) {
-    object["cases"].push_back({{"name", each.name}, {"work", each.work}, {"peer", each.peer}});
+    object["cases"].push_back(
+        {{"name", each.name}, {"work", each.work}, {"peer", each.peers.front().name}});
     rows.push_back({"  " + each.name, each.work});
   }
   json ? print_json(object) : print_table(rows);

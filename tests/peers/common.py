@@ -43,7 +43,7 @@ def median_seconds(work, repeats, gpu=None):
     return statistics.median(times[1:])
 
 
-def add_peer(bench, name, peer, forms, target):
+def add_peer(bench, name, peer, forms, target=None):
     """`forms` holds the seconds of each way to write the work. The fastest is the peer."""
     case = bench["cases"][name]
     pool = min((mode for mode in POOL_MODES if mode in case), key=case.get)

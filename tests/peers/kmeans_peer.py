@@ -50,4 +50,4 @@ def add(bench, scene):
             step.__name__: seconds_an_iteration(step, points)
             for step in (with_cdist, with_index_add, with_one_hot)
         }
-        add_peer(bench, "kmeans", "pytorch", forms, target=8)
+        add_peer(bench, "kmeans", "pytorch", forms, target=10)

@@ -103,8 +103,8 @@ def seconds_a_step(model, windows):
 
 
 CASES = {
-    "cube-cnn-step": (3, False, (with_conv3d, with_conv1d), 4),
-    "residual-step": (7, True, (channels_first, channels_last), 1.5),
+    "cube-cnn-step": (3, False, (with_conv3d, with_conv1d), 7.5),
+    "residual-step": (7, True, (channels_first, channels_last), None),
 }
 
 

@@ -37,7 +37,7 @@ def add(bench, scene):
             form.__name__: median_seconds(partial(form, points), 9, points.device)
             for form in (with_cdist, with_cdist_in_parts, with_addmm)
         }
-        add_peer(bench, "neighbours", "pytorch", forms, target=2.5)
+        add_peer(bench, "neighbours", "pytorch", forms)
     if "spectral" in bench["cases"]:
         classes = scene.truth.reshape(-1)
         pixels = scene.pixels[classes > 0]
@@ -49,7 +49,7 @@ def add(bench, scene):
             n_jobs=-1,
         )
         forms = {"arpack": median_seconds(lambda: model.fit(pixels), repeats=3)}
-        add_peer(bench, "spectral", "scikit-learn", forms, target=10)
+        add_peer(bench, "spectral", "scikit-learn", forms)
         bench["ratios"]["spectral-scikit-learn"]["peer_nmi"] = normalized_mutual_info_score(
             classes[classes > 0], model.labels_
         )

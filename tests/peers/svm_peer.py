@@ -72,7 +72,7 @@ def add(bench, scene):
     svc = SVC(C=C, gamma=GAMMA)
     seconds = median_seconds(partial(svc.fit, samples, labels), FITS)
     if "svm-fit" in bench["cases"]:
-        add_peer(bench, "svm-fit", "scikit-learn", {"svc": seconds}, target=15)
+        add_peer(bench, "svm-fit", "scikit-learn", {"svc": seconds})
     if "svm-predict" in bench["cases"]:
         torch.backends.cuda.matmul.allow_tf32 = False
         model = Model(svc, bench["device"])
@@ -85,4 +85,4 @@ def add(bench, scene):
                 raise SystemExit(f"{form.__name__} does not give scikit-learn's labels.")
             predict = partial(form, model, on_device)
             forms[form.__name__] = median_seconds(predict, REPEATS, on_device.device)
-        add_peer(bench, "svm-predict", "pytorch", forms, target=1)
+        add_peer(bench, "svm-predict", "pytorch", forms)
