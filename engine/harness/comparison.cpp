@@ -73,7 +73,7 @@ std::string reason_for(const ModeResult& pool, const ModeResult& standard,
     return "The library does not run the pool's tasks, so this compares their code too. No "
            "launches of the same tasks were run.";
   }
-  if (!wins && conditions.pool_sms > 0 && conditions.pool_sms < conditions.sms) {
+  if (!wins && !standard.pool && conditions.pool_sms > 0 && conditions.pool_sms < conditions.sms) {
     return fmt::format("The pool is held to {} of the {} {}, and {} is not.", conditions.pool_sms,
                        conditions.sms, conditions.gpu ? "SMs" : "workers", standard.mode);
   }
@@ -82,8 +82,10 @@ std::string reason_for(const ModeResult& pool, const ModeResult& standard,
         "They divide the work differently, into {} tasks and {}, so this is not dispatch alone.",
         units::count(pool.tasks), units::count(standard.tasks));
   }
-  std::string reason = fmt::format("On the same tasks, the pool {} {}", wins ? "saves" : "loses",
-                                   units::duration(gap));
+  std::string reason =
+      fmt::format("On the same tasks, {} {} {}{}", standard.pool ? pool.mode : "the pool",
+                  wins ? "saves" : "loses", units::duration(gap),
+                  standard.pool ? " against " + standard.mode : "");
   reason += pool.tasks > 1 ? fmt::format(" ({} per task).",
                                          units::duration(gap / static_cast<double>(pool.tasks)))
                            : ".";
@@ -97,7 +99,8 @@ std::string reason_for(const ModeResult& pool, const ModeResult& standard,
         return reason + fmt::format(" Tracing slows {} too much to show why.", mode->mode);
       }
     }
-    reason += ' ' + explain_difference(faster, shapes.at(faster), slower, shapes.at(slower));
+    reason += ' ' + (standard.pool ? explain_variants : explain_difference)(
+                        faster, shapes.at(faster), slower, shapes.at(slower));
   }
   return reason;
 }
@@ -118,7 +121,7 @@ void write_headline(trace::Comparison& comparison, const Conditions& conditions,
     return result.pool && (pool.empty() || result.mode == pool);
   });
   const ModeResult* other = fastest(comparison, [&](const ModeResult& result) {
-    return !result.pool && result.mode == (beside.empty() ? library_mode : beside);
+    return &result != ours && result.mode == (beside.empty() ? library_mode : beside);
   });
   const ModeResult* launches = fastest(comparison, is_launches);
   const ModeResult* theirs = launches != nullptr ? launches : other;
@@ -142,17 +145,19 @@ void write_headline(trace::Comparison& comparison, const Conditions& conditions,
   const bool all_ran = std::ranges::all_of(standards, [&](Standard mode) {
     return std::ranges::count(comparison.modes, name_of(mode), &ModeResult::mode) > 0;
   });
-  comparison.headline = fmt::format(
-      "{} {}{}{}.", ours->mode, comparison.tie || comparison.speedup >= 1 ? "" : "loses: it ",
-      verdict(*ours, *theirs, name_of_mode(*theirs)),
-      all_ran && theirs == launches ? ", the fastest launches of the same tasks" : "");
+  comparison.headline =
+      fmt::format("{} {}{}{}.", ours->mode,
+                  comparison.tie || comparison.speedup >= 1 || theirs->pool ? "" : "loses: it ",
+                  verdict(*ours, *theirs, name_of_mode(*theirs)),
+                  all_ran && theirs == launches ? ", the fastest launches of the same tasks" : "");
   if (other != nullptr && other != theirs) {
     comparison.beside = other->mode;
     comparison.headline +=
         fmt::format(" It {}{}.", verdict(*ours, *other, name_of_mode(*other)),
                     other->mode == library_mode ? ", which has its own kernels" : "");
   }
-  comparison.reason = reason_for(*ours, *theirs, conditions);
+  comparison.reason =
+      reason_for(*ours, other != nullptr && other->pool ? *other : *theirs, conditions);
 }
 
 trace::Comparison compare(const Trial& trial, const std::vector<std::string>& modes,
@@ -194,7 +199,9 @@ trace::Comparison compare(const Trial& trial, const std::vector<std::string>& mo
 trace::Comparison compare_and_explain(Trial& trial, const std::vector<std::string>& modes,
                                       const std::string& pool, const std::string& beside) {
   const trace::Comparison timed = compare(trial, modes, pool, beside);
-  if (timed.speedup > 0 && !timed.tie && timed.standard != library_mode) {
+  if (timed.speedup > 0 && variant_named(timed.beside)) {
+    trial.take_shapes({timed.pool, timed.beside});
+  } else if (timed.speedup > 0 && !timed.tie && timed.standard != library_mode) {
     trial.take_shapes({timed.pool, timed.standard});
   }
   return compare(trial, modes, pool, beside);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -10,42 +12,73 @@
 namespace cagtp {
 namespace {
 
-constexpr std::size_t most_intervals = 16'000'000;
+constexpr std::size_t most_tasks = 4'000'000;
 
 std::string tasks_text(double count) { return fmt::format("{:.{}f}", count, count < 10 ? 1 : 0); }
+
+double median_seconds(std::vector<trace::Time>& times) {
+  const auto middle = times.begin() + std::ssize(times) / 2;
+  std::ranges::nth_element(times, middle);
+  return static_cast<double>(*middle) * 1e-9;
+}
 
 }  // namespace
 
 void ShapeSink::send(trace::Event event) {
   const std::lock_guard lock{mutex_};
-  whole_ =
-      whole_ && !std::holds_alternative<trace::Gap>(event) && intervals_.size() < most_intervals;
+  whole_ = whole_ && !std::holds_alternative<trace::Gap>(event) && tasks_.size() < most_tasks;
   if (const auto* tasks = std::get_if<trace::Tasks>(&event); tasks != nullptr && whole_) {
-    for (const trace::TaskRecord& task : tasks->records) {
-      intervals_.emplace_back(task.started, task.ended);
-    }
+    tasks_.insert(tasks_.end(), tasks->records.begin(), tasks->records.end());
   }
 }
 
 RunShape ShapeSink::shape(double seconds) {
   const std::lock_guard lock{mutex_};
-  std::ranges::sort(intervals_);
+  std::ranges::sort(tasks_, {}, &trace::TaskRecord::started);
   trace::Time summed = 0;
   trace::Time covered = 0;
   trace::Time reached = INT64_MIN;
-  for (const auto& [started, ended] : intervals_) {
-    summed += ended - started;
-    covered += std::max<trace::Time>(ended - std::max(started, reached), 0);
-    reached = std::max(reached, ended);
+  for (const trace::TaskRecord& task : tasks_) {
+    summed += task.ended - task.started;
+    covered += std::max<trace::Time>(task.ended - std::max(task.started, reached), 0);
+    reached = std::max(reached, task.ended);
   }
   if (!whole_ || covered == 0) {
     return {};
   }
-  return {
+  RunShape shape{
       .idle = std::max(seconds - static_cast<double>(covered) * 1e-9, 0.0),
-      .task_seconds = static_cast<double>(summed) * 1e-9 / static_cast<double>(intervals_.size()),
+      .task_seconds = static_cast<double>(summed) * 1e-9 / static_cast<double>(tasks_.size()),
       .at_once = static_cast<double>(summed) / static_cast<double>(covered),
-      .tasks = intervals_.size()};
+      .tasks = tasks_.size()};
+  add_hand_overs(shape);
+  return shape;
+}
+
+void ShapeSink::add_hand_overs(RunShape& shape) {
+  std::map<std::pair<int, int>, trace::Time> free_since;  // by device and worker
+  std::vector<trace::Time> pauses;
+  std::vector<trace::Time> to_slots;
+  double preloaded = 0;
+  for (const trace::TaskRecord& task : tasks_) {
+    const bool slotted = task.filled() != 0;
+    if (slotted) {
+      to_slots.push_back(task.filled() - task.submitted);
+    }
+    const auto [worker, first] = free_since.try_emplace({task.device, task.worker});
+    if (!first && task.submitted < worker->second) {
+      pauses.push_back(task.started - worker->second);
+      preloaded += slotted && task.filled() < worker->second ? 1 : 0;
+    }
+    worker->second = task.ended;
+  }
+  if (2 * pauses.size() > tasks_.size()) {
+    shape.preloaded = preloaded / static_cast<double>(pauses.size());
+    shape.between = median_seconds(pauses);
+  }
+  if (!to_slots.empty()) {
+    shape.to_slot = median_seconds(to_slots);
+  }
 }
 
 std::string explain_difference(const std::string& faster_mode, const RunShape& faster,
@@ -68,6 +101,31 @@ std::string explain_difference(const std::string& faster_mode, const RunShape& f
   return fmt::format("In their traces, {} keeps {} tasks running at once, against {} in {}.",
                      slower_mode, tasks_text(slower.at_once), tasks_text(faster.at_once),
                      faster_mode);
+}
+
+std::string explain_variants(const std::string& faster_mode, const RunShape& faster,
+                             const std::string& slower_mode, const RunShape& slower) {
+  // What each task of a worker must save to make up half of the difference.
+  const double enough = (slower.seconds() - faster.seconds()) / 2 * faster.at_once /
+                        static_cast<double>(faster.tasks);
+  const auto explains = [enough](std::optional<double> less, std::optional<double> more) {
+    return enough > 0 && less && more && *more - *less >= enough;
+  };
+  if (explains(faster.between, slower.between)) {
+    return fmt::format("In their traces, {} saves {} between two tasks of a worker{}.", faster_mode,
+                       units::duration(slower.between.value_or(0) - faster.between.value_or(0)),
+                       faster.preloaded > 0.5 && slower.preloaded < 0.5
+                           ? ", because the next is already in its slot"
+                       : !faster.to_slot && slower.to_slot
+                           ? ", because the worker does not wait for the host"
+                           : "");
+  }
+  if (!faster.between && !slower.between && explains(faster.to_slot, slower.to_slot)) {
+    return fmt::format("In their traces, a task reaches its slot after {} in {}, against {} in {}.",
+                       units::duration(faster.to_slot.value_or(0)), faster_mode,
+                       units::duration(slower.to_slot.value_or(0)), slower_mode);
+  }
+  return explain_difference(faster_mode, faster, slower_mode, slower);
 }
 
 }  // namespace cagtp

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 #include <mutex>
+#include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "engine/trace/events.hpp"
@@ -16,6 +16,11 @@ struct RunShape {
   double task_seconds = 0;  // the mean
   double at_once = 0;       // tasks, on average, while any ran
   std::uint64_t tasks = 0;
+  /// The median pause between two tasks of one worker. Only where most tasks were free to run
+  /// before their worker was, since a worker with nothing to do says nothing of the hand-over.
+  std::optional<double> between;
+  double preloaded = 0;  // the share of those that were in a slot before their worker was free
+  std::optional<double> to_slot;  // the median from being free to run; only where there are slots
 
   [[nodiscard]] double seconds() const {
     return idle + static_cast<double>(tasks) * task_seconds / at_once;
@@ -31,13 +36,19 @@ class ShapeSink final : public trace::Sink {
   [[nodiscard]] RunShape shape(double seconds);
 
  private:
+  void add_hand_overs(RunShape& shape);
+
   std::mutex mutex_;
-  std::vector<std::pair<trace::Time, trace::Time>> intervals_;
+  std::vector<trace::TaskRecord> tasks_;
   bool whole_ = true;
 };
 
 /// One sentence on what most of the difference between two runs of the same tasks comes from.
 std::string explain_difference(const std::string& faster_mode, const RunShape& faster,
                                const std::string& slower_mode, const RunShape& slower);
+
+/// The same for two variants of the pool, which differ first in how a task reaches its worker.
+std::string explain_variants(const std::string& faster_mode, const RunShape& faster,
+                             const std::string& slower_mode, const RunShape& slower);
 
 }  // namespace cagtp

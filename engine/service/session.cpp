@@ -34,11 +34,14 @@ struct Lineup {
                .name;
     timed = {mode};
     const bool unnamed = settings.against.empty() || settings.against == "fastest";
-    if (!unnamed && settings.against != "none" && !device.several()) {
+    if (!unnamed && settings.against != "none" && settings.against != mode &&
+        (!device.several() || variant_named(settings.against))) {
       against = require_mode(device, settings.against, *config.experiment).name;
     }
-    // Whichever mode is shown, the headline needs the fastest launches.
-    const bool fastest = settings.against != "none" && !config.experiment->info.long_runs;
+    // Whichever mode is shown, the headline needs the fastest launches. But two variants that are
+    // held to a few SMs can be measured only against each other.
+    const bool apart = variant_named(against) && config.parameters.integer("sms") > 0;
+    const bool fastest = settings.against != "none" && !apart && !config.experiment->info.long_runs;
     for (const auto& info : modes_of(device, config.experiment)) {
       all.push_back(info.name);
       if (info.unavailable.empty()) {
@@ -299,7 +302,7 @@ void Session::pass(const trace::Settings& settings, Repeats repeats) {
     }
     repeats = {.most = 1, .warm = lineup.timed.size() > 1};
   }
-  // The standard run follows at once if it is known which; otherwise the times must say first.
+  // The other run follows at once if it is known which; otherwise the times must say first.
   // A library's first call loads its kernels, which would dwarf the rest of the timeline.
   const auto standard = [&] { return lineup.against.empty() ? opponent() : lineup.against; };
   const bool at_once = (!lineup.against.empty() && lineup.against != library_mode) ||

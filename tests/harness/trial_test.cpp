@@ -158,6 +158,47 @@ TEST(Headline, GivesAReasonThatComesFromTheTwoTraces) {
   EXPECT_TRUE(all.reason.starts_with("They divide the work differently"));
 }
 
+TEST(Headline, SaysWhereTwoVariantsDiffer) {
+  trace::Comparison all{.modes = {timed("double-slot", true, 1), timed("queue", true, 2)}};
+  for (trace::ModeResult& mode : all.modes) {
+    mode.tasks = 20;
+  }
+  // 20 tasks of 10 µs on two workers. Each is filled `early` before it starts.
+  const auto traced = [](trace::Time pause, trace::Time early, bool backlog) {
+    trace::Tasks tasks;
+    for (int task = 0; task < 20; ++task) {
+      const trace::Time started = 20'000 + task / 2 * (10'000 + pause);
+      tasks.records.push_back({.submitted = backlog ? 1 : started - pause,
+                               .started = started,
+                               .ended = started + 10'000,
+                               .filling = {started - early, started},
+                               .worker = static_cast<std::uint16_t>(task % 2)});
+    }
+    ShapeSink sink;
+    sink.send(tasks);
+    return sink.shape(static_cast<double>(tasks.records.back().ended) * 1e-9);
+  };
+  const auto reason = [&](const RunShape& faster, const RunShape& slower) {
+    write_headline(all, {.shapes = {{"double-slot", faster}, {"queue", slower}}}, "double-slot",
+                   "queue");
+    return all.reason;
+  };
+  EXPECT_EQ(
+      reason(traced(600, 8000, true), traced(3500, 1500, true)),
+      "On the same tasks, double-slot saves 1.00 s against queue (50.0 ms per task). In their "
+      "traces, double-slot saves 2.90 µs between two tasks of a worker, because the next is "
+      "already in its slot.");
+  EXPECT_EQ(all.headline, "double-slot is 2.00× as fast as queue.");
+  EXPECT_TRUE(reason(traced(600, 300, true), traced(3500, 1500, true)).ends_with("of a worker."));
+  EXPECT_TRUE(reason(traced(1700, 1500, false), traced(3500, 1500, false))
+                  .ends_with("its slot after 200 ns in double-slot, against 2.00 µs in queue."));
+
+  all.modes.push_back(timed("grid", false, 0.5));
+  EXPECT_TRUE(reason(traced(600, 8000, true), traced(3500, 1500, true)).ends_with("in its slot."));
+  EXPECT_EQ(all.headline,
+            "double-slot loses: it takes 2.00× as long as grid. It is 2.00× as fast as queue.");
+}
+
 TEST(Parameters, TakeValuesAsPeopleTypeThemOrSayWhyNot) {
   const auto& declared = experiments::built_in().find("Round_Trip").info.parameters;
   const Parameters typed{declared,

@@ -198,12 +198,15 @@ void Controller::setDevice(const std::string& id) {
 }
 
 void Controller::setMode(const std::string& mode) {
+  if (mode == settings_.against) {
+    settings_.against = settings_.mode;
+  }
   settings_.mode = mode;
   apply();
 }
 
 void Controller::setAgainst(const std::string& mode) {
-  settings_.against = mode;
+  settings_.against = mode == settings_.mode ? settings_.against : mode;
   apply();
 }
 

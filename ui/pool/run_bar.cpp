@@ -239,13 +239,12 @@ void RunBar::showModes() {
         action->setToolTip(plainTip(modeTip(mode) + " (" + action->shortcut().toString() + ')'));
         insertAction(afterModes_, action);
         menu_->addAction(action);
-      } else {
-        auto* item = new QStandardItem(text(mode.name));
-        item->setData(text(mode.name), Qt::UserRole);
-        item->setEnabled(available);
-        item->setToolTip(plainTip(modeTip(mode)));
-        static_cast<QStandardItemModel*>(against_->model())->appendRow(item);
       }
+      auto* item = new QStandardItem(text(mode.name));
+      item->setData(text(mode.name), Qt::UserRole);
+      item->setEnabled(available);
+      item->setToolTip(plainTip(modeTip(mode)));
+      static_cast<QStandardItemModel*>(against_->model())->appendRow(item);
     }
     against_->addItem(tr("none"), "none");
   }
