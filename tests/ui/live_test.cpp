@@ -49,6 +49,39 @@ class LiveTest : public QObject {
     }
     QCOMPARE(shares.size(), 2U);
   }
+
+  /// It logs the rate, which depends on the machine.
+  void aLoopSendsPassAfterPass() {
+    Studio studio{ServerOptions{localServerCommand(), 60s, 60s}};
+    studio.controller.connectToServer({.experiment = "dispatch"});
+    EVENTUALLY(studio.controller.isSettled() && studio.controller.hasCatalog());
+    std::vector<std::string> experiments{"dispatch"};
+    if (studio.controller.catalog().devices.front().gpu) {
+      experiments.insert(experiments.end(), {"chain", "kmeans"});
+    } else {
+      studio.controller.setParameter("tasks", "200");
+    }
+    for (const std::string& experiment : experiments) {
+      studio.controller.setExperiment(experiment);
+      EVENTUALLY(studio.controller.isSettled());
+      const auto& passes = studio.session.live().passes();
+      const std::uint32_t second = (passes.empty() ? 0 : passes.back()->number) + 2;
+      studio.controller.start(Controller::Verb::loop);
+      EVENTUALLY(studio.session.shown().number >= second);
+      QElapsedTimer clock;
+      clock.start();
+      const std::uint32_t first = studio.session.shown().number;
+      EVENTUALLY(studio.session.shown().number >= first + 10);
+      qInfo() << experiment.c_str()
+              << (studio.session.shown().number - first) * 1000.0 /
+                     static_cast<double>(clock.elapsed())
+              << "passes per second";
+      QCOMPARE(studio.runs().size(), 2U);
+      QCOMPARE(studio.runs().front()->begin().experiment, experiment);
+      studio.controller.stop();
+      EVENTUALLY(studio.controller.isSettled());
+    }
+  }
 };
 
 }  // namespace cagtp::ui
