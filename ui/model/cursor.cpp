@@ -122,7 +122,7 @@ void Cursor::goTo(const trace::RunPtr& run, const trace::Item& item) {
 }
 
 void Cursor::reveal(const trace::RunPtr& run, const trace::Evidence& evidence) {
-  emit revealed(evidence.range);
+  emit revealed(run, evidence.range);
   if (!std::holds_alternative<std::monostate>(evidence.item)) {
     select(pickOf(run, evidence.item));
   }
@@ -208,6 +208,12 @@ void Cursor::setPlaying(bool playing) {
   emit playheadChanged();
 }
 
+void Cursor::playOver(trace::Range range) {
+  seek(range.from);
+  repeated_ = range;
+  setPlaying(true);
+}
+
 void Cursor::toFirstTask() { stepFrom(-farAway, Direction::forward); }
 void Cursor::toPreviousTask() { stepFrom(std::nullopt, Direction::backward); }
 void Cursor::toNextTask() { stepFrom(std::nullopt, Direction::forward); }
@@ -222,21 +228,26 @@ void Cursor::clear() {
 }
 
 void Cursor::advance() {
-  const double speed =
-      speed_ > 0 ? speed_ : static_cast<double>(session_.duration()) / secondsForPass;
+  const trace::Time before = playhead_.value_or(0);
+  if (repeated_ && (before < repeated_->from || before > repeated_->to)) {
+    repeated_.reset();
+  }
+  const trace::Range whole = repeated_.value_or(trace::Range{0, session_.duration()});
+  const double speed = speed_ > 0 ? speed_ : static_cast<double>(whole.length()) / secondsForPass;
   const double seconds = static_cast<double>(sinceFrame_.restart()) / 1000;
   const trace::Time time =
-      playhead_.value_or(0) + std::max<trace::Time>(1, static_cast<trace::Time>(speed * seconds));
-  if (time >= session_.duration()) {
+      before + std::max<trace::Time>(1, static_cast<trace::Time>(speed * seconds));
+  if (time >= whole.to && !repeated_) {
     timer_.stop();
   }
-  seek(time);
+  seek(time >= whole.to && repeated_ ? whole.from : time);
 }
 
 void Cursor::dropPlayhead() {
   if (playhead_) {
     timer_.stop();
     playhead_.reset();
+    repeated_.reset();
     emit playheadChanged();
   }
 }

@@ -115,6 +115,8 @@ class Cursor : public QObject {
   [[nodiscard]] bool isPlaying() const { return timer_.isActive(); }
   void seek(trace::Time time);
   void setPlaying(bool playing);
+  /// Plays that stretch over and over, for as long as the playhead stays in it.
+  void playOver(trace::Range range);
   /// In nanoseconds of the trace a second. 0 plays any pass in ten seconds.
   void setSpeed(double speed) { speed_ = speed; }
 
@@ -135,7 +137,7 @@ class Cursor : public QObject {
   /// The search, the group, or the critical path.
   void highlightChanged();
   void baselineChanged();
-  void revealed(cagtp::trace::Range range);
+  void revealed(const cagtp::trace::RunPtr& run, cagtp::trace::Range range);
 
  private:
   enum class Direction : std::uint8_t { forward, backward };
@@ -155,6 +157,7 @@ class Cursor : public QObject {
   Baseline baseline_;
   std::optional<trace::Time> playhead_;
   std::optional<trace::Time> playheadAtSelection_;
+  std::optional<trace::Range> repeated_;
   double speed_ = 0;
   QTimer timer_;
   QElapsedTimer sinceFrame_;

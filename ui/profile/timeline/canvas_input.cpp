@@ -72,12 +72,15 @@ void TimelineCanvas::mousePressEvent(QMouseEvent* event) {
   const bool pans = event->button() == Qt::MiddleButton ||
                     event->modifiers().testFlag(Qt::ShiftModifier) ||
                     point.x() < layout.tracks.left();
+  const Pane* under = layout.paneAt(point.y());
+  const Pane& pane = under != nullptr ? *under : layout.panes.front();
   drag_ = Drag{.kind = pans                                ? Drag::pans
-                       : layout.ruler.contains(point)      ? Drag::seeks
+                       : pane.ruler.contains(point)        ? Drag::seeks
                        : point.x() > layout.tracks.right() ? Drag::scrolls
                                                            : Drag::selects,
                .last = event->position(),
-               .anchor = layout.timeAt(event->position().x())};
+               .run = pane.run,
+               .anchor = layout.timeAt(event->position().x(), pane.run.get())};
   if (drag_->kind == Drag::seeks) {
     cursor_.setPlaying(false);
     mouseMoveEvent(event);
@@ -97,7 +100,8 @@ void TimelineCanvas::mouseMoveEvent(QMouseEvent* event) {
   }
   drag.last = event->position();
   const trace::Time time = layout.timeAt(
-      std::clamp<double>(event->position().x(), layout.tracks.left(), layout.tracks.right()));
+      std::clamp<double>(event->position().x(), layout.tracks.left(), layout.tracks.right()),
+      drag.run.get());
   const double views = moved.y() / std::max(1, layout.panes.front().scrolledArea().height());
   switch (drag.kind) {
     case Drag::seeks:

@@ -24,26 +24,31 @@ QString captionText(const trace::RunIndex& run, const Caption& caption) {
 
 }  // namespace
 
-void paintRuler(QPainter& painter, const TimelineLayout& layout, const Viewport& viewport) {
-  const trace::RunIndex& run = *layout.panes.front().run;
-  const double rough = std::max(
-      1.0, viewport.span * tickSpacing * (run.begin().cycles ? 1.5 : 1) / layout.ruler.width());
+void paintRuler(QPainter& painter, const TimelineLayout& layout, const Pane& pane) {
+  const trace::RunIndex& run = *pane.run;
+  const QRect& ruler = pane.ruler;
+  const trace::Time from = layout.timeAt(ruler.left(), &run);
+  const trace::Time to = layout.timeAt(ruler.right() + 1, &run);
+  const double rough = std::max(1.0, static_cast<double>(to - from) * tickSpacing *
+                                         (run.begin().cycles ? 1.5 : 1) / ruler.width());
   const double decade = std::pow(10, std::floor(std::log10(rough)));
   const double multiple = rough <= decade       ? 1
                           : rough <= 2 * decade ? 2
                           : rough <= 5 * decade ? 5
                                                 : 10;
   const trace::Time step = std::llround(decade * multiple);
-  const trace::Time magnitude = std::llround(std::max(-viewport.from, viewport.to()));
+  const trace::Time magnitude = std::max(-from, to);
 
-  const trace::Time first = std::llround(std::ceil(viewport.from / static_cast<double>(step)));
-  for (trace::Time time = first * step; layout.xOf(time) <= layout.ruler.right(); time += step) {
-    const double x = std::round(layout.xOf(time));
-    painter.fillRect(QRectF{x, 4, 1, layout.ruler.height() - 4.0}, theme().line);
+  const trace::Time first =
+      std::llround(std::ceil(static_cast<double>(from) / static_cast<double>(step)));
+  for (trace::Time time = first * step; layout.xOf(time, &run) <= ruler.right(); time += step) {
+    const double x = std::round(layout.xOf(time, &run));
+    painter.fillRect(QRectF{x, ruler.top() + 4.0, 1, ruler.height() - 4.0}, theme().line);
     const QString label = instantText(run, time, magnitude, step);
-    if (x + 4 + painter.fontMetrics().horizontalAdvance(label) <= layout.ruler.right() + 8) {
+    if (x + 4 + painter.fontMetrics().horizontalAdvance(label) <= ruler.right() + 8) {
       painter.setPen(theme().muted);
-      painter.drawText(QRectF{x + 4, 0, 200, layout.ruler.height() * 1.0}, Qt::AlignVCenter, label);
+      painter.drawText(QRectF{x + 4, ruler.top() * 1.0, 200, ruler.height() * 1.0},
+                       Qt::AlignVCenter, label);
     }
   }
 }

@@ -7,7 +7,7 @@ class QPainter;
 /// The timeline's text.
 namespace cagtp::ui {
 
-void paintRuler(QPainter& painter, const TimelineLayout& layout, const Viewport& viewport);
+void paintRuler(QPainter& painter, const TimelineLayout& layout, const Pane& pane);
 void paintCaptions(QPainter& painter, const trace::RunIndex& run,
                    const std::vector<Caption>& captions, const QRect& area);
 void paintBandLabels(QPainter& painter, const TimelineLayout& layout,

@@ -88,9 +88,12 @@ TimelineLayout::TimelineLayout(const std::vector<trace::RunPtr>& runs, const Vie
   const int each = tracks.height() / std::max(1, static_cast<int>(runs.size()));
   int top = tracks.top();
   for (const trace::RunPtr& run : runs) {
-    Pane pane{.run = run, .header = {0, top, size.width(), lineHeight + 4}};
+    const int above = viewport.ownAxes && !panes.empty() ? ruler.height() : 0;
+    Pane pane{.run = run,
+              .header = {0, top + above, size.width(), lineHeight + 4},
+              .ruler = panes.empty() ? ruler : QRect{gutter, top, width, above}};
     const QRect body{gutter, pane.header.bottom() + 2, width,
-                     std::max(1, each - pane.header.height() - 3)};
+                     std::max(1, each - above - pane.header.height() - 3)};
     std::vector<Band> units = unitBands(*run);
     const double lines = body.height() / rowHeight();
     pane.topBands = topBands(run, viewport, units, lines);
@@ -195,24 +198,41 @@ double TimelineLayout::views() const {
   return most;
 }
 
-double TimelineLayout::xOf(trace::Time time) const {
-  return tracks.left() + (static_cast<double>(time) - std::round(viewport_.from)) * tracks.width() /
-                             std::round(viewport_.span);
+double TimelineLayout::scaleOf(const trace::RunIndex* run) const {
+  const auto length = [](const trace::RunIndex& each) {
+    return static_cast<double>(std::max<trace::Time>(each.last(), 1));
+  };
+  return viewport_.ownAxes && run != nullptr && !panes.empty()
+             ? length(*run) / length(*panes.front().run)
+             : 1;
 }
 
-trace::Time TimelineLayout::timeAt(double x) const {
-  return std::llround(std::round(viewport_.from) +
-                      (x - tracks.left()) * std::round(viewport_.span) / tracks.width());
+trace::Range TimelineLayout::rangeOf(const trace::RunIndex* run) const {
+  const double scale = scaleOf(run);
+  const trace::Time from = std::llround(viewport_.from * scale);
+  return {from, from + std::max<trace::Time>(std::llround(viewport_.span * scale), 1)};
+}
+
+double TimelineLayout::xOf(trace::Time time, const trace::RunIndex* run) const {
+  const trace::Range range = rangeOf(run);
+  return tracks.left() + static_cast<double>(time - range.from) * tracks.width() /
+                             static_cast<double>(range.length());
+}
+
+trace::Time TimelineLayout::timeAt(double x, const trace::RunIndex* run) const {
+  const trace::Range range = rangeOf(run);
+  return range.from +
+         std::llround((x - tracks.left()) * static_cast<double>(range.length()) / tracks.width());
 }
 
 trace::Window TimelineLayout::windowOf(const trace::RunIndex& run, int pixels) const {
-  const trace::Time from = run.origin() + std::llround(viewport_.from);
-  return {from, from + std::llround(viewport_.span), pixels};
+  const trace::Range range = rangeOf(&run);
+  return {run.origin() + range.from, run.origin() + range.to, pixels};
 }
 
 const Pane* TimelineLayout::paneAt(double y) const {
   const auto found = std::ranges::find_if(panes, [y](const Pane& pane) {
-    return y >= pane.header.top() && y < pane.unitArea.bottom() + 1;
+    return y >= pane.header.top() - pane.ruler.height() && y < pane.unitArea.bottom() + 1;
   });
   return found == panes.end() ? nullptr : &*found;
 }
@@ -233,8 +253,9 @@ Selection TimelineLayout::itemAt(QPointF point) const {
   if (pane == nullptr || point.x() < tracks.left()) {
     return {};
   }
-  const trace::Time time = pane->run->origin() + timeAt(point.x());
-  const trace::Time reach = timeAt(point.x() + reachPixels) - timeAt(point.x());
+  const trace::RunIndex* run = pane->run.get();
+  const trace::Time time = run->origin() + timeAt(point.x(), run);
+  const trace::Time reach = timeAt(point.x() + reachPixels, run) - timeAt(point.x(), run);
   Selection best;
   trace::Time bestDistance = reach + 1;
   const auto closer = [&](const auto* item) {
@@ -277,8 +298,10 @@ QRectF TimelineLayout::rectOf(const Selection& selection) const {
             std::ranges::find_if(band.rows, [&](const Row& each) { return holds(band, each); });
         if (row != band.rows.end() && row->top + row->height > area.top() &&
             row->top <= area.bottom() + 1) {
-          const double left = std::clamp<double>(xOf(item.started - run->origin()), -10, 1e5);
-          const double right = std::clamp<double>(xOf(item.ended - run->origin()), -10, 1e5);
+          const double left =
+              std::clamp<double>(xOf(item.started - run->origin(), run.get()), -10, 1e5);
+          const double right =
+              std::clamp<double>(xOf(item.ended - run->origin(), run.get()), -10, 1e5);
           return QRectF{left, row->top, std::max(right - left, 1.0), std::max(row->height, 1.0)};
         }
       }

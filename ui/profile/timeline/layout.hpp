@@ -12,6 +12,7 @@ namespace cagtp::ui {
 struct Pane {
   trace::RunPtr run;
   QRect header;
+  QRect ruler;    // empty where it shares the first pane's
   QRect topArea;  // pinned lanes and counters
   QRect spanArea;
   QRect unitArea;
@@ -37,8 +38,11 @@ class TimelineLayout {
   TimelineLayout(const std::vector<trace::RunPtr>& runs, const Viewport& viewport, QSize size,
                  const QFontMetrics& metrics);
 
-  [[nodiscard]] double xOf(trace::Time time) const;
-  [[nodiscard]] trace::Time timeAt(double x) const;
+  /// On that run's axis, or else on the first's.
+  [[nodiscard]] double xOf(trace::Time time, const trace::RunIndex* run = nullptr) const;
+  [[nodiscard]] trace::Time timeAt(double x, const trace::RunIndex* run = nullptr) const;
+  /// How much of a run's time lies where the first run has one nanosecond.
+  [[nodiscard]] double scaleOf(const trace::RunIndex* run) const;
   /// The window of a run that the tracks show, `pixels` wide.
   [[nodiscard]] trace::Window windowOf(const trace::RunIndex& run, int pixels) const;
   /// The most of any pane, and at least 1.
@@ -62,6 +66,8 @@ class TimelineLayout {
   void placeBesideUnits(Pane& pane, const QRect& body, std::vector<Band> units) const;
   void placeAlone(Pane& pane, const QRect& body) const;
   [[nodiscard]] double hiddenOf(const Pane& pane) const;
+  /// The time in view, from the run's origin.
+  [[nodiscard]] trace::Range rangeOf(const trace::RunIndex* run) const;
   [[nodiscard]] double rowHeight() const { return lineHeight + 2; }
 
   Viewport viewport_;

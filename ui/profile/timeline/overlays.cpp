@@ -100,31 +100,60 @@ void paintArrows(QPainter& painter, const TimelineLayout& layout, const Cursor& 
   painter.setRenderHint(QPainter::Antialiasing, false);
 }
 
-void paintRange(QPainter& painter, const TimelineLayout& layout, trace::Range range) {
+/// A pane's share of the height, with its ruler if it has one.
+QRectF columnOf(const TimelineLayout& layout, const Pane& pane) {
+  const bool last = &pane == &layout.panes.back();
+  const auto topOf = [](const Pane& each) { return each.header.top() - each.ruler.height(); };
+  return QRect{
+      QPoint{layout.tracks.left(), topOf(pane)},
+      QPoint{layout.tracks.right(), last ? layout.tracks.bottom() : topOf(*std::next(&pane)) - 1}};
+}
+
+void paintRange(QPainter& painter, const TimelineLayout& layout, const Pane& pane,
+                trace::Range range) {
   const auto x = [&](trace::Time time) {
-    return std::round(
-        std::clamp<double>(layout.xOf(time), layout.tracks.left() - 9, layout.tracks.right() + 9));
+    return std::round(std::clamp<double>(layout.xOf(time, pane.run.get()), layout.tracks.left() - 9,
+                                         layout.tracks.right() + 9));
   };
-  const QRectF box{QPointF{x(range.from), 0}, QPointF{x(range.to), layout.tracks.bottom() + 1.0}};
+  const QRectF column = columnOf(layout, pane);
+  const QRectF box{QPointF{x(range.from), column.top()}, QPointF{x(range.to), column.bottom()}};
   QColor veil = theme().surface;
   veil.setAlpha(130);
-  for (const Pane& pane : layout.panes) {
-    const QRectF body = pane.topArea.united(pane.spanArea).united(pane.unitArea);
-    painter.fillRect(
-        QRectF{body.topLeft(), QPointF{std::max(box.left(), body.left()), body.bottom()}}, veil);
-    painter.fillRect(
-        QRectF{QPointF{std::min(box.right(), body.right()), body.top()}, body.bottomRight()}, veil);
-  }
-  painter.fillRect(QRectF{box.left(), 0, 1, box.height()}, theme().accent);
-  painter.fillRect(QRectF{box.right(), 0, 1, box.height()}, theme().accent);
-  painter.fillRect(QRectF{box.left(), layout.ruler.height() - 3.0, box.width(), 3}, theme().accent);
-  if (box.right() >= layout.tracks.left() && box.left() <= layout.tracks.right()) {
-    const QString label = durationText(*layout.panes.front().run, range.length());
+  const QRectF body = pane.topArea.united(pane.spanArea).united(pane.unitArea);
+  painter.fillRect(
+      QRectF{body.topLeft(), QPointF{std::max(box.left(), body.left()), body.bottom()}}, veil);
+  painter.fillRect(
+      QRectF{QPointF{std::min(box.right(), body.right()), body.top()}, body.bottomRight()}, veil);
+  painter.fillRect(QRectF{box.left(), box.top(), 1, box.height()}, theme().accent);
+  painter.fillRect(QRectF{box.right(), box.top(), 1, box.height()}, theme().accent);
+  if (!pane.ruler.isEmpty() && box.right() >= column.left() && box.left() <= column.right()) {
+    painter.fillRect(QRectF{box.left(), pane.ruler.bottom() - 2.0, box.width(), 3}, theme().accent);
+    const QString label = durationText(*pane.run, range.length());
     const double width = painter.fontMetrics().horizontalAdvance(label) + 8;
-    const QRectF tag{box.center().x() - width / 2, 2, width, layout.ruler.height() - 4.0};
+    const QRectF tag{box.center().x() - width / 2, box.top() + 2, width, pane.ruler.height() - 4.0};
     painter.fillRect(tag, theme().accent);
     painter.setPen(inkOn(theme().accent));
     painter.drawText(tag, Qt::AlignCenter, label);
+  }
+}
+
+void paintPlayhead(QPainter& painter, const TimelineLayout& layout, const Pane& pane,
+                   trace::Time playhead) {
+  const trace::RunIndex* run = pane.run.get();
+  const QRectF column = columnOf(layout, pane);
+  const double x = std::round(layout.xOf(playhead, run));
+  if (x < column.left() || x > column.right()) {
+    return;
+  }
+  painter.fillRect(QRectF{x, column.top(), 1, column.height()}, theme().text);
+  if (!pane.ruler.isEmpty()) {
+    const trace::Time perPixel = layout.timeAt(x + 1, run) - layout.timeAt(x, run);
+    const QString label = instantText(*run, playhead, playhead, perPixel);
+    const double width = painter.fontMetrics().horizontalAdvance(label) + 8;
+    paintTag(
+        painter,
+        {std::min(x, column.right() - width), column.top() + 2, width, pane.ruler.height() - 4.0},
+        label);
   }
 }
 
@@ -137,7 +166,9 @@ void paintCursor(QPainter& painter, const TimelineLayout& layout, const Cursor& 
   }
   painter.setClipRect(layout.tracks.united(layout.ruler).adjusted(-2, 0, 2, 0));
   if (range) {
-    paintRange(painter, layout, *range);
+    for (const Pane& pane : layout.panes) {
+      paintRange(painter, layout, pane, *range);
+    }
   }
   paintArrows(painter, layout, cursor);
   if (const QRectF item = layout.rectOf(cursor.selection()); !item.isEmpty()) {
@@ -145,17 +176,10 @@ void paintCursor(QPainter& painter, const TimelineLayout& layout, const Cursor& 
   } else if (const auto* pick = std::get_if<TilePick>(&cursor.selection())) {
     paintTasksOfTile(painter, layout, pick->tile);
   }
-  const std::optional<trace::Time> playhead = cursor.playhead();
-  const double x = playhead ? std::round(layout.xOf(*playhead)) : -1;
-  if (playhead && x >= layout.tracks.left() && x <= layout.tracks.right() + 1) {
-    painter.fillRect(QRectF{x, 0, 1, layout.tracks.bottom() + 1.0}, theme().text);
-    const trace::Time perPixel = layout.timeAt(x + 1) - layout.timeAt(x);
-    const QString label = instantText(*layout.panes.front().run, *playhead, *playhead, perPixel);
-    const double width = painter.fontMetrics().horizontalAdvance(label) + 8;
-    paintTag(
-        painter,
-        {std::min(x, layout.tracks.right() + 1 - width), 2, width, layout.ruler.height() - 4.0},
-        label);
+  if (const std::optional<trace::Time> playhead = cursor.playhead()) {
+    for (const Pane& pane : layout.panes) {
+      paintPlayhead(painter, layout, pane, *playhead);
+    }
   }
   painter.setClipping(false);
 }

@@ -56,7 +56,10 @@ OverviewStrip::OverviewStrip(const Session& session, const Cursor& cursor, Timel
   connect(&session, &Session::changed, this, repaintRuns);
   connect(&cursor, &Cursor::baselineChanged, this, repaintRuns);
   connect(&cursor, &Cursor::rangeChanged, this, qOverload<>(&QWidget::update));
-  connect(&canvas, &TimelineCanvas::viewportChanged, this, qOverload<>(&QWidget::update));
+  connect(&canvas, &TimelineCanvas::viewportChanged, this, [=, this, own = false]() mutable {
+    std::exchange(own, canvas_.viewport().ownAxes) == canvas_.viewport().ownAxes ? update()
+                                                                                 : repaintRuns();
+  });
 }
 
 void OverviewStrip::paintEvent(QPaintEvent*) {
@@ -124,12 +127,13 @@ void OverviewStrip::paintRuns() {
   runs_.fill(theme().sunken);
   QPainter painter{&runs_};
   const std::vector<trace::RunPtr> runs = cursor_.runs();
-  const trace::Time until = std::max<trace::Time>(cursor_.duration(), 1);
   const auto parts = static_cast<std::size_t>(runs_.width());
   const double each = runs_.height() / static_cast<double>(std::max<std::size_t>(runs.size(), 1));
   double floor = 0;
   for (const trace::RunPtr& run : runs) {
     floor += each;
+    const trace::Time until =
+        std::max<trace::Time>(canvas_.viewport().ownAxes ? run->last() : cursor_.duration(), 1);
     const bool tasks = run->task_count() > 0;
     const auto layers =
         tasks ? trace::activity(*run, until, parts).busy
@@ -152,7 +156,7 @@ void OverviewStrip::paintRuns() {
 }
 
 double OverviewStrip::timeAt(double x) const {
-  return x / width() * static_cast<double>(std::max<trace::Time>(cursor_.duration(), 1));
+  return x / width() * static_cast<double>(std::max<trace::Time>(canvas_.lastTime(), 1));
 }
 
 }  // namespace cagtp::ui

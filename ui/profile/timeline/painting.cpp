@@ -142,14 +142,16 @@ void paintGaps(QPainter& painter, const TimelineLayout& layout, const Pane& pane
   const QRect& area = pane.unitArea;
   double painted = area.left();
   if (const trace::Forgotten& forgotten = pane.run->forgotten(); forgotten.records > 0) {
-    painted = std::clamp<double>(layout.xOf(forgotten.until - pane.run->origin()), painted,
-                                 area.right() + 1);
+    painted = std::clamp<double>(layout.xOf(forgotten.until - pane.run->origin(), pane.run.get()),
+                                 painted, area.right() + 1);
     paintHatched(painter, {QPointF{pane.topArea.topLeft()}, QPointF{painted, area.bottom() + 1.0}},
                  countText(forgotten.records, "older record") + " let go");
   }
   for (const trace::Gap& gap : pane.run->gaps()) {
-    const double left = std::max(layout.xOf(gap.from - pane.run->origin()), painted);
-    const double right = std::min(layout.xOf(gap.to - pane.run->origin()), area.right() + 1.0);
+    const double left =
+        std::max(layout.xOf(gap.from - pane.run->origin(), pane.run.get()), painted);
+    const double right =
+        std::min(layout.xOf(gap.to - pane.run->origin(), pane.run.get()), area.right() + 1.0);
     if (right < left) {
       continue;
     }
@@ -229,6 +231,9 @@ void paintTracks(QImage& image, const QFont& font, const TimelineLayout& layout,
       paintPath(painter, layout, pane, *path, session);
     }
     paintGaps(painter, layout, pane);
+    if (!pane.ruler.isEmpty()) {
+      paintRuler(painter, layout, pane);
+    }
     paintHeader(painter, pane, session, cursor);
     paintBandLabels(painter, layout, pane.topBands, pane.topArea);
     paintBandLabels(painter, layout, pane.spanBands, pane.spanArea);
@@ -243,7 +248,6 @@ void paintTracks(QImage& image, const QFont& font, const TimelineLayout& layout,
   }
   QPainter painter{&image};
   painter.setFont(font);
-  paintRuler(painter, layout, viewport);
   if (viewport.coloring != Coloring::kind) {
     paintScale(painter, layout.panes.front(), viewport.coloring, cursor);
   }

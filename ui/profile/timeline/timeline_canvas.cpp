@@ -52,8 +52,8 @@ TimelineCanvas::TimelineCanvas(const Session& session, Cursor& cursor)
   connect(&cursor, &Cursor::baselineChanged, this, &TimelineCanvas::followRuns);
   connect(&cursor, &Cursor::highlightChanged, this, &TimelineCanvas::redraw);
   connect(&cursor, &Cursor::rangeChanged, this, qOverload<>(&QWidget::update));
-  connect(&cursor, &Cursor::revealed, this, [this](trace::Range range) {
-    showRange(range.from - range.length() / 4, range.to + range.length() / 4);
+  connect(&cursor, &Cursor::revealed, this, [this](const trace::RunPtr& run, trace::Range range) {
+    showRangeOf(*run, {range.from - range.length() / 4, range.to + range.length() / 4});
   });
   connect(&cursor, &Cursor::selectionChanged, this, &TimelineCanvas::followSelection);
   connect(&cursor, &Cursor::playheadChanged, this, &TimelineCanvas::followPlayhead);
@@ -66,6 +66,7 @@ TimelineLayout TimelineCanvas::arrange() const {
 void TimelineCanvas::fit() {
   history_.note(viewport_, false);
   viewport_ = {.span = Viewport::shortestSpan,
+               .ownAxes = viewport_.ownAxes,
                .opened = viewport_.opened,
                .pinned = viewport_.pinned,
                .coloring = viewport_.coloring};
@@ -95,6 +96,23 @@ void TimelineCanvas::showRange(trace::Time from, trace::Time to, bool step) {
   viewport_.span = std::max(static_cast<double>(to - from), Viewport::shortestSpan);
   viewport_.fitted = false;
   redraw();
+}
+
+void TimelineCanvas::showRangeOf(const trace::RunIndex& run, trace::Range range) {
+  const double scale = arrange().scaleOf(&run);
+  showRange(std::llround(static_cast<double>(range.from) / scale),
+            std::llround(static_cast<double>(range.to) / scale));
+}
+
+void TimelineCanvas::setOwnAxes(bool own) {
+  if (std::exchange(viewport_.ownAxes, own) != own) {
+    fit();
+  }
+}
+
+trace::Time TimelineCanvas::lastTime() const {
+  const std::vector<trace::RunPtr>& runs = session_.shown().runs;
+  return viewport_.ownAxes && !runs.empty() ? runs.front()->last() : cursor_.duration();
 }
 
 void TimelineCanvas::selectShownRange() {
@@ -180,7 +198,7 @@ void TimelineCanvas::followRuns() {
         !session_.showsFile() && std::ranges::any_of(session_.shown().runs, [&](const auto& run) {
           return session_.isArriving(*run);
         });
-    viewport_.fit(0, static_cast<double>(cursor_.duration()), growing);
+    viewport_.fit(0, static_cast<double>(lastTime()), growing);
   }
   redraw();
 }
@@ -214,7 +232,8 @@ void TimelineCanvas::followSelection() {
 void TimelineCanvas::followPlayhead() {
   const std::optional<trace::Time> playhead = cursor_.playhead();
   const double time = static_cast<double>(playhead.value_or(0));
-  if (playhead && !drag_ && !viewport_.fitted && (time < viewport_.from || time > viewport_.to())) {
+  if (playhead && *playhead <= lastTime() && !drag_ && !viewport_.fitted &&
+      (time < viewport_.from || time > viewport_.to())) {
     viewport_.from = time - viewport_.span * (time < viewport_.from ? 0.5 : 0.1);
     redraw();
   }
@@ -224,7 +243,7 @@ void TimelineCanvas::followPlayhead() {
 void TimelineCanvas::focusSelection() {
   const auto frame = [this](const trace::RunPtr& run, const auto& item) {
     const trace::Time margin = 3 * (item.ended - item.started);
-    showRange(item.started - run->origin() - margin, item.ended - run->origin() + margin);
+    showRangeOf(*run, {item.started - run->origin() - margin, item.ended - run->origin() + margin});
   };
   if (const auto* task = std::get_if<TaskPick>(&cursor_.selection())) {
     frame(task->run, task->task);
@@ -248,14 +267,14 @@ void TimelineCanvas::zoomAt(double factor, double x) {
   const QRect tracks = arrange().tracks;
   history_.note(viewport_, true);
   viewport_.zoom(factor, (x - tracks.left()) / tracks.width(),
-                 1.5 * (static_cast<double>(cursor_.duration()) - firstTime()));
+                 1.5 * (static_cast<double>(lastTime()) - firstTime()));
   pan(0);
 }
 
 void TimelineCanvas::pan(double views) {
   if (!session_.shown().runs.empty()) {
     history_.note(viewport_, true);
-    viewport_.pan(views, firstTime(), static_cast<double>(cursor_.duration()));
+    viewport_.pan(views, firstTime(), static_cast<double>(lastTime()));
     redraw();
   }
 }

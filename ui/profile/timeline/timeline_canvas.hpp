@@ -9,7 +9,7 @@
 
 namespace cagtp::ui {
 
-/// The shown runs on one time axis, with the mouse and keys that move over them.
+/// The shown runs, one above the other, with the mouse and keys that move over them.
 class TimelineCanvas : public QWidget {
   Q_OBJECT
 
@@ -37,6 +37,11 @@ class TimelineCanvas : public QWidget {
   void retrace(bool forward);
   [[nodiscard]] bool canRetrace(bool forward) const { return history_.canGo(forward); }
 
+  /// Gives each run the whole width, or puts them on one axis again.
+  void setOwnAxes(bool own);
+  /// Where the first run's axis ends.
+  [[nodiscard]] trace::Time lastTime() const;
+
   void setColoring(Coloring coloring);
   /// Pins or unpins the selection's lane, or else the one under the mouse.
   void pinSelection();
@@ -62,12 +67,14 @@ class TimelineCanvas : public QWidget {
     enum Kind : std::uint8_t { selects, seeks, pans, scrolls };
     Kind kind = selects;
     QPointF last;
+    trace::RunPtr run;  // on whose axis
     trace::Time anchor = 0;
     bool moved = false;
     std::optional<trace::Range> range;
   };
 
   void redraw();
+  void showRangeOf(const trace::RunIndex& run, trace::Range range);
   void followRuns();
   void followSelection();
   void followPlayhead();

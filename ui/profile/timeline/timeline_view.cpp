@@ -118,10 +118,21 @@ void TimelineView::addHighlights() {
   });
   connect(&cursor_, &Cursor::highlightChanged, path,
           [this, path] { path->setChecked(cursor_.showsPath()); });
-  QToolButton* button = framedButton({});
-  button->setDefaultAction(path);
-  button->setFocusPolicy(Qt::NoFocus);
-  top_->addWidget(button);
+  const auto addTopButton = [this](QAction* action) {
+    QToolButton* button = framedButton({});
+    button->setDefaultAction(action);
+    button->setFocusPolicy(Qt::NoFocus);
+    top_->addWidget(button);
+  };
+  addTopButton(path);
+
+  QAction* axes = addCommand(*this, "ownAxes", tr("Zoom Each Run to Its Own Length"), Qt::Key_O);
+  axes->setIconText(tr("Own axes"));
+  axes->setCheckable(true);
+  connect(axes, &QAction::triggered, canvas_, &TimelineCanvas::setOwnAxes);
+  connect(canvas_, &TimelineCanvas::viewportChanged, axes,
+          [this, axes] { axes->setChecked(canvas_->viewport().ownAxes); });
+  addTopButton(axes);
 
   connect(addCommand(*this, "pinLane", tr("Pin or Unpin the Lane"), Qt::Key_P), &QAction::triggered,
           canvas_, &TimelineCanvas::pinSelection);

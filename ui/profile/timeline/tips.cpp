@@ -10,8 +10,8 @@ constexpr std::size_t mostCounters = 12;
 
 QString counterTip(const TimelineLayout& layout, const trace::RunIndex& run, const Band& band,
                    double x) {
-  const trace::Time from = layout.timeAt(x);
-  const trace::Time to = std::max(layout.timeAt(x + 1), from + 1);
+  const trace::Time from = layout.timeAt(x, &run);
+  const trace::Time to = std::max(layout.timeAt(x + 1, &run), from + 1);
   QStringList lines{"At " + instantText(run, from, from, to - from)};
   for (const CounterLine& counter :
        std::span{band.counters}.first(std::min(band.counters.size(), mostCounters))) {

@@ -33,6 +33,8 @@ struct Viewport {
   double from = 0;  // nanoseconds from each run's origin
   double span = 1e6;
   bool fitted = true;  // follows the runs' length until the user zooms or pans
+  /// The times are then the first run's, and every other run is stretched to its length.
+  bool ownAxes = false;
 
   double laneZoom = 1;             // at 1, every SM is in view
   double laneScroll = 0;           // the share of the lanes that lies above the view
