@@ -9,6 +9,7 @@
 #include <QToolButton>
 #include <memory>
 
+#include "engine/base/errors.hpp"
 #include "tests/support/constructed.hpp"
 #include "tests/ui/studio.hpp"
 #include "ui/profile/answers/answers_view.hpp"
@@ -245,6 +246,32 @@ class TimelineTest : public QObject {
     studio_->drop({studio_->folder.path()});
     EVENTUALLY(studio_->runs().size() == 1 && studio_->files.opening().isEmpty());
     QCOMPARE(studio_->runs().at(0)->processes().all().back().rank, 1);
+  }
+
+  void tracesStayOpenBehindEachOther() {
+    const QString first = studio_->write("a&b.json", json);
+    const QString second = studio_->write("second.json", json);
+    const auto open = [&](const QString& path) {
+      studio_->drop({path});
+      EVENTUALLY(studio_->files.state().path == path && studio_->files.opening().isEmpty());
+    };
+    auto& tabs = studio_->find<QTabBar>("traceTabs");
+    open(first);
+    QVERIFY(!tabs.isVisible());
+    const trace::RunPtr kept = studio_->runs().at(0);
+    open(second);
+    open(second);
+    QCOMPARE(studio_->files.openPaths(), (QStringList{first, second}));
+    QVERIFY(tabs.isVisible() && studio_->runs().at(0) != kept);
+    QVERIFY_THROWS_EXCEPTION(InputError, studio_->files.outputPlan().add(first.toStdString()));
+
+    QTest::mouseClick(&tabs, Qt::LeftButton, {}, tabs.tabRect(0).center());
+    QCOMPARE(studio_->runs().at(0), kept);
+    QVERIFY(studio_->banner("source").contains("a&b.json"));
+    studio_->trigger("closeTrace");
+    QCOMPARE(studio_->files.state().path, second);
+    studio_->trigger("closeTrace");
+    QVERIFY(!studio_->session.showsFile() && !tabs.isVisible());
   }
 
   void chromeJsonOpensWithItsLaunchGapsAndArrows() {

@@ -82,8 +82,8 @@ void Session::setReading(bool reading) {
   refreshTimer_.setInterval(reading ? readingRefreshMs : refreshMs);
 }
 
-void Session::beginFile(trace::History::Bound bound) {
-  file_ = std::make_unique<trace::History>(bound);
+void Session::showFile(std::shared_ptr<trace::History> file) {
+  file_ = std::move(file);
   pinned_ = nullptr;
   refresh();
   emit subjectChanged();

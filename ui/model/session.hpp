@@ -31,8 +31,8 @@ class Session : public QObject {
   /// Empties the views for another experiment or dataset. Earlier passes can still be chosen.
   void startAfresh(bool showsDataset);
 
-  /// Shows an empty file history, until `showLive`.
-  void beginFile(trace::History::Bound bound = {});
+  /// Shows a file's history, until `showLive`.
+  void showFile(std::shared_ptr<trace::History> file);
   /// While a file is first read, views are refreshed seldom, so that they do not slow the reading.
   void setReading(bool reading);
   void addFromFile(const trace::Event& event);
@@ -76,7 +76,7 @@ class Session : public QObject {
   [[nodiscard]] trace::Results withoutUnusedDataset(const trace::Pass& pass) const;
 
   trace::History live_;
-  std::unique_ptr<trace::History> file_;
+  std::shared_ptr<trace::History> file_;
   std::shared_ptr<const trace::Pass> pinned_;
   trace::Pass shown_;
   const trace::RunIndex* carried_ = nullptr;

@@ -56,8 +56,8 @@ TraceFiles::TraceFiles(Session& session, const Controller& controller)
     : session_(session), controller_(controller) {
   writer_.setMaxThreadCount(1);
   connect(&session, &Session::subjectChanged, this, [this] {
-    if (feed_ && !session_.showsFile()) {
-      close();
+    if (shown_ != nullptr && !session_.showsFile()) {
+      setAside();
     }
   });
   connect(&recording_, &Recording::began, this,
@@ -69,15 +69,16 @@ void TraceFiles::open(const QString& path) { follow({path}, {}); }
 void TraceFiles::openJob(const QStringList& paths) { follow(paths, {}); }
 
 QString TraceFiles::opening() const {
-  return !candidatePath_.isEmpty() ? candidatePath_ : state_.reading ? state_.path : QString{};
+  return candidate_ && !refused_ ? candidate_->state.path
+         : state().reading       ? state().path
+                                 : QString{};
 }
 
 void TraceFiles::cancel() {
-  if (!candidatePath_.isEmpty()) {
+  if (candidate_ && !refused_) {
     candidate_ = nullptr;
-    candidatePath_.clear();
     announce();
-  } else if (state_.reading) {
+  } else if (state().reading) {
     close();
   }
   emit progressed(tr("Cancelled"), -1);
@@ -85,76 +86,116 @@ void TraceFiles::cancel() {
 
 void TraceFiles::follow(const QStringList& paths, trace::History::Bound bound) {
   const QString path = paths.value(0);
-  candidatePaths_ = paths;
-  candidatePath_ = path;
-  candidate_ = std::make_unique<FileFeed>(paths);
-  const FileFeed* feed = candidate_.get();
+  candidate_ = std::make_unique<Open>(
+      Open{.state = {.path = path, .recording = path.startsWith(":/"), .reading = true},
+           .paths = paths,
+           .bound = bound,
+           .feed = std::make_unique<FileFeed>(paths),
+           .history = std::make_shared<trace::History>(bound)});
+  refused_ = false;
+  Open* own = candidate_.get();
+  const FileFeed* feed = own->feed.get();
   const QString name = QFileInfo{path}.fileName();
 
-  connect(feed, &FileFeed::received, this, [=, this](const trace::Event& event) {
-    adopt(feed, path, bound);
-    session_.addFromFile(event);
+  connect(feed, &FileFeed::received, this, [own, this](const trace::Event& event) {
+    adopt(own);
+    own == shown_ ? session_.addFromFile(event) : static_cast<void>(own->history->add(event));
     const auto* notice = std::get_if<trace::Notice>(&event);
     if (notice != nullptr && notice->level != trace::Notice::Level::info) {
-      state_.warning = QString::fromStdString(notice->text);
+      own->state.warning = QString::fromStdString(notice->text);
       announce();
     }
   });
   connect(feed, &FileFeed::progressed, this,
-          [=, this](double fraction) { emit progressed(tr("Reading %1").arg(name), fraction); });
-  connect(feed, &FileFeed::rewritten, this, [=, this] {
-    if (feed == feed_.get()) {
-      state_.warning.clear();
-      session_.beginFile(bound);
+          [name, this](double fraction) { emit progressed(tr("Reading %1").arg(name), fraction); });
+  connect(feed, &FileFeed::rewritten, this, [own, this] {
+    own->state.warning.clear();
+    own->history = std::make_shared<trace::History>(own->bound);
+    if (own == shown_) {
+      session_.showFile(own->history);
     }
   });
-  connect(feed, &FileFeed::caughtUp, this, [=, this](qint64 unreadBytes) {
-    adopt(feed, path, bound);
-    const bool first = std::exchange(state_.reading, false);
-    state_.grown = !first;
-    state_.unreadBytes = unreadBytes;
+  connect(feed, &FileFeed::caughtUp, this, [own, this](qint64 unreadBytes) {
+    adopt(own);
+    const bool first = std::exchange(own->state.reading, false);
+    own->state.grown = !first;
+    own->state.unreadBytes = unreadBytes;
     session_.refresh();
     announce();
     if (first) {
       emit opened();
     }
   });
-  connect(feed, &FileFeed::failed, this, [=, this](const QString& cause) {
-    if (feed != feed_.get()) {
-      candidatePath_.clear();
-      announce();
-      emit openFailed(tr("%1 cannot be opened. %2").arg(path, cause));
-      return;
-    }
-    state_.reading = false;
+  connect(feed, &FileFeed::failed, this, [own, path, this](const QString& cause) {
+    const bool refused = own == candidate_.get();
+    refused_ = refused_ || refused;
+    own->state.reading = false;
     session_.refresh();
     announce();
-    emit openFailed(tr("%1 is shown only up to a fault. %2").arg(path, cause));
+    emit openFailed(
+        (refused ? tr("%1 cannot be opened. %2") : tr("%1 is shown only up to a fault. %2"))
+            .arg(path, cause));
   });
   announce();
 }
 
-void TraceFiles::close() {
+QStringList TraceFiles::openPaths() const {
+  QStringList paths;
+  for (const auto& trace : open_) {
+    paths << trace->state.path;
+  }
+  return paths;
+}
+
+void TraceFiles::bringForward(std::size_t index) {
+  if (Open* trace = open_.at(index).get(); trace != shown_) {
+    leaveShown();
+    shown_ = trace;
+    session_.showFile(trace->history);
+    announce();
+  }
+}
+
+void TraceFiles::setAside() {
   candidate_ = nullptr;
-  candidatePath_.clear();
-  feed_ = nullptr;
-  shownPaths_.clear();
-  state_ = {};
+  leaveShown();
   session_.showLive();
   announce();
 }
 
+void TraceFiles::close() {
+  const bool builtIn = state().recording;
+  forget(std::exchange(shown_, nullptr));
+  candidate_ = nullptr;
+  open_.empty() || builtIn ? setAside() : bringForward(open_.size() - 1);
+}
+
+void TraceFiles::leaveShown() {
+  if (const Open* left = std::exchange(shown_, nullptr);
+      left != nullptr && (left->state.reading || left->state.recording)) {
+    forget(left);
+  }
+}
+
+void TraceFiles::forget(const Open* trace) {
+  std::erase_if(open_, [trace](const auto& each) { return each.get() == trace; });
+}
+
 OutputPlan TraceFiles::outputPlan() const {
   const trace::Settings& settings = controller_.settings();
-  std::vector<std::filesystem::path> inputs{
-      settings.input, settings.labels,           settings.test,
-      settings.split, state_.path.toStdString(), candidatePath_.toStdString()};
+  std::vector<std::filesystem::path> inputs{settings.input, settings.labels, settings.test,
+                                            settings.split, opening().toStdString()};
   for (const trace::ParameterInfo& info : controller_.parameters()) {
     if (info.type == trace::ParameterInfo::Type::file) {
       inputs.emplace_back(controller_.parameter(info.name));
     }
   }
-  for (const QString& path : shownPaths_) {
+  QStringList traces;
+  for (const auto& trace : open_) {
+    traces << trace->paths;
+  }
+  for (const QString& path : traces) {
+    inputs.emplace_back(path.toStdString());
     try {
       std::ranges::move(trace::trace_files({path.toStdString()}), std::back_inserter(inputs));
     } catch (const InputError&) {
@@ -183,19 +224,21 @@ void TraceFiles::exportTo(const QString& path, bool allPasses, const trace::Expo
         });
 }
 
-void TraceFiles::adopt(const FileFeed* feed, const QString& path, trace::History::Bound bound) {
-  if (feed == candidate_.get()) {
-    feed_ = std::move(candidate_);
-    candidatePath_.clear();
-    shownPaths_ = candidatePaths_;
-    state_ = {.path = path, .recording = path.startsWith(":/"), .reading = true};
-    session_.beginFile(bound);
-    announce();
+void TraceFiles::adopt(const Open* trace) {
+  if (trace != candidate_.get()) {
+    return;
   }
+  leaveShown();
+  std::erase_if(open_, [trace](const auto& each) { return each->paths == trace->paths; });
+  if (open_.size() == mostOpen) {
+    open_.erase(open_.begin());
+  }
+  open_.push_back(std::move(candidate_));
+  bringForward(open_.size() - 1);
 }
 
 void TraceFiles::announce() {
-  session_.setReading(state_.reading);
+  session_.setReading(state().reading);
   emit stateChanged();
 }
 

@@ -48,8 +48,17 @@ class TraceFiles : public QObject {
   [[nodiscard]] QString opening() const;
   /// Gives up on that file.
   void cancel();
+  [[nodiscard]] State state() const { return shown_ != nullptr ? shown_->state : State{}; }
+
+  /// A trace stays open behind the next one and behind live runs, up to `mostOpen` of them.
+  static constexpr std::size_t mostOpen = 8;
+  /// The first file of each, in the order of their opening.
+  [[nodiscard]] QStringList openPaths() const;
+  void bringForward(std::size_t index);
+  /// Turns to this machine's runs.
+  void setAside();
+  /// Closes the trace in view, and shows the last of the others if there is any.
   void close();
-  [[nodiscard]] const State& state() const { return state_; }
 
   /// Its file is opened as soon as it begins, and only the newest records of it are kept.
   [[nodiscard]] Recording& recording() { return recording_; }
@@ -72,21 +81,30 @@ class TraceFiles : public QObject {
   void writeFailed(const QString& message);
 
  private:
+  struct Open {
+    State state;
+    QStringList paths;
+    trace::History::Bound bound;
+    std::unique_ptr<FileFeed> feed;
+    std::shared_ptr<trace::History> history;
+  };
+
   void follow(const QStringList& paths, trace::History::Bound bound);
-  void adopt(const FileFeed* feed, const QString& path, trace::History::Bound bound);
+  void adopt(const Open* trace);
+  /// Stops showing the trace in view. One that is half read, or built in, is not kept.
+  void leaveShown();
+  void forget(const Open* trace);
   void announce();
   void write(const QString& path, bool allPasses, bool withData,
              std::function<void(const trace::EventSource&)> job);
 
   Session& session_;
   const Controller& controller_;
-  State state_;
   Recording recording_;
-  QString candidatePath_;
-  QStringList candidatePaths_;
-  QStringList shownPaths_;
-  std::unique_ptr<FileFeed> candidate_;
-  std::unique_ptr<FileFeed> feed_;
+  std::unique_ptr<Open> candidate_;  // until it proves to be a trace
+  bool refused_ = false;             // it did not
+  std::vector<std::unique_ptr<Open>> open_;
+  Open* shown_ = nullptr;
   int writing_ = 0;
   QThreadPool writer_;  // last, so that a write ends before the rest is destroyed
 };

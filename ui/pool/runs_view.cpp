@@ -101,7 +101,7 @@ void RunsView::reopen() {
     if (run->host != workspace_.controller.host()) {
       settings.device = workspace_.controller.settings().device;
     }
-    workspace_.files.close();
+    workspace_.files.setAside();
     workspace_.controller.adopt(settings);
     workspace_.session.pinPass(run->pass);
   }

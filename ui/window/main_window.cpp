@@ -40,6 +40,7 @@
 #include "ui/window/messages.hpp"
 #include "ui/window/result_commands.hpp"
 #include "ui/window/start_page.hpp"
+#include "ui/window/trace_tabs.hpp"
 
 namespace cagtp::ui {
 namespace {
@@ -172,6 +173,8 @@ QWidget* MainWindow::addTopBar() {
   auto* bar = new QWidget;
   auto* row = new QHBoxLayout(bar);
   row->setContentsMargins({});
+  auto* tabs = new TraceTabs(workspace_);
+  row->addWidget(tabs);
   for (QWidget* part : std::initializer_list<QWidget*>{runBar, profileBar, source}) {
     row->addWidget(part, 1);
   }
@@ -180,7 +183,10 @@ QWidget* MainWindow::addTopBar() {
     const Job job = jobs_->current();
     runBar->stepBack(!source->isHidden() || job == Job::start || job == Job::profile);
     profileBar->setVisible(source->isHidden() && job == Job::profile);
+    tabs->setVisible(tabs->offersAny() && runBar->isHidden() && job != Job::start &&
+                     tour_->stop() == nullptr);
   };
+  connect(&workspace_.files, &TraceFiles::stateChanged, bar, follow);
   connect(messages_, &Messages::sourceShown, bar, follow);
   connect(jobs_, &Jobs::changed, bar, follow);
   follow();

@@ -189,7 +189,7 @@ void Messages::showSource() {
 }
 
 void Messages::describeSource() {
-  const TraceFiles::State& state = workspace_.files.state();
+  const TraceFiles::State state = workspace_.files.state();
   const QString name = QFileInfo{state.path}.fileName();
   window()->setWindowTitle(state.path.isEmpty() ? QString{}
                            : state.recording    ? tr("Recording: %1").arg(name)

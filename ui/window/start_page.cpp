@@ -66,7 +66,7 @@ StartPage::StartPage(Workspace& workspace, Jobs& jobs, FileCommands& files, QAct
     auto* action = new QAction(this);
     action->setObjectName(name);
     connect(action, &QAction::triggered, this, [this, job] {
-      workspace_.files.close();
+      workspace_.files.setAside();
       jobs_.choose(job);
       if (job == Job::scene) {
         files_.datasetActions().back()->trigger();

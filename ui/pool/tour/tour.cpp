@@ -40,7 +40,7 @@ void Tour::goTo(int index) {
   if (due_) {
     trace::Settings settings = stop()->settings;
     settings.device = settings.device.empty() ? device_ : settings.device;
-    workspace_.files.close();
+    workspace_.files.setAside();
     workspace_.cursor.clear();
     controller.adopt(settings);
   } else if (borrowed) {
