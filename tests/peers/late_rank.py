@@ -20,10 +20,11 @@ def train(folder):
 
     distributed.init_process_group("gloo")
     rank = distributed.get_rank()
+    device = "cuda" if torch.cuda.is_available() else "cpu"
     layers = nn.Sequential(nn.Linear(256, 256), nn.ReLU(), nn.Linear(256, 10))
-    model = nn.parallel.DistributedDataParallel(layers.cuda())
+    model = nn.parallel.DistributedDataParallel(layers.to(device))
     optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
-    inputs = torch.randn(512, 256).cuda()
+    inputs = torch.randn(512, 256, device=device)
 
     def steps(count):
         for _ in range(count):
@@ -32,7 +33,7 @@ def train(folder):
             optimizer.zero_grad()
             model(inputs).square().mean().backward()
             optimizer.step()
-        torch.cuda.synchronize()
+        inputs.sum().item()
 
     steps(5)
     if folder:
