@@ -2,6 +2,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(matio REQUIRED IMPORTED_TARGET matio)
 pkg_check_modules(cairo REQUIRED IMPORTED_TARGET cairo)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+find_package(nlohmann_json 3.11 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(zstd CONFIG REQUIRED)
 find_library(CAGTP_CSV_LIBRARY csv REQUIRED)
@@ -11,7 +12,7 @@ cagtp_library(data ${sources})
 target_link_libraries(cagtp_data
   PUBLIC cagtp::trace
   PRIVATE cagtp::resources fmt::fmt PkgConfig::matio ZLIB::ZLIB zstd::libzstd_shared
-          PkgConfig::cairo PkgConfig::utf8proc ${CAGTP_CSV_LIBRARY})
+          PkgConfig::cairo PkgConfig::utf8proc nlohmann_json::nlohmann_json ${CAGTP_CSV_LIBRARY})
 
 if(CAGTP_GDAL)
   find_path(CAGTP_GDAL_INCLUDE gdal.h PATH_SUFFIXES gdal)

@@ -7,6 +7,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/base/units.hpp"
+#include "engine/data/class_layers.hpp"
 #include "engine/data/class_map.hpp"
 #include "engine/data/detail/ground.hpp"
 #include "engine/data/detail/input_file.hpp"
@@ -69,6 +70,10 @@ bool named_as_shapes(const std::filesystem::path& path) {
 LabelMap read_labels(const std::filesystem::path& path, const Scene& scene,
                      const LabelChoice& choice) {
   return labels_within_memory(path, [&] {
+    if (named_as_layers(path)) {
+      ClassLayers layers = read_class_layers(path, scene);
+      return LabelMap{std::move(layers.map), layers.by_name, {}, std::move(layers.uses)};
+    }
     return named_as_shapes(path)
                ? detail::rasterize_labels(path, Grid::of(scene), choice)
                : place_raster(path, scene, LabelRaster::Content::classes, choice.field);

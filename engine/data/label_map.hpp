@@ -21,6 +21,7 @@ struct LabelMap {
   GroundTruth truth;
   bool by_name = false;  // the file has texts or colours, so the ids are ours and only names count
   std::vector<std::string> notes = {};  // what was passed over or assumed
+  std::vector<std::uint8_t> uses = {};  // as in a mask, if the file has them
 };
 
 /// Whether the name is that of a GeoPackage, a Shapefile or GeoJSON.

@@ -30,20 +30,21 @@ double scan(const Scene& scene, const std::function<void(std::span<const float>)
 }
 
 std::vector<float> sample_bands(const Scene& scene, std::span<const std::size_t> bands,
-                                std::size_t step) {
+                                std::size_t step, const trace::Region& region) {
   const auto* source = dynamic_cast<const detail::Source*>(scene.source.get());
   std::vector<float> sampled;
-  sampled.reserve((scene.rows + step - 1) / step * ((scene.columns + step - 1) / step) *
+  sampled.reserve((region.rows + step - 1) / step * ((region.columns + step - 1) / step) *
                   bands.size());
   std::vector<float> values(scene.columns * std::max(scene.bands, bands.size()));
-  for (std::size_t row = 0; row < scene.rows; row += step) {
+  for (std::size_t row = region.row; row < region.row + region.rows; row += step) {
     const bool chosen = source != nullptr;
     if (chosen) {
       source->read_bands(row, bands, values.data());
     } else {
       scene.read_rows(row, 1, values.data());
     }
-    for (std::size_t column = 0; column < scene.columns; column += step) {
+    for (std::size_t column = region.column; column < region.column + region.columns;
+         column += step) {
       for (std::size_t b = 0; b < bands.size(); ++b) {
         sampled.push_back(
             values[chosen ? column * bands.size() + b : column * scene.bands + bands[b]]);

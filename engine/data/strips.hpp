@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/data/scene.hpp"
+#include "engine/trace/protocol/requests.hpp"
 
 /// Scenes that may be too large for memory. Each function takes one in memory or on disk.
 namespace cagtp::data {
@@ -22,8 +23,8 @@ Scene open_scene(const std::filesystem::path& path, const std::string& variable 
 /// Gives `visit` all values in order, some rows at a time. Returns what `Scene::sum` describes.
 double scan(const Scene& scene, const std::function<void(std::span<const float>)>& visit);
 
-/// Some bands of every nth row and column, as [row][column][chosen band].
+/// Some bands of every nth row and column of a region, as [row][column][chosen band].
 std::vector<float> sample_bands(const Scene& scene, std::span<const std::size_t> bands,
-                                std::size_t step);
+                                std::size_t step, const trace::Region& region);
 
 }  // namespace cagtp::data

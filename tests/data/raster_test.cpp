@@ -109,7 +109,9 @@ TEST_F(Rasters, SceneOnDiskGivesTheSameValues) {
     scene.read_rows(0, 1, values.data());
     EXPECT_EQ(values, by_pixel) << path;
     EXPECT_EQ(scan(scene, [](auto /*rows*/) {}), 102);
-    EXPECT_EQ(sample_bands(scene, std::vector<std::size_t>{1, 0, 1}, 2),
+    EXPECT_EQ(sample_bands(scene, std::vector<std::size_t>{1, 0, 1}, 2,
+                           {0, 0, static_cast<std::uint32_t>(scene.rows),
+                            static_cast<std::uint32_t>(scene.columns)}),
               (Floats{11, 1, 11, 13, 3, 13}));
   }
 }

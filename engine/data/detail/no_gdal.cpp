@@ -33,6 +33,17 @@ std::vector<std::string> encode_envi(const GroundTruth& /*map*/,
   throw InputError{missing};
 }
 
+std::vector<std::string> encode_confidence(const GroundTruth& /*map*/,
+                                           std::span<const std::uint8_t> /*confidence*/,
+                                           const Georeference& /*georeference*/) {
+  throw InputError{missing};
+}
+
+std::string encode_geopackage(const GroundTruth& /*map*/, std::span<const std::uint8_t> /*uses*/,
+                              const Georeference& /*georeference*/) {
+  throw InputError{missing};
+}
+
 std::vector<std::uint16_t> warp_labels(LabelRaster& /*labels*/, const Grid& /*scene*/) {
   throw InputError{missing};
 }

@@ -92,14 +92,6 @@ class Canvas {
   std::unique_ptr<cairo_t, void (*)(cairo_t*)> pen_;
 };
 
-/// Cairo draws only UTF-8, so a name in another encoding gets question marks.
-std::string drawable(std::string text) {
-  if (!Canvas{1, 1, 1}.width_of(text)) {
-    std::ranges::replace_if(text, [](unsigned char byte) { return byte >= 0x80; }, '?');
-  }
-  return text;
-}
-
 struct LegendEntry {
   std::uint32_t color;
   std::string text;
@@ -123,6 +115,13 @@ std::vector<LegendEntry> legend_of(const GroundTruth& map) {
 }
 
 }  // namespace
+
+std::string drawable(std::string text) {
+  if (!Canvas{1, 1, 1}.width_of(text)) {
+    std::ranges::replace_if(text, [](unsigned char byte) { return byte >= 0x80; }, '?');
+  }
+  return text;
+}
 
 std::string encode_png(const GroundTruth& map) {
   const std::size_t side = std::max(map.rows, map.columns);

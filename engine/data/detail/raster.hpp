@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,15 @@ inline constexpr auto map_description = "Class map";
 /// the georeference.
 std::vector<std::string> encode_geotiff(const GroundTruth& map, const Georeference& georeference);
 std::vector<std::string> encode_envi(const GroundTruth& map, const Georeference& georeference);
+
+/// As `encode_geotiff`, with floats from 0 to 1, and NaN where the map has no class.
+std::vector<std::string> encode_confidence(const GroundTruth& map,
+                                           std::span<const std::uint8_t> confidence,
+                                           const Georeference& georeference);
+
+/// A polygon for each patch of one class and use. `uses` may be empty. It needs a transform.
+std::string encode_geopackage(const GroundTruth& map, std::span<const std::uint8_t> uses,
+                              const Georeference& georeference);
 
 /// Loads the library.
 void require_gdal();

@@ -1,42 +1,17 @@
 #include <algorithm>
 #include <array>
-#include <atomic>
+#include <cmath>
 
-#include <cpl_vsi.h>
 #include <fmt/core.h>
 
 #include "engine/base/errors.hpp"
 #include "engine/data/detail/gdal.hpp"
 #include "engine/data/detail/raster.hpp"
+#include "engine/data/detail/raster_draft.hpp"
 #include "engine/data/detail/raster_georeference.hpp"
 
 namespace cagtp::data::detail {
 namespace {
-
-/// A folder in GDAL's memory, so that only whole files reach the disk.
-class Draft {
- public:
-  Draft() {
-    static std::atomic<unsigned> drafts;
-    folder_ = fmt::format("/vsimem/cagtp-{}/", drafts++);
-    GDAL(VSIMkdir)(folder_.c_str(), 0700);
-  }
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
-  ~Draft() { remove_(folder_.c_str()); }
-
-  [[nodiscard]] const std::string& folder() const { return folder_; }
-
-  [[nodiscard]] std::string bytes(const char* name) const {
-    vsi_l_offset size = 0;
-    const GByte* first = GDAL(VSIGetMemFileBuffer)((folder_ + name).c_str(), &size, 0);
-    return first != nullptr ? std::string(first, first + size) : "";
-  }
-
- private:
-  int (*remove_)(const char*) = GDAL(VSIRmdirRecursive);
-  std::string folder_;
-};
 
 /// Formats list names and colours by position, so ids that are not in use get entries too.
 void set_legend(GDALRasterBandH band, const GroundTruth& map, bool envi) {
@@ -72,25 +47,31 @@ void set_legend(GDALRasterBandH band, const GroundTruth& map, bool envi) {
   GDAL(GDALSetRasterNoDataValue)(band, 0);
 }
 
+/// The classes, or the floats in their place if there are any.
 void write(const std::string& draft, bool envi, const GroundTruth& map,
-           const Georeference& georeference) {
+           const Georeference& georeference, std::vector<float> floats = {}) {
   const GdalMessages messages;
   const auto rows = static_cast<int>(map.rows);
   const auto columns = static_cast<int>(map.columns);
   const bool wide = !map.names.empty() && map.names.rbegin()->first > UINT8_MAX;
+  const GDALDataType type = !floats.empty() ? GDT_Float32 : wide ? GDT_UInt16 : GDT_Byte;
   std::string compression = "COMPRESS=DEFLATE";
   std::array<char*, 2> options{envi ? nullptr : compression.data()};
   GdalDataset dataset{GDAL(GDALCreate)(GDAL(GDALGetDriverByName)(envi ? "ENVI" : "GTiff"),
-                                       draft.c_str(), columns, rows, 1,
-                                       wide ? GDT_UInt16 : GDT_Byte, options.data())};
+                                       draft.c_str(), columns, rows, 1, type, options.data())};
   bool written = false;
   if (dataset) {
     write_georeference(dataset.get(), georeference);
     GDALRasterBandH band = GDAL(GDALGetRasterBand)(dataset.get(), 1);
-    set_legend(band, map, envi);
-    written = GDAL(GDALRasterIO)(band, GF_Write, 0, 0, columns, rows,
-                                 const_cast<std::uint16_t*>(map.classes.data()), columns, rows,
-                                 GDT_UInt16, 0, 0) == CE_None;
+    void* values = floats.data();
+    if (floats.empty()) {
+      set_legend(band, map, envi);
+      values = const_cast<std::uint16_t*>(map.classes.data());
+    } else {
+      GDAL(GDALSetRasterNoDataValue)(band, NAN);
+    }
+    written = GDAL(GDALRasterIO)(band, GF_Write, 0, 0, columns, rows, values, columns, rows,
+                                 floats.empty() ? GDT_UInt16 : type, 0, 0) == CE_None;
     dataset.reset();
   }
   if (!written || !messages.failure().empty()) {
@@ -112,6 +93,18 @@ void write(const std::string& draft, bool envi, const GroundTruth& map,
 std::vector<std::string> encode_geotiff(const GroundTruth& map, const Georeference& georeference) {
   const Draft draft;
   write(draft.folder() + "map.tif", false, map, georeference);
+  return {draft.bytes("map.tif"), draft.bytes("map.tif.aux.xml")};
+}
+
+std::vector<std::string> encode_confidence(const GroundTruth& map,
+                                           std::span<const std::uint8_t> confidence,
+                                           const Georeference& georeference) {
+  std::vector<float> floats(confidence.size());
+  for (std::size_t p = 0; p < floats.size(); ++p) {
+    floats[p] = map.classes[p] != 0 ? static_cast<float>(confidence[p]) / 255 : NAN;
+  }
+  const Draft draft;
+  write(draft.folder() + "map.tif", false, map, georeference, std::move(floats));
   return {draft.bytes("map.tif"), draft.bytes("map.tif.aux.xml")};
 }
 
