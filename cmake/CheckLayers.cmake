@@ -13,7 +13,7 @@ set(engine/runtime_uses engine/base engine/trace kernels)
 set(engine/pool_uses ${engine/runtime_uses} engine/runtime)
 # The window never touches CUDA.
 set(engine/data_uses engine/base engine/trace resources)
-set(ui_uses engine/base engine/trace engine/profiler engine/data)
+set(ui_uses engine/base engine/trace engine/profiler engine/data engine/datasets)
 
 # What a path belongs to. Experiments share code through engine/algorithms, so each is apart.
 set(part_pattern "^(engine/experiments/[^/]+/|engine/[^/]+|[^/]+)")

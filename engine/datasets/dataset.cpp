@@ -46,9 +46,11 @@ Dataset read_tables(const DatasetFiles& files) {
   return dataset;
 }
 
-Dataset read_scene(const DatasetFiles& files) {
+/// `known` is the same scene as it was read before, or null.
+Dataset read_scene(const DatasetFiles& files, const data::Scene* known) {
   const std::size_t in_memory = files.in_strips ? data::most_bytes_in_memory : SIZE_MAX;
-  Dataset dataset{files.input.empty()
+  Dataset dataset{known != nullptr ? *known
+                  : files.input.empty()
                       ? data::sample_scene()
                       : data::open_scene(files.input, files.variable,
                                          files.ranks.alone() ? in_memory : 0, files.axes)};
@@ -66,18 +68,21 @@ std::shared_ptr<const Dataset> Datasets::open_scene(const std::string& input,
 
 std::shared_ptr<const Dataset> Datasets::open(const DatasetFiles& files) {
   const bool table = means_table(files);
-  const std::string key =
+  const std::string input_key =
       (table ? fmt::format("table\n{}\n{}\n{}\n{}\n{}{}", files.label, files.variable,
                            files.drop_columns, files.keep_columns, files.drop_missing,
                            stamps_of(files.model, {learning::TrainingRecord::ending}))
              : fmt::format("scene\n{}\n{}\n{}", files.in_strips && !files.input.empty(), files.axes,
                            files.variable)) +
-      '\n' + stamps_of(files.input) + stamps_of(files.labels) + stamps_of(files.test) +
-      stamps_of(files.split) +
+      '\n' + stamps_of(files.input) + '\0';
+  const std::string key =
+      input_key + stamps_of(files.labels) + stamps_of(files.test) + stamps_of(files.split) +
       fmt::format("{}\n{}\n{}{}", files.label_field, files.label_layer,
                   files.zero_is_class.has_value(), files.zero_is_class.value_or(false));
   if (key != key_ || latest_->ranks.size() != files.ranks.size()) {
-    Dataset dataset = table ? read_tables(files) : read_scene(files);
+    // Labels that are being drawn change with every stroke, and the scene does not.
+    const data::Scene* known = key_.starts_with(input_key) ? &latest_->scene : nullptr;
+    Dataset dataset = table ? read_tables(files) : read_scene(files, known);
     dataset.ranks = files.ranks;
     latest_ = std::make_shared<Dataset>(std::move(dataset));
     key_ = key;

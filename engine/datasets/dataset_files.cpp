@@ -21,6 +21,26 @@ std::string stamps_of(const std::string& path, const std::vector<std::string>& d
   return stamps;
 }
 
+void choose_reading(DatasetFiles& files, const std::map<std::string, std::string>& parameters) {
+  for (const auto& [name, field] : {std::pair{"label-field", &files.label_field},
+                                    {"label-layer", &files.label_layer},
+                                    {"variable", &files.variable},
+                                    {"axes", &files.axes},
+                                    {"label", &files.label},
+                                    {"drop-columns", &files.drop_columns},
+                                    {"keep-columns", &files.keep_columns},
+                                    {"load", &files.model}}) {
+    if (const auto given = parameters.find(name); given != parameters.end()) {
+      *field = given->second;
+    }
+  }
+  if (const auto zero = parameters.find("label-zero");
+      zero != parameters.end() && zero->second != "ask") {
+    files.zero_is_class = zero->second == "class";
+  }
+  files.drop_missing = parameters.contains("missing") && parameters.at("missing") == "drop";
+}
+
 /// An array of two dimensions is a table, unless a map beside it shows it to be one band.
 bool means_table(const DatasetFiles& files) {
   if (!files.takes_table || files.input.empty()) {

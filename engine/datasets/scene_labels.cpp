@@ -8,6 +8,7 @@
 #include "engine/base/errors.hpp"
 #include "engine/base/first_few.hpp"
 #include "engine/base/units.hpp"
+#include "engine/data/class_layers.hpp"
 #include "engine/data/class_map.hpp"
 #include "engine/data/label_map.hpp"
 #include "engine/datasets/split.hpp"
@@ -51,7 +52,7 @@ void add_test_map(const data::LabelMap& map, const std::string& name, data::Grou
       truth.colors.emplace(id, test.colors.at(own));
     }
   }
-  dataset.split.resize(truth.classes.size());
+  dataset.split.assign(truth.classes.size(), unused);
   std::size_t shared = 0;
   std::size_t differing = 0;
   for (std::size_t p = 0; p < truth.classes.size(); ++p) {
@@ -90,7 +91,16 @@ void read_scene_labels(const DatasetFiles& files, Dataset& dataset) {
       test = test.empty() ? files.labels : test;
     }
     data::LabelMap map = read_noted(files.labels, choice, dataset);
-    dataset.truth = std::move(map.truth);
+    // A project's labels may all have been erased.
+    if (!data::named_as_layers(files.labels) || !ids_in(map.truth).empty()) {
+      // Until a labelled pixel is marked otherwise, the split is left to the parameters.
+      if (!map.uses.empty() &&
+          !std::ranges::equal(map.uses, map.truth.classes,
+                              [](int use, int id) { return id == 0 || use == training; })) {
+        dataset.split = std::move(map.uses);
+      }
+      dataset.truth = std::move(map.truth);
+    }
     dataset.classes_by_name = map.by_name;
   } else if (files.input.empty() && test.empty()) {
     dataset.truth = data::sample_ground_truth();

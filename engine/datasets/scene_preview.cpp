@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
-#include <numeric>
 #include <set>
 
 #include <fmt/format.h>
@@ -11,7 +9,8 @@
 #include "engine/base/errors.hpp"
 #include "engine/base/units.hpp"
 #include "engine/data/class_map.hpp"
-#include "engine/data/strips.hpp"
+#include "engine/data/ground_scale.hpp"
+#include "engine/datasets/false_colour.hpp"
 #include "engine/datasets/labels.hpp"
 #include "engine/datasets/spectrum.hpp"
 #include "engine/datasets/split.hpp"
@@ -44,83 +43,11 @@ std::string with_unit(double wavelength, const data::Scene& scene) {
                      scene.wavelength_unit);
 }
 
-/// Near infrared, red and green, or what is closest to them, but no bad band if there is another.
-std::array<std::size_t, 3> default_bands(const data::Scene& scene) {
-  // Without wavelengths, a sensor of many bands is taken to span 400 to 2500 nm.
-  const std::size_t n = scene.bands;
-  std::array<std::size_t, 3> bands = n >= 16 ? std::array{n / 4, n * 27 / 200, n * 17 / 200}
-                                             : std::array<std::size_t, 3>{0, (n - 1) / 2, n - 1};
-  std::vector<double> places(n);
-  std::iota(places.begin(), places.end(), 0);
-  std::array<double, 3> wanted{places[bands[0]], places[bands[1]], places[bands[2]]};
-  if (n >= 3 && !scene.wavelengths.empty()) {
-    const auto [shortest, longest] = std::ranges::minmax(scene.wavelengths);
-    if (const double nm = longest < 100 ? 1e-3 : 1; shortest < 600 * nm && longest > 620 * nm) {
-      places = scene.wavelengths;
-      wanted = longest > 760 * nm ? std::array{860 * nm, 650 * nm, 550 * nm}
-                                  : std::array{640 * nm, 550 * nm, 460 * nm};
-    }
-  }
-  for (const std::size_t bad : scene.bad_bands) {
-    places[bad] += 1e9;
-  }
-  for (std::size_t channel = 0; channel < bands.size(); ++channel) {
-    const auto distance = [&](double place) { return std::abs(place - wanted[channel]); };
-    bands[channel] =
-        static_cast<std::size_t>(std::ranges::min_element(places, {}, distance) - places.begin());
-  }
-  return bands;
-}
-
-/// Stretches every third value, from `channel` on.
-void stretch(const std::vector<float>& values, std::size_t channel, double clip,
-             std::optional<float> no_data, std::vector<std::uint8_t>& pixels) {
-  constexpr std::size_t most_sorted = 1'000'000;
-  const auto known = [&](float value) { return std::isfinite(value) && value != no_data; };
-  std::vector<float> sorted;
-  for (std::size_t at = channel; at < values.size();
-       at += 3 * (1 + values.size() / 3 / most_sorted)) {
-    if (known(values[at])) {
-      sorted.push_back(values[at]);
-    }
-  }
-  std::ranges::sort(sorted);
-  const auto clipped = static_cast<std::size_t>(static_cast<double>(sorted.size()) * clip);
-  const double low = sorted.empty() ? 0 : sorted[clipped];
-  const double high = sorted.empty() ? 0 : sorted[sorted.size() - 1 - clipped];
-  for (std::size_t at = channel; at < values.size(); at += 3) {
-    const double level = high > low ? (values[at] - low) / (high - low) : 0.5;
-    pixels[at] =
-        known(values[at]) ? static_cast<std::uint8_t>(255 * std::clamp(level, 0.0, 1.0)) : 0;
-  }
-}
-
 }  // namespace
 
 trace::Image false_colour(const data::Scene& scene, const trace::Composite& composite) {
-  if (std::isnan(composite.clip) || composite.clip < 0 || composite.clip >= 0.5) {
-    throw InputError{fmt::format(
-        "A stretch cannot clip {} at each end. Use a share from 0 to below 0.5.", composite.clip)};
-  }
-  std::array<std::size_t, 3> bands = default_bands(scene);
-  const std::array chosen{composite.red, composite.green, composite.blue};
-  for (std::size_t channel = 0; channel < bands.size(); ++channel) {
-    if (chosen[channel] > scene.bands) {
-      throw InputError{fmt::format("{} has no band {}. Choose one from 1 to {}.", scene.name,
-                                   chosen[channel], scene.bands)};
-    }
-    bands[channel] = chosen[channel] == 0 ? bands[channel] : chosen[channel] - 1;
-  }
-  const std::vector<float> values = data::sample_bands(scene, bands, step_of(scene));
-  trace::Image image = sample(scene, [](std::size_t /*pixel*/) {});
-  image.role = trace::Image::Role::scene;
-  image.pixels.resize(values.size());
-  for (std::size_t channel = 0; channel < bands.size(); ++channel) {
-    stretch(values, channel, composite.clip, scene.no_data, image.pixels);
-  }
-  for (const std::size_t band : bands) {
-    image.bands.push_back(static_cast<std::uint32_t>(band + 1));
-  }
+  trace::Image image = FalseColour{scene, composite, step_of(scene)}.whole();
+  const std::array bands{image.bands[0] - 1, image.bands[1] - 1, image.bands[2] - 1};
   image.caption = fmt::format("Bands {}, {} and {}", bands[0] + 1, bands[1] + 1, bands[2] + 1);
   if (const auto& at = scene.wavelengths; !at.empty()) {
     image.caption += fmt::format(" ({:.4g}, {:.4g} and {})", at[bands[0]], at[bands[1]],
@@ -156,11 +83,8 @@ std::vector<trace::Fact> file_facts(const data::Scene& scene) {
       !place.transform.empty() || !place.control_points.empty()) {
     const std::string& projection =
         place.transform.empty() ? place.control_projection : place.projection;
-    // WKT gives the name of the whole first, in quotes.
-    const std::string name =
-        projection.substr(std::min(projection.find('"'), projection.size() - 1) + 1);
-    facts.push_back(
-        {"Georeferenced", name.empty() ? "in unknown units" : name.substr(0, name.find('"'))});
+    const std::string name = data::name_of_system(projection);
+    facts.push_back({"Georeferenced", name.empty() ? "in unknown units" : name});
   }
   return facts;
 }

@@ -73,7 +73,8 @@ Split block_split(const data::GroundTruth& truth, std::size_t block, std::size_t
 const data::GroundTruth& truth_of(const Dataset& dataset) {
   if (!dataset.truth) {
     throw InputError{
-        fmt::format("{} has no ground truth to train on. Give a file of labels (--labels).",
+        fmt::format("{} has no ground truth to train on. Give a file of labels (--labels), or draw "
+                    "some in the window.",
                     dataset.scene.name)};
   }
   return *dataset.truth;

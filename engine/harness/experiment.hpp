@@ -14,6 +14,10 @@
 #include "engine/runtime/executor.hpp"
 #include "engine/runtime/task_set.hpp"
 
+namespace cagtp::trace {
+struct Request;
+}
+
 namespace cagtp {
 
 using Metrics = std::map<std::string, double>;
@@ -121,6 +125,8 @@ struct Experiment {
   bool in_strips = false;    // it reads a scene through `read_rows`, so a large one stays on disk
   /// What a rank other than 0 holds (followers.hpp); null if one process does all.
   std::unique_ptr<Instance> (*part)(const Setup& setup) = nullptr;
+  /// Answers the requests `draft` and `refine`; null if it cannot.
+  void (*draft)(const Setup& setup, const trace::Request& request) = nullptr;
 };
 
 }  // namespace cagtp

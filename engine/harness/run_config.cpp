@@ -166,20 +166,12 @@ DatasetFiles files_of(const trace::Settings& settings, const Experiment* experim
     const auto label = std::ranges::find(declared, "label", &ParameterInfo::name);
     files.label = label != declared.end() ? label->default_value : "";
   }
+  std::map<std::string, std::string> plain;
   for (const auto& [name, value] : settings.parameters) {
-    files.label_field = plain_name(name) == "label-field" ? value : files.label_field;
-    files.label_layer = plain_name(name) == "label-layer" ? value : files.label_layer;
-    if (plain_name(name) == "label-zero" && plain_name(value) != "ask") {
-      files.zero_is_class = plain_name(value) == "class";
-    }
-    files.variable = plain_name(name) == "variable" ? value : files.variable;
-    files.axes = plain_name(name) == "axes" ? value : files.axes;
-    files.label = plain_name(name) == "label" ? value : files.label;
-    files.drop_columns = plain_name(name) == "drop-columns" ? value : files.drop_columns;
-    files.keep_columns = plain_name(name) == "keep-columns" ? value : files.keep_columns;
-    files.drop_missing |= plain_name(name) == "missing" && plain_name(value) == "drop";
-    files.model = plain_name(name) == "load" ? value : files.model;
+    const bool choice = plain_name(name) == "label-zero" || plain_name(name) == "missing";
+    plain[plain_name(name)] = choice ? plain_name(value) : value;
   }
+  choose_reading(files, plain);
   return files;
 }
 

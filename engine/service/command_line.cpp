@@ -15,6 +15,7 @@
 #include "engine/base/printable.hpp"
 #include "engine/base/temporaries.hpp"
 #include "engine/harness/modes.hpp"
+#include "engine/service/repeat.hpp"
 
 namespace cagtp::service {
 namespace {
@@ -66,9 +67,12 @@ CLI::App* CommandLine::add_json(const std::string& verb, const std::string& help
 }
 
 void CommandLine::add_run() {
-  CLI::App* command = add_json("run", "Run an experiment and compare modes",
-                               [&] { return run_command(registry_, run_, selection_); });
-  command->add_option("experiment", run_.experiment, "See `list`")->required();
+  CLI::App* command = add_json("run", "Run an experiment and compare modes", [&] {
+    fill_in_from_project(run_, selection_);
+    return run_command(registry_, run_, selection_);
+  });
+  command->add_option("experiment", run_.experiment, "See `list`; or the folder of a project's run")
+      ->required();
   command->add_option("--input", run_.input, "The dataset (default: the built-in one)")
       ->type_name("FILE");
   command->add_option("--labels", run_.labels, "Its ground truth")->type_name("FILE");

@@ -11,6 +11,7 @@
 #include "engine/harness/comparison.hpp"
 #include "engine/harness/modes.hpp"
 #include "engine/service/devices.hpp"
+#include "engine/service/draft.hpp"
 #include "engine/service/fetch.hpp"
 #include "engine/trace/cupti/capture.hpp"
 
@@ -113,6 +114,9 @@ void Session::accept(const trace::Request& request) {
   } else {
     const std::lock_guard lock{mutex_};
     waiting_.push_back(request);
+    if (drafting_) {
+      interrupt_.raise();
+    }
     changed_.notify_all();
   }
 }
@@ -151,7 +155,7 @@ bool Session::serve() {
     trace::Request request;
     {
       std::unique_lock lock{mutex_};
-      looping_ = false;
+      looping_ = drafting_ = false;
       changed_.wait(lock, [&] { return closed_ || !waiting_.empty(); });
       if (closed_) {
         return true;
@@ -162,6 +166,10 @@ bool Session::serve() {
       stopped_ = false;
       new_settings_.reset();
       interrupt_.clear();
+      drafting_ = request.verb == Verb::draft || request.verb == Verb::refine;
+      if (drafting_ && !waiting_.empty()) {
+        interrupt_.raise();
+      }
     }
     sink_.send(outcome_of(request.id, fatal, [&] { answer(request); }));
   }
@@ -212,6 +220,11 @@ void Session::answer(const trace::Request& request) {
       break;
     case Verb::picture:
       sink_.send(false_colour(scene_of(settings)->scene, request.composite));
+      break;
+    case Verb::draft:
+    case Verb::refine:
+      interrupt_.check();
+      send_draft(registry_, request, datasets_, sink_, interrupt_);
       break;
     case Verb::set:
     case Verb::stop:

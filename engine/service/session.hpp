@@ -57,6 +57,7 @@ class Session {
   std::deque<trace::Request> waiting_;
   std::optional<trace::Settings> new_settings_;
   bool looping_ = false;
+  bool drafting_ = false;
   bool stopped_ = false;  // the request being served
   bool closed_ = false;
 };

@@ -98,7 +98,7 @@ Device chosen_device(const Registry& registry, const std::string& id) {
 void TerminalSink::send(trace::Event event) {
   const std::lock_guard lock{mutex_};
   if (const auto* progress = std::get_if<trace::Progress>(&event)) {
-    show_progress(progress->text + "…");
+    show_progress(time_left_.added_to(progress->text, progress->fraction) + "…");
     return;
   }
   if (const auto* notice = std::get_if<trace::Notice>(&event)) {

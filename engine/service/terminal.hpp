@@ -6,6 +6,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include "engine/base/time_left.hpp"
 #include "engine/harness/registry.hpp"
 #include "engine/trace/events.hpp"
 
@@ -40,6 +41,7 @@ class TerminalSink final : public trace::Sink {
  private:
   std::mutex mutex_;
   trace::Sink* file_ = nullptr;
+  TimeLeft time_left_;
   std::vector<trace::Plot> plots_;
   std::vector<trace::Table> tables_;
   std::vector<trace::HeatMap> heat_maps_;

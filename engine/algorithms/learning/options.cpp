@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/data/class_layers.hpp"
 #include "engine/datasets/separate_split.hpp"
 
 namespace cagtp::learning {
@@ -92,7 +93,10 @@ std::vector<FileInfo> outputs_with_maps(std::vector<FileInfo> before,
   constexpr auto map = FileInfo::Role::map;
   before.insert(before.end(), {{".tif", "Map as GeoTIFF", map, {}, {".tiff"}},
                                {".hdr", "Map as ENVI classification", map, {}, {".img", ".dat"}},
-                               {".png", "Map with a legend", map}});
+                               {".png", "Map with a legend", map},
+                               {".pdf", "Figure as PDF", map},
+                               {".svg", "Figure as SVG", map},
+                               {data::layers_ending, "Map as a project keeps it", map}});
   before.insert(before.end(), after.begin(), after.end());
   return before;
 }
@@ -100,7 +104,8 @@ std::vector<FileInfo> outputs_with_maps(std::vector<FileInfo> before,
 std::vector<MetricInfo> accuracy_metrics(const std::vector<MetricInfo>& more) {
   std::vector<MetricInfo> all{{"accuracy", "Overall accuracy", MetricInfo::share},
                               {"average_accuracy", "Average accuracy", MetricInfo::share},
-                              {"kappa", "Kappa"}};
+                              {"kappa", "Kappa"},
+                              {"mean_f1", "Mean F1", MetricInfo::share}};
   all.insert(all.end(), more.begin(), more.end());
   return all;
 }

@@ -75,11 +75,37 @@ double Scores::users(ClassId id) const {
   return ratio(count(id, id), classes_.contains(id) ? classes_.at(id).predicted : 0);
 }
 
+double Scores::f1(ClassId id) const {
+  const Totals totals = classes_.contains(id) ? classes_.at(id) : Totals{};
+  return ratio(2 * count(id, id), totals.labelled + totals.predicted);
+}
+
+double Scores::mean_f1() const {
+  double sum = 0;
+  for (const auto& [id, totals] : classes_) {
+    sum += f1(id);
+  }
+  return sum * ratio(1, classes_.size());
+}
+
+std::vector<ClassId> Scores::tested_classes() const {
+  std::vector<ClassId> ids;
+  for (const auto& [id, totals] : classes_) {
+    if (totals.labelled > 0) {
+      ids.push_back(id);
+    }
+  }
+  return ids;
+}
+
 std::map<std::string, double> Scores::metrics() const {
   if (total_ == 0) {
     return {};
   }
-  return {{"accuracy", overall()}, {"average_accuracy", average()}, {"kappa", kappa()}};
+  return {{"accuracy", overall()},
+          {"average_accuracy", average()},
+          {"kappa", kappa()},
+          {"mean_f1", mean_f1()}};
 }
 
 trace::HeatMap Scores::confusion(const ClassNames& names, const Dataset& dataset) const {
@@ -115,12 +141,12 @@ trace::HeatMap Scores::confusion(const ClassNames& names, const Dataset& dataset
 
 trace::Table Scores::table(const ClassNames& names) const {
   trace::Table table{.title = "Accuracy by class",
-                     .columns = {"Class", "Tested", "Producer's accuracy", "User's accuracy"},
+                     .columns = {"Class", "Tested", "Producer's accuracy", "User's accuracy", "F1"},
                      .note = fmt::format("Overall accuracy {}, average accuracy {}, kappa {:.4f}.",
                                          percent(overall()), percent(average()), kappa())};
   for (const auto& [id, totals] : classes_) {
     table.rows.push_back({name_in(names, id), units::count(totals.labelled), percent(producers(id)),
-                          percent(users(id))});
+                          percent(users(id)), percent(f1(id))});
   }
   return table;
 }
@@ -141,6 +167,7 @@ std::string Scores::csv(const ClassNames& names, const std::map<std::string, dou
     add("tested", of, static_cast<double>(own.labelled));
     add("producers_accuracy", of, producers(id));
     add("users_accuracy", of, users(id));
+    add("f1", of, f1(id));
   }
   for (const auto& [cell, samples] : cells_) {
     add(fmt::format("predicted_as_{}", cell.second),

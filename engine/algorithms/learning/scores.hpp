@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "engine/datasets/samples.hpp"
 
@@ -26,8 +27,14 @@ class Scores {
   /// The share of a class's samples that were found, and of its predictions that are right.
   [[nodiscard]] double producers(ClassId id) const;
   [[nodiscard]] double users(ClassId id) const;
+  /// Their harmonic mean; 0 for a class that is never right.
+  [[nodiscard]] double f1(ClassId id) const;
+  /// Over the classes that are labelled or predicted.
+  [[nodiscard]] double mean_f1() const;
+  /// Those that have samples.
+  [[nodiscard]] std::vector<ClassId> tested_classes() const;
 
-  /// `accuracy`, `average_accuracy` and `kappa`; none if nothing was scored.
+  /// `accuracy`, `average_accuracy`, `kappa` and `mean_f1`; none if nothing was scored.
   [[nodiscard]] std::map<std::string, double> metrics() const;
 
   /// "Confusion matrix". For a scene it says which values the classes have in the pictures.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -21,6 +23,12 @@ struct Labels {
   std::vector<float> confidence;       // from 0 to 1
   std::uint64_t tasks = 0;
 };
+
+/// As a map keeps it, from 0 to 255.
+inline std::uint8_t confidence_level(float confidence) {
+  return static_cast<std::uint8_t>(confidence > 0 ? std::lround(255 * std::min(confidence, 1.0F))
+                                                  : 0);
+}
 
 /// The inference step of one model on one device.
 class Classifier {

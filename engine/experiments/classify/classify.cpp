@@ -6,8 +6,10 @@
 #include "engine/algorithms/learning/options.hpp"
 #include "engine/datasets/labels.hpp"
 #include "engine/experiments/classify/alternatives.hpp"
+#include "engine/experiments/classify/draft.hpp"
 #include "engine/experiments/classify/shared_map.hpp"
 #include "engine/experiments/classify/simulation.hpp"
+#include "engine/experiments/classify/trials.hpp"
 #include "engine/harness/modes.hpp"
 
 namespace cagtp::experiments {
@@ -30,6 +32,9 @@ class Classify final : public Instance {
       if (!alternatives_.empty()) {
         throw InputError{"A loaded model has nothing to compare. Leave out load or compare."};
       }
+      if (setup.parameters.integer("trials") > 1) {
+        throw InputError{"A loaded model is not trained again. Leave out load or trials."};
+      }
       saved_ = std::make_unique<Model>(read_model(file));
       std::vector<std::string> remarks;
       loaded_ = std::make_shared<Model>(suited_to(*saved_, dataset, remarks));
@@ -38,9 +43,7 @@ class Classify final : public Instance {
       learning::send_remarks(split.remarks, setup.sink);
       report_ = std::make_unique<Report>(setup, std::move(split));
     } else {
-      learning::Split split =
-          learning::split_of(dataset, setup.parameters, window_of(setup.parameters),
-                             parse_bands(setup.parameters.text("drop-bands"), dataset.scene.bands));
+      learning::Split split = split_for(dataset, setup.parameters);
       learning::send_remarks(split.remarks, setup.sink);
       TrainingSet set = gather_training_set(dataset, setup.parameters, split);
       learning::send_remarks(set.remarks, setup.sink);
@@ -144,11 +147,18 @@ class Classify final : public Instance {
   [[nodiscard]] bool always_checkable() const override { return true; }
 
   std::map<std::string, Metrics> survey(const std::vector<std::string>& modes) override {
-    if (alternatives_.empty() || modes.empty()) {
+    if (modes.empty()) {
       return {};
     }
     const std::string& mode = representative_mode(modes);
-    return {{mode, compare_alternatives(setup_, alternatives_, report_->split(), mode)}};
+    Metrics metrics;
+    if (!alternatives_.empty()) {
+      metrics = compare_alternatives(setup_, alternatives_, report_->split(), mode);
+    }
+    if (setup_.parameters.integer("trials") > 1) {
+      report_->keep_trials(repeat_trials(setup_, mode));
+    }
+    return {{mode, metrics}};
   }
 
   [[nodiscard]] data::GroundTruth class_map() const override {
@@ -165,10 +175,7 @@ class Classify final : public Instance {
       return true;
     }
     finish_map();
-    if (ending == ".csv") {
-      learning::write_text(path, report_->csv(*result_.map, *result_.model));
-    }
-    return ending == ".csv";
+    return report_->save(path, *result_.map, *result_.model);
   }
 
  private:
@@ -185,8 +192,10 @@ class Classify final : public Instance {
   };
 
   std::shared_ptr<const Map> map_with(Executor& executor, const Model& model) {
-    return std::make_shared<Map>(simulation_ ? simulation_->map(executor, model, *report_, watched_)
-                                             : mapper_->map(executor, model));
+    return std::make_shared<Map>(
+        filtered(simulation_ ? simulation_->map(executor, model, *report_, watched_)
+                             : mapper_->map(executor, model),
+                 setup_));
   }
 
   /// A run that was stopped, or timed without its map, has left only a model.
@@ -282,6 +291,13 @@ std::vector<ParameterInfo> parameters() {
                          "The MiB that training windows may take; beyond it they are sampled."),
        choice_parameter("timed", "Timed", {"all", "training"},
                         "Whether a run's time includes the map.")});
+  add_group(all, "Results",
+            {choice_parameter("majority", "Majority filter", {"none", "3", "5", "7", "9"},
+                              "Gives each pixel the commonest class in a square of this side. The "
+                              "map is scored before and after."),
+             integer_parameter("trials", "Trials", 1, {1, 100},
+                               "Repeats the training with this many splits and seeds, for the "
+                               "scores' mean and spread.")});
   add_group(all, "Simulated FPGA", simulation_parameters());
   return all;
 }
@@ -294,6 +310,9 @@ std::vector<MetricInfo> metrics() {
        {"nearest_training_pixel", "Accuracy of the nearest training pixel's label", share},
        {"window_overlap", "Test windows that hold a training pixel", share},
        {"support_vectors", "Support vectors"},
+       {"unfiltered_accuracy", "Overall accuracy before the majority filter", share},
+       {"mean[*]", "Mean * of the trials"},
+       {"deviation[*]", "Deviation of the trials' *"},
        {"validation_accuracy[*]", "Validation accuracy with *", share},
        {"seconds[*]", "Time with *", "s"},
        {"float_accuracy", "Accuracy in floats", share},
@@ -324,6 +343,8 @@ Experiment classify() {
                    .takes_split = true,
                    .outputs = learning::outputs_with_maps(
                        {}, {{".npy", "Map as a NumPy array", FileInfo::Role::map},
+                            {classification::confidence_ending, "Confidence as GeoTIFF",
+                             FileInfo::Role::map},
                             {".csv", "Scores as CSV", FileInfo::Role::scores},
                             classification::model_file()}),
                    .metrics = classification::metrics(),
@@ -340,7 +361,8 @@ Experiment classify() {
           },
           .simulator = classification::simulator(),
           .in_strips = true,
-          .part = classification::mapping_part};
+          .part = classification::mapping_part,
+          .draft = classification::draft};
 }
 
 }  // namespace cagtp::experiments

@@ -146,6 +146,14 @@ bool Learner::advance(Executor& executor) {
   return false;
 }
 
+std::shared_ptr<const Model> Learner::train(Executor& executor) {
+  reset(executor, Purpose::time);
+  while (advance(executor)) {
+    setup_.interrupt.check();
+  }
+  return model();
+}
+
 std::shared_ptr<const Model> Learner::model() const {
   auto model = std::make_shared<Model>(set_.untrained);
   if (network_ && network_->steps_done() > 0) {

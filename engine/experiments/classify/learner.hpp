@@ -23,6 +23,9 @@ class Learner {
   /// otherwise all of the network or the SVM. False after the last.
   bool advance(Executor& executor);
 
+  /// All of the training at once.
+  std::shared_ptr<const Model> train(Executor& executor);
+
   /// The model so far, also after `advance` was cancelled. Null before there is any.
   [[nodiscard]] std::shared_ptr<const Model> model() const;
 

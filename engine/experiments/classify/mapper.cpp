@@ -62,10 +62,9 @@ Map Mapper::map_rows(Executor& executor, const Model& model) const {
     }
     const Labels labels = classifier->classify(executor, strip);
     for (std::size_t p = 0; p < strip.pixels.size(); ++p) {
-      const float confidence = labels.confidence[p] > 0 ? std::min(labels.confidence[p], 1.0F) : 0;
       const std::size_t at = strip.pixels[p] - rows_.first * scene.columns;
       map.classes[at] = model.classes.at(labels.classes[p]);
-      map.confidence[at] = static_cast<std::uint8_t>(std::lround(255 * confidence));
+      map.confidence[at] = confidence_level(labels.confidence[p]);
     }
     for (const std::size_t p : spread_over(strip.pixels.size())) {
       map.spots.push_back({strip.pixels[p], labels.confidence[p]});
@@ -107,7 +106,9 @@ std::string Mapper::verify(const Map& map, const Model& model) const {
     const auto [pixel, confidence] = map.spots[spot];
     pixels.push_back(pixel);
     found.classes.push_back(static_cast<std::uint16_t>(
-        std::ranges::find(model.classes, map.classes[pixel]) - model.classes.begin()));
+        std::ranges::find(model.classes,
+                          (map.unfiltered.empty() ? map.classes : map.unfiltered)[pixel]) -
+        model.classes.begin()));
     found.confidence.push_back(confidence);
   }
   const Strip sample = read_pixels(setup_.dataset->scene, pixels, preprocessing_);

@@ -22,7 +22,8 @@ struct Map {
   std::vector<std::uint8_t> confidence;
   std::uint64_t tasks = 0;
   std::vector<Spot> spots = {};
-  std::uint64_t not_asked = 0;  // pixels outside the region that was to be mapped
+  std::uint64_t not_asked = 0;           // pixels outside the region that was to be mapped
+  std::vector<ClassId> unfiltered = {};  // the model's own classes, if a filter has changed them
 };
 
 /// Takes a scene through a classifier strip by strip. A host thread reads and preprocesses the next

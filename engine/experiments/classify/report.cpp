@@ -1,12 +1,18 @@
 #include "engine/experiments/classify/report.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include <fmt/core.h>
 
+#include "engine/base/csv_cell.hpp"
 #include "engine/base/units.hpp"
+#include "engine/data/class_map.hpp"
+#include "engine/datasets/labels.hpp"
+#include "engine/datasets/map_statistics.hpp"
 #include "engine/datasets/scene_preview.hpp"
+#include "engine/trace/protocol/mapping.hpp"
 
 namespace cagtp::experiments::classification {
 namespace {
@@ -19,18 +25,32 @@ std::uint64_t count_of(const auto& values, int value) {
   return static_cast<std::uint64_t>(std::ranges::count(values, value));
 }
 
-}  // namespace
-
-learning::Scores score(const Map& map, const learning::Split& split, const Dataset& dataset) {
+learning::Scores score_classes(const std::vector<ClassId>& classes, const learning::Split& split,
+                               const Dataset& dataset) {
   learning::Scores scores;
   if (const auto& truth = dataset.truth) {
     for (std::size_t p = 0; p < split.uses.size(); ++p) {
-      if (split.uses[p] == learning::testing && map.classes[p] != 0) {
-        scores.add(truth->classes[p], map.classes[p]);
+      if (split.uses[p] == learning::testing && classes[p] != 0) {
+        scores.add(truth->classes[p], classes[p]);
       }
     }
   }
   return scores;
+}
+
+}  // namespace
+
+learning::Scores score(const Map& map, const learning::Split& split, const Dataset& dataset) {
+  return score_classes(map.classes, split, dataset);
+}
+
+Map filtered(Map map, const Setup& setup) {
+  if (const std::string& side = setup.parameters.text("majority"); side != "none") {
+    map.unfiltered = std::move(map.classes);
+    map.classes =
+        learning::majority_filtered(map.unfiltered, setup.dataset->scene.columns, std::stoul(side));
+  }
+  return map;
 }
 
 Report::Report(const Setup& setup, learning::Split split)
@@ -78,6 +98,11 @@ Metrics Report::metrics(const Map& map, const Model& model) const {
     metrics["nearest_training_pixel"] = baseline_.nearest.overall();
     metrics["window_overlap"] = baseline_.overlap;
   }
+  if (!map.unfiltered.empty() && scores.total() > 0) {
+    metrics["unfiltered_accuracy"] =
+        score_classes(map.unfiltered, split_, *setup_.dataset).overall();
+  }
+  metrics.insert(trials_.begin(), trials_.end());
   if (model.machine) {
     metrics["support_vectors"] = static_cast<double>(model.machine->support_vectors());
   }
@@ -97,7 +122,64 @@ std::string Report::csv(const Map& map, const Model& model) const {
         "There are no scores to save, because no labelled pixel was tested. Give labels and a "
         "split with test pixels, or save the map as .tif or .npy."};
   }
-  return scores.csv(names(model), metrics(map, model));
+  const learning::ClassNames all_names = names(model);
+  std::string text = scores.csv(all_names, metrics(map, model));
+  for (const auto& [id, area] : learning::areas_of(map.classes, setup_.dataset->scene)) {
+    const std::string of = fmt::format("{},{}", id, csv_cell(learning::name_in(all_names, id)));
+    text += fmt::format("mapped_pixels,{},{}\n", of, area.pixels);
+    text += area.square_metres > 0 ? fmt::format("mapped_m2,{},{}\n", of, area.square_metres) : "";
+  }
+  // Words stand in the column of classes, so that the column of values holds only numbers.
+  const Parameters& parameters = setup_.parameters;
+  text += fmt::format("model,,{},\nsplit,,{},\n", model.kind(), csv_cell(split_.description));
+  if (parameters.text("load").empty()) {
+    text += fmt::format("seed,,,{}\nsplit_seed,,,{}\n", parameters.text("seed"),
+                        parameters.text("split-seed"));
+  }
+  return text;
+}
+
+bool Report::save(const std::string& path, const Map& map, const Model& model) const {
+  if (const std::string name = plain_name(path); name.ends_with(".csv")) {
+    learning::write_text(path, csv(map, model));
+  } else if (name.ends_with(confidence_ending)) {
+    data::write_confidence(path, class_map(map, model), map.confidence,
+                           setup_.dataset->scene.georeference);
+  } else if (data::named_as_layers(path)) {
+    data::write_class_layers(
+        path, {data::with_legend(class_map(map, model)), split_.uses, map.confidence});
+  } else {
+    return false;
+  }
+  return true;
+}
+
+trace::Table Report::areas(const Map& map, const Model& model,
+                           const learning::Scores& scores) const {
+  auto areas = learning::areas_of(map.classes, setup_.dataset->scene);
+  double whole = 0;
+  for (const auto& [id, area] : areas) {
+    whole += area.square_metres;
+  }
+  const auto [unit, square_metres] = whole > 1e8   ? std::pair{"km²", 1e6}
+                                     : whole > 1e4 ? std::pair{"ha", 1e4}
+                                                   : std::pair{"m²", 1.0};
+  trace::Table table{
+      .title = trace::class_table_title,
+      .columns = {"Class", "F1", whole > 0 ? fmt::format("Area ({})", unit) : "Pixels"},
+      .note = "Areas count the map's pixels, and are not corrected for its errors."};
+  const std::vector<ClassId> tested = scores.tested_classes();
+  for (const ClassId id : tested) {
+    areas.try_emplace(id);
+  }
+  const learning::ClassNames all_names = names(model);
+  for (const auto& [id, area] : areas) {
+    table.rows.push_back({learning::name_in(all_names, id),
+                          percent(std::ranges::binary_search(tested, id) ? scores.f1(id) : NAN),
+                          whole > 0 ? fmt::format("{:.2f}", area.square_metres / square_metres)
+                                    : units::count(area.pixels)});
+  }
+  return table;
 }
 
 data::GroundTruth Report::class_map(const Map& map, const Model& model) const {
@@ -137,18 +219,26 @@ void Report::send_pictures(const Map& map, const Model& model, const std::string
 void Report::send_scores(const Map& map, const Model& model) const {
   const learning::Scores scores = score(map, split_, *setup_.dataset);
   if (scores.total() == 0) {
+    setup_.sink.send(areas(map, model, scores));
     return;
   }
   trace::Table table{
       .title = "Scores",
-      .columns = {"Classifier", "Overall accuracy", "Average accuracy", "Kappa"},
+      .columns = {"Classifier", "Overall accuracy", "Average accuracy", "Kappa", "Mean F1"},
       .note = fmt::format("{} training and {} test pixels: {}.", units::count(training_pixels_),
                           units::count(scores.total()), split_.description)};
   const auto add = [&](const std::string& name, const learning::Scores& own) {
-    table.rows.push_back(
-        {name, percent(own.overall()), percent(own.average()), fmt::format("{:.4f}", own.kappa())});
+    table.rows.push_back({name, percent(own.overall()), percent(own.average()),
+                          fmt::format("{:.4f}", own.kappa()), percent(own.mean_f1())});
   };
-  add(model.kind(), scores);
+  if (map.unfiltered.empty()) {
+    add(model.kind(), scores);
+  } else {
+    add(fmt::format("{0}, majority of {1} × {1}", model.kind(), setup_.parameters.text("majority")),
+        scores);
+    add(model.kind() + ", before the filter",
+        score_classes(map.unfiltered, split_, *setup_.dataset));
+  }
   if (baseline_.nearest.total() > 0) {
     add("Nearest training pixel, no spectra", baseline_.nearest);
     table.note += fmt::format(
@@ -164,6 +254,7 @@ void Report::send_scores(const Map& map, const Model& model) const {
   setup_.sink.send(std::move(table));
   setup_.sink.send(scores.table(names(model)));
   setup_.sink.send(scores.confusion(names(model), *setup_.dataset));
+  setup_.sink.send(areas(map, model, scores));
 }
 
 void Report::send_curves(const Learner& learner, const trace::Series& tested) const {

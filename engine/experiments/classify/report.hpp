@@ -13,6 +13,11 @@ namespace cagtp::experiments::classification {
 /// A map against the labels of the test pixels that it covers.
 learning::Scores score(const Map& map, const learning::Split& split, const Dataset& dataset);
 
+/// After the majority filter that the parameters ask for, if any.
+Map filtered(Map map, const Setup& setup);
+
+inline constexpr auto confidence_ending = ".confidence.tif";
+
 /// What is said and shown of one scene's maps under one split.
 class Report {
  public:
@@ -25,9 +30,13 @@ class Report {
   /// Throws InputError if the map is empty.
   void meet(const Map& map, const Model& model);
 
+  /// Adds them to `metrics` from now on.
+  void keep_trials(Metrics trials) { trials_ = std::move(trials); }
+
   [[nodiscard]] Metrics metrics(const Map& map, const Model& model) const;
-  [[nodiscard]] std::string csv(const Map& map, const Model& model) const;
   [[nodiscard]] data::GroundTruth class_map(const Map& map, const Model& model) const;
+  /// As `Instance::save`, for all but the model.
+  [[nodiscard]] bool save(const std::string& path, const Map& map, const Model& model) const;
 
   void send_split(std::uint32_t run, trace::Time time) const;
   void send_pictures(const Map& map, const Model& model, const std::string& caption,
@@ -39,6 +48,9 @@ class Report {
 
  private:
   [[nodiscard]] learning::ClassNames names(const Model& model) const;
+  [[nodiscard]] std::string csv(const Map& map, const Model& model) const;
+  [[nodiscard]] trace::Table areas(const Map& map, const Model& model,
+                                   const learning::Scores& scores) const;
 
   Setup setup_;
   learning::Split split_;
@@ -46,6 +58,7 @@ class Report {
   std::uint64_t training_pixels_;
   bool met_ = false;
   Baseline baseline_;
+  Metrics trials_;
 };
 
 }  // namespace cagtp::experiments::classification

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/algorithms/learning/options.hpp"
 #include "engine/base/errors.hpp"
 #include "engine/base/units.hpp"
 
@@ -85,6 +86,11 @@ int window_of(const Parameters& parameters) {
                     asked - 1, asked + 1, asked)};
   }
   return asked;
+}
+
+learning::Split split_for(const Dataset& dataset, const Parameters& parameters) {
+  return learning::split_of(dataset, parameters, window_of(parameters),
+                            parse_bands(parameters.text("drop-bands"), dataset.scene.bands));
 }
 
 void thin_out(learning::Split& split, const data::GroundTruth& truth, double share,

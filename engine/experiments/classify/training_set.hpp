@@ -21,6 +21,9 @@ struct TrainingSet {
 /// The pixels per side that the model sees. Throws InputError if that is even.
 int window_of(const Parameters& parameters);
 
+/// The split that the parameters ask for, with a guard band for their window.
+learning::Split split_for(const Dataset& dataset, const Parameters& parameters);
+
 /// Marks in `split` as unused the training pixels that it leaves out: those that lack a value, and
 /// those beyond the memory allowed. Throws InputError unless two classes are left.
 TrainingSet gather_training_set(const Dataset& dataset, const Parameters& parameters,

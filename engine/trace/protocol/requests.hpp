@@ -42,6 +42,9 @@ struct Request {
     picture,     // answers the scene's Image, made as `composite` says
     save,        // writes the latest run's result to `path`, as `cagtp run --output` does
     synthesize,  // answers a Table and Plots of the FPGA design's resources
+    draft,       // trains a quick model, untraced, and answers Images of `region`: its confidence,
+                 // and then a map whose `classes` are ids. Any later request ends it as stopped
+    refine,      // the same with the chosen model; no Images where that would take too long
   };
   std::uint64_t id = 0;
   Verb verb = Verb::describe;

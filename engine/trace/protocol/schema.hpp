@@ -35,8 +35,8 @@ constexpr auto names_of(Condition::Subject /*any*/) {
   return std::array{"parameter", "dataset", "device", "mode"};
 }
 constexpr auto names_of(Request::Verb /*any*/) {
-  return std::array{"describe", "measure", "preview", "region",  "run",  "loop",
-                    "step",     "set",     "stop",    "picture", "save", "synthesize"};
+  return std::array{"describe", "measure", "preview", "region", "run",        "loop",  "step",
+                    "set",      "stop",    "picture", "save",   "synthesize", "draft", "refine"};
 }
 
 }  // namespace cagtp::trace::detail

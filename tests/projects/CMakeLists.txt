@@ -1,0 +1,7 @@
+get_target_property(has_gdal cagtp_data HAS_GDAL)
+if(has_gdal)
+  cagtp_sources(sources)
+else()
+  cagtp_sources(sources EXCEPT ^raster_)
+endif()
+cagtp_test(projects SOURCES ${sources} LIBRARIES cagtp::experiments fmt::fmt)
