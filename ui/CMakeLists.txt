@@ -6,8 +6,8 @@ cagtp_library(ui ${sources})
 set_target_properties(cagtp_ui PROPERTIES AUTOMOC ON)
 target_compile_definitions(cagtp_ui PRIVATE QCUSTOMPLOT_USE_LIBRARY)
 target_link_libraries(cagtp_ui
-  PUBLIC cagtp::profiler Qt6::Widgets
-  PRIVATE cagtp::data QCustomPlotQt6::QCustomPlotQt6)
+  PUBLIC cagtp::datasets cagtp::profiler Qt6::Widgets
+  PRIVATE QCustomPlotQt6::QCustomPlotQt6 ${CAGTP_CSV_LIBRARY})
 qt_add_resources(cagtp_ui tour PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources
                  FILES ${PROJECT_SOURCE_DIR}/resources/tour.json)
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md)

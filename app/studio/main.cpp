@@ -11,6 +11,7 @@
 
 #include "engine/base/printable.hpp"
 #include "engine/base/temporaries.hpp"
+#include "engine/datasets/project/project.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/link/hosts.hpp"
 #include "ui/pool/tour/tour.hpp"
@@ -41,7 +42,7 @@ void declare(CLI::App& app, Arguments& arguments) {
   };
   app.set_version_flag("--version", CAGTP_VERSION);
   addPath("file", startup.file,
-          "A .cagtp trace to show and follow, or a scene, a table or a matrix");
+          "A .cagtp trace to show and follow, a project, or a scene, a table or a matrix");
   app.add_option("--run", settings.experiment, "Run this experiment at once (see: cagtp list)");
   app.add_option("--device", settings.device, "cpu, cpu:N, cuda:0, or several with commas");
   app.add_option("--host", arguments.host, "A host that was saved in the device switch");
@@ -108,6 +109,12 @@ void declare(CLI::App& app, Arguments& arguments) {
       ->check(CLI::IsMember({"light", "dark"}));
   app.final_callback([&] {
     startup.run = !settings.experiment.empty();
+    if (project::is_project(startup.file.toStdString()) &&
+        (startup.run || !settings.parameters.empty() ||
+         ui::DatasetPaths::of(settings) != ui::DatasetPaths{})) {
+      throw CLI::ValidationError{
+          "file", "a project has its own experiment, parameters and labels; leave those out"};
+    }
     if (startup.run && ui::isTrace(startup.file)) {
       throw CLI::ValidationError{"--run", "a run would replace the trace; give one or the other"};
     }

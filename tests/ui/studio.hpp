@@ -47,6 +47,7 @@ class Studio : public ui::Workspace {
  public:
   explicit Studio(ui::ServerOptions options) : Workspace(std::move(options)) {
     QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, folder.path());
+    qputenv("XDG_DATA_HOME", folder.filePath("data").toUtf8());
     QCoreApplication::setOrganizationName("cagtp-test");
     ui::applyTheme(false);
     openWindow();
@@ -60,7 +61,10 @@ class Studio : public ui::Workspace {
     window->show();
     QVERIFY(QTest::qWaitForWindowActive(window.get()));
     for (const auto* view : window->findChildren<QAbstractItemView*>()) {
-      new QAbstractItemModelTester(view->model(), view->model());
+      // A QListWidget's model is Qt's own, and resets itself as it ends.
+      if (!view->inherits("QListWidget")) {
+        new QAbstractItemModelTester(view->model(), view->model());
+      }
     }
   }
 

@@ -380,7 +380,7 @@ class ViewsTest : public QObject {
       EVENTUALLY(areaOf(timeline) >= half && dock("spans") > 0);
       QCOMPARE(dock("parameters") + dock("occupancy") + dock("result") + dock("comparison"), 0);
       studio_->trigger("job:scene");
-      EVENTUALLY(dock("result") >= half && dock("parameters") > 0);
+      EVENTUALLY(dock("result") >= half && dock("classes") > 0);
       QCOMPARE(areaOf(timeline) + dock("occupancy") + dock("spans") + dock("answers"), 0);
       studio_->trigger("job:start");
       QCOMPARE(areaOf(timeline) + dock("result") + dock("parameters"), 0);

@@ -282,6 +282,12 @@ class WindowTest : public QObject {
 
   void anUnsavedTrainingIsLostOnlyWithConsent() {
     trainOnATable();
+    EVENTUALLY(!studio_->controller.hasUnsavedTraining());
+    // A loop's passes are not kept in the project.
+    studio_->trigger("loop");
+    EVENTUALLY(studio_->session.shown().number > 2);
+    studio_->trigger("stop");
+    EVENTUALLY(settled());
     const auto leaveInEveryWay = [&] {
       studio_->window->close();
       studio_->trigger("back");

@@ -59,6 +59,23 @@ std::string readerAmong(const trace::Catalog& catalog, trace::DatasetKind kind) 
   return name;
 }
 
+bool learns(const trace::ExperimentInfo* experiment) {
+  return experiment != nullptr &&
+         std::ranges::count(experiment->outputs, trace::FileInfo::Role::model,
+                            &trace::FileInfo::role) > 0;
+}
+
+std::string learnerAmong(const trace::Catalog& catalog, trace::DatasetKind kind) {
+  std::string name;
+  for (const trace::ExperimentInfo& experiment : catalog.experiments) {
+    if (experiment.takes(kind) && learns(&experiment) &&
+        (!experiment.takes_table || name.empty())) {
+      name = experiment.name;
+    }
+  }
+  return name;
+}
+
 const trace::ParameterInfo* parameterOf(const trace::ExperimentInfo* experiment,
                                         const std::string& name) {
   if (experiment == nullptr) {

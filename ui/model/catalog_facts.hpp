@@ -25,6 +25,12 @@ bool takes(const trace::ExperimentInfo* experiment, trace::DatasetKind kind);
 /// The featured one among those that take that kind, or else the first. Empty if none does.
 std::string readerAmong(const trace::Catalog& catalog, trace::DatasetKind kind);
 
+/// Whether it makes a model. False if there is no experiment.
+bool learns(const trace::ExperimentInfo* experiment);
+
+/// Of those that make a model of that kind, one that takes no other if there is any. Empty if none.
+std::string learnerAmong(const trace::Catalog& catalog, trace::DatasetKind kind);
+
 /// Null if there is no experiment, or it has no such parameter.
 const trace::ParameterInfo* parameterOf(const trace::ExperimentInfo* experiment,
                                         const std::string& name);

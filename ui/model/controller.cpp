@@ -36,6 +36,7 @@ Controller::Controller(ServerOptions options, Session& session)
 
 void Controller::connectToServer(const trace::Settings& wanted) {
   settings_ = wanted;
+  chosen_ = !wanted.experiment.empty() || !wanted.parameters.empty();
   defaultTo(settings_.mode, "queue");
   otherAgainst_ = wanted.against.empty() ? "none" : wanted.against;
   defaultTo(settings_.against, "fastest");
@@ -43,11 +44,13 @@ void Controller::connectToServer(const trace::Settings& wanted) {
 }
 
 void Controller::setHost(ServerOptions options) {
+  if (!releaseTraining()) {
+    return;
+  }
   server_.moveTo(std::move(options));
   pending_.clear();
   catalog_ = {};
   report_ = {};
-  forgetTraining();
   settings_.device.clear();
   endActivity(true);
   send(Verb::describe);
@@ -63,16 +66,33 @@ trace::Settings Controller::requested() const {
   } else if (const trace::ExperimentInfo* chosen = experiment()) {
     settings.test = chosen->takes_test ? settings.test : "";
     settings.split = chosen->takes_split ? settings.split : "";
+    if (!ownLabels_.second.empty() && ownLabels_.first == DatasetPaths::of(settings_)) {
+      DatasetPaths{settings.input, ownLabels_.second}.putInto(settings);
+    }
   }
   return settings;
 }
 
-bool Controller::hasUnsavedTraining() const {
-  return trained_ || (trainingRequest_ != 0 && trainingRequest_ == activeRequest_);
+void Controller::setOwnLabels(const DatasetPaths& dataset, const std::string& path) {
+  ownLabels_ = {dataset, path};
+}
+
+bool Controller::isTraining() const {
+  return trainingRequest_ != 0 && trainingRequest_ == activeRequest_;
+}
+
+bool Controller::hasUnsavedTraining() const { return trained_ || isTraining(); }
+
+bool Controller::stopWithConsent() {
+  if (isTraining() && !releaseTraining()) {
+    return false;
+  }
+  stop();
+  return true;
 }
 
 bool Controller::releaseTraining() {
-  if (hasUnsavedTraining() && trainingGuard_ && !trainingGuard_()) {
+  if (trainingGuard_ && !trainingGuard_()) {
     // Whatever shows the choice that was not taken goes back.
     emit settingsChanged();
     return false;
@@ -86,11 +106,9 @@ void Controller::forgetTraining() {
   trained_ = false;
 }
 
-/// Applying a saved model is no training.
 bool Controller::trains() const {
   constexpr auto model = trace::FileInfo::Role::model;
-  return experiment() != nullptr &&
-         std::ranges::count(experiment()->outputs, model, &trace::FileInfo::role) > 0 &&
+  return learns(experiment()) &&
          std::ranges::none_of(experiment()->parameters, [this](const trace::ParameterInfo& info) {
            return info.file.role == model && !parameter(info.name).empty();
          });
@@ -116,6 +134,42 @@ void Controller::adopt(const trace::Settings& settings) {
     kept.putInto(settings_);
   }
   suitDevice();
+  showDataset();
+}
+
+void Controller::adoptWork(trace::Settings settings) {
+  if (runsLong(experiment()) != runsLong(experimentOf(catalog_, settings.experiment))) {
+    settings.against = otherAgainst_;
+  }
+  chosen_ = true;
+  adopt(settings);
+}
+
+Controller::Choices Controller::choices() const {
+  return {settings_, parametersByExperiment_, dataset_, otherAgainst_, composite_, chosen_};
+}
+
+void Controller::restore(const Choices& choices) {
+  dataset_ = choices.datasets;
+  composite_ = choices.composite;
+  // Without a dataset of its own, an experiment carries that of the last one that had.
+  DatasetPaths::of(choices.settings).putInto(settings_);
+  adopt(choices.settings);
+  parametersByExperiment_ = choices.parameters;
+  chosen_ = choices.chosen;
+  otherAgainst_ = choices.otherAgainst;
+  emit settingsChanged();
+}
+
+void Controller::suggest(const std::string& experiment,
+                         const std::optional<ParameterValues>& parameters) {
+  if (chosen_ || activity() || experiment.empty() ||
+      (experiment == settings_.experiment &&
+       parameters.value_or(settings_.parameters) == settings_.parameters)) {
+    return;
+  }
+  chooseExperiment(experiment);
+  settings_.parameters = parameters.value_or(settings_.parameters);
   showDataset();
 }
 
@@ -168,6 +222,7 @@ std::optional<Controller::Verb> Controller::activity() const {
 
 void Controller::setExperiment(const std::string& name) {
   if (name != settings_.experiment && releaseTraining()) {
+    chosen_ = true;
     chooseExperiment(name);
     showDataset();
   }
@@ -212,6 +267,7 @@ void Controller::setAgainst(const std::string& mode) {
 
 void Controller::setParameter(const std::string& name, const std::optional<std::string>& value) {
   const std::string before = parameter(name);
+  chosen_ = true;
   if (value) {
     settings_.parameters[name] = *value;
   } else {
@@ -244,9 +300,13 @@ void Controller::readDataset(const DatasetPaths& paths) {
   const bool accompanied = dataset_.kind() == DatasetKind::matrix && !paths.labels.empty();
   const DatasetKind kind = data::expected_kind(
       paths.input, builtInScene || accompanied ? DatasetKind::scene : dataset_.kind());
-  const bool moves = hasCatalog() && !takes(experiment(), kind);
+  const std::string learner = kind == DatasetKind::scene && !paths.labels.empty() && !activity()
+                                  ? learnerAmong(catalog_, kind)
+                                  : "";
+  const bool moves = hasCatalog() && (!takes(experiment(), kind) ||
+                                      (!chosen_ && !learner.empty() && !learns(experiment())));
   if (moves) {
-    const std::string reader = dataset_.readerOf(catalog_, kind);
+    const std::string reader = learner.empty() ? dataset_.readerOf(catalog_, kind) : learner;
     if (reader.empty()) {
       emit noticed({trace::Notice::Level::error, "No experiment takes a " +
                                                      std::string{name_of(kind)} + ", which " +
@@ -292,6 +352,7 @@ void Controller::open(const QStringList& paths) {
 void Controller::setComposite(const trace::Composite& composite) {
   composite_ = composite;
   compositeDue_ = true;
+  emit compositeChanged();
   if (activity()) {
     emit noticed({trace::Notice::Level::info, "The picture changes when the run has ended."});
   }
@@ -312,6 +373,7 @@ void Controller::start(Verb verb) {
   } else if (verb != Verb::measure) {
     session_.beginRequest(verb != Verb::step && settings_.against != "none");
   }
+  emit starting(verb);
   activeRequest_ = send(verb);
   trainingRequest_ = (verb == Verb::run || verb == Verb::loop) && trains() ? activeRequest_ : 0;
   emit activityChanged();
@@ -356,6 +418,15 @@ void Controller::sendComposite() {
 }
 
 void Controller::receive(const trace::Event& event) {
+  // Requests are served in order, so the oldest that is open is the one being answered.
+  if (const auto* image = std::get_if<trace::Image>(&event);
+      image != nullptr && !pending_.empty()) {
+    if (const auto& [id, request] = *pending_.begin();
+        request.verb == Verb::draft || request.verb == Verb::refine) {
+      emit drafted(id, *image);
+      return;
+    }
+  }
   session_.addLive(event);
   if (const auto* catalog = std::get_if<trace::Catalog>(&event)) {
     adoptCatalog(*catalog);
@@ -393,6 +464,13 @@ void Controller::adoptCatalog(const trace::Catalog& catalog) {
     defaultTo(settings_.device, catalog_.devices.front().id);
   }
   dataset_.expect(settings_.input);
+  if (const std::string learner = learnerAmong(catalog_, DatasetKind::scene);
+      dataset_.kind() == DatasetKind::scene && !settings_.labels.empty() &&
+      std::ranges::all_of(settings_.parameters, [&](const auto& given) {
+        return parameterOf(experimentOf(catalog_, learner), given.first) != nullptr;
+      })) {
+    defaultTo(settings_.experiment, learner);
+  }
   defaultTo(settings_.experiment, dataset_.readerOf(catalog_, dataset_.kind()));
   if (!catalog_.experiments.empty()) {
     defaultTo(settings_.experiment, catalog_.experiments.front().name);
@@ -415,6 +493,11 @@ void Controller::finish(const trace::Done& done) {
   }
   const trace::Request& request = node.mapped();
   const bool refused = done.status == Status::bad_input || done.status == Status::failed;
+  if (keeping_.erase(done.request) > 0) {
+    sendComposite();
+    emit kept(text(request.path), done.status, text(done.message));
+    return;
+  }
   const DatasetPaths paths = DatasetPaths::of(request.settings);
   if (request.verb == Verb::preview && done.status == Status::ok) {
     acceptDataset(request.settings);
@@ -464,6 +547,7 @@ void Controller::acceptDataset(const trace::Settings& settings) {
     session_.startAfresh(takesDataset());
     emit settingsChanged();
   }
+  emit datasetRead(settings);
 }
 
 void Controller::restoreDataset() {

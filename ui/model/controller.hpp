@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,18 @@ class Controller : public QObject {
   using Verb = trace::Request::Verb;
   using Status = trace::Done::Status;
 
+  using ParameterValues = std::map<std::string, std::string>;
+
+  /// All that the user has chosen, for every experiment.
+  struct Choices {
+    trace::Settings settings;
+    std::map<std::string, ParameterValues> parameters;
+    DatasetSelection datasets;
+    std::string otherAgainst;
+    trace::Composite composite;
+    bool chosen = false;
+  };
+
   Controller(ServerOptions options, Session& session);
 
   /// Asks for the catalog. What `wanted` leaves empty takes its default.
@@ -40,7 +53,7 @@ class Controller : public QObject {
   [[nodiscard]] bool hasCatalog() const { return !catalog_.devices.empty(); }
   /// Its parameters are only those that the user changed.
   [[nodiscard]] const trace::Settings& settings() const { return settings_; }
-  /// The same, less the files that the chosen experiment has no use for.
+  /// The same, less the files that the chosen experiment has no use for, and with own labels.
   [[nodiscard]] trace::Settings requested() const;
   /// The chosen experiment, or null.
   [[nodiscard]] const trace::ExperimentInfo* experiment() const;
@@ -66,19 +79,33 @@ class Controller : public QObject {
   [[nodiscard]] bool isStopping() const { return stopping_; }
   /// Whether every request has been answered.
   [[nodiscard]] bool isSettled() const { return pending_.empty(); }
+  [[nodiscard]] bool isPending(std::uint64_t request) const { return pending_.contains(request); }
+  /// Whether the user has chosen an experiment or a parameter since the window started.
+  [[nodiscard]] bool isChosen() const { return chosen_; }
+  /// Whether a run would train a model. Applying a saved one is no training.
+  [[nodiscard]] bool trains() const;
+  [[nodiscard]] bool isTraining() const;
 
   /// Whether a model is being trained, or has been and is not saved. Only the child holds it, so
   /// another experiment or dataset, or the end of the window, would lose it.
   [[nodiscard]] bool hasUnsavedTraining() const;
-  /// `guard` is asked before such a training is lost, and returns whether it may be.
+  /// `guard` is asked before whatever would lose such a training, and returns whether it may go on.
   void setTrainingGuard(std::function<bool()> guard) { trainingGuard_ = std::move(guard); }
-  /// Asks the guard if there is such a training. True if there is none, or it may be lost.
+  /// Asks the guard. True if the training may be lost, and then it no longer counts.
   bool releaseTraining();
   /// The same without asking.
   void forgetTraining();
 
   /// Stops what runs, and takes all of these choices at once.
   void adopt(const trace::Settings& settings);
+  /// The same for the user's own work, whose experiment gets its usual opponent.
+  void adoptWork(trace::Settings settings);
+  [[nodiscard]] Choices choices() const;
+  /// Stops what runs, and goes back to them.
+  void restore(const Choices& choices);
+  /// Turns to an experiment on the user's behalf, unless they have chosen for themselves.
+  void suggest(const std::string& experiment,
+               const std::optional<ParameterValues>& parameters = {});
   void setExperiment(const std::string& name);
   void setDevice(const std::string& id);
   void setMode(const std::string& mode);
@@ -93,16 +120,31 @@ class Controller : public QObject {
   void setDataset(const std::string& input, const std::string& labels);
   /// A dataset and what goes with it, or a model for the chosen experiment.
   void open(const QStringList& paths);
+  /// While that dataset is in use, requests get this file in place of its labels, test map and
+  /// mask. An empty path ends that.
+  void setOwnLabels(const DatasetPaths& dataset, const std::string& path);
   /// The picture follows as soon as nothing runs.
   void setComposite(const trace::Composite& composite);
 
   void start(Verb verb);
   void stop();
+  /// The same, but asks the guard if that would end a training. False if it goes on.
+  bool stopWithConsent();
+  /// `draft` or `refine`. Returns the request's number.
+  std::uint64_t draft(Verb verb, const trace::Region& region) { return send(verb, region); }
   void readRegion(const trace::Region& region);
   /// Writes the newest result. The answer's message is the path, unless it fails.
   void save(const std::string& path);
+  /// The same on the window's own account: the answer is `kept`.
+  void keep(const std::string& path) { keeping_.insert(send(Verb::save, {}, path)); }
 
  signals:
+  /// The request is about to be sent.
+  void starting(cagtp::trace::Request::Verb verb);
+  void datasetRead(const cagtp::trace::Settings& settings);
+  void compositeChanged();
+  void drafted(std::uint64_t request, const cagtp::trace::Image& image);
+  void kept(const QString& path, cagtp::trace::Done::Status status, const QString& message);
   void catalogChanged();
   void settingsChanged();
   void activityChanged();
@@ -119,7 +161,6 @@ class Controller : public QObject {
   std::uint64_t send(Verb verb, const trace::Region& region = {}, const std::string& path = {});
   void readDataset(const DatasetPaths& paths);
   void followTraining(const trace::Request& request, Status status);
-  [[nodiscard]] bool trains() const;
   void sendComposite();
   void receive(const trace::Event& event);
   void adoptCatalog(const trace::Catalog& catalog);
@@ -140,7 +181,7 @@ class Controller : public QObject {
   trace::Catalog catalog_;
   trace::DeviceReport report_;
   trace::Settings settings_;
-  std::map<std::string, std::map<std::string, std::string>> parametersByExperiment_;
+  std::map<std::string, ParameterValues> parametersByExperiment_;
   DatasetSelection dataset_;
   std::optional<DatasetPaths> refused_;  // another label column or variable may yet open it
   /// The opponent of the long experiments while a short one is chosen, and the other way round.
@@ -148,11 +189,14 @@ class Controller : public QObject {
   trace::Composite composite_;
   bool compositeDue_ = false;
   std::map<std::uint64_t, trace::Request> pending_;
+  std::set<std::uint64_t> keeping_;
+  std::pair<DatasetPaths, std::string> ownLabels_;
   std::uint64_t lastRequest_ = 0;
   std::uint64_t activeRequest_ = 0;
   std::function<bool()> trainingGuard_;
   std::uint64_t trainingRequest_ = 0;
   bool trained_ = false;  // and not saved since
+  bool chosen_ = false;
   bool stopping_ = false;
   bool hadCatalog_ = false;
   QString lastFailure_;  // the child exits after a device fault, and this says why

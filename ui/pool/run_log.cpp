@@ -1,16 +1,19 @@
 #include "ui/pool/run_log.hpp"
 
+#include <QSettings>
 #include <algorithm>
 
 #include "ui/common/text.hpp"
 #include "ui/link/hosts.hpp"
 #include "ui/link/outbox.hpp"
+#include "ui/model/last_choices.hpp"
 
 namespace cagtp::ui {
 namespace {
 
 using Verb = Controller::Verb;
 
+constexpr auto pastRunsKey = "work/runs";
 constexpr std::size_t mostRuns = 200;
 constexpr std::uint64_t mostRecords = 4'000'000;
 
@@ -80,6 +83,12 @@ RunLog::RunLog(Workspace& workspace, QObject* parent) : QObject(parent), workspa
     }
   });
   connect(controller, &Controller::answered, this, &RunLog::add);
+  for (const QVariant& entry : QSettings{}.value(pastRunsKey).toList()) {
+    const QStringList parts = entry.toStringList();
+    runs_.push_back({parts.value(0).toInt(), QDateTime::fromString(parts.value(1), Qt::ISODate),
+                     parts.value(2), settingsFrom(parts.value(3)), parts.value(4), nullptr});
+    count_ = std::max(count_, runs_.back().number);
+  }
 }
 
 QString RunLog::commandOf(const PastRun& run) {
@@ -106,12 +115,8 @@ void RunLog::add(Verb verb, Controller::Status status) {
   if (!pass) {
     return;
   }
-  PastRun run{++count_,
-              QTime::currentTime(),
-              workspace_.controller.host(),
-              started_,
-              outcomeOf(*pass, started_.mode),
-              pass};
+  PastRun run{++count_, QDateTime::currentDateTime(),    workspace_.controller.host(),
+              started_, outcomeOf(*pass, started_.mode), pass};
   if (const auto& comparison = pass->results.comparison;
       comparison && !comparison->standard.empty() && comparison->beside != started_.against) {
     run.settings.against = comparison->standard;
@@ -121,12 +126,17 @@ void RunLog::add(Verb verb, Controller::Status status) {
     runs_.pop_back();
   }
   std::uint64_t records = 0;
+  QVariantList entries;
   for (PastRun& past : runs_) {
+    entries.append(
+        QVariant{QStringList{QString::number(past.number), past.time.toString(Qt::ISODate),
+                             past.host, settingsText(past.settings), past.outcome}});
     past.pass = records > mostRecords ? nullptr : past.pass;
     for (std::size_t r = 0; past.pass && r < past.pass->runs.size(); ++r) {
       records += past.pass->runs[r]->records();
     }
   }
+  QSettings{}.setValue(pastRunsKey, entries);
   emit changed();
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <QDateTime>
 #include <QObject>
-#include <QTime>
 #include <deque>
 #include <memory>
 
@@ -11,7 +11,7 @@ namespace cagtp::ui {
 
 struct PastRun {
   int number;
-  QTime time;
+  QDateTime time;
   QString host;
   trace::Settings settings;
   QString outcome;
@@ -22,7 +22,8 @@ struct PastRun {
 /// mode, or empty for none.
 QString commandLine(const trace::Settings& settings, const std::string& standard);
 
-/// Every Run, and the last pass of every Loop, the newest first.
+/// Every Run, and the last pass of every Loop, the newest first. All but their passes outlast the
+/// window.
 class RunLog : public QObject {
   Q_OBJECT
 

@@ -62,6 +62,7 @@ RunsView::RunsView(Workspace& workspace)
   connect(compare_, &QToolButton::clicked, this, &RunsView::compare);
   connect(copy_, &QToolButton::clicked, this,
           [this] { QGuiApplication::clipboard()->setText(command_->text()); });
+  showRuns();
   showChosen();
 }
 
@@ -77,7 +78,7 @@ void RunsView::showRuns() {
     lines.append(QString{"%1  %2, %3 on %4\n%5 · %6"}.arg(
         QString::number(run.number), text(settings.experiment), text(settings.mode),
         (run.host.isEmpty() ? "" : run.host + ' ') + text(settings.device), run.outcome,
-        run.time.toString("HH:mm")));
+        run.time.toString(run.time.date() == QDate::currentDate() ? "HH:mm" : "d MMM HH:mm")));
   }
   lines_->setStringList(lines);
   list_->setCurrentIndex(lines_->index(0));

@@ -1,9 +1,14 @@
 #include "ui/result/page_panel.hpp"
 
 #include <QBoxLayout>
+#include <QClipboard>
+#include <QGuiApplication>
 #include <QHeaderView>
+#include <QKeyEvent>
 #include <QMenu>
+#include <QRegularExpression>
 #include <QScrollArea>
+#include <QScrollBar>
 #include <QStackedWidget>
 #include <QTabBar>
 #include <QTableView>
@@ -16,12 +21,15 @@
 #include "ui/common/widgets.hpp"
 #include "ui/result/learning/layer_view.hpp"
 #include "ui/result/learning/scatter_view.hpp"
+#include "ui/result/page_text.hpp"
 #include "ui/result/plot_panel.hpp"
 
 namespace cagtp::ui {
 namespace {
 
 constexpr int widestColumn = 260;
+constexpr int leastFirstColumn = 70;
+constexpr int mostFittedColumns = 10;
 // A note takes no more than this part of the panel; beyond that it is a line and a tooltip.
 constexpr int heightPerNote = 5;
 
@@ -61,6 +69,7 @@ Table shownAs(const trace::Table& source) {
 PagePanel::PagePanel()
     : tabs_(new QTabBar),
       list_(new QToolButton),
+      copy_(new QToolButton),
       stack_(new QStackedWidget),
       plot_(new PlotPanel),
       scatter_(new ScatterView),
@@ -75,6 +84,15 @@ PagePanel::PagePanel()
   tabs_->setFont(smallFont(*this));
   list_->setText("▾");
   list_->setToolTip(tr("List the pages"));
+  copy_->setText(tr("Copy"));
+  copy_->setObjectName("copyPage");
+  copy_->setFont(smallFont(*this));
+  copy_->setToolTip(tr("Copy the whole table (Ctrl+C)"));
+  connect(copy_, &QToolButton::clicked, this,
+          [this] { QGuiApplication::clipboard()->setText(text(separatedText(*current(), '\t'))); });
+  for (QWidget* page : std::initializer_list<QWidget*>{tableView_, heatMap_}) {
+    page->installEventFilter(this);
+  }
   note_->setObjectName("pageNote");
   note_->setFont(smallFont(*this));
   note_->setAlignment(Qt::AlignTop);
@@ -92,6 +110,7 @@ PagePanel::PagePanel()
   auto* row = new QHBoxLayout;
   row->addWidget(tabs_, 1);
   row->addWidget(list_);
+  row->addWidget(copy_);
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins({});
   column->setSpacing(2);
@@ -164,6 +183,18 @@ void PagePanel::bringUp(const QString& title) {
 
 void PagePanel::resizeEvent(QResizeEvent*) { showNote(); }
 
+bool PagePanel::eventFilter(QObject* watched, QEvent* event) {
+  if (event->type() == QEvent::KeyPress &&
+      static_cast<QKeyEvent*>(event)->matches(QKeySequence::Copy)) {
+    copy_->click();
+    return true;
+  }
+  if (event->type() == QEvent::Resize && watched == tableView_) {
+    fitColumns();
+  }
+  return false;
+}
+
 int PagePanel::indexOf(const QString& title) const {
   return title.isEmpty() ? -1 : static_cast<int>(titles().indexOf(title));
 }
@@ -181,6 +212,7 @@ void PagePanel::showCurrent() {
   heatMap_->setMap(contentOf<HeatMapPtr>(page), truth_);
   layers_->setRun(contentOf<trace::RunPtr>(page));
   showTable(contentOf<TablePtr>(page));
+  copy_->setVisible(table_ || contentOf<HeatMapPtr>(page));
   showNote();
 }
 
@@ -188,11 +220,61 @@ void PagePanel::showTable(const TablePtr& table) {
   if (std::exchange(table_, table) != table) {
     tableModel_->setTable(table ? shownAs(*table) : Table{});
     // A table of hundreds of columns is measured once, and not at every resize.
-    tableView_->horizontalHeader()->setSectionResizeMode(QHeaderView::Interactive);
-    tableView_->resizeColumnsToContents();
-    for (int column = 0; column < tableModel_->columnCount({}); ++column) {
-      tableView_->setColumnWidth(column, tableView_->columnWidth(column) + 8);
+    measureColumns(8);
+    fitColumns();
+  }
+}
+
+int PagePanel::measureColumns(int gap) {
+  tableView_->horizontalHeader()->setSectionResizeMode(QHeaderView::Interactive);
+  tableView_->resizeColumnsToContents();
+  for (int column = 0; column < tableModel_->columnCount({}); ++column) {
+    tableView_->setColumnWidth(column, tableView_->columnWidth(column) + gap);
+  }
+  return tableView_->horizontalHeader()->length();
+}
+
+/// Where a table of a few columns is too wide, its headings take two lines, its first column
+/// wraps, and at last its type shrinks.
+void PagePanel::fitColumns() {
+  if (!table_ || table_->of_dataset || table_->columns.size() > mostFittedColumns) {
+    return;
+  }
+  const int room = tableView_->width() - tableView_->verticalScrollBar()->sizeHint().width();
+  const auto shrinkFont = [this](double share) {
+    QFont font = smallFont(*this);
+    font.setPointSizeF(QFontInfo{font}.pointSizeF() * share);
+    tableView_->setFont(font);
+    tableView_->horizontalHeader()->setFont(font);
+  };
+  shrinkFont(1);
+  Table table = shownAs(*table_);
+  tableModel_->setTable(table);
+  int excess = measureColumns(8) - room;
+  if (excess > 0) {
+    for (QString& heading : table.columns) {
+      const qsizetype gap = heading.lastIndexOf(QRegularExpression{"[ -]"}, heading.size() * 2 / 3);
+      heading = gap > 0 ? heading.left(gap + 1).trimmed() + '\n' + heading.mid(gap + 1) : heading;
     }
+    tableModel_->setTable(table);
+    excess = measureColumns(0) - room;
+  }
+  for (const double share : {0.9, 0.8}) {
+    if (excess > std::max(0, tableView_->columnWidth(0) - leastFirstColumn)) {
+      shrinkFont(share);
+      excess = measureColumns(0) - room;
+    }
+  }
+  const int first = tableView_->columnWidth(0);
+  tableView_->setColumnWidth(0,
+                             std::clamp(first - excess, std::min(first, leastFirstColumn), first));
+  tableView_->setWordWrap(excess > 0);
+  const QFontMetrics metrics = tableView_->fontMetrics();
+  for (int row = 0; const Table::Row& cells : table.rows) {
+    const QRect words = metrics.boundingRect({0, 0, tableView_->columnWidth(0) - 8, 0},
+                                             Qt::TextWordWrap, cells.cells.value(0).simplified());
+    tableView_->setRowHeight(row++,
+                             std::max(excess > 0 ? words.height() : 0, metrics.height()) + 3);
   }
 }
 

@@ -40,12 +40,16 @@ class PagePanel : public QWidget {
   void pageChanged();
 
  protected:
+  bool eventFilter(QObject* watched, QEvent* event) override;
   void resizeEvent(QResizeEvent* event) override;
 
  private:
   [[nodiscard]] int indexOf(const QString& title) const;
   void showCurrent();
   void showTable(const TablePtr& table);
+  /// Returns their width together.
+  int measureColumns(int gap);
+  void fitColumns();
   void showNote();
 
   std::vector<Page> pages_;
@@ -57,6 +61,7 @@ class PagePanel : public QWidget {
   TablePtr table_;
   QTabBar* tabs_;
   QToolButton* list_;
+  QToolButton* copy_;
   QStackedWidget* stack_;
   PlotPanel* plot_;
   ScatterView* scatter_;

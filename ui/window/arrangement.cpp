@@ -15,7 +15,7 @@
 namespace cagtp::ui {
 namespace {
 
-constexpr int layoutVersion = 4;
+constexpr int layoutVersion = 5;
 
 /// Views that share a place as tabs, the first in front, and the size that they begin with.
 struct Place {
@@ -40,11 +40,12 @@ std::vector<Place> placesFor(Job job, QSize whole, int em) {
   }
   if (job == Job::scene) {
     const int side = narrow + 3 * em;
-    return {{left, {"experiments"}, {narrow, list}},
-            parameters,
-            {Qt::TopDockWidgetArea, {"result"}, {whole.width() - narrow - side, tall}},
-            {right, {"runs"}, {side, tall / 2}},
-            {right, {"comparison"}, {side, tall / 2}}};
+    return {
+        {left, {"classes"}, {narrow, tall * 44 / 100}},
+        {left, {"parameters", "experiments"}, {narrow, tall * 56 / 100}},
+        {Qt::TopDockWidgetArea, {"map", "tables", "result"}, {whole.width() - narrow - side, tall}},
+        {right, {"accuracy", "comparison"}, {side, tall * 64 / 100}},
+        {right, {"project"}, {side, tall * 36 / 100}}};
   }
   return {{left, {"experiments", "runs", "device"}, {narrow, list}},
           parameters,
@@ -126,6 +127,11 @@ QWidget* Arrangement::reveal(const QString& name) {
   return dock;
 }
 
+void Arrangement::bringUp(const QString& name) {
+  front_ = name;
+  docks_[name]->raise();
+}
+
 void Arrangement::turnTo(Job job) {
   job_ = job;
   layOut();
@@ -145,7 +151,9 @@ QString Arrangement::viewInFront() const {
       return dock.key();
     }
   }
-  return centralWidget()->maximumHeight() == 0 ? "result" : "timeline";
+  return centralWidget()->maximumHeight() > 0       ? "timeline"
+         : docks_["map"]->visibleRegion().isEmpty() ? "result"
+                                                    : "map";
 }
 
 void Arrangement::reset() {
@@ -158,6 +166,9 @@ void Arrangement::layOut() {
   showTimeline(job_ != Job::scene);
   if (!restoreState(layouts_.value(job_), layoutVersion)) {
     layOutAsNew();
+  }
+  if (job_ == Job::scene && !front_.isEmpty()) {
+    docks_[front_]->raise();
   }
   layout()->activate();
 }

@@ -29,6 +29,8 @@ class Arrangement : public QMainWindow {
   void remember();
   /// Brings a dock to the front and returns it. Any other name stands for the timeline.
   QWidget* reveal(const QString& name);
+  /// Puts a dock before those that share its place, also when Scene is laid out afresh.
+  void bringUp(const QString& name);
   /// The name of the view that has the focus, or else of the job's main one.
   [[nodiscard]] QString viewInFront() const;
 
@@ -56,6 +58,7 @@ class Arrangement : public QMainWindow {
   QAction* enlargeResult_;
   QAction* enlargeTimeline_;
   Job job_ = Job::pool;
+  QString front_;
   QMap<Job, QByteArray> layouts_;
   QByteArray beforeEnlarging_;  // empty while nothing is enlarged
   bool touched_ = false;

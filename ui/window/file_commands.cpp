@@ -3,6 +3,7 @@
 #include <QFileInfo>
 #include <algorithm>
 
+#include "engine/datasets/project/project.hpp"
 #include "engine/profiler/import/open.hpp"
 #include "ui/common/file_dialog.hpp"
 #include "ui/common/text.hpp"
@@ -24,7 +25,8 @@ constexpr auto datasetFilter =
 }  // namespace
 
 bool isTrace(const QString& path) {
-  return QFileInfo{path}.isDir() || trace::is_trace(path.toStdString());
+  return !project::is_project(path.toStdString()) &&
+         (QFileInfo{path}.isDir() || trace::is_trace(path.toStdString()));
 }
 
 FileCommands::FileCommands(Workspace& workspace, QWidget* parent)
@@ -42,9 +44,12 @@ void FileCommands::open(QStringList paths) {
   paths.removeAll({});
   QStringList traces = paths;
   traces.removeIf([](const QString& path) { return !isTrace(path); });
-  if (!traces.empty()) {
-    workspace_.controller.stop();
-    workspace_.files.openJob(traces);
+  if (project::is_project(paths.value(0).toStdString())) {
+    emit projectGiven(paths.front());
+  } else if (!traces.empty()) {
+    if (workspace_.controller.stopWithConsent()) {
+      workspace_.files.openJob(traces);
+    }
   } else if (!paths.empty()) {
     workspace_.controller.open(paths);
     emit datasetOpened();
@@ -61,16 +66,15 @@ QAction* FileCommands::addCommand(const char* name, const QString& text, const Q
 void FileCommands::addTraceCommands() {
   QAction* openTrace = addCommand("openTrace", tr("&Open Trace…"), QKeySequence::Open, [this] {
     if (const QString path = choose(tr("Open or follow a trace"), anyTraceFilter());
-        !path.isEmpty()) {
-      workspace_.controller.stop();
+        !path.isEmpty() && workspace_.controller.stopWithConsent()) {
       workspace_.files.open(path);
     }
   });
   Recording* recording = &workspace_.files.recording();
   QAction* record =
       addCommand("record", tr("&Record a Program…"), Qt::CTRL | Qt::Key_R, [this, recording] {
-        if (const std::optional<Recording::Request> request = askWhatToRecord(parentWidget())) {
-          workspace_.controller.stop();
+        if (const std::optional<Recording::Request> request = askWhatToRecord(parentWidget());
+            request && workspace_.controller.stopWithConsent()) {
           recording->start(*request);
         }
       });

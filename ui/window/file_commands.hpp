@@ -17,11 +17,12 @@ class FileCommands : public QMenu {
   [[nodiscard]] const QList<QAction*>& traceActions() const { return traceActions_; }
   [[nodiscard]] const QList<QAction*>& datasetActions() const { return datasetActions_; }
 
-  /// A trace, a dataset, or a dataset and its ground truth in either order.
+  /// A trace, a project, a dataset, or a dataset and its ground truth in either order.
   void open(QStringList paths);
 
  signals:
   void datasetOpened();
+  void projectGiven(const QString& folder);
 
  private:
   enum class Extent : std::uint8_t { pass, allPasses, selection };

@@ -34,7 +34,7 @@ Jobs::Jobs(Workspace& workspace, QObject* parent)
   add(Job::start, tr("Start"), tr("The start page, with recent files"));
   add(Job::pool, tr("Pool"), tr("Watch the thread pool, and compare it with launches"));
   add(Job::profile, tr("Profile"), tr("Find where a program's time goes"));
-  add(Job::scene, tr("Scene"), tr("Cluster or classify a scene or a table"));
+  add(Job::scene, tr("Scene"), tr("Label, classify or cluster a scene or a table"));
 
   connect(&workspace.session, &Session::changed, this, &Jobs::followTrace);
   connect(&workspace.files, &TraceFiles::opened, this, [this] {
@@ -62,10 +62,15 @@ void Jobs::turnTo(Job job) {
 
 void Jobs::choose(Job job) {
   Controller& controller = workspace_.controller;
-  const std::string reader = readerAmong(controller.catalog(), DatasetKind::scene);
+  const std::string reader = learnerAmong(controller.catalog(), DatasetKind::scene);
   if (job == Job::scene && !takes(controller.experiment(), DatasetKind::scene) && !reader.empty() &&
       !workspace_.session.showsFile() && !controller.activity()) {
     controller.setExperiment(reader);
+  } else if (job == Job::scene && !workspace_.session.showsFile() &&
+             controller.datasetKind() == DatasetKind::scene &&
+             controller.settings().input.empty() && !learns(controller.experiment())) {
+    // The built-in scene has labels.
+    controller.suggest(reader);
   }
   turnTo(job);
 }

@@ -5,7 +5,6 @@
 #include <QDockWidget>
 #include <QDropEvent>
 #include <QMenuBar>
-#include <QMessageBox>
 #include <QScreen>
 #include <QScrollArea>
 #include <QSettings>
@@ -39,8 +38,11 @@
 #include "ui/window/keyboard.hpp"
 #include "ui/window/messages.hpp"
 #include "ui/window/result_commands.hpp"
+#include "ui/window/scene_commands.hpp"
+#include "ui/window/scene_workspace.hpp"
 #include "ui/window/start_page.hpp"
 #include "ui/window/trace_tabs.hpp"
+#include "ui/window/unsaved_work.hpp"
 
 namespace cagtp::ui {
 namespace {
@@ -48,15 +50,6 @@ namespace {
 constexpr QSize preferredSize{1680, 1000};
 constexpr auto geometryKey = "window/geometry";
 constexpr auto darkKey = "dark";
-
-bool askToDiscardTraining(QWidget* parent) {
-  QMessageBox box{QMessageBox::Warning, MainWindow::tr("The model is not saved"),
-                  MainWindow::tr("This would discard a training whose model has not been saved. To "
-                                 "keep it, cancel and use Result ▸ Save."),
-                  QMessageBox::Discard | QMessageBox::Cancel, parent};
-  box.setDefaultButton(QMessageBox::Cancel);
-  return box.exec() == QMessageBox::Discard;
-}
 
 }  // namespace
 
@@ -68,6 +61,8 @@ bool prefersDarkTheme() {
 
 MainWindow::MainWindow(Workspace& workspace)
     : workspace_(workspace),
+      scene_(new SceneWork(workspace)),
+      projects_(new SceneCommands(workspace, *scene_, this)),
       keyboard_(new Keyboard(*this)),
       files_(new FileCommands(workspace, this)),
       tour_(new Tour(workspace, this)),
@@ -80,10 +75,13 @@ MainWindow::MainWindow(Workspace& workspace)
   setAcceptDrops(true);
   setContextMenuPolicy(Qt::NoContextMenu);
   resize(preferredSize.boundedTo(screen()->availableSize()));
-  workspace.controller.setTrainingGuard([this] { return askToDiscardTraining(this); });
+  workspace.controller.setTrainingGuard(
+      [this] { return settleUnsavedWork(workspace_, *scene_, this); });
 
   addDocks();
+  new SceneWorkspace(workspace, *scene_, *jobs_, *views_, *projects_);
   menuBar()->addMenu(files_);
+  menuBar()->addMenu(projects_);
   QWidget* topBar = addTopBar();
   addResultMenu();
   QMenu* timelineMenu = menuBar()->addMenu(tr("&Timeline"));
@@ -114,6 +112,7 @@ MainWindow::MainWindow(Workspace& workspace)
   connect(&workspace.controller, &Controller::catalogChanged, this, &MainWindow::followOpenedTrace);
   connect(&workspace.controller, &Controller::activityChanged, &timeline_->canvas(),
           &TimelineCanvas::tighten);
+  connectScene();
   timeline_->canvas().setFocus();
 }
 
@@ -126,6 +125,8 @@ void MainWindow::restoreLayout() {
   }
   views_->restore();
 }
+
+void MainWindow::openProject(const QString& folder) { projects_->open(folder); }
 
 void MainWindow::enlargeResult() { views_->enlargeResult().setChecked(true); }
 
@@ -149,7 +150,6 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     return;
   }
   views_->save();
-  start_->save();
   QSettings{}.setValue(geometryKey, saveGeometry());
   QMainWindow::closeEvent(event);
 }
@@ -297,6 +297,17 @@ void MainWindow::addAnswers() {
       dock->raise();
     }
   });
+}
+
+void MainWindow::connectScene() {
+  // Children end in the order of their coming, and the views need these models until they have.
+  scene_->setParent(this);
+  connect(scene_, &SceneWork::failed, messages_, &Messages::showProblem);
+  connect(scene_, &SceneWork::said, this,
+          [this](const QString& words) { messages_->setStatus(words); });
+  connect(files_, &FileCommands::projectGiven, projects_, &SceneCommands::open);
+  connect(tour_, &Tour::touring, &scene_->projects, &Projects::setPaused);
+  connect(&scene_->projects, &Projects::changed, start_, &StartPage::showRecent);
 }
 
 void MainWindow::addResultMenu() {

@@ -12,6 +12,8 @@ class Jobs;
 class Keyboard;
 class Messages;
 class ResultView;
+class SceneCommands;
+class SceneWork;
 class StartPage;
 class TimelineView;
 class Tour;
@@ -30,11 +32,13 @@ class MainWindow : public QMainWindow {
   [[nodiscard]] TimelineView& timeline() const { return *timeline_; }
   [[nodiscard]] ResultView& result() const { return *result_; }
   [[nodiscard]] Tour& tour() const { return *tour_; }
+  [[nodiscard]] SceneWork& scene() const { return *scene_; }
   /// It begins at Pool.
   [[nodiscard]] Jobs& jobs() const { return *jobs_; }
 
   /// As it was last closed. At a first start, the window fills a small screen.
   void restoreLayout();
+  void openProject(const QString& folder);
   void enlargeResult();
 
  protected:
@@ -53,11 +57,14 @@ class MainWindow : public QMainWindow {
   void addDocks();
   void addChoices();
   void addAnswers();
+  void connectScene();
   void addResultMenu();
   void addViewMenu();
   void followOpenedTrace();
 
   Workspace& workspace_;
+  SceneWork* scene_;
+  SceneCommands* projects_;
   Keyboard* keyboard_;
   FileCommands* files_;
   Tour* tour_;

@@ -47,6 +47,11 @@ void Manual::showFor(const QString& view) {
       {"device", "window.md#comparison-details-and-device"},
       {"timeline", "traces.md#the-timeline"},
       {"answers", "traces.md#answers"},
+      {"map", "labelling.md#drawing"},
+      {"classes", "labelling.md#classes"},
+      {"accuracy", "labelling.md#results"},
+      {"tables", "labelling.md#results"},
+      {"project", "projects.md#runs"},
       {"result", "results.md"}};
   show();
   setSource({"qrc:/manual/docs/" + sections.value(view, "window.md")});

@@ -7,6 +7,7 @@
 #include <QStatusBar>
 #include <algorithm>
 
+#include "engine/base/time_left.hpp"
 #include "engine/trace/privacy.hpp"
 #include "ui/common/text.hpp"
 #include "ui/common/widgets.hpp"
@@ -95,7 +96,10 @@ void Messages::showProblem(const QString& message) {
 
 void Messages::watchController() {
   const Controller* controller = &workspace_.controller;
-  connect(controller, &Controller::progressed, this, &Messages::setStatus);
+  connect(controller, &Controller::progressed, this,
+          [this, left = TimeLeft{}](const QString& words, double fraction) mutable {
+            setStatus(text(left.added_to(words.toStdString(), fraction)), fraction);
+          });
   connect(controller, &Controller::answered, this, &Messages::showAnswer);
   connect(controller, &Controller::catalogChanged, this, &Messages::mentionMissingGpu);
   // A refusal brings the earlier dataset back before it is reported, so its own message stays.

@@ -6,6 +6,7 @@
 
 #include "ui/common/text.hpp"
 #include "ui/common/widgets.hpp"
+#include "ui/model/scene/projects.hpp"
 #include "ui/window/file_commands.hpp"
 #include "ui/window/jobs.hpp"
 
@@ -14,6 +15,7 @@ namespace {
 
 constexpr auto recentKey = "recent";
 constexpr qsizetype mostRecent = 6;
+constexpr qsizetype mostProjects = 4;
 
 QLabel* largeLabel(const QString& words, double factor) {
   QLabel* label = plainLabel(words);
@@ -89,12 +91,13 @@ StartPage::StartPage(Workspace& workspace, Jobs& jobs, FileCommands& files, QAct
                         {offer(tr("Open a trace…"), *files.traceActions().front()),
                          offer(tr("Record a program…"), *files.traceActions().back())}),
                    1);
-  cards->addWidget(card(tr("Scene"),
-                        tr("Cluster or classify a hyperspectral scene or a table, and see the map "
-                           "and its accuracy."),
-                        {offer(tr("Open a dataset…"), *files.datasetActions().front()),
-                         begin("builtInScene", tr("Try the built-in scene"), Job::scene)}),
-                   1);
+  cards->addWidget(
+      card(tr("Scene"),
+           tr("Draw labels on a hyperspectral scene, and watch its map follow. Classify or "
+              "cluster a scene or a table, and export the results."),
+           {offer(tr("Open a dataset…"), *files.datasetActions().front()),
+            begin("builtInScene", tr("Try the built-in scene"), Job::scene)}),
+      1);
 
   auto* middle = new QWidget;
   middle->setMaximumWidth(72 * fontMetrics().height());
@@ -103,7 +106,7 @@ StartPage::StartPage(Workspace& workspace, Jobs& jobs, FileCommands& files, QAct
   column->addStretch(1);
   column->addWidget(largeLabel("CAGTP Studio", 2));
   column->addLayout(cards);
-  column->addWidget(largeLabel(tr("Recent files"), 1.15));
+  column->addWidget(largeLabel(tr("Recent work"), 1.15));
   column->addLayout(recentRows_);
   column->addStretch(3);
   recentRows_->setSpacing(2);
@@ -124,8 +127,6 @@ StartPage::StartPage(Workspace& workspace, Jobs& jobs, FileCommands& files, QAct
   showRecent();
 }
 
-void StartPage::save() const { QSettings{}.setValue(recentKey, recent_); }
-
 void StartPage::remember(QStringList paths) {
   // Built-in recordings and files on a host have no path here.
   if (paths.front().startsWith(':') || !QFileInfo::exists(paths.front())) {
@@ -138,6 +139,7 @@ void StartPage::remember(QStringList paths) {
   recent_.removeIf([&](const QVariant& old) { return old.toStringList().value(0) == paths[0]; });
   recent_.prepend(paths);
   recent_ = recent_.mid(0, mostRecent);
+  QSettings{}.setValue(recentKey, recent_);
   showRecent();
 }
 
@@ -146,7 +148,12 @@ void StartPage::showRecent() {
     item->widget()->hide();
     item->widget()->deleteLater();
   }
-  for (const QVariant& entry : std::as_const(recent_)) {
+  QVariantList entries;
+  for (const QString& folder : Projects::recent().mid(0, mostProjects)) {
+    entries.append(QVariant{QStringList{folder}});
+  }
+  entries += recent_;
+  for (const QVariant& entry : std::as_const(entries)) {
     const QStringList paths = entry.toStringList();
     const QFileInfo file{paths.value(0)};
     auto* button = new QToolButton;
@@ -166,7 +173,7 @@ void StartPage::showRecent() {
     });
     recentRows_->addWidget(button);
   }
-  if (recent_.empty()) {
+  if (entries.empty()) {
     recentRows_->addWidget(plainLabel(
         tr("None yet. You can also drop a trace or a dataset on this window."), "muted"));
   }

@@ -19,13 +19,12 @@ class StartPage : public QWidget {
  public:
   StartPage(Workspace& workspace, Jobs& jobs, FileCommands& files, QAction& tour);
 
-  /// Keeps the recent files for the next start.
-  void save() const;
+  /// Lists the latest projects and files.
+  void showRecent();
 
  private:
   /// A trace, or a dataset and its ground truth.
   void remember(QStringList paths);
-  void showRecent();
 
   Workspace& workspace_;
   Jobs& jobs_;

@@ -1,11 +1,15 @@
 #include "ui/window/startup.hpp"
 
+#include <QCoreApplication>
 #include <QImageWriter>
+#include <QSettings>
 #include <QTimer>
 #include <utility>
 
 #include "engine/base/errors.hpp"
 #include "ui/common/text.hpp"
+#include "ui/model/last_choices.hpp"
+#include "ui/model/scene/scene_work.hpp"
 #include "ui/pool/tour/tour.hpp"
 #include "ui/profile/timeline/timeline_canvas.hpp"
 #include "ui/profile/timeline/timeline_view.hpp"
@@ -20,6 +24,7 @@ using Status = Controller::Status;
 
 constexpr int failedRun = 1;
 constexpr int badInput = 2;
+constexpr auto lastProjectKey = "work/project";
 constexpr int layoutSettleMs = 150;
 
 }  // namespace
@@ -65,6 +70,8 @@ Startup::Startup(StartupOptions options, Workspace& workspace, MainWindow& windo
   if (isTrace(options_.file)) {
     opening_ = true;
     files->open(options_.file);
+  } else if (project::is_project(options_.file.toStdString())) {
+    project_ = options_.file;
   } else {
     options_.settings.input = options_.file.toStdString();
   }
@@ -75,6 +82,52 @@ Startup::Startup(StartupOptions options, Workspace& workspace, MainWindow& windo
     window.jobs().turnTo(Job::start);
   }
   chooseJob();
+  followWork();
+}
+
+void Startup::followWork() {
+  Controller* controller = &workspace_.controller;
+  SceneWork* scene = &window_.scene();
+  connect(scene, &SceneWork::failed, this, [this](const QString& problem) {
+    if (options_.unattended()) {
+      fail(badInput, problem);
+    }
+  });
+  if (options_.unattended()) {
+    scene->projects.keepNothing();
+  }
+  resumes_ =
+      !options_.unattended() && options_.file.isEmpty() && options_.settings == trace::Settings{};
+  if (resumes_ && !options_.job && options_.tourStop == 0) {
+    project_ = QSettings{}.value(lastProjectKey).toString();
+  }
+  connect(controller, &Controller::catalogChanged, this, &Startup::resume,
+          Qt::SingleShotConnection);
+}
+
+/// Takes up the choices and the project of the last start, and from then on records this one's.
+void Startup::resume() {
+  Controller* controller = &workspace_.controller;
+  const Projects* projects = &window_.scene().projects;
+  if (resumes_) {
+    restoreChoices(*controller);
+  }
+  if (project::is_project(project_.toStdString())) {
+    window_.openProject(project_);
+  }
+  if (options_.unattended()) {
+    return;
+  }
+  const auto record = [this, controller, projects] {
+    if (!projects->isPaused()) {
+      saveChoices(*controller);
+      const bool open = window_.jobs().current() == Job::scene && projects->current() != nullptr;
+      QSettings{}.setValue(lastProjectKey, open ? text(projects->current()->folder()) : QString{});
+    }
+  };
+  connect(controller, &Controller::settingsChanged, this, record);
+  connect(projects, &Projects::changed, this, record);
+  connect(&window_.jobs(), &Jobs::changed, this, record);
 }
 
 /// A trace and the tour go to their jobs by themselves.
@@ -162,6 +215,8 @@ void Startup::proceed() {
 }
 
 void Startup::writeScreenshot() {
+  window_.scene().document.await();
+  QCoreApplication::sendPostedEvents();
   if (options_.screenshot.isEmpty() || refused_) {
     return;
   }

@@ -10,7 +10,7 @@ namespace cagtp::ui {
 
 /// What the command line asks of the window.
 struct StartupOptions {
-  QString file;  // a trace or a dataset
+  QString file;  // a trace, a project or a dataset
   trace::Settings settings;
   bool run = false;
   QString screenshot;
@@ -40,6 +40,8 @@ class Startup : public QObject {
  private:
   void fail(int status, const QString& problem);
   void planOutputs();
+  void followWork();
+  void resume();
   void chooseJob();
   void checkExperiment();
   void proceed();
@@ -48,6 +50,8 @@ class Startup : public QObject {
   StartupOptions options_;
   Workspace& workspace_;
   MainWindow& window_;
+  QString project_;  // to open once there is a catalog
+  bool resumes_ = false;
   bool opening_ = false;
   bool presented_ = false;
   bool ended_ = false;

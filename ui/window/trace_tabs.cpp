@@ -14,8 +14,7 @@ TraceTabs::TraceTabs(Workspace& workspace) : workspace_(workspace) {
   setExpanding(false);
   setDrawBase(false);
   const auto choose = [this](int index) {
-    if (index >= 0) {
-      workspace_.controller.stop();
+    if (index >= 0 && workspace_.controller.stopWithConsent()) {
       workspace_.files.bringForward(static_cast<std::size_t>(index));
     }
   };

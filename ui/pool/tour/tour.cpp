@@ -8,7 +8,10 @@ Tour::Tour(Workspace& workspace, QObject* parent) : QObject(parent), workspace_(
   connect(controller, &Controller::serverLost, this, [this] { due_ = false; });
   connect(controller, &Controller::settingsChanged, this, [this, controller] {
     if (stop() != nullptr && controller->settings().experiment != stop()->settings.experiment) {
+      // The user has gone on to another experiment, and gets their own settings for it.
+      const std::string chosen = controller->settings().experiment;
       leave();
+      workspace_.controller.setExperiment(chosen);
     }
   });
 }
@@ -33,18 +36,27 @@ void Tour::goTo(int index) {
     return;
   }
   const std::string current = controller.settings().device;
+  const bool toured = stop() != nullptr;
   const bool borrowed = stop() != nullptr && stop()->settings.device == current;
   device_ = borrowed ? device_ : current;
   index_ = index < count() ? std::max(index, -1) : -1;
   due_ = stop() != nullptr;
+  if (due_ && !toured) {
+    before_ = controller.choices();
+    emit touring(true);
+  }
   if (due_) {
     trace::Settings settings = stop()->settings;
     settings.device = settings.device.empty() ? device_ : settings.device;
     workspace_.files.setAside();
     workspace_.cursor.clear();
     controller.adopt(settings);
-  } else if (borrowed) {
-    controller.setDevice(device_);
+  } else if (toured) {
+    // A device that was chosen meanwhile stays, since the earlier one may be another host's.
+    before_.settings.device = device_;
+    controller.forgetTraining();
+    controller.restore(before_);
+    emit touring(false);
   }
   emit moved();
   runWhenSettled();

@@ -22,7 +22,7 @@ class Tour : public QObject {
   /// From the run or the recording in view; empty until there is one.
   [[nodiscard]] QString figures() const;
 
-  /// An index past either end leaves the tour.
+  /// An index past either end leaves the tour, and brings back what the user had chosen before.
   void goTo(int index);
   void leave() { goTo(-1); }
   /// Shows the stop's recording in place of a run.
@@ -30,11 +30,14 @@ class Tour : public QObject {
 
  signals:
   void moved();
+  /// As it begins, and once it has given the user's choices back.
+  void touring(bool on);
 
  private:
   void runWhenSettled();
 
   Workspace& workspace_;
+  Controller::Choices before_;
   std::string device_;  // the user's, to which the tour returns after a stop that names its own
   int index_ = -1;
   bool due_ = false;
