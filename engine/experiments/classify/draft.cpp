@@ -1,7 +1,7 @@
 #include "engine/experiments/classify/draft.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <future>
 
 #include <fmt/core.h>
 
@@ -57,48 +57,76 @@ Parameters quick_parameters(const Parameters& chosen, const learning::Split& spl
                       {"gamma", "0"}});
 }
 
-void map_lattice(const Setup& setup, Executor& executor, const Model& model,
-                 const trace::Region& region, std::uint32_t step) {
-  const data::Scene& scene = setup.dataset->scene;
-  trace::Image classes{.role = trace::Image::Role::map,
-                       .rows = (region.rows + step - 1) / step,
-                       .columns = (region.columns + step - 1) / step};
-  classes.pixels.resize(std::size_t{classes.rows} * classes.columns);
-  trace::Image confidence = classes;
-  confidence.role = trace::Image::Role::confidence;
-  classes.caption = model.kind();
-  for (std::size_t place = 0; place < model.classes.size(); ++place) {
-    classes.classes[static_cast<std::uint8_t>(place + 1)] = std::to_string(model.classes[place]);
+/// Every `step`th row and column of a region, in pieces. A host thread prepares the next piece
+/// while the device works, and the first one during the training.
+class Lattice {
+ public:
+  Lattice(const data::Scene& scene, const Preprocessing& preprocessing, const trace::Region& region,
+          std::uint32_t step)
+      : scene_{scene},
+        preprocessing_{preprocessing},
+        region_{region},
+        step_{step},
+        rows_{(region.rows + step - 1) / step},
+        columns_{(region.columns + step - 1) / step} {
+    const auto reach = std::min<std::size_t>(static_cast<std::size_t>(preprocessing.window), step);
+    rows_per_piece_ =
+        std::max<std::size_t>(1, values_per_piece / (columns_ * scene.bands * reach * reach));
+    read_from(0);
   }
 
-  const auto classifier = make_classifier(setup.device, model);
-  const auto window = static_cast<std::size_t>(model.preprocessing.window);
-  const std::size_t reach = std::min<std::size_t>(window, step);
-  const std::size_t rows_per_piece =
-      std::max<std::size_t>(1, values_per_piece / (classes.columns * scene.bands * reach * reach));
-  for (std::size_t first = 0; first < classes.rows; first += rows_per_piece) {
-    setup.interrupt.check();
-    std::vector<std::uint32_t> centres;
-    for (std::size_t row = first; row < std::min<std::size_t>(classes.rows, first + rows_per_piece);
-         ++row) {
-      for (std::size_t column = 0; column < classes.columns; ++column) {
-        centres.push_back(static_cast<std::uint32_t>((region.row + row * step) * scene.columns +
-                                                     region.column + column * step));
+  void map(const Setup& setup, Executor& executor, const Model& model) {
+    trace::Image classes{.role = trace::Image::Role::map, .rows = rows_, .columns = columns_};
+    classes.pixels.resize(std::size_t{rows_} * columns_);
+    trace::Image confidence = classes;
+    confidence.role = trace::Image::Role::confidence;
+    classes.caption = model.kind();
+    for (std::size_t place = 0; place < model.classes.size(); ++place) {
+      classes.classes[static_cast<std::uint8_t>(place + 1)] = std::to_string(model.classes[place]);
+    }
+    const auto classifier = make_classifier(setup.device, model);
+    for (std::size_t row = 0; row < rows_; row += rows_per_piece_) {
+      const Strip strip = next_.get();
+      setup.interrupt.check();
+      if (row + rows_per_piece_ < rows_) {
+        read_from(row + rows_per_piece_);
+      }
+      const Labels found = strip.pixels.empty() ? Labels{} : classifier->classify(executor, strip);
+      for (std::size_t p = 0; p < strip.pixels.size(); ++p) {
+        const std::size_t at = (strip.pixels[p] / scene_.columns - region_.row) / step_ * columns_ +
+                               (strip.pixels[p] % scene_.columns - region_.column) / step_;
+        classes.pixels[at] = static_cast<std::uint8_t>(found.classes[p] + 1);
+        confidence.pixels[at] = confidence_level(found.confidence[p]);
       }
     }
-    const Strip strip = read_pixels(scene, centres, model.preprocessing);
-    const Labels found = strip.pixels.empty() ? Labels{} : classifier->classify(executor, strip);
-    for (std::size_t p = 0; p < strip.pixels.size(); ++p) {
-      const std::size_t at =
-          (strip.pixels[p] / scene.columns - region.row) / step * classes.columns +
-          (strip.pixels[p] % scene.columns - region.column) / step;
-      classes.pixels[at] = static_cast<std::uint8_t>(found.classes[p] + 1);
-      confidence.pixels[at] = confidence_level(found.confidence[p]);
-    }
+    setup.sink.send(std::move(confidence));
+    setup.sink.send(std::move(classes));
   }
-  setup.sink.send(std::move(confidence));
-  setup.sink.send(std::move(classes));
-}
+
+ private:
+  void read_from(std::size_t first) {
+    std::vector<std::uint32_t> centres;
+    for (std::size_t row = first; row < std::min<std::size_t>(rows_, first + rows_per_piece_);
+         ++row) {
+      for (std::size_t column = 0; column < columns_; ++column) {
+        centres.push_back(static_cast<std::uint32_t>((region_.row + row * step_) * scene_.columns +
+                                                     region_.column + column * step_));
+      }
+    }
+    next_ = std::async(std::launch::async, [this, centres = std::move(centres)] {
+      return read_pixels(scene_, centres, preprocessing_);
+    });
+  }
+
+  const data::Scene& scene_;
+  Preprocessing preprocessing_;
+  trace::Region region_;
+  std::uint32_t step_;
+  std::uint32_t rows_;
+  std::uint32_t columns_;
+  std::size_t rows_per_piece_;
+  std::future<Strip> next_;
+};
 
 }  // namespace
 
@@ -129,14 +157,17 @@ void draft(const Setup& setup, const trace::Request& request) {
       quick ? quick_parameters(setup.parameters, split, scene.bands) : setup.parameters;
   const Setup own{setup.device, parameters,      &dataset,
                   setup.sink,   setup.interrupt, setup.experiment};
-  Learner learner{own, gather_training_set(dataset, parameters, split)};
-  if (learner.untrained().classes.size() > UINT8_MAX) {
+  TrainingSet set = gather_training_set(dataset, parameters, split);
+  if (set.untrained.classes.size() > UINT8_MAX) {
     throw InputError{"Live takes up to 255 classes. Merge some, or train without it."};
   }
+  setup.interrupt.check();
+  Lattice lattice{scene, set.untrained.preprocessing, region,
+                  trace::draft_step(region, request.verb)};
+  Learner learner{own, std::move(set)};
   const auto executor = open_pool(setup.device, tasks_for(parameters.text("model")), parameters);
   const Interrupt::Watch watch{setup.interrupt, *executor};
-  map_lattice(own, *executor, *learner.train(*executor), region,
-              trace::draft_step(region, request.verb));
+  lattice.map(own, *executor, *learner.train(*executor));
 }
 
 }  // namespace cagtp::experiments::classification
