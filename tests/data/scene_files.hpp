@@ -61,7 +61,9 @@ inline testing::AssertionResult holds(
   std::vector<float> all;
   const double sum =
       scan(scene, [&](auto rows) { all.insert(all.end(), rows.begin(), rows.end()); });
-  const std::vector<float> ends = sample_bands(scene, Sides{scene.bands - 1, 0}, 1);
+  const std::vector<float> ends = sample_bands(
+      scene, Sides{scene.bands - 1, 0}, 1,
+      {0, 0, static_cast<std::uint32_t>(scene.rows), static_cast<std::uint32_t>(scene.columns)});
   double expected_sum = 0;
   for (std::size_t at = 0; at < all.size(); ++at) {
     const std::size_t pixel = at / scene.bands;

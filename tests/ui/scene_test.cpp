@@ -167,6 +167,7 @@ class SceneTest : public QObject {
     }
     places.erase(0);
     std::vector<QList<QPoint>> commonest;
+    commonest.reserve(places.size());
     for (const auto& [id, pixels] : places) {
       commonest.push_back(pixels);
     }
@@ -300,6 +301,9 @@ class SceneTest : public QObject {
     QCOMPARE(work().document.editor().pixels_of(2), 400);
     QCOMPARE(studio_->controller.parameter("model"), "svm");
     QCOMPARE(contents(at("site/truth.npy")), truth);
+    studio_->drop({at("site/fields.img")});
+    settle();
+    QCOMPARE(work().document.editor().pixels_of(2), 400);
 
     studio_->controller.setDataset(at("site/fields.img").toStdString(),
                                    testing::writeFile(at("other.npy"), truth).toStdString());
@@ -416,11 +420,52 @@ class SceneTest : public QObject {
     isAsBefore();
     start();
     isAsBefore();
+    start({.settings = {.experiment = "chain"}});
+    start();
+    QCOMPARE(studio_->controller.choices().parameters.at("round-trip").at("tasks"), "77");
+  }
+
+  void labelsThatCannotBeWrittenAreNotLostInSilence() {
+    openFields();
+    const QString obstacle =
+        testing::writeFile(at("cagtp"), "in the place of the projects' folder");
+    chooseClass(0);
+    dab({0, 0});
+    QVERIFY(studio_->banner("problem").contains("The labels are not saved"));
+    QCOMPARE(answering([&] { studio_->window->close(); }, {}, QMessageBox::Cancel), 1);
+    QVERIFY(studio_->window->isVisible() && QFile::remove(obstacle));
+    QCOMPARE(answering([&] { studio_->window->close(); }, {}, QMessageBox::Cancel), 0);
+    start();
+    QCOMPARE(labels().classes[0], 1);
+  }
+
+  void clustersAndATablesModelsAreKeptToo() {
+    openFields();
+    studio_->controller.setExperiment("kmeans");
+    studio_->trigger("run");
+    settle();
+    QCOMPARE(data::ids_in(work().runs.shown()->map.value_or(data::ClassLayers{}).map).size(), 3);
+    QVERIFY(!studio_->find<QAction>("exportModel").isEnabled());
+
+    studio_->controller.setExperiment("svm");
+    studio_->controller.setParameter("label", "kind");
+    studio_->drop({testing::writeFile(at("rows.csv"), "x,y,kind\n0,0,a\n0,1,a\n3,3,b\n3,2,b\n")});
+    for (int run = 0; run < 2; ++run) {
+      settle();
+      studio_->trigger("run");
+    }
+    settle();
+    runList().setCurrentRow(1);
+    choose("exportModel", at("rows.model"));
+    QCOMPARE(contents(at("rows.model.labels")),
+             contents(text(work().runs.shown()->folder / "model.model.labels")));
+    QVERIFY(!contents(at("rows.model.labels")).isEmpty());
+    QCOMPARE(accuracyOf({text(work().runs.shown()->folder)}), accuracy());
   }
 
   void zoomingReadsEveryPixelOfALargeScene() {
-    constexpr int columns = 5000;
-    QByteArray values{qsizetype{columns} * 40, '\0'};
+    constexpr qsizetype columns = 5000;
+    QByteArray values{columns * 40, '\0'};
     for (qsizetype p = 1; p < values.size(); p += 2) {
       values[p] = 100;
     }

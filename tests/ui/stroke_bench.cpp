@@ -36,7 +36,8 @@ class StrokeBench {
     auto& classes = studio_.find<QTreeView>("classes");
     for (int stroke = 0; stroke < strokes; ++stroke) {
       QTest::qWait(pauseMs);
-      classes.setCurrentIndex(classes.model()->index(++count_ % classes.model()->rowCount(), 0));
+      ++count_;
+      classes.setCurrentIndex(classes.model()->index(count_ % classes.model()->rowCount(), 0));
       const QPointF from(10 + count_ * 37 % 120, 10 + count_ * 53 % 120);
       testing::beginStroke(canvas_, from, from + QPointF{8, 3});
       times.push_back(timeUntilDraft([&] { testing::endStroke(canvas_, from + QPointF{8, 3}); }));

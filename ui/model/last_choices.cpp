@@ -33,17 +33,29 @@ trace::Settings settingsFrom(const QString& text) {
   }
 }
 
-void saveChoices(const Controller& controller) {
+void saveChoices(const Controller& controller, bool restored) {
   if (!controller.hasCatalog()) {
     return;
   }
-  QStringList all{settingsText(controller.settings())};
-  for (const auto& [experiment, parameters] : controller.choices().parameters) {
-    if (!parameters.empty() && experiment != controller.settings().experiment) {
-      all << settingsText({.experiment = experiment, .parameters = parameters});
+  QSettings settings;
+  const QStringList before = settings.value(choicesKey).toStringList();
+  trace::Settings chosen = controller.settings();
+  auto parameters = controller.choices().parameters;
+  parameters[chosen.experiment] = chosen.parameters;
+  for (const QString& each : restored ? QStringList{} : before) {
+    if (const trace::Settings earlier = settingsFrom(each);
+        parameters[earlier.experiment].empty()) {
+      parameters[earlier.experiment] = earlier.parameters;
     }
   }
-  if (QSettings settings; settings.value(choicesKey).toStringList() != all) {
+  chosen.parameters = parameters.extract(chosen.experiment).mapped();
+  QStringList all{settingsText(chosen)};
+  for (const auto& [experiment, values] : parameters) {
+    if (!values.empty()) {
+      all << settingsText({.experiment = experiment, .parameters = values});
+    }
+  }
+  if (all != before) {
     settings.setValue(choicesKey, all);
   }
 }

@@ -5,7 +5,9 @@
 /// The choices of one start of the window, for the next.
 namespace cagtp::ui {
 
-void saveChoices(const Controller& controller);
+/// Unless they were `restored`, the last start's parameters stay for experiments that have none
+/// now.
+void saveChoices(const Controller& controller, bool restored);
 
 /// Needs the catalog. Passes over experiments, parameters, devices and files that are gone.
 void restoreChoices(Controller& controller);

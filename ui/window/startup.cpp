@@ -120,7 +120,7 @@ void Startup::resume() {
   }
   const auto record = [this, controller, projects] {
     if (!projects->isPaused()) {
-      saveChoices(*controller);
+      saveChoices(*controller, resumes_);
       const bool open = window_.jobs().current() == Job::scene && projects->current() != nullptr;
       QSettings{}.setValue(lastProjectKey, open ? text(projects->current()->folder()) : QString{});
     }

@@ -179,6 +179,7 @@ void Projects::follow(const trace::Settings& settings) {
   const bool other = std::exchange(kind_, controller_.datasetKind()) == DatasetKind::none ||
                      !sameFile(paths.input, dataset_.input) ||
                      (opening_ && openingInput_ == paths.input);
+  const bool labelsLeft = !dataset_.labels.empty() && paths.labels.empty();
   const bool sourcesChanged = !sameSources(std::exchange(dataset_, paths), paths);
   bool imports = false;
   try {
@@ -186,7 +187,8 @@ void Projects::follow(const trace::Settings& settings) {
       turnTo(paths);
     }
     // A scene that is opened by itself has the labels that its project has.
-    if (other && project_ && sameSources(paths, {}) && !labelsOf(*project_).empty() &&
+    const bool opened = other || (labelsLeft && !paths.input.empty());
+    if (opened && project_ && sameSources(paths, {}) && !labelsOf(*project_).empty() &&
         !sameSources(paths, DatasetPaths::of(project_->state().settings))) {
       markEdited();
     } else if (project_ && (other || sourcesChanged)) {

@@ -53,7 +53,9 @@ void RunKeeper::begin(Controller::Verb verb) {
   try {
     document_.reread();
     document_.edit();
-    document_.save();
+    if (!document_.save()) {
+      throw Error{"The latest labels cannot be written to the project, so it runs without them."};
+    }
     project::Project& project = projects_.make();
     running_ = {{.number = project.begin_run(), .settings = controller_.settings()}};
     // The run reads a copy, so that strokes may go on meanwhile.
@@ -85,15 +87,16 @@ void RunKeeper::finish(Controller::Verb verb, Controller::Status status) {
     drop(running_);
     return;
   }
-  writing_ = std::exchange(running_, std::nullopt);
+  Kept& kept = writing_.emplace(std::move(*running_));
+  running_.reset();
   try {
-    const std::filesystem::path folder = document_.keep().folder_of(writing_.value().run.number);
-    if (!writing_->hasLabels && document_.scene() != nullptr) {
+    const std::filesystem::path folder = document_.keep().folder_of(kept.run.number);
+    if (!kept.hasLabels && document_.scene() != nullptr) {
       data::write_class_layers(folder / project::labels_file, document_.labelsAsRead());
     }
     writeResults(folder / project::results_file, results);
-    describe(writing_->run);
-    askForFiles(*writing_);
+    describe(kept.run);
+    askForFiles(kept);
   } catch (const Error& error) {
     drop(writing_, text(error.what()));
   }

@@ -12,7 +12,8 @@ SceneWork::SceneWork(Workspace& workspace)
     : controller(workspace.controller), keeper(controller, workspace.session, projects, document) {
   connect(&projects, &Projects::failed, this, &SceneWork::failed);
   connect(&document, &SceneDocument::failed, this, &SceneWork::failed);
-  connect(&keeper, &RunKeeper::failed, this, &SceneWork::failed);
+  // A run clears the earlier problem as it begins, so its own must be told after that.
+  connect(&keeper, &RunKeeper::failed, this, &SceneWork::failed, Qt::QueuedConnection);
   connect(&runs, &ShownRuns::failed, this, &SceneWork::failed);
   connect(&keeper, &RunKeeper::kept, this, [this](int number) {
     live.giveWay();

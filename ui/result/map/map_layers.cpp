@@ -92,10 +92,9 @@ QString MapLayers::caption() const {
   if (look_.overlay == Overlay::none || (draft == nullptr && runMap() == nullptr)) {
     return {};
   }
-  const QString source = draft == nullptr ? tr("Run %1").arg(work_.runs.shown()->record.number)
-                         : draft->quick
-                             ? tr("Live draft by a quick model")
-                             : tr("Live draft by %1").arg(text(draft->classes.image.caption));
+  QString source = draft == nullptr ? tr("Run %1").arg(work_.runs.shown()->record.number)
+                   : draft->quick   ? tr("Live draft by a quick model")
+                                  : tr("Live draft by %1").arg(text(draft->classes.image.caption));
   switch (look_.overlay) {
     case Overlay::confidence:
       return source + tr(": violet is unsure, yellow sure");
