@@ -442,6 +442,7 @@ class SceneTest : public QObject {
   void clustersAndATablesModelsAreKeptToo() {
     openFields();
     studio_->controller.setExperiment("kmeans");
+    studio_->controller.setParameter("k", "3");
     studio_->trigger("run");
     settle();
     QCOMPARE(data::ids_in(work().runs.shown()->map.value_or(data::ClassLayers{}).map).size(), 3);
