@@ -13,3 +13,11 @@ qt_add_resources(cagtp_ui tour PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md)
 qt_add_resources(cagtp_ui manual PREFIX /manual BASE ${PROJECT_SOURCE_DIR}
                  FILES ${pages} ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md)
+
+# Builds resources/recordings into a program. They are large, so most tests go without.
+function(cagtp_add_recordings target)
+  set(folder ${PROJECT_SOURCE_DIR}/resources/recordings)
+  file(GLOB_RECURSE recordings CONFIGURE_DEPENDS ${folder}/*.cagtp)
+  qt_add_resources(${target} recordings PREFIX /recordings BASE ${folder} OPTIONS --no-compress
+                   FILES ${recordings})
+endfunction()

@@ -5,14 +5,7 @@ add_executable(cagtp-studio main.cpp)
 cagtp_configure(cagtp-studio)
 target_link_libraries(cagtp-studio PRIVATE cagtp::ui CLI11::CLI11)
 
-file(GLOB_RECURSE recordings CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/recordings/*.cagtp)
-if(recordings)
-  qt_add_resources(cagtp-studio recordings
-    PREFIX /recordings
-    BASE ${PROJECT_SOURCE_DIR}/resources/recordings
-    OPTIONS --no-compress
-    FILES ${recordings})
-endif()
+cagtp_add_recordings(cagtp-studio)
 
 set(desktop ${PROJECT_SOURCE_DIR}/resources/desktop)
 set(icons ${CMAKE_INSTALL_DATAROOTDIR}/icons/hicolor)

@@ -29,8 +29,7 @@ if(has_gdal)
 endif()
 cagtp_ui_test(remote)
 cagtp_ui_test(tour)
-target_compile_definitions(test_ui_tour PRIVATE
-  CAGTP_RECORDINGS="${PROJECT_SOURCE_DIR}/resources/recordings")
+cagtp_add_recordings(test_ui_tour)
 target_link_libraries(test_ui_tour PRIVATE cagtp::profiler)
 
 add_executable(faulty_serve faulty_serve.cu)

@@ -7,8 +7,8 @@
 #include <QProcess>
 #include <QToolButton>
 
-#include "engine/trace/file.hpp"
 #include "tests/ui/studio.hpp"
+#include "tests/ui/tour_claims.hpp"
 #include "ui/common/text.hpp"
 #include "ui/pool/run_log.hpp"
 
@@ -21,7 +21,9 @@ using testing::Studio;
 class TourTest : public QObject {
   Q_OBJECT
 
-  [[nodiscard]] bool settled() const { return studio_->controller.isSettled(); }
+  [[nodiscard]] bool settled() const {
+    return studio_->controller.isSettled() && studio_->files.opening().isEmpty();
+  }
 
   void run() {
     studio_->controller.start(Controller::Verb::run);
@@ -39,14 +41,20 @@ class TourTest : public QObject {
   }
   void cleanup() { studio_ = nullptr; }
 
-  void everyStopRunsAndQuotesItsOwnFigures() {
+  void everyStopRunsHereAndQuotesItsOwnFigures() {
     const auto& devices = studio_->controller.catalog().devices;
     const bool fpga = std::ranges::count(devices, "fpga-sim", &trace::DeviceInfo::id) > 0;
+    studio_->controller.setParameter("tasks", "77");
+    const trace::Settings before = studio_->controller.settings();
     studio_->trigger("startTour");
     for (const Stop& stop : tourStops()) {
       EVENTUALLY(settled());
-      studio_->session.refresh();
-      if (fpga || stop.settings.device.empty()) {
+      if (!stop.settings.experiment.empty() && (fpga || stop.settings.device.empty())) {
+        if (studio_->session.showsFile()) {
+          studio_->find<QToolButton>("tourSource").click();
+          EVENTUALLY(settled() && !studio_->session.showsFile());
+        }
+        studio_->session.refresh();
         QCOMPARE(studio_->banner("problem"), "");
         const trace::Comparison& comparison = *studio_->session.shown().results.comparison;
         const QString figures = studio_->find<QLabel>("tourFigures").text();
@@ -61,38 +69,73 @@ class TourTest : public QObject {
       studio_->trigger("next");
     }
     QVERIFY(!studio_->find<QWidget>("tour").isVisible());
-    QCOMPARE(studio_->controller.settings().device, "cpu:2");
+    QVERIFY(studio_->controller.settings() == before);
   }
 
   void figuresComeFromTheComparison() {
     const trace::Comparison comparison{
         .experiment = "round-trip",
-        .modes = {{.mode = "queue", .seconds = 8e-4, .tasks = 200, .verified = true},
+        .modes = {{.mode = "direct", .seconds = 8e-4, .tasks = 200, .verified = true},
                   {.mode = "streams", .seconds = 2e-3, .tasks = 200, .verified = true}},
         .standard = "streams",
         .headline = "Said."};
-    QCOMPARE(figuresOf(tourStops()[0], comparison),
-             "A task took 4.00 µs in queue and 10.0 µs in streams. Said.");
-    QCOMPARE(figuresOf(tourStops()[1], comparison), "");
+    QCOMPARE(figuresOf(tourStops()[1], comparison),
+             "A round trip took 4.00 µs in direct and 10.0 µs in streams. Said.");
+    QCOMPARE(figuresOf(tourStops()[0], comparison), "");
   }
 
-  // These are also stored files of format version 1.
-  void everyStopOnAGpuHasItsRecording() {
-    for (const Stop& stop : tourStops()) {
+  void everyRecordingShowsAndPlaysWhatItsStopClaims() {
+    const trace::Settings before = studio_->controller.settings();
+    Tour& tour = studio_->window->tour();
+    for (int index = 0; index < Tour::count(); ++index) {
+      const Stop& stop = tourStops()[static_cast<std::size_t>(index)];
       if (!stop.settings.device.empty()) {
         continue;
       }
-      QString figures;
-      const QString path = CAGTP_RECORDINGS "/tour/" + stop.name + ".cagtp";
-      trace::read_file(path.toStdString(), [&](const trace::Event& event) {
-        if (const auto* begin = std::get_if<trace::RunBegin>(&event)) {
-          QVERIFY(text(begin->devices.at(0).name).contains("H100"));
-        } else if (const auto* comparison = std::get_if<trace::Comparison>(&event)) {
-          figures = figuresOf(stop, *comparison);
-        }
-      });
-      QVERIFY2(!figures.isEmpty(), qPrintable(stop.name));
+      tour.goTo(index);
+      EVENTUALLY(settled());
+      if (!studio_->session.showsFile()) {
+        tour.showRecording();
+        EVENTUALLY(settled());
+      }
+      QCOMPARE(studio_->files.state().path, stop.recording);
+      const trace::Pass& pass = studio_->session.shown();
+      QVERIFY(pass.runs.front()->device(0).gpu);
+      QVERIFY2(testing::claimHolds(stop.name, pass), qPrintable(stop.name));
+      QVERIFY(stop.settings.experiment.empty() || !tour.figures().isEmpty());
+      QCOMPARE(studio_->cursor.isPlaying(), stop.view != "scene");
+      const Viewport& view = studio_->timeline().viewport();
+      const trace::Range evidence = evidenceOf(stop, pass.runs);
+      QVERIFY(evidence.length() > 0 && view.from <= evidence.from && view.to() >= evidence.to &&
+              view.span < 1.1 * evidence.length());
     }
+    tour.leave();
+    QVERIFY(!studio_->session.showsFile() && studio_->controller.settings() == before);
+  }
+
+  void twoVariantsRunSideBySideEachOnItsOwnAxis() {
+    studio_->controller.setParameter("tasks", "50");
+    studio_->controller.setAgainst("direct");
+    studio_->controller.setMode("direct");
+    QCOMPARE(studio_->controller.settings().against, "queue");
+    run();
+    QCOMPARE(studio_->runs().size(), 2U);
+    QCOMPARE(studio_->runs()[1]->begin().mode, "queue");
+    QVERIFY(studio_->session.shown().results.comparison->headline.ends_with(" queue."));
+
+    studio_->trigger("ownAxes");
+    const TimelineLayout layout = studio_->timeline().arrange();
+    for (const Pane& pane : layout.panes) {
+      const trace::RunIndex& run = *pane.run;
+      QVERIFY(!pane.ruler.isEmpty());
+      QVERIFY(std::abs(layout.xOf(run.last(), &run) - layout.xOf(layout.panes[0].run->last())) < 1);
+      const trace::TaskRecord& task = run.lanes().front().tasks.items().front();
+      const auto found =
+          std::get<TaskPick>(layout.itemAt(layout.rectOf(TaskPick{pane.run, task}).center()));
+      QVERIFY(found.run == pane.run && found.task.worker == task.worker);
+    }
+    QVERIFY(layout.xOf(layout.panes[0].run->last()) >
+            layout.tracks.left() + 0.9 * layout.tracks.width());
   }
 
   void pastRunsReopenCompareAndRepeat() {

@@ -1,5 +1,6 @@
 #include "ui/pool/experiment_list.hpp"
 
+#include <QEvent>
 #include <QScrollBar>
 
 #include "ui/common/text.hpp"
@@ -30,6 +31,14 @@ ExperimentList::ExperimentList(Controller& controller) : controller_(controller)
       controller_.setExperiment(chosen.data(nameRole).toString().toStdString());
     }
   });
+}
+
+/// It is disabled beside a trace, whose experiment may be another.
+void ExperimentList::changeEvent(QEvent* event) {
+  if (event->type() == QEvent::EnabledChange) {
+    isEnabled() ? showChoice() : clearSelection();
+  }
+  QTreeView::changeEvent(event);
 }
 
 void ExperimentList::showCatalog() {

@@ -14,6 +14,9 @@ class ExperimentList : public QTreeView {
  public:
   explicit ExperimentList(Controller& controller);
 
+ protected:
+  void changeEvent(QEvent* event) override;
+
  private:
   void showCatalog();
   void showChoice();

@@ -105,6 +105,12 @@ MainWindow::MainWindow(Workspace& workspace)
                                   [this](const QString& view) { return revealForTour(view); }));
   column->addWidget(addStage(*startTour), 1);
 
+  connect(tour_, &Tour::presented, this, &MainWindow::playStop);
+  connect(tour_, &Tour::moved, this, [this] {
+    if (tour_->stop() == nullptr) {
+      timeline_->canvas().setOwnAxes(false);
+    }
+  });
   connect(files_, &FileCommands::datasetOpened, jobs_, &Jobs::turnToDataset);
   connect(result_, &ResultView::said, this,
           [this](const QString& why) { messages_->setStatus(why); });
@@ -235,8 +241,21 @@ void MainWindow::addJobSwitch(QAction& tour) {
 }
 
 QWidget* MainWindow::revealForTour(const QString& view) {
-  view == "result" ? jobs_->turnToDataset() : jobs_->turnTo(Job::pool);
-  return views_->reveal(view);
+  jobs_->turnTo(view == "scene" ? Job::scene : view == "spans" ? Job::profile : Job::pool);
+  return views_->reveal(view == "scene" ? "result" : view);
+}
+
+void MainWindow::playStop() {
+  const Stop& stop = *tour_->stop();
+  revealForTour(stop.view);
+  const trace::Range range = evidenceOf(stop, workspace_.session.shown().runs);
+  TimelineCanvas& canvas = timeline_->canvas();
+  canvas.setOwnAxes(stop.ownAxes);
+  canvas.showRange(range.from - range.length() / 50, range.to + range.length() / 50);
+  // A scene's run has a replay of its own.
+  if (stop.view != "scene") {
+    workspace_.cursor.playOver(range);
+  }
 }
 
 void MainWindow::addDocks() {
@@ -347,7 +366,7 @@ void MainWindow::addViewMenu() {
 /// Once the trace is closed, Run does the like on this machine.
 void MainWindow::followOpenedTrace() {
   const std::vector<trace::RunPtr>& runs = workspace_.session.shown().runs;
-  if (!workspace_.session.showsFile() || runs.empty() ||
+  if (!workspace_.session.showsFile() || runs.empty() || tour_->stop() != nullptr ||
       workspace_.controller.hasUnsavedTraining()) {
     return;
   }

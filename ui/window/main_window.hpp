@@ -54,6 +54,7 @@ class MainWindow : public QMainWindow {
   QWidget* addStage(QAction& tour);
   void addJobSwitch(QAction& tour);
   QWidget* revealForTour(const QString& view);
+  void playStop();
   void addDocks();
   void addChoices();
   void addAnswers();

@@ -178,7 +178,8 @@ void Startup::checkExperiment() {
 }
 
 void Startup::proceed() {
-  if (ended_ || opening_ || !workspace_.controller.isSettled() || workspace_.files.isWriting()) {
+  if (ended_ || opening_ || !workspace_.files.opening().isEmpty() ||
+      !workspace_.controller.isSettled() || workspace_.files.isWriting()) {
     return;
   }
   if (const int stop = std::exchange(options_.tourStop, 0); stop > 0 && status_ == 0) {
@@ -195,6 +196,7 @@ void Startup::proceed() {
       window_.timeline().canvas().showRange(options_.zoom->first, options_.zoom->second);
     }
     if (options_.playhead) {
+      workspace_.cursor.setPlaying(false);
       workspace_.cursor.seek(*options_.playhead);
     }
     if (!options_.save.isEmpty() && status_ == 0) {

@@ -6,6 +6,8 @@
 #include <QJsonObject>
 #include <algorithm>
 #include <cmath>
+#include <limits>
+#include <span>
 
 #include "ui/common/text.hpp"
 
@@ -25,8 +27,19 @@ std::vector<Stop> readStops() {
     for (const QString& name : parameters.keys()) {
       settings.parameters[name.toStdString()] = parameters[name].toString().toStdString();
     }
-    stops.push_back({field("name"), field("title"), settings, field("view"), field("look_for"),
-                     field("figures")});
+    const QString recording =
+        ":/recordings/" + stop["recording"].toString("tour/" + field("name") + ".cagtp");
+    stops.push_back({.name = field("name"),
+                     .title = field("title"),
+                     .settings = settings,
+                     .recording = QFile::exists(recording) ? recording : QString{},
+                     .view = field("view"),
+                     .firstTask = static_cast<std::uint64_t>(stop["first_task"].toInteger()),
+                     .tasks = static_cast<std::uint64_t>(stop["tasks"].toInteger()),
+                     .ownAxes = stop["own_axes"].toBool(),
+                     .lookFor = field("look_for"),
+                     .words = field("words"),
+                     .figures = field("figures")});
   }
   return stops;
 }
@@ -59,17 +72,35 @@ QString figuresOf(const Stop& stop, const trace::Comparison& comparison) {
   fillIn(words, "pool", *pool);
   const std::string& shown =
       comparison.beside == stop.settings.against ? comparison.beside : comparison.standard;
-  const auto standard = std::ranges::find(modes, shown, &trace::ModeResult::mode);
-  if (standard == modes.end()) {
+  const auto other = std::ranges::find(modes, shown, &trace::ModeResult::mode);
+  if (other == modes.end()) {
     return words.contains('{') ? text(comparison.headline) : words;
   }
-  fillIn(words, "standard", *standard);
-  return (words.contains('{') ? QString{} : words + ' ') + text(comparison.headline);
+  fillIn(words, "against", *other);
+  // Between two variants, the cause is the lesson.
+  return other->pool ? text(comparison.headline + ' ' + comparison.reason)
+                     : (words.contains('{') ? QString{} : words + ' ') + text(comparison.headline);
 }
 
-QString recordingOf(const Stop& stop) {
-  const QString path = ":/recordings/tour/" + stop.name + ".cagtp";
-  return QFile::exists(path) ? path : QString{};
+trace::Range evidenceOf(const Stop& stop, const std::vector<trace::RunPtr>& runs) {
+  trace::Range range{std::numeric_limits<trace::Time>::max(), 0};
+  for (const trace::RunPtr& run : std::span{runs}.first(stop.ownAxes ? 1 : runs.size())) {
+    if (stop.tasks == 0 || run->task_count() <= stop.firstTask) {
+      range = {0, std::max(range.to, run->last())};
+      continue;
+    }
+    const trace::TaskRecord* task =
+        run->task_after({.started = std::numeric_limits<trace::Time>::min() / 4});
+    for (std::uint64_t count = 0; task != nullptr && count < stop.firstTask + stop.tasks; ++count) {
+      if (count >= stop.firstTask) {
+        const trace::Time begins = stop.firstTask == 0 ? task->submitted : task->started;
+        range = {std::min(range.from, begins - run->origin()),
+                 std::max(range.to, std::max(task->ended, task->collected()) - run->origin())};
+      }
+      task = run->task_after(*task);
+    }
+  }
+  return range;
 }
 
 }  // namespace cagtp::ui

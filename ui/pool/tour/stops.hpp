@@ -3,17 +3,26 @@
 #include <QString>
 #include <vector>
 
-#include "engine/trace/events.hpp"
+#include "engine/profiler/analysis/scope.hpp"
+#include "engine/profiler/index/history.hpp"
 
 namespace cagtp::ui {
 
 struct Stop {
-  QString name;  // of its recording
+  QString name;
   QString title;
-  trace::Settings settings;  // with no device, it runs on the one that is chosen
-  QString view;              // the dock that it points at, or "timeline"
+  /// With no device, it runs on the one that is chosen. With no experiment, it is only a recording.
+  trace::Settings settings;
+  QString recording;  // empty if the program holds none
+  QString view;       // the dock that it points at, or "timeline"
+  /// The timeline shows and plays the time of these tasks, counted in the order of their starts.
+  /// With none, it is the whole run.
+  std::uint64_t firstTask = 0;
+  std::uint64_t tasks = 0;
+  bool ownAxes = false;
   QString lookFor;
-  /// Holds no figure of its own. {pool} and {standard} are the modes, {pool.time} and {pool.task}
+  QString words;  // what the stop's new terms mean
+  /// Holds no figure of its own. {pool} and {against} are the modes, {pool.time} and {pool.task}
   /// the time of a run and of a task, {%name} a metric in percent and {#name} a whole one.
   QString figures;
 };
@@ -25,7 +34,7 @@ const std::vector<Stop>& tourStops();
 /// The stop's figures from that comparison, and its headline. Empty if it is of another run.
 QString figuresOf(const Stop& stop, const trace::Comparison& comparison);
 
-/// The stop's run on an H100; empty if the program holds none.
-QString recordingOf(const Stop& stop);
+/// The time that the stop shows of these runs.
+trace::Range evidenceOf(const Stop& stop, const std::vector<trace::RunPtr>& runs);
 
 }  // namespace cagtp::ui

@@ -1,14 +1,15 @@
 #pragma once
 
 #include <QObject>
-#include <string>
+#include <optional>
 
 #include "ui/model/workspace.hpp"
 #include "ui/pool/tour/stops.hpp"
 
 namespace cagtp::ui {
 
-/// Where the guided tour stands. Arriving at a stop sets its parameters and runs it.
+/// Where the guided tour stands. Arriving at a stop runs it on the GPU, or without one shows its
+/// recording. Leaving brings the user's settings back.
 class Tour : public QObject {
   Q_OBJECT
 
@@ -27,20 +28,25 @@ class Tour : public QObject {
   void leave() { goTo(-1); }
   /// Shows the stop's recording in place of a run.
   void showRecording();
+  /// Runs the stop on the chosen device.
+  void runHere();
 
  signals:
   void moved();
-  /// As it begins, and once it has given the user's choices back.
+  /// As a stop first takes the place of the user's choices, and once they have been given back.
   void touring(bool on);
+  /// The stop's runs have arrived.
+  void presented();
 
  private:
   void runWhenSettled();
+  void present();
 
   Workspace& workspace_;
-  Controller::Choices before_;
-  std::string device_;  // the user's, to which the tour returns after a stop that names its own
+  std::optional<Controller::Choices> usersOwn_;
   int index_ = -1;
-  bool due_ = false;
+  bool due_ = false;      // to run
+  bool awaited_ = false;  // its runs
 };
 
 }  // namespace cagtp::ui

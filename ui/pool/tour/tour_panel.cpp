@@ -3,7 +3,7 @@
 #include <QBoxLayout>
 #include <QPainter>
 #include <QToolButton>
-#include <algorithm>
+#include <utility>
 
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
@@ -16,15 +16,16 @@ TourPanel::TourPanel(Tour& tour, Workspace& workspace,
       workspace_(workspace),
       reveal_(std::move(reveal)),
       title_(plainLabel()),
-      words_(plainLabel()),
+      lookFor_(plainLabel()),
+      words_(plainLabel({}, "muted")),
       figures_(plainLabel()),
-      recording_(framedButton(tr("Watch it on an H100"))),
+      source_(framedButton({})),
       back_(framedButton(tr("Back"))),
       next_(framedButton({})) {
   setObjectName("tour");
   figures_->setObjectName("tourFigures");
-  recording_->setObjectName("tourRecording");
-  recording_->setToolTip(tr("A recording of this stop. Nothing runs on this machine."));
+  source_->setObjectName("tourSource");
+  words_->setFont(smallFont(*this));
   back_->setToolTip(tr("Previous stop (Alt+Left)"));
   next_->setToolTip(tr("Next stop (Alt+Right)"));
   setBold(title_);
@@ -33,7 +34,7 @@ TourPanel::TourPanel(Tour& tour, Workspace& workspace,
 
   auto* heading = new QHBoxLayout;
   heading->addWidget(title_, 1);
-  for (QToolButton* button : {recording_, back_, next_, leave}) {
+  for (QToolButton* button : {source_, back_, next_, leave}) {
     heading->addWidget(button);
   }
   heading->setSpacing(6);
@@ -41,10 +42,12 @@ TourPanel::TourPanel(Tour& tour, Workspace& workspace,
   column->setContentsMargins(12, 4, 8, 6);
   column->setSpacing(2);
   column->addLayout(heading);
-  column->addWidget(words_);
+  column->addWidget(lookFor_);
   column->addWidget(figures_);
+  column->addWidget(words_);
 
-  connect(recording_, &QToolButton::clicked, &tour, &Tour::showRecording);
+  connect(source_, &QToolButton::clicked, this,
+          [this] { workspace_.session.showsFile() ? tour_.runHere() : tour_.showRecording(); });
   connect(back_, &QToolButton::clicked, this, [this] { tour_.goTo(tour_.index() - 1); });
   connect(next_, &QToolButton::clicked, this, [this] { tour_.goTo(tour_.index() + 1); });
   connect(leave, &QToolButton::clicked, &tour, &Tour::leave);
@@ -68,7 +71,8 @@ void TourPanel::showStop() {
     return;
   }
   title_->setText(tr("%1 of %2 · %3").arg(tour_.index() + 1).arg(Tour::count()).arg(stop->title));
-  words_->setText(stop->lookFor);
+  lookFor_->setText(stop->lookFor);
+  words_->setText(stop->words);
   back_->setEnabled(tour_.index() > 0);
   next_->setText(tour_.index() + 1 < Tour::count() ? tr("Next") : tr("Finish"));
   pointer_ = new Outline(reveal_(stop->view));
@@ -82,12 +86,14 @@ void TourPanel::showFigures() {
   }
   const Controller& controller = workspace_.controller;
   const bool recorded = workspace_.session.showsFile();
-  const bool onGpu = std::ranges::any_of(controller.devices(), &trace::DeviceInfo::gpu);
-  recording_->setVisible(!onGpu && !recorded && !recordingOf(*tour_.stop()).isEmpty());
+  const Stop& stop = *tour_.stop();
+  source_->setVisible(!stop.recording.isEmpty() && !stop.settings.experiment.empty());
+  source_->setText(recorded ? tr("Run it on this machine") : tr("Watch the recording"));
+  figures_->setVisible(!stop.settings.experiment.empty());
   const QString figures = tour_.figures();
-  figures_->setText(!figures.isEmpty()       ? (recorded ? tr("In the recording: ") : "") + figures
-                    : controller.isSettled() ? tr("Run (F5) brings the figures.")
-                                             : tr("Running…"));
+  figures_->setText(!figures.isEmpty() || recorded ? figures
+                    : controller.isSettled()       ? tr("Run (F5) brings the figures.")
+                                                   : tr("Running…"));
 }
 
 }  // namespace cagtp::ui

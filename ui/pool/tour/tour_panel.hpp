@@ -29,9 +29,10 @@ class TourPanel : public QFrame {
   Workspace& workspace_;
   std::function<QWidget*(const QString&)> reveal_;
   QLabel* title_;
+  QLabel* lookFor_;
   QLabel* words_;
   QLabel* figures_;
-  QToolButton* recording_;
+  QToolButton* source_;  // switches between the recording and this machine
   QToolButton* back_;
   QToolButton* next_;
   QWidget* pointer_ = nullptr;

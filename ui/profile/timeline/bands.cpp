@@ -112,6 +112,14 @@ std::vector<Band> unitBands(const trace::RunIndex& run) {
       addRows(bands[place->second], track);
     }
   }
+  // A few SMs at work would otherwise be thin lines in an empty field.
+  const auto unused = [](const Band& band) { return band.rows.empty(); };
+  if (const auto idle = std::ranges::count_if(bands, unused);
+      run.end() && run.gaps().empty() && run.begin().devices.size() == 1 &&
+      idle < std::ssize(bands) && idle >= 15 * (std::ssize(bands) - idle)) {
+    std::erase_if(bands, unused);
+    bands.push_back({.key = {Type::unit}, .label = QString{"%1 unused"}.arg(idle)});
+  }
   for (Band& band : bands) {
     band.rows.resize(std::max<std::size_t>(band.rows.size(), 1));
     band.lines = static_cast<double>(band.rows.size());
