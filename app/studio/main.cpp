@@ -50,7 +50,7 @@ void declare(CLI::App& app, Arguments& arguments) {
       ->check(CLI::Range(1, ui::Tour::count()))
       ->excludes("--run");
   app.add_option("--mode", settings.mode, "The pool's variant (default: queue)");
-  app.add_option("--against", settings.against, "A standard mode, fastest (the default) or none");
+  app.add_option("--against", settings.against, "Another mode, fastest (the default) or none");
   app.add_option("--labels", settings.labels, "The dataset's ground truth");
   app.add_option("--test", settings.test, "A second table or a map of test pixels, to score on");
   app.add_option("--split", settings.split, "A scene's mask: 0 unused, 1 training, 2 test");

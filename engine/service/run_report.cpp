@@ -198,7 +198,7 @@ void print_comparison(const RunConfig& config, const trace::Comparison& comparis
     }
     std::string result = mode.verified ? "checked" : "WRONG";
     if (mode.predicted_seconds > 0) {
-      result += ", predicted " + units::duration(mode.predicted_seconds);
+      result += "; the model predicts " + units::duration(mode.predicted_seconds);
     }
     rows.push_back(
         {mode.mode, units::duration(mode.seconds),

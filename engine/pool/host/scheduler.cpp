@@ -416,6 +416,8 @@ bool Scheduler::wake(Duration timeout) {
       feeder->start_worker_group();
     }
   }
+  // Under CUPTI a thread's first CUDA call takes 0.25 ms, which would distort a short run.
+  checked_ = trace::now();
   work_.notify();  // the scheduler's thread too, which then spins for a while
   return await_workers(true, timeout);
 }
@@ -457,6 +459,7 @@ void Scheduler::record_to(Recorder* recorder) {
     next_id_ = 0;  // so that a task's id in a trace follows from its place in the plans
   }
   recorder_ = recorder;
+  checked_ = trace::now();  // as in `wake`
   dispatcher_->record_to(recorder);
   for (const auto& feeder : feeders_) {
     feeder->record_to(recorder);
