@@ -234,6 +234,29 @@ TEST_F(Foreign, NsightsExportKeepsLaunchesAndThreadsAndNotTheEnvironment) {
   EXPECT_EQ(test::read_bytes(folder.path() / "out.json").find("hush"), std::string::npos);
 }
 
+TEST_F(Foreign, AKernelGetsTheOccupancyThatItsLaunchAllows) {
+  const auto last_three = [&](const std::string& launch) {
+    const Arguments all =
+        open(
+            test::trace_text(
+                {test::slice_text("kernel", "k", 0, 1, 2, R"("device":0,)" + launch)},
+                R"("deviceProperties":[{"id":0,"computeMajor":8,"computeMinor":6,"warpSize":32}],)"))
+            .all<Spans>()
+            .at(0)
+            .arguments.at(0);
+    return Arguments{all.end() - 3, all.end()};
+  };
+  // An SM of 8.6 has 65,536 registers, 100 KiB and 1,536 threads.
+  EXPECT_EQ(last_three(R"("block":[16,16,1],"registers per thread":128,"shared memory":0)"),
+            (Arguments{{"resident blocks per SM", 2},
+                       {"occupancy %", 33},
+                       {"occupancy limited by", "registers"}}));
+  EXPECT_EQ(last_three(R"("block":[128,1,1],"registers per thread":32,"shared memory":30000)"),
+            (Arguments{{"resident blocks per SM", 3},
+                       {"occupancy %", 25},
+                       {"occupancy limited by", "shared memory"}}));
+}
+
 TEST_F(Foreign, AnOldNsightExportOpensAndACutOneIsRefused) {
   const std::string bytes = test::database_of(R"sql(
     CREATE TABLE StringIds(id, value); INSERT INTO StringIds VALUES (1,'scan');

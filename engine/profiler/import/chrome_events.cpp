@@ -195,6 +195,14 @@ void ChromeEvents::add_header(const Members& header) {
       run_.gpu_properties[std::string(inner.members.text("id"))] = {
           .name = std::string(inner.members.text("name")),
           .sms = parse<std::uint16_t>(inner.members.text("numSms")).value_or(0)};
+      // AMD's GPUs have such numbers too, and wider warps.
+      const auto number = [&](const char* key) {
+        return parse<std::uint8_t>(inner.members.text(key)).value_or(0);
+      };
+      if (number("warpSize") == 32 && !inner.members.text("name").starts_with("AMD")) {
+        run_.capabilities[std::string(inner.members.text("id"))] =
+            10 * number("computeMajor") + number("computeMinor");
+      }
     }
   }};
   if (const Members::Member list = header.find("deviceProperties"); !list.quoted) {

@@ -8,6 +8,7 @@
 #include "engine/base/text.hpp"
 #include "engine/profiler/detail/lane_names.hpp"
 #include "engine/profiler/detail/times.hpp"
+#include "engine/profiler/import/occupancy_limits.hpp"
 
 namespace cagtp::trace::detail {
 
@@ -159,6 +160,22 @@ void ForeignRun::number_lanes() {
   }
 }
 
+void ForeignRun::add_occupancy_limits() {
+  std::map<KernelNeeds, std::uint32_t> lists;
+  for (Span& span : run_.spans) {
+    if (span.category != Span::Category::kernel) {
+      continue;
+    }
+    if (const auto known = capabilities.find(gpus_[span.device].ordinal);
+        known != capabilities.end()) {
+      const auto [list, fresh] =
+          lists.try_emplace(needs_of(run_.arguments[span.arguments], known->second));
+      list->second = fresh ? run_.arguments.number(occupancy_arguments(list->first)) : list->second;
+      span.arguments = run_.arguments.joined(span.arguments, list->second);
+    }
+  }
+}
+
 ImportedRun ForeignRun::finish(std::string name) && {
   const auto [first, last] = extent();
   run_.begin = {.run = 1, .time = first, .experiment = std::move(name), .mode = "imported"};
@@ -167,6 +184,7 @@ ImportedRun ForeignRun::finish(std::string name) && {
     pair_edges(std::move(edges), last, run_, oddities_);
   }
   oddities_[Oddity::not_shown] += bind_flows(std::move(flow_points_), run_);
+  add_occupancy_limits();
   categorise_by_names();
   number_processes();
   number_lanes();

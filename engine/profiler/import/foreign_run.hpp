@@ -60,7 +60,8 @@ class ForeignRun {
 
   ImportedRun finish(std::string name) &&;
 
-  std::map<std::string, RunDevice, std::less<>> gpu_properties;  // by ordinal
+  std::map<std::string, RunDevice, std::less<>> gpu_properties;   // by ordinal
+  std::map<std::string, std::int64_t, std::less<>> capabilities;  // likewise; 86 for 8.6
   std::string host;
   std::int32_t rank = -1;
 
@@ -79,6 +80,7 @@ class ForeignRun {
   void describe_devices(const std::vector<std::uint16_t>& processes);
   void place_counters(const std::vector<std::uint16_t>& processes);
   void number_lanes();
+  void add_occupancy_limits();
 
   Oddities& oddities_;
   ImportedRun run_;

@@ -110,6 +110,9 @@ class NsightExport {
       run_.gpu_properties[std::to_string(ordinal)] = {
           .name = std::string(row.text("name")),
           .sms = static_cast<std::uint16_t>(row.integer("smCount").value_or(0))};
+      run_.capabilities[std::to_string(ordinal)] =
+          10 * (row.integer("computeMajor").value_or(0) & 0xFF) +
+          (row.integer("computeMinor").value_or(0) & 0xFF);
     });
     database_.each_row("TARGET_INFO_SYSTEM_ENV", [&](const Row& row) {
       if (row.text("name") == "Hostname") {
