@@ -46,14 +46,14 @@ class StrokeBench {
   }
 
   bool eraseAllButAFew() {
-    return timeUntilDraft([&] {
-             work_.document.edit([](project::LabelEditor& editor) {
-               for (int row = 0; row < 145; ++row) {
-                 editor.brush({0, row + 0.5}, {row % 20 == 10 ? 0.0 : 145, row + 0.5}, 0.4, {0});
-               }
-             });
-           }) > 0 ||
-           fail();
+    const double seconds = timeUntilDraft([&] {
+      work_.document.edit([](project::LabelEditor& editor) {
+        for (int row = 0; row < 145; ++row) {
+          editor.brush({0, row + 0.5}, {row % 20 == 10 ? 0.0 : 145, row + 0.5}, 0.4, {0});
+        }
+      });
+    });
+    return seconds > 0 || fail();
   }
 
  private:
