@@ -1,12 +1,20 @@
 # The component `library` is the package that find_package(cagtp) reads. It needs only the target
-# cagtp_pool to have been built. The component `programs` holds cagtp and cagtp-studio.
+# cagtp_launches to have been built. The component `experiment` adds cagtp::experiment to it, and
+# `programs` holds cagtp and cagtp-studio.
 include(CMakePackageConfigHelpers)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/cagtp)
 
-install(TARGETS cagtp_pool cagtp_runtime cagtp_trace cagtp_cupti cagtp_base cagtp_marks
-        EXPORT cagtp-targets ARCHIVE COMPONENT library)
+install(TARGETS ${CAGTP_LIBRARY_TARGETS} cagtp_marks EXPORT cagtp-targets ARCHIVE COMPONENT library)
 install(EXPORT cagtp-targets NAMESPACE cagtp:: DESTINATION ${package_folder} COMPONENT library)
+
+if(CAGTP_EXPERIMENT_TARGETS)
+  install(TARGETS ${CAGTP_EXPERIMENT_TARGETS}
+          EXPORT cagtp-experiment-targets ARCHIVE COMPONENT experiment)
+  install(EXPORT cagtp-experiment-targets NAMESPACE cagtp:: DESTINATION ${package_folder}
+          COMPONENT experiment)
+  get_target_property(CAGTP_HAS_GDAL cagtp_data HAS_GDAL)
+endif()
 
 configure_package_config_file(${CMAKE_CURRENT_LIST_DIR}/cagtp-config.cmake.in
   ${PROJECT_BINARY_DIR}/package/cagtp-config.cmake

@@ -13,6 +13,8 @@ qt_add_resources(cagtp_ui tour PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md)
 qt_add_resources(cagtp_ui manual PREFIX /manual BASE ${PROJECT_SOURCE_DIR}
                  FILES ${pages} ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md)
+qt_add_resources(cagtp_ui experiment_template PREFIX / BASE ${PROJECT_SOURCE_DIR}/docs/examples
+                 FILES ${PROJECT_SOURCE_DIR}/docs/examples/first_experiment.cu)
 
 # Builds resources/recordings into a program. They are large, so most tests go without.
 function(cagtp_add_recordings target)

@@ -13,3 +13,5 @@ target_compile_definitions(cagtp PRIVATE CAGTP_LIBRARIES_FROM_PROGRAMS="${librar
 if(TARGET cagtp_record)
   add_dependencies(cagtp cagtp_record)
 endif()
+
+include(${PROJECT_SOURCE_DIR}/cmake/Harness.cmake)

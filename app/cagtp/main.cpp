@@ -6,6 +6,7 @@
 #include <CLI/Formatter.hpp>
 
 #include "app/cagtp/commands.hpp"
+#include "app/cagtp/source/start_source.hpp"
 #include "engine/experiments/registry.hpp"
 #include "engine/service/command_line.hpp"
 
@@ -15,6 +16,7 @@ int main(int argc, char** argv) {
   cagtp::service::CommandLine line{
       cagtp::experiments::built_in(), "cagtp",
       "Runs and profiles experiments on a CPU-assisted GPU thread pool."};
+  line.on_source([argv](const std::string& path) -> std::string { start_source(path, argv); });
   SynthArguments synth;
   InspectArguments inspect;
 

@@ -43,7 +43,8 @@ void declare(CLI::App& app, Arguments& arguments) {
   app.set_version_flag("--version", CAGTP_VERSION);
   addPath("file", startup.file,
           "A .cagtp trace to show and follow, a project, or a scene, a table or a matrix");
-  app.add_option("--run", settings.experiment, "Run this experiment at once (see: cagtp list)");
+  app.add_option("--run", settings.experiment,
+                 "Run this experiment at once: see cagtp list, or give your own .cu or .cpp file");
   app.add_option("--device", settings.device, "cpu, cpu:N, cuda:0, or several with commas");
   app.add_option("--host", arguments.host, "A host that was saved in the device switch");
   app.add_option("--tour", startup.tourStop, "Begin the guided tour at this stop")

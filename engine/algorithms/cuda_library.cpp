@@ -1,5 +1,6 @@
 #include "engine/algorithms/cuda_library.hpp"
 
+#include <cufft.h>
 #include <fmt/core.h>
 
 #include "engine/base/shared_library.hpp"
@@ -22,7 +23,8 @@ Owned<Handle> handle_on(cudaStream_t stream, Status (*create)(Handle*),
 
 void* library_function(const std::string& name) {
   const std::string file =
-      name.starts_with("cublas")     ? fmt::format("libcublas.so.{}", CUBLAS_VER_MAJOR)
+      name.starts_with("cufft")      ? fmt::format("libcufft.so.{}", CUFFT_VER_MAJOR)
+      : name.starts_with("cublas")   ? fmt::format("libcublas.so.{}", CUBLAS_VER_MAJOR)
       : name.starts_with("cusolver") ? fmt::format("libcusolver.so.{}", CUSOLVER_VER_MAJOR)
                                      : fmt::format("libcusparse.so.{}", CUSPARSE_VER_MAJOR);
   return detail::SharedLibrary<>{file, CAGTP_CUDA_LIBRARIES "/" + file,

@@ -12,7 +12,8 @@ cagtp_library(data ${sources})
 target_link_libraries(cagtp_data
   PUBLIC cagtp::trace
   PRIVATE cagtp::resources fmt::fmt PkgConfig::matio ZLIB::ZLIB zstd::libzstd_shared
-          PkgConfig::cairo PkgConfig::utf8proc nlohmann_json::nlohmann_json ${CAGTP_CSV_LIBRARY})
+          PkgConfig::cairo PkgConfig::utf8proc ${CAGTP_CSV_LIBRARY}
+          $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 if(CAGTP_GDAL)
   find_path(CAGTP_GDAL_INCLUDE gdal.h PATH_SUFFIXES gdal)

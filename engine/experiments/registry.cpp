@@ -1,5 +1,9 @@
 #include "engine/experiments/registry.hpp"
 
+#include "engine/harness/interface/declarations.hpp"
+
+cagtp::Definition cagtp_quadrature();  // docs/examples/quadrature.cu
+
 namespace cagtp::experiments {
 
 // Each is defined in the folder of its name.
@@ -17,6 +21,8 @@ Experiment svm_experiment();
 Experiment kmeans();
 Experiment classify();
 Experiment spectral();
+Definition fft();
+Definition match();
 
 namespace {
 
@@ -61,6 +67,12 @@ std::vector<BenchCase> bench_cases() {
     {"cg", "cg", "Poisson 128², FP64, 500 iterations",
      {{"n", "16384"}, {"iterations", "500"}, {"stop", "never"}},
      {{"launches", 1.3}, {"library", 5}}},
+    {"quadrature", "quadrature", "sin(1/x) from 1e-5 to 1, each task spawning its halves",
+     {}, {{"launches", 1.4}}},
+    {"fft", "fft", "10,000 complex FP32 transforms of 64 to 4,096 points",
+     {}, {{"library", 1.5}}},
+    {"match", "match", "1,000 patterns in 10,000 texts of 100 B to 100 KB, arriving one by one",
+     {}, {{"launches", 5}}},
     {"neighbours", "spectral", "the exact 10 nearest others of all Indian Pines pixels",
      {{"until", "neighbours"}, {"neighbours", "10"}, {"itself", "excluded"}},
      {{"launches", 1}}},
@@ -89,7 +101,8 @@ std::vector<BenchCase> bench_cases() {
 const Registry& built_in() {
   static const Registry registry{
       {round_trip(), dispatch(), chain(), stencil(), granularity(), gemm(), batched_gemm(),
-       cholesky(), mixed(), cg(), spectral(), svm_experiment(), kmeans(), classify()},
+       cholesky(), mixed(), cg(), experiment_of(cagtp_quadrature()), experiment_of(fft()),
+       experiment_of(match()), spectral(), svm_experiment(), kmeans(), classify()},
       bench_cases()};
   return registry;
 }

@@ -105,6 +105,24 @@ std::string reason_for(const ModeResult& pool, const ModeResult& standard,
   return reason;
 }
 
+/// With no reference, a mode is only as right as the others.
+void say_what_was_checked(trace::Comparison& comparison, Checking checking) {
+  const auto ran = std::ranges::count_if(comparison.modes, &ModeResult::repeats);
+  if (checking == Checking::reference || ran == 0) {
+    return;
+  }
+  if (std::ranges::count_if(comparison.modes, &ModeResult::verified) < ran) {
+    comparison.headline = "The modes' outputs differ, so at least one is wrong.";
+  } else if (checking == Checking::nothing) {
+    comparison.headline += " Nothing was checked: there is no check, and no Buffer to compare.";
+  } else if (ran == 1) {
+    comparison.headline += " There is no check, and no other mode was run to compare its outputs.";
+  } else {
+    comparison.headline +=
+        " There is no check, so the modes' outputs were compared with each other: they agree.";
+  }
+}
+
 }  // namespace
 
 void write_headline(trace::Comparison& comparison, const Conditions& conditions,
@@ -160,7 +178,7 @@ void write_headline(trace::Comparison& comparison, const Conditions& conditions,
       reason_for(*ours, other != nullptr && other->pool ? *other : *theirs, conditions);
 }
 
-trace::Comparison compare(const Trial& trial, const std::vector<std::string>& modes,
+trace::Comparison compare(const TrialRunner& trial, const std::vector<std::string>& modes,
                           const std::string& pool, const std::string& beside) {
   const RunConfig& config = trial.config();
   trace::Comparison comparison{.experiment = config.experiment->info.name,
@@ -181,11 +199,12 @@ trace::Comparison compare(const Trial& trial, const std::vector<std::string>& mo
   const bool gpu = config.device.has_gpu();
   write_headline(comparison,
                  {.gpu = gpu,
-                  .library = gpu ? config.experiment->info.library : "Eigen",
+                  .library = gpu ? config.experiment->info.library : config.experiment->cpu_library,
                   .sms = config.device.sms(),
                   .pool_sms = static_cast<int>(config.parameters.integer("sms")),
                   .shapes = trial.shapes()},
                  pool, beside);
+  say_what_was_checked(comparison, trial.checking());
   if (const auto& simulator = config.experiment->simulator;
       simulator && config.device.simulated() &&
       std::ranges::all_of(comparison.modes,
@@ -196,7 +215,7 @@ trace::Comparison compare(const Trial& trial, const std::vector<std::string>& mo
   return comparison;
 }
 
-trace::Comparison compare_and_explain(Trial& trial, const std::vector<std::string>& modes,
+trace::Comparison compare_and_explain(TrialRunner& trial, const std::vector<std::string>& modes,
                                       const std::string& pool, const std::string& beside) {
   const trace::Comparison timed = compare(trial, modes, pool, beside);
   if (timed.speedup > 0 && variant_named(timed.beside)) {

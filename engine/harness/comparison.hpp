@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/harness/trial.hpp"
+#include "engine/harness/trial_runner.hpp"
 
 namespace cagtp {
 
@@ -23,11 +23,11 @@ void write_headline(trace::Comparison& comparison, const Conditions& conditions,
                     const std::string& pool, const std::string& beside);
 
 /// Those of `modes` that the trial has timed or that are unavailable, with the headline.
-trace::Comparison compare(const Trial& trial, const std::vector<std::string>& modes,
+trace::Comparison compare(const TrialRunner& trial, const std::vector<std::string>& modes,
                           const std::string& pool = {}, const std::string& beside = {});
 
 /// The same, after one traced run of each of the headline's modes, from which its reason comes.
-trace::Comparison compare_and_explain(Trial& trial, const std::vector<std::string>& modes,
+trace::Comparison compare_and_explain(TrialRunner& trial, const std::vector<std::string>& modes,
                                       const std::string& pool = {}, const std::string& beside = {});
 
 }  // namespace cagtp

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -30,7 +31,13 @@ enum class Purpose : std::uint8_t {
   step,   // an iteration or a phase a piece
 };
 
+/// What `check` holds a result against.
+enum class Checking : std::uint8_t { reference, other_modes, nothing };
+
 struct Outcome {
+  /// For `tasks`: only a traced run can count them.
+  static constexpr std::uint64_t uncounted = UINT64_MAX;
+
   std::uint64_t tasks = 0;
   Metrics metrics = {};
   std::string problem = {};  // empty if the result agrees with the reference
@@ -73,6 +80,7 @@ class Instance {
 
   /// After a whole run for Purpose::check: compares the result with an independent reference.
   virtual Outcome check() = 0;
+  [[nodiscard]] virtual Checking checking() const { return Checking::reference; }
 
   /// Whether any run can be checked, so that a long first run need not be made twice.
   [[nodiscard]] virtual bool always_checkable() const { return false; }
@@ -117,9 +125,11 @@ struct Simulator {
 
 struct Experiment {
   trace::ExperimentInfo info;
-  TaskSet (*tasks)(const Parameters& parameters);
-  PoolShape (*shape)(const Parameters& parameters, int sms) = nullptr;  // null for the default
-  std::unique_ptr<Instance> (*make)(const Setup& setup);
+  std::function<TaskSet(const Parameters& parameters)> tasks;
+  std::function<PoolShape(const Parameters& parameters, int sms)> shape = {};  // or the default
+  std::function<std::unique_ptr<Instance>(const Setup& setup)> make;
+  std::string cpu_library = "Eigen";  // as `info.library`, on the CPU
+  bool advises = false;               // by default, its verdict tries the pool's settings
   std::optional<Simulator> simulator = {};
   bool spans_modes = false;  // its point is to compare all modes, so that is its default
   bool in_strips = false;    // it reads a scene through `read_rows`, so a large one stays on disk

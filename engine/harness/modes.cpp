@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/launches/executors.hpp"
 #include "engine/launches/launches.hpp"
 #include "engine/pool/pool_executor.hpp"
 #include "engine/pool/residency.hpp"
@@ -105,7 +106,7 @@ std::vector<trace::ModeInfo> modes_of(const Device& device, const Experiment* ex
   }
   const bool lacks_library = experiment != nullptr && experiment->info.library.empty();
   modes.push_back({library_mode, false,
-                   device.has_gpu() ? "cuBLAS, cuSOLVER or cuSPARSE, where they do the job."
+                   device.has_gpu() ? "cuBLAS, cuFFT, cuSOLVER or cuSPARSE, where they do the job."
                                     : "Eigen, where it does the job.",
                    lacks_library ? "No library does this experiment's work."
                                  : unavailable(Standard::grid, device)});
@@ -176,7 +177,10 @@ std::vector<ParameterInfo> pool_parameters() {
                "not queue for each. Auto does so on a GPU.")),
       automatic(real_parameter(
           "time-slice-ms", "Time slice", 0, {0, 60'000}, "ms",
-          "How often the resident kernel gives way; 0 only where a watchdog needs it."))};
+          "How often the resident kernel gives way; 0 only where a watchdog needs it.")),
+      choice_parameter("advice", "Advice", {"auto", "on", "off"},
+                       "Whether the verdict also times each variant with each number of workers "
+                       "per SM, and names the best. Auto leaves that to the experiment.")};
   for (auto& info : list) {
     info.pool = true;
     info.group = "Pool";
@@ -198,12 +202,10 @@ std::unique_ptr<Executor> open_mode(const std::string& mode, const Device& devic
     pool->rest();
     return pool;
   }
-  for (const Standard standard : standards) {
-    if (name_of(standard) == mode) {
-      return open_launches(standard, device, std::move(tasks));
-    }
+  if (mode == library_mode) {
+    return std::make_unique<LibraryCalls>(device);
   }
-  return std::make_unique<LibraryCalls>(device);
+  return open_executor(mode, device, std::move(tasks), {.follows = no_stream});
 }
 
 std::unique_ptr<Executor> open_pool(const Device& device, TaskSet tasks,

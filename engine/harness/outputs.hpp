@@ -3,7 +3,7 @@
 #include <string>
 
 #include "engine/base/output_plan.hpp"
-#include "engine/harness/trial.hpp"
+#include "engine/harness/trial_runner.hpp"
 
 namespace cagtp {
 

@@ -23,7 +23,7 @@ std::vector<trace::ModeResult> measure_point(const Setup& setup, const Sweep& sw
   changes[sweep.parameter] = value;
   const std::shared_ptr<const Dataset> borrowed{std::shared_ptr<void>{}, sweep.dataset};
   Discard discard;
-  Trial trial{RunConfig{setup, changes}, borrowed, discard, setup.interrupt};
+  TrialRunner trial{RunConfig{setup, changes}, borrowed, discard, setup.interrupt};
   trial.measure(modes, sweep.repeats);
   std::vector<trace::ModeResult> results;
   for (const std::string& mode : modes) {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/harness/trial.hpp"
+#include "engine/harness/trial_runner.hpp"
 
 namespace cagtp {
 

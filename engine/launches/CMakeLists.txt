@@ -1,3 +1,6 @@
 cagtp_sources(sources NEED_CUDA ^cuda/)
 cagtp_library(launches ${sources})
-target_link_libraries(cagtp_launches PUBLIC cagtp::runtime PRIVATE fmt::fmt)
+add_library(cagtp::executors ALIAS cagtp_launches)
+set_target_properties(cagtp_launches PROPERTIES EXPORT_NAME executors)
+cagtp_public_headers(cagtp_launches engine/launches/executors.hpp)
+target_link_libraries(cagtp_launches PUBLIC cagtp::pool PRIVATE fmt::fmt)

@@ -19,16 +19,18 @@ std::string unavailable(Standard mode, const Device& device) {
   return {};
 }
 
-std::unique_ptr<Executor> open_launches(Standard mode, const Device& device, TaskSet tasks) {
+std::unique_ptr<Executor> open_launches(Standard mode, const Device& device, TaskSet tasks,
+                                        const StreamOrder& follows) {
   if (const auto reason = unavailable(mode, device); !reason.empty()) {
     throw InputError{reason};
   }
+  auto* open = detail::open_cpu_launches;
 #if defined(CAGTP_HAS_CUDA)
-  if (device.has_gpu()) {
-    return detail::open_gpu_launches(mode, device, std::move(tasks));
-  }
+  open = device.has_gpu() ? detail::open_gpu_launches : open;
 #endif
-  return detail::open_cpu_launches(mode, device, std::move(tasks));
+  auto launcher = open(mode, device, std::move(tasks));
+  launcher->follow(follows);
+  return launcher;
 }
 
 namespace detail {
@@ -40,6 +42,9 @@ trace::RunBegin Launcher::describe() const {
 }
 
 void Launcher::begin(const PlanData& plan) {
+  if (follows_.kind != StreamOrder::Kind::none) {
+    await_streams(gpus_of(device_), follows_);
+  }
   running_ = true;
   ++submissions_;
   if (recorder_ != nullptr) {

@@ -14,15 +14,20 @@
 
 namespace cagtp::detail {
 
-inline constexpr auto cannot_spawn = "it spawns tasks, which only a pool can run";
-
 /// What the standard modes of both devices share.
 class Launcher : public Executor {
  public:
   Launcher(Standard mode, Device device, TaskSet tasks)
       : mode_{mode}, device_{std::move(device)}, tasks_{std::move(tasks)} {}
 
-  void cancel() final { cancelled_ = running_.load(); }
+  void follow(const StreamOrder& order) { follows_ = order; }
+
+  void cancel() final {
+    cancelled_ = running_.load();
+    if (cancelled_) {
+      on_cancel();
+    }
+  }
   void wake() final {}
   [[nodiscard]] trace::RunBegin describe() const final;
 
@@ -45,10 +50,13 @@ class Launcher : public Executor {
   std::uint64_t submissions_ = 0;
 
  private:
+  virtual void on_cancel() {}
+
+  StreamOrder follows_ = no_stream;
   std::atomic<bool> running_{false};
 };
 
-std::unique_ptr<Executor> open_cpu_launches(Standard mode, const Device& device, TaskSet tasks);
-std::unique_ptr<Executor> open_gpu_launches(Standard mode, const Device& device, TaskSet tasks);
+std::unique_ptr<Launcher> open_cpu_launches(Standard mode, const Device& device, TaskSet tasks);
+std::unique_ptr<Launcher> open_gpu_launches(Standard mode, const Device& device, TaskSet tasks);
 
 }  // namespace cagtp::detail

@@ -12,8 +12,8 @@
 
 namespace cagtp {
 
-/// The ways to run tasks without a pool. As in any CUDA program, a launch goes ahead even if one
-/// before it failed; `finish` throws the first failure. Tasks cannot spawn.
+/// The ways to run tasks without a pool. As in a pool, what depends on a failed task is skipped.
+/// Spawned tasks run generation by generation.
 enum class Standard : std::uint8_t {
   streams,  // one launch per task, over several streams; on a CPU, one thread per task
   grid,     // one launch per batch, with one block per task; on a CPU, a parallel loop
@@ -29,7 +29,9 @@ std::string_view name_of(Standard mode);
 /// Why the device lacks this mode; empty if it has it.
 std::string unavailable(Standard mode, const Device& device);
 
-/// Throws InputError if the mode is unavailable.
-std::unique_ptr<Executor> open_launches(Standard mode, const Device& device, TaskSet tasks);
+/// `start` first waits for the work that it `follows`. Throws InputError if the mode is
+/// unavailable.
+std::unique_ptr<Executor> open_launches(Standard mode, const Device& device, TaskSet tasks,
+                                        const StreamOrder& follows = no_stream);
 
 }  // namespace cagtp

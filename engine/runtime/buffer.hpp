@@ -1,10 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <initializer_list>
+#include <memory>
 #include <span>
 #include <type_traits>
 #include <vector>
 
+#include "engine/runtime/buffer_watch.hpp"
 #include "engine/runtime/device.hpp"
 #include "engine/runtime/memory.hpp"
 
@@ -28,6 +31,7 @@ class Buffer {
     detail::await_streams(gpus_, follows);
     block_ = detail::Allocation::zeroed(detail::memory_of(device, place),
                                         detail::array_bytes(size, sizeof(T)));
+    watched_ = detail::BufferWatch::tell(detail::BufferView::of<T>(block_));
   }
 
   Buffer(const Device& device, const std::vector<T>& values, Place place = Place::device,
@@ -35,6 +39,7 @@ class Buffer {
       : gpus_{detail::gpus_of(device)},
         block_{detail::memory_of(device, place), values.size() * sizeof(T)} {
     write(values, 0, follows);
+    watched_ = detail::BufferWatch::tell(detail::BufferView::of<T>(block_));
   }
 
   /// For tasks. The host may follow it too if the buffer is in host memory.
@@ -44,6 +49,10 @@ class Buffer {
   void write(std::span<const T> values, std::size_t first = 0, const StreamOrder& follows = {}) {
     detail::await_streams(gpus_, follows);
     block_.write(detail::array_bytes(first, sizeof(T)), values.data(), values.size_bytes());
+  }
+  void write(std::initializer_list<T> values, std::size_t first = 0,
+             const StreamOrder& follows = {}) {
+    write(std::span<const T>{values.begin(), values.size()}, first, follows);
   }
   void read(std::span<T> values, std::size_t first = 0, const StreamOrder& follows = {}) const {
     detail::await_streams(gpus_, follows);
@@ -65,6 +74,7 @@ class Buffer {
  private:
   detail::GpuSet gpus_ = 0;
   detail::Allocation block_;
+  std::shared_ptr<const detail::BufferView> watched_;
 };
 
 }  // namespace cagtp

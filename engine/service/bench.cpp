@@ -53,7 +53,8 @@ BenchResult Bench::run(const BenchCase& bench_case) {
   auto dataset = config.dataset(datasets_);
   if (!trial_ || !trial_->has(config, dataset.get())) {
     trial_.reset();
-    trial_ = std::make_unique<Trial>(std::move(config), std::move(dataset), sink_, interrupt_);
+    trial_ =
+        std::make_unique<TrialRunner>(std::move(config), std::move(dataset), sink_, interrupt_);
   }
 
   std::vector<std::string> modes;

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/harness/trial.hpp"
+#include "engine/harness/trial_runner.hpp"
 
 namespace cagtp::service {
 
@@ -42,7 +42,7 @@ class Bench {
   trace::Sink& sink_;
   Interrupt interrupt_;
   Datasets datasets_;
-  std::unique_ptr<Trial> trial_;
+  std::unique_ptr<TrialRunner> trial_;
 };
 
 }  // namespace cagtp::service

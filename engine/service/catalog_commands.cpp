@@ -29,6 +29,10 @@ Rows inputs_of(const trace::ExperimentInfo& info) {
     rows.push_back({"--input", fmt::format("A {}{} (default: {})", name_of(info.input_kind),
                                            info.takes_table ? " or a table" : "", info.input)});
   }
+  if (const auto input = std::ranges::find(info.parameters, "input", &ParameterInfo::name);
+      input != info.parameters.end()) {
+    rows.push_back({"--input", "The same as --set input=FILE"});
+  }
   if (info.input_kind == DatasetKind::scene) {
     rows.push_back({"--labels", "Its ground truth"});
   }
@@ -79,7 +83,9 @@ Json json_of(const Experiment& experiment) {
 
 /// The help, and then what the parameter may be.
 std::string meaning_of(const trace::ParameterInfo& info) {
-  if (!is_number(info) && info.type != Type::choice) {
+  constexpr double no_limit = 2e9;
+  if (is_number(info) ? info.minimum < -no_limit && info.maximum > no_limit
+                      : info.type != Type::choice) {
     return info.help;
   }
   return fmt::format("{} [{}{}{}]", info.help, values_of(info), info.unit.empty() ? "" : " ",

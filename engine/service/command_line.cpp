@@ -5,6 +5,7 @@
 #include <iostream>
 #include <new>
 #include <sstream>
+#include <tuple>
 #include <utility>
 
 #include <CLI/App.hpp>
@@ -13,9 +14,11 @@
 #include <fmt/core.h>
 
 #include "engine/base/printable.hpp"
+#include "engine/base/source_files.hpp"
 #include "engine/base/temporaries.hpp"
 #include "engine/harness/modes.hpp"
 #include "engine/service/repeat.hpp"
+#include "engine/service/results_stream.hpp"
 
 namespace cagtp::service {
 namespace {
@@ -41,15 +44,19 @@ CommandLine::CommandLine(const Registry& registry, const std::string& program,
   add_json("devices", "Describe the devices and measure their copies",
            [this] { return devices_command(registry_, json()); });
   add_json("list", "List experiments, modes and benchmark cases", [this] {
-    return list_command(registry_, listed_, json());
+    return list_command(registry_, experiment_named(listed_), json());
   })->add_option("experiment", listed_, "Show this one's parameters");
   add_run();
   CLI::App* bench = add_json("bench", "Time the benchmark cases",
                              [this] { return bench_command(registry_, cases_, selection_); });
   bench->add_option("cases", cases_, "See `list` (default: all)");
   add_selection(*bench, "each case's own");
-  add("serve", "Answer cagtp-studio's requests on standard input and output",
-      [this] { return serve_command(registry_); });
+  add("serve", "Answer cagtp-studio's requests on standard input and output", [this] {
+    if (const std::string name = experiment_named(served_); !name.empty()) {
+      std::ignore = registry_.find(name);
+    }
+    return serve_command(registry_);
+  })->add_option("source", served_, "Serve the experiment of this .cu or .cpp file");
 }
 
 CommandLine::~CommandLine() = default;
@@ -68,11 +75,15 @@ CLI::App* CommandLine::add_json(const std::string& verb, const std::string& help
 
 void CommandLine::add_run() {
   CLI::App* command = add_json("run", "Run an experiment and compare modes", [&] {
+    // First, so that a name which a project holds is never built.
+    run_.experiment = experiment_named(run_.experiment);
     fill_in_from_project(run_, selection_);
     return run_command(registry_, run_, selection_);
   });
-  command->add_option("experiment", run_.experiment, "See `list`; or the folder of a project's run")
-      ->required();
+  command
+      ->add_option("experiment", run_.experiment,
+                   "See `list`; or your own .cu or .cpp file; or the folder of a project's run")
+      ->required(registry_.experiments().size() != 1);
   command->add_option("--input", run_.input, "The dataset (default: the built-in one)")
       ->type_name("FILE");
   command->add_option("--labels", run_.labels, "Its ground truth")->type_name("FILE");
@@ -122,6 +133,13 @@ void CommandLine::add_selection(CLI::App& command, const std::string& default_mo
       ->allow_extra_args(false);
 }
 
+std::string CommandLine::experiment_named(const std::string& word) const {
+  if (word.empty() && registry_.experiments().size() == 1) {
+    return registry_.experiments().front().info.name;
+  }
+  return take_source_ && (is_experiment_source(word) || word == "-") ? take_source_(word) : word;
+}
+
 int CommandLine::dispatch(int argc, char** argv) {
   try {
     app_->parse(argc, argv);
@@ -144,7 +162,9 @@ int CommandLine::main(int argc, char** argv) {
   try {
     temporaries::remove_on_signals();
     const int status = dispatch(argc, argv);
-    return std::fflush(stdout) == 0 ? status : fail("The output could not be written.", run_failed);
+    return std::fflush(results_stream()) == 0
+               ? status
+               : fail("The output could not be written.", run_failed);
   } catch (const InputError& error) {
     return fail(error.what(), bad_usage);
   } catch (const std::bad_alloc&) {

@@ -33,8 +33,7 @@ struct RunArguments {
   std::vector<std::string> outputs;
   int repeats = 0;  // 0 for as many as fit in a few seconds
 };
-int run_command(const Registry& registry, const RunArguments& arguments,
-                const Selection& selection);
+int run_command(const Registry& registry, RunArguments arguments, Selection selection);
 
 int bench_command(const Registry& registry, const std::vector<std::string>& cases,
                   const Selection& selection);

@@ -43,8 +43,16 @@ std::string residency_text(const Processor& gpu, const TaskSet& tasks, Variant v
 
 }  // namespace
 
+std::string gpu_problem(const Registry& registry) {
+  const std::vector<Experiment>& all = registry.experiments();
+  if (all.size() == 1 && all[0].tasks({all[0].info.parameters, {}}).queue_kernel == nullptr) {
+    return "This experiment has no GPU code, which only nvcc makes, from a .cu file.";
+  }
+  return no_gpu_reason();
+}
+
 trace::Catalog catalog(const Registry& registry) {
-  trace::Catalog all{.version = CAGTP_VERSION, .no_gpu = no_gpu_reason()};
+  trace::Catalog all{.version = CAGTP_VERSION, .no_gpu = gpu_problem(registry)};
   auto devices = gpus();
   devices.push_back(cpu());
   for (const Device& device : devices) {

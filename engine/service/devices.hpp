@@ -7,6 +7,9 @@
 
 namespace cagtp::service {
 
+/// Why the registry's experiments have no GPU to run on; empty if they have one.
+std::string gpu_problem(const Registry& registry);
+
 /// The devices of this machine, the best first, and the experiments.
 trace::Catalog catalog(const Registry& registry);
 

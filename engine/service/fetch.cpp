@@ -26,7 +26,7 @@ void send_file(const std::filesystem::path& path, std::uint64_t request, trace::
 
 }  // namespace
 
-void save_or_send(Trial& trial, const trace::Request& request, trace::Sink& sink) {
+void save_or_send(TrialRunner& trial, const trace::Request& request, trace::Sink& sink) {
   if (!request.path.starts_with(trace::link::fetch)) {
     trial.save(request.path);
     return;

@@ -23,7 +23,12 @@ bool OriginSink::turn_to(const trace::Settings& settings, const trace::Experimen
   }
   const bool changed = input_ != settings.input || others_ != others;
   input_ = settings.input;
-  others_ = std::move(others);
+  const bool had_files = !std::exchange(others_, std::move(others)).empty();
+  // No dataset would otherwise say that the results come from the user's files.
+  if (!experiment.name.empty() && !experiment.takes_dataset() && (had_files || !others_.empty())) {
+    send(trace::Dataset{.name = others_.empty() ? "Generated input" : "Your files",
+                        .credit = others_.empty() ? "" : "Not built in."});
+  }
   return changed;
 }
 

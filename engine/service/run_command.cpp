@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -137,7 +138,7 @@ int run_and_report(const Registry& registry, const RunArguments& arguments,
     }
   }
   Interrupt never;
-  Trial trial{config, dataset, sink, never};
+  TrialRunner trial{config, dataset, sink, never};
   trial.survey(modes);
   const std::vector<trace::Plot> surveyed = sink.plots();
   Repeats repeats;
@@ -147,6 +148,11 @@ int run_and_report(const Registry& registry, const RunArguments& arguments,
     repeats = {.most = 1, .warm = modes.size() > 1};
   }
   trial.measure(modes, repeats);
+  const bool open_choice =
+      selection.modes.empty() || std::ranges::count(selection.modes, "all", plain_name) > 0;
+  const Verdict verdict{trial.checking(), wants_advice(config, open_choice)
+                                              ? advise(trial, modes, sink)
+                                              : std::nullopt};
   if (saved) {
     std::uint32_t run = 0;
     for (const auto& mode : modes) {
@@ -168,14 +174,17 @@ int run_and_report(const Registry& registry, const RunArguments& arguments,
     }
   }
 
-  (selection.json ? print_run_json : print_run)(config, comparison, surveyed, sink);
+  (selection.json ? print_run_json : print_run)(config, comparison, verdict, surveyed, sink);
   return right ? 0 : 1;
 }
 
 }  // namespace
 
-int run_command(const Registry& registry, const RunArguments& arguments,
-                const Selection& selection) {
+int run_command(const Registry& registry, RunArguments arguments, Selection selection) {
+  const auto& declared = registry.find(arguments.experiment).info.parameters;
+  if (!arguments.input.empty() && std::ranges::count(declared, "input", &ParameterInfo::name) > 0) {
+    selection.parameters["input"] = std::exchange(arguments.input, {});
+  }
   const auto run = [&] { return run_and_report(registry, arguments, selection); };
   if (arguments.alone || !launched_with_others()) {
     return run();

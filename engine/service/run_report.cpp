@@ -1,6 +1,7 @@
 #include "engine/service/run_report.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 
@@ -186,7 +187,32 @@ void print_plot(const trace::Plot& plot) {
   print_table(rows, "  ");
 }
 
-void print_comparison(const RunConfig& config, const trace::Comparison& comparison) {
+/// By Checking: in JSON, and for a result that passes and one that fails.
+constexpr std::array<std::array<const char*, 3>, 3> checking_words{
+    {{"reference", "checked", "WRONG"},
+     {"other-modes", "compared", "DIFFERS"},
+     {"nothing", "unchecked", ""}}};
+
+Json json_of(const ModeSetting& setting) {
+  return {{"mode", setting.mode},
+          {"workers_per_sm", setting.workers_per_sm},
+          {"seconds", setting.seconds}};
+}
+
+Json json_of(const Advice& advice) {
+  Json object = json_of(advice.best);
+  object.update({{"speedup", advice.speedup}, {"options", advice.options}, {"text", advice.text}});
+  for (const auto& [setting, problem] : advice.tried) {
+    object["tried"].push_back(json_of(setting));
+    if (!problem.empty()) {
+      object["tried"].back()["problem"] = problem;
+    }
+  }
+  return object;
+}
+
+void print_comparison(const RunConfig& config, const trace::Comparison& comparison,
+                      const Verdict& verdict) {
   const Ranks ranks = Ranks::world();
   fmt::print("{} on {} ({}){}\n\n", comparison.experiment, comparison.device, config.device.name(),
              ranks.alone() ? "" : fmt::format(", the first of {} ranks", ranks.size()));
@@ -196,7 +222,8 @@ void print_comparison(const RunConfig& config, const trace::Comparison& comparis
       rows.push_back({mode.mode, "unavailable: " + mode.unavailable});
       continue;
     }
-    std::string result = mode.verified ? "checked" : "WRONG";
+    std::string result =
+        checking_words.at(static_cast<std::size_t>(verdict.checking))[mode.verified ? 1 : 2];
     if (mode.predicted_seconds > 0) {
       result += "; the model predicts " + units::duration(mode.predicted_seconds);
     }
@@ -211,6 +238,9 @@ void print_comparison(const RunConfig& config, const trace::Comparison& comparis
   }
   print_table(rows);
   print_table({{""}, {comparison.headline}, {comparison.reason}});
+  if (verdict.advice) {
+    print_table({{verdict.advice->text}});
+  }
   if (!config.experiment->spans_modes) {
     print_metrics(comparison);
   }
@@ -218,17 +248,22 @@ void print_comparison(const RunConfig& config, const trace::Comparison& comparis
 
 }  // namespace
 
-void print_run(const RunConfig& config, const trace::Comparison& comparison,
+void print_run(const RunConfig& config, const trace::Comparison& comparison, const Verdict& verdict,
                const std::vector<trace::Plot>& sweeps, const TerminalSink& sink) {
-  print_comparison(config, comparison);
+  print_comparison(config, comparison, verdict);
   std::ranges::for_each(sweeps, print_plot);
   std::ranges::for_each(sink.tables(), print_table_result);
   std::ranges::for_each(sink.heat_maps(), print_heat_map);
 }
 
 void print_run_json(const RunConfig& config, const trace::Comparison& comparison,
-                    const std::vector<trace::Plot>& sweeps, const TerminalSink& sink) {
+                    const Verdict& verdict, const std::vector<trace::Plot>& sweeps,
+                    const TerminalSink& sink) {
   Json object = json_of(config, comparison, sweeps);
+  object["checked_against"] = checking_words.at(static_cast<std::size_t>(verdict.checking))[0];
+  if (verdict.advice) {
+    object["advice"] = json_of(*verdict.advice);
+  }
   add_results(object, sink);
   print_json(object);
 }

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
+#include "engine/harness/advice.hpp"
 #include "engine/harness/run_config.hpp"
 #include "engine/service/terminal.hpp"
 
@@ -9,9 +11,16 @@
 /// kept.
 namespace cagtp::service {
 
-void print_run(const RunConfig& config, const trace::Comparison& comparison,
+/// What is said beside the comparison.
+struct Verdict {
+  Checking checking;
+  std::optional<Advice> advice;
+};
+
+void print_run(const RunConfig& config, const trace::Comparison& comparison, const Verdict& verdict,
                const std::vector<trace::Plot>& sweeps, const TerminalSink& sink);
 void print_run_json(const RunConfig& config, const trace::Comparison& comparison,
-                    const std::vector<trace::Plot>& sweeps, const TerminalSink& sink);
+                    const Verdict& verdict, const std::vector<trace::Plot>& sweeps,
+                    const TerminalSink& sink);
 
 }  // namespace cagtp::service

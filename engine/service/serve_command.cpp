@@ -17,6 +17,7 @@
 #include "engine/harness/followers.hpp"
 #include "engine/service/commands.hpp"
 #include "engine/service/received_files.hpp"
+#include "engine/service/results_stream.hpp"
 #include "engine/service/session.hpp"
 #include "engine/service/team.hpp"
 #include "engine/trace/protocol/link.hpp"
@@ -67,8 +68,8 @@ class Client final : public trace::Sink {
   /// If nobody reads any more, the program ends.
   void write(const std::string& bytes) {
     const std::lock_guard lock{mutex_};
-    if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) != bytes.size() ||
-        std::fflush(stdout) != 0) {
+    if (std::fwrite(bytes.data(), 1, bytes.size(), results_stream()) != bytes.size() ||
+        std::fflush(results_stream()) != 0) {
       temporaries::exit(1);
     }
   }
@@ -121,14 +122,15 @@ class Client final : public trace::Sink {
 };
 
 [[noreturn]] void serve_client(const Registry& registry) {
-  if (termios terminal{}; tcgetattr(STDOUT_FILENO, &terminal) == 0) {
+  const int output = fileno(results_stream());
+  if (termios terminal{}; tcgetattr(output, &terminal) == 0) {
     // mpirun and srun --unbuffered give a job a terminal for its output alone.
     if (isatty(STDIN_FILENO) != 0 || (std::getenv("SLURM_STEP_ID") == nullptr && !launch_of())) {
       throw InputError{
           "serve writes a binary event stream for cagtp-studio. Try `cagtp run` instead."};
     }
     cfmakeraw(&terminal);
-    tcsetattr(STDOUT_FILENO, TCSANOW, &terminal);
+    tcsetattr(output, TCSANOW, &terminal);
   }
   // It must not end the program before that has removed the files that it was sent.
   std::signal(SIGPIPE, SIG_IGN);

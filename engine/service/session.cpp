@@ -8,6 +8,7 @@
 #include "engine/data/file_kind.hpp"
 #include "engine/datasets/dataset_files.hpp"
 #include "engine/datasets/scene_preview.hpp"
+#include "engine/harness/advice.hpp"
 #include "engine/harness/comparison.hpp"
 #include "engine/harness/modes.hpp"
 #include "engine/service/devices.hpp"
@@ -208,7 +209,7 @@ void Session::answer(const trace::Request& request) {
       loop(settings);
       break;
     case Verb::step: {
-      Trial& trial = trial_for(settings);
+      TrialRunner& trial = trial_for(settings);
       trial.step(Lineup{settings, trial.config()}.mode, {++latest_.run, ++latest_.pass}, live);
       break;
     }
@@ -273,7 +274,7 @@ void Session::preview(const std::shared_ptr<const Dataset>& dataset,
   previewed_ = dataset;
 }
 
-Trial& Session::trial_for(const trace::Settings& settings) {
+TrialRunner& Session::trial_for(const trace::Settings& settings) {
   RunConfig config{registry_, settings};
   auto dataset = config.dataset(datasets_);
   const bool anew = !trial_ || !trial_->has(config, dataset.get());
@@ -284,13 +285,14 @@ Trial& Session::trial_for(const trace::Settings& settings) {
   if (anew) {
     sink_.send(trace::Progress{"Preparing the input"});
     trial_.reset();
-    trial_ = std::make_unique<Trial>(std::move(config), std::move(dataset), sink_, interrupt_);
+    trial_ =
+        std::make_unique<TrialRunner>(std::move(config), std::move(dataset), sink_, interrupt_);
   }
   return *trial_;
 }
 
 void Session::pass(const trace::Settings& settings, Repeats repeats) {
-  Trial& trial = trial_for(settings);
+  TrialRunner& trial = trial_for(settings);
   const Lineup lineup{settings, trial.config()};
   trial.survey(lineup.available);
   ++latest_.pass;
@@ -327,12 +329,19 @@ void Session::pass(const trace::Settings& settings, Repeats repeats) {
   if (!at_once && !standard().empty()) {
     trace(standard());
   }
-  sink_.send(compare_and_explain(trial, lineup.all, lineup.mode, lineup.against));
+  trace::Comparison verdict = compare_and_explain(trial, lineup.all, lineup.mode, lineup.against);
+  sink_.send(verdict);
+  if (!looping_ && wants_advice(trial.config(), lineup.timed.size() > 1)) {
+    if (const auto advice = advise(trial, lineup.timed, sink_)) {
+      verdict.reason += '\n' + advice->text;
+      sink_.send(std::move(verdict));
+    }
+  }
 }
 
 /// Traced passes, until a stop or new settings. CUPTI stays attached, so nothing is timed here.
 void Session::repeat_pass(const trace::Settings& settings) {
-  Trial& trial = trial_for(settings);
+  TrialRunner& trial = trial_for(settings);
   const Lineup lineup{settings, trial.config()};
   const trace::Comparison comparison = compare(trial, lineup.all, lineup.mode, lineup.against);
   std::vector<std::string> modes{lineup.mode};

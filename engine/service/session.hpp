@@ -6,7 +6,7 @@
 #include <mutex>
 #include <optional>
 
-#include "engine/harness/trial.hpp"
+#include "engine/harness/trial_runner.hpp"
 #include "engine/service/origin_sink.hpp"
 #include "engine/trace/protocol/requests.hpp"
 
@@ -35,7 +35,7 @@ class Session {
   void loop(trace::Settings settings);
   void pass(const trace::Settings& settings, Repeats repeats);
   void repeat_pass(const trace::Settings& settings);
-  Trial& trial_for(const trace::Settings& settings);
+  TrialRunner& trial_for(const trace::Settings& settings);
   /// Without a dataset, names the input that the experiment will generate, if any.
   void preview(const std::shared_ptr<const Dataset>& dataset, const trace::Settings& settings);
   std::shared_ptr<const Dataset> dataset_of(const trace::Settings& settings);
@@ -49,7 +49,7 @@ class Session {
   Interrupt interrupt_;
   Datasets datasets_;
   std::weak_ptr<const Dataset> previewed_;
-  std::unique_ptr<Trial> trial_;
+  std::unique_ptr<TrialRunner> trial_;
   RunIds latest_{0, 0};
 
   std::mutex mutex_;  // guards the rest

@@ -10,6 +10,8 @@
 #include <unistd.h>
 
 #include "engine/base/printable.hpp"
+#include "engine/service/devices.hpp"
+#include "engine/service/results_stream.hpp"
 
 namespace cagtp::service {
 namespace {
@@ -57,7 +59,8 @@ void keep(std::vector<Result>& kept, const Result& latest) {
 }  // namespace
 
 void print_json(const Json& object, int indent) {
-  fmt::print("{}\n", object.dump(indent, ' ', false, Json::error_handler_t::replace));
+  fmt::print(results_stream(), "{}\n",
+             object.dump(indent, ' ', false, Json::error_handler_t::replace));
 }
 
 void print_table(Rows rows, const char* indent) {
@@ -89,7 +92,7 @@ Device chosen_device(const Registry& registry, const std::string& id) {
   if (!id.empty()) {
     return registry.device(id);
   }
-  if (const auto reason = no_gpu_reason(); !reason.empty()) {
+  if (const auto reason = gpu_problem(registry); !reason.empty()) {
     say(reason + " Running on the cpu device.");
   }
   return best_device();

@@ -21,7 +21,8 @@ constexpr auto facts_of_size =
 /// A run's progress and cost. Other results show values or name classes, which are cells too.
 constexpr auto titles_without_data = std::to_array<std::string_view>(
     {"Inertia", "Residual", "Loss", "Accuracy", "Search over C and gamma", "Time by size",
-     "FPGA designs", "FPGA resources", "FPGA, CPU and GPU rates", "Pipeline stages"});
+     "FPGA designs", "FPGA resources", "FPGA, CPU and GPU rates", "Pipeline stages",
+     "Pool settings tried"});
 
 bool shows_no_data(const std::string& title) {
   return std::ranges::count(titles_without_data, title) != 0 || title.starts_with("Latency of ");

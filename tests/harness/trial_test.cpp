@@ -13,7 +13,7 @@ namespace {
 
 using namespace experiments;
 
-TEST(Trial, StepRunsOneIterationAndMayChangeMode) {
+TEST(TrialRunner, StepRunsOneIterationAndMayChangeMode) {
   const RunConfig config{experiments::built_in(),
                          {.experiment = "kmeans",
                           .device = "cpu:2",
@@ -21,7 +21,7 @@ TEST(Trial, StepRunsOneIterationAndMayChangeMode) {
   Datasets datasets;
   Events events;
   Interrupt never;
-  Trial trial{config, config.dataset(datasets), events, never};
+  TrialRunner trial{config, config.dataset(datasets), events, never};
   trial.step("queue", {1, 1}, {});
   trial.step("grid", {2, 2}, {});
   trial.step("queue", {3, 3}, {});
@@ -36,8 +36,9 @@ TEST(Trial, StepRunsOneIterationAndMayChangeMode) {
 TEST(Granularity, SweepsEachModeAndPlotsTheModelBesideIt) {
   Events events;
   Interrupt never;
-  Trial trial{RunConfig{experiments::built_in(), {.experiment = "granularity", .device = "cpu:1"}},
-              nullptr, events, never};
+  TrialRunner trial{
+      RunConfig{experiments::built_in(), {.experiment = "granularity", .device = "cpu:1"}}, nullptr,
+      events, never};
   trial.survey({"device-queue", "grid"});
   std::map<std::string, trace::Plot> plots;
   for (const auto& plot : events.of<trace::Plot>()) {

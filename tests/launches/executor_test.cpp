@@ -2,8 +2,8 @@
 #include <numeric>
 #include <set>
 
+#include "engine/launches/executors.hpp"
 #include "engine/launches/launches.hpp"
-#include "engine/pool/pool_executor.hpp"
 #include "engine/profiler/analysis/stats.hpp"
 #include "engine/runtime/recorder.hpp"
 #include "tests/pool/fixture.hpp"
@@ -37,14 +37,7 @@ class EveryMode : public testing::TestWithParam<ModeCase> {
   static Device on() { return device(std::get<0>(GetParam())); }
 
   static std::unique_ptr<Executor> open() {
-    for (const Standard mode : standards) {
-      if (name_of(mode) == std::get<1>(GetParam())) {
-        return open_launches(mode, on(), all_tasks());
-      }
-    }
-    const Variant variant = *std::ranges::find(variants, std::string_view{std::get<1>(GetParam())},
-                                               [](Variant v) { return name_of(v); });
-    return std::make_unique<PoolExecutor>(on(), all_tasks(), PoolOptions{.variant = variant});
+    return open_executor(std::get<1>(GetParam()), on(), all_tasks(), {});
   }
 };
 INSTANTIATE_TEST_SUITE_P(On, EveryMode, testing::ValuesIn(every_mode()), [](const auto& own) {
@@ -230,12 +223,127 @@ TEST_P(EveryMode, FailureIsNamedAndTheExecutorGoesOn) {
   EXPECT_TRUE(refuses<TaskFailed>([&] { executor->run(plan); }, {"'fail'", "index 5", "pivot"}));
   plan.clear();
   plan.add(Tree{cells.data(), 0, 4, 3, false});
-  if (executor->describe().pool) {
-    executor->run(plan);
-    EXPECT_EQ(cells.read(), std::vector<std::uint32_t>(4, 1));
-  } else {
-    EXPECT_TRUE(refuses<TaskFailed>([&] { executor->run(plan); }, {"'tree'", "only a pool"}));
+  executor->run(plan);
+  EXPECT_EQ(cells.read(), std::vector<std::uint32_t>(4, 1));
+}
+
+TEST_P(EveryMode, OnlyTheDependantsOfAFailedTaskAreSkipped) {
+  const Cells cells{on(), 26};
+  const auto executor = open();
+  for (const std::uint32_t failing : {5, 8}) {
+    bool stepped = false;
+    Plan plan;
+    const Step first = plan.add(8, Fail{failing});
+    const Step second = plan.add(8, Add{cells.data(), 1}, {.completion_queue = 0});
+    const Step third = plan.add(8, Add{cells.data() + 8, 1});
+    for (std::size_t i = 0; i < 8; ++i) {
+      plan.order(first[i], second[i]);
+      plan.order(second[i], third[7 - i]);
+    }
+    const Step host =
+        plan.add_host_step([&] { stepped = true; }, {plan.add(0, Fail{0}, {.after = {third}})});
+    plan.add(Add{cells.data() + 16, 1}, {.after = {host}});
+    plan.add(Add{cells.data() + 17, 1});
+    if (failing == 8) {
+      executor->run(plan);
+      EXPECT_TRUE(stepped);
+      continue;
+    }
+    EXPECT_TRUE(refuses<TaskFailed>([&] { executor->run(plan); }, {"index 5"}));
+    std::vector<std::uint32_t> expected(26);
+    std::fill_n(expected.begin(), 18, 1);
+    expected[5] = expected[8 + 2] = expected[16] = 0;
+    EXPECT_EQ(cells.read(), expected);
+    EXPECT_FALSE(stepped);
+    while (const auto completion = executor->next_completion(0)) {
+      EXPECT_EQ(completion->failed, completion->index == 5);
+    }
   }
+  EXPECT_EQ(cells.at(16), 1);
+}
+
+TEST_P(EveryMode, AFailureStopsARepeatingPlanEachTimeThatItRuns) {
+  const Cells cell{on(), 1};
+  const Buffer<int> flag{on(), 1};
+  const auto executor = open();
+  Plan plan;
+  plan.add(Fail{0}, {.after = {plan.add(Add{cell.data(), 1})}});
+  plan.repeat(5);
+  for (const std::uint32_t expected : {1, 4, 13, 40}) {
+    EXPECT_TRUE(refuses<TaskFailed>([&] { executor->run(plan); }, {"pivot"}));
+    EXPECT_EQ(cell.at(0), expected);
+    if (expected == 4) {
+      plan.repeat_until(flag, 5);
+    }
+  }
+}
+
+TEST_P(EveryMode, SpawnedTasksOfSeveralTypesEachRunOnce) {
+  constexpr std::uint32_t size = 6000;
+  const auto executor = open();
+  for (std::size_t tuning = 0; tuning < std::max<std::size_t>(executor->tunings().size(), 1);
+       ++tuning) {
+    executor->tune(tuning);
+    const Cells cells{on(), size + 50};
+    Plan plan;
+    plan.add(Tree{cells.data(), 0, size, 9, true});
+    plan.add(Tree{cells.data() + size, 0, 50, 1, false});
+    executor->run(plan);
+    EXPECT_EQ(cells.read(), std::vector<std::uint32_t>(size + 50, 1)) << tuning;
+  }
+}
+
+TEST_P(EveryMode, WhatWaitsForAParentWaitsForItsFamilyInEveryKindOfLoop) {
+  constexpr Member::Family first{0, 40};
+  constexpr Member::Family second{40, 7};
+  constexpr Member::Family third{47, 1};
+  const Cells cells{on(), 48};
+  const Buffer<int> count{on(), std::vector{3}};
+  const Buffer<int> flag{on(), 1};
+  const auto executor = open();
+  Plan plan;
+  const Step a = plan.add(Member{cells.data(), first, {}, 0});
+  const Step b = plan.add(Member{cells.data(), second, {first}, 0}, {.after = {a}});
+  plan.add(Member{cells.data(), third, {first, second}, 0}, {.after = {b}});
+  plan.repeat(2);
+  executor->run(plan);
+  plan.add(Countdown{count.data(), flag.data()});
+  plan.repeat_until(flag, 9);
+  executor->run(plan);
+  EXPECT_EQ(cells.read(), std::vector<std::uint32_t>(48, 5));
+}
+
+TEST_P(EveryMode, TraceHasSpawnedTasksAndWhatEachTaskWaitedFor) {
+  const Cells cells{on(), 110};
+  const auto executor = open();
+  Plan before;
+  before.add(3, Add{cells.data() + 100, 1});
+  Plan plan;
+  plan.add(4, Add{cells.data() + 104, 1},
+           {.after = {plan.add(Tree{cells.data(), 0, 100, 3, false})}});
+
+  Events events;
+  executor->rest();
+  Recorder recorder{events, executor->describe(), on()};
+  executor->record_to(&recorder);
+  recorder.begin();
+  executor->run(before);
+  executor->run(plan);
+  executor->rest();
+  executor->record_to(nullptr);
+  recorder.finish();
+
+  std::map<std::uint64_t, trace::TaskRecord> by_id;
+  int spawned = 0;
+  for (const auto& task : events.tasks()) {
+    by_id[task.id] = task;
+    spawned += (task.flags & trace::TaskRecord::spawned) != 0 ? 1 : 0;
+  }
+  EXPECT_EQ(by_id.size(), 107);
+  EXPECT_EQ(spawned, 99);
+  const trace::Dependencies waits = events.of<trace::Dependencies>().back();
+  ASSERT_EQ(waits.links, (std::vector<trace::Link>{{1, 0, 4, 1}}));
+  EXPECT_EQ(executor->describe().kinds.at(by_id.at(waits.first).kind), "tree");
 }
 
 TEST_P(EveryMode, TraceHasEachTaskOnceInsideItsKernelAndChangesNothing) {
@@ -300,6 +408,58 @@ TEST_P(EveryMode, TraceHasEachTaskOnceInsideItsKernelAndChangesNothing) {
     EXPECT_EQ(stats.stats().runs.at(0).tasks_outside_kernels, 0) << recorder.cupti_problem();
     EXPECT_LT(end.clock_error, 20'000);
   }
+}
+
+TEST(GpuLaunches, GoOnAfterTooLargeAGenerationAndAfterACancelledOne) {
+  CAGTP_NEED_DEVICE("cuda:0")
+  constexpr std::uint32_t size = 16'000'000;
+  for (const Standard mode : standards) {
+    const Cells cells{cuda(), size + 31};
+    const auto executor = open_launches(mode, cuda(), all_tasks());
+    Plan plan;
+    plan.add(Add{cells.data() + size + 30, 1},
+             {.after = {plan.add(Tree{cells.data(), 0, size, 4000, false})}});
+    EXPECT_TRUE(refuses<TaskFailed>([&] { executor->run(plan); }, {"one generation"}));
+    EXPECT_EQ(cells.at(size + 30), 0);
+
+    plan.clear();
+    plan.add(Tree{cells.data(), 0, size, 1, false});
+    executor->start(plan);
+    executor->cancel();
+    EXPECT_THROW(executor->finish(), Cancelled);
+    EXPECT_EQ(cells.at(size - 1), 0);
+
+    plan.clear();
+    plan.add(Tree{cells.data() + size, 0, 30, 2, false});
+    executor->run(plan);
+    std::vector<std::uint32_t> visits(30);
+    cells.read(visits, size);
+    EXPECT_EQ(visits, std::vector<std::uint32_t>(30, 1));
+  }
+}
+
+class Executors : public testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override { CAGTP_NEED_DEVICE(GetParam()) }
+};
+INSTANTIATE_TEST_SUITE_P(On, Executors, testing::Values("cpu:2", "cuda:0"),
+                         [](const auto& own) { return test_name(own.param); });
+
+TEST_P(Executors, TheFastestIsChosenFromAllModesAndLeavesTheInputReset) {
+  const Device on = device(GetParam());
+  Cells cells{on, 20};
+  Plan plan;
+  plan.add(Tree{cells.data(), 0, 20, 2, false});
+  const auto fastest = fastest_executor(on, all_tasks(), plan,
+                                        [&] { cells.write(std::vector<std::uint32_t>(20)); }, {});
+  fastest.executor->run(plan);
+  EXPECT_EQ(cells.read(), std::vector<std::uint32_t>(20, 1));
+  EXPECT_EQ(fastest.executor->describe().mode, fastest.timed.front().mode);
+  EXPECT_GE(std::ranges::count(fastest.timed, "device-queue", &ModeSetting::mode), 1);
+  for (const ModeSetting& setting : fastest.timed) {
+    EXPECT_TRUE(setting.mode != "grid" || fastest.timed.front().seconds <= setting.seconds);
+  }
+  EXPECT_TRUE(refuses([&] { open_executor("grids", on, all_tasks(), {}); }, {"grids", "queue"}));
 }
 
 }  // namespace

@@ -39,6 +39,13 @@ TEST(FirstProgram, IsInTheManualWordForWord) {
   EXPECT_NE(read_doc("library.md").find(block), std::string::npos);
 }
 
+TEST(FirstExperiment, IsUnderFortyLinesAndInTheManualWordForWord) {
+  const std::string program = read_doc("examples/first_experiment.cu");
+  ASSERT_NE(program.find("CAGTP_MAIN"), std::string::npos);
+  EXPECT_LT(std::ranges::count(program, '\n'), 40);
+  EXPECT_NE(read_doc("own-experiments.md").find("```cpp\n" + program + "```\n"), std::string::npos);
+}
+
 TEST(QuadtreeExample, TracesEverySquareAndMarksAllButTheFirstAsSpawned) {
   const TemporaryFolder folder;
   const auto file = folder.path() / "quadtree.cagtp";

@@ -20,6 +20,9 @@ fi
 export HOME=$work XDG_CONFIG_HOME=$work XDG_DATA_HOME=$work QT_QPA_PLATFORM=offscreen
 "$usr/bin/cagtp" run kmeans --device cpu --mode queue --repeats 1 --set starts=1 --json \
   --trace run.cagtp --output map.npy | grep '"verified": true'
+cp "$usr/share/doc/cagtp/docs/examples/quadrature.cu" .
+XDG_CACHE_HOME=$work "$usr/bin/cagtp" run quadrature.cu --device cpu --mode all --set from=1e-3 \
+  --repeats 1 --json | grep '"options": "--mode'
 "$usr/bin/cagtp" record -o nothing.cagtp -- true || test "${CAGTP_HAS_CUDA:-}" != ON
 "$usr/bin/cagtp-studio" --run chain --device cpu --screenshot window.png
 test -s window.png

@@ -1,6 +1,6 @@
 add_library(test_tasks STATIC tasks.cu)
 cagtp_configure(test_tasks)
-target_link_libraries(test_tasks PUBLIC cagtp::pool)
+target_link_libraries(test_tasks PUBLIC cagtp::launches)
 
 cagtp_test(pool SOURCES lockstep_test.cpp options_test.cpp random_graph_test.cpp recorder_test.cpp submit_test.cpp
            LIBRARIES test_tasks)

@@ -13,7 +13,7 @@
 
 #include "engine/experiments/registry.hpp"
 #include "engine/harness/modes.hpp"
-#include "engine/harness/trial.hpp"
+#include "engine/harness/trial_runner.hpp"
 #include "tests/pool/fixture.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
@@ -86,7 +86,7 @@ class Rig : public trace::Sink {
   std::function<void(const trace::Event&)> on_event;
   Events events;
   Interrupt interrupt;
-  Trial trial;
+  TrialRunner trial;
 
  private:
   static std::shared_ptr<const Dataset> shared(const RunConfig& config,

@@ -14,6 +14,7 @@ function(cagtp_ui_test name)
   add_dependencies(test_ui_${name} cagtp cagtp-studio)
 endfunction()
 
+cagtp_ui_test(experiment_file)
 cagtp_ui_test(live)
 cagtp_ui_test(matrix)
 cagtp_ui_test(mechanism)

@@ -1,5 +1,5 @@
 // A program whose experiment goes wrong on purpose.
-#include "engine/harness/every_mode.hpp"
+#include "engine/launches/executors.hpp"
 #include "engine/service/commands.hpp"
 
 namespace cagtp {

@@ -1,11 +1,15 @@
 #include "ui/link/child.hpp"
 
 #include <QCoreApplication>
+#include <QFile>
+#include <QFileInfo>
 #include <QTimer>
 #include <exception>
 #include <utility>
 
+#include "engine/base/source_files.hpp"
 #include "engine/trace/protocol/link.hpp"
+#include "engine/trace/protocol/source_link.hpp"
 
 namespace cagtp::ui {
 namespace {
@@ -14,6 +18,7 @@ constexpr qsizetype errorTailBytes = 1500;
 constexpr int errorTailLines = 5;
 constexpr int exitWaitMs = 1500;
 constexpr qsizetype longestBanner = qsizetype{64} << 10;
+constexpr qsizetype longestBuildOutput = qsizetype{1} << 20;
 constexpr qsizetype magicBytes = 8;
 constexpr int notFoundStatus = 127;  // a shell's, and env's
 constexpr int sshStatus = 255;
@@ -45,6 +50,9 @@ Child::Child(ServerOptions options, Reports reports, QObject* parent)
   });
   setProgram(options_.command.value(0));
   setArguments(options_.command.mid(1));
+  if (!options_.source.isEmpty()) {
+    setArguments(arguments() << (options_.host.isEmpty() ? options_.source : "-"));
+  }
   if (options_.host.isEmpty()) {
     return;
   }
@@ -74,6 +82,23 @@ Child::Child(ServerOptions options, Reports reports, QObject* parent)
   connect(pulse, &QTimer::timeout, this, sayAlive);
   connect(this, &QProcess::started, this, sayAlive);
   pulse->start(std::chrono::milliseconds{options_.silence} / 8);
+}
+
+void Child::sendSource() {
+  if (!outbox_ || options_.source.isEmpty() || reported_) {
+    return;
+  }
+  const std::filesystem::path source = options_.source.toStdString();
+  const auto names = source_and_headers(source);
+  for (std::size_t at = 0; at < names.size(); ++at) {
+    QFile file{source.parent_path() / names[at]};
+    if (!file.open(QIODevice::ReadOnly)) {
+      abandon(Server::tr("%1 cannot be read: %2.").arg(file.fileName(), file.errorString()));
+      return;
+    }
+    write(QByteArray::fromStdString(trace::link::encode_source(names.size() - at - 1, names[at],
+                                                               file.readAll().toStdString())));
+  }
 }
 
 void Child::send(trace::Request request, const trace::ExperimentInfo& experiment) {
@@ -114,7 +139,11 @@ void Child::finish() {
 }
 
 void Child::readErrors() {
-  errorTail_ = (errorTail_ + readAllStandardError()).right(errorTailBytes);
+  const QByteArray said = readAllStandardError();
+  errorTail_ = (errorTail_ + said).right(errorTailBytes);
+  if (isBuilding()) {
+    buildOutput_ += said.left(longestBuildOutput - buildOutput_.size());
+  }
   if (outbox_ && !streaming_ && !reported_) {
     // "srun: job 12 queued and waiting for resources"
     const QString last = QString::fromUtf8(errorTail_).trimmed().section('\n', -1);
@@ -142,7 +171,8 @@ QByteArray Child::afterBanner(const QByteArray& bytes) {
 
 void Child::decode() {
   QByteArray bytes = readAllStandardOutput();
-  if (!reported_ && outbox_ && !streaming_) {
+  // An experiment may print before it serves.
+  if (!reported_ && (outbox_ || isBuilding()) && !streaming_) {
     bytes = afterBanner(bytes);
   }
   if (reported_ || bytes.isEmpty()) {
@@ -180,6 +210,10 @@ void Child::deliver(trace::Event event) {
 }
 
 QString Child::causeOfEnd(int code, ExitStatus status) const {
+  if (isBuilding() && status == NormalExit && code != notFoundStatus && code != sshStatus) {
+    return Server::tr("%1 could not be built and started.")
+        .arg(QFileInfo{options_.source}.fileName());
+  }
   if (!outbox_) {
     return (status == CrashExit ? Server::tr("cagtp serve died of signal %1.")
                                 : Server::tr("cagtp serve exited with status %1."))
@@ -206,9 +240,11 @@ QString Child::causeOfEnd(int code, ExitStatus status) const {
 
 void Child::report(const QString& what) {
   if (!std::exchange(reported_, true)) {
-    reports_.ended(what, QString::fromUtf8(banner_.right(errorTailBytes) + errorTail_)
-                             .trimmed()
-                             .section('\n', -errorTailLines));
+    reports_.ended(what, isBuilding()
+                             ? QString::fromUtf8(buildOutput_)
+                             : QString::fromUtf8(banner_.right(errorTailBytes) + errorTail_)
+                                   .trimmed()
+                                   .section('\n', -errorTailLines));
   }
 }
 

@@ -25,6 +25,8 @@ class Child : public QProcess {
   Child(ServerOptions options, Reports reports, QObject* parent);
   ~Child() override { disconnect(); }
 
+  /// Once, right after `start`: gives a host the files of the experiment that it is to build.
+  void sendSource();
   void send(trace::Request request, const trace::ExperimentInfo& experiment);
   void abandon(const QString& why);
   /// Closes its input and reports nothing more. It is killed if it does not end soon.
@@ -36,6 +38,7 @@ class Child : public QProcess {
   void decode();
   void deliver(trace::Event event);
   void readErrors();
+  [[nodiscard]] bool isBuilding() const { return !options_.source.isEmpty() && !streaming_; }
   /// Returns what follows any text that came before the stream.
   QByteArray afterBanner(const QByteArray& bytes);
   [[nodiscard]] QString causeOfEnd(int code, ExitStatus status) const;
@@ -48,6 +51,7 @@ class Child : public QProcess {
   trace::Decoder decoder_;
   QByteArray banner_;
   QByteArray errorTail_;
+  QByteArray buildOutput_;
   bool streaming_ = false;
   bool reported_ = false;
 };

@@ -97,6 +97,7 @@ void Server::startChild(const ServerOptions& options, int generation) {
     }
   });
   child->start();
+  child->sendSource();
 }
 
 void Server::watch() {
@@ -105,9 +106,10 @@ void Server::watch() {
   answered_ = answered_ || heard;
   silentTicks_ = heard ? 0 : silentTicks_ + 1;
   laggingTicks_ += heard ? 1 : 0;
-  // A cluster may keep a job waiting for hours.
-  if (remote && !answered_ && stopTicks_ < 0) {
-    if (silentTicks_ * tick == options_.silence) {
+  // A cluster may keep a job waiting for hours, and a compiler takes its time too.
+  const bool builds = !options_.source.isEmpty();
+  if ((remote || builds) && !answered_ && stopTicks_ < 0) {
+    if (!builds && silentTicks_ * tick == options_.silence) {
       emit received(trace::Notice{
           trace::Notice::Level::warning,
           tr("%1 has not answered yet. The window waits on, until you choose another device.")

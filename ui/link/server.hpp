@@ -20,6 +20,7 @@ struct ServerOptions {
   std::chrono::seconds silence{8};      // without a byte for this long, the child has hung
   std::chrono::seconds stopAnswer{10};  // and so it has if a Stop takes this long
   QString host = {};                    // its name, if the command reaches another machine
+  QString source = {};                  // a user's experiment on this machine, to build and serve
 };
 
 /// `cagtp serve`, with the `cagtp` that lies beside this program.

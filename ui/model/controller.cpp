@@ -47,6 +47,7 @@ void Controller::setHost(ServerOptions options) {
   if (!releaseTraining()) {
     return;
   }
+  options.source = source();
   server_.moveTo(std::move(options));
   pending_.clear();
   catalog_ = {};
@@ -57,6 +58,47 @@ void Controller::setHost(ServerOptions options) {
   emit reportChanged();
   emit settingsChanged();
   emit progressed(tr("Starting cagtp serve") + (host().isEmpty() ? "" : tr(" on ") + host()), -1);
+}
+
+void Controller::useSource(const QString& path) {
+  ServerOptions options = server_.options();
+  options.source = path;
+  server_.moveTo(std::move(options));
+}
+
+void Controller::setSource(const QString& path) {
+  if (source().isEmpty()) {
+    builtInExperiment_ = settings_.experiment;
+  }
+  if (path != source()) {
+    chooseExperiment({});
+  }
+  useSource(path);
+  pending_.clear();
+  catalog_ = {};
+  endActivity(true);
+  send(Verb::describe);
+}
+
+/// Takes the one experiment of a user's file, whose name and parameters an edit may have changed.
+void Controller::suitSource() {
+  if (source().isEmpty() || catalog_.experiments.empty()) {
+    if (!builtInExperiment_.empty()) {
+      chooseExperiment(std::exchange(builtInExperiment_, {}));
+    }
+    return;
+  }
+  settings_.experiment = catalog_.experiments.front().name;
+  // Before the first catalog they come from the command line, where a wrong name is an error.
+  std::erase_if(settings_.parameters, [this](const auto& given) {
+    return hadCatalog_ && parameterOf(experiment(), given.first) == nullptr;
+  });
+  if (hadCatalog_ && dataset_.turnTo(experiment())) {
+    dataset_.accepted().putInto(settings_);
+  }
+  if (settings_.device.starts_with("cuda") && devices().empty()) {
+    settings_.device.clear();
+  }
 }
 
 trace::Settings Controller::requested() const {
@@ -446,7 +488,8 @@ void Controller::receive(const trace::Event& event) {
     emit noticed(*notice);
   } else if (const auto* done = std::get_if<trace::Done>(&event)) {
     finish(*done);
-  } else if (const auto* dataset = std::get_if<trace::Dataset>(&event)) {
+  } else if (const auto* dataset = std::get_if<trace::Dataset>(&event);
+             dataset != nullptr && dataset->kind != DatasetKind::none) {
     dataset_.arrive(dataset->kind);
     if (activity() == Verb::loop && takes(experiment(), dataset->kind)) {
       acceptDataset(settings_);
@@ -459,6 +502,7 @@ void Controller::receive(const trace::Event& event) {
 
 void Controller::adoptCatalog(const trace::Catalog& catalog) {
   catalog_ = catalog;
+  suitSource();
   const bool first = !std::exchange(hadCatalog_, true);
   if (hasCatalog()) {
     defaultTo(settings_.device, catalog_.devices.front().id);

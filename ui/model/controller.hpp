@@ -46,6 +46,12 @@ class Controller : public QObject {
   /// Moves to the `cagtp serve` of these options, and to its best device.
   void setHost(ServerOptions options);
   void setThisComputer() { setHost(local_); }
+  /// Builds a user's experiment, here or on the host, and serves it in place of the built-in ones.
+  /// An empty path goes back to those. The device and the parameters stay where they can.
+  void setSource(const QString& path);
+  /// The same, before `connectToServer`.
+  void useSource(const QString& path);
+  [[nodiscard]] const QString& source() const { return server_.options().source; }
   /// Empty for this computer.
   [[nodiscard]] const QString& host() const { return server_.options().host; }
 
@@ -163,6 +169,7 @@ class Controller : public QObject {
   void followTraining(const trace::Request& request, Status status);
   void sendComposite();
   void receive(const trace::Event& event);
+  void suitSource();
   void adoptCatalog(const trace::Catalog& catalog);
   void finish(const trace::Done& done);
   void lose(const QString& what, const QString& errorOutput);
@@ -199,7 +206,8 @@ class Controller : public QObject {
   bool chosen_ = false;
   bool stopping_ = false;
   bool hadCatalog_ = false;
-  QString lastFailure_;  // the child exits after a device fault, and this says why
+  std::string builtInExperiment_;  // the choice before a user's own
+  QString lastFailure_;            // the child exits after a device fault, and this says why
 };
 
 }  // namespace cagtp::ui

@@ -34,7 +34,7 @@ trace::Settings settingsFrom(const QString& text) {
 }
 
 void saveChoices(const Controller& controller, bool restored) {
-  if (!controller.hasCatalog()) {
+  if (!controller.hasCatalog() || !controller.source().isEmpty()) {
     return;
   }
   QSettings settings;

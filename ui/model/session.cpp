@@ -241,6 +241,11 @@ trace::Results Session::withoutUnusedDataset(const trace::Pass& pass) const {
                        .comparison = pass.results.comparison,
                        .tables = pass.results.tables,
                        .heat_maps = pass.results.heat_maps};
+  // One of no kind says that the results come from the user's files.
+  if (const auto& dataset = pass.results.dataset;
+      dataset && dataset->kind == trace::DatasetKind::none) {
+    found.dataset = dataset;
+  }
   std::erase_if(found.tables, [](const auto& table) { return table->of_dataset; });
   return found;
 }

@@ -4,6 +4,7 @@
 
 #include "ui/model/controller.hpp"
 #include "ui/model/cursor.hpp"
+#include "ui/model/experiment_file.hpp"
 #include "ui/model/session.hpp"
 #include "ui/model/trace_files.hpp"
 
@@ -16,6 +17,7 @@ struct Workspace {
   Session session;
   Controller controller;
   Cursor cursor{session};
+  ExperimentFile experimentFile{session, controller, cursor};
   TraceFiles files{session, controller};
 };
 

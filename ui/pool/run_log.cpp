@@ -92,10 +92,11 @@ RunLog::RunLog(Workspace& workspace, QObject* parent) : QObject(parent), workspa
 }
 
 QString RunLog::commandOf(const PastRun& run) {
-  return commandLine(run.settings,
-                     run.settings.against == "none" || run.settings.against == "fastest"
-                         ? std::string{}
-                         : run.settings.against);
+  trace::Settings settings = run.settings;
+  settings.experiment = run.source.isEmpty() ? settings.experiment : run.source.toStdString();
+  return commandLine(settings, run.settings.against == "none" || run.settings.against == "fastest"
+                                   ? std::string{}
+                                   : run.settings.against);
 }
 
 void RunLog::add(Verb verb, Controller::Status status) {
@@ -115,8 +116,13 @@ void RunLog::add(Verb verb, Controller::Status status) {
   if (!pass) {
     return;
   }
-  PastRun run{++count_, QDateTime::currentDateTime(),    workspace_.controller.host(),
-              started_, outcomeOf(*pass, started_.mode), pass};
+  PastRun run{++count_,
+              QDateTime::currentDateTime(),
+              workspace_.controller.host(),
+              started_,
+              outcomeOf(*pass, started_.mode),
+              pass,
+              workspace_.controller.source()};
   if (const auto& comparison = pass->results.comparison;
       comparison && !comparison->standard.empty() && comparison->beside != started_.against) {
     run.settings.against = comparison->standard;

@@ -16,6 +16,7 @@ struct PastRun {
   trace::Settings settings;
   QString outcome;
   std::shared_ptr<const trace::Pass> pass;  // null once its memory has been given up
+  QString source = {};                      // of a user's experiment
 };
 
 /// `cagtp run` with those settings, quoted for a POSIX shell. `standard` is the opponent's

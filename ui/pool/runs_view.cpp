@@ -10,6 +10,7 @@
 
 #include "ui/common/text.hpp"
 #include "ui/common/widgets.hpp"
+#include "ui/model/catalog_facts.hpp"
 
 namespace cagtp::ui {
 
@@ -103,7 +104,10 @@ void RunsView::reopen() {
       settings.device = workspace_.controller.settings().device;
     }
     workspace_.files.setAside();
-    workspace_.controller.adopt(settings);
+    // The experiment of a file that is no longer open has no settings to take.
+    if (experimentOf(workspace_.controller.catalog(), settings.experiment) != nullptr) {
+      workspace_.controller.adopt(settings);
+    }
     workspace_.session.pinPass(run->pass);
   }
 }

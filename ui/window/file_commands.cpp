@@ -10,6 +10,7 @@
 #include "ui/common/widgets.hpp"
 #include "ui/link/outbox.hpp"
 #include "ui/pool/hosts_dialog.hpp"
+#include "ui/window/experiment_commands.hpp"
 #include "ui/window/record_dialog.hpp"
 
 namespace cagtp::ui {
@@ -31,6 +32,8 @@ bool isTrace(const QString& path) {
 
 FileCommands::FileCommands(Workspace& workspace, QWidget* parent)
     : QMenu(tr("&File"), parent), workspace_(workspace) {
+  addExperimentCommands(*this, workspace, parent);
+  addSeparator();
   addTraceCommands();
   addSeparator();
   addDatasetCommands();

@@ -111,6 +111,12 @@ MainWindow::MainWindow(Workspace& workspace)
       timeline_->canvas().setOwnAxes(false);
     }
   });
+  connect(&workspace.experimentFile, &ExperimentFile::changed, jobs_, [this] {
+    if (!workspace_.controller.source().isEmpty()) {
+      workspace_.files.setAside();
+      jobs_->turnTo(Job::pool);
+    }
+  });
   connect(files_, &FileCommands::datasetOpened, jobs_, &Jobs::turnToDataset);
   connect(result_, &ResultView::said, this,
           [this](const QString& why) { messages_->setStatus(why); });
@@ -259,7 +265,8 @@ void MainWindow::playStop() {
 }
 
 void MainWindow::addDocks() {
-  auto& [session, controller, cursor, files] = workspace_;
+  Session& session = workspace_.session;
+  Cursor& cursor = workspace_.cursor;
   addChoices();
   views_->add("mechanism", tr("Mechanism"), new MechanismView(session, cursor));
   views_->add("occupancy", tr("Occupancy"), new OccupancyView(session, cursor));

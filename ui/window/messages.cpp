@@ -137,6 +137,10 @@ void Messages::watchController() {
               setStatus(what);
               return;
             }
+            if (!controller->source().isEmpty() && !controller->hasCatalog()) {
+              showProblem(what + tr(" Saving it, or Run, tries again."));
+              return;
+            }
             showProblem(what + tr(" What had arrived is kept, and Run starts it again.") +
                         (errorOutput.isEmpty() ? "" : tr(" Its last words:\n") + errorOutput));
           });

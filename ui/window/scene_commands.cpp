@@ -29,6 +29,9 @@ SceneCommands::SceneCommands(Workspace& workspace, SceneWork& work, QWidget* par
 }
 
 void SceneCommands::open(const QString& folder) {
+  if (workspace_.experimentFile.closeAndThen(this, [this, folder] { open(folder); })) {
+    return;
+  }
   workspace_.files.setAside();
   const bool asked = work_.projects.open(folder, [this](const QString& missing) {
     return chooseFile(

@@ -83,7 +83,8 @@ StartPage::StartPage(Workspace& workspace, Jobs& jobs, FileCommands& files, QAct
            tr("See how one resident kernel runs many small tasks, how the pool's variants differ, "
               "and whether they beat ordinary launches. No GPU is needed."),
            {offer(tr("Take the guided tour"), tour),
-            begin("experiment", tr("Run an experiment"), Job::pool)}),
+            begin("experiment", tr("Run an experiment"), Job::pool),
+            offer(tr("Write your own…"), *files.findChild<QAction*>("newExperiment"))}),
       1);
   cards->addWidget(card(tr("Profile"),
                         tr("Find the slowest kernels and the idle gaps of any CUDA program. Record "

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "engine/base/errors.hpp"
+#include "engine/base/source_files.hpp"
 #include "ui/common/text.hpp"
 #include "ui/model/last_choices.hpp"
 #include "ui/model/scene/scene_work.hpp"
@@ -74,6 +75,9 @@ Startup::Startup(StartupOptions options, Workspace& workspace, MainWindow& windo
     project_ = options_.file;
   } else {
     options_.settings.input = options_.file.toStdString();
+  }
+  if (is_experiment_source(options_.settings.experiment)) {
+    workspace.experimentFile.beginWith(text(options_.settings.experiment));
   }
   controller->connectToServer(options_.settings);
   planOutputs();

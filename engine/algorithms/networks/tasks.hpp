@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/harness/every_mode.hpp"
+#include "engine/launches/executors.hpp"
 #include "kernels/scene/adamw.hpp"
 #include "kernels/scene/cube_cnn.hpp"
 #include "kernels/scene/softmax.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/harness/trial.hpp"
+#include "engine/harness/trial_runner.hpp"
 
 namespace cagtp::probes {
 namespace {

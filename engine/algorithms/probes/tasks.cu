@@ -1,5 +1,5 @@
 #include "engine/algorithms/probes/probes.hpp"
-#include "engine/harness/every_mode.hpp"
+#include "engine/launches/executors.hpp"
 #include "kernels/probe/probes.hpp"
 
 namespace cagtp::probes {

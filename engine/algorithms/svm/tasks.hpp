@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/harness/every_mode.hpp"
+#include "engine/launches/executors.hpp"
 #include "kernels/learn/svm_vote.hpp"
 
 namespace cagtp::svm {

@@ -123,7 +123,7 @@ struct Type {
   std::string_view name;
 };
 
-Type find_type(const fs::path& path, std::string_view descr) {
+Type find_type(const fs::path& path, std::string_view descr, bool takes_complex) {
   static const std::map<std::string_view, Type> types{
       {"b1", {Element::u8, 1, "bool"}},
       {"u1", {Element::u8, 1, "uint8"}},
@@ -142,6 +142,9 @@ Type find_type(const fs::path& path, std::string_view descr) {
   const auto found = types.find(code);
   if (found != types.end()) {
     return found->second;
+  }
+  if (takes_complex && (code == "c8" || code == "c16")) {
+    return code == "c8" ? Type{Element::f32, 8, "complex64"} : Type{Element::f64, 16, "complex128"};
   }
   if (code.starts_with('c')) {
     refuse(path, "holds complex numbers. Save their real part or magnitude.");
@@ -162,7 +165,7 @@ void check_matrix_shape(const fs::path& path, std::span<const std::size_t> shape
 
 }  // namespace
 
-NpyFile::NpyFile(const fs::path& path) : path_(path), file_(path) {
+NpyFile::NpyFile(const fs::path& path, bool takes_complex) : path_(path), file_(path) {
   if (!magic.starts_with(file_.read(0, magic.size()))) {
     refuse(path, "is not a .npy file: it lacks NumPy's signature. Save it with numpy.save.");
   }
@@ -183,7 +186,7 @@ NpyFile::NpyFile(const fs::path& path) : path_(path), file_(path) {
   }
 
   const Header header = HeaderParser(path, file_.read(8 + length_bytes, header_size)).parse();
-  const Type type = find_type(path, header.descr);
+  const Type type = find_type(path, header.descr, takes_complex);
   shape = header.shape;
   element_size_ = type.size;
   if (const std::uint64_t size = product(shape, type.size); file_.size - offset_ < size) {
@@ -217,21 +220,21 @@ Matrix read_npy_matrix(const fs::path& path) {
   return from_dense(npy.shape[0], npy.shape[1], to_doubles(npy.array));
 }
 
-std::string to_npy(const GroundTruth& map) {
-  std::string bytes(magic);
-  const auto append = [&](std::size_t word) {
-    bytes += {static_cast<char>(word), static_cast<char>(word >> 8)};
-  };
+std::string npy_header(std::string_view type, std::string_view shape) {
   // The values begin at a multiple of 64 bytes.
   constexpr std::size_t header_size = 128 - 10;
-  append(1);
-  append(header_size);
-  bytes +=
-      fmt::format("{:{}}\n",
-                  fmt::format("{{'descr': '<u2', 'fortran_order': False, 'shape': ({}, {}), }}",
-                              map.rows, map.columns),
-                  header_size - 1);
-  std::ranges::for_each(map.classes, append);
+  return std::string{magic} + std::string{1, 0, header_size, 0} +
+         fmt::format(
+             "{:{}}\n",
+             fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': {}, }}", type, shape),
+             header_size - 1);
+}
+
+std::string to_npy(const GroundTruth& map) {
+  std::string bytes = npy_header("<u2", fmt::format("({}, {})", map.rows, map.columns));
+  for (const std::uint16_t word : map.classes) {
+    bytes += {static_cast<char>(word), static_cast<char>(word >> 8)};
+  }
   return bytes;
 }
 

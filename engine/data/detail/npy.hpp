@@ -14,7 +14,8 @@ namespace cagtp::data::detail {
 /// A .npy file that holds as many values as its header describes. Every failure is an InputError.
 class NpyFile {
  public:
-  explicit NpyFile(const std::filesystem::path& path);
+  /// A complex element is two of `array.element`, which only a caller that `takes_complex` expects.
+  explicit NpyFile(const std::filesystem::path& path, bool takes_complex = false);
 
   /// The bytes of some values, counted in their stored order.
   std::string read(std::uint64_t first, std::size_t count);
@@ -32,6 +33,9 @@ class NpyFile {
 };
 
 Matrix read_npy_matrix(const std::filesystem::path& path);
+
+/// What comes before the values. `shape` is a Python tuple.
+std::string npy_header(std::string_view type, std::string_view shape);
 
 /// The bytes of a .npy file of uint16, rows × columns.
 std::string to_npy(const GroundTruth& map);

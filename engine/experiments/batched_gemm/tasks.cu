@@ -1,5 +1,5 @@
 #include "engine/experiments/batched_gemm/tasks.hpp"
-#include "engine/harness/every_mode.hpp"
+#include "engine/launches/executors.hpp"
 #include "kernels/linalg/dense/small_gemm.hpp"
 
 namespace cagtp::experiments {

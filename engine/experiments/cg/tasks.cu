@@ -1,5 +1,5 @@
 #include "engine/experiments/cg/passes.hpp"
-#include "engine/harness/every_mode.hpp"
+#include "engine/launches/executors.hpp"
 
 namespace cagtp::experiments::conjugate {
 

@@ -1,5 +1,5 @@
 #include "engine/experiments/cholesky/tasks.hpp"
-#include "engine/harness/every_mode.hpp"
+#include "engine/launches/executors.hpp"
 #include "kernels/linalg/dense/cholesky.hpp"
 
 namespace cagtp::experiments {

@@ -1,5 +1,5 @@
 #include "engine/algorithms/clustering/lloyd.hpp"
-#include "engine/harness/every_mode.hpp"
+#include "engine/launches/executors.hpp"
 
 namespace cagtp::clustering {
 

@@ -1,5 +1,5 @@
 #include "engine/experiments/mixed/workload.hpp"
-#include "engine/harness/every_mode.hpp"
+#include "engine/launches/executors.hpp"
 
 namespace cagtp::experiments::mix {
 

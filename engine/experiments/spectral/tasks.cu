@@ -1,5 +1,5 @@
 #include "engine/experiments/spectral/tasks.hpp"
-#include "engine/harness/every_mode.hpp"
+#include "engine/launches/executors.hpp"
 #include "kernels/learn/eigen_block.hpp"
 #include "kernels/learn/kmeans.hpp"
 #include "kernels/learn/sketch.hpp"

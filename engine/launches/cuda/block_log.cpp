@@ -4,8 +4,10 @@
 #include <span>
 #include <utility>
 
+#include "engine/pool/protocol/stamper.hpp"
 #include "engine/runtime/cuda/api.hpp"
 #include "engine/runtime/gpu.hpp"
+#include "engine/runtime/plan_data.hpp"
 
 namespace cagtp::detail {
 namespace {
@@ -65,9 +67,14 @@ void BlockLog::finish() {
   drain(true);
 }
 
-std::uint32_t BlockLog::add_series() {
+void BlockLog::begin_plan(std::shared_ptr<const PlanData> plan) {
   const std::lock_guard lock{mutex_};
-  series_.emplace_back();
+  recorder_.add_plan(std::move(plan), next_id_);
+}
+
+std::uint32_t BlockLog::add_series(std::uint32_t position) {
+  const std::lock_guard lock{mutex_};
+  series_.push_back({.position = position});
   return static_cast<std::uint32_t>(series_.size() - 1);
 }
 
@@ -83,8 +90,15 @@ std::uint32_t BlockLog::add_launch(std::uint8_t kind, std::uint32_t blocks, trac
   return static_cast<std::uint32_t>(launches_.size() - 1);
 }
 
-void BlockLog::note_replay(std::uint32_t series) {
+std::uint32_t BlockLog::add_generations(std::uint8_t kind) {
   const std::lock_guard lock{mutex_};
+  launches_.push_back({.kind = kind});
+  return static_cast<std::uint32_t>(launches_.size() - 1);
+}
+
+void BlockLog::note_replay(std::uint32_t series, std::shared_ptr<const PlanData> plan) {
+  const std::lock_guard lock{mutex_};
+  series_[series].plan = std::move(plan);
   series_[series].replays.push_back(trace::now());
 }
 
@@ -121,17 +135,37 @@ std::vector<BlockStamp> BlockLog::take_stamps(const StampLog::Totals& totals, bo
   return stamps;
 }
 
+/// Only the stamps say how often a graph's loop went round, so a plan's ids are known only now.
+void BlockLog::follow(const Series& series) {
+  const PlanData& plan = *series.plan;
+  const std::uint64_t done = next_id_ - latest_plan_id_;
+  if (&plan != latest_plan_ || done % plan.tasks != series.position ||
+      done / plan.tasks >= plan.rounds) {
+    next_id_ = std::max<std::uint64_t>(next_id_, series.position);
+    latest_plan_ = &plan;
+    latest_plan_id_ = next_id_ - series.position;
+    recorder_.add_plan(series.plan, latest_plan_id_);
+  }
+}
+
 void BlockLog::identify(const BlockStamp& stamp, trace::TaskRecord& record) {
   Launch& launch = launches_[stamp.launch];
   record.id = launch.position + stamp.block;
   record.kind = launch.kind;
   record.submitted = launch.called;
+  if (launch.blocks == 0) {
+    record.id = first_spawned_id + spawned_++;
+    record.submitted = record.started - stamp.block;
+    record.flags |= trace::TaskRecord::spawned;
+    return;
+  }
   if (launch.called != 0) {
     return;
   }
   Series& series = series_[launch.series];
   const std::uint64_t time_through = launch.seen++ / launch.blocks;
   while (series.first_ids.size() <= time_through) {
+    follow(series);
     series.first_ids.push_back(next_id_);
     next_id_ += series.blocks;
   }
@@ -225,6 +259,7 @@ void BlockLog::drain(bool last) {
   const ClockFit clock = recorder_.clock(0);
   std::vector<trace::TaskRecord> records;
   records.reserve(stamps.size());
+  const std::uint64_t spawned_before = spawned_;
   for (const BlockStamp& stamp : stamps) {
     const std::uint64_t started = joined(stamp.started);
     trace::TaskRecord& record = records.emplace_back(trace::TaskRecord{
@@ -239,6 +274,7 @@ void BlockLog::drain(bool last) {
     const std::lock_guard lock{mutex_};
     identify(stamp, record);
   }
+  recorder_.add_submitted(static_cast<std::int64_t>(spawned_ - spawned_before));
   latest_ = records.empty() ? latest_ : records.back();
   recorder_.add(std::move(records), running_tasks(log, clock, seen));
   count_lost(log.totals);

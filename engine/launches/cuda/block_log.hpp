@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <exception>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -24,13 +25,20 @@ class BlockLog {
 
   [[nodiscard]] StampLog* on_device() const { return memory_.as<StampLog>(); }
 
-  /// Begins a series, to which the graph's following launches belong.
-  std::uint32_t add_series();
+  /// The launches that follow, outside any graph, are this plan's.
+  void begin_plan(std::shared_ptr<const PlanData> plan);
+
+  /// Begins a series, to which the graph's following launches belong. `position` is that of its
+  /// first task in a round of its plan.
+  std::uint32_t add_series(std::uint32_t position);
 
   /// Returns the launch's number. `called` is 0 for a graph's launch.
   std::uint32_t add_launch(std::uint8_t kind, std::uint32_t blocks, trace::Time called);
 
-  void note_replay(std::uint32_t series);
+  /// The same for a launch of spawned tasks, in any graph.
+  std::uint32_t add_generations(std::uint8_t kind);
+
+  void note_replay(std::uint32_t series, std::shared_ptr<const PlanData> plan);
 
   /// Hands over the rest. No launch may be running.
   void finish();
@@ -41,11 +49,13 @@ class BlockLog {
     std::uint64_t position = 0;  // of its first block: its id, or its place in the series
     std::uint64_t seen = 0;      // blocks, over all replays
     std::uint32_t series = 0;
-    std::uint32_t blocks = 0;
+    std::uint32_t blocks = 0;  // 0 for spawned tasks
     std::uint8_t kind = 0;
   };
 
   struct Series {
+    std::uint32_t position = 0;
+    std::shared_ptr<const PlanData> plan;
     std::uint32_t blocks = 0;
     std::vector<std::uint64_t> first_ids;  // of each time through
     std::vector<trace::Time> replays;
@@ -68,6 +78,7 @@ class BlockLog {
   std::vector<BlockStamp> take_stamps(const StampLog::Totals& totals, bool last);
   void drain(bool last);
   void identify(const BlockStamp& stamp, trace::TaskRecord& record);
+  void follow(const Series& series);
   void place(const BlockStamp& stamp, trace::TaskRecord& record);
   RunningTasks running_tasks(const StampLog& log, const ClockFit& clock, trace::Time seen);
   std::size_t free_lane(std::uint16_t sm, trace::Time started);
@@ -88,6 +99,9 @@ class BlockLog {
   std::map<std::uint16_t, std::vector<Lane>> lanes_;  // by SM
   std::map<std::uint16_t, Running> running_;          // by seat
   StampLog::Totals totals_{};                         // at the last drain
+  std::uint64_t spawned_ = 0;
+  const PlanData* latest_plan_ = nullptr;  // that a series ran, from this id on
+  std::uint64_t latest_plan_id_ = 0;
   std::uint64_t read_ = 0;
   std::uint16_t workers_ = 0;
   trace::TaskRecord latest_;

@@ -44,11 +44,14 @@ class GridLauncher final : public GpuLauncher {
     for (std::uint32_t round = 0; goes_on(*data, round); ++round) {
       for (std::uint32_t b = 0; b < data->batches.size() && !cancelled_; ++b) {
         const Batch& batch = data->batches[b];
-        if (batch.type == nullptr && !(drain() && run_host_step(*data, b))) {
+        if (batch.type == nullptr && !take_host_step(b)) {
           return;
         }
         if (batch.count > 0) {
           Call{*this, *data, *uploaded, b, 0, batch.count}.launch(streams_[0].get());
+          if ((*uploaded)[b].settles) {
+            launch_generations();
+          }
           notify_after(streams_[0].get(), *data, b, 0, batch.count);
         }
       }
@@ -56,9 +59,9 @@ class GridLauncher final : public GpuLauncher {
   }
 
  private:
-  std::shared_ptr<Uploaded> prepared(const PlanData& plan) {
-    return plan.cache.get<Uploaded>(identity_,
-                                    [&] { return std::make_shared<Uploaded>(upload(plan)); });
+  std::shared_ptr<LaunchPlan> prepared(const PlanData& plan) {
+    return plan.cache.get<LaunchPlan>(identity_,
+                                      [&] { return std::make_shared<LaunchPlan>(upload(plan)); });
   }
 };
 
@@ -67,6 +70,7 @@ class GridLauncher final : public GpuLauncher {
 GpuLauncher::GpuLauncher(Standard mode, const Device& device, TaskSet tasks, int streams)
     : Launcher{mode, device, std::move(tasks)},
       ordinal_{device.processors().front().ordinal},
+      generations_{ordinal_, tasks_},
       replies_{Allocation::zeroed(pinned_memory(ordinal_), sizeof(LaunchReplies))},
       failure_claim_{Allocation::zeroed(gpu_memory(ordinal_), sizeof(std::uint32_t))},
       programmatic_{mode != Standard::streams} {
@@ -99,42 +103,50 @@ std::vector<std::string> GpuLauncher::tunings() const {
           "programmatic launch, triggered on entry"};
 }
 
-GpuLauncher::Uploaded GpuLauncher::upload(const PlanData& plan) const {
-  Uploaded uploaded;
-  uploaded.kinds.reserve(plan.batches.size());
-  bool needed = false;
-  for (const Batch& batch : plan.batches) {
-    uploaded.kinds.push_back(batch.type != nullptr ? tasks_.kind_of(*batch.type) : 0);
-    needed = needed || (batch.stride != 0 && batch.count > 1 && mode_ != Standard::streams);
-  }
-  if (needed) {
-    uploaded.descriptors =
-        Allocation::copy_of(gpu_memory(ordinal_), plan.descriptors.data(), plan.descriptors.size());
-  }
-  return uploaded;
+LaunchArguments GpuLauncher::common_arguments() const {
+  LaunchArguments arguments{.replies = replies_.as<LaunchReplies>(),
+                            .failure_claim = failure_claim_.as<std::uint32_t>(),
+                            .log = log_ ? log_->on_device() : nullptr,
+                            .trigger = trigger_};
+  generations_.equip(arguments);
+  return arguments;
 }
 
-GpuLauncher::Call::Call(GpuLauncher& owner, const PlanData& plan, const Uploaded& uploaded,
+Runnable GpuLauncher::make_generations_graph() {
+  const OwnedGraph graph = make_graph();
+  generations_.add_loop(graph.get(), {}, common_arguments(), log_.get());
+  return instantiate(graph.get(), streams_[0].get());
+}
+
+void GpuLauncher::launch_generations() {
+  Runnable& graph =
+      log_ ? traced_generations_ : generations_graphs_.at(static_cast<std::size_t>(trigger_));
+  if (!graph) {
+    graph = make_generations_graph();
+  }
+  check(cudaGraphLaunch(graph.get(), streams_[0].get()), "launching spawned tasks");
+}
+
+GpuLauncher::Call::Call(GpuLauncher& owner, const PlanData& plan, const LaunchPlan& uploaded,
                         std::uint32_t b, std::uint32_t first, std::uint32_t count) {
   const Batch& batch = plan.batches[b];
-  const Kind& kind = owner.tasks_.kinds[uploaded.kinds[b]];
+  const Kind& kind = owner.tasks_.kinds[uploaded[b].kind];
   const std::size_t offset = batch.offset + std::size_t{batch.stride} * first;
   const bool in_graph = owner.mode_ == Standard::graph;
-  arguments_ = {
-      .descriptors = batch.stride != 0 && count > 1 ? uploaded.descriptors.as() + offset : nullptr,
-      .stride = batch.stride,
-      .first_index = first,
-      .batch = b,
-      .submission = in_graph ? 0 : owner.submissions_,
-      .replies = owner.replies_.as<LaunchReplies>(),
-      .failure_claim = owner.failure_claim_.as<std::uint32_t>(),
-      .kind = uploaded.kinds[b],
-      .trigger = owner.trigger_,
-      .signals = plan.is_one_task() && (in_graph || owner.awaits_signal_)};
+  arguments_ = owner.common_arguments();
+  arguments_.descriptors =
+      batch.stride != 0 && count > 1 ? uploaded.descriptors() + offset : nullptr;
+  arguments_.stride = batch.stride;
+  arguments_.first_index = first;
+  arguments_.batch = b;
+  arguments_.submission = in_graph ? 0 : owner.submissions_;
+  arguments_.marks = uploaded.marks();
+  arguments_.kind = uploaded[b].kind;
+  arguments_.guarded = uploaded[b].guarded;
+  arguments_.signals = in_graph ? plan.is_one_task() && !uploaded.spawns() : owner.awaits_signal_;
   if (owner.log_) {
-    arguments_.log = owner.log_->on_device();
     arguments_.launch =
-        owner.log_->add_launch(uploaded.kinds[b], count, in_graph ? 0 : trace::now());
+        owner.log_->add_launch(uploaded[b].kind, count, in_graph ? 0 : trace::now());
   }
   pointers_ = {const_cast<std::byte*>(&plan.descriptors[offset]), &arguments_};
   parameters_.func = const_cast<void*>(kind.launch_kernel);
@@ -156,9 +168,12 @@ void GpuLauncher::Call::launch(cudaStream_t stream) {
   check(cudaLaunchKernelExC(&config, parameters_.func, pointers_.data()), "launching a task");
 }
 
-void GpuLauncher::hold(std::shared_ptr<const PlanData> plan, std::shared_ptr<void> prepared) {
+void GpuLauncher::hold(std::shared_ptr<const PlanData> plan, std::shared_ptr<LaunchPlan> prepared) {
+  if (held_.empty()) {
+    store(replies_.as<LaunchReplies>()->cancelled, 0);
+  }
   begin(*plan);
-  awaits_signal_ = held_.empty() && plan->is_one_task();
+  awaits_signal_ = held_.empty() && plan->is_one_task() && !prepared->spawns();
   if (awaits_signal_) {
     store(replies_.as<LaunchReplies>()->done, 0);
   }
@@ -168,24 +183,28 @@ void GpuLauncher::hold(std::shared_ptr<const PlanData> plan, std::shared_ptr<voi
   } else if (plan->flag != nullptr) {
     check(cudaMemsetAsync(plan->flag, 0, sizeof *plan->flag, streams_[0].get()), "clearing a flag");
   }
+  if (log_ && mode_ != Standard::graph) {
+    log_->begin_plan(plan);
+  }
   held_.emplace_back(std::move(plan), std::move(prepared));
 }
 
 void GpuLauncher::notify_after(cudaStream_t stream, const PlanData& plan, std::uint32_t batch,
                                std::uint32_t first, std::uint32_t count) {
   if (const int queue = plan.batches[batch].completion_queue; queue != no_queue) {
-    notices_.push_back({make_event(), queue, {submissions_, batch, first}, count});
+    notices_.push_back(
+        {make_event(), queue, {submissions_, batch, first}, count, held_.back().second.get()});
     check(cudaEventRecord(notices_.back().event.get(), stream), "marking a launch's end");
   }
 }
 
 void GpuLauncher::deliver(const Notice& notice) {
   note_failure();
+  std::optional<FailureLedger> failures = failure_ ? notice.plan->failures() : std::nullopt;
   for (std::uint32_t i = 0; i < notice.count; ++i) {
     Completion completion = notice.first;
     completion.index += i;
-    completion.failed =
-        failure_ && failure_->batch == completion.batch && failure_->index == completion.index;
+    completion.failed = failures && failures->marks().is_marked(completion.batch, completion.index);
     completions_[notice.queue].push_back(completion);
   }
 }
@@ -221,18 +240,29 @@ void GpuLauncher::note_failure() {
   }
 }
 
-bool GpuLauncher::drain() {
+std::optional<FailureLedger> GpuLauncher::drain() {
   wait_for_streams();
   note_failure();
-  return !failure_ && !cancelled_;
+  return failure_ ? held_.back().second->failures() : std::nullopt;
+}
+
+bool GpuLauncher::take_host_step(std::uint32_t batch) {
+  std::optional<FailureLedger> failures = drain();
+  if (cancelled_) {
+    return false;
+  }
+  return (failures && failures->marks().waits_for_failure(batch)) ||
+         run_host_step(*held_.back().first, batch);
 }
 
 bool GpuLauncher::goes_on(const PlanData& plan, std::uint32_t rounds) {
   if (rounds == plan.rounds || cancelled_) {
     return false;
   }
-  return rounds == 0 || plan.flag == nullptr || (drain() && !plan.flag_is_set());
+  return rounds == 0 || plan.flag == nullptr || (!drain() && !cancelled_ && !plan.flag_is_set());
 }
+
+void GpuLauncher::on_cancel() { store(replies_.as<LaunchReplies>()->cancelled, 1); }
 
 void GpuLauncher::finish() {
   auto& replies = *replies_.as<LaunchReplies>();
@@ -252,24 +282,35 @@ void GpuLauncher::finish() {
   for (; !notices_.empty(); notices_.pop_front()) {
     deliver(notices_.front());
   }
-  held_.clear();
   if (std::exchange(replies.failed, 0) != 0) {
     failure_claim_.memory()->clear(failure_claim_.as(), failure_claim_.bytes());
+    for (const auto& [plan, prepared] : held_) {
+      prepared->forget_failures();
+    }
+  }
+  held_.clear();
+  if (cancelled_) {
+    generations_.clear();
   }
   conclude();
 }
 
 void GpuLauncher::record_to(Recorder* recorder) {
   recorder_ = recorder;
+  traced_generations_ = {};
   if (const auto ended = std::move(log_)) {
     ended->finish();
   }
   if (recorder != nullptr) {
     log_ = std::make_unique<BlockLog>(ordinal_, *recorder);
+    if (mode_ != Standard::graph && common_arguments().queue_count > 0) {
+      const OnGpu on{ordinal_};
+      traced_generations_ = make_generations_graph();
+    }
   }
 }
 
-std::unique_ptr<Executor> open_gpu_launches(Standard mode, const Device& device, TaskSet tasks) {
+std::unique_ptr<Launcher> open_gpu_launches(Standard mode, const Device& device, TaskSet tasks) {
   if (mode == Standard::grid) {
     return std::make_unique<GridLauncher>(device, std::move(tasks));
   }

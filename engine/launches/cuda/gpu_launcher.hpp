@@ -8,6 +8,8 @@
 
 #include "engine/launches/cuda/arguments.hpp"
 #include "engine/launches/cuda/block_log.hpp"
+#include "engine/launches/cuda/generations.hpp"
+#include "engine/launches/cuda/launch_plan.hpp"
 #include "engine/launches/launcher.hpp"
 #include "engine/runtime/cuda/api.hpp"
 
@@ -27,18 +29,17 @@ class GpuLauncher : public Launcher {
   void tune(std::size_t tuning) final { trigger_ = static_cast<Trigger>(tuning); }
 
  protected:
-  /// A plan's task kinds by batch, and its descriptors on the device if any launch reads them
-  /// there.
-  struct Uploaded {
-    std::vector<std::uint8_t> kinds;
-    Allocation descriptors;
-  };
-  [[nodiscard]] Uploaded upload(const PlanData& plan) const;
+  [[nodiscard]] LaunchPlan upload(const PlanData& plan) const {
+    return {plan, tasks_, mode_, ordinal_};
+  }
+
+  /// What all launches share.
+  [[nodiscard]] LaunchArguments common_arguments() const;
 
   /// Tasks [first, first + count) of a batch as a kernel launch. It points into itself.
   class Call {
    public:
-    Call(GpuLauncher& owner, const PlanData& plan, const Uploaded& uploaded, std::uint32_t batch,
+    Call(GpuLauncher& owner, const PlanData& plan, const LaunchPlan& uploaded, std::uint32_t batch,
          std::uint32_t first, std::uint32_t count);
     Call(const Call&) = delete;
     Call& operator=(const Call&) = delete;
@@ -54,19 +55,24 @@ class GpuLauncher : public Launcher {
   };
 
   /// Keeps the plan and what was made of it until `finish`, and clears its flag.
-  void hold(std::shared_ptr<const PlanData> plan, std::shared_ptr<void> prepared);
+  void hold(std::shared_ptr<const PlanData> plan, std::shared_ptr<LaunchPlan> prepared);
+
+  /// Runs all that has been spawned, in the first stream.
+  void launch_generations();
 
   /// Marks the end of a launch whose tasks go to a completion queue.
   void notify_after(cudaStream_t stream, const PlanData& plan, std::uint32_t batch,
                     std::uint32_t first, std::uint32_t count);
 
-  /// Waits for the streams, and says whether all went well and is to go on.
-  bool drain();
+  /// Of the plan that was held last: waits for the streams, and makes the step unless it depends on
+  /// a failure. False if the plan ends here.
+  bool take_host_step(std::uint32_t batch);
   /// Whether a plan that has run `rounds` rounds runs another. It waits if the plan has a flag.
   bool goes_on(const PlanData& plan, std::uint32_t rounds);
 
   const int ordinal_;
   std::vector<Stream> streams_;
+  Generations generations_;
   std::unique_ptr<BlockLog> log_;
   Trigger trigger_ = Trigger::never;
   /// Owns what is cached on plans.
@@ -78,21 +84,28 @@ class GpuLauncher : public Launcher {
     int queue;
     Completion first;
     std::uint32_t count;
+    const LaunchPlan* plan;
   };
 
   void wait_for_streams();
   void note_failure();
+  void on_cancel() final;
+  /// Waits for the streams, and gives what has failed of the plan that was held last.
+  std::optional<FailureLedger> drain();
+  Runnable make_generations_graph();
   void deliver(const Notice& notice);
 
   Allocation replies_;
   Allocation failure_claim_;
-  std::vector<std::pair<std::shared_ptr<const PlanData>, std::shared_ptr<void>>> held_;
+  std::vector<std::pair<std::shared_ptr<const PlanData>, std::shared_ptr<LaunchPlan>>> held_;
+  std::array<Runnable, 4> generations_graphs_;  // by Trigger
+  Runnable traced_generations_;
   std::deque<Notice> notices_;
   bool awaits_signal_ = false;  // all that is outstanding is one launch of one block
   bool programmatic_;           // every kernel has the code to start early
 };
 
-std::unique_ptr<Executor> open_streams(const Device& device, TaskSet tasks);
-std::unique_ptr<Executor> open_graph(const Device& device, TaskSet tasks);
+std::unique_ptr<Launcher> open_streams(const Device& device, TaskSet tasks);
+std::unique_ptr<Launcher> open_graph(const Device& device, TaskSet tasks);
 
 }  // namespace cagtp::detail

@@ -3,19 +3,11 @@
 #include <utility>
 
 #include "engine/launches/cuda/gpu_launcher.hpp"
+#include "engine/launches/cuda/loop_kernels.hpp"
 #include "engine/runtime/gpu.hpp"
 
 namespace cagtp::detail {
 namespace {
-
-using OwnedGraph = Owned<cudaGraph_t, cudaGraphDestroy>;
-using Runnable = Owned<cudaGraphExec_t, cudaGraphExecDestroy>;
-
-#if CUDART_VERSION >= 13000
-constexpr auto add_graph_node = cudaGraphAddNode;
-#else
-constexpr auto add_graph_node = cudaGraphAddNode_v2;
-#endif
 
 constexpr std::size_t most_unrolled_nodes = 1024;
 
@@ -50,18 +42,18 @@ class GraphLauncher final : public GpuLauncher {
     const OnGpu on{ordinal_};
     const auto data = plan.data();
     const auto made = prepared(*data);
-    hold(data, made);
+    hold(data, {made, &made->uploaded});
     for (std::uint32_t round = 0; goes_on(*data, round);) {
       const bool all_fit = data->rounds - round >= made->rounds_a_launch;
       for (const Piece& piece : all_fit ? made->pieces : made->remainder) {
         if (log_) {
-          log_->note_replay(piece.series);
+          log_->note_replay(piece.series, data);
         }
         check(cudaGraphLaunch(piece.graph.get(), streams_[0].get()), "launching a graph");
         for (std::uint32_t b = piece.first; b < piece.end; ++b) {
           notify_after(streams_[0].get(), *data, b, 0, data->batches[b].count);
         }
-        if (piece.end < data->batches.size() && !(drain() && run_host_step(*data, piece.end))) {
+        if (piece.end < data->batches.size() && !take_host_step(piece.end)) {
           return;
         }
       }
@@ -90,7 +82,7 @@ class GraphLauncher final : public GpuLauncher {
   };
 
   struct Prepared {
-    Uploaded uploaded;
+    LaunchPlan uploaded;
     std::vector<std::vector<std::uint32_t>> predecessors;
     std::vector<Piece> pieces;
     std::vector<Piece> remainder;  // for the rounds that do not fill a launch
@@ -98,12 +90,6 @@ class GraphLauncher final : public GpuLauncher {
     Allocation loop;         // a LoopTest
     std::vector<bool> last;  // by batch, in a loop
   };
-
-  struct Node {
-    cudaGraphNode_t handle = nullptr;
-    bool kernel = false;
-  };
-  using Nodes = std::vector<Node>;
 
   std::shared_ptr<Prepared> prepared(const PlanData& plan) {
     const auto& owner = log_ ? identity_ : tuned_.at(static_cast<std::size_t>(trigger_));
@@ -142,97 +128,95 @@ class GraphLauncher final : public GpuLauncher {
   }
 
   Piece build(const PlanData& plan, Prepared& made, Piece piece, std::uint32_t rounds) {
-    cudaGraph_t graph = nullptr;
-    check(cudaGraphCreate(&graph, 0), "making a graph");
-    const OwnedGraph owned{graph};
-    piece.series = log_ ? log_->add_series() : 0;
+    const OwnedGraph graph = make_graph();
+    if (log_) {
+      piece.series = log_->add_series(
+          piece.first < plan.batches.size() ? plan.batches[piece.first].position : 0);
+    }
     if (plan.flag != nullptr && rounds > 1) {
-      add_round(add_loop(graph, plan, made), plan, made, piece, {});
+      add_loop(graph.get(), plan, made, piece);
     } else {
-      Nodes ends;
+      GraphNodes ends;
       for (std::uint32_t round = 0; round < rounds; ++round) {
-        ends = add_round(graph, plan, made, piece, ends);
+        ends = add_round(graph.get(), plan, made, piece, ends);
       }
     }
-    cudaGraphExec_t runnable = nullptr;
-    check(cudaGraphInstantiate(&runnable, graph, 0), "instantiating a graph");
-    piece.graph.reset(runnable);
-    check(cudaGraphUpload(runnable, streams_[0].get()), "uploading a graph");
+    piece.graph = instantiate(graph.get(), streams_[0].get());
     return piece;
   }
 
-  Node add_node(cudaGraph_t graph, cudaGraphNodeParams parameters, const Nodes& after) const {
-    Node node{.kernel = parameters.type == cudaGraphNodeTypeKernel};
-    std::vector<cudaGraphNode_t> handles;
-    std::vector<cudaGraphEdgeData> edges(after.size());
-    for (const Node& earlier : after) {
-      if (trigger_ != Trigger::never && earlier.kernel && node.kernel) {
-        edges[handles.size()] = {.from_port = cudaGraphKernelNodePortProgrammatic,
-                                 .type = cudaGraphDependencyTypeProgrammatic};
-      }
-      handles.push_back(earlier.handle);
-    }
-    check(add_graph_node(&node.handle, graph, handles.data(), edges.data(), after.size(),
-                         &parameters),
-          "adding to a graph");
-    return node;
-  }
-
   /// Returns the nodes that nothing in the round waits for.
-  Nodes add_round(cudaGraph_t graph, const PlanData& plan, const Prepared& made, const Piece& piece,
-                  const Nodes& before) {
-    Nodes nodes(piece.end - piece.first);
-    Nodes ends(nodes.size());
+  GraphNodes add_round(cudaGraph_t graph, const PlanData& plan, const Prepared& made,
+                       const Piece& piece, const GraphNodes& before) {
+    GraphNodes nodes(piece.end - piece.first);
+    GraphNodes ends(nodes.size());
+    std::vector<std::uint32_t> parents;  // whose children have yet to run
+    GraphNode generations;               // the latest loop over them
     for (std::uint32_t b = piece.first; b < piece.end; ++b) {
-      Nodes waits;
+      const LaunchPlan::Launch& launch = made.uploaded[b];
+      GraphNodes waits;
       for (const std::uint32_t earlier : made.predecessors[b]) {
         if (earlier >= piece.first) {
           waits.push_back(nodes[earlier - piece.first]);
           ends[earlier - piece.first] = {};
         }
       }
-      const Nodes& after = waits.empty() ? before : waits;
-      Node& node = nodes[b - piece.first];
-      if (const std::uint32_t count = plan.batches[b].count; count > 0) {
-        Call call{*this, plan, made.uploaded, b, 0, count};
-        if (!made.last.empty() && made.last[b]) {
-          call.end_round_of(made.loop.as<LoopTest>());
+      if (launch.spawns) {
+        parents.push_back(b - piece.first);
+        if (generations.handle != nullptr) {
+          waits.push_back(generations);
         }
-        const cudaKernelNodeParams& own = call.parameters();
-        cudaGraphNodeParams launch = {cudaGraphNodeTypeKernel};
-        launch.kernel.func = own.func;
-        launch.kernel.gridDim = own.gridDim;
-        launch.kernel.blockDim = own.blockDim;
-        launch.kernel.sharedMemBytes = own.sharedMemBytes;
-        launch.kernel.kernelParams = own.kernelParams;
-        node = add_node(graph, launch, after);
-      } else {
-        node = add_node(graph, {cudaGraphNodeTypeEmpty}, after);
       }
-      ends[b - piece.first] = node;
+      ends[b - piece.first] = nodes[b - piece.first] =
+          add_batch(graph, plan, made, b, waits.empty() ? before : waits);
+      if (launch.settles) {
+        waits.resize(parents.size());
+        std::ranges::transform(parents, waits.begin(), [&](std::uint32_t at) { return nodes[at]; });
+        generations = generations_.add_loop(graph, waits, common_arguments(), log_.get());
+        for (const std::uint32_t at : std::exchange(parents, {})) {
+          ends[at] = nodes[at] = generations;
+        }
+      }
     }
-    std::erase_if(ends, [](const Node& node) { return node.handle == nullptr; });
+    std::erase(ends, GraphNode{});
     return ends;
   }
 
-  /// Returns the loop's body.
-  cudaGraph_t add_loop(cudaGraph_t graph, const PlanData& plan, Prepared& made) const {
-    LoopTest test{.flag = plan.flag, .max_rounds = plan.rounds};
-    made.last = last_batches(plan, made.predecessors);
+  GraphNode add_batch(cudaGraph_t graph, const PlanData& plan, const Prepared& made,
+                      std::uint32_t b, const GraphNodes& after) {
+    if (plan.batches[b].count == 0) {
+      return add_empty(graph, after);
+    }
+    Call call{*this, plan, made.uploaded, b, 0, plan.batches[b].count};
+    if (!made.last.empty() && made.last[b]) {
+      call.end_round_of(made.loop.as<LoopTest>());
+    }
+    return add_kernel(graph, call.parameters(), after, trigger_);
+  }
+
+  void add_loop(cudaGraph_t graph, const PlanData& plan, Prepared& made, const Piece& piece) {
+    const bool spawns = made.uploaded.spawns();
+    LoopTest test{.handle = make_condition(graph),
+                  .flag = plan.flag,
+                  .marks = made.uploaded.marks(),
+                  .max_rounds = plan.rounds,
+                  .blocks = spawns ? 1U : 0U};
+    if (!spawns) {
+      made.last = last_batches(plan, made.predecessors);
+    }
     for (std::size_t b = 0; b < made.last.size(); ++b) {
       test.blocks += made.last[b] ? plan.batches[b].count : 0;
     }
-    check(cudaGraphConditionalHandleCreate(&test.handle, graph, 1, cudaGraphCondAssignDefault),
-          "making a graph's condition");
     made.loop = Allocation::copy_of(gpu_memory(ordinal_), &test, sizeof test);
-
-    cudaGraphNodeParams loop = {cudaGraphNodeTypeConditional};
-    loop.conditional.handle = test.handle;
-    loop.conditional.type = cudaGraphCondTypeWhile;
-    loop.conditional.size = 1;
-    cudaGraphNode_t node = nullptr;
-    check(add_graph_node(&node, graph, nullptr, nullptr, 0, &loop), "adding a loop to a graph");
-    return loop.conditional.phGraph_out[0];
+    cudaGraph_t body = add_while(graph, test.handle, {}).second;
+    const GraphNodes ends = add_round(body, plan, made, piece, {});
+    if (spawns) {
+      auto* on_device = made.loop.as<LoopTest>();
+      std::array<void*, 1> pointers{static_cast<void*>(&on_device)};
+      add_kernel(body,
+                 {.func = const_cast<void*>(end_round_kernel()), .kernelParams = pointers.data()},
+                 ends);
+    }
   }
 
   std::array<std::shared_ptr<void>, 4> tuned_;  // by Trigger: own the graphs that are not traced
@@ -241,7 +225,7 @@ class GraphLauncher final : public GpuLauncher {
 
 }  // namespace
 
-std::unique_ptr<Executor> open_graph(const Device& device, TaskSet tasks) {
+std::unique_ptr<Launcher> open_graph(const Device& device, TaskSet tasks) {
   return std::make_unique<GraphLauncher>(device, std::move(tasks));
 }
 

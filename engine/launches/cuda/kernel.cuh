@@ -3,53 +3,9 @@
 #include <cstdint>
 
 #include "engine/launches/cuda/arguments.hpp"
-#include "engine/runtime/cuda/block.cuh"
+#include "engine/launches/cuda/launch_block.cuh"
 
 namespace cagtp::detail {
-
-/// What a task sees of its block in a standard launch.
-template <int Threads>
-class LaunchBlock : public BlockBase<Threads, Threads> {
- public:
-  __device__ explicit LaunchBlock(const LaunchArguments& arguments)
-      : BlockBase<Threads, Threads>{arguments.first_index + blockIdx.x,
-                                    static_cast<int>(sm_label())},
-        arguments_{arguments} {}
-
-  [[nodiscard]] __device__ static constexpr int processor() { return 0; }
-
-  template <Task Child>
-  __device__ void spawn(const Child& /*task*/) {
-    fail("it spawns tasks, which only a pool can run");
-  }
-
-  __device__ void fail(const char* reason, std::int64_t value = no_value) {
-    failed_ = true;
-    if (atomicExch(arguments_.failure_claim, 1) != 0) {
-      return;
-    }
-    LaunchReplies& replies = *arguments_.replies;
-    replies.batch = arguments_.batch;
-    replies.index = this->index();
-    replies.submission = arguments_.submission;
-    replies.value = value;
-    replies.kind = arguments_.kind;
-    std::size_t length = 0;
-    for (; length + 1 < sizeof replies.reason && reason[length] != 0; ++length) {
-      replies.reason[length] = reason[length];
-    }
-    replies.reason[length] = 0;
-    __threadfence_system();
-    replies.failed = 1;
-    __threadfence_system();
-  }
-
-  [[nodiscard]] __device__ bool failed() const { return failed_; }
-
- private:
-  const LaunchArguments& arguments_;
-  bool failed_ = false;
-};
 
 /// What thread 0 knows of its block's start, when tracing.
 struct BlockStart {
@@ -66,7 +22,8 @@ __device__ inline BlockStart log_start(const LaunchArguments& arguments) {
   return start;
 }
 
-__device__ inline void log_end(const LaunchArguments& arguments, BlockStart start, bool failed) {
+__device__ inline void log_end(const LaunchArguments& arguments, BlockStart start, bool failed,
+                               std::uint32_t block) {
   const std::uint64_t duration = global_timer() - start.time;
   StampLog& log = *arguments.log;
   const std::uint64_t read = load(log.read);
@@ -77,7 +34,7 @@ __device__ inline void log_end(const LaunchArguments& arguments, BlockStart star
         {{low(start.time), low(start.time >> 32U)},
          {low(duration), low(duration >> 32U)},
          arguments.launch,
-         blockIdx.x,
+         block,
          static_cast<std::uint16_t>(start.seat),
          failed},
         low(ticket >> StampLog::shift) + 1);
@@ -89,14 +46,15 @@ __device__ inline void log_end(const LaunchArguments& arguments, BlockStart star
 }
 
 /// The last block of a round says whether the graph's loop goes on.
-__device__ inline void test_loop(LoopTest& loop, const std::uint32_t& failure_claim) {
+__device__ inline void test_loop(LoopTest& loop) {
   fence();
   if (fetch_add(loop.blocks_done, 1) + 1 != loop.blocks) {
     return;
   }
   acquire_fence();
   const std::uint32_t done = loop.rounds_done + 1;
-  const bool again = done < loop.max_rounds && load(*loop.flag) == 0 && load(failure_claim) == 0;
+  const bool again = done < loop.max_rounds && load(*loop.flag) == 0 &&
+                     (loop.marks == nullptr || load(loop.marks->any) == 0);
   loop.blocks_done = 0;
   loop.rounds_done = again ? done : 0;
   if (!again) {
@@ -136,9 +94,17 @@ __global__ void __launch_bounds__(task_threads<T>, launch_blocks<T>)
                      : *reinterpret_cast<const T*>(arguments.descriptors +
                                                    std::size_t{arguments.stride} * blockIdx.x);
   await_earlier_launches(arguments.trigger);
+  const std::uint32_t index = arguments.first_index + blockIdx.x;
+  if (arguments.guarded &&
+      __syncthreads_or(threadIdx.x == 0 && arguments.marks->skips(arguments.batch, index)) != 0) {
+    if (arguments.loop != nullptr && threadIdx.x == 0) {
+      test_loop(*arguments.loop);
+    }
+    return;
+  }
   const BlockStart start =
       arguments.log != nullptr && threadIdx.x == 0 ? log_start(arguments) : BlockStart{};
-  LaunchBlock<task_threads<T>> block{arguments};
+  LaunchBlock<T> block{arguments, index, nullptr};
   task.run(block);
   if (arguments.log == nullptr && arguments.loop == nullptr && !arguments.signals) {
     return;
@@ -148,15 +114,83 @@ __global__ void __launch_bounds__(task_threads<T>, launch_blocks<T>)
     return;
   }
   if (arguments.log != nullptr) {
-    log_end(arguments, start, failed);
+    log_end(arguments, start, failed, blockIdx.x);
   }
   if (arguments.loop != nullptr) {
-    test_loop(*arguments.loop, *arguments.failure_claim);
+    test_loop(*arguments.loop);
   }
   if (arguments.signals) {
     task_writes_host_memory<T> ? system_fence() : fence();
     store(arguments.replies->done, 1);
   }
 }
+
+/// Whether any task waits in that part of the queues.
+__device__ inline bool any_spawned(const LaunchArguments& arguments, std::uint32_t part) {
+  std::uint32_t counts = 0;
+  for (int queue = 0; queue < arguments.queue_count; ++queue) {
+    counts |= load(arguments.queues[queue].parts[part].count);
+  }
+  return counts != 0;
+}
+
+/// Runs the spawned tasks of one type and generation. The grid is as large as fits the GPU, and a
+/// block that has more to do claims its next task while it runs this one.
+template <class T>
+__global__ void __launch_bounds__(task_threads<T>, launch_blocks<T>)
+    generation(const __grid_constant__ LaunchArguments arguments, const GenerationArguments own) {
+  __shared__ std::uint32_t claims[2];
+  await_earlier_launches(arguments.trigger);
+  SpawnQueue& queue = arguments.queues[own.queue];
+  const std::uint32_t count = load(queue.parts[own.part].count);
+  if (blockIdx.x == gridDim.x - 1 && threadIdx.x == 0) {
+    queue.parts[(own.part + 2) % SpawnQueue::part_count] = {};
+    if (own.decides &&
+        (!any_spawned(arguments, own.part) || load(arguments.replies->cancelled) != 0)) {
+      cudaGraphSetConditional(own.loop, 0);
+    }
+  }
+  if (count > queue.capacity) {
+    for (auto at = blockIdx.x * blockDim.x + threadIdx.x; at < queue.capacity;
+         at += gridDim.x * blockDim.x) {
+      const auto& dropped = *reinterpret_cast<const Ancestry*>(queue.entry(own.part, at));
+      if (dropped.marks != nullptr) {
+        dropped.marks->mark(dropped.batch, dropped.index);
+      }
+    }
+    return;
+  }
+  for (std::uint32_t at = blockIdx.x, turn = 0; at < count; at = claims[turn], turn ^= 1U) {
+    const bool claims_more = count > gridDim.x;
+    const std::uint32_t claim =
+        claims_more && threadIdx.x == 0 ? fetch_add(queue.parts[own.part].claimed, 1) : 0;
+    const auto* ancestry = reinterpret_cast<const Ancestry*>(queue.entry(own.part, at));
+    const T task = *reinterpret_cast<const T*>(ancestry + 1);
+    const BlockStart start =
+        arguments.log != nullptr && threadIdx.x == 0 ? log_start(arguments) : BlockStart{};
+    LaunchBlock<T> block{arguments, 0, ancestry};
+    task.run(block);
+    if (arguments.log != nullptr) {
+      const bool failed = __syncthreads_or(block.failed() ? 1 : 0) != 0;
+      if (threadIdx.x == 0) {
+        const std::uint64_t waited = start.time - ancestry->spawned;
+        log_end(arguments, start, failed,
+                waited < UINT32_MAX ? static_cast<std::uint32_t>(waited) : UINT32_MAX);
+      }
+    }
+    if (!claims_more) {
+      return;
+    }
+    if (threadIdx.x == 0) {
+      claims[turn] = gridDim.x + claim;
+    }
+    __syncthreads();
+  }
+}
+
+template <class T>
+struct Generation {
+  static const void* kernel() { return reinterpret_cast<const void*>(&generation<T>); }
+};
 
 }  // namespace cagtp::detail

@@ -28,7 +28,7 @@ class StreamsLauncher final : public GpuLauncher {
     const OnGpu on{ordinal_};
     const auto data = plan.data();
     const auto made = prepared(*data);
-    hold(data, made);
+    hold(data, {made, &made->uploaded});
     Marks ended{};
     for (std::uint32_t round = 0; goes_on(*data, round); ++round) {
       needs_.assign(made->graph.nodes().size(), {});
@@ -52,7 +52,7 @@ class StreamsLauncher final : public GpuLauncher {
   using Marks = std::array<std::uint64_t, width>;
 
   struct Prepared {
-    Uploaded uploaded;
+    LaunchPlan uploaded;
     Graph graph;
   };
 
@@ -67,8 +67,9 @@ class StreamsLauncher final : public GpuLauncher {
       return true;
     }
     if (node.count == 0) {
-      return drain() && run_host_step(plan, node.batch);
+      return take_host_step(node.batch);
     }
+    const LaunchPlan::Launch& launch = made.uploaded[node.batch];
     const Marks needs = std::exchange(marks, {});
     std::size_t s = stream_after(needs);
     for (std::uint32_t i = 0; i < node.count && !cancelled_; ++i, s = (s + 1) % width) {
@@ -77,10 +78,27 @@ class StreamsLauncher final : public GpuLauncher {
       }
       const std::uint32_t index = node.first_index + i;
       Call{*this, plan, made.uploaded, node.batch, index, 1}.launch(streams_[s].get());
-      notify_after(streams_[s].get(), plan, node.batch, index, 1);
+      if (!launch.spawns) {
+        notify_after(streams_[s].get(), plan, node.batch, index, 1);
+      }
       marks[s] = ++launched_[s];
     }
+    if (const std::uint32_t count = plan.batches[node.batch].count;
+        launch.settles && node.first_index + node.count == count && !cancelled_) {
+      settle();
+      notify_after(streams_[0].get(), plan, node.batch, 0, count);
+    }
     return !cancelled_;
+  }
+
+  /// The spawned tasks come after all earlier launches, and before all later ones.
+  void settle() {
+    wait_on(0, launched_);
+    launch_generations();
+    const Marks loop{++launched_[0]};
+    for (std::size_t s = 1; s < width; ++s) {
+      wait_on(s, loop);
+    }
   }
 
   std::size_t stream_after(const Marks& needs) {
@@ -116,7 +134,7 @@ class StreamsLauncher final : public GpuLauncher {
 
 }  // namespace
 
-std::unique_ptr<Executor> open_streams(const Device& device, TaskSet tasks) {
+std::unique_ptr<Launcher> open_streams(const Device& device, TaskSet tasks) {
   return std::make_unique<StreamsLauncher>(device, std::move(tasks));
 }
 

@@ -109,6 +109,9 @@ void History::end_stream() {
 }
 
 void History::clear_results() {
+  if (results_.dataset && results_.dataset->kind == DatasetKind::none) {
+    results_.dataset = nullptr;
+  }
   titles_ahead_.clear();
   forget_findings();
   pass_takes_results_ = false;

@@ -14,8 +14,8 @@ using test::Values;
 
 class Classify : public testing::Test {
  protected:
-  Trial& open(Values values, Dataset dataset = test::fields(),
-              const std::string& device = "cpu:2") {
+  TrialRunner& open(Values values, Dataset dataset = test::fields(),
+                    const std::string& device = "cpu:2") {
     values.insert({{"steps", "60"}, {"batch", "12"}, {"rate", "0.01"}, {"train-share", "0.4"}});
     rig_.reset();
     rig_ = std::make_unique<test::Rig>("classify", device, values, std::move(dataset));
@@ -39,7 +39,7 @@ class Classify : public testing::Test {
   void every_model_works_on(const std::string& device) {
     for (const std::string model : {"residual", "cube-cnn", "cube-cnn-svm", "svm"}) {
       SCOPED_TRACE(model);
-      Trial& trial = open({{"model", model}, {"window", "3"}}, test::fields(), device);
+      TrialRunner& trial = open({{"model", model}, {"window", "3"}}, test::fields(), device);
       const Metrics metrics = checked("device-queue");
       EXPECT_GT(metrics.at("accuracy"), 0.93);
       EXPECT_EQ(checked("grid"), metrics);
@@ -47,7 +47,7 @@ class Classify : public testing::Test {
       trial.save(path("saved.model"));
 
       // On the scene that it was trained on, its training pixels stay out of the scores.
-      Trial& loaded = open({{"load", path("saved.model")}}, test::fields(), device);
+      TrialRunner& loaded = open({{"load", path("saved.model")}}, test::fields(), device);
       EXPECT_EQ(checked(), metrics);
       EXPECT_EQ(loaded.class_map().classes, map.classes);
     }
@@ -75,7 +75,7 @@ TEST_F(Classify, AStoredModelMapsAnotherSceneWithOrWithoutLabels) {
   EXPECT_FALSE(metrics.contains("nearest_training_pixel"));
 
   other.truth.reset();
-  Trial& trial = open({{"load", CAGTP_HERE "/version1.model"}}, other);
+  TrialRunner& trial = open({{"load", CAGTP_HERE "/version1.model"}}, other);
   EXPECT_FALSE(checked().contains("accuracy"));
   const auto map = trial.class_map();
   EXPECT_EQ(map.classes.back(), 300);
@@ -96,7 +96,7 @@ TEST_F(Classify, LeavesOutMissingValuesAndKeepsIds) {
   values[std::size_t{40} * 8] = NAN;
   values[std::size_t{41} * 8 + 3] = -9999;
   for (const std::string model : {"cube-cnn", "svm"}) {
-    Trial& trial = open({{"model", model}, {"window", "3"}}, dataset);
+    TrialRunner& trial = open({{"model", model}, {"window", "3"}}, dataset);
     const Metrics metrics = checked();
     EXPECT_GT(metrics.at("accuracy"), 0.8);
     EXPECT_EQ(metrics.at("training_pixels"), 11 * 9 - 1);
@@ -112,7 +112,7 @@ TEST_F(Classify, LeavesOutMissingValuesAndKeepsIds) {
 }
 
 TEST_F(Classify, AWatchedRunShowsTheMapFormingAndEndsAsAnUnwatchedOne) {
-  Trial& trial = open({{"model", "cube-cnn"}});
+  TrialRunner& trial = open({{"model", "cube-cnn"}});
   trial.trace("queue", {1, 1}, {});
   const auto watched = trial.class_map().classes;
   const auto maps = images(Role::map);
@@ -137,7 +137,7 @@ TEST_F(Classify, AWatchedRunShowsTheMapFormingAndEndsAsAnUnwatchedOne) {
 }
 
 TEST_F(Classify, StepAdvancesAnEpoch) {
-  Trial& trial = open({{"model", "cube-cnn"}, {"batch", "13"}});
+  TrialRunner& trial = open({{"model", "cube-cnn"}, {"batch", "13"}});
   trial.step("queue", {1, 1}, {});
   trial.step("queue", {2, 2}, {});
   EXPECT_NE(images(Role::map).at(1).caption.find("epoch 2 of 10"), std::string::npos);
@@ -145,7 +145,7 @@ TEST_F(Classify, StepAdvancesAnEpoch) {
 }
 
 TEST_F(Classify, StopKeepsTheModelSoFar) {
-  Trial& trial = open({{"model", "cube-cnn"}, {"steps", "1000000"}});
+  TrialRunner& trial = open({{"model", "cube-cnn"}, {"steps", "1000000"}});
   rig_->on_event = [&](const trace::Event& event) {
     if (const auto* progress = std::get_if<trace::Progress>(&event);
         progress != nullptr && progress->text.starts_with("Training")) {
@@ -158,7 +158,7 @@ TEST_F(Classify, StopKeepsTheModelSoFar) {
   trial.save(path("so far.model"));
   trial.save(path("map.npy"));
   const auto map = trial.class_map().classes;
-  Trial& loaded = open({{"load", path("so far.model")}});
+  TrialRunner& loaded = open({{"load", path("so far.model")}});
   EXPECT_GT(checked().at("accuracy"), 0.9);
   EXPECT_EQ(loaded.class_map().classes, map);
 }

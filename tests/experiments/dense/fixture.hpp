@@ -22,8 +22,8 @@ inline const auto dense_devices = testing::Values("cpu:2", "cuda:0", "cuda:0,cud
 /// Keeps one experiment open at a time.
 class DenseTest : public OnEachDevice {
  protected:
-  Trial& open(const std::string& experiment, const Values& values,
-              std::optional<Dataset> dataset = {}) {
+  TrialRunner& open(const std::string& experiment, const Values& values,
+                    std::optional<Dataset> dataset = {}) {
     rig_.reset();
     rig_ = std::make_unique<Rig>(experiment, GetParam(), values, std::move(dataset));
     return rig_->trial;

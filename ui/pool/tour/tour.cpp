@@ -49,6 +49,9 @@ void Tour::goTo(int index) {
   Controller& controller = workspace_.controller;
   const bool toured = stop() != nullptr;
   const bool arrives = index >= 0 && index < count();
+  if (arrives && workspace_.experimentFile.closeAndThen(this, [this, index] { goTo(index); })) {
+    return;
+  }
   const Stop* next = arrives ? &tourStops()[static_cast<std::size_t>(index)] : nullptr;
   const bool gpu = std::ranges::any_of(controller.catalog().devices, &trace::DeviceInfo::gpu);
   const bool runs =

@@ -29,10 +29,10 @@ struct RunIds {
 ///
 /// The comparison is fair by construction: one instance serves all modes, repeats are interleaved
 /// and untraced, and each executor has left the device before the next one runs.
-class Trial {
+class TrialRunner {
  public:
-  Trial(RunConfig config, std::shared_ptr<const Dataset> dataset, trace::Sink& sink,
-        Interrupt& interrupt);
+  TrialRunner(RunConfig config, std::shared_ptr<const Dataset> dataset, trace::Sink& sink,
+              Interrupt& interrupt);
 
   [[nodiscard]] const RunConfig& config() const { return config_; }
   /// False too if a file that a parameter names has changed on disk.
@@ -49,6 +49,11 @@ class Trial {
   void take_shapes(const std::vector<std::string>& modes);
   [[nodiscard]] const std::map<std::string, RunShape>& shapes() const { return shapes_; }
 
+  /// Adds a mode that has been opened with other settings. `name` is the mode's, a space, and more.
+  void add_mode(const std::string& name, std::unique_ptr<Executor> executor);
+  /// Closes it, and forgets its times.
+  void remove_mode(const std::string& name) { modes_.erase(name); }
+
   void forget_times();
   /// Counts the latest traced run as the mode's time, if it could be checked. Returns whether so.
   bool keep_traced_time(const std::string& name);
@@ -61,6 +66,7 @@ class Trial {
   [[nodiscard]] bool timed(const std::string& mode) const;
   /// Of a mode that has been timed or is unavailable.
   [[nodiscard]] trace::ModeResult result(const std::string& name) const;
+  [[nodiscard]] Checking checking() const { return instance_->checking(); }
   [[nodiscard]] data::GroundTruth class_map() const { return instance_->class_map(); }
   /// Writes the latest run's result, or what a stopped or stepped one has reached, in the format
   /// that the name's ending asks for. Throws InputError.
@@ -70,6 +76,7 @@ class Trial {
   struct Mode {
     std::unique_ptr<Executor> executor;
     bool library = false;
+    bool added = false;
     std::vector<double> seconds;
     std::optional<Outcome> outcome;
     std::optional<double> predicted;
@@ -86,6 +93,7 @@ class Trial {
   void tune(Mode& mode);
   void warm_up(Mode& mode, bool counts);
   void check(Mode& mode);
+  std::uint64_t count_tasks(Mode& mode);
   void record(Executor& executor, trace::Sink& sink, RunIds ids, RecorderOptions options,
               const std::function<void(Recorder&)>& body);
 

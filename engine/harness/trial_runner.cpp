@@ -1,4 +1,4 @@
-#include "engine/harness/trial.hpp"
+#include "engine/harness/trial_runner.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -27,6 +27,15 @@ constexpr trace::Time publish_interval = 100'000'000;
 
 double seconds_since(trace::Time began) { return static_cast<double>(trace::now() - began) * 1e-9; }
 
+struct TaskCounter final : trace::Sink {
+  void send(trace::Event event) override {
+    if (const auto* end = std::get_if<trace::RunEnd>(&event)) {
+      tasks = end->tasks;
+    }
+  }
+  std::uint64_t tasks = 0;
+};
+
 }  // namespace
 
 double median(std::vector<double> values) {
@@ -34,8 +43,8 @@ double median(std::vector<double> values) {
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
-Trial::Trial(RunConfig config, std::shared_ptr<const Dataset> dataset, trace::Sink& sink,
-             Interrupt& interrupt)
+TrialRunner::TrialRunner(RunConfig config, std::shared_ptr<const Dataset> dataset,
+                         trace::Sink& sink, Interrupt& interrupt)
     : config_{std::move(config)},
       parameter_stamps_{config_.parameter_stamps()},
       dataset_{std::move(dataset)},
@@ -44,13 +53,13 @@ Trial::Trial(RunConfig config, std::shared_ptr<const Dataset> dataset, trace::Si
       instance_{followers::make(config_, {config_.device, config_.parameters, dataset_.get(), sink,
                                           interrupt, *config_.experiment})} {}
 
-bool Trial::has(const RunConfig& config, const Dataset* dataset) const {
+bool TrialRunner::has(const RunConfig& config, const Dataset* dataset) const {
   return config.experiment == config_.experiment && config.device.id() == config_.device.id() &&
          config.parameters.all() == config_.parameters.all() && dataset == dataset_.get() &&
          config.parameter_stamps() == parameter_stamps_;
 }
 
-Trial::Mode& Trial::open(const std::string& mode) {
+TrialRunner::Mode& TrialRunner::open(const std::string& mode) {
   Mode& own = modes_[mode];
   if (!own.executor) {
     own.library = mode == library_mode;
@@ -59,8 +68,12 @@ Trial::Mode& Trial::open(const std::string& mode) {
   return own;
 }
 
+void TrialRunner::add_mode(const std::string& name, std::unique_ptr<Executor> executor) {
+  modes_[name] = {.executor = std::move(executor), .added = true};
+}
+
 /// An executor that was interrupted may still be on the device.
-void Trial::rest_all() {
+void TrialRunner::rest_all() {
   for (auto& [name, mode] : modes_) {
     if (mode.executor) {
       mode.executor->rest();
@@ -68,19 +81,19 @@ void Trial::rest_all() {
   }
 }
 
-void Trial::survey(const std::vector<std::string>& modes) {
+void TrialRunner::survey(const std::vector<std::string>& modes) {
   if (!surveyed_) {
     surveyed_ = instance_->survey(modes);
   }
 }
 
-void Trial::reset(Mode& mode, Purpose purpose) {
+void TrialRunner::reset(Mode& mode, Purpose purpose) {
   begun_ = true;
   mode.library ? instance_->reset_library(*mode.executor, purpose)
                : instance_->reset(*mode.executor, purpose);
 }
 
-bool Trial::advance(Mode& mode) {
+bool TrialRunner::advance(Mode& mode) {
   if (mode.library) {
     instance_->run_library();
     return false;
@@ -88,7 +101,7 @@ bool Trial::advance(Mode& mode) {
   return instance_->advance(*mode.executor);
 }
 
-double Trial::run(Mode& mode, Purpose purpose, Recorder* recorder) {
+double TrialRunner::run(Mode& mode, Purpose purpose, Recorder* recorder) {
   Executor& executor = *mode.executor;
   stepping_ = false;
   rest_all();
@@ -107,16 +120,26 @@ double Trial::run(Mode& mode, Purpose purpose, Recorder* recorder) {
   return seconds;
 }
 
-void Trial::check(Mode& mode) {
+void TrialRunner::check(Mode& mode) {
   // A wrong result is never replaced by a later right one.
   if (Outcome outcome = instance_->check(); !mode.outcome || mode.outcome->problem.empty()) {
+    if (outcome.tasks == Outcome::uncounted) {
+      outcome.tasks = mode.library || mode.added ? 0 : count_tasks(mode);
+    }
     mode.outcome = std::move(outcome);
   }
 }
 
+std::uint64_t TrialRunner::count_tasks(Mode& mode) {
+  TaskCounter counter;
+  record(*mode.executor, counter, {.run = 1, .pass = 1}, {.cupti = false, .records_per_second = 1},
+         [&](Recorder& recorder) { run(mode, Purpose::time, &recorder); });
+  return counter.tasks;
+}
+
 /// Times the executor's tunings in turn, as often as the time allows, and keeps the fastest. The
 /// first stays unless another is clearly ahead.
-void Trial::tune(Mode& mode) {
+void TrialRunner::tune(Mode& mode) {
   Executor& executor = *mode.executor;
   const auto names = executor.tunings();
   if (names.size() < 2 || config_.parameters.text("programmatic") == "off") {
@@ -145,7 +168,7 @@ void Trial::tune(Mode& mode) {
   mode.tuning_ratio = medians[best] / medians[0];
 }
 
-void Trial::warm_up(Mode& mode, bool counts) {
+void TrialRunner::warm_up(Mode& mode, bool counts) {
   Executor& executor = *mode.executor;
   if (!counts) {
     tune(mode);
@@ -162,7 +185,7 @@ void Trial::warm_up(Mode& mode, bool counts) {
   }
 }
 
-void Trial::measure(const std::vector<std::string>& modes, Repeats repeats) {
+void TrialRunner::measure(const std::vector<std::string>& modes, Repeats repeats) {
   const trace::Time began = trace::now();
   for (int repeat = 0; repeat < repeats.most; ++repeat) {
     if (repeat >= repeats.least && seconds_since(began) > repeats.seconds) {
@@ -187,7 +210,7 @@ void Trial::measure(const std::vector<std::string>& modes, Repeats repeats) {
   }
 }
 
-void Trial::take_shapes(const std::vector<std::string>& modes) {
+void TrialRunner::take_shapes(const std::vector<std::string>& modes) {
   if (config_.experiment->info.long_runs || std::ranges::any_of(modes, [&](const auto& mode) {
         return result(mode).seconds > longest_explained_seconds;
       })) {
@@ -205,14 +228,14 @@ void Trial::take_shapes(const std::vector<std::string>& modes) {
   }
 }
 
-void Trial::forget_times() {
+void TrialRunner::forget_times() {
   shapes_.clear();
   for (auto& [name, mode] : modes_) {
     mode.seconds.clear();
   }
 }
 
-bool Trial::keep_traced_time(const std::string& name) {
+bool TrialRunner::keep_traced_time(const std::string& name) {
   if (instance_->always_checkable()) {
     Mode& mode = modes_.at(name);
     mode.seconds = {mode.traced_seconds};
@@ -220,8 +243,8 @@ bool Trial::keep_traced_time(const std::string& name) {
   return instance_->always_checkable();
 }
 
-void Trial::record(Executor& executor, trace::Sink& sink, RunIds ids, RecorderOptions options,
-                   const std::function<void(Recorder&)>& body) {
+void TrialRunner::record(Executor& executor, trace::Sink& sink, RunIds ids, RecorderOptions options,
+                         const std::function<void(Recorder&)>& body) {
   rest_all();
   trace::RunBegin begin = executor.describe();
   begin.run = ids.run;
@@ -255,7 +278,7 @@ void Trial::record(Executor& executor, trace::Sink& sink, RunIds ids, RecorderOp
   }
 }
 
-double Trial::time_traced(const std::string& name, trace::Sink& sink) {
+double TrialRunner::time_traced(const std::string& name, trace::Sink& sink) {
   Mode& mode = open(name);
   Executor& executor = *mode.executor;
   double seconds = 0;
@@ -264,7 +287,7 @@ double Trial::time_traced(const std::string& name, trace::Sink& sink) {
   return seconds;
 }
 
-void Trial::trace(const std::string& name, RunIds ids, RecorderOptions options) {
+void TrialRunner::trace(const std::string& name, RunIds ids, RecorderOptions options) {
   Mode& mode = open(name);
   Executor& executor = *mode.executor;
   stepping_ = false;
@@ -301,7 +324,7 @@ void Trial::trace(const std::string& name, RunIds ids, RecorderOptions options) 
   }
 }
 
-void Trial::step(const std::string& name, RunIds ids, RecorderOptions options) {
+void TrialRunner::step(const std::string& name, RunIds ids, RecorderOptions options) {
   Mode& mode = open(name);
   Executor& executor = *mode.executor;
   record(executor, sink_, ids, options, [&](Recorder& recorder) {
@@ -324,7 +347,7 @@ void Trial::step(const std::string& name, RunIds ids, RecorderOptions options) {
   }
 }
 
-void Trial::save(const std::string& path) {
+void TrialRunner::save(const std::string& path) {
   OutputPlan plan{config_.files_read()};
   plan_output(plan, config_, path);
   if (!begun_) {
@@ -336,13 +359,14 @@ void Trial::save(const std::string& path) {
   }
 }
 
-bool Trial::timed(const std::string& mode) const {
+bool TrialRunner::timed(const std::string& mode) const {
   const auto found = modes_.find(mode);
   return found != modes_.end() && !found->second.seconds.empty();
 }
 
-trace::ModeResult Trial::result(const std::string& name) const {
-  const trace::ModeInfo info = find_mode(config_.device, name, config_.experiment);
+trace::ModeResult TrialRunner::result(const std::string& name) const {
+  const trace::ModeInfo info =
+      find_mode(config_.device, name.substr(0, name.find(' ')), config_.experiment);
   trace::ModeResult result{.mode = name, .pool = info.pool, .unavailable = info.unavailable};
   if (!timed(name)) {
     return result;
