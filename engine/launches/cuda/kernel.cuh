@@ -102,8 +102,10 @@ __global__ void __launch_bounds__(task_threads<T>, launch_blocks<T>)
     }
     return;
   }
-  const BlockStart start =
-      arguments.log != nullptr && threadIdx.x == 0 ? log_start(arguments) : BlockStart{};
+  __shared__ BlockStart start;  // in registers, it made a product's tiles 7% slower
+  if (arguments.log != nullptr && threadIdx.x == 0) {
+    start = log_start(arguments);
+  }
   LaunchBlock<T> block{arguments, index, nullptr};
   task.run(block);
   if (arguments.log == nullptr && arguments.loop == nullptr && !arguments.signals) {
