@@ -15,7 +15,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libfmt-dev, libzstd-dev, openmpi-bin, yosys")
 # `cagtp run FILE.cu` needs a compiler, and links the libraries that cagtp itself has loaded.
-set(depends fonts-dejavu-core g++)
+set(depends fonts-dejavu-core g++ libdw1)
 # GDAL is loaded in the same way, so no scan of the programs finds it.
 get_target_property(gdal cagtp_data GDAL_FILE)
 if(gdal MATCHES "libgdal\\.so\\.([0-9]+)$")

@@ -18,6 +18,8 @@ namespace {
 
 using Run = TraceAnswers::Run;
 
+constexpr std::size_t most_idle_gaps = 20;
+
 Json to_json(const trace::Evidence& evidence) {
   Json json{{"from_ns", evidence.range.from}, {"to_ns", evidence.range.to}};
   if (const auto* task = std::get_if<trace::TaskRecord>(&evidence.item)) {
@@ -78,11 +80,15 @@ Json to_json(const trace::CriticalPath& path, const Run& run) {
 }
 
 Json to_json(const trace::LaunchGaps& launches) {
-  return {
-      {"span_ns", launches.span},           {"busy_ns", launches.busy},
-      {"launching_ns", launches.launching}, {"host_ns", launches.host},
-      {"waiting_ns", launches.waiting},     {"gaps", launches.gaps},
-      {"speedup", launches.speedup()},      {"speedup_with_host", launches.speedup_with_host()}};
+  return {{"span_ns", launches.span},
+          {"busy_ns", launches.busy},
+          {"launching_ns", launches.launching},
+          {"host_ns", launches.host},
+          {"waiting_ns", launches.waiting},
+          {"gaps", launches.gaps},
+          {"overhead_ns", launches.overhead},
+          {"speedup", launches.speedup()},
+          {"speedup_with_host", launches.speedup_with_host()}};
 }
 
 Json to_json(const trace::Difference::Side& side) {
@@ -96,8 +102,50 @@ Json to_json(const trace::Finding& finding) {
 Json to_json(const trace::IdleGap& gap) {
   return {{"from_ns", gap.range.from},
           {"to_ns", gap.range.to},
-          {"cause", std::array{"launch", "host", "wait"}.at(static_cast<std::size_t>(gap.cause))},
-          {"name", gap.name}};
+          {"cause", trace::cause_key(gap.cause)},
+          {"name", gap.name},
+          {"device", gap.next.device}};
+}
+
+Json to_json(const trace::Repetition& steps) {
+  return {{"from_ns", steps.range.from},
+          {"to_ns", steps.range.to},
+          {"count", steps.steps},
+          {"kernels", steps.kernels},
+          {"p50_ns", steps.median}};
+}
+
+Json to_json(const trace::KernelBlocks& kernel) {
+  const trace::BlockSpread& sum = kernel.sum;
+  return {{"name", kernel.name},
+          {"grid", kernel.grid},
+          {"kernels", kernel.launches},
+          {"measured", kernel.measured},
+          {"blocks", sum.blocks},
+          {"inferred_ends", sum.unmeasured},
+          {"kernel_ns", sum.duration},
+          {"sms", sum.sms},
+          {"sms_used", sum.sms_used},
+          {"waves", sum.waves},
+          {"tail_ns", sum.tail},
+          {"idle_sm_ns", sum.idle()},
+          {"imbalance", sum.imbalance()},
+          {"even_spread_wins_ns", kernel.waste},
+          {"estimated_cost_ns", kernel.watching_cost}};
+}
+
+Json to_json(const trace::CounterMeans::Row& row, const trace::CounterMeans& all) {
+  Json means = Json::array();
+  for (std::size_t at = 0; at < all.columns.size(); ++at) {
+    if (const std::optional<double> mean = row.means[at]) {
+      means.push_back(
+          {{"counter", all.columns[at].name}, {"unit", all.columns[at].unit}, {"mean", *mean}});
+    }
+  }
+  return {{"category", trace::category_key(row.category)},
+          {"name", row.name},
+          {"total_ns", row.time},
+          {"means", means}};
 }
 
 Json to_json(const trace::GpuTime& gpu) {
@@ -186,7 +234,7 @@ void TraceAnswers::add(const trace::Event& event) {
         open->second.add(value);
       }
       if constexpr (std::is_same_v<T, trace::RunEnd>) {
-        runs_[value.run].answers = trace::analyse(open->second);
+        runs_[value.run].answers = trace::analyse(open->second, scope_);
         open_.erase(open);
       }
     }
@@ -197,7 +245,7 @@ void TraceAnswers::add(const trace::Event& event) {
 void TraceAnswers::finish() {
   for (auto& [run, index] : std::exchange(open_, {})) {
     index.place_waiting();
-    runs_[run].answers = trace::analyse(index);
+    runs_[run].answers = trace::analyse(index, scope_);
   }
 }
 
@@ -230,9 +278,16 @@ void TraceAnswers::write_run(std::uint32_t run, JsonWriter& out) const {
   out.members({{"workers", answers.workers ? to_json(*answers.workers) : Json()},
                {"critical_path", answers.path ? to_json(*answers.path, found->second) : Json()},
                {"launch_gaps", answers.launches ? to_json(*answers.launches) : Json()},
+               {"steps", answers.repetition ? to_json(*answers.repetition) : Json()},
+               {"kernel_ns_without_operator", answers.launchers.time_without_operator},
                {"kernels_without_operator", answers.launchers.without_operator},
                {"unmatched_collective_calls", answers.collectives.unmatched}});
-  write_list(out, "idle", answers.launches.value_or(trace::LaunchGaps{}).idle);
+  const auto idle =
+      answers.launches ? std::span{answers.launches->idle} : std::span<const trace::IdleGap>{};
+  write_list(out, "idle", idle.first(std::min(idle.size(), most_idle_gaps)));
+  write_list(out, "blocks_by_kernel", answers.blocks);
+  out.list("counter_means", answers.counters.rows,
+           [&](const auto& row) { out.item(to_json(row, answers.counters)); });
   write_list(out, "operators", answers.launchers.operators);
   write_list(out, "ranges", answers.launchers.ranges);
   write_list(out, "collectives", answers.collectives.matched);

@@ -22,7 +22,8 @@ class TraceAnswers {
   };
 
   /// A `brief` one keeps no records, and says nothing.
-  explicit TraceAnswers(bool brief = false) : brief_(brief) {}
+  explicit TraceAnswers(bool brief = false, const trace::Scope& scope = {})
+      : brief_(brief), scope_(scope) {}
 
   void add(const trace::Event& event);
   /// Answers for the runs that never ended.
@@ -44,6 +45,7 @@ class TraceAnswers {
   [[nodiscard]] std::vector<std::pair<const Run*, const Run*>> pairs() const;
 
   bool brief_;
+  trace::Scope scope_;
   std::map<std::uint32_t, trace::RunIndex> open_;
   std::map<std::uint32_t, Run> runs_;
   std::map<std::uint32_t, Run> baselines_;

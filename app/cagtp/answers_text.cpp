@@ -125,15 +125,67 @@ void print_gpus(const trace::Answers& answers) {
   }
 }
 
+void print_idle(const trace::Answers& answers) {
+  using Cells = std::vector<std::string>;
+  const auto time = [&](trace::Time length) { return trace::time_text(length, answers.cycles); };
+  if (answers.launches) {
+    constexpr std::size_t longest = 5;
+    const std::span all{answers.launches->idle};
+    print_first(all.first(std::min(all.size(), longest)), {"Idle gaps, by cause", "Length", "At"},
+                [&](const trace::IdleGap& gap) {
+                  return Cells{
+                      trace::cause_text(gap), time(gap.range.length()),
+                      trace::start_text(gap.range.from, gap.range.length(), answers.cycles)};
+                });
+  }
+  if (!answers.blocks.empty() && answers.blocks.front().measured) {
+    print_first(answers.blocks,
+                {"Idle SMs, by kernel", "Grid", "Kernels", "GPU time", "Waves", "Tail", "Idle",
+                 "Imbalance", "Could win", "Ends"},
+                [&](const trace::KernelBlocks& each) {
+                  const trace::BlockSpread& sum = each.sum;
+                  return Cells{trace::short_name(each.name, name_letters),
+                               trace::short_name(each.grid),
+                               units::count(each.launches),
+                               time(sum.duration),
+                               fmt::format("{:.2f}", sum.waves),
+                               trace::share_text(sum.tail, sum.duration),
+                               trace::share_text(sum.even_win(), sum.duration),
+                               fmt::format("{:.1f}×", sum.imbalance()),
+                               time(each.waste),
+                               sum.unmeasured != 0 ? "inferred" : "measured"};
+                });
+  }
+}
+
+void print_counters(const trace::CounterMeans& counters) {
+  std::vector<std::string> titles;
+  titles.reserve(counters.columns.size());
+  for (const trace::CounterMeans::Column& column : counters.columns) {
+    titles.push_back(trace::short_name(column.name));
+  }
+  print_by_category(counters.rows, titles, [&](const trace::CounterMeans::Row& row) {
+    std::vector<std::string> cells;
+    cells.reserve(row.means.size());
+    for (const std::optional<double>& mean : row.means) {
+      cells.push_back(trace::counter_text(mean, counters.columns[cells.size()].unit));
+    }
+    return cells;
+  });
+}
+
 void print_answers(const TraceAnswers::Run& run) {
   const trace::Answers& answers = run.answers;
   const auto time = [&](trace::Time length) { return trace::time_text(length, answers.cycles); };
   fmt::print("{}", answers.findings.empty() ? "" : "\n");
   for (const trace::Finding& finding : answers.findings) {
-    fmt::print("  • {} See {} to {}.\n", finding.text, time(finding.evidence.range.from),
-               time(finding.evidence.range.to));
+    const trace::Range range = finding.evidence.range;
+    fmt::print("  • {} At {}, for {}.\n", finding.text,
+               trace::start_text(range.from, range.length(), answers.cycles), time(range.length()));
   }
   print_gpus(answers);
+  print_idle(answers);
+  print_counters(answers.counters);
   print_by_category(
       answers.distributions,
       {"Count", "Total", "Min", "Median", "p90", "p99", "Max", "Histogram", "Stragglers"},

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "engine/profiler/record/options.hpp"
+
 /// What `cagtp` adds to the service's subcommands. Each returns its exit status, or throws Error.
 namespace cagtp::app {
 
@@ -16,11 +18,19 @@ struct InspectArguments {
 };
 int inspect_command(const InspectArguments& arguments, bool json);
 
+/// A part of each run, as it was typed.
+struct TracePart {
+  std::string from;
+  std::string to;
+  std::string range;  // the name of a range
+};
+
 struct StatsArguments {
   std::vector<std::string> files;    // or folders
   std::string against;               // a second trace, or empty
   std::optional<double> fail_above;  // percent
   bool brief = false;                // leaves out the answers
+  TracePart part;
 };
 int stats_command(const StatsArguments& arguments, bool json);
 int inspect_trace_command(const std::string& file, bool json);
@@ -28,8 +38,7 @@ int inspect_trace_command(const std::string& file, bool json);
 struct ExportArguments {
   std::vector<std::string> files;
   std::string output;
-  std::string from;
-  std::string to;
+  TracePart part;
 };
 int export_command(const ExportArguments& arguments);
 
@@ -38,6 +47,13 @@ struct RecordArguments {
   std::vector<std::string> arguments;
   std::string output;
   bool with_data = false;
+  trace::RecordOptions options;  // the rest is as it was typed
+  bool counters = false;
+  std::string counter_interval;
+  std::string block_ends = "auto";
+  std::string capture;
+  std::string delay;
+  std::string duration;
 };
 int record_command(const RecordArguments& arguments);
 

@@ -17,6 +17,7 @@
 #include "engine/profiler/analysis/wording.hpp"
 #include "engine/profiler/decimal_time.hpp"
 #include "engine/profiler/export/export.hpp"
+#include "engine/profiler/export/part.hpp"
 #include "engine/profiler/import/job.hpp"
 #include "engine/service/terminal.hpp"
 
@@ -49,6 +50,28 @@ trace::Opened read_trace(const std::vector<std::string>& files,
                opened.imported ? "event" : "frame", units::bytes(opened.unread_bytes));
   }
   return opened;
+}
+
+trace::ExportRange times_of(const TracePart& part) {
+  trace::ExportRange range;
+  range.from = part.from.empty() ? range.from : trace::parse_time(part.from);
+  range.to = part.to.empty() ? range.to : trace::parse_time(part.to);
+  if (range.from > range.to) {
+    throw InputError(fmt::format("--from {} lies after --to {}. Swap them.", part.from, part.to));
+  }
+  return range;
+}
+
+/// With --range, only the ranges of that name.
+trace::Opened read_part(const std::vector<std::string>& files, const TracePart& part,
+                        const std::function<void(const trace::Event&)>& consume) {
+  if (part.range.empty()) {
+    return read_trace(files, consume);
+  }
+  trace::PartFilter filter{
+      [&](const auto& learn) { trace::open_traces({files.begin(), files.end()}, learn); },
+      part.range};
+  return read_trace(files, [&](const trace::Event& event) { filter.apply(event, consume); });
 }
 
 void add_import(Json& json, const trace::Opened& opened) {
@@ -118,6 +141,7 @@ Json to_json(const trace::Stats& stats, bool cut) {
   return {{"slices", stats.slices},
           {"tasks", stats.tasks},
           {"kernels", stats.kernels},
+          {"blocks", stats.blocks},
           {"kernel_ns", stats.kernel_ns},
           {"busy_ns", stats.busy_ns},
           {"dropped", stats.dropped},
@@ -137,7 +161,9 @@ void print_run(const trace::RunStats& run) {
       run.cycles ? units::count(static_cast<std::uint64_t>(run.duration)) + " cycles, simulated"
                  : duration(run.duration);
   print_row("Duration", length + (run.ended ? "" : ", unfinished"));
-  print_row("Tasks", describe_tasks(run.tasks, run.dropped));
+  if (run.mode != "recorded") {
+    print_row("Tasks", describe_tasks(run.tasks, run.dropped));
+  }
   for (const auto& [kind, count] : run.tasks_by_kind) {
     print_row("", fmt::format("{} {}", units::count(count), trace::short_name(kind)));
   }
@@ -192,15 +218,26 @@ int stats_command(const StatsArguments& arguments, bool json) {
     throw InputError("--fail-above needs a number of percent, such as 5.");
   }
   trace::StatsBuilder builder;
-  TraceAnswers answers{arguments.brief};
-  const trace::Opened opened = read_trace(arguments.files, [&](const trace::Event& event) {
-    builder.add(event);
-    answers.add(event);
-  });
+  const trace::ExportRange times = times_of(arguments.part);
+  trace::PartFilter within{times};
+  trace::Scope scope;
+  if (!arguments.part.from.empty() || !arguments.part.to.empty()) {
+    constexpr trace::Time far = trace::Time{1} << 62;
+    scope.range = {std::max(times.from, -far), std::min(times.to, far)};
+  }
+  // The answers get all of it, since a kernel's call and operator may lie before the part.
+  TraceAnswers answers{arguments.brief, scope};
+  const auto count = [&](const trace::Event& event) { builder.add(event); };
+  const trace::Opened opened =
+      read_part(arguments.files, arguments.part, [&](const trace::Event& event) {
+        scope.range ? within.apply(event, count) : count(event);
+        answers.add(event);
+      });
   answers.finish();
   if (!arguments.against.empty()) {
-    TraceAnswers baseline;
-    read_trace({arguments.against}, [&](const trace::Event& event) { baseline.add(event); });
+    TraceAnswers baseline{false, scope};
+    read_part({arguments.against}, arguments.part,
+              [&](const trace::Event& event) { baseline.add(event); });
     baseline.finish();
     answers.compare_with(std::move(baseline), arguments.against);
   }
@@ -215,11 +252,15 @@ int stats_command(const StatsArguments& arguments, bool json) {
   print_import(opened);
   print_row("Runs", units::count(stats.runs.size()));
   print_row("Slices", units::count(stats.slices));
-  print_row("Tasks", describe_tasks(stats.tasks, stats.dropped));
+  print_row("Tasks",
+            describe_tasks(stats.tasks, stats.blocks != 0 && stats.tasks == 0 ? 0 : stats.dropped));
   print_row("Kernels", units::count(stats.kernels));
   if (stats.kernels != 0) {
     print_row("Kernel time", fmt::format("{} summed, {} busy", duration(stats.kernel_ns),
                                          duration(stats.busy_ns)));
+  }
+  if (stats.blocks != 0) {
+    print_row("Blocks", describe_tasks(stats.blocks, stats.tasks == 0 ? stats.dropped : 0));
   }
   if (stats.unknown_spans != 0) {
     print_row("Unknown spans", units::count(stats.unknown_spans) + ", lost or without a time");
@@ -254,15 +295,10 @@ int inspect_trace_command(const std::string& file, bool json) {
 int export_command(const ExportArguments& arguments) {
   const std::string& output = arguments.output;
   OutputPlan{trace::trace_files({arguments.files.begin(), arguments.files.end()})}.add(output);
-  trace::ExportRange range;
-  range.from = arguments.from.empty() ? range.from : trace::parse_time(arguments.from);
-  range.to = arguments.to.empty() ? range.to : trace::parse_time(arguments.to);
-  if (range.from > range.to) {
-    throw InputError(
-        fmt::format("--from {} lies after --to {}. Swap them.", arguments.from, arguments.to));
-  }
+  const trace::ExportRange range = times_of(arguments.part);
   const std::uint64_t slices = trace::export_trace(
-      [&](const auto& consume) { read_trace(arguments.files, consume); }, output, range);
+      [&](const auto& consume) { read_part(arguments.files, arguments.part, consume); }, output,
+      range);
   fmt::print(stderr, "Wrote {} {} to {}.\n", units::count(slices), slices == 1 ? "slice" : "slices",
              printable(output));
   return 0;

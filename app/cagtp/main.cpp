@@ -10,6 +10,58 @@
 #include "engine/experiments/registry.hpp"
 #include "engine/service/command_line.hpp"
 
+namespace {
+
+void add_part_options(CLI::App& command, cagtp::app::TracePart& part) {
+  auto* from =
+      command.add_option("--from", part.from, "Leave out what ended earlier in its run: 1.5ms");
+  auto* to = command.add_option("--to", part.to, "Leave out what started later");
+  from->type_name("TIME");
+  to->type_name("TIME");
+  command
+      .add_option("--range", part.range,
+                  "Keep only the NVTX ranges of this name, and what they launched")
+      ->type_name("NAME")
+      ->excludes(from, to);
+}
+
+void add_record_options(CLI::App& command, cagtp::app::RecordArguments& record) {
+  auto* blocks =
+      command.add_flag("--blocks", record.options.blocks, "Every block's SM, start and end");
+  command
+      .add_option("--kernels", record.options.kernels,
+                  "Only the blocks of kernels whose names match")
+      ->type_name("REGEX")
+      ->needs(blocks);
+  command
+      .add_option("--block-ends", record.block_ends,
+                  "Whether blocks stamp their ends, which slows wide kernels")
+      ->check(CLI::IsMember({"auto", "measured", "inferred"}))
+      ->capture_default_str()
+      ->needs(blocks);
+  auto* counters =
+      command.add_flag("--counters", record.counters, "SM, tensor, DRAM and PCIe activity");
+  command
+      .add_option("--counter-interval", record.counter_interval,
+                  "Between samples: 100us by default")
+      ->type_name("TIME")
+      ->needs(counters);
+  command.add_flag("--pytorch", record.options.pytorch,
+                   "PyTorch's operators, modules and record_function");
+  command.add_flag("--stacks", record.options.stacks,
+                   "The Python or native line that launched each kernel");
+  command
+      .add_option("--capture", record.capture,
+                  "Only between cudaProfilerStart and Stop, or in an NVTX range")
+      ->type_name("profiler|nvtx:NAME");
+  command.add_option("--delay", record.delay, "Leave out the program's start: 10s")
+      ->type_name("TIME");
+  command.add_option("--duration", record.duration, "Capture for so long; the program runs on")
+      ->type_name("TIME");
+}
+
+}  // namespace
+
 // NOLINTNEXTLINE(bugprone-exception-escape): only a mistake in the declarations below can throw.
 int main(int argc, char** argv) {
   using namespace cagtp::app;
@@ -50,6 +102,7 @@ int main(int argc, char** argv) {
       ->needs(against);
   command->add_flag("--brief", stats.brief, "Only the totals, which need little memory")
       ->excludes(against);
+  add_part_options(*command, stats.part);
 
   ExportArguments exported;
   command = line.add("export", "Write a trace for Perfetto or a spreadsheet",
@@ -60,9 +113,7 @@ int main(int argc, char** argv) {
                    "A .json, .json.gz, .pftrace, .csv or .cagtp file")
       ->type_name("FILE")
       ->required();
-  command->add_option("--from", exported.from, "Leave out what ended earlier in its run: 1.5ms")
-      ->type_name("TIME");
-  command->add_option("--to", exported.to, "Leave out what started later")->type_name("TIME");
+  add_part_options(*command, exported.part);
 
   RecordArguments record;
   command = line.add("record", "Trace any CUDA program, and pass its exit status on",
@@ -73,6 +124,7 @@ int main(int argc, char** argv) {
       ->type_name("FILE")
       ->required();
   command->add_flag("--with-data", record.with_data, "Put the program's arguments into the trace");
+  add_record_options(*command, record);
   command->add_option("program", record.program, "After --: the program and its arguments")
       ->required();
   command =

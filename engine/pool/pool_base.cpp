@@ -3,14 +3,17 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 #include <utility>
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include "engine/base/units.hpp"
 #include "engine/pool/host/prepare.hpp"
 #include "engine/pool/host/scheduler.hpp"
 #include "engine/trace/file.hpp"
+#include "engine/trace/pool_folder.hpp"
 
 namespace cagtp {
 namespace {
@@ -130,7 +133,16 @@ struct PoolBase::State {
 };
 
 PoolBase::PoolBase(const Device& device, TaskSet tasks, const PoolOptions& options)
-    : state_{std::make_unique<State>(device, std::move(tasks), options)} {}
+    : state_{std::make_unique<State>(device, std::move(tasks), options)} {
+  if (const char* folder = std::getenv(trace::pool_folder_variable)) {
+    static std::atomic<int> count{0};
+    try {
+      trace_to(fmt::format("{}/{}-{}.cagtp", folder, getpid(), ++count), {.cupti = false});
+    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the recording has ended
+    }
+  }
+}
+
 PoolBase::PoolBase(PoolBase&&) noexcept = default;
 PoolBase& PoolBase::operator=(PoolBase&&) noexcept = default;
 PoolBase::~PoolBase() = default;

@@ -50,6 +50,11 @@ inline CounterKey counter_key(const Counter& counter) {
   return {counter.name, counter.unit, counter.device, counter.process};
 }
 
+/// The hardware's counters are rates of a device, where others are amounts.
+inline bool is_activity(const CounterKey& key) {
+  return key.device >= 0 && (key.unit == "%" || key.unit == "B/s");
+}
+
 /// Equal for an API call and the work that it launched; 0 for a span with no correlation id.
 inline std::uint64_t launch_key(const Span& span) {
   return span.correlation == 0 ? 0 : std::uint64_t{span.process} << 32U | span.correlation;

@@ -101,14 +101,38 @@ void CuptiMerge::finish_residents(int ordinal, Gpu& gpu, const ClockFit& to_host
     span.device = processor_of(ordinal);
     span.name = static_cast<std::uint32_t>(spans.names.size());
     spans.names.push_back(gpu.unfinished.front().name);
+    spans.arguments.push_back(gpu.unfinished.front().arguments);
+    span.arguments = static_cast<std::uint32_t>(spans.arguments.size());
     gpu.unfinished.erase(gpu.unfinished.begin());
   }
+}
+
+bool CuptiMerge::place(trace::Counter& counter, const std::vector<ClockFit>& fits,
+                       const MergeLimits& limits) {
+  const std::optional<ClockFit> to_timer = gpus_[counter.device].to_timer;
+  counter.device = processor_of(counter.device);
+  std::size_t kept = 0;
+  for (std::size_t at = 0; to_timer && at < counter.times.size(); ++at) {
+    const auto timer =
+        static_cast<std::uint64_t>((*to_timer)(static_cast<std::uint64_t>(counter.times[at])));
+    const trace::Time time = std::max(fits[counter.device](timer), limits.from);
+    // Of the samples before the run, the last holds at its start.
+    kept -= kept != 0 && counter.times[kept - 1] == time ? 1 : 0;
+    if (time <= limits.to) {
+      counter.times[kept] = time;
+      counter.values[kept++] = counter.values[at];
+    }
+  }
+  counter.times.resize(kept);
+  counter.values.resize(kept);
+  return kept != 0;
 }
 
 trace::Spans CuptiMerge::place(trace::Activities activities, const std::vector<ClockFit>& fits,
                                const MergeLimits& limits) {
   unknown_ += activities.lost;
-  trace::Spans placed{.names = std::move(activities.names)};
+  trace::Spans placed{.names = std::move(activities.names),
+                      .arguments = std::move(activities.arguments)};
   std::ranges::sort(activities.spans, {}, &trace::Span::started);
   for (const trace::Span& span : activities.spans) {
     if (span.category == Category::kernel && span.ended != 0 && gpus_.contains(span.device) &&
@@ -123,7 +147,9 @@ trace::Spans CuptiMerge::place(trace::Activities activities, const std::vector<C
   for (trace::Span span : activities.spans) {
     if (span.ended == 0) {
       if (gpus_.contains(span.device) && is_resident(placed.names[span.name])) {
-        gpus_[span.device].unfinished.push_back({span, placed.names[span.name], activities.taken});
+        gpus_[span.device].unfinished.push_back(
+            {span, placed.names[span.name], activities.taken,
+             span.arguments != 0 ? placed.arguments[span.arguments - 1] : trace::Arguments{}});
       } else {
         ++unknown_;
       }

@@ -47,6 +47,10 @@ class CuptiMerge {
   trace::Spans place(trace::Activities activities, const std::vector<ClockFit>& fits,
                      const MergeLimits& limits);
 
+  /// The same for samples, of which it keeps those within the limits. Returns whether there are
+  /// any.
+  bool place(trace::Counter& counter, const std::vector<ClockFit>& fits, const MergeLimits& limits);
+
   /// Between CUPTI's kernels and the tasks' own stamps.
   [[nodiscard]] trace::Time error() const { return error_; }
 
@@ -58,6 +62,7 @@ class CuptiMerge {
     trace::Span span;
     std::string name;
     trace::Time noticed;
+    trace::Arguments arguments;
   };
 
   struct Gpu {

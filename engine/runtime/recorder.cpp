@@ -1,6 +1,7 @@
 #include "engine/runtime/recorder.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include <unistd.h>
@@ -8,6 +9,7 @@
 #include "engine/runtime/cupti_merge.hpp"
 #include "engine/runtime/dependencies.hpp"
 #include "engine/runtime/errors.hpp"
+#include "engine/trace/cupti/counter_sampler.hpp"
 
 namespace cagtp {
 namespace {
@@ -52,6 +54,9 @@ Recorder::Recorder(trace::Sink& sink, trace::RunBegin begin, const Device& devic
       cupti_problem_ = error.what();
     }
   }
+  if (cupti_ && options.counter_interval != 0) {
+    start_counters(device);
+  }
   for (const auto& processor : device.processors()) {
     clocks_.emplace_back();
     if (processor.gpu) {
@@ -63,7 +68,55 @@ Recorder::Recorder(trace::Sink& sink, trace::RunBegin begin, const Device& devic
   }
   if (cupti_) {
     place(cupti_->so_far(false), INT64_MIN, 0);  // for the clock kernels
+    for (const auto& sampler : samplers_) {
+      sampler->set_running(true);
+    }
   }
+}
+
+void Recorder::start_counters(const Device& device) try {
+  std::set<int> started;
+  for (const auto& processor : device.processors()) {
+    if (processor.gpu && started.insert(processor.ordinal).second) {
+      samplers_.push_back(
+          std::make_unique<trace::CounterSampler>(processor.ordinal, options_.counter_interval));
+    }
+  }
+} catch (const Error& error) {
+  sink_.send(trace::Notice{trace::Notice::Level::warning,
+                           std::string{"Counters are not recorded. "} + error.what()});
+}
+
+/// They wait in the GPU's buffer until the run is over, so that reading them does not slow it.
+void Recorder::send_counters() {
+  for (const auto& sampler : std::exchange(samplers_, {})) {
+    sampler->set_running(false);
+    bool lost = false;
+    for (bool more = true; more;) {
+      trace::CounterSampler::Samples samples = sampler->take();
+      for (trace::Counter& counter : samples.counters) {
+        counter.run = run_;
+        if (merge_->place(counter, clocks(), {begin_.time, ended_.value_or(INT64_MAX)})) {
+          sink_.send(std::move(counter));
+        }
+      }
+      more = samples.more;
+      lost = lost || samples.overflowed;
+    }
+    if (lost) {
+      sink_.send(
+          trace::Notice{trace::Notice::Level::warning,
+                        "The counters cover only the start of this run: their buffer was full."});
+    }
+  }
+}
+
+std::vector<detail::ClockFit> Recorder::clocks() const {
+  std::vector<detail::ClockFit> fits(clocks_.size());
+  for (std::size_t p = 0; p < fits.size(); ++p) {
+    fits[p] = clock(p);
+  }
+  return fits;
 }
 
 void Recorder::begin() {
@@ -105,6 +158,7 @@ void Recorder::finish() {
 
   if (const auto cupti = std::move(cupti_)) {
     sink_.send(place(cupti->finish(), end.time, 1));
+    send_counters();
     end.clock_error = std::max(end.clock_error, merge_->error());
     end.unknown_spans = merge_->unknown();
   }
@@ -115,10 +169,7 @@ void Recorder::finish() {
 
 /// Keeps what lies in the run, up to a quarter of the records that the rate allows in `seconds`.
 trace::Spans Recorder::place(trace::Activities activities, trace::Time to, double seconds) {
-  std::vector<detail::ClockFit> fits(clocks_.size());
-  for (std::size_t p = 0; p < fits.size(); ++p) {
-    fits[p] = clock(p);
-  }
+  const std::vector<detail::ClockFit> fits = clocks();
   const double most = static_cast<double>(options_.records_per_second) * seconds / 4;
   const std::lock_guard lock{merge_mutex_};
   trace::Spans spans =

@@ -18,6 +18,7 @@
 
 namespace cagtp {
 namespace trace {
+class CounterSampler;
 class CuptiCapture;
 struct Activities;
 }  // namespace trace
@@ -35,6 +36,8 @@ struct RecorderOptions {
   /// CUPTI's records can then be taken while a resident kernel runs, and CUPTI is always detached
   /// after.
   bool own_program = true;
+  /// Between samples of the GPUs' hardware counters, which need CUPTI. 0 takes none.
+  trace::Time counter_interval = 0;
 };
 
 /// What one processor's workers were running at one moment.
@@ -111,6 +114,9 @@ class Recorder {
   void send_plans(Pile& pile);
   void send_records(Pile& pile, trace::Time interval);
   void send_occupancy(trace::Occupancy occupancy, std::vector<trace::WorkerLoad> running);
+  void start_counters(const Device& device);
+  void send_counters();
+  [[nodiscard]] std::vector<detail::ClockFit> clocks() const;
   trace::Spans place(trace::Activities activities, trace::Time to, double seconds);
 
   trace::Sink& sink_;
@@ -121,6 +127,7 @@ class Recorder {
   std::vector<std::optional<detail::GpuClock>> clocks_;  // by processor
   std::unique_ptr<trace::CuptiCapture> cupti_;
   std::string cupti_problem_;
+  std::vector<std::unique_ptr<trace::CounterSampler>> samplers_;
 
   mutable std::mutex mutex_;  // guards the clocks and the members down to `queued_`
   Pile pile_;

@@ -99,6 +99,8 @@ void CommandLine::add_run() {
   command
       ->add_option("--trace", run_.trace, "Trace one more run of each mode into this .cagtp file")
       ->type_name("FILE");
+  command->add_flag("--counters", run_.counters, "Add the GPU's hardware counters to the trace")
+      ->needs("--trace");
   command->add_flag("--with-data", run_.with_data,
                     "Put your dataset's cells, pictures and results into the trace too");
   command->add_flag("--alone", run_.alone, "Under mpirun or srun, give each rank a run of its own");

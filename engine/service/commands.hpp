@@ -29,6 +29,7 @@ struct RunArguments {
   std::string split;
   std::string trace;
   bool with_data = false;
+  bool counters = false;
   bool alone = false;  // also where a launcher has started several ranks
   std::vector<std::string> outputs;
   int repeats = 0;  // 0 for as many as fit in a few seconds

@@ -44,6 +44,35 @@ TEST_F(StatsCommand, AFolderIsExportedAsOneTraceAndItsFilesAreInputs) {
   EXPECT_EQ(printed()["gpus"][1]["kernel_ns"], 13'000);
 }
 
+TEST_F(StatsCommand, APartIsSummedAndExportedByTimeOrByRange) {
+  write_bytes(at("t.json"), R"([{"ph":"X","cat":"kernel","name":"k","pid":0,"ts":0,"dur":5},
+      {"ph":"X","cat":"user_annotation","name":"step","pid":9,"ts":90,"dur":30},
+      {"ph":"X","cat":"kernel","name":"k","pid":0,"ts":100,"dur":7},
+      {"ph":"X","cat":"kernel","name":"k","pid":0,"ts":200,"dur":11}])");
+  ASSERT_EQ(cagtp({"stats", "t.json", "--from", "50us", "--json"}), 0) << said();
+  EXPECT_EQ(printed()["kernel_ns"], 18'000);
+  EXPECT_EQ(printed()["gpus"][0]["kernel_ns"], 18'000);
+  ASSERT_EQ(cagtp({"stats", "t.json", "--range", "step", "--json"}), 0) << said();
+  EXPECT_EQ(printed()["kernel_ns"], 7000);
+  ASSERT_EQ(cagtp({"export", "t.json", "--to", "150us", "-o", "part.cagtp"}), 0) << said();
+  ASSERT_EQ(cagtp({"stats", "part.cagtp", "--json"}), 0) << said();
+  EXPECT_EQ(printed()["kernel_ns"], 12'000);
+  EXPECT_TRUE(is_refused({"export", "t.json", "--range", "no", "-o", "x.cagtp"}, "no range named"));
+}
+
+#ifdef CAGTP_HAS_CUDA
+TEST_F(StatsCommand, APoolInARecordedProgramShowsItsTasks) {
+  ASSERT_EQ(cagtp({"record", "-o", "t.cagtp", "--", CAGTP_PROGRAM, "run", "chain", "--device",
+                   "cpu:2", "--mode", "queue", "--repeats", "1"}),
+            0)
+      << said();
+  ASSERT_EQ(cagtp({"stats", "t.cagtp", "--json"}), 0) << said();
+  EXPECT_EQ(printed()["runs"][1]["mode"], "queue");
+  EXPECT_GE(printed()["runs"][1]["tasks"], 10'000);
+  EXPECT_TRUE(std::filesystem::is_empty(scratch()));
+}
+#endif
+
 TEST_F(StatsCommand, ManyDistinctNamesTakeLittleMemory) {
   {
     std::ofstream file{at("names.jsonl")};

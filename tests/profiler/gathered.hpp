@@ -16,6 +16,7 @@ using Times = std::vector<std::pair<trace::Time, trace::Time>>;
 
 struct NamedSpan : trace::Span {
   std::string text;
+  trace::Arguments facts;
 };
 
 /// All the events of a file, or of whatever sends them.
@@ -45,7 +46,9 @@ struct Gathered final : trace::Sink {
     for (const trace::Spans& some : all<trace::Spans>()) {
       for (const trace::Span& span : some.spans) {
         if (!category || span.category == category) {
-          found.push_back({span, some.names.at(span.name)});
+          found.push_back(
+              {span, some.names.at(span.name),
+               span.arguments != 0 ? some.arguments.at(span.arguments - 1) : trace::Arguments{}});
         }
       }
     }

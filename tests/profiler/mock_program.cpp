@@ -136,6 +136,16 @@ void ranges() {
   wait(nullptr);
   std::raise(SIGTERM);
 }
+
+/// As PyTorch names its operators, and a record_function.
+void operators() {
+  nvtxMarkA("aten::empty, op_id = 1");
+  nvtxRangePushA("step, op_id = 2");
+  nvtxMarkA("aten::mm, seq = 7, op_id = 3, sizes = [[8, 4], [4, 2]], input_op_ids = [(0,-1)]");
+  nvtxMarkA("MmBackward0, seq = 7, op_id = 4");
+  nvtxRangePop();
+  nvtxMarkA("later");
+}
 #endif
 
 }  // namespace
@@ -151,6 +161,8 @@ int main(int argc, char** argv) {
 #ifdef CAGTP_HAS_NVTX
   } else if (what == "ranges") {
     ranges();
+  } else if (what == "operators") {
+    operators();
 #endif
   } else {
     run_kernel(what == "long" ? 1200ms : 2ms);

@@ -16,6 +16,7 @@
 #include "engine/trace/privacy.hpp"
 #include "tests/profiler/gathered.hpp"
 #include "tests/profiler/mock_gpu.hpp"
+#include "tests/profiler/recorded.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
 
@@ -147,10 +148,6 @@ TEST(Placer, ReplaysThatShareAGridIdEachGetTheirOwnMarks) {
   EXPECT_EQ(round.spans[0], (trace::Span{210, 290, 0, 0, 1, 0, Category::mark}));
   EXPECT_EQ(round.spans[1], (trace::Span{410, 490, 0, 0, 2, 0, Category::mark}));
   EXPECT_EQ(round.clock_error, 10);
-}
-
-std::string beside(const char* name) {
-  return std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
 }
 
 class Record : public ::testing::Test {

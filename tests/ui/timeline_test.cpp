@@ -10,8 +10,10 @@
 #include <memory>
 
 #include "engine/base/errors.hpp"
+#include "engine/trace/stream.hpp"
 #include "tests/support/constructed.hpp"
 #include "tests/ui/studio.hpp"
+#include "ui/pool/occupancy/sm_grid.hpp"
 #include "ui/profile/answers/answers_view.hpp"
 #include "ui/profile/timeline/painting.hpp"
 #include "ui/window/view_picture.hpp"
@@ -325,7 +327,7 @@ class TimelineTest : public QObject {
     studio_->find<QTabBar>("spanTabs").setCurrentIndex(5);
     const QStringList lines = copied().trimmed().split('\n');
     QCOMPARE(lines.size(), 3);
-    QCOMPARE(lines[1].section('\t', 1), "'=sum\t'=sum_all\t100000\t300000\t250000");
+    QCOMPARE(lines[1].section('\t', 1), "'=sum\t'=sum_all\t100000\t300000\t250000\thost, in step");
   }
 
   void theTableSortsByValueAndARowSelectsExactlyItsSpans() {
@@ -359,6 +361,46 @@ class TimelineTest : public QObject {
     QTest::qWait(50);
     QCOMPARE(studio_->banner("source"), "");
     QCOMPARE(studio_->taskCount(), 26);
+  }
+
+  void blocksFillTheSmsAndTheirKernelExplainsItself() {
+    constexpr trace::Time start = 5'000'000'000;
+    const auto span = [](Category category, std::uint32_t lane, std::uint32_t arguments) {
+      return trace::Span{start, start + 26'000, 0, 0, 1, lane, category, 0, 0, arguments};
+    };
+    const trace::Span kernel = span(Category::kernel, 7, 1);
+    const std::array blocks{span(Category::block, 0, 0), span(Category::block, 2, 2)};
+    const trace::Arguments origin{{"operator", "aten::conv2d"}, {"stack", "model.py:41 forward"}};
+    std::string bytes = trace::stream_header();
+    for (const trace::Event& event : std::initializer_list<trace::Event>{
+             trace::RunBegin{.run = 1, .mode = "recorded", .devices = {{"cuda:0", "", true, 4}}},
+             trace::Spans{
+                 1, {"conv"}, {kernel, blocks[0], blocks[1]}, {origin, {{"end", "inferred"}}}},
+             trace::RunEnd{1, 2 * start}}) {
+      bytes += trace::encode(event);
+    }
+    studio_->drop({studio_->write("blocks.cagtp", QByteArray::fromStdString(bytes))});
+    EVENTUALLY(answers().entries().size() == 1 && answers().isCurrent() &&
+               studio_->files.opening().isEmpty());
+
+    const Pane pane = layout().panes.at(0);
+    QCOMPARE(labelsOf(pane.unitBands), (QStringList{"SM 0", "SM 1", "SM 2", "SM 3"}));
+    QCOMPARE(studio_->timeline().viewport().from, start);
+    const auto pick = [&](std::size_t sm) {
+      return SpanPick{pane.run, pane.unitBands.at(sm).rows.at(0).spans->items()[0]};
+    };
+    QVERIFY(colorOf(pick(0)) != colorOf(pick(2)));
+    QVERIFY(studio_->find<QDockWidget>("occupancyDock").isVisible());
+    QVERIFY(!studio_->find<QTabBar>("spanTabs").tabRect(7).isEmpty());
+
+    QTest::mouseClick(&studio_->timeline(), Qt::LeftButton, {},
+                      layout().rectOf(pick(2)).center().toPoint());
+    QCOMPARE(
+        studio_->detail("Its kernel"),
+        "2 blocks on 4 SMs; 2 SMs idle for all 26.0 µs. Launched by aten::conv2d, in model.py:41.");
+    const std::vector<trace::Cell>& cells = studio_->find<SmGrid>().cells();
+    QCOMPARE((std::array{cells.at(1).busy_workers, cells.at(2).busy_workers}),
+             (std::array{0.0, 1.0}));
   }
 
   void detailsShowASpansProcessAndArgumentsAsPlainText() {

@@ -4,6 +4,7 @@
 
 #include "engine/profiler/analysis/wording.hpp"
 #include "ui/common/text.hpp"
+#include "ui/common/theme.hpp"
 
 /// Times in a run's own unit: a simulated run's read in cycles.
 namespace cagtp::ui {
@@ -43,6 +44,12 @@ inline QString nameText(const std::string& name, std::size_t most = 60) {
   constexpr std::size_t longestScope = 200;
   const qsizetype skipped = scope.match(text(name.substr(0, longestScope))).capturedLength();
   return text(trace::short_name(name.substr(static_cast<std::size_t>(skipped)), most));
+}
+
+/// Spans of one name share one of a few colours.
+inline constexpr std::size_t spanShades = 9;
+inline QColor spanNameColor(std::size_t name) {
+  return kindColor(static_cast<int>(name % spanShades));
 }
 
 /// The name that the trace gives a track, or else "Stream 7"; then its process, if that matters.

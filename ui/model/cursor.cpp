@@ -85,7 +85,7 @@ std::optional<UnitPick> Cursor::selectedUnit() const {
     return UnitPick{pick->task.device, pick->task.sm};
   }
   if (const auto* pick = std::get_if<SpanPick>(&selection_);
-      pick != nullptr && pick->span.category == trace::Span::Category::mark) {
+      pick != nullptr && trace::on_sm(pick->span.category)) {
     return UnitPick{pick->span.device, static_cast<std::uint16_t>(pick->span.lane)};
   }
   const auto* unit = std::get_if<UnitPick>(&selection_);

@@ -114,6 +114,8 @@ class Cursor : public QObject {
   [[nodiscard]] std::optional<trace::Time> playhead() const { return playhead_; }
   [[nodiscard]] bool isPlaying() const { return timer_.isActive(); }
   void seek(trace::Time time);
+  /// Whether the playhead has moved since the selection was made.
+  [[nodiscard]] bool hasMovedOn() const { return playhead_ != playheadAtSelection_; }
   void setPlaying(bool playing);
   /// Plays that stretch over and over, for as long as the playhead stays in it.
   void playOver(trace::Range range);

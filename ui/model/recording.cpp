@@ -62,6 +62,7 @@ void Recording::start(const Request& request) {
   poll_.start();
   process_.setWorkingDirectory(request.folder);
   QStringList words{"record", "-o", request_.output};
+  words << request.options;
   if (request.withData) {
     words << "--with-data";
   }

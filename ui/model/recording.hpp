@@ -17,6 +17,7 @@ class Recording : public QObject {
     QString folder;         // in which it runs; empty for the window's own
     QString output;
     bool withData = false;  // the arguments go into the trace
+    QStringList options;    // of `cagtp record`
   };
 
   Recording();

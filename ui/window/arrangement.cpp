@@ -36,6 +36,7 @@ std::vector<Place> placesFor(Job job, QSize whole, int em) {
   if (job == Job::profile) {
     const int low = tall * 36 / 100;
     return {{Qt::BottomDockWidgetArea, {"spans"}, {whole.width() - wide - 3 * em, low}},
+            {Qt::BottomDockWidgetArea, {"occupancy"}, {wide, low}},
             {Qt::BottomDockWidgetArea, {"answers", "details"}, {wide + 3 * em, low}}};
   }
   if (job == Job::scene) {
@@ -170,7 +171,24 @@ void Arrangement::layOut() {
   if (job_ == Job::scene && !front_.isEmpty()) {
     docks_[front_]->raise();
   }
+  showBlocks();
   layout()->activate();
+}
+
+void Arrangement::setHasBlocks(bool any) {
+  if (std::exchange(hasBlocks_, any) != any) {
+    showBlocks();
+  }
+}
+
+void Arrangement::showBlocks() {
+  QDockWidget* grid = docks_["occupancy"];
+  if (job_ == Job::profile && grid->isHidden() == hasBlocks_) {
+    grid->setVisible(hasBlocks_);
+    const int whole = window()->width();
+    resizeDocks({docks_["spans"], grid, docks_["answers"]},
+                {whole * 47 / 100, whole * 24 / 100, whole * 29 / 100}, Qt::Horizontal);
+  }
 }
 
 void Arrangement::layOutAsNew() {

@@ -25,6 +25,8 @@ class Arrangement : public QMainWindow {
 
   /// Shows the job's views as the user left them. The start page is no job for this.
   void turnTo(Job job);
+  /// Profile has Occupancy only for a trace with blocks.
+  void setHasBlocks(bool any);
   /// Keeps the layout as the user left it, before the views are hidden or give way to others.
   void remember();
   /// Brings a dock to the front and returns it. Any other name stands for the timeline.
@@ -50,6 +52,7 @@ class Arrangement : public QMainWindow {
   QAction* addEnlarge(const char* name, const QString& text, Qt::Key key, const QString& tip);
   void layOut();
   void layOutAsNew();
+  void showBlocks();
   void showTimeline(bool shown);
   void shrink();
   void showEnlarged();
@@ -61,6 +64,7 @@ class Arrangement : public QMainWindow {
   QString front_;
   QMap<Job, QByteArray> layouts_;
   QByteArray beforeEnlarging_;  // empty while nothing is enlarged
+  bool hasBlocks_ = false;
   bool touched_ = false;
 };
 

@@ -11,6 +11,7 @@
 #include <QStackedWidget>
 #include <QStatusBar>
 
+#include "engine/profiler/index/block_cells.hpp"
 #include "ui/common/file_dialog.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
@@ -275,6 +276,11 @@ void MainWindow::addDocks() {
   addAnswers();
   QDockWidget* details = views_->add("details", tr("Details"), new DetailsView(session, cursor));
   views_->add("runs", tr("Runs"), new RunsView(workspace_));
+  connect(&session, &Session::changed, this, [this] {
+    views_->setHasBlocks(
+        std::ranges::any_of(workspace_.session.shown().runs,
+                            [](const trace::RunPtr& run) { return trace::has_blocks(*run); }));
+  });
   connect(&cursor, &Cursor::selectionChanged, details, [this, details] {
     if (!std::holds_alternative<std::monostate>(workspace_.cursor.selection())) {
       details->raise();

@@ -8,6 +8,7 @@
 #include <QPushButton>
 #include <QSettings>
 #include <QToolButton>
+#include <array>
 
 #include "ui/common/widgets.hpp"
 
@@ -47,6 +48,33 @@ std::optional<Recording::Request> askWhatToRecord(QWidget* parent) {
   QLineEdit* output = addField("output", QDialog::tr("Trace"), "recording.cagtp", [&] {
     return QFileDialog::getSaveFileName(&dialog, {}, {}, "CAGTP traces (*.cagtp)");
   });
+  const auto addFlag = [&](const char* flag, const QString& label, const QString& words,
+                           bool initial) {
+    auto* box = new QCheckBox(words);
+    box->setObjectName(flag);
+    box->setChecked(settings.value(flag, initial).toBool());
+    form->addRow(label, box);
+    return box;
+  };
+  const std::array flags{
+      addFlag("blocks", QDialog::tr("Add"),
+              QDialog::tr("Every block on its SM, in place of copies"), true),
+      addFlag("counters", {}, QDialog::tr("Hardware counters: SM, tensor, DRAM and PCIe activity"),
+              false),
+      addFlag("pytorch", {}, QDialog::tr("PyTorch's operators and modules"), false),
+      addFlag("stacks", {}, QDialog::tr("The line that launched each kernel"), false)};
+  // CUPTI and the Sanitizer cannot share a process.
+  for (const auto& pair : {std::pair{flags[0], flags[1]}, {flags[1], flags[0]}}) {
+    QObject::connect(pair.first, &QCheckBox::toggled, pair.second, [other = pair.second](bool on) {
+      other->setChecked(other->isChecked() && !on);
+    });
+  }
+  const std::array limits{addField("capture", QDialog::tr("Capture"), {}, {}),
+                          addField("delay", QDialog::tr("Delay"), {}, {}),
+                          addField("duration", QDialog::tr("Duration"), {}, {})};
+  limits[0]->setPlaceholderText(QDialog::tr("everything; or profiler, or nvtx:NAME"));
+  limits[1]->setPlaceholderText(QDialog::tr("none; or such as 10s"));
+  limits[2]->setPlaceholderText(QDialog::tr("until the end; or such as 500ms"));
   auto* withData = new QCheckBox(QDialog::tr("Keep the arguments in the trace"));
   withData->setObjectName("withData");
   form->addRow(QString{}, withData);
@@ -88,8 +116,22 @@ std::optional<Recording::Request> askWhatToRecord(QWidget* parent) {
   for (const QLineEdit* field : {program, arguments, folder, output}) {
     settings.setValue(field->objectName(), field->text());
   }
+  QStringList options;
+  for (const QCheckBox* flag : flags) {
+    settings.setValue(flag->objectName(), flag->isChecked());
+    if (flag->isChecked()) {
+      options << "--" + flag->objectName();
+    }
+  }
+  for (const QLineEdit* limit : limits) {
+    settings.setValue(limit->objectName(), limit->text());
+    if (const QString value = limit->text().trimmed(); !value.isEmpty()) {
+      options << "--" + limit->objectName() + '=' + value;
+    }
+  }
   return Recording::Request{program->text().trimmed(), QProcess::splitCommand(arguments->text()),
-                            folder->text().trimmed(), path(), withData->isChecked()};
+                            folder->text().trimmed(),  path(),
+                            withData->isChecked(),     options};
 }
 
 }  // namespace cagtp::ui

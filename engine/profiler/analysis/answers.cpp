@@ -4,6 +4,7 @@
 
 #include "engine/profiler/analysis/parts.hpp"
 #include "engine/profiler/collectives.hpp"
+#include "engine/trace/argument_names.hpp"
 
 namespace cagtp::trace {
 namespace {
@@ -21,9 +22,9 @@ Time length_of(const RunIndex& run) {
   return detail::elapsed(run.origin(), last);
 }
 
-}  // namespace
-
-Answers analyse(const RunIndex& run, const Scope& scope, const std::stop_token& stop) {
+/// With `steps` as the scope, it leaves out what no finding reads.
+Answers answer(const RunIndex& run, const Scope& scope, const std::stop_token& stop,
+               const std::optional<Repetition>& steps) {
   const Time last = length_of(run);
   Range range = scope.range.value_or(Range{0, last});
   range.from = std::clamp<Time>(range.from, 0, last);
@@ -36,8 +37,11 @@ Answers analyse(const RunIndex& run, const Scope& scope, const std::stop_token& 
                   .inferred = run.dependencies().empty(),
                   .launches = detail::launch_gaps(question),
                   .gpus = detail::gpu_times(question),
-                  .launchers = detail::launchers(question),
-                  .collectives = detail::collectives(question)};
+                  .launchers = steps ? Launchers{} : detail::launchers(question),
+                  .collectives = detail::collectives(question),
+                  .blocks = detail::kernel_blocks(question),
+                  .counters = steps ? CounterMeans{} : detail::counter_means(question),
+                  .repetition = steps};
   // With many names these are the largest, so they come after the others have let go of theirs.
   answers.distributions = detail::distributions(question);
   std::uint64_t tasks = 0;
@@ -54,13 +58,38 @@ Answers analyse(const RunIndex& run, const Scope& scope, const std::stop_token& 
   return answers;
 }
 
+/// Worth judging apart, if the rest would colour the findings.
+bool has_start_up(const Repetition& steps) {
+  return steps.range.length() < steps.whole.length() - steps.whole.length() / 10;
+}
+
+}  // namespace
+
+Answers analyse(const RunIndex& run, const Scope& scope, const std::stop_token& stop) {
+  Answers answers = answer(run, scope, stop, {});
+  const bool of_program = answers.launches && run.task_count() == 0 && !scope.range;
+  if (const auto steps =
+          of_program && !stop.stop_requested() ? detail::repetition(run) : std::nullopt;
+      steps && has_start_up(*steps)) {
+    Answers judged = answer(run, {steps->range, scope.unit}, stop, steps);
+    answers.repetition = steps;
+    answers.launches = std::move(judged.launches);
+    answers.findings = std::move(judged.findings);
+    answers.findings.push_back(detail::repetition_finding(*steps));
+  }
+  return answers;
+}
+
 Spans for_analysis(const Spans& spans) {
+  static constexpr auto read = std::to_array<std::string_view>(
+      {detail::category_argument, group_argument, argument::grid, argument::resident_blocks,
+       argument::operator_name, argument::ranges, argument::node, argument::end,
+       argument::watching_cost});
   Spans lean{.run = spans.run, .names = spans.names, .spans = spans.spans};
   for (const Arguments& arguments : spans.arguments) {
     std::ranges::copy_if(
-        arguments, std::back_inserter(lean.arguments.emplace_back()), [](const Argument& argument) {
-          return argument.name == detail::category_argument || argument.name == group_argument;
-        });
+        arguments, std::back_inserter(lean.arguments.emplace_back()),
+        [](const Argument& argument) { return std::ranges::count(read, argument.name) != 0; });
   }
   return lean;
 }

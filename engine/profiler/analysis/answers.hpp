@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/profiler/analysis/block_spread.hpp"
 #include "engine/profiler/analysis/scope.hpp"
 
 /// What a run's records say about where its time went. Times count from the run's origin, except
@@ -88,12 +89,31 @@ struct CriticalPath {
   [[nodiscard]] Time lower_bound() const { return std::max(chain_bound, work_bound); }
 };
 
-/// A time in which no device ran a kernel or a copy.
+/// A time in which a GPU ran neither a kernel nor a copy.
 struct IdleGap {
   enum class Cause : std::uint8_t { launch, host, wait };  // as in LaunchGaps; the largest part
   Range range;
   Cause cause = Cause::launch;
   std::string name;  // of what the host was doing, or else of the work that came next
+  std::optional<Span> previous;
+  Span next;
+  std::optional<Time> before_call;  // the part that had passed when the call for `next` began
+};
+
+/// The long gaps that the host caused by doing one thing.
+struct Stall {
+  std::uint64_t count = 0;
+  Time time = 0;
+  IdleGap longest;
+};
+
+/// The step that a program repeats.
+struct Repetition {
+  Range range;  // of the steps, without slow first ones
+  Range whole;  // of all its GPU's kernels
+  std::uint64_t steps = 0;
+  std::uint64_t kernels = 0;  // in each
+  Time median = 0;
 };
 
 /// From the first kernel's start to the last one's end. The four parts add up to `span`.
@@ -101,7 +121,8 @@ struct LaunchGaps {
   /// Work that starts later than this after its call and the work before it was held up by
   /// something other than its launch.
   static constexpr Time longest_launch = 50'000;
-  static constexpr std::size_t most_listed = 20;
+  static constexpr Time shortest_stall = 500'000;
+  static constexpr std::size_t most_listed = 1000;
 
   Time span = 0;
   Time busy = 0;       // a kernel or a copy ran on some device
@@ -110,7 +131,13 @@ struct LaunchGaps {
   Time waiting = 0;    // idle for longer than a launch takes
   std::uint64_t gaps = 0;
   Evidence longest;
+  Time overhead = 0;          // the part of `launching` that recording is estimated to have added
+  std::vector<Stall> stalls;  // parts of `host`, the largest first
+
+  /// These three take each GPU by itself.
   std::vector<IdleGap> idle;  // the longest first
+  std::uint64_t idle_count = 0;
+  Time idle_time = 0;
 
   /// The most that a pool could win by closing the launch gaps, and if the host kept up as well.
   [[nodiscard]] double speedup() const;
@@ -151,6 +178,7 @@ struct Launchers {
   std::vector<KernelsOf> operators;  // the innermost one
   std::vector<KernelsOf> ranges;     // every one
   std::uint64_t without_operator = 0;
+  Time time_without_operator = 0;
 };
 
 struct Collective {
@@ -163,6 +191,24 @@ struct Collective {
 struct Collectives {
   std::vector<Collective> matched;  // in the order of time
   std::uint64_t unmatched = 0;      // calls
+};
+
+/// The hardware's counters, each over the times in which a kernel or a kind of task ran. They are
+/// those of the whole GPU.
+struct CounterMeans {
+  struct Column {
+    std::string name;
+    std::string unit;
+    bool operator==(const Column&) const = default;
+  };
+  struct Row {
+    std::optional<Span::Category> category;  // none for tasks
+    std::string name;
+    Time time = 0;
+    std::vector<std::optional<double>> means;  // by column
+  };
+  std::vector<Column> columns;
+  std::vector<Row> rows;
 };
 
 struct Finding {
@@ -185,6 +231,11 @@ struct Answers {
   std::vector<GpuTime> gpus;           // by rank and device
   Launchers launchers;
   Collectives collectives;
+  std::vector<KernelBlocks> blocks;  // those that waste most first
+  CounterMeans counters;
+  /// If a program did much besides repeating a step, `launches` and `findings` judge the steps
+  /// alone.
+  std::optional<Repetition> repetition;
   std::vector<Finding> findings;  // the weightiest first
 };
 

@@ -133,6 +133,9 @@ std::vector<Distribution> distributions(const Question& question) {
   std::vector<const Span*> spans;
   for (const auto& [key, rows] : run.tracks()) {
     const auto& unit = question.scope.unit;
+    if (key.category == Span::Category::block) {
+      continue;  // they have their own answers
+    }
     if (unit && on_sm(key.category) && (key.device != unit->first || key.lane != unit->second)) {
       continue;
     }

@@ -8,20 +8,16 @@ namespace cagtp::trace::detail {
 namespace {
 
 constexpr std::size_t most_findings = 6;
-constexpr double least_share = 0.05;
 
-double share(Time part, Time whole) {
-  return whole > 0 ? static_cast<double>(part) / static_cast<double>(whole) : 0;
-}
-
-/// Each finding weighs about the share of the run that it explains.
 class Writer {
  public:
   Writer(const Question& question, const Answers& answers)
       : question_(question),
         run_(question.run),
         answers_(answers),
-        whole_(question.scope.range ? "the range" : "the run") {}
+        whole_(answers.repetition     ? "the steps' time"
+               : question.scope.range ? "the range"
+                                      : "the run") {}
 
   std::vector<Finding> write() {
     add_faults();
@@ -29,8 +25,8 @@ class Writer {
       add_workers(*answers_.workers);
       add_bound(*answers_.path);
     }
-    if (answers_.launches) {
-      add_launches(*answers_.launches);
+    for (auto& [weight, finding] : gpu_findings(run_, answers_)) {
+      add(weight, std::move(finding.text), finding.evidence);
     }
     add_idle_gpu();
     add_late_rank();
@@ -38,7 +34,7 @@ class Writer {
     add_stalls();
     add_heaviest();
 
-    std::ranges::stable_sort(found_, std::greater{}, &Weighed::first);
+    std::ranges::stable_sort(found_, std::greater{}, &WeighedFinding::first);
     std::vector<Finding> result;
     for (auto& [weight, finding] :
          std::span{found_}.first(std::min(found_.size(), most_findings))) {
@@ -48,8 +44,6 @@ class Writer {
   }
 
  private:
-  using Weighed = std::pair<double, Finding>;
-
   void add(double weight, std::string text, const Evidence& evidence, bool about_path = false) {
     if (weight >= least_share) {
       found_.emplace_back(weight, Finding{std::move(text), evidence, about_path});
@@ -72,9 +66,11 @@ class Writer {
     add(failed > 0 ? 3 : 0,
         fmt::format("{} {} failed.", units::count(failed), failed == 1 ? "task" : "tasks"), first);
     if (!run_.gaps().empty()) {
-      add(2,
-          fmt::format("The records of {} tasks were not kept, so these answers leave them out.",
-                      units::count(run_.dropped())),
+      // Their kernels are there, and the blocks that were kept stand for the others.
+      const bool of_blocks = run_.begin().parameters.contains("blocks");
+      add(of_blocks ? 2 * least_share : 2,
+          fmt::format("The records of {} {} were not kept, so these answers leave them out.",
+                      units::count(run_.dropped()), of_blocks ? "blocks" : "tasks"),
           question_.evidence(run_.gaps().front().from, run_.gaps().front().to));
     }
     if (run_.task_count() > 0 && !answers_.workers) {
@@ -129,31 +125,6 @@ class Writer {
                     : path.inferred ? "their longest chain, as inferred"
                                     : "their longest chain"),
         question_.evidence(path.tasks.front().started, path.tasks.back().ended), true);
-  }
-
-  void add_launches(const LaunchGaps& launches) {
-    if (launches.gaps == 0) {
-      return;
-    }
-    std::string text = fmt::format(
-        "Launch gaps took {}, {} of the time from the first kernel to the last. By closing them, "
-        "a pool could be at most {:.2f}× as fast.",
-        time(launches.launching), share_text(launches.launching, launches.span),
-        launches.speedup());
-    if (share(launches.host, launches.span) >= least_share) {
-      text += fmt::format(
-          " For another {} the host had not made the next call; without that too, {:.2f}×.",
-          share_text(launches.host, launches.span), launches.speedup_with_host());
-    }
-    add(1, std::move(text), launches.longest);
-    const auto wait = std::ranges::find(launches.idle, IdleGap::Cause::wait, &IdleGap::cause);
-    add(share(launches.waiting, launches.span) * 1.1,
-        fmt::format(
-            "For {}, {} of the time from the first kernel to the last, the devices were idle "
-            "for longer than a launch takes. Work may have waited for an event, another "
-            "process or a call that the trace lacks.",
-            time(launches.waiting), share_text(launches.waiting, launches.span)),
-        {wait != launches.idle.end() ? wait->range : answers_.range});
   }
 
   void add_idle_gpu() {
@@ -229,7 +200,8 @@ class Writer {
     };
     const auto worst = std::ranges::max_element(answers_.distributions, {}, excess);
     if (worst != answers_.distributions.end() && !worst->worst.empty()) {
-      add(2 * share(excess(*worst), answers_.range.length()),
+      add((worst->category == Span::Category::kernel ? 1 : 2) *
+              share(excess(*worst), answers_.range.length()),
           fmt::format("{} has {} {}: the worst took {}, against a median of {}.",
                       short_name(worst->name), units::count(worst->stragglers),
                       worst->stragglers == 1 ? "straggler" : "stragglers", time(worst->longest),
@@ -285,7 +257,7 @@ class Writer {
   const RunIndex& run_;
   const Answers& answers_;
   const char* whole_;
-  std::vector<Weighed> found_;
+  std::vector<WeighedFinding> found_;
 };
 
 }  // namespace

@@ -1,27 +1,22 @@
 #include "engine/profiler/analysis/kernel_names.hpp"
 
 #include <algorithm>
-#include <cstdlib>
-#include <memory>
+#include <array>
 #include <string_view>
+#include <vector>
 
-#include <cxxabi.h>
+#include <fmt/format.h>
+
+#include "engine/base/demangle.hpp"
 
 namespace cagtp::trace::detail {
 namespace {
 
+constexpr std::size_t most_telling_words = 8;
 constexpr std::string_view word_letters =
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
 
 bool begins_with_number(std::string_view text) { return text.find_first_of("-0123456789") == 0; }
-
-std::string demangled(const std::string& name) {
-  const std::unique_ptr<char, void (*)(void*)> text{
-      name.starts_with("_Z") ? abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr)
-                             : nullptr,
-      std::free};
-  return text ? text.get() : name;
-}
 
 }  // namespace
 
@@ -58,6 +53,60 @@ std::string normal_kernel_name(const std::string& name) {
     normal += token == "true" ? "1" : token == "false" ? "0" : token;
   }
   return normal.empty() ? whole : normal;
+}
+
+std::string telling_name(const std::string& name) {
+  static constexpr auto everywhere =
+      std::to_array<std::string_view>({"void",
+                                       "const",
+                                       "unsigned",
+                                       "char",
+                                       "lambda",
+                                       "operator",
+                                       "anonymous",
+                                       "namespace",
+                                       "array",
+                                       "tuple",
+                                       "gpu_kernel_impl",
+                                       "gpu_kernel_impl_nocast",
+                                       "TensorIterator",
+                                       "TensorIteratorBase",
+                                       "TrivialOffsetCalculator",
+                                       "OffsetCalculator",
+                                       "TensorListMetadata",
+                                       "FusedOptimizerTensorListMetadata",
+                                       "ReduceOp",
+                                       "func_wrapper_t",
+                                       "C",
+                                       "int",
+                                       "bool",
+                                       "true",
+                                       "false"});
+  static constexpr auto common =
+      std::to_array<std::string_view>({"float", "double", "long", "Half", "BFloat16",
+                                       "BinaryFunctor", "AUnaryFunctor", "BUnaryFunctor"});
+  const std::string bare = bare_kernel_name(name);
+  std::vector<std::string_view> words;
+  std::string_view rest = name;
+  rest.remove_prefix(std::min(rest.size(), rest.find('<')));
+  for (int depth = 0; !rest.empty() && (depth > 0 || words.empty());) {
+    const std::string_view token =
+        rest.substr(0, std::max<std::size_t>(rest.find_first_not_of(word_letters), 1));
+    rest.remove_prefix(token.size());
+    depth += token == "<" ? 1 : token == ">" ? -1 : 0;
+    if (word_letters.find(token[0]) != std::string_view::npos && !begins_with_number(token) &&
+        !rest.starts_with("::") && std::ranges::count(everywhere, token) == 0 &&
+        std::ranges::count(words, token) == 0) {
+      words.push_back(token);
+    }
+    if (words.size() >= most_telling_words || (token == ">" && depth == 0)) {
+      break;
+    }
+  }
+  // These are found in many instances, so they go last.
+  std::ranges::stable_partition(
+      words, [](std::string_view word) { return std::ranges::count(common, word) == 0; });
+  return words.empty() ? bare : fmt::format("{}<{}>", bare, fmt::join(words, ", "));
 }
 
 std::string bare_kernel_name(const std::string& name) {

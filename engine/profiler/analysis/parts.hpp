@@ -3,6 +3,7 @@
 #include "engine/profiler/analysis/answers.hpp"
 #include "engine/profiler/analysis/waits.hpp"
 #include "engine/profiler/detail/times.hpp"
+#include "engine/profiler/index/block_cells.hpp"
 
 /// The steps of `analyse`.
 namespace cagtp::trace::detail {
@@ -33,6 +34,24 @@ struct Question {
   }
 };
 
+/// Of those that reach into the range, or of all.
+void for_each_span(const RunIndex& run, Span::Category category, std::optional<Range> range,
+                   const auto& visit) {
+  for (const auto& [key, rows] : tracks_of(run, category)) {
+    for (const Lane<Span>& row : rows) {
+      std::ranges::for_each(within(run, row, range), visit);
+    }
+  }
+}
+
+/// Each finding weighs about the share of the run that it explains.
+using WeighedFinding = std::pair<double, Finding>;
+inline constexpr double least_share = 0.05;
+
+inline double share(Time part, Time whole) {
+  return whole > 0 ? static_cast<double>(part) / static_cast<double>(whole) : 0;
+}
+
 /// The order of categories in a list.
 int rank_of(std::optional<Span::Category> category);
 
@@ -45,6 +64,11 @@ std::map<std::uint16_t, Rank> ranks_of(const RunIndex& run);
 std::vector<GpuTime> gpu_times(const Question& question);
 Launchers launchers(const Question& question);
 Collectives collectives(const Question& question);
+std::vector<KernelBlocks> kernel_blocks(const Question& question);
+CounterMeans counter_means(const Question& question);
+std::optional<Repetition> repetition(const RunIndex& run);
+Finding repetition_finding(const Repetition& steps);
+std::vector<WeighedFinding> gpu_findings(const RunIndex& run, const Answers& answers);
 std::vector<Finding> findings(const Question& question, const Answers& answers);
 
 }  // namespace cagtp::trace::detail

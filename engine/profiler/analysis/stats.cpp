@@ -143,6 +143,7 @@ struct StatsBuilder::State {
     totals.slices += spans.spans.size();
     for (const Span& span : spans.spans) {
       run.extend(span.started, span.ended);
+      totals.blocks += span.category == Span::Category::block ? 1 : 0;
       if (span.category == Span::Category::kernel) {
         const Interval kernel{span.started, std::max(span.started, span.ended)};
         ++run.stats.kernels;

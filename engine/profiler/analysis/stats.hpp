@@ -32,8 +32,9 @@ struct Stats {
   std::uint64_t slices = 0;  // every span and every task
   std::uint64_t tasks = 0;   // whose records were kept
   std::uint64_t kernels = 0;
-  Time kernel_ns = 0;  // summed
-  Time busy_ns = 0;    // the union of all kernels, on whichever device
+  std::uint64_t blocks = 0;  // whose records were kept
+  Time kernel_ns = 0;        // summed
+  Time busy_ns = 0;          // the union of all kernels, on whichever device
   std::uint64_t dropped = 0;
   std::uint64_t unknown_spans = 0;
   std::vector<RunStats> runs;  // in the order of their first events

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "engine/base/units.hpp"
+#include "engine/profiler/analysis/kernel_names.hpp"
 
 namespace cagtp::trace {
 
@@ -19,6 +20,18 @@ std::string time_text(Time time, bool cycles) {
          (size == 1 ? " cycle" : " cycles");
 }
 
+std::string start_text(Time time, Time length, bool cycles) {
+  constexpr Time second = 1'000'000'000;
+  if (cycles || time < second / 1000 || length > time / 10) {
+    return time_text(time, cycles);
+  }
+  const double unit = time < second ? 1e6 : 1e9;
+  const auto digits = static_cast<int>(
+      std::ceil(std::log10(unit / static_cast<double>(std::max<Time>(length, 1)))));
+  return fmt::format("{:.{}f} {}", static_cast<double>(time) / unit, std::max(digits + 1, 1),
+                     time < second ? "ms" : "s");
+}
+
 std::string change_text(Time change, bool cycles) {
   return (change > 0 ? "+" : "") + time_text(change, cycles);
 }
@@ -31,6 +44,29 @@ std::string share_text(Time part, Time whole) {
 }
 
 std::string short_name(const std::string& name, std::size_t most) {
+  const bool instance = name.size() > most && name.find("::") != std::string::npos &&
+                        name.find('<') != std::string::npos && name.find('\n') == std::string::npos;
+  return instance ? kernel_label(name, most) : first_letters(name, most);
+}
+
+/// A library's kernels begin alike, as in "vectorized_elementwise_kernel<", so that gives way
+/// first.
+std::string kernel_label(const std::string& name, std::size_t most) {
+  constexpr std::size_t shortest_function = 10;
+  std::string label = name.find('<') != std::string::npos ? detail::telling_name(name) : name;
+  const std::size_t function = label.find('<');
+  if (label.size() > most && function != std::string::npos && function > shortest_function + 1) {
+    const std::size_t telling = label.find_first_of(",>", function) + 1;
+    const std::size_t cut =
+        std::min(function - shortest_function, telling >= most ? telling - most + 2 : 0);
+    if (cut != 0) {
+      label.replace(function - cut, cut, "…");
+    }
+  }
+  return first_letters(label, most);
+}
+
+std::string first_letters(const std::string& name, std::size_t most) {
   std::string result;
   std::size_t letters = 0;
   for (const char byte : name) {
@@ -57,6 +93,25 @@ const char* category_key(std::optional<Span::Category> category) {
 
 const char* category_title(std::optional<Span::Category> category) {
   return category ? info_of(*category).title : "Task kinds";
+}
+
+const char* cause_key(IdleGap::Cause cause) {
+  return std::array{"launch", "host", "wait"}.at(static_cast<std::size_t>(cause));
+}
+
+std::string cause_text(const IdleGap& gap) {
+  if (gap.cause == IdleGap::Cause::host) {
+    return gap.name.empty() ? "host, in no range" : "host, in " + short_name(gap.name);
+  }
+  return gap.cause == IdleGap::Cause::launch     ? "launch latency"
+         : gap.name.ends_with("StreamWaitEvent") ? "wait for another stream"
+                                                 : "wait on the GPU";
+}
+
+std::string counter_text(std::optional<double> value, const std::string& unit) {
+  return !value        ? "-"
+         : unit == "%" ? fmt::format("{:.0f}%", *value)
+                       : units::compact(*value) + unit;
 }
 
 bool is_stall(Span::Category category, const std::string& name) {

@@ -11,11 +11,17 @@ namespace cagtp::trace {
 
 /// "3.61 µs", or for a simulated run "3,610 cycles".
 std::string time_text(Time time, bool cycles);
-/// The same with its sign.
+/// "14.2031 s", with the digits that tell it from a time `length` later.
+std::string start_text(Time time, Time length, bool cycles);
+/// A length with its sign.
 std::string change_text(Time change, bool cycles);
 /// "41%", with a decimal where that would hide a small part.
 std::string share_text(Time part, Time whole);
-/// One line of at most `most` letters. A kernel's name may run to thousands.
+/// One line of at most `most` letters.
+std::string first_letters(const std::string& name, std::size_t most);
+/// The same for a template's instance, with the part that tells it from the others.
+std::string kernel_label(const std::string& name, std::size_t most);
+/// Either, as suits the name. A kernel's may run to thousands of letters.
 std::string short_name(const std::string& name, std::size_t most = 60);
 /// Text as it is, and a number with all its digits.
 std::string value_text(const Argument::Value& value);
@@ -27,6 +33,14 @@ std::string rank_text(Rank rank);
 const char* category_key(std::optional<Span::Category> category);
 /// "Task kinds", "Kernels", "API calls" and so on.
 const char* category_title(std::optional<Span::Category> category);
+
+/// "launch", "host" or "wait".
+const char* cause_key(IdleGap::Cause cause);
+/// "host, in load batch"
+std::string cause_text(const IdleGap& gap);
+
+/// "41%" or "12.5 GB/s"
+std::string counter_text(std::optional<double> value, const std::string& unit);
 
 /// A simulated stage's span that says it could not go on.
 bool is_stall(Span::Category category, const std::string& name);

@@ -10,7 +10,9 @@
 #include "engine/base/errors.hpp"
 #include "engine/base/output_file.hpp"
 #include "engine/base/text.hpp"
+#include "engine/profiler/detail/times.hpp"
 #include "engine/profiler/export/format.hpp"
+#include "engine/profiler/export/part.hpp"
 #include "engine/trace/file.hpp"
 
 namespace cagtp::trace {
@@ -51,18 +53,25 @@ class Gzip {
 
 std::uint64_t write_stream(const EventSource& source, const std::filesystem::path& path,
                            const ExportRange& range) {
-  if (range.from != ExportRange{}.from || range.to != ExportRange{}.to) {
-    throw InputError("Cannot export a part of a trace to " + path.string() +
-                     ". Export all of it, or choose another format.");
-  }
   FileWriter file{path};
   std::uint64_t slices = 0;
-  source([&](const Event& event) {
+  const auto write = [&](const Event& event) {
     const auto* spans = std::get_if<Spans>(&event);
     const auto* tasks = std::get_if<Tasks>(&event);
     slices += spans != nullptr ? spans->spans.size() : tasks != nullptr ? tasks->records.size() : 0;
     file.send(event);
-  });
+  };
+  PartFilter part{range};
+  const bool whole = range.from == ExportRange{}.from && range.to == ExportRange{}.to;
+  const auto write_part = [&](const Event& event) {
+    if (const auto* begin = std::get_if<RunBegin>(&event)) {
+      RunBegin later = *begin;
+      later.time = detail::plus(later.time, std::max<Time>(range.from, 0));
+      return write(later);
+    }
+    write(event);
+  };
+  source([&](const Event& event) { whole ? write(event) : part.apply(event, write_part); });
   file.close();
   return slices;
 }

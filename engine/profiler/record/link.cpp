@@ -34,8 +34,9 @@ void Link::send(const SharedBoard& shared) {
   send_frames(encode(Heartbeat{}), shared.descriptor());
 }
 
-void Link::add(Span span, std::string_view name) {
+void Link::add(Span span, std::string_view name, const Arguments& arguments) {
   const std::scoped_lock lock(mutex_);
+  span.arguments = arguments_.number(arguments);
   span.name = names_.number(name);
   spans_.push_back(span);
 }
@@ -43,7 +44,9 @@ void Link::add(Span span, std::string_view name) {
 void Link::flush() {
   const std::scoped_lock flushing(flush_mutex_);
   std::unique_lock lock(mutex_);
-  Spans spans{.names = std::exchange(names_, {}).all(), .spans = std::exchange(spans_, {})};
+  Spans spans{.names = std::exchange(names_, {}).all(),
+              .spans = std::exchange(spans_, {}),
+              .arguments = std::exchange(arguments_, {}).all()};
   lock.unlock();
   if (!spans.spans.empty()) {
     send(std::move(spans));

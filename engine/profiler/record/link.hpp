@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/profiler/argument_lists.hpp"
 #include "engine/profiler/detail/names.hpp"
 #include "engine/profiler/record/wire.hpp"
 #include "engine/trace/events.hpp"
@@ -25,7 +26,7 @@ class Link final : public Sink {
   void send(const SharedBoard& shared);
 
   /// Keeps the span until `flush`.
-  void add(Span span, std::string_view name);
+  void add(Span span, std::string_view name, const Arguments& arguments = {});
   void flush();
 
   /// All but the pointers of the Marks for one more launch. Throws Error past 65,535 names.
@@ -43,6 +44,7 @@ class Link final : public Sink {
   std::mutex flush_mutex_;  // so that `flush` returns only once all earlier spans have left
   std::mutex mutex_;
   Names names_;
+  ArgumentLists arguments_;
   std::vector<Span> spans_;
   std::map<std::vector<std::string>, std::uint16_t> first_names_;
   std::uint32_t mark_names_ = 1;  // 0 is the life of a marker

@@ -35,8 +35,13 @@ ProcessInfo describe_process(std::uint32_t number, int pid) {
 
 }  // namespace
 
-RecordedProcess::RecordedProcess(Descriptor socket, int pid, std::uint32_t number, RunWriter& run)
-    : socket_(std::move(socket)), pid_(pid), info_(describe_process(number, pid)), run_(run) {}
+RecordedProcess::RecordedProcess(Descriptor socket, int pid, std::uint32_t number, RunWriter& run,
+                                 bool partial)
+    : socket_(std::move(socket)),
+      pid_(pid),
+      info_(describe_process(number, pid)),
+      run_(run),
+      filter_(partial ? std::make_unique<CaptureFilter>() : nullptr) {}
 
 RecordedProcess::Board::Board(SharedBoard shared, std::uint8_t device, MarkLabels& labels)
     : reader(std::move(shared)),
@@ -67,6 +72,10 @@ void RecordedProcess::take(Event event, std::vector<Spans>& batches, Round& roun
       devices_[static_cast<std::uint8_t>(ordinal)] = run_.device_number(begin->devices[ordinal]);
     }
   } else if (auto* spans = std::get_if<Spans>(&event)) {
+    if (filter_ && spans->spans.size() == 1 && spans->spans[0].lane == capture_lane) {
+      filter_->set_window(spans->spans[0].started, spans->spans[0].ended);
+      return;
+    }
     round.unknown += std::erase_if(spans->spans, [&](const Span& span) {
       return span.category != Category::mark && (span.ended == 0 ? !ending_ : span.started == 0);
     });
@@ -88,10 +97,17 @@ void RecordedProcess::take(Event event, std::vector<Spans>& batches, Round& roun
         round.lanes.push_back(std::move(lane));
       }
     }
+  } else if (auto* counter = std::get_if<Counter>(&event)) {
+    counter->device = device_of(static_cast<std::uint8_t>(counter->device));
+    counter->process = info_.number;
+    round.counters.push_back(std::move(*counter));
+  } else if (const auto* gap = std::get_if<Gap>(&event)) {
+    round.lost_blocks.push_back(*gap);
   } else if (auto* notice = std::get_if<Notice>(&event)) {
     round.notices.push_back(std::move(*notice));
   } else if (const auto* end = std::get_if<RunEnd>(&event)) {
     round.unknown += end->unknown_spans;
+    round.clock_error = std::max(round.clock_error, end->clock_error);
   } else if (std::holds_alternative<Done>(event)) {
     ending_ = true;
   }
@@ -130,7 +146,7 @@ void RecordedProcess::add(Span span, const std::string& name, Round& round) {
   }
   span.ended = std::max(span.ended == 0 ? round.time : span.ended, span.started);
 
-  if (on_stream(span.category)) {
+  if (on_stream(span.category) || span.category == Category::block) {
     span.device = device_of(span.device);
   } else if (span.lane == graph_lane) {
     span.lane += device_of(std::exchange(span.device, 0));
@@ -138,14 +154,40 @@ void RecordedProcess::add(Span span, const std::string& name, Round& round) {
   round.add(span, name);
 }
 
+void RecordedProcess::name_if_backward(std::uint32_t thread, Round& round) const {
+  std::string name;
+  std::getline(std::ifstream{fmt::format("/proc/{}/task/{}/comm", pid_, thread)}, name);
+  for (const Category category : {Category::api, Category::range}) {
+    if (name.starts_with(backward_thread)) {
+      round.lanes.push_back({category, 0, thread, lane_name(category, thread, name)});
+    }
+  }
+}
+
+void RecordedProcess::add(const Spans& batch, Round& round) {
+  const std::vector<std::uint32_t> lists = round.arguments.numbers(batch);
+  for (Span span : batch.spans) {
+    span.arguments = lists[span.arguments];
+    if (span.category == Category::api && threads_.insert(span.lane).second) {
+      name_if_backward(span.lane, round);
+    }
+    if (span.ended == 0 && span.category != Category::mark) {
+      unfinished_.emplace_back(span, batch.names[span.name], round.arguments[span.arguments]);
+    } else if (span.category != Category::mark) {
+      add(span, batch.names[span.name], round);
+    }
+  }
+}
+
 /// CUPTI gives most of them no start either, so the kernel that may have hung is named in words.
 void RecordedProcess::add_unfinished(Round& round) {
   bool named = false;
-  for (const auto& [span, name] : unfinished_) {
+  for (auto& [span, name, arguments] : unfinished_) {
     if (is_overtaken(span)) {
       ++round.unknown;
       continue;
     }
+    span.arguments = round.arguments.number(arguments);
     add(span, name, round);
     if (span.category == Category::kernel && !std::exchange(named, true)) {
       round.notices.push_back(
@@ -162,6 +204,9 @@ bool RecordedProcess::gather(Round& round, bool last) {
   const std::size_t spans = round.spans.size();
   const std::size_t lanes = round.lanes.size();
   const bool open = receive_into(round, last);
+  if (filter_) {
+    filter_->apply(round, spans, !open);
+  }
   const auto claim = [&](auto& item) { item.process = info_.number; };
   std::ranges::for_each(std::span{round.spans}.subspan(spans), claim);
   std::ranges::for_each(std::span{round.lanes}.subspan(lanes), claim);
@@ -195,13 +240,7 @@ bool RecordedProcess::receive_into(Round& round, bool last) {
   }
   round.time = now();
   for (const Spans& batch : batches) {
-    for (const Span& span : batch.spans) {
-      if (span.ended == 0 && span.category != Category::mark) {
-        unfinished_.emplace_back(span, batch.names[span.name]);
-      } else if (span.category != Category::mark) {
-        add(span, batch.names[span.name], round);
-      }
-    }
+    add(batch, round);
   }
   if (!open) {
     add_unfinished(round);

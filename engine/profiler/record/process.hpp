@@ -4,9 +4,13 @@
 #include <deque>
 #include <list>
 #include <map>
+#include <memory>
+#include <set>
 #include <thread>
+#include <tuple>
 #include <vector>
 
+#include "engine/profiler/record/capture_filter.hpp"
 #include "engine/profiler/record/mark_placer.hpp"
 #include "engine/profiler/record/run_writer.hpp"
 #include "engine/trace/stream.hpp"
@@ -16,8 +20,9 @@ namespace cagtp::trace::detail {
 /// The recorder's end of one process's wire.
 class RecordedProcess {
  public:
-  /// `number` counts the processes from 0.
-  RecordedProcess(Descriptor socket, int pid, std::uint32_t number, RunWriter& run);
+  /// `number` counts the processes from 0. Of a `partial` one, only what it captures is kept.
+  RecordedProcess(Descriptor socket, int pid, std::uint32_t number, RunWriter& run,
+                  bool partial = false);
 
   [[nodiscard]] int socket() const { return socket_.get(); }
   [[nodiscard]] int pid() const { return pid_; }
@@ -35,6 +40,8 @@ class RecordedProcess {
 
   bool receive_into(Round& round, bool last);
   void take(Event event, std::vector<Spans>& batches, Round& round);
+  void name_if_backward(std::uint32_t thread, Round& round) const;
+  void add(const Spans& batch, Round& round);
   void add(Span span, const std::string& name, Round& round);
   void name_stream(const LaneName& stream, Round& round);
   [[nodiscard]] bool is_overtaken(const Span& span) const;
@@ -47,12 +54,15 @@ class RecordedProcess {
   ProcessInfo info_;
   bool described_ = false;
   RunWriter& run_;
+  std::unique_ptr<CaptureFilter> filter_;
   Decoder decoder_;
-  std::map<std::uint8_t, std::uint8_t> devices_;          // the run's numbers, by ordinal
-  std::vector<std::pair<Span, std::string>> unfinished_;  // they last until the process ends
+  std::map<std::uint8_t, std::uint8_t> devices_;  // the run's numbers, by ordinal
+  /// They last until the process ends.
+  std::vector<std::tuple<Span, std::string, Arguments>> unfinished_;
   bool ending_ = false;
   /// The correlation of the latest work to have ended, by ordinal and stream.
   std::map<std::pair<std::uint8_t, std::uint32_t>, std::uint32_t> last_ended_;
+  std::set<std::uint32_t> threads_;  // that have called CUDA
   MarkLabels labels_;
   std::deque<std::uint32_t> launch_order_;
   std::list<Board> boards_;

@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <fstream>
 #include <list>
 #include <random>
 #include <system_error>
@@ -12,9 +13,11 @@
 
 #include "engine/base/errors.hpp"
 #include "engine/base/output_plan.hpp"
+#include "engine/profiler/record/pool_traces.hpp"
 #include "engine/profiler/record/process.hpp"
 #include "engine/profiler/record/program.hpp"
 #include "engine/profiler/record/trace_file.hpp"
+#include "engine/trace/pool_folder.hpp"
 #include "engine/trace/privacy.hpp"
 
 namespace cagtp::trace {
@@ -53,8 +56,8 @@ Descriptor listen_at(std::string_view name) {
 /// The processes that have connected and not yet ended.
 class Connections {
  public:
-  Connections(Descriptor listener, detail::RunWriter& run)
-      : listener_(std::move(listener)), run_(run) {}
+  Connections(Descriptor listener, detail::RunWriter& run, detail::PoolTraces& pools, bool partial)
+      : listener_(std::move(listener)), run_(run), pools_(pools), partial_(partial) {}
 
   /// Until a process has something to say, `other` is readable, or the next round is due.
   void wait(int other) const {
@@ -70,6 +73,7 @@ class Connections {
     detail::Round round{.time = now()};
     open_.remove_if([&](detail::RecordedProcess& process) { return !process.gather(round, last); });
     run_.write(std::move(round));
+    pools_.gather(run_);
   }
 
   [[nodiscard]] const std::list<detail::RecordedProcess>& open() const { return open_; }
@@ -82,16 +86,48 @@ class Connections {
       socklen_t size = sizeof peer;
       if (::getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
           (peer.uid == ::geteuid() || peer.uid == 0)) {
-        open_.emplace_back(std::move(socket), peer.pid, count_++, run_);
+        open_.emplace_back(std::move(socket), peer.pid, count_++, run_, partial_);
       }
     }
   }
 
   Descriptor listener_;
   detail::RunWriter& run_;
+  detail::PoolTraces& pools_;
+  bool partial_;
   std::list<detail::RecordedProcess> open_;
   std::uint32_t count_ = 0;
 };
+
+/// Python runs a sitecustomize.py that it finds on its path.
+std::string python_path_with(const std::filesystem::path& folder) {
+  std::ofstream{folder / "sitecustomize.py"} <<
+#include "sitecustomize.inc"
+      ;
+  const char* earlier = std::getenv("PYTHONPATH");
+  return folder.string() + (earlier != nullptr && *earlier != 0 ? std::string{':'} + earlier : "");
+}
+
+/// The flags are in the trace, since they say what tracing has cost.
+void note_options(const RecordOptions& options, RunBegin& begin) {
+  for (const auto& [name, set] : {std::pair{"blocks", options.blocks},
+                                  {"counters", options.counter_interval != 0},
+                                  {"pytorch", options.pytorch},
+                                  {"stacks", options.stacks}}) {
+    if (set) {
+      begin.parameters[name] = "yes";
+    }
+  }
+}
+
+Notice nothing_captured(const RecordOptions& options) {
+  const std::string cause =
+      options.trigger == RecordOptions::Trigger::range ? "had no NVTX range named " + options.range
+      : options.trigger == RecordOptions::Trigger::profiler ? "did not call cudaProfilerStart"
+                                                            : "did not use CUDA";
+  return {Notice::Level::warning, fmt::format("Nothing was captured: the program {}{}.", cause,
+                                              options.delay != 0 ? " after the delay" : "")};
+}
 
 Notice farewell(const std::string& name, int status) {
   if (WIFSIGNALED(status)) {
@@ -106,6 +142,8 @@ Notice farewell(const std::string& name, int status) {
 }  // namespace
 
 int record(const Recording& recording, const std::function<void(const Event&)>& observe) {
+  const RecordOptions& options = recording.options;
+  options.check();
   // Any word of the command may name a file that the program reads.
   OutputPlan{{recording.command.begin(), recording.command.end()}}.add_trace(recording.output);
   detail::TraceFile file{recording.output};
@@ -122,18 +160,26 @@ int record(const Recording& recording, const std::function<void(const Event&)>& 
   if (!recording.with_data) {
     redact_command(begin);
   }
-  detail::Program program{recording.command,
-                          {{"CUDA_INJECTION64_PATH", recording.library},
-                           {"NVTX_INJECTION64_PATH", recording.library},
-                           {board::library_variable, recording.library},
-                           {detail::socket_variable, socket_name}}};
+  note_options(options, begin);
+  detail::PoolTraces pools;
+  std::map<std::string, std::string> variables = options.to_environment(begin.time);
+  variables.insert({{"CUDA_INJECTION64_PATH", recording.library},
+                    {"NVTX_INJECTION64_PATH", recording.library},
+                    {board::library_variable, recording.library},
+                    {detail::socket_variable, socket_name},
+                    {pool_folder_variable, pools.folder()}});
+  std::optional<TemporaryFolder> python;
+  if (options.pytorch || options.stacks) {
+    variables["PYTHONPATH"] = python_path_with(python.emplace("python").path());
+  }
+  detail::Program program{recording.command, variables};
   // A failure from here on closes the socket before it waits for the program, which might be
   // writing.
   Descriptor listening = std::move(listener);
   file.start();
   Observed output{file, observe};
   detail::RunWriter run{std::move(begin), output, [&](const Event& event) { file.draft(event); }};
-  Connections processes{std::move(listening), run};
+  Connections processes{std::move(listening), run, pools, options.is_partial()};
 
   std::optional<int> status;
   while (!status) {
@@ -160,6 +206,9 @@ int record(const Recording& recording, const std::function<void(const Event&)>& 
     processes.write_round(false);
   }
   processes.write_round(true);
+  if (options.is_partial() && !run.has_captured()) {
+    output.send(nothing_captured(options));
+  }
   output.send(farewell(name, *status));
   run.finish(now());
   file.close();

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/profiler/record/options.hpp"
 #include "engine/trace/events.hpp"
 
 namespace cagtp::trace {
@@ -14,6 +15,7 @@ struct Recording {
   std::filesystem::path output;
   std::filesystem::path library;  // that CUDA and NVTX load into the program
   bool with_data = false;         // the program's arguments go into the file
+  RecordOptions options;
 };
 
 /// Runs the program, and writes what it and its children do on GPUs to a file that grows. `observe`

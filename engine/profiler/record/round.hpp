@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/profiler/argument_lists.hpp"
 #include "engine/profiler/detail/names.hpp"
 #include "engine/trace/events.hpp"
 
@@ -23,7 +24,10 @@ struct Doing {
 struct Round {
   Time time = 0;
   Names names;
+  ArgumentLists arguments;
   std::vector<Span> spans;
+  std::vector<Counter> counters;
+  std::vector<Gap> lost_blocks;
   std::vector<LaneName> lanes;
   std::vector<ProcessInfo> processes;  // that are new
   std::vector<Notice> notices;
@@ -32,6 +36,7 @@ struct Round {
   std::uint64_t lost_marks = 0;
   std::uint64_t unknown = 0;
   Time clock_error = 0;
+  bool captured = false;  // it has a part that was captured
 
   void add(Span span, std::string_view name) {
     span.name = names.number(name);

@@ -75,6 +75,10 @@ void RunWriter::name_lanes(Round& round) {
         !named_.emplace(span.category, span.device, span.lane, span.process).second) {
       continue;
     }
+    if (span.lane == capture_lane) {
+      round.lanes.push_back({span.category, span.device, span.lane, "Capture", span.process});
+      continue;
+    }
     const bool range = span.category == Span::Category::range;
     const char* name = span.lane == migration_lane ? "Copies · unified memory"
                        : !range                    ? "Kernels · known by their marks"
@@ -116,8 +120,17 @@ void RunWriter::write(Round round) {
     // In order, they compress better and are cheaper to index.
     std::ranges::stable_sort(round.spans, {}, &Span::started);
     end_.time = std::max(end_.time, std::ranges::max(round.spans, {}, &Span::ended).ended);
-    send(Spans{begin_.run, round.names.all(), std::move(round.spans)});
+    send(Spans{begin_.run, round.names.all(), std::move(round.spans), round.arguments.all()});
   }
+  for (Counter& counter : round.counters) {
+    counter.run = begin_.run;
+    send(std::move(counter));
+  }
+  for (const Gap& gap : round.lost_blocks) {
+    lost_blocks_ += gap.dropped;
+    send(Gap{begin_.run, gap.from, gap.to, gap.dropped});
+  }
+  captured_ = captured_ || round.captured;
   if (round.lost_marks != 0) {
     lost_marks_ += round.lost_marks;
     send(Gap{begin_.run, last_round_, round.time, round.lost_marks});
@@ -131,8 +144,21 @@ void RunWriter::write(Round round) {
   last_round_ = round.time;
 }
 
+void RunWriter::send_of_pool(Event event) {
+  add_machine(nullptr);
+  begin();
+  sink_.send(std::move(event));
+}
+
 void RunWriter::finish(Time time) {
   begin();
+  if (lost_blocks_ != 0) {
+    send(
+        Notice{Notice::Level::warning,
+               fmt::format("{} blocks came faster than they could be kept; their kernels are shown "
+                           "without them. Choose a part with --capture, or kernels with --kernels.",
+                           units::count(lost_blocks_))});
+  }
   if (lost_marks_ != 0) {
     send(
         Notice{Notice::Level::warning,

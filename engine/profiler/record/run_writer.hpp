@@ -34,6 +34,9 @@ class RunWriter {
 
   /// The run begins only once its GPUs are known, so rounds wait for that unless they grow large.
   void write(Round round);
+  /// An event of another run. This one then waits no longer.
+  void send_of_pool(Event event);
+  [[nodiscard]] bool has_captured() const { return captured_; }
   void finish(Time time);
 
  private:
@@ -58,6 +61,8 @@ class RunWriter {
   Time last_table_ = 0;  // 0 while none is shown
   std::vector<Doing> left_doing_;
   std::uint64_t lost_marks_ = 0;
+  std::uint64_t lost_blocks_ = 0;
+  bool captured_ = false;
 };
 
 }  // namespace cagtp::trace::detail

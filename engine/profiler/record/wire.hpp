@@ -10,16 +10,19 @@
 #include <sys/un.h>
 
 #include "engine/base/descriptor.hpp"
+#include "engine/profiler/detail/operators.hpp"
 #include "engine/profiler/record/marks.hpp"
+#include "engine/trace/records.hpp"
 
 /// Between the recorded processes and `cagtp record`. Each process connects to one socket, and
 /// sends a stream of events whose devices are its own CUDA ordinals:
 ///
 /// - RunBegin: its GPUs, each with its UUID for an id.
-/// - Spans, on the steady clock. A kernel's `bytes` is its grid id. A time of 0 is unknown. A
-/// `mark`
-///   announces a launch with marks: its `lane` is Marks::launch, and its name and correlation are
-///   the kernel's.
+/// - Spans, on the steady clock. A kernel's `bytes` is its grid id. A time of 0 is unknown.
+///   A `mark` announces a launch with marks: its `lane` is Marks::launch, and its name and
+///   correlation are the kernel's. One on `capture_lane` comes alone, and says from when to when
+///   the process is captured.
+/// - Counter, and Gap for blocks that were not kept.
 /// - Done, as the process ends. Only the spans after it may lack an end because they still run.
 /// - Lanes. Those of category `mark` are the names of marks, by number, and those of category
 ///   `kernel` the program's names for its streams.
@@ -32,6 +35,9 @@ inline constexpr const char* socket_variable = "CAGTP_RECORD_SOCKET";
 /// Lanes of ranges that belong to no thread. The GPU's number is added.
 inline constexpr std::uint32_t running_lane = 0xFFFF'0000;
 inline constexpr std::uint32_t graph_lane = 0xFFFF'1000;
+
+/// The end of a capture that has not ended.
+inline constexpr Time never = Time{1} << 62;
 
 /// The lane of each GPU's copies that are migrations of unified memory.
 inline constexpr std::uint32_t migration_lane = 0xFFFF'2000;

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/trace/records.hpp"
+#include "engine/trace/events.hpp"
 
 namespace cagtp::trace {
 
@@ -14,6 +14,14 @@ struct Activities {
     std::size_t span = 0;     // a kernel, as an index of `spans`
     std::uint32_t grid = 0;   // the kernel's own %gridid
     std::uint32_t graph = 0;  // 0 outside a graph
+    std::uint64_t node = 0;
+  };
+
+  struct Allocation {
+    Time time = 0;
+    std::int64_t bytes = 0;  // negative when it is freed
+    std::uint32_t correlation = 0;
+    int device = -1;  // negative for the host's memory
   };
 
   std::vector<std::string> names;
@@ -21,7 +29,9 @@ struct Activities {
   Time to_host = 0;  // added to an API call's times, gives the steady clock's
   std::uint64_t lost = 0;
   std::vector<Launch> launches;
-  Time taken = 0;  // on the steady clock
+  Time taken = 0;                    // on the steady clock
+  std::vector<Arguments> arguments;  // as in Spans: each kernel's launch
+  std::vector<Allocation> allocations;
 };
 
 /// CUPTI slows every launch until it is detached, even when it records nothing. It is detached when

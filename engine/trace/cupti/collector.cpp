@@ -5,12 +5,12 @@
 #include <atomic>
 #include <cstdlib>
 #include <map>
-#include <memory>
 #include <mutex>
 #include <string_view>
 #include <utility>
 
-#include <cxxabi.h>
+#include "engine/base/demangle.hpp"
+#include "engine/trace/cupti/launch_shape.hpp"
 
 namespace cagtp::trace::detail {
 namespace {
@@ -52,28 +52,6 @@ constexpr std::array<Migration, 3> migrations{
      {CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOD,
       "migration between devices"}}};
 
-/// Calls that do no work, or that a waiting thread makes again and again.
-bool is_noise(std::string_view name) {
-  static constexpr std::array<std::string_view, 17> beginnings{"cudaGetDevice",
-                                                               "cudaGetLastError",
-                                                               "cudaPeekAtLastError",
-                                                               "cudaStreamQuery",
-                                                               "cudaEventQuery",
-                                                               "cudaDeviceGet",
-                                                               "cudaGetDriverEntryPoint",
-                                                               "cudaGetErrorString",
-                                                               "cuGet",
-                                                               "cuDevicePrimaryCtxGetState",
-                                                               "cuDeviceGet",
-                                                               "cuCtxGet",
-                                                               "cuKernelGet",
-                                                               "cuPointerGet",
-                                                               "cuStreamGetCtx",
-                                                               "cuStreamQuery",
-                                                               "cuEventQuery"};
-  return std::ranges::any_of(beginnings, [&](auto noise) { return name.starts_with(noise); });
-}
-
 /// Gathers what CUPTI's thread delivers.
 class Collector {
  public:
@@ -90,9 +68,17 @@ class Collector {
   }
 
   Activities hand_over() {
-    const std::lock_guard lock{mutex_};
+    std::unique_lock lock{mutex_};
     names_.clear();
-    return std::exchange(activities_, {});
+    Activities taken = std::exchange(activities_, {});
+    const auto shapes = std::exchange(shapes_, {});
+    lock.unlock();
+    // This may ask the driver, which CUPTI's own thread must not.
+    taken.arguments.resize(shapes.size());
+    for (const auto& [shape, number] : shapes) {
+      taken.arguments[number - 1] = describe(shape, sm_limits(shape.device));
+    }
+    return taken;
   }
 
  private:
@@ -151,18 +137,41 @@ class Collector {
     }
   }
 
+  void add_kernel(const CUpti_ActivityKernel9& kernel) {
+    activities_.launches.push_back({activities_.spans.size(),
+                                    static_cast<std::uint32_t>(kernel.gridId), kernel.graphId,
+                                    kernel.graphNodeId});
+    Span& span = add_span(kernel, Span::Category::kernel, kernel.streamId);
+    span.device = static_cast<std::uint8_t>(kernel.deviceId);
+    // All records of one kernel share the name's address.
+    span.name = name_of(span.category, reinterpret_cast<std::uintptr_t>(kernel.name), [&] {
+      return kernel_name(kernel.name != nullptr ? kernel.name : "kernel");
+    });
+    const auto size = [](std::int32_t value) { return static_cast<std::uint32_t>(value); };
+    const LaunchShape shape{{size(kernel.gridX), size(kernel.gridY), size(kernel.gridZ)},
+                            {size(kernel.blockX), size(kernel.blockY), size(kernel.blockZ)},
+                            kernel.registersPerThread,
+                            size(kernel.staticSharedMemory + kernel.dynamicSharedMemory),
+                            span.device};
+    span.arguments = shapes_.try_emplace(shape, shapes_.size() + 1).first->second;
+  }
+
+  void add_allocation(const CUpti_ActivityMemory3& memory) {
+    const auto bytes = static_cast<std::int64_t>(memory.bytes);
+    const bool freed = memory.memoryOperationType == CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_RELEASE;
+    const bool on_host = memory.memoryKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE ||
+                         memory.memoryKind == CUPTI_ACTIVITY_MEMORY_KIND_PINNED;
+    activities_.allocations.push_back({static_cast<Time>(memory.timestamp), freed ? -bytes : bytes,
+                                       memory.correlationId,
+                                       on_host ? -1 : static_cast<int>(memory.deviceId)});
+  }
+
   // Later versions of these records only add fields at the end.
   void add(const CUpti_Activity& record) {
     if (record.kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
-      const auto& kernel = reinterpret_cast<const CUpti_ActivityKernel9&>(record);
-      activities_.launches.push_back(
-          {activities_.spans.size(), static_cast<std::uint32_t>(kernel.gridId), kernel.graphId});
-      Span& span = add_span(kernel, Span::Category::kernel, kernel.streamId);
-      span.device = static_cast<std::uint8_t>(kernel.deviceId);
-      // All records of one kernel share the name's address.
-      span.name = name_of(span.category, reinterpret_cast<std::uintptr_t>(kernel.name), [&] {
-        return kernel_name(kernel.name != nullptr ? kernel.name : "kernel");
-      });
+      add_kernel(reinterpret_cast<const CUpti_ActivityKernel9&>(record));
+    } else if (record.kind == CUPTI_ACTIVITY_KIND_MEMORY2) {
+      add_allocation(reinterpret_cast<const CUpti_ActivityMemory3&>(record));
     } else if (record.kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
       const auto& copy = reinterpret_cast<const CUpti_ActivityMemcpy5&>(record);
       add_copy(copy, copy_name(copy.copyKind));
@@ -182,6 +191,7 @@ class Collector {
   std::mutex mutex_;
   Activities activities_;
   std::map<std::pair<Span::Category, std::uintptr_t>, std::uint32_t> names_;
+  std::map<LaunchShape, std::uint32_t> shapes_;  // with their numbers as arguments
 };
 
 Collector& collector() {
@@ -268,9 +278,7 @@ Time cupti_to_host() {
 }
 
 std::string kernel_name(const char* mangled) {
-  const std::unique_ptr<char, decltype(&std::free)> demangled{
-      abi::__cxa_demangle(mangled, nullptr, nullptr, nullptr), &std::free};
-  std::string name = demangled ? demangled.get() : mangled;
+  std::string name = demangled(mangled);
   for (const std::string noise :
        {"void ", "(anonymous namespace)::", "cagtp::detail::", "cagtp::kernels::", "cagtp::"}) {
     for (std::size_t at = 0; (at = name.find(noise, at)) != std::string::npos;) {
@@ -286,6 +294,27 @@ std::string kernel_name(const char* mangled) {
     }
   }
   return name;
+}
+
+bool is_noise(std::string_view call) {
+  static constexpr std::array<std::string_view, 17> beginnings{"cudaGetDevice",
+                                                               "cudaGetLastError",
+                                                               "cudaPeekAtLastError",
+                                                               "cudaStreamQuery",
+                                                               "cudaEventQuery",
+                                                               "cudaDeviceGet",
+                                                               "cudaGetDriverEntryPoint",
+                                                               "cudaGetErrorString",
+                                                               "cuGet",
+                                                               "cuDevicePrimaryCtxGetState",
+                                                               "cuDeviceGet",
+                                                               "cuCtxGet",
+                                                               "cuKernelGet",
+                                                               "cuPointerGet",
+                                                               "cuStreamGetCtx",
+                                                               "cuStreamQuery",
+                                                               "cuEventQuery"};
+  return std::ranges::any_of(beginnings, [&](auto noise) { return call.starts_with(noise); });
 }
 
 std::string api_name(CUpti_CallbackDomain domain, CUpti_CallbackId id) {

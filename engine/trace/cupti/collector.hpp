@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include <cupti_activity.h>
 #include <cupti_callbacks.h>
@@ -44,6 +45,9 @@ Time cupti_to_host();
 
 /// "void ns::kernel<ns::Task>(ns::Arguments)" becomes "kernel<Task>" for our own namespaces.
 std::string kernel_name(const char* mangled);
+
+/// Calls that do no work, or that a waiting thread makes again and again.
+bool is_noise(std::string_view call);
 
 std::string api_name(CUpti_CallbackDomain domain, CUpti_CallbackId id);
 

@@ -68,7 +68,7 @@ int drivers_major() {
 }
 
 cagtp::detail::SharedLibrary<> load_cupti() {
-  const CuptiSearch search{loaded_libraries(), toolkit_folders(), drivers_major()};
+  const CuptiSearch search = search_here();
   std::string first_failure;
   for (const Path& path : cupti_candidates(search)) {
     try {
@@ -90,6 +90,8 @@ cagtp::detail::SharedLibrary<> load_cupti() {
 }
 
 }  // namespace
+
+CuptiSearch search_here() { return {loaded_libraries(), toolkit_folders(), drivers_major()}; }
 
 std::vector<Path> cupti_candidates(const CuptiSearch& search) {
   std::vector<Path> folders;

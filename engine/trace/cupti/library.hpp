@@ -17,6 +17,9 @@ struct CuptiSearch {
 /// The files to try, in order. A bare name is left to the system's search.
 std::vector<std::filesystem::path> cupti_candidates(const CuptiSearch& search);
 
+/// This process as it is now.
+CuptiSearch search_here();
+
 /// Throws Error if there is none that suits.
 const cagtp::detail::SharedLibrary<>& cupti();
 

@@ -9,6 +9,7 @@
 #include "ui/common/widgets.hpp"
 #include "ui/pool/occupancy/activity_strip.hpp"
 #include "ui/pool/occupancy/sm_grid.hpp"
+#include "ui/profile/blocks/block_occupancy.hpp"
 
 namespace cagtp::ui {
 namespace {
@@ -101,6 +102,8 @@ OccupancyView::OccupancyView(const Session& session, Cursor& cursor)
     const auto found = pick != nullptr ? std::ranges::find(runs, pick->run) : runs.end();
     if (found != runs.end()) {
       runs_->setCurrentIndex(static_cast<int>(found - runs.begin()));
+    } else if (run_ && trace::has_blocks(*run_)) {
+      showBlocks();
     }
   });
   showRuns();
@@ -126,12 +129,28 @@ void OccupancyView::showRuns() {
   }
   runs_->setCurrentIndex(current);
   run_ = current < 0 ? nullptr : runs[static_cast<std::size_t>(current)];
+  runs_->setVisible(count > 1 || !run_ || !trace::has_blocks(*run_));
   strip_->setRun(run_);
   strip_->setVisible(hasWorkers(run_));
   showCells();
 }
 
+void OccupancyView::showBlocks() {
+  BlockOccupancy blocks{run_, cursor_, session_.isArriving(*run_)};
+  std::vector<Legend::Entry> entries;
+  entries.reserve(blocks.kernels.size());
+  for (const auto& [name, color] : blocks.kernels) {
+    entries.push_back({name, color});
+  }
+  legend_->setEntries(std::move(entries));
+  caption_->setLine(blocks.caption);
+  grid_->setCells(run_, std::move(blocks.cells), blocks.instant, std::move(blocks.kernels));
+}
+
 void OccupancyView::showCells() {
+  if (run_ && trace::has_blocks(*run_)) {
+    return showBlocks();
+  }
   if (!hasWorkers(run_)) {
     grid_->setCells(run_, {}, false);
     caption_->setLine({});

@@ -23,6 +23,7 @@ class OccupancyView : public QWidget {
  private:
   void showRuns();
   void showCells();
+  void showBlocks();
   void showLegend(const trace::RunIndex& run, bool instant);
 
   const Session& session_;

@@ -67,11 +67,19 @@ SmGrid::SmGrid(const Session& session, Cursor& cursor) : session_(session), curs
   connect(&cursor, &Cursor::selectionChanged, this, qOverload<>(&QWidget::update));
 }
 
-void SmGrid::setCells(trace::RunPtr run, std::vector<trace::Cell> cells, bool instant) {
+void SmGrid::setCells(trace::RunPtr run, std::vector<trace::Cell> cells, bool instant,
+                      Kinds kinds) {
+  kinds_ = std::move(kinds);
   run_ = std::move(run);
   cells_ = std::move(cells);
   instant_ = instant;
   update();
+}
+
+std::pair<QString, QColor> SmGrid::kindOf(const trace::Mark& mark) const {
+  return mark.kind < kinds_.size() ? kinds_[mark.kind]
+                                   : std::pair{text(run_->kind_name(mark.kind)),
+                                               kindColor(session_.colorIndex(*run_, mark.kind))};
 }
 
 QString SmGrid::describe(std::size_t index) const {
@@ -86,7 +94,7 @@ QString SmGrid::describe(std::size_t index) const {
     QStringList states;
     for (std::size_t slot = 0; slot < (instant_ ? cell.slots_per_worker : 1); ++slot) {
       const trace::Mark& mark = cell.marks[worker * cell.slots_per_worker + slot];
-      const QString kind = text(run_->kind_name(mark.kind));
+      const QString kind = kindOf(mark).first;
       states << (mark.age ? runningText(*run_, mark) +
                                 (instant_ ? "" : tr("; %1 busy").arg(percentText(mark.share)))
                  : mark.state == State::idle ? stateText(mark.state)
@@ -243,7 +251,7 @@ void SmGrid::paintMarks(QPainter& painter, const trace::Cell& cell, const QRect&
     const QRect place{x, y, width, height};
 
     const trace::Mark& mark = cell.marks[index];
-    const QColor kind = kindColor(session_.colorIndex(*run_, mark.kind));
+    const QColor kind = kindOf(mark).second;
     const auto [fill, outline] = markColors(instant_ ? mark.state : State::idle, kind);
     const bool outlined = std::min(width, height) >= 6;
     painter.fillRect(place, outlined ? outline : mix(fill, outline, 0.15));
@@ -260,7 +268,7 @@ void SmGrid::paintMarks(QPainter& painter, const trace::Cell& cell, const QRect&
       painter.fillRect(place, QBrush{theme().surface, Qt::BDiagPattern});
     }
     if ((instant_ || mark.age) && width >= namedWidth && height > painter.fontMetrics().height()) {
-      const QString name = mark.state == State::idle ? "" : text(run_->kind_name(mark.kind)) + ' ';
+      const QString name = mark.state == State::idle ? "" : kindOf(mark).first + ' ';
       painter.setPen(inkOn(mark.overdue                    ? theme().bad
                            : !instant_ && mark.share > 0.5 ? kind
                                                            : fill));

@@ -20,7 +20,9 @@ class SmGrid : public QWidget {
   SmGrid(const Session& session, Cursor& cursor);
 
   /// With `instant`, the marks are the states of slots; otherwise they are busy shares.
-  void setCells(trace::RunPtr run, std::vector<trace::Cell> cells, bool instant);
+  /// `kinds` names and colours the marks, if they are not the run's kinds of tasks.
+  using Kinds = std::vector<std::pair<QString, QColor>>;
+  void setCells(trace::RunPtr run, std::vector<trace::Cell> cells, bool instant, Kinds kinds = {});
   [[nodiscard]] const std::vector<trace::Cell>& cells() const { return cells_; }
   [[nodiscard]] QRect cellRect(std::size_t index) const { return arrange().cells.at(index); }
   [[nodiscard]] QString describe(std::size_t index) const;
@@ -37,6 +39,7 @@ class SmGrid : public QWidget {
     std::vector<std::pair<QRect, std::uint8_t>> headings;
   };
 
+  [[nodiscard]] std::pair<QString, QColor> kindOf(const trace::Mark& mark) const;
   [[nodiscard]] Places arrange() const;
   /// The number of cells if there is none at the point.
   [[nodiscard]] std::size_t indexAt(QPoint point) const;
@@ -47,6 +50,7 @@ class SmGrid : public QWidget {
   Cursor& cursor_;
   trace::RunPtr run_;
   std::vector<trace::Cell> cells_;
+  Kinds kinds_;
   bool instant_ = false;
 };
 

@@ -12,7 +12,6 @@ namespace cagtp::ui {
 namespace {
 
 constexpr int pauseMs = 400;
-constexpr std::size_t mostGaps = 1000;
 constexpr std::uint64_t recordsAMs = 1000;  // a growing run is copied the more seldom, the larger
 constexpr std::uint64_t mostGrowingRecords = 8'000'000;
 
@@ -199,12 +198,9 @@ void AnswersModel::compute() {
         if (!entry.answers) {
           entry.answers =
               std::make_shared<const trace::Answers>(trace::analyse(*sources[index], scope, stop));
-          entry.gaps = std::make_shared<const trace::LongestGaps>(
-              trace::longest_gaps(*sources[index], scope.range, mostGaps));
         }
       } catch (const std::bad_alloc&) {
         entry.answers = std::make_shared<const trace::Answers>();
-        entry.gaps = std::make_shared<const trace::LongestGaps>();
         problem = tr("There is too little memory to answer for this run. Select a range of it.");
       }
     }

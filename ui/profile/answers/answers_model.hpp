@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "engine/profiler/analysis/answers.hpp"
-#include "engine/profiler/analysis/longest_gaps.hpp"
 #include "ui/model/cursor.hpp"
 
 namespace cagtp::ui {
@@ -25,7 +24,6 @@ class AnswersModel : public QObject {
     std::uint64_t records = 0;  // that it had then
     bool ended = false;
     std::shared_ptr<const trace::Answers> answers;
-    std::shared_ptr<const trace::LongestGaps> gaps;
   };
 
   AnswersModel(Session& session, Cursor& cursor);

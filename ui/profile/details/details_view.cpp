@@ -3,9 +3,11 @@
 #include <QBoxLayout>
 #include <QTableView>
 
+#include "engine/trace/argument_names.hpp"
 #include "ui/common/run_text.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
+#include "ui/profile/details/kernel_facts.hpp"
 #include "ui/profile/details/totals_table.hpp"
 
 namespace cagtp::ui {
@@ -61,7 +63,12 @@ void addArguments(Table& table, std::span<const trace::Argument> arguments) {
   }
   for (const trace::Argument& argument :
        arguments.first(std::min(arguments.size(), mostListedArguments))) {
-    addText(table, argument.name, trace::value_text(argument.value));
+    const std::string value = trace::value_text(argument.value);
+    if (argument.name == trace::argument::stack || argument.name == trace::argument::ranges) {
+      add(table, text(argument.name), text(value.substr(0, longestTip)));
+    } else {
+      addText(table, argument.name, value);
+    }
   }
   if (arguments.size() > mostListedArguments) {
     table.rows.push_back({{"and " + countText(arguments.size() - mostListedArguments) + " more"}});
@@ -133,6 +140,7 @@ Table spanTable(const SpanPick& pick, const Related& related) {
   const trace::Time duration = span.ended - span.started;
   Table table = factTable(
       {{.cells = {nameText(run.name_of(span), longestCell)}, .tip = text(run.name_of(span))}});
+  addKernelFacts(table, run, span);
   add(table, "Category", trace::info_of(span.category).noun);
   add(table, "Duration", durationText(run, duration));
   addRelated(table, trace::on_stream(span.category) ? "Called by" : "Launched", related);

@@ -3,13 +3,14 @@
 #include <QAbstractTableModel>
 #include <cstdint>
 #include <optional>
+#include <variant>
 #include <vector>
 
 #include "ui/profile/answers/answers_model.hpp"
 
 namespace cagtp::ui {
 
-/// A run's spans of one category by name, or its idle gaps. Rows sort by value, not by their text.
+/// One of a run's lists. Rows sort by value, not by their text.
 class SpanRows : public QAbstractTableModel {
  public:
   struct Row {
@@ -18,8 +19,12 @@ class SpanRows : public QAbstractTableModel {
     std::optional<SpanGroup> group;
   };
 
-  /// Without a category, it lists the gaps. A null entry empties it.
-  void fill(const AnswersModel::Entry* entry, std::optional<trace::Span::Category> category);
+  /// Spans of one category by name, or one of these.
+  enum class Other : std::uint8_t { gaps, operators, blocks, counters };
+  using List = std::variant<trace::Span::Category, Other>;
+
+  /// A null entry empties it.
+  void fill(const AnswersModel::Entry* entry, List list);
   [[nodiscard]] const Row& row(int index) const { return rows_[static_cast<std::size_t>(index)]; }
   [[nodiscard]] bool holdsNames(int column) const { return unitOf(column) == Unit::name; }
   /// The column by which the rows come at first, in descending order.
@@ -39,7 +44,7 @@ class SpanRows : public QAbstractTableModel {
   static constexpr int valueRole = Qt::UserRole;
 
  private:
-  enum class Unit : std::uint8_t { name, count, duration, instant, share };
+  enum class Unit : std::uint8_t { name, words, count, duration, instant, share, ratio, rate };
   struct Column {
     QString title;
     Unit unit;
@@ -47,7 +52,11 @@ class SpanRows : public QAbstractTableModel {
   };
 
   void fillSpans(const trace::Answers& answers, trace::Span::Category category);
-  void fillGaps(const trace::LongestGaps& gaps);
+  void addGpuTimes(const std::vector<trace::KernelsOf>& ranges);
+  void fillGaps(const trace::Answers& answers);
+  void fillOperators(const trace::Answers& answers);
+  void fillBlocks(const trace::Answers& answers);
+  void fillCounters(const trace::Answers& answers);
   [[nodiscard]] Unit unitOf(int column) const {
     return columns_[static_cast<std::size_t>(column)].unit;
   }
@@ -62,6 +71,6 @@ class SpanRows : public QAbstractTableModel {
 };
 
 /// The gap, and the kernel or copy that ends it.
-inline trace::Evidence evidenceOf(const trace::DeviceGap& gap) { return {gap.range, gap.next}; }
+inline trace::Evidence evidenceOf(const trace::IdleGap& gap) { return {gap.range, gap.next}; }
 
 }  // namespace cagtp::ui

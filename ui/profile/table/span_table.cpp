@@ -18,9 +18,20 @@ namespace {
 
 using Category = trace::Span::Category;
 
-/// The tabs. The last lists the gaps.
-constexpr auto tabled = std::to_array<std::optional<Category>>(
-    {Category::kernel, Category::copy, Category::range, Category::api, Category::host, {}});
+using Other = SpanRows::Other;
+
+/// The tabs. Those after the gaps show only for a trace that has their rows.
+constexpr auto tabled = std::to_array<SpanRows::List>(
+    {Category::kernel, Category::copy, Category::range, Category::api, Category::host, Other::gaps,
+     Other::operators, Other::blocks, Other::counters});
+
+const trace::IdleGap* longestGapOf(const AnswersModel::Entry* entry) {
+  if (entry == nullptr) {
+    return nullptr;
+  }
+  const std::optional<trace::LaunchGaps>& gaps = entry->answers->launches;
+  return gaps && !gaps->idle.empty() ? &gaps->idle.front() : nullptr;
+}
 
 }  // namespace
 
@@ -36,8 +47,11 @@ SpanTable::SpanTable(AnswersModel& answers, Cursor& cursor)
   tabs_->setObjectName("spanTabs");
   tabs_->setAccessibleName(tr("Table"));
   tabs_->setExpanding(false);
-  for (const std::optional<Category>& category : tabled) {
-    tabs_->addTab(category ? trace::category_title(category) : tr("Idle gaps"));
+  const QStringList others{tr("Idle gaps"), tr("Operators"), tr("Blocks"), tr("Counters")};
+  for (const SpanRows::List& list : tabled) {
+    const auto* category = std::get_if<Category>(&list);
+    tabs_->addTab(category != nullptr ? trace::category_title(*category)
+                                      : others[static_cast<int>(std::get<Other>(list))]);
   }
   slowest_->setObjectName("slowestKernel");
   longestGap_->setObjectName("longestGap");
@@ -50,18 +64,18 @@ SpanTable::SpanTable(AnswersModel& answers, Cursor& cursor)
   QToolButton* copyButton = framedButton({});
   copyButton->setDefaultAction(copy);
 
-  auto* top = new QHBoxLayout;
-  top->addWidget(tabs_, 1);
+  auto* bottom = new QHBoxLayout;
+  bottom->addWidget(note_, 1);
   for (QToolButton* button : {slowest_, longestGap_, copyButton}) {
-    top->addWidget(button);
+    bottom->addWidget(button);
   }
-  top->setSpacing(4);
+  bottom->setSpacing(4);
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins(6, 2, 6, 2);
   column->setSpacing(2);
-  column->addLayout(top);
+  column->addWidget(tabs_);
   column->addWidget(view_, 1);
-  column->addWidget(note_);
+  column->addLayout(bottom);
 
   connect(copy, &QAction::triggered, this, &SpanTable::copy);
   connect(tabs_, &QTabBar::currentChanged, this, &SpanTable::present);
@@ -69,7 +83,7 @@ SpanTable::SpanTable(AnswersModel& answers, Cursor& cursor)
   connect(slowest_, &QToolButton::clicked, this,
           [this] { goTo(slowestKernel()->longest_one, {}); });
   connect(longestGap_, &QToolButton::clicked, this,
-          [this] { goTo(evidenceOf(entry()->gaps->longest.front()), {}); });
+          [this] { goTo(evidenceOf(*longestGapOf(entry())), {}); });
   connect(&cursor, &Cursor::selectionChanged, view_, [this] {
     if (std::holds_alternative<std::monostate>(cursor_.selection())) {
       view_->clearSelection();
@@ -135,8 +149,9 @@ void SpanTable::present() {
   }
   presented_ = first != nullptr ? first->answers : nullptr;
   presentedTab_ = first != nullptr ? tabs_->currentIndex() : -1;
-  const std::optional<Category> category = tabled[static_cast<std::size_t>(tabs_->currentIndex())];
-  rows_.fill(first, category);
+  const SpanRows::List list = tabled[static_cast<std::size_t>(tabs_->currentIndex())];
+  rows_.fill(first, list);
+  showTabsWithRows();
   showExtremes();
   if (first == nullptr) {
     note_->setLine(tr("A trace's kernels, ranges and idle gaps are listed here."));
@@ -150,21 +165,45 @@ void SpanTable::present() {
         column, rows_.holdsNames(column) ? QHeaderView::Stretch : QHeaderView::ResizeToContents);
   }
 
-  const trace::LongestGaps& gaps = *first->gaps;
   const std::optional<trace::Range>& range = answers_.scope().range;
-  QString note = range ? rangeText(*first->run, *range) : tr("Whole run");
+  const std::optional<trace::LaunchGaps>& gaps = first->answers->launches;
+  const bool ofGaps = list == SpanRows::List{Other::gaps};
+  QString note = range                                  ? rangeText(*first->run, *range)
+                 : ofGaps && first->answers->repetition ? tr("The repeating steps")
+                                                        : tr("Whole run");
   if (rows_.rowCount({}) == 0) {
     note += tr(": none.");
-  } else if (category) {
-    note += tr(": a row lights up its spans, and goes to the longest.");
+  } else if (!ofGaps || !gaps) {
+    note += list == SpanRows::List{Other::blocks}
+                ? tr(": a row goes to the launch that left the SMs idle longest.")
+                : tr(": a row lights up its spans, and goes to the longest.");
   } else {
-    note += tr(": %1 with no kernel or copy on a GPU, %2 in all.")
-                .arg(countText(gaps.count, "gap"), durationText(*first->run, gaps.total));
-    if (gaps.longest.size() < gaps.count) {
-      note += tr(" The longest %1 are listed.").arg(countText(gaps.longest.size()));
+    note +=
+        tr(": %1 with no kernel or copy on a GPU, %2 in all.")
+            .arg(countText(gaps->idle_count, "gap"), durationText(*first->run, gaps->idle_time));
+    if (gaps->idle.size() < gaps->idle_count) {
+      note += tr(" The longest %1 are listed.").arg(countText(gaps->idle.size()));
     }
   }
   note_->setLine(note);
+}
+
+void SpanTable::showTabsWithRows() {
+  const auto show = [this](Other list, bool shown) {
+    const auto index =
+        static_cast<int>(std::ranges::find(tabled, SpanRows::List{list}) - tabled.begin());
+    // The tab in front stays while a range is chosen that has none of its rows.
+    shown = shown || index == tabs_->currentIndex();
+    // In Qt 6.4 a call that changes nothing cancels the layout that an earlier one has asked for.
+    if (tabs_->isTabVisible(index) != shown) {
+      tabs_->setTabVisible(index, shown);
+    }
+  };
+  const trace::Answers none;
+  const trace::Answers& answers = entry() != nullptr ? *entry()->answers : none;
+  show(Other::operators, !answers.launchers.operators.empty());
+  show(Other::blocks, !answers.blocks.empty() && answers.blocks.front().measured);
+  show(Other::counters, !answers.counters.rows.empty());
 }
 
 void SpanTable::showExtremes() {
@@ -174,11 +213,11 @@ void SpanTable::showExtremes() {
     button->setText(time ? title + ": " + durationText(*entry()->run, *time) : title);
   };
   const trace::Distribution* slowest = slowestKernel();
-  const bool idles = entry() != nullptr && !entry()->gaps->longest.empty();
+  const trace::IdleGap* gap = longestGapOf(entry());
   label(slowest_, tr("Slowest kernel"),
         slowest != nullptr ? std::optional{slowest->longest} : std::nullopt);
   label(longestGap_, tr("Longest gap"),
-        idles ? std::optional{entry()->gaps->longest.front().range.length()} : std::nullopt);
+        gap != nullptr ? std::optional{gap->range.length()} : std::nullopt);
 }
 
 void SpanTable::goTo(const trace::Evidence& evidence, const std::optional<SpanGroup>& group) {

@@ -27,6 +27,7 @@ class SpanTable : public QWidget {
   [[nodiscard]] const trace::Distribution* slowestKernel() const;
   void addView();
   void present();
+  void showTabsWithRows();
   void showExtremes();
   void goTo(const trace::Evidence& evidence, const std::optional<SpanGroup>& group);
   void copy() const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "engine/profiler/index/block_cells.hpp"
 #include "ui/common/run_text.hpp"
 
 namespace cagtp::ui {
@@ -85,9 +86,14 @@ Band counterBand(const CounterLine& line) {
 std::vector<Band> unitBands(const trace::RunIndex& run) {
   std::vector<Band> bands;
   std::map<LaneKey, std::size_t> places;
-  if (run.begin().pool || !run.lanes().empty() || !run.gaps().empty()) {
+  if (run.begin().pool || !run.lanes().empty() || !run.gaps().empty() || trace::has_blocks(run)) {
     std::uint8_t device = 0;
+    const std::set<std::uint8_t> used = trace::devices_with_blocks(run);
     for (const trace::Unit& unit : run.units()) {
+      // A recording has all of the machine's GPUs, and a program may use one.
+      if (!used.empty() && !used.contains(unit.device)) {
+        continue;
+      }
       Band band{.key = {Type::unit}, .label = "unused"};
       band.beginsDevice = std::exchange(device, unit.device) != unit.device && !bands.empty();
       if (unit.sm) {
@@ -110,6 +116,7 @@ std::vector<Band> unitBands(const trace::RunIndex& run) {
         bands.push_back({.key = place->first, .label = trackText(run, key), .unit = unit});
       }
       addRows(bands[place->second], track);
+      bands[place->second].ofBlocks |= key.category == Category::block;
     }
   }
   // A few SMs at work would otherwise be thin lines in an empty field.

@@ -37,6 +37,7 @@ struct Band {
   bool indented = false;
   bool pinned = false;
   bool beginsDevice = false;
+  bool ofBlocks = false;  // its rows are places for blocks, of which a kernel may need only one
   std::vector<Row> rows;
   std::vector<CounterLine> counters;
 

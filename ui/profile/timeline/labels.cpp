@@ -14,12 +14,14 @@ namespace {
 
 constexpr int tickSpacing = 96;
 constexpr int captionStep = 8;  // captions are cut to a multiple of this, so that many are alike
+constexpr std::size_t shortestCaption = 16;
 constexpr std::size_t longestCaption = 300;
 constexpr int indent = 8;
 
-QString captionText(const trace::RunIndex& run, const Caption& caption) {
+QString captionText(const trace::RunIndex& run, const Caption& caption, int letters) {
   return caption.task ? text(run.kind_name(caption.name)) + (caption.marked ? " (failed)" : "")
-                      : nameText(run.span_names()[caption.name].text, longestCaption);
+                      : nameText(run.span_names()[caption.name].text,
+                                 std::clamp<std::size_t>(letters, shortestCaption, longestCaption));
 }
 
 }  // namespace
@@ -77,7 +79,9 @@ void paintCaptions(QPainter& painter, const trace::RunIndex& run,
         texts.try_emplace({caption.task, caption.marked, caption.name, width});
     if (added) {
       known->second.setTextFormat(Qt::PlainText);
-      known->second.setText(metrics.elidedText(captionText(run, caption), Qt::ElideRight, width));
+      known->second.setText(metrics.elidedText(
+          captionText(run, caption, width / std::max(metrics.averageCharWidth(), 1) + 4),
+          Qt::ElideRight, width));
     }
     painter.setPen(inkOn(caption.background));
     painter.drawStaticText(middle.left() + 3, qRound(rect.center().y() - metrics.height() / 2.0),

@@ -69,13 +69,20 @@ class LinePainter {
 
   void draw(const Line& line) {
     const bool thick = line.rows.front().height * frame_.ratio >= 2;
+    // Where an SM's places for blocks lie on top of one another, together they count as one row.
+    const bool stacked = line.rows.size() > 1 && line.rows[0].top == line.rows[1].top;
     const std::size_t stride =
-        thick ? 1 : (line.rows.size() + mostRowsInPixel - 1) / mostRowsInPixel;
+        thick || stacked ? 1 : (line.rows.size() + mostRowsInPixel - 1) / mostRowsInPixel;
     overlaid_ = thick && line.rows.size() > 1;
     int count = 0;
     bool used = false;
-    for (std::size_t index = 0; index < line.rows.size(); index += stride, ++count) {
+    for (std::size_t index = 0; index < line.rows.size(); index += stride) {
       row_ = &line.rows[index];
+      const bool beneath = index > 0 && row_->top == line.rows[index - 1].top;
+      count += beneath ? 0 : 1;
+      if (beneath && isHiddenByDensity()) {
+        continue;
+      }
       used = used || row_->worker != nullptr || row_->spans != nullptr;
       if (row_->worker != nullptr) {
         addTasks(*row_->worker);
@@ -101,6 +108,15 @@ class LinePainter {
  private:
   [[nodiscard]] bool isTall() const { return row_->height >= 2; }
   [[nodiscard]] bool isNamed() const { return row_->height >= frame_.layout.lineHeight - 2; }
+
+  /// Blocks fill the first free place, so with so many in a later one, the first has them too.
+  [[nodiscard]] bool isHiddenByDensity() const {
+    const auto spans = row_->spans != nullptr
+                           ? row_->spans->overlapping(frame_.window.from, frame_.window.to)
+                           : std::span<const trace::Span>{};
+    return std::ssize(spans) > frame_.window.pixels / 8 &&
+           spans.front().category == trace::Span::Category::block;
+  }
 
   void addTasks(const trace::WorkerLane& lane) {
     const trace::Window& window = frame_.window;

@@ -19,9 +19,9 @@ void place(Band& band, double top, double height) {
   band.height = height;
   const double usable = height >= 5 ? height - 1 : height;
   const double each = usable / static_cast<double>(std::max<std::size_t>(band.rows.size(), 1));
-  const bool overlaid =
-      (band.key.type == LaneKey::Type::category || band.key.type == LaneKey::Type::side) &&
-      each < thinnestSpanRow;
+  const bool overlaid = (band.key.type == LaneKey::Type::category ||
+                         band.key.type == LaneKey::Type::side || band.ofBlocks) &&
+                        each < thinnestSpanRow;
   for (Row& row : band.rows) {
     row.top = top;
     row.height = overlaid ? usable : each;

@@ -3,6 +3,8 @@
 #include <limits>
 
 #include "engine/profiler/analysis/wording.hpp"
+#include "engine/profiler/detail/operators.hpp"
+#include "engine/trace/argument_names.hpp"
 #include "ui/common/theme.hpp"
 
 namespace cagtp::ui {
@@ -41,6 +43,7 @@ Palette::Palette(const trace::RunIndex& run, Coloring coloring, const Session& s
     : run_(run),
       coloring_(coloring),
       failed_(inkOf(theme().text.rgb())),
+      behind_(inkOf(theme().sunken.rgb())),
       pale_(inkOf(mix(theme().muted, theme().sunken, paleness).rgb())),
       stall_(inkOf(mix(theme().bad, theme().surface, 0.7).rgb())) {
   if (!cursor.search().isEmpty()) {
@@ -73,8 +76,8 @@ Palette::Palette(const trace::RunIndex& run, Coloring coloring, const Session& s
   for (std::size_t category = 0; category < spans_.size(); ++category) {
     const bool strong = category >= muted.size() ||
                         (!tasks && category == static_cast<std::size_t>(Category::kernel));
-    for (std::size_t shade = 0; shade < shades; ++shade) {
-      const QColor named = kindColor(static_cast<int>(shade));
+    for (std::size_t shade = 0; shade < spanShades; ++shade) {
+      const QColor named = spanNameColor(shade);
       spans_[category][shade] = inkOf(
           (strong  ? named
            : tasks ? mix(muted[category], theme().surface, static_cast<double>(shade % 3) * 0.14)
@@ -86,14 +89,23 @@ Palette::Palette(const trace::RunIndex& run, Coloring coloring, const Session& s
 
 Ink Palette::of(const trace::Span& span) const {
   if ((search_ && !search_->matches(span)) ||
-      (group_ && (group_->first != span.category || group_->second != span.name))) {
+      (group_ &&
+       (group_->first != (span.category == Category::block ? Category::kernel : span.category) ||
+        group_->second != span.name))) {
     return pale_;
   }
   if (coloring_ == Coloring::duration && (run_.task_count() == 0 || trace::on_sm(span.category))) {
     return grades_[trace::grade_of(span.ended - span.started)];
   }
-  return isStall(span) ? stall_
-                       : spans_[static_cast<std::size_t>(span.category)][span.name % shades];
+  const Ink ink = spans_[static_cast<std::size_t>(span.category)][span.name % spanShades];
+  if (span.category == Category::block && span.arguments != 0) {
+    // The less is known of its end, the paler it is. Inks are whole numbers.
+    const std::string_view end =
+        trace::detail::text_argument(run_.arguments()[span.arguments], trace::argument::end);
+    const float faded = end.empty() ? 0 : end == trace::argument::inferred_end ? 0.3F : 0.55F;
+    return inkOf(rgbOf(ink + (behind_ - ink) * faded));
+  }
+  return isStall(span) ? stall_ : ink;
 }
 
 bool Palette::isStall(const trace::Span& span) const {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/profiler/index/search.hpp"
+#include "ui/common/run_text.hpp"
 #include "ui/model/cursor.hpp"
 #include "ui/profile/timeline/raster.hpp"
 #include "ui/profile/timeline/viewport.hpp"
@@ -42,8 +43,6 @@ class Palette {
   [[nodiscard]] bool isStall(const trace::Span& span) const;
 
  private:
-  static constexpr std::size_t shades = 9;
-
   const trace::RunIndex& run_;
   Coloring coloring_;
   std::optional<trace::Search> search_;
@@ -51,8 +50,10 @@ class Palette {
   std::array<bool, 256> graded_{};                                      // by kind
   std::array<Ink, 256> kinds_{};
   std::array<Ink, 256> grades_{};
-  std::array<std::array<Ink, shades>, trace::categories.size()> spans_{};  // by category, then name
+  std::array<std::array<Ink, spanShades>, trace::categories.size()>
+      spans_{};  // by category, then name
   Ink failed_;
+  Ink behind_;
   Ink pale_;
   Ink stall_;
 };

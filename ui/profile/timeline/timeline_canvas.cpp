@@ -4,6 +4,7 @@
 #include <QPainter>
 #include <cmath>
 
+#include "engine/profiler/index/block_cells.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/profile/timeline/overlays.hpp"
@@ -198,7 +199,13 @@ void TimelineCanvas::followRuns() {
         !session_.showsFile() && std::ranges::any_of(session_.shown().runs, [&](const auto& run) {
           return session_.isArriving(*run);
         });
-    viewport_.fit(0, static_cast<double>(lastTime()), growing);
+    // A recorded program may take seconds to reach its first kernel.
+    const std::vector<trace::RunPtr> runs = cursor_.runs();
+    const auto work = runs.size() == 1 && runs.front()->begin().mode == "recorded"
+                          ? trace::kernel_extent(*runs.front())
+                          : std::nullopt;
+    const auto [first, last] = work.value_or(std::pair{0, lastTime()});
+    viewport_.fit(static_cast<double>(first), static_cast<double>(last), growing);
   }
   redraw();
 }

@@ -1,5 +1,7 @@
 #include "ui/profile/timeline/tips.hpp"
 
+#include "engine/profiler/detail/operators.hpp"
+#include "engine/trace/argument_names.hpp"
 #include "ui/common/run_text.hpp"
 #include "ui/profile/timeline/painting.hpp"
 
@@ -61,9 +63,12 @@ QString tipAt(const TimelineLayout& layout, QPointF point, const Session& sessio
   if (const auto* pick = std::get_if<SpanPick>(&item)) {
     const trace::Span& span = pick->span;
     const bool mark = trace::on_sm(span.category);
+    const std::string_view end =
+        trace::detail::text_argument(run.arguments()[span.arguments], trace::argument::end);
+    const QString unsure = end.empty() ? "" : " (its end is " + nameText(std::string{end}) + ')';
     return QString{"%1\n%2, %3\n%4%5"}.arg(text(trace::short_name(run.name_of(span), 160)),
                                            QString{trace::info_of(span.category).noun},
-                                           durationText(run, span.ended - span.started),
+                                           durationText(run, span.ended - span.started) + unsure,
                                            trackText(run, trace::track_key(span)),
                                            mark ? ", block " + QString::number(span.bytes) : "");
   }

@@ -10,6 +10,8 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include "engine/profiler/detail/operators.hpp"
+
 namespace cagtp::trace::detail {
 namespace {
 
@@ -94,11 +96,25 @@ void Agent::warn(const std::string& text) {
   link.send(Notice{Notice::Level::warning, fmt::format("Process {}: {}", getpid(), text)});
 }
 
+void Agent::add(const OpenRanges::Range& range) {
+  if (options.blocks && range.name == "CreateDebuggerSession") {
+    return;  // the Sanitizer's own
+  }
+  Arguments arguments;
+  if (range.is_operator) {
+    arguments.push_back({std::string{category_argument}, std::string{operator_category}});
+  }
+  if (!range.sizes.empty()) {
+    arguments.push_back({"Input Dims", range.sizes});
+  }
+  link.add(range.span, range.name, arguments);
+}
+
 void Agent::end_open_ranges() {
   const std::scoped_lock lock(ranges.mutex);
   const auto end = [this, time = now()](OpenRanges::Range& range) {
     range.span.ended = time;
-    link.add(range.span, range.name);
+    add(range);
   };
   for (auto& [place, stack] : std::exchange(ranges.pushed, {})) {
     for (OpenRanges::Range& range : stack) {

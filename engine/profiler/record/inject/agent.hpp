@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "engine/profiler/record/gate.hpp"
 #include "engine/profiler/record/link.hpp"
 
 /// The library that `cagtp record` has CUDA and NVTX load into the recorded program.
@@ -19,11 +20,24 @@ struct OpenRanges {
   struct Range {
     Span span;
     std::string name;
+    bool is_operator = false;    // of PyTorch
+    std::int64_t sequence = -1;  // which an operator shares with its backward operator
+    std::string sizes;           // of its inputs, if PyTorch gave them
+    bool is_trigger = false;     // of the capture
   };
+
+  /// The Python stack of a recent forward operator.
+  std::string& forward_stack(std::int64_t sequence) {
+    constexpr std::size_t remembered = 16384;
+    forward_stacks.resize(remembered);
+    return forward_stacks[static_cast<std::size_t>(sequence) % remembered];
+  }
+
   std::mutex mutex;
   std::map<std::pair<std::uint32_t, const void*>, std::vector<Range>> pushed;  // by thread, domain
   std::map<std::uint64_t, Range> started;
   std::uint64_t last_id = 0;
+  std::vector<std::string> forward_stacks;
 };
 
 /// Sends a process's records as they come, and the rest when it exits or a signal ends it.
@@ -37,7 +51,12 @@ class Agent {
 
   void warn(const std::string& text);
 
+  /// Sends a range that has ended.
+  void add(const OpenRanges::Range& range);
+
+  const RecordOptions options = RecordOptions::from_environment();
   Link link;
+  Gate gate{options, link};
   OpenRanges ranges;
 
  private:

@@ -14,14 +14,6 @@
 namespace cagtp::trace::detail {
 namespace {
 
-void check(CUresult result) {
-  if (result != CUDA_SUCCESS) {
-    const char* text = "unknown error";
-    CAGTP_DRIVER(cuGetErrorString)(result, &text);
-    throw Error{fmt::format("CUDA says: {}.", text)};
-  }
-}
-
 /// Before a program's first CUDA call there is no context, and the runtime would take this one.
 unsigned long long context_id() {
   CUcontext context = nullptr;
@@ -36,20 +28,6 @@ unsigned long long context_id() {
   check(CAGTP_DRIVER(cuCtxGetId)(context, &id));
   return id;
 }
-
-/// Lets a thread that is capturing a graph allocate and copy outside it.
-class OutsideCapture {
- public:
-  OutsideCapture() { exchange_(&mode_); }
-  OutsideCapture(const OutsideCapture&) = delete;
-  OutsideCapture& operator=(const OutsideCapture&) = delete;
-  ~OutsideCapture() { exchange_(&mode_); }
-
- private:
-  decltype(&cuThreadExchangeStreamCaptureMode) exchange_ =
-      CAGTP_DRIVER(cuThreadExchangeStreamCaptureMode);
-  CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
-};
 
 /// Launches no kernel and frees nothing, since both would wait for a resident kernel.
 Marks new_board() {

@@ -1,10 +1,7 @@
 #include "engine/profiler/record/inject/gpu.hpp"
 
-#include <algorithm>
 #include <array>
 #include <atomic>
-#include <map>
-#include <memory>
 #include <optional>
 #include <string_view>
 
@@ -14,6 +11,9 @@
 #include <fmt/format.h>
 
 #include "engine/profiler/record/inject/agent.hpp"
+#include "engine/profiler/record/inject/blocks.hpp"
+#include "engine/profiler/record/inject/counters.hpp"
+#include "engine/profiler/record/inject/forwarder.hpp"
 #include "engine/trace/cupti/collector.hpp"
 
 namespace cagtp::trace::detail {
@@ -22,35 +22,30 @@ namespace {
 /// Small, since CUPTI holds a whole buffer back until every kernel in it has ended.
 constexpr std::size_t buffer_bytes = std::size_t{128} << 10U;
 
-constexpr std::array kinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
-                           CUPTI_ACTIVITY_KIND_MEMCPY2,           CUPTI_ACTIVITY_KIND_MEMSET,
-                           CUPTI_ACTIVITY_KIND_RUNTIME,           CUPTI_ACTIVITY_KIND_DRIVER};
+constexpr std::array kinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+                           CUPTI_ACTIVITY_KIND_MEMCPY,
+                           CUPTI_ACTIVITY_KIND_MEMCPY2,
+                           CUPTI_ACTIVITY_KIND_MEMSET,
+                           CUPTI_ACTIVITY_KIND_RUNTIME,
+                           CUPTI_ACTIVITY_KIND_DRIVER,
+                           CUPTI_ACTIVITY_KIND_MEMORY2};
 
 std::atomic<CUpti_SubscriberHandle> subscriber{nullptr};
 thread_local std::optional<std::uint32_t> expected_launch;
 
-std::atomic<const std::string*> why_no_migrations{nullptr};
+Forwarder& forwarder() {
+  static auto& one = *new Forwarder;
+  return one;
+}
 
 std::uint64_t CUPTIAPI steady_time() { return static_cast<std::uint64_t>(now()); }
-
-bool is_launch(std::string_view call) {
-  return call.find("LaunchKernel") != std::string::npos ||
-         call.find("LaunchCooperativeKernel") != std::string::npos;
-}
 
 bool opens_context(std::string_view call) {
   return call.starts_with("cuDevicePrimaryCtxRetain") || call.starts_with("cuCtxCreate");
 }
 
-void on_launch(const CUpti_CallbackData& call) {
-  if (const auto launch = expected_launch; launch && call.symbolName != nullptr) {
-    Agent::get().link.add({.started = now(),
-                           .correlation = call.correlationId,
-                           .lane = *launch,
-                           .category = Span::Category::mark},
-                          kernel_name(call.symbolName));
-    expected_launch.reset();
-  }
+bool begins_graph(std::string_view call) {
+  return call.find("BeginCapture") != std::string::npos || call.ends_with("GraphCreate");
 }
 
 /// CUPTI takes the request for migrations only after the driver has started, which is after us.
@@ -61,18 +56,59 @@ void on_context() {
       start_migrations();
     }
   } catch (const Error& error) {
-    why_no_migrations = new std::string{error.what()};
+    forwarder().note_no_migrations(error.what());
   }
 }
 
-void CUPTIAPI on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId /*id*/,
-                          const void* data) {
-  const auto* call = static_cast<const CUpti_CallbackData*>(data);
-  const bool api = domain == CUPTI_CB_DOMAIN_RUNTIME_API || domain == CUPTI_CB_DOMAIN_DRIVER_API;
-  if (domain == CUPTI_CB_DOMAIN_RESOURCE || (api && opens_context(call->functionName))) {
+std::uint64_t id_of(CUgraphNode node) {
+  std::uint64_t id = 0;
+  CAGTP_CUPTI(cuptiGetGraphNodeId)(node, &id);
+  return id;
+}
+
+void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& resource) {
+  const auto* graph = static_cast<const CUpti_GraphData*>(resource.resourceDescriptor);
+  if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) {
     on_context();
-  } else if (api) {
-    on_launch(*call);
+  } else if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED) {
+    forwarder().note_node(id_of(graph->node));
+  } else if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED) {
+    forwarder().note_clone(id_of(graph->node), id_of(graph->originalNode));
+  } else if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_DESTROY_STARTING) {
+    forwarder().forget_node(id_of(graph->node));
+  }
+}
+
+void on_call(const CUpti_CallbackData& call) {
+  const std::string_view name = call.functionName;
+  const bool entering = call.callbackSite == CUPTI_API_ENTER;
+  if (is_launch(name)) {
+    if (name.find("Graph") == std::string::npos) {
+      announce_marks(call.correlationId, call.symbolName);
+    }
+    std::uint32_t device = 0;
+    if (entering && Agent::get().options.counter_interval != 0 && call.context != nullptr &&
+        CAGTP_CUPTI(cuptiGetDeviceId)(call.context, &device) == CUPTI_SUCCESS) {
+      sample_counters(static_cast<int>(device));
+    }
+    if (entering) {
+      forwarder().note_launch(call.correlationId);
+    }
+  } else if (opens_context(name)) {
+    on_context();
+  } else if (begins_graph(name)) {
+    note_graph_begins();
+  } else if (entering) {
+    obey_profiler_call(name);
+  }
+}
+
+void CUPTIAPI on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                          const void* data) {
+  if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
+    on_resource(id, *static_cast<const CUpti_ResourceData*>(data));
+  } else if (domain == CUPTI_CB_DOMAIN_RUNTIME_API || domain == CUPTI_CB_DOMAIN_DRIVER_API) {
+    on_call(*static_cast<const CUpti_CallbackData*>(data));
   }
 }
 
@@ -84,91 +120,49 @@ void watch(CUpti_CallbackDomain domain, CUpti_CallbackId ids, bool (*wanted)(std
   }
 }
 
-/// Passes CUPTI's records on, with a span around the kernels of each launch of a graph.
-class Forwarder {
- public:
-  void operator()(bool last) {
+void watch_launches() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    watch(CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_SIZE, is_launch);
+    watch(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_SIZE, is_launch);
+  });
+}
+
+void record_with_cupti() {
+  Agent& agent = Agent::get();
+  subscriber = start_activities(kinds, buffer_bytes, on_callback, steady_time);
+  watch(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_SIZE, opens_context);
+  watch(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_SIZE, begins_graph);
+  watch(CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_SIZE, begins_graph);
+  watch(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_SIZE, is_profiler_call);
+  watch(CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_SIZE, is_profiler_call);
+  // The runtime may open a context by ways of its own.
+  for (const CUpti_CallbackId id :
+       {CUPTI_CBID_RESOURCE_CONTEXT_CREATED, CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED,
+        CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED, CUPTI_CBID_RESOURCE_GRAPHNODE_DESTROY_STARTING}) {
+    CAGTP_CUPTI(cuptiEnableCallback)(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, id);
+  }
+  // A plain recording pays for no callback at a launch.
+  if (agent.options.stacks || agent.options.counter_interval != 0) {
+    watch_launches();
+  }
+  agent.keep_flushing([](bool last) {
     announce_gpus();
-    forward(false);
+    forwarder().forward(false);
     if (last) {
       Agent::get().link.send(Done{});
-      forward(true);
+      forwarder().forward(true);
     }
-  }
+  });
+}
 
- private:
-  void forward(bool last) {
-    CAGTP_CUPTI(cuptiActivityFlushAll)(last ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
-    Activities activities = take_activities();
-    Link& link = Agent::get().link;
-    ++calls_;
-    explain_missing_migrations(activities.names);
-    for (Span& span : activities.spans) {
-      span.lane = span.lane == no_stream ? migration_lane : span.lane;
-    }
-    for (const auto& [at, grid, graph] : activities.launches) {
-      Span& kernel = activities.spans[at];
-      kernel.bytes = grid;
-      if (graph != 0 && kernel.started != 0 && kernel.ended != 0) {
-        extend_graph(kernel, graph);
-      }
-    }
-    if (!activities.spans.empty()) {
-      link.send(Spans{.names = std::move(activities.names), .spans = std::move(activities.spans)});
-      end_graphs(calls_);
-    }
-    if (const std::uint64_t lost = activities.lost + take_dropped(); lost != 0) {
-      link.send(RunEnd{.unknown_spans = lost});
-    }
-    end_graphs(last ? calls_ + 1 : calls_ - quiet_calls);
-    link.flush();
-  }
-
-  /// Only a program that uses managed memory is told.
-  static void explain_missing_migrations(const std::vector<std::string>& names) {
-    const auto allocates = [](const std::string& name) {
-      return name == "cudaMallocManaged" || name == "cuMemAllocManaged";
-    };
-    if (why_no_migrations != nullptr && std::ranges::any_of(names, allocates)) {
-      const std::unique_ptr<const std::string> why{why_no_migrations.exchange(nullptr)};
-      Agent::get().warn("Migrations of unified memory are not recorded. " + *why);
-    }
-  }
-
-  /// A launch's kernels may come in several buffers. It is whole once others follow, or none do.
-  static constexpr std::int64_t quiet_calls = 40;
-
-  struct Graph {
-    Span span;
-    std::uint32_t id = 0;
-    std::int64_t last_call = 0;
-  };
-
-  void extend_graph(const Span& kernel, std::uint32_t id) {
-    const Span first{.started = kernel.started,
-                     .correlation = kernel.correlation,
-                     .lane = graph_lane,
-                     .category = Span::Category::range,
-                     .device = kernel.device};
-    Graph& graph = graphs_.try_emplace(kernel.correlation, Graph{first, id}).first->second;
-    graph.span.started = std::min(graph.span.started, kernel.started);
-    graph.span.ended = std::max(graph.span.ended, kernel.ended);
-    graph.last_call = calls_;
-  }
-
-  void end_graphs(std::int64_t before_call) {
-    std::erase_if(graphs_, [&](const auto& entry) {
-      const Graph& graph = entry.second;
-      if (graph.last_call < before_call) {
-        Agent::get().link.add(graph.span, fmt::format("graph {}", graph.id));
-      }
-      return graph.last_call < before_call;
-    });
-  }
-
-  std::int64_t calls_ = 0;
-  std::map<std::uint32_t, Graph> graphs_;  // by correlation
-};
+bool try_blocks() try {
+  record_blocks();
+  return true;
+} catch (const Error& error) {
+  Agent::get().warn(std::string{"Blocks are not recorded. "} + error.what());
+  return false;
+}
 
 }  // namespace
 
@@ -213,14 +207,38 @@ void name_stream(CUstream stream, const std::string& name) {
   }
 }
 
+bool is_launch(std::string_view call) {
+  return call.find("LaunchKernel") != std::string::npos ||
+         call.find("LaunchCooperativeKernel") != std::string::npos ||
+         call.find("GraphLaunch") != std::string::npos;
+}
+
+bool is_profiler_call(std::string_view call) {
+  return call.ends_with("ProfilerStart") || call.ends_with("ProfilerStop");
+}
+
+void obey_profiler_call(std::string_view call) {
+  Agent& agent = Agent::get();
+  if (agent.options.trigger == RecordOptions::Trigger::profiler && is_profiler_call(call)) {
+    call.ends_with("Start") ? agent.gate.enter(now()) : agent.gate.leave(now());
+    counters_follow_gate();
+  }
+}
+
+void announce_marks(std::uint32_t correlation, const char* symbol) {
+  if (const auto launch = expected_launch; launch && symbol != nullptr) {
+    Agent::get().link.add({.started = now(),
+                           .correlation = correlation,
+                           .lane = *launch,
+                           .category = Span::Category::mark},
+                          kernel_name(symbol));
+    expected_launch.reset();
+  }
+}
+
 void expect_launch(std::uint32_t launch) {
-  // Programs without marks pay for no callback at a launch.
-  static std::once_flag once;
   if (subscriber != nullptr) {
-    std::call_once(once, [] {
-      watch(CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_SIZE, is_launch);
-      watch(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_SIZE, is_launch);
-    });
+    watch_launches();
   }
   expected_launch = launch;
 }
@@ -235,12 +253,9 @@ extern "C" int InitializeInjection() {
     Agent& agent = Agent::get();
     try {
       driver();  // not from a thread of ours, which might wait for the loader while it holds a lock
-      subscriber = start_activities(kinds, buffer_bytes, on_callback, steady_time);
-      watch(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_SIZE, opens_context);
-      // The runtime may open a context by ways of its own.
-      CAGTP_CUPTI(cuptiEnableCallback)(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
-                                       CUPTI_CBID_RESOURCE_CONTEXT_CREATED);
-      agent.keep_flushing(Forwarder{});
+      if (!agent.options.blocks || !try_blocks()) {
+        record_with_cupti();
+      }
     } catch (const std::exception& error) {
       agent.warn(std::string("Kernels, copies and API calls are not recorded. ") + error.what());
     }

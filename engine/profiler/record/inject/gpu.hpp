@@ -2,22 +2,11 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
-#include <cuda.h>
-
-#include "engine/base/shared_library.hpp"
+#include "engine/trace/cupti/driver.hpp"
 
 namespace cagtp::trace::detail {
-
-/// The driver is the program's to load, and a program that uses NVTX alone needs none.
-inline const cagtp::detail::SharedLibrary<>& driver() {
-  static const cagtp::detail::SharedLibrary<> loaded{"The CUDA driver", "libcuda.so.1"};
-  return loaded;
-}
-
-// In two steps, since cuda.h renames most functions with macros.
-#define CAGTP_DRIVER(name) CAGTP_DRIVER_EXACTLY(name)
-#define CAGTP_DRIVER_EXACTLY(name) driver().find<decltype(name)>(#name)
 
 /// Tells the recorder of this process's GPUs, once CUDA has started.
 void announce_gpus();
@@ -27,5 +16,12 @@ void name_stream(CUstream stream, const std::string& name);
 
 /// The calling thread's next kernel is the one that these marks are for.
 void expect_launch(std::uint32_t launch);
+/// The calling thread is launching that kernel. Tells the recorder if marks are expected for it.
+void announce_marks(std::uint32_t correlation, const char* symbol);
+
+/// Opens or closes the capture, if the call is cudaProfilerStart or Stop and that is its trigger.
+void obey_profiler_call(std::string_view call);
+bool is_profiler_call(std::string_view call);
+bool is_launch(std::string_view call);
 
 }  // namespace cagtp::trace::detail

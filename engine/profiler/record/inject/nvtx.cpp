@@ -14,10 +14,13 @@
 #include <nvtx3/nvToolsExtCuda.h>
 #include <nvtx3/nvToolsExtCudaRt.h>
 
+#include "engine/base/text.hpp"
 #include "engine/profiler/detail/lane_names.hpp"
 #include "engine/profiler/record/inject/agent.hpp"
+#include "engine/profiler/record/inject/counters.hpp"
 #include "engine/profiler/record/inject/gpu.hpp"
 #include "engine/profiler/record/inject/payload.hpp"
+#include "engine/profiler/record/inject/stacks.hpp"
 
 namespace cagtp::trace::detail {
 namespace {
@@ -60,6 +63,36 @@ std::string text_of(const Described* event) {
 
 std::uint32_t this_thread() { return static_cast<std::uint32_t>(gettid()); }
 
+/// PyTorch writes "aten::mm, seq = 7, op_id = 52, sizes = [[8, 4], [4, 2]], input_op_ids = …" for
+/// an operator, and the same with no number in a sequence for a record_function.
+void read_pytorch_fields(OpenRanges::Range& range) {
+  const std::string_view text = range.name;
+  const std::size_t id = text.find(", op_id = ");
+  if (id == std::string_view::npos) {
+    return;
+  }
+  const auto field = [&](std::string_view key, std::size_t end) {
+    const std::size_t at = text.find(key);
+    return at < end ? text.substr(at + key.size(), end - at - key.size()) : std::string_view{};
+  };
+  range.sequence = parse<std::int64_t>(field(", seq = ", id)).value_or(-1);
+  range.sizes = field(", sizes = ", std::min(text.size(), text.find(", input_op_ids = ")));
+  range.name.resize(std::min(id, text.find(", seq = ")));
+  range.is_operator = range.sequence >= 0 || range.name.find("::") != std::string::npos ||
+                      range.name.starts_with("triton_") || range.name == "detach" ||
+                      range.name == "detach_";
+}
+
+/// A range that has begun may open the capture.
+void start_if_trigger(OpenRanges::Range& range) {
+  Agent& agent = Agent::get();
+  if (agent.options.trigger == RecordOptions::Trigger::range && range.name == agent.options.range) {
+    range.is_trigger = true;
+    agent.gate.enter(range.span.started);
+    counters_follow_gate();
+  }
+}
+
 OpenRanges::Range begin(nvtxDomainHandle_t domain, const auto* message) {
   std::string name = text_of(message);
   if (name.empty()) {
@@ -68,13 +101,19 @@ OpenRanges::Range begin(nvtxDomainHandle_t domain, const auto* message) {
   if (domain != nullptr) {
     name.insert(0, text_of(reinterpret_cast<const char*>(domain)) + ": ");
   }
-  return {{.started = now(), .lane = this_thread(), .category = Span::Category::range},
-          std::move(name)};
+  OpenRanges::Range range{
+      {.started = now(), .lane = this_thread(), .category = Span::Category::range},
+      std::move(name)};
+  read_pytorch_fields(range);
+  return range;
 }
 
 void finish(OpenRanges::Range range) {
   range.span.ended = now();
-  Agent::get().link.add(range.span, range.name);
+  Agent::get().add(range);
+  if (range.is_trigger) {
+    Agent::get().gate.leave(range.span.ended);
+  }
 }
 
 template <class Message>
@@ -86,7 +125,12 @@ template <class Message>
 int push(nvtxDomainHandle_t domain, Message message) {
   OpenRanges& ranges = Agent::get().ranges;
   OpenRanges::Range range = begin(domain, message);
+  start_if_trigger(range);
+  std::string python = range.sequence >= 0 ? python_stack() : "";
   const std::scoped_lock lock(ranges.mutex);
+  if (!python.empty()) {
+    ranges.forward_stack(range.sequence) = std::move(python);
+  }
   auto& stack = ranges.pushed[{range.span.lane, domain}];
   stack.push_back(std::move(range));
   return static_cast<int>(stack.size()) - 1;
@@ -119,8 +163,10 @@ int pop(nvtxDomainHandle_t domain) { return pop_as(domain, {}); }
 template <class Message>
 nvtxRangeId_t start(nvtxDomainHandle_t domain, Message message) {
   OpenRanges& ranges = Agent::get().ranges;
+  OpenRanges::Range range = begin(domain, message);
+  start_if_trigger(range);
   const std::scoped_lock lock(ranges.mutex);
-  ranges.started[++ranges.last_id] = begin(domain, message);
+  ranges.started[++ranges.last_id] = std::move(range);
   return ranges.last_id;
 }
 

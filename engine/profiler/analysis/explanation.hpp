@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "engine/profiler/analysis/block_spread.hpp"
+
+namespace cagtp::trace {
+
+/// Why a kernel ran. What the trace does not tell is empty.
+struct KernelOrigin {
+  std::string operator_name;  // the outermost one of PyTorch's own, which is what the script called
+  std::string range;          // the innermost
+  std::string line;           // "model.py:41"
+};
+
+KernelOrigin origin_of(const RunIndex& run, const Span& kernel);
+
+/// "120 blocks on 132 SMs; 12 SMs idle for all 26.0 µs." Empty unless its blocks were recorded.
+std::string spread_text(const BlockSpread& spread);
+
+/// "Launched by aten::conv2d, in model.py:41." Empty if nothing is known.
+std::string origin_text(const KernelOrigin& origin);
+
+}  // namespace cagtp::trace

@@ -1,0 +1,223 @@
+// The answers for ordinary programs: their steps, their idle time, their blocks and their counters.
+
+#include <gtest/gtest.h>
+
+#include "engine/profiler/analysis/explanation.hpp"
+#include "engine/profiler/analysis/wording.hpp"
+#include "engine/profiler/detail/names.hpp"
+#include "engine/profiler/detail/operators.hpp"
+#include "engine/profiler/export/part.hpp"
+#include "engine/profiler/index/block_cells.hpp"
+#include "tests/profiler/trace_texts.hpp"
+#include "tests/support/errors.hpp"
+
+namespace cagtp::trace {
+namespace {
+
+/// A program on a GPU of four SMs, written down in microseconds.
+class Program : public ::testing::Test {
+ protected:
+  using enum Span::Category;
+
+  Span add(Span::Category category, const std::string& name, Time from, Time to,
+           const Arguments& arguments = {}, std::uint32_t lane = 1) {
+    const bool launched = category != range;
+    return spans_.emplace_back(Span{.started = (from + 1) * 1000,
+                                    .ended = (to + 1) * 1000,
+                                    .name = names_.number(name),
+                                    .correlation = launched ? calls_ : 0,
+                                    .lane = lane,
+                                    .category = category,
+                                    .arguments = arguments_.number(arguments)});
+  }
+
+  /// Its call takes 2 µs, and it starts 3 µs after that began. Returns its end.
+  Time launch(const std::string& name, Time called, Time length, const Arguments& arguments = {},
+              std::uint32_t thread = 1) {
+    ++calls_;
+    add(api, "cudaLaunchKernel", called, called + 2, {}, thread);
+    add(kernel, name, called + 3, called + 3 + length, arguments);
+    return called + 3 + length;
+  }
+
+  Time step(Time time) {
+    for (const char* name : {"embed", "gemm", "norm", "gemm", "norm", "gemm", "norm", "loss"}) {
+      time = launch(name, time, 997);
+    }
+    return time;
+  }
+
+  [[nodiscard]] std::vector<Event> events() const {
+    return {begin, lanes, Spans{0, names_.all(), spans_, arguments_.all()}};
+  }
+
+  [[nodiscard]] RunIndex index() const {
+    RunIndex run{begin};
+    run.add(lanes);
+    run.add(std::get<Spans>(events().back()));
+    run.place_waiting();
+    return run;
+  }
+
+  static Arguments shape(const char* grid) {
+    return {{"grid", grid}, {"resident blocks per SM", std::int64_t{1}}};
+  }
+
+  RunBegin begin{.time = 1000, .mode = "recorded", .devices = {{.gpu = true, .sms = 4}}};
+  Lanes lanes;
+
+ private:
+  detail::Names names_;
+  ArgumentLists arguments_;
+  std::vector<Span> spans_;
+  std::uint32_t calls_ = 0;
+};
+
+TEST_F(Program, StartUpAndAutotuningAreLeftOutAndALoadersStallComesFirst) {
+  Time time = launch("fill", 0, 5) + 2'000'000;
+  for (int trial = 0; trial < 500; ++trial) {
+    time = launch("gemm", launch("fill", time + 40, 5), 20);
+  }
+  for (int steps = 0; steps < 10; ++steps) {
+    const Time stall = steps == 1 ? 900'000 : 8000;
+    add(range, "load", time, time + stall);
+    time = step(time + stall);
+  }
+  const Answers answers = analyse(index());
+  const Repetition steps = answers.repetition.value_or(Repetition{});
+  EXPECT_EQ((std::array<std::uint64_t, 2>{steps.steps, steps.kernels}),
+            (std::array<std::uint64_t, 2>{9, 8}));
+  EXPECT_EQ(steps.median, 16'000'000);
+  EXPECT_EQ(answers.findings.at(0).text,
+            "The GPU stood idle 8 times, for 8.00 ms each, while the host was in load. That is 47% "
+            "of the steps' time.");
+  EXPECT_EQ(cause_text(answers.launches.value_or(LaunchGaps{}).idle.at(0)), "host, in load");
+}
+
+TEST_F(Program, TheBoundOnAPoolLeavesOutWhatRecordingAdded) {
+  for (Time time = 0, launches = 0; launches < 101; ++launches) {
+    time = launch("k", time, 2);
+  }
+  const LaunchGaps gaps = analyse(index()).launches.value_or(LaunchGaps{});
+  EXPECT_EQ(gaps.launching, 300'000);
+  EXPECT_NEAR(gaps.speedup(), (202 + 100 * (3 - 1.8)) / 202, 1e-9);
+}
+
+TEST_F(Program, TheTimeBetweenCapturedPartsIsNotIdle) {
+  add(range, "captured", 0, 9000, detail::capture_arguments(), detail::capture_lane);
+  add(range, "captured", 500'000, 509'000, detail::capture_arguments(), detail::capture_lane);
+  step(0);
+  step(500'000);
+  EXPECT_EQ(analyse(index()).launches.value_or(LaunchGaps{}).idle.at(0).range.length(), 3000);
+}
+
+TEST_F(Program, OneBlockTooManyForAWaveIsTheFirstFinding) {
+  launch("gemm", 0, 200, shape("[5, 1, 1]"));
+  EXPECT_NE(analyse(index()).findings.at(0).text.find("38% of its time, going by its launch"),
+            std::string::npos);
+
+  for (const std::uint32_t sm : {0, 1, 2, 3}) {
+    add(block, "gemm", 3, 83, {}, sm);
+  }
+  add(block, "gemm", 83, 203, {{"end", "estimated"}}, 2);
+  const Answers answers = analyse(index());
+  EXPECT_EQ(
+      answers.findings.at(0).text,
+      "gemm leaves SMs idle for 45% of its time, as inferred: 5 blocks on 4 SMs, in 1.25 waves; "
+      "the "
+      "tail takes 120 µs of 200 µs. An even spread would win at most 45% of the time from the "
+      "first kernel to the last.");
+  const BlockSpread& spread = answers.blocks.at(0).sum;
+  EXPECT_EQ(spread.idle(), 3 * 120'000);
+  EXPECT_DOUBLE_EQ(spread.imbalance(), 120.0 / 88);
+  EXPECT_EQ(block_cells(index(), 50'000, 50'000).busy_sms, 4);
+  EXPECT_EQ(block_cells(index(), 100'000, 100'000).busy_sms, 1);
+}
+
+TEST_F(Program, SmsThatAnotherKernelUsesAreNotWasted) {
+  launch("left", 0, 100, shape("[2, 1, 1]"));
+  launch("right", 0, 100, shape("[2, 1, 1]"));
+  EXPECT_EQ(analyse(index()).blocks.at(0).waste, 0);
+}
+
+TEST_F(Program, AKernelSaysHowItLayOnTheSmsAndWhoLaunchedIt) {
+  const Arguments op{{"category", "cpu_op"}};
+  add(range, "aten::conv2d", 0, 9, op);
+  add(range, "aten::cudnn_convolution", 1, 8, op);
+  launch("conv", 2, 26, {{"stack", "model.py:41 forward\ntrain.py:7 main"}});
+  for (const std::uint32_t sm : {0, 1, 1}) {
+    add(block, "conv", 5, 31, {}, sm);
+  }
+  const RunIndex run = index();
+  const Span* conv = kernel_of(run, run.tracks().at({block, 0, 1}).at(1).items()[0]);
+  ASSERT_NE(conv, nullptr);
+  EXPECT_EQ(spread_text(spread_of(run, *conv).value_or(BlockSpread{})),
+            "3 blocks on 4 SMs; 2 SMs idle for all 26.0 µs.");
+  EXPECT_EQ(origin_text(origin_of(run, *conv)), "Launched by aten::conv2d, in model.py:41.");
+}
+
+TEST_F(Program, ReplaysAndBackwardPassesCountForTheirOperatorsAndRanges) {
+  lanes.names = {{api, 0, 2, "API calls · pt_autograd_0"}};
+  add(range, "step", 0, 500);
+  launch("gemm", 10, 30, {{"operator", "aten::mm"}, {"ranges", "block\nmlp"}});
+  launch("gradient", 100, 50, {}, 2);
+  const Launchers launchers = analyse(index()).launchers;
+  std::map<std::string, Time> ranges;
+  for (const KernelsOf& each : launchers.ranges) {
+    ranges[each.name] = each.time / 1000;
+  }
+  EXPECT_EQ(ranges, (decltype(ranges){{"step", 80}, {"block", 30}, {"mlp", 30}}));
+  EXPECT_EQ(launchers.operators.at(0).name, "aten::mm");
+  EXPECT_EQ(launchers.time_without_operator, 50'000);
+}
+
+TEST_F(Program, CountersHaveMeansByKernelAndByKindOfTask) {
+  launch("k", 7, 40);
+  RunIndex run = index();
+  run.add(Tasks{.records = {{.started = 31'000, .ended = 41'000}}});
+  run.add(Counter{
+      .name = "DRAM reads", .times = {1000, 21'000}, .values = {20, 80}, .unit = "%", .device = 0});
+  run.add(Counter{.name = "memory", .times = {1000}, .values = {5}, .unit = "B", .device = 0});
+  const CounterMeans means = analyse(run).counters;
+  ASSERT_EQ(means.columns.size(), 1U);
+  EXPECT_EQ(means.rows.at(0).means[0], 80);
+  EXPECT_EQ(means.rows.at(1).means[0], 65);
+}
+
+TEST_F(Program, ARangeKeepsWhatItLaunchedWhereverThatRan) {
+  launch("before", 0, 20);
+  add(range, "step", 10, 30);
+  launch("inside", 29, 20);
+  const auto source = [&](const auto& consume) { std::ranges::for_each(events(), consume); };
+  PartFilter filter{source, "step"};
+  test::Gathered part;
+  source([&](const Event& event) {
+    filter.apply(event, [&](const Event& kept) { part.send(kept); });
+  });
+  EXPECT_EQ(part.all<Spans>().at(0).names,
+            (std::vector<std::string>{"step", "cudaLaunchKernel", "inside"}));
+  EXPECT_TRUE(test::refuses([&] { PartFilter(source, "ste"); }, {"no range named ste"}));
+}
+
+// Both are of tests/peers/small_gpt2.py on an H200: `loader`, and a part of `wave` with --blocks.
+TEST(Recordings, WhatWasPlantedIsTheFirstFinding) {
+  const Answers loader = test::answers_of(test::Gathered{CAGTP_RECORDINGS "/loader.cagtp"});
+  EXPECT_TRUE(loader.findings.at(0).text.starts_with("The GPU stood idle 7 times, for 8."));
+  const Answers wave = test::answers_of(test::Gathered{CAGTP_RECORDINGS "/wave.cagtp"});
+  EXPECT_TRUE(wave.findings.at(0).text.starts_with("tiled_gemm leaves SMs idle"));
+  EXPECT_EQ(wave.blocks.at(0).sum.blocks, 133 * wave.blocks.at(0).launches);
+}
+
+TEST(KernelNames, ThePartThatTellsThemApartStays) {
+  const std::string start = "void at::native::vectorized_elementwise_kernel<4, at::native::";
+  EXPECT_EQ(short_name(start + "CUDAFunctor_add<float>, std::array<char*, 3ul> >(int, float)"),
+            "vectorized_elementwise_kernel<CUDAFunctor_add, float>");
+  EXPECT_EQ(
+      short_name(
+          start + "AUnaryFunctor<float, float, at::native::binary_internal::MulFunctor<float> > >",
+          32),
+      "vectorized_element…<MulFunctor,…");
+}
+
+}  // namespace
+}  // namespace cagtp::trace

@@ -1,0 +1,140 @@
+#include <fstream>
+#include <map>
+
+#include <fmt/core.h>
+
+#include "engine/profiler/index/steps.hpp"
+#include "engine/trace/cupti/launch_shape.hpp"
+#include "tests/profiler/recorded.hpp"
+
+namespace cagtp::test {
+namespace {
+
+using Kind = trace::Span::Category;
+
+TEST(LaunchShape, OccupancyIsThatOfNvidiasCalculator) {
+  const trace::SmLimits h100{9, 0, 2048, 65536, 233472, 232448, 1024};
+  const auto limit = [&](std::uint32_t threads, std::uint32_t registers, std::uint32_t bytes) {
+    const trace::Arguments all = describe({{2, 66, 1}, {threads, 1, 1}, registers, bytes}, h100);
+    EXPECT_EQ(trace::detail::text_argument(all, "grid"), "[2, 66, 1]");
+    return fmt::format("{} {}% {}",
+                       trace::detail::integer_argument(all, "resident blocks per SM").value_or(0),
+                       trace::detail::integer_argument(all, "occupancy %").value_or(0),
+                       trace::detail::text_argument(all, "occupancy limited by"));
+  };
+  EXPECT_EQ(limit(256, 128, 0), "2 25% registers");
+  EXPECT_EQ(limit(128, 16, 100'000), "2 13% shared memory");
+  EXPECT_EQ(limit(1024, 16, 0), "2 100% threads per SM");
+  EXPECT_EQ(limit(32, 16, 0), "32 50% blocks per SM");
+}
+
+class RecordedOnAGpu : public Recorded {
+ protected:
+  void SetUp() override {
+    record({beside("watched")}, {});
+    if (status != 0) {
+      GTEST_SKIP() << "There is no GPU";
+    }
+  }
+
+  /// What `watched graph` launches, whichever way it is recorded.
+  void expect_replays(const Gathered& trace) const {
+    EXPECT_EQ(status, 0);
+    std::map<std::string, int> kernels;
+    for (const NamedSpan& kernel : trace.spans(Kind::kernel)) {
+      ++kernels[text_of(kernel, "grid") + text_of(kernel, "ranges")];
+      EXPECT_TRUE(text_of(kernel, "stack").starts_with("watched.cu:")) << text_of(kernel, "stack");
+    }
+    EXPECT_EQ(kernels, (decltype(kernels){{"[5, 1, 1]", 1},
+                                          {"[50000, 1, 1]", 1},
+                                          {"[7, 1, 1]first", 4},
+                                          {"[9, 1, 1]second", 4},
+                                          {"[7, 1, 1]third", 4}}));
+    const auto calls = trace.spans(Kind::api);
+    const auto allocation = std::ranges::find(calls, "cudaMalloc", &NamedSpan::text);
+    ASSERT_NE(allocation, calls.end());
+    EXPECT_GE(trace::detail::integer_argument(allocation->facts, "bytes"), 4);
+    EXPECT_EQ(trace.all<trace::Counter>().at(0).name, "GPU memory in use");
+  }
+};
+
+TEST_F(RecordedOnAGpu, AReplayKeepsWhatCapturedIt) {
+  expect_replays(record({beside("watched"), "graph"}, {.stacks = true}));
+}
+
+TEST_F(RecordedOnAGpu, EveryBlockOfLaunchesAndReplaysLiesInItsKernel) {
+  const Gathered trace = record({beside("watched"), "graph"}, {.blocks = true, .stacks = true});
+  expect_replays(trace);
+  const auto id = [](const NamedSpan& span) {
+    return std::pair{span.correlation, trace::detail::integer_argument(span.facts, "node")};
+  };
+  const auto kernels = trace.spans(Kind::kernel);
+  const auto blocks = trace.spans(Kind::block);
+  EXPECT_EQ(blocks.size(), 5U + 4 * 23 + 50'000);
+  EXPECT_TRUE(std::ranges::all_of(blocks, [&](const NamedSpan& block) {
+    const auto kernel = std::ranges::find(kernels, id(block), id);
+    return kernel != kernels.end() && kernel->started <= block.started &&
+           block.ended <= kernel->ended;
+  }));
+}
+
+TEST_F(RecordedOnAGpu, OnlyWhatIsChosenHasBlocks) {
+  const trace::RecordOptions part{.blocks = true,
+                                  .trigger = trace::RecordOptions::Trigger::profiler};
+  EXPECT_EQ(record({beside("watched"), "part"}, part).stats().blocks, 3U + 4 + 5);
+  EXPECT_EQ(record({beside("watched"), "part"}, {.trigger = part.trigger}).stats().kernels, 3U);
+  const auto others =
+      record({beside("watched"), "part"}, {.blocks = true, .kernels = "gemm|softmax"}).stats();
+  EXPECT_EQ(others.kernels, 7U);
+  EXPECT_EQ(others.blocks, 0U);
+}
+
+TEST_F(RecordedOnAGpu, InferredEndsAgreeWithAKernelsOwnStamps) {
+  const std::string path = folder.path() / "stamps";
+  const auto blocks = record({beside("watched"), "stamps", path},
+                             {.blocks = true, .ends = trace::RecordOptions::Ends::inferred})
+                          .spans(Kind::block);
+  Times own;
+  std::ifstream file{path};
+  for (trace::Time started = 0, ended = 0; file >> started >> ended;) {
+    own.emplace_back(started, ended);
+  }
+  ASSERT_EQ(blocks.size(), own.size());
+  trace::Time offset = INT64_MAX;
+  for (const NamedSpan& block : blocks) {
+    offset = std::min(offset, own.at(block.bytes).first - block.started);
+  }
+  std::vector<trace::Time> errors;
+  for (const NamedSpan& block : blocks) {
+    if (text_of(block, "end") == "inferred") {
+      errors.push_back(std::abs(block.ended + offset - own.at(block.bytes).second));
+    }
+  }
+  ASSERT_GT(errors.size(), blocks.size() * 9 / 10);
+  std::ranges::sort(errors);
+  fmt::print("99% of the inferred ends lie within {} ns.\n", errors[errors.size() * 99 / 100]);
+  // The timer of a GPU before Hopper steps by a microsecond.
+  EXPECT_LE(errors[errors.size() * 99 / 100], 2100);
+}
+
+TEST_F(RecordedOnAGpu, CountersTellTwoPhasesOfOneKernelApart) {
+  const Gathered trace =
+      record({beside("watched"), "phases"},
+             {.counter_interval = 5000, .trigger = trace::RecordOptions::Trigger::profiler});
+  EXPECT_EQ(status, 0);
+  if (says(trace, "Counters are not recorded")) {
+    GTEST_SKIP() << "This GPU's counters cannot be read";
+  }
+  trace::Steps reads;
+  for (const trace::Counter& counter : trace.all<trace::Counter>()) {
+    if (counter.name == "DRAM reads") {
+      reads.add(counter.times, counter.values);
+    }
+  }
+  const trace::Time change = trace.spans(Kind::kernel).at(0).started + 500'000;
+  EXPECT_LT(reads.at(change - 10'000), 5);
+  EXPECT_GT(reads.at(change + 10'000), 20);
+}
+
+}  // namespace
+}  // namespace cagtp::test

@@ -1,0 +1,46 @@
+#include "ui/profile/details/kernel_facts.hpp"
+
+#include "engine/profiler/analysis/explanation.hpp"
+#include "ui/common/run_text.hpp"
+
+namespace cagtp::ui {
+
+void addKernelFacts(Table& table, const trace::RunIndex& run, const trace::Span& span) {
+  const trace::Span* kernel = trace::kernel_of(run, span);
+  if (kernel == nullptr) {
+    return;
+  }
+  const auto add = [&](const QString& name, const QString& value, const QString& tip = {}) {
+    table.rows.push_back({.cells = {name, value}, .tip = tip});
+  };
+  const std::optional<trace::BlockSpread> spread = trace::spread_of(run, *kernel);
+  const QString summary = text((spread ? trace::spread_text(*spread) + ' ' : "") +
+                               trace::origin_text(trace::origin_of(run, *kernel)));
+  if (!summary.isEmpty()) {
+    add(span.category == kernel->category ? "Summary" : "Its kernel", summary.trimmed());
+  }
+  if (spread && span.category == kernel->category) {
+    const QString inferred = spread->unmeasured != 0 ? " (inferred)" : "";
+    if (spread->waves > 0) {
+      add("Waves", QString::number(spread->waves, 'f', 2),
+          "Its blocks, over those that the GPU holds at once.");
+    }
+    add("Tail", durationText(run, spread->tail) + inferred,
+        "From when the first SM that it used had no block left.");
+    add("Idle SM time", text(trace::share_text(spread->even_win(), spread->duration)) + inferred);
+    add("Imbalance", QString::number(spread->imbalance(), 'f', 2) + "×" + inferred,
+        "The longest block, over the mean.");
+    add("An even spread wins", "at most " + durationText(run, spread->even_win()) + inferred);
+  }
+  for (const auto& [key, steps] : run.counters()) {
+    if (trace::is_activity(key) && key.device == kernel->device &&
+        kernel->ended > kernel->started) {
+      add(nameText(key.name),
+          text(trace::counter_text(steps.means(kernel->started, kernel->ended, 1).front(),
+                                   key.unit)),
+          "The whole GPU's mean while it ran.");
+    }
+  }
+}
+
+}  // namespace cagtp::ui
