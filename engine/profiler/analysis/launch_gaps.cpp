@@ -88,21 +88,21 @@ class GapFinder {
 
   [[nodiscard]] IdleGap describe(const Pause& pause) const {
     const IdleGap::Cause cause = pause.cause();
-    const Span& next = *pause.next;
-    const Span* named = &next;
+    std::string name = run_.name_of(*pause.next);
     if (pause.call != nullptr && cause == IdleGap::Cause::host) {
-      named = what_the_host_did(pause);
+      const Span* doing = what_the_host_did(pause);
+      name = doing != nullptr ? run_.name_of(*doing) : "";
     } else if (const Span* before = pause.call != nullptr && cause == IdleGap::Cause::wait
                                         ? neighbour(run_, *pause.call, false)
                                         : nullptr;
                before != nullptr && run_.name_of(*before).ends_with("StreamWaitEvent")) {
-      named = before;
+      name = run_.name_of(*before);
     }
     return {question_.evidence(pause.from, pause.to).range,
             cause,
-            named != nullptr ? run_.name_of(*named) : "",
+            std::move(name),
             pause.previous != nullptr ? std::optional{*pause.previous} : std::nullopt,
-            next,
+            *pause.next,
             pause.call != nullptr ? std::optional{pause.begun - pause.from} : std::nullopt};
   }
 
