@@ -310,8 +310,86 @@ class SceneTest : public QObject {
     settle();
     QCOMPARE(work().document.editor().pixels_of(3), 200);
     QCOMPARE(QDir{work().projects.current()->folder()}.entryList({"labels before *"}).size(), 1);
+    QVERIFY(studio_->banner("problem").contains("replace the drawn ones"));
     studio_->trigger("undoLabels");
     QCOMPARE(work().document.editor().pixels_of(2), 400);
+    QVERIFY(studio_->find<QWidget>("problemBanner").isHidden());
+  }
+
+  void aRunFollowsItsClassesWhileTheyAreTheSame() {
+    openFields();
+    train();
+    const auto shown = [&] { return work().runs.shown()->map.value_or(data::ClassLayers{}).map; };
+    work().document.edit([](project::LabelEditor& editor) {
+      editor.rename(2, "Trees");
+      editor.recolour(2, 0x008000);
+    });
+    QCOMPARE(shown().names.at(2), "Trees");
+    QCOMPARE(shown().colors.at(2), 0x008000U);
+    choose("exportTables", at("tables.csv"));
+    QVERIFY(contents(at("tables.csv")).contains("\nTrees,"));
+    for (const char* absent : {"Class 2", "Split: ", "clock-mhz"}) {
+      QVERIFY2(!contents(at("tables.csv")).contains(absent), absent);
+    }
+    studio_->drop({at("site/fields.img"), at("site/truth.npy")});
+    settle();
+    QVERIFY(studio_->find<QLabel>("status").text().contains("Your corrections"));
+
+    work().document.edit([](project::LabelEditor& editor) {
+      editor.merge(3, 1);
+      editor.rename(1, "Open land");
+    });
+    QCOMPARE(shown().names.at(1), "Class 1");
+    train();
+    work().runs.compareWith(1);
+    QVERIFY(!work().runs.test().has_value());
+    QVERIFY(studio_->find<QLabel>("pairedTest").text().contains("different classes (2 and 3)"));
+  }
+
+  void aRunsOwnSplitGivesItsScores() {
+    openFields();
+    studio_->controller.setParameter("drop-bands", "1-2");
+    train();
+    QVERIFY(!studio_->find<QAction>("exportMask").isEnabled());
+    QVERIFY(!studio_->find<QAction>("exportLabelPolygons").isEnabled());
+    choose("exportRunLabels", at("truth.tif"));
+    choose("exportRunSplit", at("split.tif"));
+    QCOMPARE(
+        accuracyOf({"classify", "--input", at("site/fields.img"), "--labels", at("truth.tif"),
+                    "--split", at("split.tif"), "--set", "model=svm", "--set", "drop-bands=1-2"}),
+        accuracy());
+  }
+
+  void aSmallTestRegionIsSaidToBeOne() {
+    openFields();
+    auto& drawn = studio_->find<QComboBox>("drawn");
+    drawn.setCurrentIndex(1);
+    drawBox({22, 5, 4, 10});
+    QCOMPARE(drawn.currentIndex(), 1);
+    chooseClass(1);
+    QCOMPARE(drawn.currentIndex(), 0);
+    train();
+    QCOMPARE(studio_->find<QLabel>("accuracyBasis").text(),
+             "Run 1. Scored on 40 test pixels. It says nothing of 2 of the 3 classes, for lack of "
+             "test pixels. Split: the test regions.");
+  }
+
+  void exportedPolygonsComeBackWithTheirNamesAndUses() {
+    data::Scene scene;
+    scene.rows = scene.columns = 2;
+    scene.georeference = {
+        {500'000, 30, 0, 5'800'000, 0, -30},
+        R"(PROJCS["UTM 33N",GEOGCS["WGS 84",DATUM["WGS_1984",SPHEROID["WGS 84",6378137,298.257223563]],)"
+        R"(PRIMEM["Greenwich",0],UNIT["degree",0.0174532925199433]],PROJECTION["Transverse_Mercator"],)"
+        R"(PARAMETER["central_meridian",15],PARAMETER["scale_factor",0.9996],)"
+        R"(PARAMETER["false_easting",500000],UNIT["metre",1]])"};
+    const data::GroundTruth drawn{2, 2, {4, 4, 7, 7}, {{4, "water"}, {7, "Bäume"}}};
+    const std::vector<std::uint8_t> uses{1, 2, 0, 1};
+    data::write_polygons(at("labels.gpkg").toStdString(), drawn, uses, scene.georeference);
+    const data::LabelMap read = data::read_labels(at("labels.gpkg").toStdString(), scene);
+    QCOMPARE(read.truth.classes, drawn.classes);
+    QVERIFY(read.truth.names == drawn.names);
+    QCOMPARE(read.uses, uses);
   }
 
   void aProjectMovesWithItsDataAndAsksForASceneThatHasMoved() {
@@ -321,6 +399,9 @@ class SceneTest : public QObject {
     QCOMPARE(Projects::recent().size(), 1);
     cleanup();
     QVERIFY(QDir{}.rename(at("site"), at("moved")));
+    start({.file = at("moved/fields.img")});
+    QCOMPARE(studio_->window->windowTitle(), "work.cagtp-project");
+    cleanup();
     start({.file = at("moved/work.cagtp-project")});
     QVERIFY(work().runs.shown() != nullptr && work().runs.shown()->map.has_value());
     cleanup();
@@ -415,8 +496,10 @@ class SceneTest : public QObject {
       studio_->window->tour().goTo(static_cast<int>(stop));
       settle();
     }
+    EVENTUALLY(runList().parentWidget()->isHidden());
     studio_->window->tour().leave();
     settle();
+    EVENTUALLY(!runList().parentWidget()->isHidden());
     isAsBefore();
     start();
     isAsBefore();

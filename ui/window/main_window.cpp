@@ -340,6 +340,16 @@ void MainWindow::connectScene() {
   connect(files_, &FileCommands::projectGiven, projects_, &SceneCommands::open);
   connect(tour_, &Tour::touring, &scene_->projects, &Projects::setPaused);
   connect(&scene_->projects, &Projects::changed, start_, &StartPage::showRecent);
+  connect(&scene_->projects, &Projects::changed, this, [this] {
+    const project::Project* project = scene_->projects.current();
+    messages_->setProjectName(
+        project != nullptr ? QString::fromStdString(project->folder().filename()) : QString{});
+  });
+  connect(&scene_->document, &SceneDocument::labelsChanged, this, [this] {
+    if (scene_->document.editor().can_redo()) {
+      messages_->withdraw(Projects::tr("These labels replace"));
+    }
+  });
 }
 
 void MainWindow::addResultMenu() {

@@ -90,8 +90,27 @@ void Messages::setStatus(const QString& text, double fraction) {
 }
 
 void Messages::showProblem(const QString& message) {
-  problem_->present("error", message);
+  // The child names a parameter as the command line does.
+  QString words = message;
+  for (const trace::ParameterInfo& info : workspace_.controller.parameters()) {
+    words.replace("`--set " + text(info.name) + "=NAME`",
+                  tr("“%1” under Parameters").arg(text(info.label)));
+  }
+  problem_->present("error", words);
   setStatus({});
+}
+
+void Messages::withdraw(const QString& beginning) {
+  if (problem_->message().startsWith(beginning)) {
+    problem_->hide();
+  }
+}
+
+void Messages::setProjectName(const QString& name) {
+  projectName_ = name;
+  if (workspace_.files.state().path.isEmpty()) {
+    window()->setWindowTitle(name);
+  }
 }
 
 void Messages::watchController() {
@@ -199,7 +218,7 @@ void Messages::showSource() {
 void Messages::describeSource() {
   const TraceFiles::State state = workspace_.files.state();
   const QString name = QFileInfo{state.path}.fileName();
-  window()->setWindowTitle(state.path.isEmpty() ? QString{}
+  window()->setWindowTitle(state.path.isEmpty() ? projectName_
                            : state.recording    ? tr("Recording: %1").arg(name)
                                                 : name);
   if (Recording& recording = workspace_.files.recording(); recording.isRunning()) {

@@ -24,6 +24,10 @@ class Messages : public QWidget {
   /// A negative `fraction` shows no progress bar.
   void setStatus(const QString& text, double fraction = -1);
   void showProblem(const QString& message);
+  /// Hides the problem or warning in view if it begins so.
+  void withdraw(const QString& beginning);
+  /// The window's title while it shows no trace.
+  void setProjectName(const QString& name);
   /// Names the trace in view, in at most two lines. The caller gives it a place.
   [[nodiscard]] QWidget* sourceBanner() const;
   /// Puts the other banners over the middle of the window's status bar, where they hide no control.
@@ -49,6 +53,7 @@ class Messages : public QWidget {
   Banner* noGpu_;
   ElidedLabel* status_;
   QProgressBar* progress_;
+  QString projectName_;
 };
 
 }  // namespace cagtp::ui

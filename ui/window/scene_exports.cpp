@@ -40,6 +40,22 @@ data::GroundTruth withOwnClasses(data::GroundTruth map) {
   return map;
 }
 
+/// Without any, the parameters split the labels, anew for each run.
+bool hasTestRegions(const data::ClassLayers& labels) {
+  return !std::ranges::equal(labels.uses, labels.map.classes,
+                             [](int use, int id) { return id == 0 || use == learning::training; });
+}
+
+data::GroundTruth maskOf(const data::GroundTruth& labels, const std::vector<std::uint8_t>& uses) {
+  data::GroundTruth mask{labels.rows,
+                         labels.columns,
+                         labels.classes,
+                         {{learning::training, "Training"}, {learning::testing, "Test"}}};
+  std::ranges::transform(mask.classes, uses, mask.classes.begin(),
+                         [](std::uint16_t id, std::uint8_t use) { return id != 0 ? use : 0; });
+  return mask;
+}
+
 }  // namespace
 
 SceneExports::SceneExports(Workspace& workspace, SceneWork& work, QWidget* parent)
@@ -84,6 +100,16 @@ void SceneExports::addMaps() {
        [this](const Path& path) {
          data::write_confidence(path, runMap()->map, runMap()->confidence, place());
        }});
+  const auto split = [this] { return runMap() != nullptr && !runMap()->uses.empty(); };
+  const auto labels = [this] {
+    return work_.runs.shown()->labels.value_or(data::ClassLayers{}).map;
+  };
+  add({"exportRunLabels", tr("The Run's Labels as GeoTIFF"), "truth.tif", split,
+       [this, labels](const Path& path) { data::write_class_map(path, labels(), place()); }});
+  add({"exportRunSplit", tr("The Run's Split as GeoTIFF"), "split.tif", split,
+       [this, labels](const Path& path) {
+         data::write_class_map(path, maskOf(labels(), runMap()->uses), place());
+       }});
   add({"exportPdf", tr("Figure as PDF"), "figure.pdf", mapped, figure});
   add({"exportSvg", tr("Figure as SVG"), "figure.svg", mapped, figure});
   add({"exportPng", tr("Figure as PNG"), "figure.png", mapped, figure});
@@ -113,25 +139,26 @@ void SceneExports::addLabels() {
     return document->scene() != nullptr &&
            document->editor().pixels_of(0) < document->scene()->pixels();
   };
-  add({"exportLabelPolygons", tr("Labels as GeoPackage"), "labels.gpkg", labelled,
+  add({"exportLabelPolygons", tr("Labels as GeoPackage"), "labels.gpkg",
+       [this, labelled] {
+         return labelled() && !place().transform.empty() &&
+                data::Grid{{}, 1, 1, place()}.on_the_ground();
+       },
        [this, document](const Path& path) {
-         data::write_polygons(path, document->labels().map, document->labels().uses, place());
+         const data::ClassLayers& labels = document->labels();
+         data::write_polygons(path, labels.map,
+                              hasTestRegions(labels) ? labels.uses : std::vector<std::uint8_t>{},
+                              place());
        }});
   add({"exportLabels", tr("Labels as GeoTIFF"), "labels.tif", labelled,
        [this, document](const Path& path) {
          data::write_class_map(path, document->labels().map, place());
        }});
-  add({"exportMask", tr("Their Split Mask as GeoTIFF"), "labels-split.tif", labelled,
+  add({"exportMask", tr("Test Regions as GeoTIFF"), "labels-test-regions.tif",
+       [document, labelled] { return labelled() && hasTestRegions(document->labels()); },
        [this, document](const Path& path) {
-         const data::ClassLayers& labels = document->labels();
-         data::GroundTruth mask{labels.map.rows,
-                                labels.map.columns,
-                                labels.map.classes,
-                                {{learning::training, "Training"}, {learning::testing, "Test"}}};
-         std::ranges::transform(
-             mask.classes, labels.uses, mask.classes.begin(),
-             [](std::uint16_t id, std::uint8_t use) { return id != 0 ? use : 0; });
-         data::write_class_map(path, mask, place());
+         data::write_class_map(path, maskOf(document->labels().map, document->labels().uses),
+                               place());
        }});
 }
 

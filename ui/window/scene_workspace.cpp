@@ -2,6 +2,7 @@
 
 #include <QBoxLayout>
 #include <QDockWidget>
+#include <QStackedWidget>
 
 #include "ui/common/widgets.hpp"
 #include "ui/result/map/accuracy_view.hpp"
@@ -38,6 +39,25 @@ QWidget* tablesOfTheRun(SceneWork& work) {
   return view;
 }
 
+/// The project's views say nothing of a trace or of the tour, and give way meanwhile.
+QWidget* steppingBack(QWidget* view, Session& session, SceneWork& work) {
+  auto* stack = new QStackedWidget;
+  makePanel(stack);
+  QLabel* hint =
+      plainLabel(QObject::tr("Your project returns after the trace or the tour."), "muted");
+  hint->setAlignment(Qt::AlignCenter);
+  stack->addWidget(view);
+  stack->addWidget(hint);
+  const auto follow = [stack, &session, &work] {
+    stack->setCurrentIndex(session.showsFile() || work.projects.isPaused() ? 1 : 0);
+  };
+  QObject::connect(&session, &Session::subjectChanged, stack, follow);
+  // The tour changes the settings as it begins and ends.
+  QObject::connect(&work.controller, &Controller::settingsChanged, stack, follow,
+                   Qt::QueuedConnection);
+  return stack;
+}
+
 }  // namespace
 
 SceneWorkspace::SceneWorkspace(Workspace& workspace, SceneWork& work, Jobs& jobs,
@@ -63,12 +83,15 @@ void SceneWorkspace::addViews(SceneCommands& commands) {
   auto* classes = new ClassPanel(work_, *layers);
   auto* map = new MapView(work_, *layers, *classes);
   commands.addActions(map->commands());
-  views_.add("classes", tr("Layers and Classes"), classes);
-  views_.add("map", tr("Map"), map);
-  views_.add("tables", tr("Tables"), tablesOfTheRun(work_));
-  views_.add("accuracy", tr("Accuracy"), new AccuracyView(work_.runs));
-  views_.add("project", tr("Project's Runs"),
-             new ProjectRunsView(work_, commands.exports(), commands.runCommands()));
+  const auto add = [this](const char* name, const QString& title, QWidget* view) {
+    views_.add(name, title, steppingBack(view, workspace_.session, work_));
+  };
+  add("classes", tr("Layers and Classes"), classes);
+  add("map", tr("Map"), map);
+  add("tables", tr("Tables"), tablesOfTheRun(work_));
+  add("accuracy", tr("Accuracy"), new AccuracyView(work_.runs));
+  add("project", tr("Project's Runs"),
+      new ProjectRunsView(work_, commands.exports(), commands.runCommands()));
 }
 
 void SceneWorkspace::bringUp(const char* view) {

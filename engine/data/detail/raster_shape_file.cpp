@@ -97,7 +97,9 @@ void ShapeFile::choose_field(const std::string& name) {
            "has no field that could hold the classes. Add one, or for a Shapefile copy its .dbf "
            "too.");
   }
-  field_ = name.empty() && names.size() == 1 ? 0 : field_named(layer_, name);
+  own_ = names == std::vector<std::string>{"class", "name", "use"} &&
+         (name.empty() || name == "class");
+  field_ = own_ || (name.empty() && names.size() == 1) ? 0 : field_named(layer_, name);
   if (field_ < 0) {
     refuse(path_, fmt::format("has {}the fields {}. Choose the one that holds the classes with "
                               "`--set label-field=NAME`.",
@@ -149,6 +151,10 @@ std::vector<LabelledShape> ShapeFile::shapes_within(const std::array<double, 4>&
     if (OGRGeometryH geometry = geometry_of(feature.get())) {
       shapes.push_back({{straightened(geometry, 0, nullptr), destroy},
                         std::string{trim(text_of(feature.get(), field_))}});
+      if (own_) {
+        shapes.back().name = text_of(feature.get(), 1);
+        shapes.back().use = text_of(feature.get(), 2);
+      }
     }
   }
   if (!messages.failure().empty()) {

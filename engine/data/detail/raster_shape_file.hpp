@@ -17,6 +17,8 @@ namespace cagtp::data::detail {
 struct LabelledShape {
   std::shared_ptr<void> geometry;  // without curves
   std::string label;               // empty if the feature has none
+  std::string name = {};           // these two only in a file that `write_polygons` made
+  std::string use = {};
 };
 
 /// One field of one layer of a GeoPackage, a Shapefile or GeoJSON. Every failure is an InputError.
@@ -39,6 +41,7 @@ class ShapeFile {
   GdalDataset dataset_;
   OGRLayerH layer_ = nullptr;
   int field_ = 0;
+  bool own_ = false;  // it has the fields of `write_polygons`, and `class` is chosen
 };
 
 }  // namespace cagtp::data::detail

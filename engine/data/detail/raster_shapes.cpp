@@ -114,6 +114,26 @@ std::size_t burn_classes(const std::filesystem::path& path, Burns burns, const P
   return disputed;
 }
 
+/// As in a mask. Empty if all shapes train.
+std::vector<std::uint8_t> burn_uses(const std::filesystem::path& path,
+                                    const std::vector<LabelledShape>& shapes,
+                                    const Placement& placement, const Grid& scene) {
+  Burns burns;
+  for (const LabelledShape& shape : shapes) {
+    if (shape.use == "test" || shape.use == "unused") {
+      burns.emplace_back(shape.use == "test" ? 1 : 2, shape.geometry.get());
+    }
+  }
+  std::vector<std::uint8_t> uses;
+  if (!burns.empty()) {
+    constexpr std::array<std::uint8_t, 3> use_of_burn{1, 2, 0};
+    for (const std::uint16_t value : burn(path, burns, placement, scene)) {
+      uses.push_back(use_of_burn.at(value));
+    }
+  }
+  return uses;
+}
+
 [[noreturn]] void refuse_unplaced(const std::filesystem::path& path, const ShapeFile& file,
                                   Grid extent, const Grid& scene) {
   const auto bounds = file.bounds();
@@ -164,7 +184,11 @@ LabelMap rasterize_labels(const std::filesystem::path& path, const Grid& scene,
   burns.reserve(shapes.size());
   for (const LabelledShape& shape : shapes) {
     burns.emplace_back(ids.at(shape.label), shape.geometry.get());
+    if (!shape.name.empty()) {
+      map.truth.names.try_emplace(ids.at(shape.label), shape.name);
+    }
   }
+  map.uses = burn_uses(path, shapes, placement, scene);
   if (const auto disputed =
           burn_classes(path, std::move(burns), placement, scene, map.truth.classes)) {
     map.notes.push_back(fmt::format("Pixels that lie in several classes stay unlabelled: {}.",

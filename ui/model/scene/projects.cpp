@@ -47,7 +47,14 @@ std::string labelsOf(const project::Project& project) {
 
 /// Empty if the dataset has none. Projects that cannot be read are passed over.
 QString projectOf(const std::string& input) {
-  const QStringList folders = Projects::recent();
+  QStringList folders = Projects::recent();
+  // One that was moved or copied together with its data lies beside it.
+  if (!input.empty()) {
+    for (const QFileInfo& beside : QFileInfo{text(input)}.dir().entryInfoList(
+             {QString{"*"} + project::ending}, QDir::Dirs, QDir::Time)) {
+      folders << beside.canonicalFilePath();
+    }
+  }
   const auto found = std::ranges::find_if(folders, [&](const QString& folder) {
     try {
       return sameFile(project::read_state(folder.toStdString()).settings.input, input);
@@ -193,6 +200,13 @@ void Projects::follow(const trace::Settings& settings) {
       markEdited();
     } else if (project_ && (other || sourcesChanged)) {
       imports = takeSources(paths);
+    }
+    if (!imports && !paths.labels.empty() && !editedLabels().empty()) {
+      emit controller_.noticed(
+          {trace::Notice::Level::info, tr("Your corrections to %1 stay. Project ▸ New Project for "
+                                          "This Dataset starts without them.")
+                                           .arg(QFileInfo{text(paths.labels)}.fileName())
+                                           .toStdString()});
     }
   } catch (const Error& error) {
     // Every window begins with the built-in scene, whether or not anyone works on it.

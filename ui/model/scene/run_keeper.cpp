@@ -129,6 +129,11 @@ void RunKeeper::describe(project::Run& run) const {
   run.name = name.join(" · ").toStdString();
   run.finished = QDateTime::currentDateTimeUtc().toString(Qt::ISODate).toStdString();
   run.split = results.split ? results.split->caption : "";
+  // The child gets drawn test regions as a mask.
+  if (run.split == "Split: the mask" &&
+      (projects_.dataset().split.empty() || !projects_.editedLabels().empty())) {
+    run.split = "Split: the test regions";
+  }
 }
 
 void RunKeeper::askForFiles(Kept& kept) {

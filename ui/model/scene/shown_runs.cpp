@@ -5,6 +5,7 @@
 #include "engine/base/errors.hpp"
 #include "engine/trace/file.hpp"
 #include "ui/common/text.hpp"
+#include "ui/model/scene/same_classes.hpp"
 
 namespace cagtp::ui {
 
@@ -12,6 +13,19 @@ ShownRuns::ShownRuns(Projects& projects, SceneDocument& document)
     : projects_(projects), document_(document) {
   connect(&projects, &Projects::changed, this, &ShownRuns::showLatest);
   connect(&document, &SceneDocument::sceneChanged, this, &ShownRuns::showLatest);
+  connect(&document, &SceneDocument::labelsChanged, this,
+          [this, legend = data::GroundTruth{}]() mutable {
+            const data::GroundTruth& now = document_.labels().map;
+            if (legend.names == now.names && legend.colors == now.colors) {
+              return;
+            }
+            legend.names = now.names;
+            legend.colors = now.colors;
+            if (shown_) {
+              compared_ = compared_ ? read(compared_->record.number) : nullptr;
+              show(shown_->record.number);
+            }
+          });
 }
 
 std::unique_ptr<const StoredRun> ShownRuns::read(int number) {
@@ -34,6 +48,7 @@ std::unique_ptr<const StoredRun> ShownRuns::read(int number) {
           data::read_class_layers(run->folder / project::labels_file, *scene);
       run->map = data::read_class_layers(run->folder / project::map_file, *scene);
       run->labels = std::move(labels);
+      followClasses(*run, document_.labels().map);
     }
   } catch (const Error& error) {
     emit failed(text(error.what()));
@@ -71,7 +86,8 @@ void ShownRuns::showLatest() {
 
 void ShownRuns::announce() {
   test_.reset();
-  if (compared_ && shown_->map && shown_->labels && compared_->map && compared_->labels) {
+  if (compared_ && shown_->map && shown_->labels && compared_->map && compared_->labels &&
+      haveSameClasses(shown_->labels->map, compared_->labels->map)) {
     test_ = learning::paired_test({*shown_->map, shown_->labels->map},
                                   {*compared_->map, compared_->labels->map});
   }

@@ -33,14 +33,22 @@ void writeIn(QPainter& painter, const QRectF& box, const QString& words) {
   const QFont usual = painter.font();
   for (QFont font = usual; font.pixelSize() >= smallestText;
        font.setPixelSize(font.pixelSize() - 1)) {
-    const int margin = font.pixelSize() > smallestText ? 2 : -1;
-    if (QFontMetrics{font}.horizontalAdvance(words) + margin <= box.width() &&
+    // The smallest text is narrowed, so that a gap stays between neighbours.
+    const double fit = (box.width() - 3) / std::max(1, QFontMetrics{font}.horizontalAdvance(words));
+    if (fit >= (font.pixelSize() > smallestText ? 1 : 0.65) &&
         font.pixelSize() <= box.height() + 1) {
+      painter.save();
       painter.setFont(font);
-      painter.drawText(box, Qt::AlignCenter | Qt::TextDontClip | Qt::TextSingleLine, words);
-      painter.setFont(usual);
+      painter.translate(box.center());
+      painter.scale(std::min(1.0, fit), 1);
+      painter.drawText(box.translated(-box.center()),
+                       Qt::AlignCenter | Qt::TextDontClip | Qt::TextSingleLine, words);
+      painter.restore();
       return;
     }
+  }
+  if (const double count = QString{words}.remove(',').toDouble(); count >= 1000) {
+    writeIn(painter, box, QString::number(count / 1000, 'f', 0) + 'k');
   }
 }
 

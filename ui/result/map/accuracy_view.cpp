@@ -49,6 +49,33 @@ Table classTableOf(const StoredRun& run) {
   return shown;
 }
 
+/// How much the accuracy rests on.
+QStringList testedIn(const StoredRun& run) {
+  QStringList lines;
+  if (const auto pixels = run.record.metrics.find("test_pixels");
+      pixels != run.record.metrics.end()) {
+    lines << AccuracyView::tr("Scored on %1.")
+                 .arg(countText(static_cast<std::uint64_t>(pixels->second), "test pixel"));
+  }
+  if (!run.map || !run.labels || run.map->uses.empty()) {
+    return lines;
+  }
+  const std::vector<std::uint16_t>& labels = run.labels->map.classes;
+  std::map<std::uint16_t, bool> tested;
+  for (std::size_t p = 0; p < labels.size(); ++p) {
+    if (labels[p] != 0) {
+      tested[labels[p]] |= run.map->uses[p] == learning::testing;
+    }
+  }
+  if (const auto untested =
+          std::ranges::count_if(tested, [](const auto& entry) { return !entry.second; })) {
+    lines << AccuracyView::tr("It says nothing of %1 of the %2 classes, for lack of test pixels.")
+                 .arg(untested)
+                 .arg(tested.size());
+  }
+  return lines;
+}
+
 }  // namespace
 
 AccuracyView::AccuracyView(const ShownRuns& runs)
@@ -59,6 +86,7 @@ AccuracyView::AccuracyView(const ShownRuns& runs)
       classes_(new TableModel(this)) {
   makePanel(this);
   overall_->setObjectName("overallAccuracy");
+  words_->setObjectName("accuracyBasis");
   verdict_->setObjectName("pairedTest");
   QFont large = font();
   large.setPointSizeF(QFontInfo{large}.pointSizeF() * 1.5);
@@ -95,6 +123,9 @@ void AccuracyView::refresh() {
                          ? tr("%1% right").arg(100 * accuracy->second, 0, 'f', 1)
                          : tr("No accuracy"));
   QStringList lines{tr("Run %1.").arg(record.number)};
+  if (accuracy != record.metrics.end()) {
+    lines << testedIn(*run);
+  }
   if (!record.split.empty()) {
     lines << text(record.split) + '.';
   }

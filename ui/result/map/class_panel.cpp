@@ -69,6 +69,13 @@ ClassPanel::ClassPanel(SceneWork& work, MapLayers& layers)
       });
     }
   });
+  connect(list_, &QTreeView::pressed, this, &ClassPanel::classChosen);
+  connect(list_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
+          [this](const QModelIndex& now, const QModelIndex& before) {
+            if (now.isValid() && before.isValid()) {
+              emit classChosen();
+            }
+          });
   connect(&work.document, &SceneDocument::sceneChanged, this, &ClassPanel::showClasses);
   connect(&work.document, &SceneDocument::labelsChanged, this, &ClassPanel::showClasses);
   connect(&layers, &MapLayers::changed, this, &ClassPanel::showLayers);

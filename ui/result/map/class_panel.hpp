@@ -26,6 +26,8 @@ class ClassPanel : public QWidget {
 
  signals:
   void classAdded();
+  /// By the user, and not as the list is filled anew.
+  void classChosen();
 
  private:
   QLayout* layerControls();

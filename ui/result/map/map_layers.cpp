@@ -95,6 +95,9 @@ QString MapLayers::caption() const {
   QString source = draft == nullptr ? tr("Run %1").arg(work_.runs.shown()->record.number)
                    : draft->quick   ? tr("Live draft by a quick model")
                                   : tr("Live draft by %1").arg(text(draft->classes.image.caption));
+  if (draft != nullptr && work_.runs.shown() != nullptr) {
+    source += tr(" (Accuracy and Export are of run %1)").arg(work_.runs.shown()->record.number);
+  }
   switch (look_.overlay) {
     case Overlay::confidence:
       return source + tr(": violet is unsure, yellow sure");

@@ -51,6 +51,8 @@ MapView::MapView(SceneWork& work, const MapLayers& layers, ClassPanel& classes)
   connect(&work.document, &SceneDocument::labelsChanged, this, &MapView::refresh);
   connect(&work.controller, &Controller::activityChanged, this, &MapView::refresh);
   connect(&work.controller, &Controller::settingsChanged, this, &MapView::refresh);
+  connect(&classes, &ClassPanel::classChosen, this,
+          [this] { drawn_->setCurrentIndex(chosenClass); });
   connect(&classes, &ClassPanel::classAdded, this, [this] {
     drawn_->setCurrentIndex(chosenClass);
     if (tool() == Tool::pan || tool() == Tool::erase) {

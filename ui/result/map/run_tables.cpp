@@ -1,5 +1,8 @@
 #include "ui/result/map/run_tables.hpp"
 
+#include <QRegularExpression>
+
+#include "engine/data/class_map.hpp"
 #include "ui/common/metric_text.hpp"
 #include "ui/common/text.hpp"
 #include "ui/model/catalog_facts.hpp"
@@ -10,6 +13,24 @@ namespace {
 constexpr double significance = 0.05;
 
 QString pValueText(double p) { return p < 1e-300 ? "< 1e-300" : QString::number(p, 'g', 3); }
+
+/// False for one that only another model or device reads.
+bool matteredTo(const trace::Settings& settings, const trace::ParameterInfo& info) {
+  return std::ranges::all_of(info.applies, [&](const trace::Condition& condition) {
+    using Subject = trace::Condition::Subject;
+    if (condition.subject == Subject::device) {
+      return std::ranges::count(condition.values, settings.device) > 0;
+    }
+    const auto given = settings.parameters.find(condition.name);
+    return condition.subject != Subject::parameter || given == settings.parameters.end() ||
+           std::ranges::count(condition.values, given->second) > 0;
+  });
+}
+
+/// Kappa has the digits that it has among the scores.
+QString figureText(const trace::MetricInfo& info, double value) {
+  return info.name == "kappa" ? QString::number(value, 'f', 4) : metricText(info, value, 5);
+}
 
 /// A column for each run. With two, parameters are listed only where they differ.
 trace::Table factsOf(const std::vector<const StoredRun*>& runs, const trace::Catalog& catalog) {
@@ -35,7 +56,7 @@ trace::Table factsOf(const std::vector<const StoredRun*>& runs, const trace::Cat
     }
     for (const auto& [name, value] : run->record.settings.parameters) {
       if (const trace::ParameterInfo* info = parameterOf(experiment, name);
-          info == nullptr || !info->pool) {
+          info == nullptr || (!info->pool && matteredTo(run->record.settings, *info))) {
         parameters.insert(name);
       }
     }
@@ -46,16 +67,18 @@ trace::Table factsOf(const std::vector<const StoredRun*>& runs, const trace::Cat
     add(
         info.label,
         [&](Run run) {
-          return run.metrics.contains(name)
-                     ? metricText(info, run.metrics.at(name), 5).toStdString()
-                     : "";
+          return run.metrics.contains(name) ? figureText(info, run.metrics.at(name)).toStdString()
+                                            : "";
         },
         true);
   }
   add("Finished", [](Run run) { return run.finished; }, false);
   add("Experiment", [](Run run) { return run.settings.experiment; }, false);
   add("Device", [](Run run) { return run.settings.device; }, false);
-  add("Split", [](Run run) { return run.split; }, false);
+  add(
+      "Split",
+      [](Run run) { return text(run.split).remove(QRegularExpression{"^Split: "}).toStdString(); },
+      false);
   for (const std::string& name : parameters) {
     add(
         name,
@@ -88,7 +111,17 @@ trace::Table pairedTable(const learning::PairedTest& test, int first, int second
 QString pairedVerdict(const ShownRuns& runs) {
   const std::optional<learning::PairedTest>& test = runs.test();
   if (!test) {
-    return {};
+    const StoredRun* shown = runs.shown();
+    const StoredRun* compared = runs.compared();
+    if (compared == nullptr || !shown->labels || !compared->labels) {
+      return {};
+    }
+    return QObject::tr(
+               "This run and run %1 had different classes (%2 and %3), so their scores do not "
+               "compare and McNemar's test does not apply.")
+        .arg(compared->record.number)
+        .arg(ids_in(shown->labels->map).size())
+        .arg(ids_in(compared->labels->map).size());
   }
   const int other = runs.compared()->record.number;
   if (test->pixels == 0) {
