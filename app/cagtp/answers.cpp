@@ -201,15 +201,14 @@ void write_difference(const Run& run, const Run& baseline, JsonWriter& out) {
     out.members({{"problem", trace::incomparable_note}});
     return;
   }
-  const trace::GpuWork now = trace::gpu_work(run.answers);
-  const trace::GpuWork before = trace::gpu_work(baseline.answers);
-  const std::optional<double> growth = trace::growth(now, before);
+  const std::optional<double>& growth = difference->growth;
   out.members({{"duration_ns", difference->duration},
                {"baseline_duration_ns", difference->baseline_duration},
-               {"kernel_ns", now.time},
-               {"baseline_kernel_ns", before.time},
-               {"steps", now.steps},
-               {"baseline_steps", before.steps},
+               {"kernel_ns", difference->kernel_time},
+               {"baseline_kernel_ns", difference->baseline_kernel_time},
+               {"steps", difference->steps},
+               {"baseline_steps", difference->baseline_steps},
+               {"steps_inferred", difference->steps_inferred},
                {"growth_percent", growth ? Json(100 * *growth) : Json()}});
   write_list(out, "durations", difference->rows);
 }
@@ -261,7 +260,8 @@ std::optional<double> TraceAnswers::growth() const {
   std::optional<double> most;
   for (const auto& [run, baseline] : pairs()) {
     most = std::max(
-        most, trace::growth(trace::gpu_work(run->answers), trace::gpu_work(baseline->answers)));
+        most,
+        trace::difference(run->answers, baseline->answers).value_or(trace::Difference{}).growth);
   }
   return most;
 }

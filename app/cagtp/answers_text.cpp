@@ -228,14 +228,13 @@ void print_difference(const std::pair<const TraceAnswers::Run*, const TraceAnswe
   }
   const bool cycles = difference->cycles;
   const auto time = [cycles](trace::Time length) { return trace::time_text(length, cycles); };
-  fmt::print("  {} against {}: {}\n", time(difference->duration),
+  fmt::print("  {}{} against {}: {}\n", difference->basis(), time(difference->duration),
              time(difference->baseline_duration),
              trace::change_text(difference->duration - difference->baseline_duration, cycles));
-  const trace::GpuWork now = trace::gpu_work(pair.first->answers);
-  const trace::GpuWork before = trace::gpu_work(pair.second->answers);
-  if (const std::optional<double> growth = trace::growth(now, before)) {
-    fmt::print("  GPU time {} against {}: {:+.2f}%{}\n", time(now.time), time(before.time),
-               100 * *growth, now.steps > 0 && before.steps > 0 ? " per step" : "");
+  if (const std::optional<double> growth = difference->growth) {
+    fmt::print("  GPU time {} against {}: {:+.2f}%{}\n", time(difference->kernel_time),
+               time(difference->baseline_kernel_time), 100 * *growth,
+               difference->steps > 0 ? " per step" : "");
   }
   print_by_category(difference->rows,
                     {"Count", "against", "Median", "against", "Total", "against", "Change"},

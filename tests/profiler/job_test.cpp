@@ -142,8 +142,40 @@ TEST_F(Job, TheDifferencePairsKernelsThatToolsSpellDifferently) {
                                                    : 0)
         << row.name;
   }
-  EXPECT_EQ(growth({600, 4}, {200, 2}), 0.5);
-  EXPECT_EQ(growth({600, 4}, {200, 0}), 2);
+}
+
+TEST_F(Job, StepsAreComparedAndNotStartUpOrTheirNumber) {
+  const auto program = [&](long steps, long multiply, long start_up, bool marked) {
+    std::vector<std::string> events;
+    if (start_up > 0) {
+      events.push_back(test::slice_text("kernel", "initialise", 0, 1, start_up));
+    }
+    for (long step = 1; step <= steps; ++step) {
+      events.push_back(test::slice_text("kernel", "multiply", 0, 1000 * step, multiply));
+      events.push_back(test::slice_text("kernel", "add", 0, 1000 * step + 500, 20));
+      if (marked) {
+        events.push_back(test::slice_text("user_annotation", "ProfilerStep#" + std::to_string(step),
+                                          1, 1000 * step, 1000));
+      }
+    }
+    return test::answers_of(open(test::trace_text(events)));
+  };
+  const auto found =
+      difference(program(20, 90, 500, false), program(7, 80, 9, false)).value_or(Difference{});
+  EXPECT_EQ(found.growth, 0.1);
+  EXPECT_TRUE(found.steps_inferred);
+  ASSERT_EQ(found.rows.size(), 2U);
+  EXPECT_EQ(found.rows[0].change(), 10'000);
+
+  const auto stated =
+      difference(program(2, 130, 0, true), program(1, 80, 0, true)).value_or(Difference{});
+  EXPECT_EQ(stated.growth, 0.5);
+  EXPECT_EQ(stated.basis(), "Per step, of 2 and 1: ");
+
+  const auto whole =
+      difference(program(2, 80, 0, false), program(1, 80, 0, false)).value_or(Difference{});
+  EXPECT_EQ(whole.growth, 1);
+  EXPECT_EQ(whole.steps, 0U);
 }
 
 TEST(PublicProfiles, AreRightToTheNanosecond) {

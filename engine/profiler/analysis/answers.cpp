@@ -68,9 +68,12 @@ bool has_start_up(const Repetition& steps) {
 Answers analyse(const RunIndex& run, const Scope& scope, const std::stop_token& stop) {
   Answers answers = answer(run, scope, stop, {});
   const bool of_program = answers.launches && run.task_count() == 0 && !scope.range;
-  if (const auto steps =
-          of_program && !stop.stop_requested() ? detail::repetition(run) : std::nullopt;
-      steps && has_start_up(*steps)) {
+  if (!of_program || stop.stop_requested()) {
+    return answers;
+  }
+  const auto steps = detail::repetition(run);
+  answers.step_work = detail::step_work(run, answers, steps, stop);
+  if (steps && has_start_up(*steps)) {
     Answers judged = answer(run, {steps->range, scope.unit}, stop, steps);
     answers.repetition = steps;
     answers.launches = std::move(judged.launches);

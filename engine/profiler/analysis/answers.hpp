@@ -211,6 +211,14 @@ struct CounterMeans {
   std::vector<Row> rows;
 };
 
+/// All the steps of a program together, without its start-up, for comparing it with another.
+struct StepWork {
+  std::uint64_t steps = 0;
+  bool stated = false;  // by PyTorch's ranges ProfilerStep#N; else inferred from the kernels
+  Time length = 0;
+  std::vector<Distribution> distributions = {};
+};
+
 struct Finding {
   std::string text;
   Evidence evidence;
@@ -236,6 +244,7 @@ struct Answers {
   /// If a program did much besides repeating a step, `launches` and `findings` judge the steps
   /// alone.
   std::optional<Repetition> repetition;
+  std::optional<StepWork> step_work;
   std::vector<Finding> findings;  // the weightiest first
 };
 

@@ -10,7 +10,8 @@ namespace cagtp::trace {
 
 /// A run beside a baseline. Kinds and spans are paired by name and category. Kernels that are left
 /// over are paired by their names without the differences between profilers, and then by the
-/// function's name alone.
+/// function's name alone. Where both runs have like steps, counts, totals and durations are those
+/// of one mean step.
 struct Difference {
   /// All 0 where a run has none of that name.
   struct Side {
@@ -31,18 +32,17 @@ struct Difference {
   Time duration = 0;
   Time baseline_duration = 0;
   bool cycles = false;
-  std::vector<Row> rows;  // category by category, the largest change first
-};
+  std::vector<Row> rows;    // category by category, the largest change first
+  std::uint64_t steps = 0;  // both are 0 if whole runs are compared
+  std::uint64_t baseline_steps = 0;
+  bool steps_inferred = false;
+  Time kernel_time = 0;
+  Time baseline_kernel_time = 0;
+  std::optional<double> growth = {};  // of the kernels' time, as a share; nothing if a run has none
 
-/// The summed time of a run's kernels, and the number of its ranges named ProfilerStep#N.
-struct GpuWork {
-  Time time = 0;
-  std::uint64_t steps = 0;
+  /// "Per step, of 20 and 18 (inferred): ", or nothing.
+  [[nodiscard]] std::string basis() const;
 };
-GpuWork gpu_work(const Answers& answers);
-
-/// The share by which GPU time grew, per step if both have steps. Nothing if either has none.
-std::optional<double> growth(const GpuWork& run, const GpuWork& baseline);
 
 /// Nothing if one run counts cycles and the other time.
 std::optional<Difference> difference(const Answers& run, const Answers& baseline);

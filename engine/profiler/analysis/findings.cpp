@@ -184,11 +184,12 @@ class Writer {
     const bool stands_out =
         share(late.mean_wait, waits) * static_cast<double>(late.worst->waits.size()) >= 1.5;
     add(stands_out && share(late.mean_wait, whole) >= least_share ? 1.5 : 0,
-        fmt::format("The straggler is {}: it came last to {} of {} collectives, and the others "
-                    "waited for it for {} each, {} of {}.",
-                    rank_text(late.worst->last), units::count(late.times),
-                    units::count(judged.size()), time(late.mean_wait),
-                    share_text(late.mean_wait, whole), steady ? "that stretch" : whole_),
+        fmt::format(
+            "The straggler is {}: it came last to {} of {} collectives, and each other rank "
+            "waited for it for {} in all, {} of {}.",
+            rank_text(late.worst->last), units::count(late.times), units::count(judged.size()),
+            time(late.mean_wait), share_text(late.mean_wait, whole),
+            steady ? "that stretch" : whole_),
         late.worst->evidence);
   }
 

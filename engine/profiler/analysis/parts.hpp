@@ -71,4 +71,9 @@ Finding repetition_finding(const Repetition& steps);
 std::vector<WeighedFinding> gpu_findings(const RunIndex& run, const Answers& answers);
 std::vector<Finding> findings(const Question& question, const Answers& answers);
 
+Time kernel_time(const std::vector<Distribution>& distributions);
+std::optional<StepWork> step_work(const RunIndex& run, const Answers& answers,
+                                  const std::optional<Repetition>& found,
+                                  const std::stop_token& stop);
+
 }  // namespace cagtp::trace::detail

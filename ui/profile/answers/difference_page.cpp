@@ -81,7 +81,8 @@ class DifferencePage : public AnswersPage {
     const auto change = [&](trace::Time length) {
       return text(trace::change_text(length, difference->cycles));
     };
-    headline_->setText(tr("%1 against %2 for %3%4: %5")
+    headline_->setText(text(difference->basis()) +
+                       tr("%1 against %2 for %3%4: %5")
                            .arg(time(difference->duration), time(difference->baseline_duration),
                                 modeText(*other->run),
                                 other->run == kept.run ? " (" + kept.name + ')' : "",
