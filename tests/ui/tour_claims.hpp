@@ -36,6 +36,11 @@ inline std::size_t smsOf(const trace::RunIndex& run) {
   for (const trace::WorkerLane& lane : run.lanes()) {
     sms.insert(lane.sm);
   }
+  for (const auto& [key, rows] : run.tracks()) {
+    if (trace::on_sm(key.category)) {
+      sms.insert(static_cast<int>(key.lane));
+    }
+  }
   return sms.size();
 }
 
@@ -49,6 +54,18 @@ inline double preloadedShare(const trace::RunIndex& run) {
     }
   }
   return preloaded / static_cast<double>(run.task_count() - run.lanes().size());
+}
+
+/// The share of the run in which a kernel runs, and so the most for any SM.
+inline double busyShare(const trace::RunIndex& run) {
+  double kernels = 0;
+  for (const auto& [key, rows] : run.tracks()) {
+    for (const trace::Lane<trace::Span>& row : rows) {
+      kernels +=
+          key.category == trace::Span::Category::kernel ? static_cast<double>(row.busy()) : 0;
+    }
+  }
+  return kernels / static_cast<double>(run.last());
 }
 
 inline bool workersKeepToOneKind(const trace::RunIndex& run) {
@@ -82,6 +99,15 @@ inline bool claimHolds(const QString& stop, const trace::Pass& pass) {
       {"loss", [&] { return endsFirst(pass, 1); }},
       {"mixed", [&] { return endsFirst(pass, 0) && pass.results.comparison->speedup > 2; }},
       {"cholesky", [&] { return own.tiles() != nullptr && other.begin().mode == "library"; }},
+      {"own",
+       [&] {
+         return std::ranges::any_of(own.lanes().front().tasks.items(),
+                                    [](const auto& task) {
+                                      return (task.flags & trace::TaskRecord::spawned) != 0;
+                                    }) &&
+                other.task_count() == own.task_count();
+       }},
+      {"pytorch", [&] { return !own.begin().pool && smsOf(own) > 100 && busyShare(own) < 0.5; }},
       {"kmeans", [&] { return pass.maps.size() > 1 && pass.results.scene; }},
       {"classify", [&] {
          const auto& metrics = pass.results.comparison->modes.front().metrics;

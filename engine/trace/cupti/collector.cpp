@@ -297,23 +297,26 @@ std::string kernel_name(const char* mangled) {
 }
 
 bool is_noise(std::string_view call) {
-  static constexpr std::array<std::string_view, 17> beginnings{"cudaGetDevice",
-                                                               "cudaGetLastError",
-                                                               "cudaPeekAtLastError",
-                                                               "cudaStreamQuery",
-                                                               "cudaEventQuery",
-                                                               "cudaDeviceGet",
-                                                               "cudaGetDriverEntryPoint",
-                                                               "cudaGetErrorString",
-                                                               "cuGet",
-                                                               "cuDevicePrimaryCtxGetState",
-                                                               "cuDeviceGet",
-                                                               "cuCtxGet",
-                                                               "cuKernelGet",
-                                                               "cuPointerGet",
-                                                               "cuStreamGetCtx",
-                                                               "cuStreamQuery",
-                                                               "cuEventQuery"};
+  static constexpr std::array<std::string_view, 19> beginnings{
+      "cudaGetDevice",
+      "cudaThreadExchangeStreamCaptureMode",
+      "cudaStreamIsCapturing",
+      "cudaGetLastError",
+      "cudaPeekAtLastError",
+      "cudaStreamQuery",
+      "cudaEventQuery",
+      "cudaDeviceGet",
+      "cudaGetDriverEntryPoint",
+      "cudaGetErrorString",
+      "cuGet",
+      "cuDevicePrimaryCtxGetState",
+      "cuDeviceGet",
+      "cuCtxGet",
+      "cuKernelGet",
+      "cuPointerGet",
+      "cuStreamGetCtx",
+      "cuStreamQuery",
+      "cuEventQuery"};
   return std::ranges::any_of(beginnings, [&](auto noise) { return call.starts_with(noise); });
 }
 
