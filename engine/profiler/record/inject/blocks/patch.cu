@@ -53,8 +53,8 @@ __device__ __forceinline__ BlockRow* row_of(void* data, bool entering) {
 
 extern "C" __device__ __noinline__ SanitizerPatchResult cagtp_block_enter(void* data,
                                                                           std::uint64_t /*pc*/) {
-  // An SM deals warps to its four parts in turn, so the first four tell which slots were free.
-  if ((threadIdx.x >= 128 && blockDim.x % 128 == 0) || lane() != 0) {
+  // Every warp notes its slot: warps that end apart come back in another order.
+  if (lane() != 0) {
     return SANITIZER_PATCH_SUCCESS;
   }
   BlockRow* row = row_of(data, true);
