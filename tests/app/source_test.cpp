@@ -56,6 +56,13 @@ CAGTP_MAIN(idle, Idle))");
   EXPECT_TRUE(std::filesystem::is_empty(scratch()));
 }
 
+TEST_F(OwnFile, TheExampleSearchesAGraph) {
+  write("g.mtx", "%%MatrixMarket matrix coordinate pattern symmetric\n6 6 4\n2 1\n3 2\n4 3\n5 1\n");
+  ASSERT_EQ(cagtp(run(CAGTP_DOCS "/examples/breadth_first.cu", {"--input", "g.mtx", "--json"})), 0)
+      << said();
+  EXPECT_EQ(first_run().at("metrics").at("depth"), 3);
+}
+
 TEST_F(OwnFile, ThatDoesNotBuildGivesTheCompilersWords) {
   write("a.cpp", "\nint x = nothing;\n");
   EXPECT_TRUE(is_refused({"run", "a.cpp"}, "a.cpp:2:9: error:"));
