@@ -93,8 +93,12 @@ void run_off(TrialRunner& trial, Advice& advice, const trace::ModeResult* launch
   advice.best.seconds = pool.seconds;
   write_headline(duel, {}, {}, {});
   advice.speedup = duel.speedup;
-  advice.text =
-      fmt::format("The best pool tried takes {}: {}", units::duration(pool.seconds), duel.headline);
+  advice.text = fmt::format(
+      "Timed again, the best pool tried takes {}{}: {}", units::duration(pool.seconds),
+      launches != nullptr
+          ? fmt::format(" and {} {}", launches->mode, units::duration(duel.modes.front().seconds))
+          : "",
+      duel.headline);
   if (launches != nullptr && (duel.tie || duel.speedup < 1)) {
     advice.best = {.mode = launches->mode, .seconds = duel.modes.front().seconds};
   }

@@ -35,7 +35,7 @@ ExperimentFile::ExperimentFile(Session& session, Controller& controller, Cursor&
 
 void ExperimentFile::open(const QString& path) {
   if (controller_.releaseTraining()) {
-    latest_ = before_ = nullptr;
+    forgetRuns();
     build(QFileInfo{path}.absoluteFilePath());
   }
 }
@@ -51,7 +51,7 @@ void ExperimentFile::close() {
     watcher_.removePaths(watcher_.files() + watcher_.directories());
     settle_.stop();
     runsWhenBuilt_ = false;
-    latest_ = before_ = nullptr;
+    forgetRuns();
     controller_.setSource({});
     emit changed();
   }
@@ -66,6 +66,13 @@ bool ExperimentFile::closeAndThen(QObject* context, const std::function<void()>&
       [context, then] { QTimer::singleShot(0, context, then); }, Qt::SingleShotConnection);
   close();
   return true;
+}
+
+void ExperimentFile::forgetRuns() {
+  latest_ = before_ = nullptr;
+  if (cursor_.baseline().name == tr("before the edit")) {
+    cursor_.setBaseline({});
+  }
 }
 
 /// Many editors put a new file in the old one's place, which only its folder shows.

@@ -35,6 +35,7 @@ class ExperimentFile : public QObject {
  private:
   /// Watches what the file now includes. Returns a digest of all of it; empty if the file is gone.
   QByteArray watch(const QString& path);
+  void forgetRuns();
   void rebuildIfEdited();
   void build(const QString& path);
   void follow(Controller::Verb verb, Controller::Status status);
