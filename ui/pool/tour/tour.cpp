@@ -91,18 +91,20 @@ void Tour::runHere() {
   if (!controller.releaseTraining()) {
     return;
   }
-  if (!usersOwn_) {
-    usersOwn_ = controller.choices();
-    emit touring(true);
-  }
+  const bool first = !usersOwn_;
+  std::string& usersDevice =
+      (usersOwn_ ? *usersOwn_ : usersOwn_.emplace(controller.choices())).settings.device;
   // A device that was chosen meanwhile stays, since the earlier one may be another host's.
   const std::string& current = controller.settings().device;
   if (std::ranges::none_of(tourStops(),
                            [&](const Stop& each) { return each.settings.device == current; })) {
-    usersOwn_->settings.device = current;
+    usersDevice = current;
   }
   trace::Settings settings = stop()->settings;
-  settings.device = settings.device.empty() ? usersOwn_->settings.device : settings.device;
+  settings.device = settings.device.empty() ? usersDevice : settings.device;
+  if (first) {
+    emit touring(true);
+  }
   const auto& devices = controller.catalog().devices;
   const auto device = std::ranges::find(devices, settings.device, &trace::DeviceInfo::id);
   if (const auto sms = settings.parameters.find("sms"); sms != settings.parameters.end()) {
