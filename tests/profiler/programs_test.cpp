@@ -91,7 +91,33 @@ TEST_F(Program, StartUpAndAutotuningAreLeftOutAndALoadersStallComesFirst) {
   EXPECT_EQ(answers.findings.at(0).text,
             "The GPU stood idle 8 times, for 8.00 ms each, while the host was in load. That is 47% "
             "of the steps' time.");
-  EXPECT_EQ(cause_text(answers.launches.value_or(LaunchGaps{}).idle.at(0)), "host, in load");
+  const std::vector<IdleGap> idle = answers.launches.value_or(LaunchGaps{}).idle;
+  EXPECT_GT(idle.at(0).range.length(), 2'000'000'000);
+  EXPECT_EQ(cause_text(idle.at(1)), "host, in load");
+}
+
+TEST_F(Program, ASmallLoopInsideOneStepIsNotTheStep) {
+  Time time = 0;
+  for (int layer = 0; layer < 12; ++layer) {
+    time = launch("layer " + std::to_string(layer), time, 997);
+  }
+  time += 5000;
+  for (int part = 0; part < 5; ++part) {
+    time = launch("scatter", time, 10);
+  }
+  const Answers answers = analyse(index());
+  EXPECT_FALSE(answers.repetition);
+  EXPECT_EQ(answers.launches.value_or(LaunchGaps{}).idle.at(0).range.length(), 5'003'000);
+}
+
+TEST_F(Program, CopiesThatKeepKernelsWaitingAreTheFirstFinding) {
+  const Time first = launch("gemm", 0, 50);
+  add(copy, "copy to device", first, first + 900);
+  launch("norm", first + 897, 50);
+  EXPECT_EQ(
+      analyse(index()).findings.at(0).text,
+      "For at least 900 µs, 90% of the time from the first kernel to the last, copies ran and "
+      "no kernel did. The largest in all is copy to device.");
 }
 
 TEST_F(Program, TheBoundOnAPoolLeavesOutWhatRecordingAdded) {

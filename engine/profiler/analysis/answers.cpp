@@ -73,10 +73,17 @@ Answers analyse(const RunIndex& run, const Scope& scope, const std::stop_token& 
   }
   const auto steps = detail::repetition(run);
   answers.step_work = detail::step_work(run, answers, steps, stop);
-  if (steps && has_start_up(*steps)) {
+  // Whoever marked steps has chosen what to profile, and a loop within them is no step.
+  if (steps && has_start_up(*steps) && !(answers.step_work && answers.step_work->stated)) {
     Answers judged = answer(run, {steps->range, scope.unit}, stop, steps);
     answers.repetition = steps;
-    answers.launches = std::move(judged.launches);
+    // The list of idle gaps is a table, and so of the whole run like the others.
+    if (judged.launches && answers.launches) {
+      judged.launches->idle = std::move(answers.launches->idle);
+      judged.launches->idle_count = answers.launches->idle_count;
+      judged.launches->idle_time = answers.launches->idle_time;
+      answers.launches = std::move(judged.launches);
+    }
     answers.findings = std::move(judged.findings);
     answers.findings.push_back(detail::repetition_finding(*steps));
   }

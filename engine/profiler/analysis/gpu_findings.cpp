@@ -24,6 +24,7 @@ class GpuWriter {
     add_slow_host();
     add_launches();
     add_waits();
+    add_copies();
     add_idle_sms();
     return std::move(found_);
   }
@@ -109,6 +110,23 @@ class GpuWriter {
             time(gaps_.waiting), part_text(gaps_.waiting),
             has_blocks(run_) ? "a copy, which --blocks cannot see" : "a call that the trace lacks"),
         {wait != gaps_.idle.end() ? wait->range : answers_.range});
+  }
+
+  /// The kernels of several GPUs may overlap, so this is a lower bound.
+  void add_copies() {
+    Time copying = gaps_.busy;
+    for (const GpuTime& gpu : answers_.gpus) {
+      copying -= std::min(copying, gpu.busy);
+    }
+    const auto largest =
+        std::ranges::find(answers_.distributions, Span::Category::copy, &Distribution::category);
+    if (largest != answers_.distributions.end()) {
+      add(part(copying),
+          fmt::format(
+              "For at least {}, {}, copies ran and no kernel did. The largest in all is {}.",
+              time(copying), part_text(copying), short_name(largest->name)),
+          largest->longest_one);
+    }
   }
 
   void add_idle_sms() {

@@ -45,7 +45,7 @@ class StepFinder {
   }
 
   /// The stretch with most kernels, unless it only tried a kernel out for a later one.
-  [[nodiscard]] std::optional<Stretch> find() const {
+  [[nodiscard]] std::optional<Stretch> find() {
     constexpr int most_tunings = 64;
     std::optional<Stretch> best = longest_from(0);
     for (int tunings = 0; best && tunings < most_tunings; ++tunings) {
@@ -56,6 +56,7 @@ class StepFinder {
           std::ranges::none_of(names_of(*later), [&](auto name) { return names.contains(name); })) {
         break;
       }
+      tuned_.insert(names.begin(), names.end());
       best = later;
     }
     return best;
@@ -79,6 +80,22 @@ class StepFinder {
       }
     }
     return steps;
+  }
+
+  /// Whether those steps hold half of the kernels, or of their time. What was tried out before them
+  /// does not count. A loop with less is a small part of the true step.
+  [[nodiscard]] bool are_most_of_the_work(Range steps) const {
+    std::int64_t more_kernels = 0;
+    double more_time = 0;
+    for (const Span* kernel : kernels_) {
+      const bool before = kernel->started < steps.from;
+      const int sign = !before && kernel->started < steps.to     ? 1
+                       : before && tuned_.contains(kernel->name) ? 0
+                                                                 : -1;
+      more_kernels += sign;
+      more_time += sign * static_cast<double>(elapsed(kernel->started, kernel->ended));
+    }
+    return more_kernels >= 0 || more_time >= 0;
   }
 
   [[nodiscard]] const std::vector<const Span*>& kernels() const { return kernels_; }
@@ -126,18 +143,20 @@ class StepFinder {
   std::vector<const Span*> kernels_;
   std::vector<std::uint64_t> sums_{0};  // of the hashes of the names before each kernel
   std::map<std::uint32_t, std::vector<std::size_t>> places_;  // by name
+  std::unordered_set<std::uint32_t> tuned_;
 };
 
 }  // namespace
 
 std::optional<Repetition> repetition(const RunIndex& run) {
-  const StepFinder finder{main_kernels(run)};
+  StepFinder finder{main_kernels(run)};
   const std::optional<Stretch> stretch = finder.find();
   if (!stretch) {
     return std::nullopt;
   }
   const std::vector<Range> all = finder.all_steps(*stretch);
-  if (all.size() < fewest_steps) {
+  if (all.size() < fewest_steps ||
+      !finder.are_most_of_the_work({all.front().from, all.back().to})) {
     return std::nullopt;
   }
   std::vector<Time> lengths(all.size());

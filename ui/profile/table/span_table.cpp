@@ -168,9 +168,7 @@ void SpanTable::present() {
   const std::optional<trace::Range>& range = answers_.scope().range;
   const std::optional<trace::LaunchGaps>& gaps = first->answers->launches;
   const bool ofGaps = list == SpanRows::List{Other::gaps};
-  QString note = range                                  ? rangeText(*first->run, *range)
-                 : ofGaps && first->answers->repetition ? tr("The repeating steps")
-                                                        : tr("Whole run");
+  QString note = range ? rangeText(*first->run, *range) : tr("Whole run");
   if (rows_.rowCount({}) == 0) {
     note += tr(": none.");
   } else if (!ofGaps || !gaps) {
