@@ -46,6 +46,8 @@ class NearTime {
 struct TaskRecord {
   static constexpr std::uint8_t failed = 1;
   static constexpr std::uint8_t spawned = 2;
+  static constexpr std::uint8_t prologue = 4;  // which ran before what it waited for had ended
+  static constexpr std::uint8_t kept = 8;      // it found its data on the chip
 
   std::uint64_t id = 0;
   Time submitted = 0;  // when it was free to run: submitted, or released by what it waited for
