@@ -185,6 +185,8 @@ TEST_F(Import, WhatIsNoTraceIsRefusedByItsCause) {
 }
 
 TEST_F(Import, OurOwnExportComesBackWhole) {
+  constexpr std::uint8_t failed_and_marked =
+      TaskRecord::failed | TaskRecord::prologue | TaskRecord::kept;
   const std::vector<Event> events{
       RunBegin{.run = 4,
                .pass = 2,
@@ -198,7 +200,7 @@ TEST_F(Import, OurOwnExportComesBackWhole) {
       Lanes{4, {{Category::stage, 1, 3, "Fetch"}}},
       Tasks{4,
             {{.id = 8, .submitted = 110, .started = 120, .ended = 130, .worker = 3, .sm = 3},
-             {9, 130, 140, 150, {}, {160, 150}, 24, 12, 1, 1, 1, TaskRecord::failed}}},
+             {9, 130, 140, 150, {}, {160, 150}, 24, 12, 1, 1, 1, failed_and_marked}}},
       Spans{4,
             {"mark", "stall"},
             {{141, 142, 77, 0, 5, 12, Category::mark, 1},

@@ -4,6 +4,7 @@
 
 #include "engine/base/units.hpp"
 #include "engine/profiler/detail/argument_json.hpp"
+#include "engine/profiler/detail/task_flags.hpp"
 #include "engine/profiler/detail/times.hpp"
 #include "engine/profiler/export/format.hpp"
 #include "engine/trace/categories.hpp"
@@ -42,11 +43,10 @@ void each_argument(const Process& process, const TaskRecord& task, const auto& v
   if (process.on_gpu(task.device)) {
     visit("sm", std::uint64_t{task.sm});
   }
-  if ((task.flags & TaskRecord::failed) != 0) {
-    visit("failed", true);
-  }
-  if ((task.flags & TaskRecord::spawned) != 0) {
-    visit("spawned", true);
+  for (const TaskFlag& flag : task_flags) {
+    if ((task.flags & flag.bit) != 0) {
+      visit(flag.name, true);
+    }
   }
 }
 

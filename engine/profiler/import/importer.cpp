@@ -10,6 +10,7 @@
 #include "engine/base/text.hpp"
 #include "engine/profiler/decimal_time.hpp"
 #include "engine/profiler/detail/argument_json.hpp"
+#include "engine/profiler/detail/task_flags.hpp"
 #include "engine/profiler/detail/times.hpp"
 #include "engine/trace/categories.hpp"
 #include "engine/trace/detail/json.hpp"
@@ -166,9 +167,10 @@ void Importer::add_own_slice(OwnRun& run, const OwnTrack& track, Time started, T
   if (kind == std::ssize(kinds)) {
     kinds.emplace_back(name);
   }
-  const auto flag = [&](const char* key, int bit) {
-    return event_.args.text(key) == "true" ? bit : 0;
-  };
+  int flags = 0;
+  for (const TaskFlag& flag : task_flags) {
+    flags |= event_.args.text(flag.name) == "true" ? flag.bit : 0;
+  }
   const auto worker = static_cast<std::uint16_t>(track.lane);
   const auto in_slot = parse<Time>(event_.args.text("in_slot_ns"));
   const auto collection = parse<Time>(event_.args.text("collect_ns"));
@@ -184,8 +186,7 @@ void Importer::add_own_slice(OwnRun& run, const OwnTrack& track, Time started, T
        .kind = static_cast<std::uint8_t>(kind),
        .device = track.device,
        .slot = argument<std::uint8_t>("slot"),
-       .flags = static_cast<std::uint8_t>(flag("failed", TaskRecord::failed) |
-                                          flag("spawned", TaskRecord::spawned))});
+       .flags = static_cast<std::uint8_t>(flags)});
 }
 
 Arguments Importer::own_arguments(Span::Category category) const {

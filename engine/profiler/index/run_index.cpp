@@ -51,6 +51,8 @@ void KindTotals::count(const TaskRecord& task) {
   const Time duration = task.ended - task.started;
   ++tasks;
   failed += (task.flags & TaskRecord::failed) != 0 ? 1 : 0;
+  prologues += (task.flags & TaskRecord::prologue) != 0 ? 1 : 0;
+  kept += (task.flags & TaskRecord::kept) != 0 ? 1 : 0;
   busy += duration;
   waited += std::max<Time>(task.started - task.submitted, 0);
   shortest = std::min(shortest, duration);

@@ -46,6 +46,8 @@ using Track = std::vector<Lane<Span>>;
 struct KindTotals {
   std::uint64_t tasks = 0;
   std::uint64_t failed = 0;
+  std::uint64_t prologues = 0;  // that ran before what their tasks waited for had ended
+  std::uint64_t kept = 0;       // tasks that found their data on the chip
   Time busy = 0;
   Time waited = 0;
   Time shortest = std::numeric_limits<Time>::max();
