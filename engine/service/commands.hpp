@@ -10,6 +10,9 @@
 /// Error.
 namespace cagtp::service {
 
+/// Between samples of the hardware counters in an experiment's traced run.
+inline constexpr trace::Time experiment_counter_interval = 10'000;
+
 int devices_command(const Registry& registry, bool json);
 int list_command(const Registry& registry, const std::string& experiment, bool json);
 

@@ -156,9 +156,8 @@ int run_and_report(const Registry& registry, const RunArguments& arguments,
   if (saved) {
     std::uint32_t run = 0;
     for (const auto& mode : modes) {
-      constexpr trace::Time counter_interval = 10'000;
       trial.trace(mode, {++run, 1},
-                  {.counter_interval = arguments.counters ? counter_interval : 0});
+                  {.counter_interval = arguments.counters ? experiment_counter_interval : 0});
     }
   }
   const trace::Comparison comparison = compare_and_explain(trial, reported);

@@ -11,6 +11,7 @@
 #include "engine/harness/advice.hpp"
 #include "engine/harness/comparison.hpp"
 #include "engine/harness/modes.hpp"
+#include "engine/service/commands.hpp"
 #include "engine/service/devices.hpp"
 #include "engine/service/draft.hpp"
 #include "engine/service/fetch.hpp"
@@ -21,8 +22,6 @@ namespace {
 
 using Verb = trace::Request::Verb;
 using Status = trace::Done::Status;
-
-constexpr RecorderOptions live{.records_per_second = 1'000'000};
 
 /// A loop's passes follow each other this fast, unless their records need longer.
 constexpr std::chrono::milliseconds shortest_pass{60};
@@ -179,6 +178,9 @@ bool Session::serve() {
 
 void Session::answer(const trace::Request& request) {
   const trace::Settings& settings = request.settings;
+  // Setting counters up takes a second, which is too long for each pass of a loop.
+  live_.counter_interval =
+      request.counters && request.verb != Verb::loop ? experiment_counter_interval : 0;
   switch (request.verb) {
     case Verb::describe:
       sink_.send(catalog(registry_));
@@ -210,7 +212,7 @@ void Session::answer(const trace::Request& request) {
       break;
     case Verb::step: {
       TrialRunner& trial = trial_for(settings);
-      trial.step(Lineup{settings, trial.config()}.mode, {++latest_.run, ++latest_.pass}, live);
+      trial.step(Lineup{settings, trial.config()}.mode, {++latest_.run, ++latest_.pass}, live_);
       break;
     }
     case Verb::save:
@@ -297,7 +299,7 @@ void Session::pass(const trace::Settings& settings, Repeats repeats) {
   trial.survey(lineup.available);
   ++latest_.pass;
   const auto trace = [&](const std::string& mode) {
-    trial.trace(mode, {++latest_.run, latest_.pass}, live);
+    trial.trace(mode, {++latest_.run, latest_.pass}, live_);
   };
   const auto comparison = [&] { return compare(trial, lineup.all, lineup.mode, lineup.against); };
   const auto opponent = [&] { return lineup.timed.size() > 1 ? comparison().standard : ""; };
@@ -365,7 +367,7 @@ void Session::repeat_pass(const trace::Settings& settings) {
     began = std::chrono::steady_clock::now();
     ++latest_.pass;
     for (const std::string& mode : modes) {
-      trial.trace(mode, {++latest_.run, latest_.pass}, live);
+      trial.trace(mode, {++latest_.run, latest_.pass}, live_);
     }
     sink_.send(compare(trial, lineup.all, lineup.mode, lineup.against));
   }

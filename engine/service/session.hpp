@@ -51,6 +51,7 @@ class Session {
   std::weak_ptr<const Dataset> previewed_;
   std::unique_ptr<TrialRunner> trial_;
   RunIds latest_{0, 0};
+  RecorderOptions live_{.records_per_second = 1'000'000};
 
   std::mutex mutex_;  // guards the rest
   std::condition_variable changed_;

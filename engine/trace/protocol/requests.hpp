@@ -52,6 +52,7 @@ struct Request {
   Region region;
   Composite composite;
   std::string path;
+  bool counters = false;  // `run` and `step` add a GPU's hardware counters to their runs
   bool operator==(const Request&) const = default;
 };
 

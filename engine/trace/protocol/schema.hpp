@@ -20,7 +20,7 @@ CAGTP_FIELDS(ExperimentInfo, name, title, group, summary, look_for, input, param
 CAGTP_FIELDS(Settings, experiment, device, mode, against, input, labels, parameters, test, split)
 CAGTP_FIELDS(Region, row, column, rows, columns)
 CAGTP_FIELDS(Composite, red, green, blue, clip)
-CAGTP_FIELDS(Request, id, verb, settings, region, composite, path)
+CAGTP_FIELDS(Request, id, verb, settings, region, composite, path, counters)
 CAGTP_FIELDS(MetricInfo, name, label, unit)
 
 // The names of an enumeration's values, in the order of their declaration.
