@@ -1,8 +1,10 @@
 #include <fstream>
 #include <map>
 
+#include <cuda_occupancy.h>
 #include <fmt/core.h>
 
+#include "engine/profiler/import/occupancy_limits.hpp"
 #include "engine/profiler/index/steps.hpp"
 #include "engine/trace/cupti/launch_shape.hpp"
 #include "tests/profiler/recorded.hpp"
@@ -12,8 +14,8 @@ namespace {
 
 using Kind = trace::Span::Category;
 
-TEST(LaunchShape, OccupancyIsThatOfNvidiasCalculator) {
-  const trace::SmLimits h100{9, 0, 2048, 65536, 233472, 232448, 1024};
+TEST(LaunchShape, SaysWhatLimitsItsOccupancy) {
+  const trace::SmLimits h100{90, 64, 32, 233472};
   const auto limit = [&](std::uint32_t threads, std::uint32_t registers, std::uint32_t bytes) {
     const trace::Arguments all = describe({{2, 66, 1}, {threads, 1, 1}, registers, bytes}, h100);
     EXPECT_EQ(trace::detail::text_argument(all, "grid"), "[2, 66, 1]");
@@ -26,6 +28,51 @@ TEST(LaunchShape, OccupancyIsThatOfNvidiasCalculator) {
   EXPECT_EQ(limit(128, 16, 100'000), "2 13% shared memory");
   EXPECT_EQ(limit(1024, 16, 0), "2 100% threads per SM");
   EXPECT_EQ(limit(32, 16, 0), "32 50% blocks per SM");
+}
+
+int blocks_by_nvidia(const trace::BlockNeeds& needs, const trace::SmLimits& sm) {
+  cudaOccDeviceProp device;
+  device.computeMajor = static_cast<int>(sm.capability / 10);
+  device.computeMinor = static_cast<int>(sm.capability % 10);
+  device.maxThreadsPerBlock = 1024;
+  device.maxThreadsPerMultiprocessor = static_cast<int>(32 * sm.warps);
+  device.regsPerBlock = device.regsPerMultiprocessor = 65'536;
+  device.warpSize = 32;
+  device.sharedMemPerBlock = std::size_t{48} << 10U;
+  device.sharedMemPerMultiprocessor = sm.shared_memory;
+  device.reservedSharedMemPerBlock = sm.capability >= 80 ? 1024 : 0;
+  device.sharedMemPerBlockOptin = sm.shared_memory - device.reservedSharedMemPerBlock;
+  device.numSms = 1;
+  cudaOccFuncAttributes function;
+  function.maxThreadsPerBlock = 1024;
+  function.numRegs = static_cast<int>(needs.registers);
+  function.shmemLimitConfig = FUNC_SHMEM_LIMIT_OPTIN;
+  function.maxDynamicSharedSizeBytes = needs.shared_memory;
+  const cudaOccDeviceState state;
+  cudaOccResult result{};
+  EXPECT_EQ(
+      cudaOccMaxActiveBlocksPerMultiprocessor(&result, &device, &function, &state,
+                                              static_cast<int>(needs.threads), needs.shared_memory),
+      CUDA_OCC_SUCCESS);
+  return result.activeBlocksPerMultiprocessor;
+}
+
+TEST(LaunchShape, OccupancyIsThatOfNvidiasCalculator) {
+  for (const int capability : {75, 80, 86, 87, 89, 90}) {
+    const trace::SmLimits sm = trace::detail::tabulated_limits(capability);
+    for (const int threads : {1, 33, 96, 256, 640, 1024}) {
+      for (const int registers : {8, 33, 64, 72, 168, 255}) {
+        for (const int bytes : {0, 1, 6400, 30'000, 49'152, 64'000}) {
+          const trace::BlockNeeds needs{threads, registers, bytes};
+          ASSERT_EQ(trace::detail::integer_argument(occupancy_arguments(needs, sm),
+                                                    "resident blocks per SM")
+                        .value_or(0),
+                    blocks_by_nvidia(needs, sm))
+              << fmt::format("{}: {}, {}, {}", capability, threads, registers, bytes);
+        }
+      }
+    }
+  }
 }
 
 class RecordedOnAGpu : public Recorded {

@@ -161,16 +161,19 @@ void ForeignRun::number_lanes() {
 }
 
 void ForeignRun::add_occupancy_limits() {
-  std::map<KernelNeeds, std::uint32_t> lists;
+  std::map<std::pair<BlockNeeds, std::int64_t>, std::uint32_t> lists;
   for (Span& span : run_.spans) {
     if (span.category != Span::Category::kernel) {
       continue;
     }
     if (const auto known = capabilities.find(gpus_[span.device].ordinal);
         known != capabilities.end()) {
-      const auto [list, fresh] =
-          lists.try_emplace(needs_of(run_.arguments[span.arguments], known->second));
-      list->second = fresh ? run_.arguments.number(occupancy_arguments(list->first)) : list->second;
+      const BlockNeeds needs = needs_of(run_.arguments[span.arguments]);
+      const auto [list, fresh] = lists.try_emplace({needs, known->second});
+      if (fresh) {
+        list->second =
+            run_.arguments.number(occupancy_arguments(needs, tabulated_limits(known->second)));
+      }
       span.arguments = run_.arguments.joined(span.arguments, list->second);
     }
   }

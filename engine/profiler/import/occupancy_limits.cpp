@@ -10,29 +10,18 @@
 namespace cagtp::trace::detail {
 namespace {
 
-struct SmCapacity {
-  std::int64_t capability;
-  std::int64_t warps;
-  std::int64_t blocks;
-  std::int64_t shared_kibibytes;
-};
-
-constexpr auto sm_capacities = std::to_array<SmCapacity>({{70, 64, 32, 96},
-                                                          {75, 32, 16, 64},
-                                                          {80, 64, 32, 164},
-                                                          {86, 48, 16, 100},
-                                                          {87, 48, 16, 164},
-                                                          {89, 48, 24, 100},
-                                                          {90, 64, 32, 228},
-                                                          {100, 64, 32, 228},
-                                                          {103, 64, 32, 228},
-                                                          {120, 48, 24, 100},
-                                                          {121, 48, 24, 100}});
-constexpr std::int64_t most_threads_a_block = 1024;
-
-std::int64_t rounded_up(std::int64_t value, std::int64_t unit) {
-  return (value + unit - 1) / unit * unit;
-}
+constexpr std::int64_t kib = 1024;
+constexpr auto known_sms = std::to_array<SmLimits>({{70, 64, 32, 96 * kib},
+                                                    {75, 32, 16, 64 * kib},
+                                                    {80, 64, 32, 164 * kib},
+                                                    {86, 48, 16, 100 * kib},
+                                                    {87, 48, 16, 164 * kib},
+                                                    {89, 48, 24, 100 * kib},
+                                                    {90, 64, 32, 228 * kib},
+                                                    {100, 64, 32, 228 * kib},
+                                                    {103, 64, 32, 228 * kib},
+                                                    {120, 48, 24, 100 * kib},
+                                                    {121, 48, 24, 100 * kib}});
 
 /// At most 2²⁴, so that products of a few cannot overflow.
 std::int64_t small_argument(const Arguments& arguments, std::string_view name) {
@@ -44,49 +33,22 @@ std::int64_t small_argument(const Arguments& arguments, std::string_view name) {
 
 }  // namespace
 
-KernelNeeds needs_of(const Arguments& kernel, std::int64_t capability) {
+BlockNeeds needs_of(const Arguments& kernel) {
   std::string_view sides = text_argument(kernel, argument::block);
   std::int64_t threads = sides.starts_with('[') ? 1 : 0;
-  while (sides.size() > 1 && threads <= most_threads_a_block) {
+  while (sides.size() > 1 && threads <= BlockNeeds::most_threads) {
     sides.remove_prefix(sides.starts_with(", ") ? 2 : 1);
     const std::string_view side = sides.substr(0, sides.find_first_of(",]"));
     threads *= parse<std::uint16_t>(side).value_or(0);
     sides.remove_prefix(side.size());
   }
-  return {capability, threads, small_argument(kernel, argument::registers),
+  return {threads, small_argument(kernel, argument::registers),
           small_argument(kernel, argument::shared_memory)};
 }
 
-Arguments occupancy_arguments(const KernelNeeds& needs) {
-  const auto sm = std::ranges::find(sm_capacities, needs.capability, &SmCapacity::capability);
-  if (sm == sm_capacities.end() || needs.threads == 0 || needs.threads > most_threads_a_block ||
-      needs.registers == 0) {
-    return {};
-  }
-  // Each quarter of an SM has its own 16,384 registers, and gives them to a warp 256 at a time.
-  const std::int64_t warps = rounded_up(needs.threads, 32) / 32;
-  const std::int64_t warps_with_registers = 16'384 / rounded_up(32 * needs.registers, 256) * 4;
-  const std::int64_t shared = needs.capability >= 80 ? rounded_up(needs.shared_memory + 1024, 128)
-                                                     : rounded_up(needs.shared_memory, 256);
-  const std::array<std::pair<const char*, std::int64_t>, 4> limits{
-      {{"registers", warps_with_registers / warps},
-       {"shared memory", sm->shared_kibibytes * 1024 / std::max<std::int64_t>(shared, 1)},
-       {"threads per SM", sm->warps / warps},
-       {"blocks per SM", sm->blocks}}};
-  const std::int64_t blocks =
-      std::ranges::min(limits, {}, [](const auto& limit) { return limit.second; }).second;
-  if (blocks == 0) {
-    return {};
-  }
-  std::string limiting;
-  for (const auto& [name, limit] : limits) {
-    if (limit == blocks) {
-      limiting.append(limiting.empty() ? "" : " and ").append(name);
-    }
-  }
-  return {{argument::resident_blocks, blocks},
-          {argument::occupancy, (100 * blocks * warps + sm->warps / 2) / sm->warps},
-          {argument::limited_by, limiting}};
+SmLimits tabulated_limits(std::int64_t capability) {
+  const auto sm = std::ranges::find(known_sms, capability, &SmLimits::capability);
+  return sm != known_sms.end() ? *sm : SmLimits{};
 }
 
 }  // namespace cagtp::trace::detail

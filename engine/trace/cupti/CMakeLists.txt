@@ -18,7 +18,7 @@ if(CAGTP_HAS_CUDA AND CAGTP_CUPTI_INCLUDE AND CAGTP_CUPTI_LIBRARY)
   cmake_path(GET CAGTP_CUPTI_LIBRARY PARENT_PATH folder)
   target_compile_definitions(cagtp_cupti PRIVATE CAGTP_CUPTI_FOLDER="${folder}")
   target_link_libraries(cagtp_cupti PRIVATE
-    fmt::fmt ${CMAKE_DL_LIBS} $<BUILD_INTERFACE:cagtp_cupti_headers>)
+    cagtp::trace fmt::fmt ${CMAKE_DL_LIBS} $<BUILD_INTERFACE:cagtp_cupti_headers>)
 else()
   cagtp_library(cupti no_counters.cpp no_cupti.cpp)
 endif()

@@ -4,7 +4,7 @@
 #include <compare>
 #include <cstdint>
 
-#include "engine/trace/events.hpp"
+#include "engine/trace/sm_occupancy.hpp"
 
 namespace cagtp::trace {
 
@@ -20,17 +20,6 @@ struct LaunchShape {
   [[nodiscard]] std::uint32_t threads() const { return block[0] * block[1] * block[2]; }
   [[nodiscard]] std::uint64_t warps() const { return blocks() * ((threads() + 31) / 32); }
   auto operator<=>(const LaunchShape&) const = default;
-};
-
-/// What one SM of a GPU holds.
-struct SmLimits {
-  int major = 0;  // its compute capability
-  int minor = 0;
-  int threads = 0;
-  int registers = 0;
-  int shared_memory = 0;
-  int shared_memory_per_block = 0;  // the most that a kernel can ask for
-  int reserved_per_block = 0;
 };
 
 /// Asks the driver once. All zeros if it does not answer.
