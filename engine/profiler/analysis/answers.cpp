@@ -1,6 +1,7 @@
 #include "engine/profiler/analysis/answers.hpp"
 
 #include <iterator>
+#include <utility>
 
 #include "engine/profiler/analysis/parts.hpp"
 #include "engine/profiler/collectives.hpp"
@@ -63,6 +64,18 @@ bool has_start_up(const Repetition& steps) {
   return steps.range.length() < steps.whole.length() - steps.whole.length() / 10;
 }
 
+void take_findings(Answers& whole, Answers of_steps) {
+  whole.repetition = of_steps.repetition;
+  // The list of idle gaps is a table, and so of the whole run like the others.
+  if (of_steps.launches && whole.launches) {
+    of_steps.launches->idle = std::move(whole.launches->idle);
+    of_steps.launches->idle_count = whole.launches->idle_count;
+    of_steps.launches->idle_time = whole.launches->idle_time;
+    whole.launches = std::move(of_steps.launches);
+  }
+  whole.findings = std::move(of_steps.findings);
+}
+
 }  // namespace
 
 Answers analyse(const RunIndex& run, const Scope& scope, const std::stop_token& stop) {
@@ -71,21 +84,30 @@ Answers analyse(const RunIndex& run, const Scope& scope, const std::stop_token& 
   if (!of_program || stop.stop_requested()) {
     return answers;
   }
-  const auto steps = detail::repetition(run);
-  answers.step_work = detail::step_work(run, answers, steps, stop);
   // Whoever marked steps has chosen what to profile, and a loop within them is no step.
-  if (steps && has_start_up(*steps) && !(answers.step_work && answers.step_work->stated)) {
-    Answers judged = answer(run, {steps->range, scope.unit}, stop, steps);
-    answers.repetition = steps;
-    // The list of idle gaps is a table, and so of the whole run like the others.
-    if (judged.launches && answers.launches) {
-      judged.launches->idle = std::move(answers.launches->idle);
-      judged.launches->idle_count = answers.launches->idle_count;
-      judged.launches->idle_time = answers.launches->idle_time;
-      answers.launches = std::move(judged.launches);
-    }
-    answers.findings = std::move(judged.findings);
+  if (const std::uint64_t stated = detail::stated_steps(answers.distributions); stated > 0) {
+    answers.step_work =
+        detail::without_surroundings({stated, true, answers.range.length(), answers.distributions});
+    return answers;
+  }
+  const auto steps = detail::repetition(run);
+  if (!steps) {
+    return answers;
+  }
+  const bool comparable = steps->kernels > 1 && steps->most_of_the_time;
+  const Scope of_steps{steps->range, scope.unit};
+  StepWork work{steps->steps, false, steps->range.length()};
+  if (has_start_up(*steps)) {
+    Answers judged = answer(run, of_steps, stop, steps);
+    work.distributions = std::exchange(judged.distributions, {});
+    take_findings(answers, std::move(judged));
     answers.findings.push_back(detail::repetition_finding(*steps));
+  } else if (comparable) {
+    work.distributions = detail::distributions(
+        {run, of_steps, run.origin() + steps->range.from, run.origin() + steps->range.to, stop});
+  }
+  if (comparable) {
+    answers.step_work = detail::without_surroundings(std::move(work));
   }
   return answers;
 }

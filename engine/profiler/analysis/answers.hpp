@@ -114,6 +114,7 @@ struct Repetition {
   std::uint64_t steps = 0;
   std::uint64_t kernels = 0;  // in each
   Time median = 0;
+  bool most_of_the_time = false;  // of the kernels, so that the steps can stand for the run
 };
 
 /// From the first kernel's start to the last one's end. The four parts add up to `span`.

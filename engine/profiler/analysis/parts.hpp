@@ -72,8 +72,9 @@ std::vector<WeighedFinding> gpu_findings(const RunIndex& run, const Answers& ans
 std::vector<Finding> findings(const Question& question, const Answers& answers);
 
 Time kernel_time(const std::vector<Distribution>& distributions);
-std::optional<StepWork> step_work(const RunIndex& run, const Answers& answers,
-                                  const std::optional<Repetition>& found,
-                                  const std::stop_token& stop);
+/// By PyTorch's ranges.
+std::uint64_t stated_steps(const std::vector<Distribution>& distributions);
+/// Drops the host's spans that few of the steps have, and the ranges that mark the steps.
+StepWork without_surroundings(StepWork work);
 
 }  // namespace cagtp::trace::detail

@@ -82,9 +82,12 @@ class StepFinder {
     return steps;
   }
 
-  /// Whether those steps hold half of the kernels, or of their time. What was tried out before them
-  /// does not count. A loop with less is a small part of the true step.
-  [[nodiscard]] bool are_most_of_the_work(Range steps) const {
+  struct Majority {
+    bool of_kernels;
+    bool of_time;
+  };
+  /// Whether those steps hold half of the work. What was tried out before them does not count.
+  [[nodiscard]] Majority majority_in(Range steps) const {
     std::int64_t more_kernels = 0;
     double more_time = 0;
     for (const Span* kernel : kernels_) {
@@ -95,7 +98,7 @@ class StepFinder {
       more_kernels += sign;
       more_time += sign * static_cast<double>(elapsed(kernel->started, kernel->ended));
     }
-    return more_kernels >= 0 || more_time >= 0;
+    return {more_kernels >= 0, more_time >= 0};
   }
 
   [[nodiscard]] const std::vector<const Span*>& kernels() const { return kernels_; }
@@ -155,8 +158,12 @@ std::optional<Repetition> repetition(const RunIndex& run) {
     return std::nullopt;
   }
   const std::vector<Range> all = finder.all_steps(*stretch);
-  if (all.size() < fewest_steps ||
-      !finder.are_most_of_the_work({all.front().from, all.back().to})) {
+  if (all.size() < fewest_steps) {
+    return std::nullopt;
+  }
+  // A loop with less is a small part of the true step.
+  const StepFinder::Majority majority = finder.majority_in({all.front().from, all.back().to});
+  if (!majority.of_kernels && !majority.of_time) {
     return std::nullopt;
   }
   std::vector<Time> lengths(all.size());
@@ -177,7 +184,8 @@ std::optional<Repetition> repetition(const RunIndex& run) {
       .whole = {kernels.front()->started - run.origin(), kernels.back()->ended - run.origin()},
       .steps = all.size() - first,
       .kernels = stretch->period(),
-      .median = *middle};
+      .median = *middle,
+      .most_of_the_time = majority.of_time};
 }
 
 }  // namespace cagtp::trace::detail
