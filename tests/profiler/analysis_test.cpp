@@ -62,6 +62,16 @@ const Finding* finding(const Answers& answers, const std::string& text) {
   return found == answers.findings.end() ? nullptr : &*found;
 }
 
+TEST(Findings, NameTheFirstTaskThatFailed) {
+  std::vector<TaskRecord> tasks = diamond();
+  tasks[3].flags = TaskRecord::failed;
+  EXPECT_EQ(analyse(pool_run(tasks, 100)).findings.at(0).text, "1 task failed: potrf, task 3.");
+  tasks[2].flags = TaskRecord::failed | TaskRecord::spawned;
+  tasks[2].id = (std::uint64_t{1} << 52U) + 7;
+  EXPECT_EQ(analyse(pool_run(tasks, 100)).findings.at(0).text,
+            "2 tasks failed. The first was gemm, spawned task 7.");
+}
+
 TEST(Answers, PercentilesAreByNearestRankAndAStragglerIsFound) {
   std::vector<Time> durations(199);
   std::iota(durations.begin(), durations.end(), 101);

@@ -54,17 +54,23 @@ class Writer {
 
   void add_faults() {
     std::uint64_t failed = 0;
-    Evidence first;
+    const TaskRecord* first = nullptr;
     for (const WorkerLane& lane : run_.lanes()) {
       for (const TaskRecord& task : question_.within(lane.tasks)) {
         if ((task.flags & TaskRecord::failed) != 0 &&
-            (failed++ == 0 || task.started - run_.origin() < first.range.from)) {
-          first = question_.evidence(task);
+            (failed++ == 0 || task.started < first->started)) {
+          first = &task;
         }
       }
     }
-    add(failed > 0 ? 3 : 0,
-        fmt::format("{} {} failed.", units::count(failed), failed == 1 ? "task" : "tasks"), first);
+    if (first != nullptr) {
+      add(3,
+          fmt::format("{} {}, {}.",
+                      failed == 1 ? "1 task failed:"
+                                  : units::count(failed) + " tasks failed. The first was",
+                      short_name(run_.kind_name(first->kind)), task_text(*first)),
+          question_.evidence(*first));
+    }
     if (!run_.gaps().empty()) {
       // Their kernels are there, and the blocks that were kept stand for the others.
       const bool of_blocks = run_.begin().parameters.contains("blocks");

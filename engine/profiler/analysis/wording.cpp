@@ -83,6 +83,17 @@ std::string value_text(const Argument::Value& value) {
   return std::visit([](const auto& held) { return fmt::format("{}", held); }, value);
 }
 
+std::uint64_t task_number(const TaskRecord& task) {
+  // The bits above these say that it was spawned, and on which processor.
+  constexpr std::uint64_t spawned_numbers = std::uint64_t{1} << 46U;
+  return (task.flags & TaskRecord::spawned) != 0 ? task.id % spawned_numbers : task.id;
+}
+
+std::string task_text(const TaskRecord& task) {
+  return fmt::format("{}task {}", (task.flags & TaskRecord::spawned) != 0 ? "spawned " : "",
+                     task_number(task));
+}
+
 std::string rank_text(Rank rank) {
   return fmt::format("{}{}", rank.stated ? "rank " : "process #", rank.number);
 }

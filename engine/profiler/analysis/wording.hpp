@@ -26,6 +26,11 @@ std::string short_name(const std::string& name, std::size_t most = 60);
 /// Text as it is, and a number with all its digits.
 std::string value_text(const Argument::Value& value);
 
+/// What follows "task": its id, or for a spawned one its number among those of its processor.
+std::uint64_t task_number(const TaskRecord& task);
+/// "task 7" or "spawned task 7".
+std::string task_text(const TaskRecord& task);
+
 /// "rank 3", or "process #3" where the trace states no rank.
 std::string rank_text(Rank rank);
 
