@@ -46,7 +46,7 @@ CAGTP_MAIN(idle, Idle))");
   EXPECT_TRUE(has_said("Building") && has_said("CPU alone") && has_said("chatter")) << said();
   EXPECT_EQ(first_run().at("tasks"), 3);
 
-  ASSERT_EQ(cagtp(run("my own.cu", {"--json", "--set", "times=5"})), 0) << said();
+  ASSERT_EQ(cagtp(run(at("./my own.cu"), {"--json", "--set", "times=5"})), 0) << said();
   EXPECT_FALSE(has_said("Building"));
   EXPECT_EQ(first_run().at("tasks"), 15);
 

@@ -65,6 +65,16 @@ Words inputs_in(const std::string& rule) {
   return paths;
 }
 
+/// The paths that `build` has listed, each ended by a zero.
+Words listed_inputs(const fs::path& entry) {
+  Words paths;
+  std::ifstream list{entry / "inputs", std::ios::binary};
+  for (std::string path; std::getline(list, path, '\0');) {
+    paths.push_back(path);
+  }
+  return paths;
+}
+
 /// A program is named for all that went into it, so a stale one is never found.
 std::string name_for(const Toolchain& tools, const fs::path& source, const Words& inputs) {
   std::string all = tools.identity + digest(text_of(source));
@@ -91,8 +101,10 @@ void remove_older(const fs::path& folder, fs::file_time_type than) {
   }
 }
 
-fs::path build(const Toolchain& tools, const fs::path& source, const fs::path& entry) {
-  say(fmt::format("Building {}", source.string()));
+fs::path build(const Toolchain& tools, const fs::path& source, Folder folder,
+               const fs::path& entry) {
+  say(fmt::format("Building {}. That takes some seconds, and is done again only after a change.",
+                  source.string()));
   const TemporaryFolder scratch{"build"};
   const fs::path object = scratch.path() / "experiment.o";
   const fs::path rule = scratch.path() / "inputs";
@@ -129,7 +141,9 @@ fs::path build(const Toolchain& tools, const fs::path& source, const fs::path& e
                             std::generic_category().message(error))};
   }
   OutputFile list{entry / "inputs"};
-  list.write(text_of(rule));
+  for (const std::string& path : inputs) {
+    list.write((folder == Folder::lasting ? fs::absolute(path).string() : path) + '\0');
+  }
   list.commit();
   // Another process may be about to start a program that it has just built.
   remove_older(entry, began - std::chrono::minutes{1});
@@ -139,7 +153,7 @@ fs::path build(const Toolchain& tools, const fs::path& source, const fs::path& e
 
 }  // namespace
 
-fs::path program_of(const fs::path& source, const std::string& place) {
+fs::path program_of(const fs::path& source, Folder folder) {
   if (std::error_code missing; !fs::is_regular_file(source, missing) || !std::ifstream{source}) {
     throw InputError{fmt::format("{} is not a file that can be read.", source.string())};
   }
@@ -147,11 +161,15 @@ fs::path program_of(const fs::path& source, const std::string& place) {
   if (!tools.cpu_only.empty()) {
     say(fmt::format("{} is built for the CPU alone: {}", source.string(), tools.cpu_only));
   }
+  // A link to the file is another place, since its headers are looked for beside the link.
+  const fs::path place = folder == Folder::lasting
+                             ? fs::canonical(fs::absolute(source).parent_path()) / source.filename()
+                             : source;
   // The same file may be built for several machines that share a home.
-  const fs::path entry = cache_folder() / digest(place + '\n' + source.string() + tools.identity);
-  fs::path cached = entry / name_for(tools, source, inputs_in(text_of(entry / "inputs")));
+  const fs::path entry = cache_folder() / digest(place.string() + '\n' + tools.identity);
+  fs::path cached = entry / name_for(tools, source, listed_inputs(entry));
   if (!fs::exists(cached)) {
-    return build(tools, source, entry);
+    return build(tools, source, folder, entry);
   }
   fs::last_write_time(entry, fs::file_time_type::clock::now());
   return cached;

@@ -67,7 +67,7 @@ fs::path program_of_received() {
   const fs::path source = receive_files(folder.path());
   const fs::path before = fs::current_path();
   fs::current_path(folder.path());
-  fs::path program = program_of(source, "received");
+  fs::path program = program_of(source, Folder::temporary);
   fs::current_path(before);
   return program;
 }
@@ -76,7 +76,7 @@ fs::path program_of_received() {
 
 void start_source(const std::string& source, char** argv) {
   const fs::path program =
-      source == "-" ? program_of_received() : program_of(source, fs::absolute(source));
+      source == "-" ? program_of_received() : program_of(source, Folder::lasting);
   execv(program.c_str(), argv);
   throw Error{fmt::format(
       "{} cannot be started: {}. Set XDG_CACHE_HOME to a folder that may hold programs.",
