@@ -62,7 +62,11 @@ Advice::Tried try_setting(TrialRunner& trial, ModeSetting setting, double best) 
 trace::Table table_of(const Advice& advice, std::size_t untried) {
   trace::Table table{.title = "Pool settings tried",
                      .columns = {"variant", "workers per SM", "median", "note"}};
-  for (const auto& [setting, problem] : advice.tried) {
+  std::vector<Advice::Tried> fastest_first = advice.tried;
+  std::ranges::stable_sort(fastest_first, {}, [](const Advice::Tried& tried) {
+    return std::pair{!tried.problem.empty(), tried.setting.seconds};
+  });
+  for (const auto& [setting, problem] : fastest_first) {
     table.rows.push_back({setting.mode,
                           setting.workers_per_sm > 0 ? std::to_string(setting.workers_per_sm) : "–",
                           setting.seconds > 0 ? units::duration(setting.seconds) : "–", problem});

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "engine/base/units.hpp"
+#include "engine/harness/trial_runner.hpp"
 
 namespace cagtp {
 namespace {
@@ -15,12 +16,6 @@ namespace {
 constexpr std::size_t most_tasks = 4'000'000;
 
 std::string tasks_text(double count) { return fmt::format("{:.{}f}", count, count < 10 ? 1 : 0); }
-
-double median_seconds(std::vector<trace::Time>& times) {
-  const auto middle = times.begin() + std::ssize(times) / 2;
-  std::ranges::nth_element(times, middle);
-  return static_cast<double>(*middle) * 1e-9;
-}
 
 }  // namespace
 
@@ -57,27 +52,27 @@ RunShape ShapeSink::shape(double seconds) {
 
 void ShapeSink::add_hand_overs(RunShape& shape) {
   std::map<std::pair<int, int>, trace::Time> free_since;  // by device and worker
-  std::vector<trace::Time> pauses;
-  std::vector<trace::Time> to_slots;
+  std::vector<double> pauses;
+  std::vector<double> to_slots;
   double preloaded = 0;
   for (const trace::TaskRecord& task : tasks_) {
     const bool slotted = task.filled() != 0;
     if (slotted) {
-      to_slots.push_back(task.filled() - task.submitted);
+      to_slots.push_back(static_cast<double>(task.filled() - task.submitted));
     }
     const auto [worker, first] = free_since.try_emplace({task.device, task.worker});
     if (!first && task.submitted < worker->second) {
-      pauses.push_back(task.started - worker->second);
+      pauses.push_back(static_cast<double>(task.started - worker->second));
       preloaded += slotted && task.filled() < worker->second ? 1 : 0;
     }
     worker->second = task.ended;
   }
   if (2 * pauses.size() > tasks_.size()) {
     shape.preloaded = preloaded / static_cast<double>(pauses.size());
-    shape.between = median_seconds(pauses);
+    shape.between = median(std::move(pauses)) * 1e-9;
   }
   if (!to_slots.empty()) {
-    shape.to_slot = median_seconds(to_slots);
+    shape.to_slot = median(std::move(to_slots)) * 1e-9;
   }
 }
 
