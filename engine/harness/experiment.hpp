@@ -137,6 +137,10 @@ struct Experiment {
   std::unique_ptr<Instance> (*part)(const Setup& setup) = nullptr;
   /// Answers the requests `draft` and `refine`; null if it cannot.
   void (*draft)(const Setup& setup, const trace::Request& request) = nullptr;
+  std::map<std::string, std::string> defaults_without_gpu = {};
+
+  /// `info`, with the defaults that hold on this machine. It may look for GPUs.
+  [[nodiscard]] trace::ExperimentInfo info_here() const;
 };
 
 }  // namespace cagtp

@@ -20,6 +20,17 @@ Device Simulator::device() const {
   return Device{{host}};
 }
 
+trace::ExperimentInfo Experiment::info_here() const {
+  trace::ExperimentInfo here = info;
+  if (!defaults_without_gpu.empty() && gpus().empty()) {
+    const Parameters values{info.parameters, defaults_without_gpu};
+    for (ParameterInfo& parameter : here.parameters) {
+      parameter.default_value = values.text(parameter.name);
+    }
+  }
+  return here;
+}
+
 Registry::Registry(std::vector<Experiment> experiments, std::vector<BenchCase> cases)
     : experiments_{std::move(experiments)}, cases_{std::move(cases)} {
   for (auto& experiment : experiments_) {

@@ -16,7 +16,7 @@ Parameters parameters_on(const Device& device, const Experiment& experiment,
                          const std::map<std::string, std::string>& given) {
   const Experiment* owner = registry.simulating(device.id());
   if (owner == nullptr || !owner->simulator) {
-    return {experiment.info.parameters, given};
+    return {experiment.info_here().parameters, given};
   }
   if (owner != &experiment) {
     throw InputError{fmt::format("{} runs {} alone, not {}. Choose that, or another device.",

@@ -48,7 +48,7 @@ Rows inputs_of(const trace::ExperimentInfo& info) {
 }
 
 Json json_of(const Experiment& experiment) {
-  const trace::ExperimentInfo& info = experiment.info;
+  const trace::ExperimentInfo info = experiment.info_here();
   Json outputs = Json::object();
   for (const FileInfo& output : info.outputs) {
     outputs[output.ending] = output.label;
@@ -157,7 +157,7 @@ int devices_command(const Registry& registry, bool json) {
 int list_command(const Registry& registry, const std::string& experiment, bool json) {
   if (!experiment.empty()) {
     const auto& found = registry.find(experiment);
-    json ? print_json(json_of(found)) : print_experiment(found.info);
+    json ? print_json(json_of(found)) : print_experiment(found.info_here());
     return 0;
   }
   Json object;

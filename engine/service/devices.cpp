@@ -65,7 +65,7 @@ trace::Catalog catalog(const Registry& registry) {
     }
   }
   for (const auto& experiment : registry.experiments()) {
-    all.experiments.push_back(experiment.info);
+    all.experiments.push_back(experiment.info_here());
     if (const auto& simulator = experiment.simulator; simulator && simulator->unavailable.empty()) {
       const Device device = simulator->device();
       all.devices.push_back({device.id(), device.name(), false,

@@ -170,13 +170,7 @@ TEST_F(CommandLine, EveryListedExperimentRunsWithNoFlags) {
     if (experiment["long_runs"] == true) {
       continue;
     }
-    // Their default work is sized for a GPU, and is too slow on two cores.
-    const std::map<std::string, std::string> smaller{
-        {"quadrature", "from=1e-3"}, {"fft", "transforms=100"}, {"match", "texts=100"}};
-    const std::string name = experiment["name"];
-    const Json run = smaller.contains(name)
-                         ? json({"run", name, "--repeats", "1", "--set", smaller.at(name)})
-                         : json({"run", name, "--repeats", "1"});
+    const Json run = json({"run", experiment["name"], "--repeats", "1"});
     EXPECT_GE(run["runs"].size(), 3) << experiment["name"];
     EXPECT_GT(run["comparison"]["speedup"], 0) << experiment["name"];
   }

@@ -235,7 +235,8 @@ void transform(Trial& trial) {
        .metrics = {{"transforms", "Transforms"},
                    {"points", "Points"},
                    {"error", "Largest relative error"}},
-       .workers_per_sm = 4});
+       .workers_per_sm = 4,
+       .defaults_without_gpu = {{"transforms", "500"}}});
   const std::string input =
       trial.file("input", "A .npy array of one signal or of rows, real or complex.");
   const std::size_t count =

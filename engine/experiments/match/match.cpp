@@ -177,7 +177,8 @@ void search(Trial& trial) {
        .group = "Irregular work",
        .outputs = {{".csv", "Every match"}},
        .metrics = {{"matches", "Matches"}, {"texts", "Texts"}, {"bytes", "Bytes searched"}},
-       .workers_per_sm = 4});
+       .workers_per_sm = 4,
+       .defaults_without_gpu = {{"texts", "200"}}});
   const std::string input = trial.file("input", "A text, a FASTA file, or a folder of them.");
   const std::string patterns = trial.file("patterns", "A file with one pattern per line.");
   const std::string format = trial.choice("format", {"auto", "text", "fasta"},

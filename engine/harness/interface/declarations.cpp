@@ -125,6 +125,7 @@ Experiment experiment_of(const Definition& definition) {
   check_declarations(survey.parameters);
 
   Description& own = survey.description;
+  const Parameters are_allowed{survey.parameters, own.defaults_without_gpu};
   const std::string name = plain_name(definition.name);
   if (own.metrics.empty()) {
     own.metrics.push_back({"*", "*"});
@@ -144,7 +145,8 @@ Experiment experiment_of(const Definition& definition) {
       .tasks = [tasks = definition.tasks](const Parameters&) { return tasks(); },
       .make = [definition](const Setup& setup) { return detail::call_function(definition, setup); },
       .cpu_library = own.cpu_library.empty() ? own.library : own.cpu_library,
-      .advises = true};
+      .advises = true,
+      .defaults_without_gpu = own.defaults_without_gpu};
   if (own.workers_per_sm > 0) {
     experiment.shape = [workers = own.workers_per_sm](const Parameters&, int) {
       return PoolShape{.workers_per_sm = workers};

@@ -4,6 +4,7 @@
 #include <concepts>
 #include <functional>
 #include <limits>
+#include <map>
 #include <string>
 #include <utility>
 #include <vector>
@@ -65,6 +66,8 @@ struct Description {
   std::vector<FileInfo> outputs = {};
   std::vector<MetricInfo> metrics = {};
   int workers_per_sm = 0;  // of its pools, or as many as fit; 0 for the default
+  /// Of parameters, by name, on a machine that has no GPU.
+  std::map<std::string, std::string> defaults_without_gpu = {};
 };
 
 namespace detail {
