@@ -1,5 +1,6 @@
 #include <fstream>
 #include <map>
+#include <numeric>
 
 #include <cuda_occupancy.h>
 #include <fmt/core.h>
@@ -138,30 +139,40 @@ TEST_F(RecordedOnAGpu, OnlyWhatIsChosenHasBlocks) {
 
 TEST_F(RecordedOnAGpu, InferredEndsAgreeWithAKernelsOwnStamps) {
   const std::string path = folder.path() / "stamps";
-  const auto blocks = record({beside("watched"), "stamps", path},
-                             {.blocks = true, .ends = trace::RecordOptions::Ends::inferred})
-                          .spans(Kind::block);
-  Times own;
-  std::ifstream file{path};
-  for (trace::Time started = 0, ended = 0; file >> started >> ended;) {
-    own.emplace_back(started, ended);
-  }
-  ASSERT_EQ(blocks.size(), own.size());
-  trace::Time offset = INT64_MAX;
-  for (const NamedSpan& block : blocks) {
-    offset = std::min(offset, own.at(block.bytes).first - block.started);
-  }
-  std::vector<trace::Time> errors;
-  for (const NamedSpan& block : blocks) {
-    if (text_of(block, "end") == "inferred") {
-      errors.push_back(std::abs(block.ended + offset - own.at(block.bytes).second));
+  for (const auto& [threads, warps, least_inferred] : {std::tuple{"256", "together", 0.9},
+                                                       {"1024", "together", 0.9},
+                                                       {"256", "ragged", 0.1},
+                                                       {"1024", "ragged", 0.1}}) {
+    const auto blocks = record({beside("watched"), "stamps", path, threads, warps},
+                               {.blocks = true, .ends = trace::RecordOptions::Ends::inferred})
+                            .spans(Kind::block);
+    Times own;
+    std::ifstream file{path};
+    for (trace::Time started = 0, ended = 0; file >> started >> ended;) {
+      own.emplace_back(started, ended);
     }
+    ASSERT_EQ(blocks.size(), own.size());
+    trace::Time offset = INT64_MAX;
+    trace::Time tick = 0;
+    for (const NamedSpan& block : blocks) {
+      offset = std::min(offset, own.at(block.bytes).first - block.started);
+      tick = std::gcd(tick, own.at(block.bytes).first - own.front().first);
+    }
+    std::vector<trace::Time> errors;
+    for (const NamedSpan& block : blocks) {
+      if (text_of(block, "end") == "inferred") {
+        errors.push_back(std::abs(block.ended + offset - own.at(block.bytes).second));
+      }
+    }
+    const double inferred = static_cast<double>(errors.size()) / static_cast<double>(own.size());
+    ASSERT_GT(inferred, least_inferred) << threads << ' ' << warps;
+    std::ranges::sort(errors);
+    const trace::Time error = errors[errors.size() * 99 / 100];
+    fmt::print("{} threads, {}: {:.1f}% of the ends are inferred, 99% of those within {} ns.\n",
+               threads, warps, 100 * inferred, error);
+    // The timer of a GPU before Hopper steps by a microsecond.
+    EXPECT_LE(error, std::max<trace::Time>(500, 2 * tick)) << threads << ' ' << warps;
   }
-  ASSERT_GT(errors.size(), blocks.size() * 9 / 10);
-  std::ranges::sort(errors);
-  fmt::print("99% of the inferred ends lie within {} ns.\n", errors[errors.size() * 99 / 100]);
-  // The timer of a GPU before Hopper steps by a microsecond.
-  EXPECT_LE(errors[errors.size() * 99 / 100], 2100);
 }
 
 TEST_F(RecordedOnAGpu, CountersTellTwoPhasesOfOneKernelApart) {

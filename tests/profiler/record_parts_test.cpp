@@ -26,19 +26,30 @@ std::vector<std::pair<trace::Time, End>> ends_of(const std::vector<trace::detail
   return ends;
 }
 
-TEST(BlockEnds, ABlockEndsWhenAnotherStartsInOneOfItsSlotsOnItsSm) {
+TEST(BlockEnds, ABlockHasEndedWhenOthersStartInAllItsSlotsOnItsSm) {
   const auto ends = ends_of({{.started = 1000, .slots = 0b0011, .sm = 1},
                              {.started = 1100, .slots = 0b1100, .sm = 1},
                              {.started = 1200, .slots = 0b0011, .sm = 2},
-                             {.started = 3300, .slots = 0b0110'0000'0100, .sm = 1},
-                             {.started = 3200, .slots = 0b0011, .sm = 1}},
-                            5150);
-  // An SM takes 300 ns to start the next block. The others get the median, 1,900 ns.
-  EXPECT_EQ(ends, (decltype(ends){{2900, End::inferred},
-                                  {3000, End::inferred},
-                                  {3100, End::estimated},
-                                  {5150, End::estimated},
-                                  {5100, End::estimated}}));
+                             {.started = 3300, .slots = 0b1010, .sm = 1},
+                             {.started = 3200, .slots = 0b0101, .sm = 1}},
+                            5200);
+  // An SM takes 250 ns to start the next block. The others get the median, 2,050 ns.
+  EXPECT_EQ(ends, (decltype(ends){{3050, End::inferred},
+                                  {3050, End::inferred},
+                                  {3250, End::estimated},
+                                  {5200, End::estimated},
+                                  {5200, End::estimated}}));
+}
+
+TEST(BlockEnds, AWarpThatLeavesEarlyDoesNotEndItsBlock) {
+  const auto ends = ends_of({{.started = 1000, .slots = 0b00'0011},
+                             {.started = 1000, .slots = 0b00'1100},
+                             {.started = 1500, .slots = 0b01'0001},
+                             {.started = 5250, .slots = 0b00'1100},
+                             {.started = 9250, .slots = 0b10'0010}},
+                            20'000);
+  EXPECT_EQ(ends.at(0), (std::pair<trace::Time, End>{5000, End::estimated}));
+  EXPECT_EQ(ends.at(1), (std::pair<trace::Time, End>{5000, End::inferred}));
 }
 
 TEST(BlockEnds, AnEndIsMeasuredOnlyOnceEveryThreadHasLeft) {

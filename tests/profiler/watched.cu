@@ -1,4 +1,4 @@
-// Ordinary CUDA programs for `cagtp record` to look into: watched WHAT [FILE or SECONDS].
+// Ordinary CUDA programs for `cagtp record` to look into: watched WHAT [ARGUMENTS].
 
 #include <chrono>
 #include <cstdint>
@@ -24,10 +24,12 @@ __device__ unsigned long long timer() {
   return time;
 }
 
-/// Each block waits from `least` ns to twice as long, as for memory, and notes its own times.
-__global__ void uneven(Stamps* stamps, unsigned least) {
+/// Each block waits from `least` ns to twice as long, as for memory, and notes its own times. If
+/// it is `ragged`, the first half of every 16th block leaves at once.
+__global__ void uneven(Stamps* stamps, unsigned least, bool ragged = false) {
   const unsigned long long started = timer();
-  while (timer() - started < least + (blockIdx.x * 2654435761U >> 8) % least) {
+  const bool waits = !ragged || blockIdx.x % 16 != 0 || threadIdx.x >= blockDim.x / 2;
+  while (waits && timer() - started < least + (blockIdx.x * 2654435761U >> 8) % least) {
     __nanosleep(1000);
   }
   if (threadIdx.x == 0) {
@@ -81,10 +83,10 @@ int sms() {
 }
 
 /// Writes when each block started and ended by its own stamps.
-void stamp_itself(const char* path) {
+void stamp_itself(const char* path, int threads, bool ragged) {
   constexpr unsigned blocks = 40'000;
   auto* stamps = zeros<Stamps>(blocks);
-  uneven<<<blocks, 256>>>(stamps, 10'000);
+  uneven<<<blocks, threads>>>(stamps, 10'000, ragged);
   std::vector<Stamps> all(blocks);
   cudaMemcpy(all.data(), stamps, blocks * sizeof(Stamps), cudaMemcpyDeviceToHost);
   std::FILE* file = std::fopen(path, "w");
@@ -174,8 +176,8 @@ void time_launches() {
 int main(int argc, char** argv) {
   const std::string what = argc > 1 ? argv[1] : "";
   bool right = true;
-  if (what == "stamps" && argc > 2) {
-    stamp_itself(argv[2]);
+  if (what == "stamps" && argc > 4) {
+    stamp_itself(argv[2], std::stoi(argv[3]), std::string{argv[4]} == "ragged");
   } else if (what == "graph") {
     right = replay();
   } else if (what == "part") {

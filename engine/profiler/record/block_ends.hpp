@@ -12,8 +12,8 @@ namespace cagtp::trace::detail {
 struct TimedBlock {
   enum class End : std::uint8_t {
     measured,
-    inferred,   // the next block started in one of its warp slots
-    estimated,  // none did: it is given the kernel's median, as far as the kernel lasted
+    inferred,   // other blocks took all its warp slots at one moment
+    estimated,  // the kernel's median, within what its slots and the kernel's end allow
   };
   Time started = 0;
   Time ended = 0;

@@ -8,7 +8,7 @@ namespace cagtp::trace::detail {
 struct alignas(32) BlockRow {
   std::uint64_t started = 0;
   std::uint64_t ended = 0;  // of its last thread so far
-  std::uint64_t slots = 0;  // a bit for each of the SM's warp slots that it holds
+  std::uint64_t slots = 0;  // a bit for each warp slot that it holds; of many, the outermost
   std::uint32_t sm = 0;
   std::uint32_t exited = 0;  // threads
 };

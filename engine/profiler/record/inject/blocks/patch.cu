@@ -23,13 +23,32 @@ __device__ __forceinline__ unsigned lane() {
   return number;
 }
 
+__device__ __forceinline__ std::uint64_t grid_id() {
+  std::uint64_t grid = 0;
+  asm("mov.u64 %0, %%gridid;" : "=l"(grid));
+  return grid;
+}
+
+/// The usual case in few instructions: a launch outside a graph, with a row for each block.
+__device__ __forceinline__ bool has_own_row(void* data, BlockRow*& row) {
+  constexpr unsigned shift = bits::grid_shift - 32;
+  const auto word = reinterpret_cast<std::uint64_t>(data);
+  const auto low = static_cast<std::uint32_t>(word);
+  const auto high = static_cast<std::uint32_t>((word >> 32U) ^ (grid_id() << shift));
+  if (high - 1 >= (1U << shift) - 1 || (low & (bits::one_row | bits::directory)) != 0) {
+    return false;
+  }
+  row = reinterpret_cast<BlockRow*>(std::uint64_t{high} << 32U | low) +
+        (blockIdx.x + gridDim.x * (blockIdx.y + gridDim.y * blockIdx.z));
+  return true;
+}
+
 /// Null if the block has none. Of blocks that share a row, only the first has it for its entry.
 __device__ __forceinline__ BlockRow* row_of(void* data, bool entering) {
   auto word = reinterpret_cast<std::uint64_t>(data);
   const std::uint64_t block =
       blockIdx.x + gridDim.x * (blockIdx.y + std::uint64_t{gridDim.y} * blockIdx.z);
-  std::uint64_t grid = 0;
-  asm("mov.u64 %0, %%gridid;" : "=l"(grid));
+  const std::uint64_t grid = grid_id();
   if ((word & bits::directory) != 0) {
     const auto* entries = reinterpret_cast<const NodeEntry*>(word & bits::address);
     const std::uint32_t place = grid % NodeEntry::in_directory;
@@ -49,26 +68,38 @@ __device__ __forceinline__ BlockRow* row_of(void* data, bool entering) {
   return reinterpret_cast<BlockRow*>(word & bits::address) + (shared ? 0 : block);
 }
 
+__device__ __forceinline__ void note_entry(BlockRow* row, bool first, std::uint64_t time) {
+  __builtin_assume(__isGlobal(row));
+  unsigned slot = 0;
+  asm volatile("mov.u32 %0, %%warpid;" : "=r"(slot));
+  asm volatile("red.global.or.b64 [%0], %1;" ::"l"(&row->slots), "l"(1ULL << (slot % 64)));
+  if (first) {
+    unsigned sm = 0;
+    asm volatile("mov.u32 %0, %%smid;" : "=r"(sm));
+    row->started = time;
+    row->sm = sm;
+  }
+}
+
 }  // namespace
 
 extern "C" __device__ __noinline__ SanitizerPatchResult cagtp_block_enter(void* data,
                                                                           std::uint64_t /*pc*/) {
-  // Every warp notes its slot: warps that end apart come back in another order.
+  // An SM deals warps to its four parts in turn, and each part gives its lowest free slot. So the
+  // first four warps and the last four enclose the others.
+  constexpr unsigned four_warps = 128;
+  if (threadIdx.x >= four_warps && threadIdx.x + four_warps < blockDim.x) {
+    return SANITIZER_PATCH_SUCCESS;
+  }
+  const bool first = (threadIdx.x | threadIdx.y | threadIdx.z) == 0;
+  const std::uint64_t time = first ? timer() : 0;
   if (lane() != 0) {
     return SANITIZER_PATCH_SUCCESS;
   }
-  BlockRow* row = row_of(data, true);
-  if (row == nullptr) {
-    return SANITIZER_PATCH_SUCCESS;
-  }
-  unsigned slot = 0;
-  asm volatile("mov.u32 %0, %%warpid;" : "=r"(slot));
-  asm volatile("red.global.or.b64 [%0], %1;" ::"l"(&row->slots), "l"(1ULL << (slot % 64)));
-  if ((threadIdx.x | threadIdx.y | threadIdx.z) == 0) {
-    unsigned sm = 0;
-    asm volatile("mov.u32 %0, %%smid;" : "=r"(sm));
-    row->started = timer();
-    row->sm = sm;
+  if (BlockRow* own = nullptr; has_own_row(data, own)) {
+    note_entry(own, first, time);
+  } else if (BlockRow* row = row_of(data, true)) {
+    note_entry(row, first, time);
   }
   return SANITIZER_PATCH_SUCCESS;
 }

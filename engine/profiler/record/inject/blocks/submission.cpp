@@ -13,6 +13,8 @@ namespace {
 
 /// From the end of one kernel's last block to the start of the next kernel in its stream.
 constexpr Time between_kernels = 1200;
+/// The most from a launch call's return to the start of its kernel on an idle GPU.
+constexpr Time launch_latency = 4000;
 
 /// Of the threads that write one row. The count wraps alike on the GPU.
 std::uint32_t threads_per_row(const WatchedLaunch& launch) {
@@ -78,9 +80,9 @@ Time SubmissionWriter::add(const WatchedLaunch& launch, std::span<const BlockRow
   Span kernel = common;
   kernel.started = first_start(rows);
   kernel.ended = std::ranges::max(blocks, {}, &TimedBlock::ended).ended;
-  const End end = measured                     ? End::measured
-                  : bound.ready < kernel.ended ? End::inferred
-                                               : End::estimated;
+  // What took the bound tells the end only if it had to wait for this kernel.
+  const bool waited = bound.ready < std::min(kernel.ended, bound.time - launch_latency);
+  const End end = measured ? End::measured : waited ? End::inferred : End::estimated;
   if (end == End::inferred) {
     kernel.ended = std::max(kernel.ended, bound.time - between_kernels);
   }
