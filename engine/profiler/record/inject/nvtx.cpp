@@ -132,6 +132,11 @@ int push(nvtxDomainHandle_t domain, Message message) {
     ranges.forward_stack(range.sequence) = std::move(python);
   }
   auto& stack = ranges.pushed[{range.span.lane, domain}];
+  // Around a backward operator, the engine sums gradients in a range that has no number.
+  if (!stack.empty() && stack.back().sequence < 0 &&
+      stack.back().name.starts_with("autograd::engine::evaluate_function")) {
+    stack.back().sequence = range.sequence;
+  }
   stack.push_back(std::move(range));
   return static_cast<int>(stack.size()) - 1;
 }

@@ -120,7 +120,10 @@ std::string python_stack() {
   std::string text;
   const auto& open = python_thread.open;
   for (std::size_t depth = 0; depth < std::min(open.size(), most_frames); ++depth) {
-    const auto& [frame, code] = open[open.size() - 1 - depth];
+    // Of a deep stack it keeps both ends, since the script's own lines are the outermost.
+    constexpr std::size_t outermost = 3;
+    const std::size_t left = std::min(open.size(), most_frames) - 1 - depth;
+    const auto& [frame, code] = open[left < outermost ? left : open.size() - 1 - depth];
     text += fmt::format("{}{}:{} {}", depth == 0 ? "" : "\n", code->file, python().line_of(frame),
                         code->function);
   }
