@@ -131,7 +131,9 @@ Json to_json(const trace::KernelBlocks& kernel) {
           {"idle_sm_ns", sum.idle()},
           {"imbalance", sum.imbalance()},
           {"even_spread_wins_ns", kernel.waste},
-          {"estimated_cost_ns", kernel.watching_cost}};
+          {"estimated_cost_ns", kernel.watching_cost},
+          {"operator", kernel.operator_name},
+          {"line", kernel.line}};
 }
 
 Json to_json(const trace::CounterMeans::Row& row, const trace::CounterMeans& all) {

@@ -141,19 +141,22 @@ void print_idle(const trace::Answers& answers) {
   if (!answers.blocks.empty() && answers.blocks.front().measured) {
     print_first(answers.blocks,
                 {"Idle SMs, by kernel", "Grid", "Kernels", "GPU time", "Waves", "Tail", "Idle",
-                 "Imbalance", "Could win", "Ends"},
+                 "Imbalance", "Could win", "Ends", "Operator", "Line"},
                 [&](const trace::KernelBlocks& each) {
                   const trace::BlockSpread& sum = each.sum;
-                  return Cells{trace::short_name(each.name, name_letters),
-                               trace::short_name(each.grid),
-                               units::count(each.launches),
-                               time(sum.duration),
-                               fmt::format("{:.2f}", sum.waves),
-                               trace::share_text(sum.tail, sum.duration),
-                               trace::share_text(sum.even_win(), sum.duration),
-                               fmt::format("{:.1f}×", sum.imbalance()),
-                               time(each.waste),
-                               sum.unmeasured != 0 ? "inferred" : "measured"};
+                  return Cells{
+                      trace::short_name(each.name, name_letters),
+                      trace::short_name(each.grid),
+                      units::count(each.launches),
+                      time(sum.duration),
+                      fmt::format("{:.2f}", sum.waves),
+                      trace::share_text(sum.tail, sum.duration),
+                      trace::share_text(sum.even_win(), sum.duration),
+                      fmt::format("{:.1f}×", sum.imbalance()),
+                      time(each.waste),
+                      sum.unmeasured != 0 ? "inferred" : "measured",
+                      each.operator_name.empty() ? "–" : trace::short_name(each.operator_name),
+                      each.line.empty() ? "–" : trace::short_name(each.line)};
                 });
   }
 }

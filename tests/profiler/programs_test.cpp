@@ -182,6 +182,31 @@ TEST_F(Program, AKernelSaysHowItLayOnTheSmsAndWhoLaunchedIt) {
   EXPECT_EQ(origin_text(origin_of(run, *conv)), "Launched by aten::conv2d, in model.py:41.");
 }
 
+TEST_F(Program, AKernelWhoseEndIsOnlyBoundedWastesNothing) {
+  Arguments bounded = shape("[1, 1, 1]");
+  bounded.push_back({"end", "estimated"});
+  launch("fill", 0, 40, bounded);
+  add(block, "fill", 3, 43, {}, 0);
+  add(range, "aten::sum", 49, 53, {{"category", "cpu_op"}});
+  launch("sum", 50, 8, {{"stack", "model.py:9 forward"}});
+  add(block, "sum", 53, 61, {}, 0);
+  const std::vector<KernelBlocks> rows = analyse(index()).blocks;
+  EXPECT_EQ(rows.at(0).operator_name + " " + rows.at(0).line, "aten::sum model.py:9");
+  EXPECT_EQ(rows.at(0).waste, 6000);
+  EXPECT_EQ(rows.at(1).waste, 0);
+}
+
+TEST_F(Program, ASlowHostHasItsOwnBoundAndPointsAtItsLongestGap) {
+  begin.mode = "imported";
+  launch("a", 0, 50);
+  launch("b", 150, 50);
+  launch("c", 400, 50);
+  const Finding first = analyse(index()).findings.at(0);
+  EXPECT_TRUE(first.text.ends_with("as in a replayed graph, it could be at most 3.00× as fast."))
+      << first.text;
+  EXPECT_EQ(first.evidence.range.length(), 200'000);
+}
+
 TEST_F(Program, ReplaysAndBackwardPassesCountForTheirOperatorsAndRanges) {
   lanes.names = {{api, 0, 2, "API calls · pt_autograd_0"}};
   add(range, "step", 0, 500);

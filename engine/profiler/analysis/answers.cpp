@@ -116,7 +116,7 @@ Spans for_analysis(const Spans& spans) {
   static constexpr auto read = std::to_array<std::string_view>(
       {detail::category_argument, group_argument, argument::grid, argument::resident_blocks,
        argument::operator_name, argument::ranges, argument::node, argument::end,
-       argument::watching_cost});
+       argument::watching_cost, argument::stack});
   Spans lean{.run = spans.run, .names = spans.names, .spans = spans.spans};
   for (const Arguments& arguments : spans.arguments) {
     std::ranges::copy_if(

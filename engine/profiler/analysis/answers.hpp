@@ -140,9 +140,9 @@ struct LaunchGaps {
   std::uint64_t idle_count = 0;
   Time idle_time = 0;
 
-  /// The most that a pool could win by closing the launch gaps, and if the host kept up as well.
-  [[nodiscard]] double speedup() const;
-  [[nodiscard]] double speedup_with_host() const;
+  /// The most that a pool could win by closing the launch gaps and so much of `host`.
+  [[nodiscard]] double speedup(Time of_host = 0) const;
+  [[nodiscard]] double speedup_with_host() const { return speedup(host); }
 };
 
 /// Processes that the trace gives no rank are numbered in their order.

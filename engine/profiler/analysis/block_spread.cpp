@@ -5,6 +5,7 @@
 #include <map>
 
 #include "engine/profiler/analysis/coverage.hpp"
+#include "engine/profiler/analysis/explanation.hpp"
 #include "engine/profiler/analysis/parts.hpp"
 #include "engine/profiler/detail/operators.hpp"
 #include "engine/trace/argument_names.hpp"
@@ -236,9 +237,14 @@ std::vector<KernelBlocks> detail::kernel_blocks(const Question& question) {
     auto& [total, most] = groups[{kernel->name, grid}];
     const auto beside =
         static_cast<double>(shared.at(kernel->device).within(kernel->started, kernel->ended));
+    // The host was too late to tell when it ended, so its one wave may have been much shorter.
+    const bool only_bounded =
+        spread->waves <= 1 && text_argument(arguments, argument::end) == argument::estimated_end;
     const Time waste =
-        std::llround(static_cast<double>(spread->even_win()) *
-                     (1 - beside / static_cast<double>(std::max<Time>(spread->duration, 1))));
+        only_bounded
+            ? 0
+            : std::llround(static_cast<double>(spread->even_win()) *
+                           (1 - beside / static_cast<double>(std::max<Time>(spread->duration, 1))));
     const bool worst = total.launches == 0 || waste > most;
     if (worst) {
       total.name = run.name_of(*kernel);
@@ -258,6 +264,12 @@ std::vector<KernelBlocks> detail::kernel_blocks(const Question& question) {
     result.push_back(std::move(group.first));
   }
   std::ranges::stable_sort(result, std::greater{}, &KernelBlocks::waste);
+  constexpr std::size_t most_explained = 32;
+  for (KernelBlocks& each : std::span{result}.first(std::min(most_explained, result.size()))) {
+    KernelOrigin origin = origin_of(run, std::get<Span>(each.worst.item));
+    each.operator_name = std::move(origin.operator_name);
+    each.line = std::move(origin.line);
+  }
   return result;
 }
 

@@ -41,6 +41,9 @@ struct KernelBlocks {
   Time waste = 0;
   Time watching_cost = 0;  // estimated
   Evidence worst;
+  /// What launched `worst`. Only the first few kernels have it.
+  std::string operator_name;
+  std::string line;
 };
 
 /// A kernel itself, or the kernel of a block. Otherwise null.

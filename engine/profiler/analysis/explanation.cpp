@@ -73,8 +73,11 @@ std::string origin_text(const KernelOrigin& origin) {
   if (origin.operator_name.empty()) {
     return place.empty() ? "" : fmt::format("Launched in {}.", short_name(place));
   }
-  return fmt::format("Launched by {}{}.", short_name(origin.operator_name),
-                     place.empty() ? "" : ", in " + short_name(place));
+  // One line of a model serves all its layers.
+  const bool has_module = !origin.line.empty() && origin.range.starts_with("nn.Module: ");
+  return fmt::format("Launched by {}{}{}.", short_name(origin.operator_name),
+                     place.empty() ? "" : ", in " + short_name(place),
+                     has_module ? ", within " + short_name(origin.range) : "");
 }
 
 }  // namespace cagtp::trace

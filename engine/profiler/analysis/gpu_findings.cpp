@@ -70,11 +70,19 @@ class GpuWriter {
     }
     const auto& parameters = run_.begin().parameters;
     const bool slowed = parameters.contains("pytorch") || parameters.contains("stacks");
+    const std::string remedy =
+        slowed ? "That includes the cost of --pytorch or --stacks; record without them to judge it."
+               : fmt::format(
+                     "Without that and the launch gaps, as in a replayed graph, it could "
+                     "be at most {:.2f}× as fast.",
+                     gaps_.speedup(rest));
+    const auto longest = std::ranges::find_if(gaps_.idle, [](const IdleGap& gap) {
+      return gap.cause == IdleGap::Cause::host && gap.range.length() < LaunchGaps::shortest_stall;
+    });
     add(part(rest),
-        fmt::format("The host did not keep up: for {}, {}, the GPU was idle between calls.{}",
-                    time(rest), part_text(rest),
-                    slowed ? " That includes the cost of --pytorch or --stacks." : ""),
-        {answers_.range});
+        fmt::format("The host did not keep up: for {}, {}, the GPU was idle between calls. {}",
+                    time(rest), part_text(rest), remedy),
+        longest != gaps_.idle.end() ? Evidence{longest->range, longest->next} : gaps_.longest);
   }
 
   void add_launches() {
@@ -92,7 +100,7 @@ class GpuWriter {
     add(std::max(least_share, part(own)),
         fmt::format(
             "Launch gaps took {}, {}{}. By closing them, a pool or a graph could be at most "
-            "{:.2f}× as fast.",
+            "{:.2f}× as fast, with the same host code.",
             time(own), part_text(own),
             gaps_.overhead != 0 ? fmt::format(", without an estimated {} that recording added",
                                               time(gaps_.overhead))

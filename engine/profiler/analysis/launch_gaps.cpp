@@ -6,14 +6,9 @@
 
 namespace cagtp::trace {
 
-double LaunchGaps::speedup() const {
+double LaunchGaps::speedup(Time of_host) const {
   return static_cast<double>(std::max<Time>(span - overhead, 1)) /
-         static_cast<double>(std::max<Time>(span - launching, 1));
-}
-
-double LaunchGaps::speedup_with_host() const {
-  return static_cast<double>(std::max<Time>(span - overhead, 1)) /
-         static_cast<double>(std::max<Time>(busy + waiting, 1));
+         static_cast<double>(std::max<Time>(span - launching - of_host, 1));
 }
 
 namespace detail {
@@ -90,7 +85,14 @@ class GapFinder {
     const IdleGap::Cause cause = pause.cause();
     std::string name = run_.name_of(*pause.next);
     if (pause.call != nullptr && cause == IdleGap::Cause::host) {
-      const Span* doing = what_the_host_did(pause);
+      // The calling thread may have been waiting for the one that launched the work before.
+      const Span* doing = what_the_host_did(pause, *pause.call);
+      if (doing == nullptr && pause.previous != nullptr) {
+        const auto earlier = called_.find(launch_key(*pause.previous));
+        doing = earlier != called_.end() && earlier->second->process == pause.call->process
+                    ? what_the_host_did(pause, *earlier->second)
+                    : nullptr;
+      }
       name = doing != nullptr ? run_.name_of(*doing) : "";
     } else if (const Span* before = pause.call != nullptr && cause == IdleGap::Cause::wait
                                         ? neighbour(run_, *pause.call, false)
@@ -107,11 +109,10 @@ class GapFinder {
   }
 
  private:
-  /// The shortest span of the calling thread that covers half of the time before the call, or null.
-  [[nodiscard]] const Span* what_the_host_did(const Pause& pause) const {
+  /// The shortest span of that call's thread that covers half of the pause's time on the host.
+  [[nodiscard]] const Span* what_the_host_did(const Pause& pause, const Span& call) const {
     const Span* best = nullptr;
-    for (auto [at, end] = threads_.equal_range({pause.call->process, pause.call->lane}); at != end;
-         ++at) {
+    for (auto [at, end] = threads_.equal_range({call.process, call.lane}); at != end; ++at) {
       for (const Lane<Span>& row : *at->second) {
         const Span* span = row.nearest(pause.from + (pause.begun - pause.from) / 2, 0);
         if (span != nullptr &&
