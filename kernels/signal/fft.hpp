@@ -92,25 +92,23 @@ struct Transforms {
 
   const Complex* in;
   Complex* out;
-  std::uint32_t total;  // points of the whole batch, of which a task takes its `points`
+  int count;  // points
   int log_length;
 
   CAGTP_HOST_DEVICE void run(auto& block) const {
-    const std::uint32_t first = block.index() * points;
-    const Part part{in + first, out + first, block.template shared<Complex>(),
-                    total - first < points ? static_cast<int>(total - first) : points, log_length};
+    const Transforms part = *this;  // a pool's descriptor would be read again after each store
     int log_done = 0;
-    for (; log_length - log_done >= 4; log_done += 4) {
+    for (; part.log_length - log_done >= 4; log_done += 4) {
       pass<4>(block, part, log_done);
     }
-    const int left = log_length - log_done;
+    const int left = part.log_length - log_done;
     if (left == 3) {
       pass<3>(block, part, log_done);
     } else if (left == 2) {
       pass<2>(block, part, log_done);
     } else if (left == 1) {
       pass<1>(block, part, log_done);
-    } else if (log_length == 0) {
+    } else if (part.log_length == 0) {
       for (int at = block.thread(); at < part.count; at += block.threads()) {
         part.out[at] = part.in[at];
       }
@@ -119,39 +117,49 @@ struct Transforms {
   void run_on_cpu(Core& core) const { run(core); }
 
  private:
-  struct Part {
-    const Complex* in;
-    Complex* out;
-    Complex* shared;
-    int count;
-    int log_length;
-  };
+  /// A pass steps through shared memory by multiples of 16, or by ones from such a multiple. So a
+  /// place and a step can be padded apart.
+  CAGTP_HOST_DEVICE static int padded(int at) { return at + (at >> 4); }
 
-  CAGTP_HOST_DEVICE static int padded(int at) { return at + at / 16; }
+  /// The compiler cannot see that it stays the same. It would compute each pass's addresses once,
+  /// before a worker's loop, and then spill them.
+  CAGTP_HOST_DEVICE static int thread_of(auto& block) {
+    int thread = block.thread();
+#if defined(__CUDA_ARCH__)
+    asm volatile("" : "+r"(thread));
+    __builtin_assume(thread >= 0 && thread < threads);
+#endif
+    return thread;
+  }
 
   /// All threads read their points before any writes, so one array serves.
   template <int LogRadix, class Block>
-  CAGTP_HOST_DEVICE static void pass(Block& block, const Part& part, int log_done) {
+  CAGTP_HOST_DEVICE static void pass(Block& block, const Transforms& part, int log_done) {
     constexpr int radix = 1 << LogRadix;
     constexpr int each = points / radix / Block::threads();
+    const int thread = thread_of(block);
     const int log_stride = part.log_length - LogRadix;
     const bool is_first = log_done == 0;
     const bool is_last = log_done == log_stride;
+    auto* shared = block.template shared<Complex>();
     Complex v[each][radix];
 
     CAGTP_UNROLLED
     for (int i = 0; i < each; ++i) {
-      const int slot = block.thread() + i * Block::threads();
+      const int slot = thread + i * Block::threads();
       const int from = (slot >> log_stride << part.log_length) + (slot & ((1 << log_stride) - 1));
       if (!is_first) {
+        const Complex* source = shared + padded(from);
         CAGTP_UNROLLED
         for (int r = 0; r < radix; ++r) {
-          v[i][r] = part.shared[padded(from + (r << log_stride))];
+          v[i][r] = source[padded(r << log_stride)];
         }
       } else {
+        // Past the end it does the first transform again, and keeps nothing of it.
+        const Complex* source = part.in + (from < part.count ? from : 0);
         CAGTP_UNROLLED
         for (int r = 0; r < radix; ++r) {
-          v[i][r] = from < part.count ? part.in[from + (r << log_stride)] : Complex{};
+          v[i][r] = source[r << log_stride];
         }
       }
     }
@@ -160,7 +168,7 @@ struct Transforms {
     }
     CAGTP_UNROLLED
     for (int i = 0; i < each; ++i) {
-      const int slot = block.thread() + i * Block::threads();
+      const int slot = thread + i * Block::threads();
       const int k = slot & ((1 << log_done) - 1);
       const int to = ((slot - k) << LogRadix) + k;
       if (!is_first) {
@@ -168,14 +176,16 @@ struct Transforms {
       }
       butterfly<radix>(v[i]);
       if (!is_last) {
+        Complex* target = shared + padded(to);
         CAGTP_UNROLLED
         for (int r = 0; r < radix; ++r) {
-          part.shared[padded(to + (r << log_done))] = v[i][r];
+          target[padded(r << log_done)] = v[i][r];
         }
       } else if (to < part.count) {
+        Complex* target = part.out + to;
         CAGTP_UNROLLED
         for (int r = 0; r < radix; ++r) {
-          part.out[to + (r << log_done)] = v[i][r];
+          target[r << log_done] = v[i][r];
         }
       }
     }

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <map>
+#include <ranges>
 
 #include <fmt/core.h>
 
@@ -107,15 +108,23 @@ class Spectra {
     if (!std::ranges::all_of(work.groups, stays_on_chip)) {
       scratch_ = {device, in_.size()};
     }
-    for (const Group& group : work.groups) {
-      const auto total = static_cast<std::uint32_t>(group.length * group.count);
-      if (stays_on_chip(group)) {
-        plan.add(
-            divide_up(total, Transforms::points),
-            Transforms{at(in_, group), at(out_, group), total, std::countr_zero(group.length)});
-      } else {
-        add_passes(device, group, total);
+    // Changing batches would cost a worker several microseconds, so one has all lengths. Short
+    // signals read memory least well, and would make a long tail, so they go first.
+    std::vector<Transforms> tasks;
+    for (const Group& group : work.groups | std::views::reverse) {
+      const std::size_t total = group.length * group.count;
+      if (!stays_on_chip(group)) {
+        add_passes(device, group, static_cast<std::uint32_t>(total));
+        continue;
       }
+      for (std::size_t first = 0; first < total; first += Transforms::points) {
+        tasks.push_back({at(in_, group) + first, at(out_, group) + first,
+                         static_cast<int>(std::min<std::size_t>(Transforms::points, total - first)),
+                         std::countr_zero(group.length)});
+      }
+    }
+    if (!tasks.empty()) {
+      plan.generate(tasks.size(), [&](std::size_t task) { return tasks[task]; });
     }
   }
 
