@@ -72,7 +72,9 @@ std::vector<BenchCase> bench_cases() {
     {"fft", "fft", "10,000 complex FP32 transforms of 64 to 4,096 points",
      {{"transforms", "10000"}}, {{"library", 1.5}}},
     {"match", "match", "1,000 patterns in 10,000 texts of 100 B to 100 KB, arriving one by one",
-     {{"texts", "10000"}}, {{"launches", 5}}},
+     {{"texts", "10000"}}, {{"launches", 5}}, 1,
+     // No graph: with one for each text, it takes long to build and is slower than streams.
+     {"queue", "direct", "double-slot", "partitioned", "device-queue", "streams", "grid"}},
     {"neighbours", "spectral", "the exact 10 nearest others of all Indian Pines pixels",
      {{"until", "neighbours"}, {"neighbours", "10"}, {"itself", "excluded"}},
      {{"launches", 1}}},
