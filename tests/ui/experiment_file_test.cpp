@@ -49,7 +49,9 @@ class ExperimentFileTest : public QObject {
       static_cast<QDialog*>(dialog)->accept();
     });
     studio_->trigger("newExperiment");
+    QVERIFY(studio_->banner("source").startsWith("Building my own.cpp"));
     EVENTUALLY(hasRun(100));
+    QCOMPARE(studio_->banner("source"), "");
     QCOMPARE(controller.parameters().front().name, "tasks");
     QVERIFY(studio_->find<QLabel>("reason").text().contains("Use: --mode"));
     const trace::RunPtr first = studio_->runs().front();
@@ -58,6 +60,7 @@ class ExperimentFileTest : public QObject {
     const auto& output = studio_->find<QPlainTextEdit>("buildOutput");
     save(path, "#error a <b>slip</b>\n");
     EVENTUALLY(output.isVisible());
+    QCOMPARE(studio_->banner("source"), "");
     QVERIFY(output.toPlainText().contains("my own.cpp:1:2: error: #error a <b>slip</b>"));
 
     // On a host, with a header that must go there too.

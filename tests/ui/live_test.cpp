@@ -1,3 +1,4 @@
+#include "engine/profiler/keys.hpp"
 #include "tests/ui/studio.hpp"
 
 namespace cagtp::ui {
@@ -48,6 +49,28 @@ class LiveTest : public QObject {
       QCOMPARE_GT(std::ranges::min(own.mid(1, frames - 1)), 90);
     }
     QCOMPARE(shares.size(), 2U);
+  }
+
+  void theSwitchAddsTheCountersOfAGpu() {
+    Studio studio{ServerOptions{localServerCommand(), 60s, 60s}};
+    studio.controller.connectToServer({.experiment = "stencil", .against = "none"});
+    EVENTUALLY(studio.controller.isSettled() && studio.controller.hasCatalog());
+    QCOMPARE(studio.find<QAction>("takeCounters").isEnabled(), studio.controller.hasGpu());
+    if (!studio.controller.hasGpu()) {
+      QSKIP("There is no GPU.");
+    }
+    for (const bool wanted : {true, false}) {
+      studio.trigger("takeCounters");
+      studio.controller.start(Controller::Verb::run);
+      EVENTUALLY(studio.controller.isSettled());
+      if (studio.banner("problem").startsWith("Counters are not recorded")) {
+        QSKIP(qPrintable(studio.banner("problem")));
+      }
+      QCOMPARE(studio.banner("problem"), "");
+      QCOMPARE(std::ranges::any_of(studio.runs().at(0)->counters(),
+                                   [](const auto& each) { return trace::is_activity(each.first); }),
+               wanted);
+    }
   }
 
   /// It logs the rate, which depends on the machine.

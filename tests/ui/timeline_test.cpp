@@ -16,6 +16,7 @@
 #include "ui/pool/occupancy/sm_grid.hpp"
 #include "ui/profile/answers/answers_view.hpp"
 #include "ui/profile/timeline/painting.hpp"
+#include "ui/profile/timeline/tips.hpp"
 #include "ui/window/view_picture.hpp"
 
 namespace cagtp::ui {
@@ -115,6 +116,58 @@ class TimelineTest : public QObject {
     QCOMPARE(studio_->timelineColor({layout().xOf(492'000), y}), kindColor(0).rgb());
     QCOMPARE(studio_->timelineColor({layout().xOf(508'000), y}), kindColor(1).rgb());
     QCOMPARE(studio_->timelineColor({layout().xOf(750'000), y}), theme().sunken.rgb());
+  }
+
+  void earlyProloguesAndKeptDataHaveMarksOfTheirOwnShapes() {
+    using trace::TaskRecord;
+    const auto flags =
+        std::to_array<std::uint8_t>({0, TaskRecord::prologue, TaskRecord::kept,
+                                     TaskRecord::prologue | TaskRecord::kept, TaskRecord::kept});
+    trace::Tasks tasks{1};
+    for (const std::uint8_t own : flags) {
+      const trace::Time start = 1000 * std::ssize(tasks.records);
+      tasks.records.push_back(
+          {.id = tasks.records.size(), .started = start, .ended = start + 900, .flags = own});
+    }
+    studio_->feedToTheEnd(
+        {trace::RunBegin{.run = 1, .pool = true, .kinds = {" "}}, tasks, trace::RunEnd{1, 5000}});
+    const auto placeOf = [&](std::size_t task) {
+      return layout().rectOf(TaskPick{studio_->runs().at(0), tasks.records[task]});
+    };
+    // Its pixels of ink, which are dark or white on the kind's colour.
+    const auto inkIn = [&](std::size_t task) {
+      const QImage image = studio_->timeline().grab().toImage();
+      const QPoint start{qRound(placeOf(task).left()), qRound(placeOf(task).center().y())};
+      int count = 0;
+      for (int x = 1; x < std::min(20.0, placeOf(task).width() - 2); ++x) {
+        for (int y = -5; y <= 5; ++y) {
+          count += image.pixel(start + QPoint{x, y}) == inkOn(kindColor(0)).rgb() ? 1 : 0;
+        }
+      }
+      return count;
+    };
+    QCOMPARE(inkIn(0), 0);
+    QVERIFY(inkIn(1) > 5 && inkIn(2) > inkIn(1));
+    QCOMPARE(inkIn(3), inkIn(1) + inkIn(2));
+
+    const auto tip = [&](QPointF point) { return tipAt(layout(), point, studio_->session); };
+    QVERIFY(tip(placeOf(1).center()).contains("Early prologue"));
+    QVERIFY(!tip(placeOf(1).center()).contains("Kept data"));
+    const QString heading = tip(layout().panes.at(0).header.center());
+    QVERIFY(heading.contains("Early prologue in 2 tasks") &&
+            heading.contains("Kept data in 3 tasks"));
+    QTest::mouseClick(&studio_->timeline(), Qt::LeftButton, {}, placeOf(2).center().toPoint());
+    QVERIFY(!studio_->detail("Kept data").isEmpty() && studio_->detail("Early prologue").isEmpty());
+
+    const QString exported = studio_->folder.filePath("marks.json");
+    studio_->files.exportTo(exported);
+    EVENTUALLY(!studio_->files.isWriting());
+    QCOMPARE(testing::contents(exported).count(R"("prologue":true)"), 2);
+    QCOMPARE(testing::contents(exported).count(R"("kept":true)"), 3);
+
+    studio_->press(Qt::Key_Escape);
+    studio_->timeline().showRange(0, 80'000);
+    QCOMPARE(inkIn(3), 0);
   }
 
   void aDraggedRangeFiltersTheViewsAndTheExport() {
@@ -231,6 +284,7 @@ class TimelineTest : public QObject {
     QCOMPARE(layout().panes.size(), 2);
     QCOMPARE(studio_->find<QLabel>("differenceHeadline").text(),
              "4.00 µs against 9.00 µs for queue (pass 1): −5.00 µs");
+    QVERIFY(studio_->find<QLabel>("differenceNote").text().startsWith("One traced run of each"));
 
     answers().openBaseline(studio_->write("other.json", json), "queue");
     EVENTUALLY(studio_->cursor.baseline().name == "other.json" && answers().isCurrent());
@@ -261,7 +315,9 @@ class TimelineTest : public QObject {
     open(first);
     QVERIFY(!tabs.isVisible());
     const trace::RunPtr kept = studio_->runs().at(0);
+    studio_->timeline().showRange(25'000, 30'000);
     open(second);
+    QVERIFY(studio_->timeline().viewport().span > 100'000);
     open(second);
     QCOMPARE(studio_->files.openPaths(), (QStringList{first, second}));
     QVERIFY(tabs.isVisible() && studio_->runs().at(0) != kept);
@@ -269,9 +325,12 @@ class TimelineTest : public QObject {
 
     QTest::mouseClick(&tabs, Qt::LeftButton, {}, tabs.tabRect(0).center());
     QCOMPARE(studio_->runs().at(0), kept);
+    QCOMPARE(studio_->timeline().viewport().from, 25'000);
+    QCOMPARE(studio_->timeline().viewport().span, 5000);
     QVERIFY(studio_->banner("source").contains("a&b.json"));
     studio_->trigger("closeTrace");
     QCOMPARE(studio_->files.state().path, second);
+    QVERIFY(studio_->timeline().viewport().span > 100'000);
     studio_->trigger("closeTrace");
     QVERIFY(!studio_->session.showsFile() && !tabs.isVisible());
   }
@@ -370,7 +429,10 @@ class TimelineTest : public QObject {
     };
     const trace::Span kernel = span(Category::kernel, 7, 1);
     const std::array blocks{span(Category::block, 0, 0), span(Category::block, 2, 2)};
-    const trace::Arguments origin{{"operator", "aten::conv2d"}, {"stack", "model.py:41 forward"}};
+    const trace::Arguments origin{{"operator", "aten::conv2d"},
+                                  {"stack", "model.py:41 forward"},
+                                  {"grid", "[2, 1, 1]"},
+                                  {"registers per thread", 40}};
     std::string bytes = trace::stream_header();
     for (const trace::Event& event : std::initializer_list<trace::Event>{
              trace::RunBegin{.run = 1, .mode = "recorded", .devices = {{"cuda:0", "", true, 4}}},
@@ -398,6 +460,8 @@ class TimelineTest : public QObject {
     QCOMPARE(
         studio_->detail("Its kernel"),
         "2 blocks on 4 SMs; 2 SMs idle for all 26.0 µs. Launched by aten::conv2d, in model.py:41.");
+    QCOMPARE(studio_->find<DetailsView>().model().table().rows.at(3).cells,
+             (QStringList{"Launch", "grid 2×1×1, 40 registers per thread"}));
     const std::vector<trace::Cell>& cells = studio_->find<SmGrid>().cells();
     QCOMPARE((std::array{cells.at(1).busy_workers, cells.at(2).busy_workers}),
              (std::array{0.0, 1.0}));

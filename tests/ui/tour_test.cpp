@@ -82,6 +82,15 @@ class TourTest : public QObject {
     QCOMPARE(figuresOf(tourStops()[1], comparison),
              "A round trip took 4.00 µs in direct and 10.0 µs in streams. Said.");
     QCOMPARE(figuresOf(tourStops()[0], comparison), "");
+
+    const trace::Comparison first{
+        .experiment = "dispatch",
+        .modes = {{.mode = "device-queue", .seconds = 3e-4, .verified = true},
+                  {.mode = "grid", .seconds = 2e-4, .verified = true}},
+        .standard = "grid",
+        .headline = "It loses."};
+    QCOMPARE(figuresOf(tourStops()[0], first),
+             "The run took 300 µs in the pool and 200 µs as one launch.");
   }
 
   void everyRecordingShowsAndPlaysWhatItsStopClaims() {

@@ -37,6 +37,14 @@ inline QString modeText(const trace::RunIndex& run) {
   return text(run.begin().mode) + (run.begin().cycles ? " (simulated)" : "");
 }
 
+inline QStringList modeTexts(const std::vector<trace::RunPtr>& runs) {
+  QStringList texts;
+  for (const trace::RunPtr& run : runs) {
+    texts << modeText(*run);
+  }
+  return texts;
+}
+
 /// A name for a narrow place. Kernels tend to share their first words, "void at::native::", and
 /// would then all be cut to the same.
 inline QString nameText(const std::string& name, std::size_t most = 60) {

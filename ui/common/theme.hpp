@@ -31,6 +31,11 @@ QColor kindColor(int index);
 QColor modeColor(const std::string& name, int fallback);
 /// A class of a map, from 1.
 QColor classColor(int value);
+/// The pixels of a split. They lie over the scene as well as over either theme.
+inline constexpr QRgb trainingColor = 0xff2a8fd0;
+inline constexpr QRgb testColor = 0xffe69f00;
+/// A pixel that a map has wrong.
+inline constexpr QRgb wrongColor = 0xffe8301c;
 /// A quantity from 0 to 1, dark violet to yellow. Lightness rises throughout.
 QColor rampColor(double share);
 /// Black or white, whichever can be read on `background`.

@@ -7,6 +7,7 @@
 #include <QScrollArea>
 #include <QStyle>
 #include <QStylePainter>
+#include <QTabBar>
 #include <QToolTip>
 #include <utility>
 
@@ -98,6 +99,21 @@ void attachMenu(QToolButton* button, QMenu* menu) {
   QObject::connect(button, &QToolButton::clicked, menu, [menu, button] {
     menu->popup(button->mapToGlobal(button->rect().bottomLeft()));
   });
+}
+
+void setTabs(QTabBar& bar, const QStringList& titles) {
+  const QSignalBlocker quiet{bar};
+  while (bar.count() > titles.size()) {
+    bar.removeTab(bar.count() - 1);
+  }
+  for (int index = 0; index < titles.size(); ++index) {
+    const QString title = QString{titles[index]}.replace('&', "&&");
+    if (index == bar.count()) {
+      bar.addTab(title);
+    } else if (bar.tabText(index) != title) {
+      bar.setTabText(index, title);
+    }
+  }
 }
 
 QAction* addCommand(QWidget& owner, const char* name, const QString& text, const QKeySequence& key,

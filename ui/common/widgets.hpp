@@ -13,6 +13,7 @@ class QKeyEvent;
 class QMenu;
 class QPainter;
 class QScrollArea;
+class QTabBar;
 
 namespace cagtp::ui {
 
@@ -29,6 +30,9 @@ QScrollArea* scrolling(QWidget* content);
 QToolButton* framedButton(const QString& text);
 /// Makes a click on the button open the menu beneath it.
 void attachMenu(QToolButton* button, QMenu* menu);
+
+/// Gives the bar these tabs, as plain text and without a signal. The current index stays if it can.
+void setTabs(QTabBar& bar, const QStringList& titles);
 
 /// Adds an action to `owner`. Its tooltip is `tip`, or else the text, and then the key.
 QAction* addCommand(QWidget& owner, const char* name, const QString& text,

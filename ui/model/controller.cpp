@@ -255,6 +255,8 @@ std::vector<const trace::DeviceInfo*> Controller::devices() const {
   return devicesOf(catalog_, settings_.device);
 }
 
+bool Controller::hasGpu() const { return std::ranges::any_of(devices(), &trace::DeviceInfo::gpu); }
+
 std::vector<trace::ModeInfo> Controller::modes() const { return modesOf(catalog_, settings_); }
 
 std::optional<Controller::Verb> Controller::activity() const {
@@ -305,6 +307,11 @@ void Controller::setMode(const std::string& mode) {
 void Controller::setAgainst(const std::string& mode) {
   settings_.against = mode == settings_.mode ? settings_.against : mode;
   apply();
+}
+
+void Controller::setCounters(bool on) {
+  counters_ = on;
+  emit settingsChanged();
 }
 
 void Controller::setParameter(const std::string& name, const std::optional<std::string>& value) {
@@ -435,7 +442,8 @@ void Controller::readRegion(const trace::Region& region) { send(Verb::region, re
 void Controller::save(const std::string& path) { send(Verb::save, {}, path); }
 
 std::uint64_t Controller::send(Verb verb, const trace::Region& region, const std::string& path) {
-  trace::Request request{++lastRequest_, verb, settings_, region, composite_, path};
+  trace::Request request{++lastRequest_, verb, settings_,      region,
+                         composite_,     path, takesCounters()};
   if (!takesDataset()) {
     DatasetPaths{}.putInto(request.settings);
   }
@@ -447,6 +455,9 @@ std::uint64_t Controller::send(Verb verb, const trace::Region& region, const std
   request.settings = requested();
   lastFailure_.clear();
   server_.send(request, experiment() != nullptr ? *experiment() : trace::ExperimentInfo{});
+  if (verb == Verb::describe && isBuilding()) {
+    emit buildBegan();
+  }
   return lastRequest_;
 }
 

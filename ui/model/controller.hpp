@@ -52,6 +52,10 @@ class Controller : public QObject {
   /// The same, before `connectToServer`.
   void useSource(const QString& path);
   [[nodiscard]] const QString& source() const { return server_.options().source; }
+  /// Whether that file is being built.
+  [[nodiscard]] bool isBuilding() const {
+    return !source().isEmpty() && !hasCatalog() && !isSettled();
+  }
   /// Empty for this computer.
   [[nodiscard]] const QString& host() const { return server_.options().host; }
 
@@ -77,6 +81,9 @@ class Controller : public QObject {
   [[nodiscard]] std::vector<const trace::DeviceInfo*> devices() const;
   /// Those of the device, less what the chosen experiment lacks.
   [[nodiscard]] std::vector<trace::ModeInfo> modes() const;
+  /// Whether Run and Step add hardware counters, which only a GPU has.
+  [[nodiscard]] bool takesCounters() const { return counters_ && hasGpu(); }
+  [[nodiscard]] bool hasGpu() const;
   [[nodiscard]] const trace::DeviceReport& report() const { return report_; }
   [[nodiscard]] qint64 serverProcessId() const { return server_.processId(); }
 
@@ -116,6 +123,7 @@ class Controller : public QObject {
   void setDevice(const std::string& id);
   void setMode(const std::string& mode);
   void setAgainst(const std::string& mode);
+  void setCounters(bool on);
   /// No value gives the parameter its default again.
   void setParameter(const std::string& name, const std::optional<std::string>& value);
   void resetParameters();
@@ -147,6 +155,7 @@ class Controller : public QObject {
  signals:
   /// The request is about to be sent.
   void starting(cagtp::trace::Request::Verb verb);
+  void buildBegan();
   void datasetRead(const cagtp::trace::Settings& settings);
   void compositeChanged();
   void drafted(std::uint64_t request, const cagtp::trace::Image& image);
@@ -203,6 +212,7 @@ class Controller : public QObject {
   std::function<bool()> trainingGuard_;
   std::uint64_t trainingRequest_ = 0;
   bool trained_ = false;  // and not saved since
+  bool counters_ = false;
   bool chosen_ = false;
   bool stopping_ = false;
   bool hadCatalog_ = false;

@@ -104,7 +104,6 @@ void ExperimentFile::build(const QString& path) {
   digest_ = watch(path);
   runsWhenBuilt_ = true;
   controller_.setSource(path);
-  emit controller_.progressed(tr("Building %1").arg(QFileInfo{path}.fileName()), -1);
   emit changed();
 }
 

@@ -38,6 +38,8 @@ class Session : public QObject {
   void addFromFile(const trace::Event& event);
   void showLive();
   [[nodiscard]] bool showsFile() const { return file_ != nullptr; }
+  /// Stands for the file in view, for as long as that stays open.
+  [[nodiscard]] std::weak_ptr<const trace::History> file() const { return file_; }
 
   /// Stays on a pass while newer ones arrive. 0 follows the newest.
   void pin(std::uint32_t number);

@@ -91,7 +91,12 @@ RunBar::RunBar(Controller& controller, Tour& tour)
     static_cast<QToolButton*>(widgetForAction(action))
         ->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
   }
-  menu_->addActions({run_, loop_, step_, stop_});
+  addSeparator();
+  counters_ = addCommand(*this, "takeCounters", tr("Add Hardware &Counters"));
+  counters_->setIconText(tr("Counters"));
+  counters_->setCheckable(true);
+  connect(counters_, &QAction::triggered, &controller, &Controller::setCounters);
+  menu_->addActions({run_, loop_, step_, stop_, counters_});
   menu_->addSeparator();
   menu_->addActions({back_, next_});
   menu_->addSeparator();
@@ -269,6 +274,12 @@ void RunBar::showActivity() {
   loop_->setEnabled(ready && activity.value_or(Verb::loop) == Verb::loop);
   loop_->setChecked(activity == Verb::loop);
   stop_->setEnabled(activity && !controller_.isStopping());
+  counters_->setEnabled(controller_.hasGpu() && chooses && activity != Verb::loop);
+  counters_->setChecked(controller_.takesCounters() && activity != Verb::loop);
+  counters_->setToolTip(
+      controller_.hasGpu()
+          ? tr("Run and Step add SM, tensor, DRAM and PCIe activity to the timeline")
+          : tr("Unavailable: hardware counters need a GPU"));
 }
 
 }  // namespace cagtp::ui

@@ -46,6 +46,7 @@ class RunBar : public QToolBar {
   QAction* loop_ = nullptr;
   QAction* step_ = nullptr;
   QAction* stop_ = nullptr;
+  QAction* counters_ = nullptr;
   QAction* afterModes_ = nullptr;
   QActionGroup* variants_;
   QComboBox* device_ = nullptr;

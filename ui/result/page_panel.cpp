@@ -137,12 +137,7 @@ void PagePanel::setPages(std::vector<Page> pages, const QString& usual, trace::I
   truth_ = std::move(truth);
   const QSignalBlocker quiet{tabs_};
   if (titles() != before) {
-    while (tabs_->count() > 0) {
-      tabs_->removeTab(tabs_->count() - 1);
-    }
-    for (QString title : titles()) {
-      tabs_->addTab(title.replace('&', "&&"));
-    }
+    setTabs(*tabs_, titles());
     // A hidden bar does not tell its layout about new tabs, and would be shown with no height.
     tabs_->setMinimumHeight(tabs_->sizeHint().height());
     tabs_->updateGeometry();

@@ -5,6 +5,7 @@
 #include <QProgressBar>
 #include <QSettings>
 #include <QStatusBar>
+#include <QTimer>
 #include <algorithm>
 
 #include "engine/base/time_left.hpp"
@@ -56,6 +57,7 @@ Messages::Messages(Workspace& workspace, QStatusBar& statusBar)
   statusBar.addPermanentWidget(progress_);
   setStatus(tr("Starting cagtp serve"));
   watchController();
+  watchBuilds();
   watchFiles();
 }
 
@@ -165,6 +167,32 @@ void Messages::watchController() {
           });
 }
 
+/// A compiler says nothing until it has ended, so the seconds are counted to show that all is well.
+void Messages::watchBuilds() {
+  const Controller* controller = &workspace_.controller;
+  auto* second = new QTimer(this);
+  second->setInterval(1000);
+  const auto follow = [this, controller, second] {
+    if (second->isActive()) {
+      showSource();
+    }
+    if (!controller->isBuilding()) {
+      second->stop();
+    }
+  };
+  connect(controller, &Controller::buildBegan, this, [this, second] {
+    sinceBuildBegan_.start();
+    second->start();
+    problem_->hide();
+    setStatus(tr("Building"));
+    showSource();
+  });
+  connect(second, &QTimer::timeout, this, follow);
+  connect(controller, &Controller::answered, this, follow);
+  connect(controller, &Controller::serverLost, this, follow);
+  connect(&workspace_.experimentFile, &ExperimentFile::changed, this, follow);
+}
+
 void Messages::watchFiles() {
   const TraceFiles* files = &workspace_.files;
   const Recording* recording = &workspace_.files.recording();
@@ -233,6 +261,16 @@ void Messages::describeSource() {
   if (const QString opening = workspace_.files.opening(); !opening.isEmpty()) {
     source_->present("info", tr("Reading %1").arg(QFileInfo{opening}.fileName()), tr("Cancel"),
                      [this] { workspace_.files.cancel(); });
+    return;
+  }
+  if (const Controller& controller = workspace_.controller;
+      state.path.isEmpty() && controller.isBuilding()) {
+    source_->present("info",
+                     tr("Building %1%2: %3 s so far. The compiler may need a minute.")
+                         .arg(QFileInfo{controller.source()}.fileName(),
+                              controller.host().isEmpty() ? "" : tr(" on ") + controller.host(),
+                              QString::number(sinceBuildBegan_.elapsed() / 1000)),
+                     tr("Close the experiment"), [this] { workspace_.experimentFile.close(); });
     return;
   }
   if (state.path.isEmpty()) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QElapsedTimer>
 #include <QWidget>
 
 #include "ui/model/workspace.hpp"
@@ -28,7 +29,8 @@ class Messages : public QWidget {
   void withdraw(const QString& beginning);
   /// The window's title while it shows no trace.
   void setProjectName(const QString& name);
-  /// Names the trace in view, in at most two lines. The caller gives it a place.
+  /// Names the trace in view or the build under way, in at most two lines. The caller gives it a
+  /// place.
   [[nodiscard]] QWidget* sourceBanner() const;
   /// Puts the other banners over the middle of the window's status bar, where they hide no control.
   void floatOver(QWidget& window);
@@ -41,6 +43,7 @@ class Messages : public QWidget {
 
  private:
   void watchController();
+  void watchBuilds();
   void watchFiles();
   void showAnswer(Controller::Verb verb, Controller::Status status, const QString& message);
   void showSource();
@@ -54,6 +57,7 @@ class Messages : public QWidget {
   ElidedLabel* status_;
   QProgressBar* progress_;
   QString projectName_;
+  QElapsedTimer sinceBuildBegan_;
 };
 
 }  // namespace cagtp::ui

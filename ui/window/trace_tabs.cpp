@@ -28,14 +28,15 @@ bool TraceTabs::offersAny() const { return count() > (workspace_.session.showsFi
 
 void TraceTabs::showTraces() {
   const QStringList paths = workspace_.files.openPaths();
-  const QSignalBlocker quiet{this};
-  while (count() != paths.size()) {
-    count() < paths.size() ? static_cast<void>(addTab({})) : removeTab(count() - 1);
+  QStringList names;
+  for (const QString& path : paths) {
+    names << QFileInfo{path}.fileName();
   }
+  setTabs(*this, names);
   for (int index = 0; index < count(); ++index) {
-    setTabText(index, QFileInfo{paths[index]}.fileName().replace('&', "&&"));
     setTabToolTip(index, plainTip(paths[index]));
   }
+  const QSignalBlocker quiet{this};
   setCurrentIndex(static_cast<int>(paths.indexOf(workspace_.files.state().path)));
 }
 

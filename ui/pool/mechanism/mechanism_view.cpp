@@ -108,15 +108,7 @@ bool MechanismView::eventFilter(QObject* /*watched*/, QEvent* event) {
 }
 
 void MechanismView::showRuns() {
-  const std::vector<trace::RunPtr>& runs = session_.shown().runs;
-  const int count = static_cast<int>(runs.size());
-  const QSignalBlocker quiet{runs_};
-  while (runs_->count() != count) {
-    runs_->count() < count ? static_cast<void>(runs_->addTab({})) : runs_->removeTab(count);
-  }
-  for (int index = 0; index < count; ++index) {
-    runs_->setTabText(index, modeText(*runs[static_cast<std::size_t>(index)]).replace('&', "&&"));
-  }
+  setTabs(*runs_, modeTexts(session_.shown().runs));
   showWords();
 }
 

@@ -113,16 +113,10 @@ void OccupancyView::showRuns() {
   const std::vector<trace::RunPtr>& runs = session_.shown().runs;
   const int count = static_cast<int>(runs.size());
   const QSignalBlocker quiet{runs_};
-  while (runs_->count() > count) {
-    runs_->removeTab(count);
-  }
+  setTabs(*runs_, modeTexts(runs));
   int current = std::min(chosen_, count - 1);
   for (int index = 0; index < count; ++index) {
     const trace::RunIndex& run = *runs[static_cast<std::size_t>(index)];
-    if (index == runs_->count()) {
-      runs_->addTab({});
-    }
-    runs_->setTabText(index, modeText(run).replace('&', "&&"));
     if (session_.isArriving(run) && !session_.pinned() && !session_.showsFile()) {
       current = index;
     }

@@ -39,7 +39,8 @@ std::vector<Stop> readStops() {
                      .ownAxes = stop["own_axes"].toBool(),
                      .lookFor = field("look_for"),
                      .words = field("words"),
-                     .figures = field("figures")});
+                     .figures = field("figures"),
+                     .verdict = stop["verdict"].toBool(true)});
   }
   return stops;
 }
@@ -77,6 +78,9 @@ QString figuresOf(const Stop& stop, const trace::Comparison& comparison) {
     return words.contains('{') ? text(comparison.headline) : words;
   }
   fillIn(words, "against", *other);
+  if (!stop.verdict && !words.contains('{')) {
+    return words;
+  }
   // Between two variants, the cause is the lesson.
   return other->pool ? text(comparison.headline + ' ' + comparison.reason)
                      : (words.contains('{') ? QString{} : words + ' ') + text(comparison.headline);

@@ -25,6 +25,7 @@ struct Stop {
   /// Holds no figure of its own. {pool} and {against} are the modes, {pool.time} and {pool.task}
   /// the time of a run and of a task, {%name} a metric in percent and {#name} a whole one.
   QString figures;
+  bool verdict = true;  // follows the figures; not before the tour has said what is compared
 };
 
 /// Those of resources/tour.json, in teaching order. They are small, so that each runs in moments on

@@ -18,8 +18,11 @@ class DifferencePage : public AnswersPage {
         session_(session),
         cursor_(cursor),
         headline_(plainLabel()),
+        note_(plainLabel({}, "muted")),
         view_(smallTable(table_, *this, "difference")) {
     headline_->setObjectName("differenceHeadline");
+    note_->setObjectName("differenceNote");
+    note_->setFont(smallFont(*this));
     auto* row = new QHBoxLayout;
     const auto addButton = [&](const char* name, const QString& label, const QString& tip,
                                const auto& command) {
@@ -51,6 +54,7 @@ class DifferencePage : public AnswersPage {
     row->addStretch();
     QVBoxLayout* column = columnOf(this);
     column->addWidget(headline_);
+    column->addWidget(note_);
     column->addWidget(view_, 1);
     column->addLayout(row);
   }
@@ -68,6 +72,11 @@ class DifferencePage : public AnswersPage {
     const auto difference =
         other == all.end() ? std::nullopt : trace::difference(*entry.answers, *other->answers);
     Table table{{"Name", "Total", "Against", "Change"}, true};
+    showText(note_, !difference || difference->cycles ? QString{}
+                    : session_.shown().results.comparison
+                        ? tr("One traced run of each, so a small change may be noise. Comparison "
+                             "has the timed runs.")
+                        : tr("One traced run of each, so a small change may be noise."));
     if (!difference) {
       headline_->setText(other != all.end() ? trace::incomparable_note
                          : kept.run ? tr("This is the baseline. Show another pass or open another "
@@ -103,6 +112,7 @@ class DifferencePage : public AnswersPage {
   Cursor& cursor_;
   TableModel table_;
   QLabel* headline_;
+  QLabel* note_;
   QTableView* view_;
   QToolButton* keep_ = nullptr;
   QToolButton* drop_ = nullptr;

@@ -9,6 +9,7 @@
 #include "ui/common/widgets.hpp"
 #include "ui/profile/details/kernel_facts.hpp"
 #include "ui/profile/details/totals_table.hpp"
+#include "ui/profile/timeline/task_marks.hpp"
 
 namespace cagtp::ui {
 namespace {
@@ -108,6 +109,9 @@ Table taskTable(const TaskPick& pick, const Session& session, const Related& rel
   add(table, "Wait", durationText(run, task.started - task.submitted),
       "From when it was free to run until it started.");
   addRelated(table, "Waited for", related);
+  for (const MarkNote& mark : marksOf(task)) {
+    add(table, mark.name, mark.meaning);
+  }
   add(table, "Mode", modeText(run));
   add(table, "Device", deviceText(run, task.device));
   addProcess(table, run, run.device(task.device).process);
@@ -140,9 +144,9 @@ Table spanTable(const SpanPick& pick, const Related& related) {
   const trace::Time duration = span.ended - span.started;
   Table table = factTable(
       {{.cells = {nameText(run.name_of(span), longestCell)}, .tip = text(run.name_of(span))}});
+  add(table, "Duration", durationText(run, duration));
   addKernelFacts(table, run, span);
   add(table, "Category", trace::info_of(span.category).noun);
-  add(table, "Duration", durationText(run, duration));
   addRelated(table, trace::on_stream(span.category) ? "Called by" : "Launched", related);
   addRelated(table, "Flows from", {related.flowsFrom});
   addRelated(table, "Flows to", {related.flowsTo});

@@ -5,8 +5,8 @@
 
 namespace cagtp::ui {
 
-/// For a kernel or one of its blocks: how the kernel used the SMs, why it ran, and the counters'
-/// means meanwhile. Nothing for any other span.
+/// For a kernel or one of its blocks: how the kernel was launched and used the SMs, why it ran, and
+/// the counters' means meanwhile. Nothing for any other span.
 void addKernelFacts(Table& table, const trace::RunIndex& run, const trace::Span& span);
 
 }  // namespace cagtp::ui

@@ -2,6 +2,7 @@
 
 #include "ui/common/run_text.hpp"
 #include "ui/common/theme.hpp"
+#include "ui/profile/timeline/task_marks.hpp"
 
 namespace cagtp::ui {
 namespace {
@@ -92,6 +93,9 @@ Table totalsTable(const Session& session, std::optional<trace::Range> range) {
            QString{"%1\nShortest %2, longest %3\nMean wait before the start %4\n%5 failed"}.arg(
                name, time(totals.shortest), time(totals.longest), time(totals.waited / count),
                countText(totals.failed, "task"))});
+      for (const QString& line : markCounts({&totals, 1})) {
+        table.rows.back().tip += '\n' + line;
+      }
     }
   }
   // Spans do not wait, and their names need the room.

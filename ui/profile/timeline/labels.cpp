@@ -8,6 +8,7 @@
 
 #include "ui/common/run_text.hpp"
 #include "ui/common/theme.hpp"
+#include "ui/profile/timeline/task_marks.hpp"
 
 namespace cagtp::ui {
 namespace {
@@ -62,9 +63,12 @@ void paintCaptions(QPainter& painter, const trace::RunIndex& run,
   QRegion taken;
   painter.setClipRect(area);
   for (const Caption& caption : captions) {
-    const QRectF& rect = caption.rect;
+    QRectF rect = caption.rect;
     if (caption.marked && !caption.task) {
       painter.fillRect(rect, QBrush{mix(theme().bad, caption.background, 0.4), Qt::BDiagPattern});
+    }
+    if (caption.marks != 0) {
+      rect.adjust(paintTaskMarks(painter, rect, caption.marks, inkOn(caption.background)), 0, 0, 0);
     }
     const int width = static_cast<int>(rect.width() - 4) / captionStep * captionStep;
     const QRect middle{qRound(rect.left()), qRound(rect.center().y()), width, 1};

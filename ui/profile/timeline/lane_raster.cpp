@@ -6,6 +6,7 @@
 #include <span>
 
 #include "ui/common/theme.hpp"
+#include "ui/profile/timeline/task_marks.hpp"
 
 namespace cagtp::ui {
 namespace {
@@ -213,15 +214,20 @@ class LinePainter {
   void caption(const Item& item, int left, int right) {
     constexpr bool task = std::is_same_v<Item, trace::TaskRecord>;
     Caption result{.task = task, .overlaid = overlaid_};
+    const double width = (right - left) / frame_.ratio;
     if constexpr (task) {
       result.marked = (item.flags & trace::TaskRecord::failed) != 0;
+      // They stand at the start, so they leave the view with it.
+      if (item.started >= frame_.window.from && width >= smallestMarkedTask.width() &&
+          row_->height >= smallestMarkedTask.height()) {
+        result.marks = item.flags & markedFlags;
+      }
       result.name = item.kind;
     } else {
       result.marked = frame_.palette.isStall(item);
       result.name = item.name;
     }
-    const double width = (right - left) / frame_.ratio;
-    if ((isNamed() && width >= namedWidth) || (!task && result.marked)) {
+    if ((isNamed() && width >= namedWidth) || result.marks != 0 || (!task && result.marked)) {
       result.rect = {frame_.layout.tracks.left() + left / frame_.ratio, row_->top, width,
                      row_->height};
       result.background = rgbOf(frame_.palette.of(item));

@@ -8,6 +8,7 @@
 #include "ui/common/widgets.hpp"
 #include "ui/profile/timeline/labels.hpp"
 #include "ui/profile/timeline/overlays.hpp"
+#include "ui/profile/timeline/task_marks.hpp"
 
 namespace cagtp::ui {
 namespace {
@@ -28,10 +29,10 @@ QString titleOf(const Pane& pane, const Cursor& cursor) {
          modeText(*pane.run);
 }
 
-void paintHeader(QPainter& painter, const Pane& pane, const Session& session,
+/// Whatever is `taken` at its right is left alone.
+void paintHeader(QPainter& painter, const Pane& pane, int taken, const Session& session,
                  const Cursor& cursor) {
   const trace::RunBegin& begin = pane.run->begin();
-  painter.fillRect(pane.header, theme().window);
   painter.fillRect(QRect{pane.header.topLeft(), QSize{3, pane.header.height()}},
                    modeColor(begin.mode, 0));
   const QFont regular = painter.font();
@@ -43,15 +44,17 @@ void paintHeader(QPainter& painter, const Pane& pane, const Session& session,
   painter.drawText(pane.header.adjusted(8, 0, 0, 0), Qt::AlignVCenter | Qt::TextSingleLine,
                    titleOf(pane, cursor), &title);
   painter.setFont(regular);
+  QRect rest = pane.header.adjusted(title.right() + 12, 0, -6 - taken, 0);
+  rest.setRight(rest.right() - paintMarkLegend(painter, rest, *pane.run));
   painter.setPen(theme().muted);
-  const QRect rest = pane.header.adjusted(title.right() + 12, 0, -6, 0);
   painter.drawText(rest, Qt::AlignVCenter | Qt::TextSingleLine,
                    painter.fontMetrics().elidedText(runSummary(*pane.run, session), Qt::ElideRight,
                                                     rest.width()));
 }
 
-/// What the colours of a wait or a duration stand for, at the right of the first heading.
-void paintScale(QPainter& painter, const Pane& pane, Coloring coloring, const Cursor& cursor) {
+/// What the colours of a wait or a duration stand for, at the right of the first heading. Returns
+/// the width that it takes.
+int paintScale(QPainter& painter, const Pane& pane, Coloring coloring, const Cursor& cursor) {
   const auto [low, high] = scaleOf(cursor.runs(), coloring);
   const QString first = durationText(*pane.run, low) + ' ';
   const QString last = ' ' + durationText(*pane.run, high);
@@ -59,7 +62,6 @@ void paintScale(QPainter& painter, const Pane& pane, Coloring coloring, const Cu
   QRect box = pane.header.adjusted(0, 0, -6, 0);
   const int ramp = box.right() - metrics.horizontalAdvance(last) - scaleWidth;
   box.setLeft(ramp - metrics.horizontalAdvance(first));
-  painter.fillRect(box.adjusted(-10, 0, 0, 0), theme().window);
   painter.setPen(theme().text);
   painter.drawText(box, Qt::AlignVCenter, first);
   painter.drawText(box, Qt::AlignVCenter | Qt::AlignRight, last);
@@ -67,6 +69,7 @@ void paintScale(QPainter& painter, const Pane& pane, Coloring coloring, const Cu
     painter.fillRect(ramp + x, box.top() + 4, 1, box.height() - 8,
                      rampColor(x / (scaleWidth - 1.0)));
   }
+  return box.width() + 12;
 }
 
 /// Each counter fills the band's height. The first is an area, and any others are lines over it.
@@ -234,7 +237,10 @@ void paintTracks(QImage& image, const QFont& font, const TimelineLayout& layout,
     if (!pane.ruler.isEmpty()) {
       paintRuler(painter, layout, pane);
     }
-    paintHeader(painter, pane, session, cursor);
+    painter.fillRect(pane.header, theme().window);
+    const bool scaled = viewport.coloring != Coloring::kind && &pane == &layout.panes.front();
+    paintHeader(painter, pane, scaled ? paintScale(painter, pane, viewport.coloring, cursor) : 0,
+                session, cursor);
     paintBandLabels(painter, layout, pane.topBands, pane.topArea);
     paintBandLabels(painter, layout, pane.spanBands, pane.spanArea);
     paintUnitLabels(painter, layout, pane);
@@ -245,11 +251,6 @@ void paintTracks(QImage& image, const QFont& font, const TimelineLayout& layout,
       paintHint(painter, pane.unitArea,
                 "Nothing was recorded: no task, kernel, copy, call or range.");
     }
-  }
-  QPainter painter{&image};
-  painter.setFont(font);
-  if (viewport.coloring != Coloring::kind) {
-    paintScale(painter, layout.panes.front(), viewport.coloring, cursor);
   }
 }
 

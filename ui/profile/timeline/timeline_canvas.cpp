@@ -43,13 +43,7 @@ TimelineCanvas::TimelineCanvas(const Session& session, Cursor& cursor)
   setAccessibleName(tr("Timeline"));
   setTipAt(this, [this](QPoint point) { return tipAt(arrange(), point, session_); });
   connect(&session, &Session::changed, this, &TimelineCanvas::followRuns);
-  connect(&session, &Session::subjectChanged, this, [this] {
-    viewport_.opened.clear();
-    viewport_.pinned.clear();
-    fit();
-    history_ = {};
-    emit viewportChanged();
-  });
+  connect(&session, &Session::subjectChanged, this, &TimelineCanvas::followSubject);
   connect(&cursor, &Cursor::baselineChanged, this, &TimelineCanvas::followRuns);
   connect(&cursor, &Cursor::highlightChanged, this, &TimelineCanvas::redraw);
   connect(&cursor, &Cursor::rangeChanged, this, qOverload<>(&QWidget::update));
@@ -191,6 +185,17 @@ void TimelineCanvas::redraw() {
   stale_ = true;
   update();
   emit viewportChanged();
+}
+
+void TimelineCanvas::followSubject() {
+  leftViews_[std::exchange(file_, session_.file())] = {viewport_, history_};
+  std::erase_if(leftViews_, [](const auto& left) { return left.first.expired(); });
+  const Viewport fresh{.ownAxes = viewport_.ownAxes};
+  const Coloring coloring = viewport_.coloring;
+  const auto left = leftViews_.extract(file_);
+  std::tie(viewport_, history_) = left ? left.mapped() : std::pair{fresh, ZoomHistory{}};
+  viewport_.coloring = coloring;
+  viewport_.fitted ? tighten() : redraw();
 }
 
 void TimelineCanvas::followRuns() {

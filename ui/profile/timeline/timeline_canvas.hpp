@@ -2,6 +2,8 @@
 
 #include <QImage>
 #include <QWidget>
+#include <map>
+#include <memory>
 #include <optional>
 
 #include "ui/profile/timeline/layout.hpp"
@@ -75,6 +77,8 @@ class TimelineCanvas : public QWidget {
 
   void redraw();
   void showRangeOf(const trace::RunIndex& run, trace::Range range);
+  /// An open trace comes back as it was left, and anything else is fitted.
+  void followSubject();
   void followRuns();
   void followSelection();
   void followPlayhead();
@@ -92,6 +96,9 @@ class TimelineCanvas : public QWidget {
   Cursor& cursor_;
   Viewport viewport_;
   ZoomHistory history_;
+  std::weak_ptr<const trace::History> file_;  // that those two are of
+  std::map<std::weak_ptr<const trace::History>, std::pair<Viewport, ZoomHistory>, std::owner_less<>>
+      leftViews_;
   QImage tracks_;
   bool stale_ = true;
   std::optional<Drag> drag_;

@@ -4,6 +4,7 @@
 #include "engine/trace/argument_names.hpp"
 #include "ui/common/run_text.hpp"
 #include "ui/profile/timeline/painting.hpp"
+#include "ui/profile/timeline/task_marks.hpp"
 
 namespace cagtp::ui {
 namespace {
@@ -50,15 +51,19 @@ QString tipAt(const TimelineLayout& layout, QPointF point, const Session& sessio
   }
   const trace::RunIndex& run = *pane->run;
   if (point.y() <= pane->header.bottom()) {
-    return runSummary(run, session).replace("  ·  ", "\n");
+    return (runSummary(run, session).split("  ·  ") + markCounts(run.kinds())).join('\n');
   }
   const Selection item = layout.itemAt(point);
   if (const auto* pick = std::get_if<TaskPick>(&item)) {
     const trace::TaskRecord& task = pick->task;
-    return QString{"%1, task %2\n%3 on %4, after a wait of %5"}.arg(
+    QString tip = QString{"%1, task %2\n%3 on %4, after a wait of %5"}.arg(
         text(run.kind_name(task.kind)), QString::number(task.id),
         durationText(run, task.ended - task.started), unitText(run, task.device, task.sm),
         durationText(run, task.started - task.submitted));
+    for (const MarkNote& mark : marksOf(task)) {
+      tip += '\n' + mark.name + ": " + mark.meaning;
+    }
+    return tip;
   }
   if (const auto* pick = std::get_if<SpanPick>(&item)) {
     const trace::Span& span = pick->span;

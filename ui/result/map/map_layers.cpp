@@ -10,10 +10,7 @@
 namespace cagtp::ui {
 namespace {
 
-constexpr QRgb wrongColor = 0xffe5352b;
 constexpr QRgb rightColor = 0xffe8e8e8;
-constexpr QRgb trainingColor = 0xff0072b2;
-constexpr QRgb testColor = 0xffe69f00;
 constexpr int doubtCellsAcross = 16;
 constexpr int doubtSamplesAcross = 8;
 constexpr std::size_t mostDoubts = 3;

@@ -14,10 +14,7 @@ namespace {
 // These lie over the scene as well as over either theme.
 constexpr QRgb blank = 0;
 constexpr QRgb agreeing = 0x50808890;
-constexpr QRgb wrong = 0xffe8301c;
 constexpr QRgb differing = 0xffc23bd4;
-constexpr QRgb training = 0xffe69f00;
-constexpr QRgb testing = 0xff2a8fd0;
 constexpr QRgb dimmed = 0xb8101418;
 constexpr QRgb glowing = 0xffffe62e;
 
@@ -157,9 +154,9 @@ SceneLayers::Picture SceneLayers::make(Layer layer) const {
       break;
   }
   const std::vector<std::uint8_t>& split = pictures_.split->pixels;
-  return {indexed(shape(), {blank, training, testing},
+  return {indexed(shape(), {blank, trainingColor, testColor},
                   [&](std::size_t at) { return split[at] <= 2 ? split[at] : 0; }),
-          {{training, tr("training")}, {testing, tr("test")}}};
+          {{trainingColor, tr("training")}, {testColor, tr("test")}}};
 }
 
 SceneLayers::Picture SceneLayers::classPicture(const trace::Image& source) const {
@@ -179,7 +176,7 @@ SceneLayers::Picture SceneLayers::disagreement(const trace::Image& other, bool s
   }
   const std::vector<std::uint8_t>& map = pictures_.map->pixels;
   const trace::Image& mask = labelledOnly_ && pictures_.truth ? *pictures_.truth : other;
-  const QRgb mark = scoredOnly ? wrong : differing;
+  const QRgb mark = scoredOnly ? wrongColor : differing;
   std::array<std::uint64_t, 3> counts{};
   const QImage image = indexed(shape(), {blank, agreeing, mark}, [&](std::size_t at) {
     const bool counted = map[at] != 0 && shown[other.pixels[at]] && mask.pixels[at] != 0 &&
