@@ -96,6 +96,15 @@ class TourTest : public QObject {
   void everyRecordingShowsAndPlaysWhatItsStopClaims() {
     const trace::Settings before = studio_->controller.settings();
     Tour& tour = studio_->window->tour();
+    const auto areaOf = [](const QWidget& view) {
+      return view.isVisible() ? view.width() * view.height() : 0;
+    };
+    const auto dock = [&](const QString& name) -> QWidget& {
+      return studio_->find<QDockWidget>(name + "Dock");
+    };
+    QTest::keyClick(&studio_->timeline(), Qt::Key_Escape);
+    dock("runs").close();
+    const QRect usersResult = dock("result").geometry();
     for (int index = 0; index < Tour::count(); ++index) {
       const Stop& stop = tourStops()[static_cast<std::size_t>(index)];
       if (!stop.settings.device.empty()) {
@@ -117,8 +126,15 @@ class TourTest : public QObject {
       const trace::Range evidence = evidenceOf(stop, pass.runs);
       QVERIFY(evidence.length() > 0 && view.from <= evidence.from && view.to() >= evidence.to &&
               view.span < 1.1 * evidence.length());
+      const bool above = stop.view == "mechanism" || stop.view == "occupancy";
+      const bool result = stop.view == "result" || stop.view == "scene";
+      EVENTUALLY(areaOf(*studio_->timeline().parentWidget()) +
+                     (above || result ? areaOf(dock(above ? stop.view : "result")) : 0) >=
+                 1366 * 768 / 2);
     }
     tour.leave();
+    studio_->trigger("job:pool");
+    EVENTUALLY(dock("result").geometry() == usersResult && dock("runs").isHidden());
     QVERIFY(!studio_->session.showsFile() && studio_->controller.settings() == before);
   }
 

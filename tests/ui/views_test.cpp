@@ -144,6 +144,22 @@ class ViewsTest : public QObject {
     QVERIFY(footnote.text().startsWith("Median and range"));
   }
 
+  void aTimelineThatEndsInAnotherOrderThanTheBarsIsExplained() {
+    for (const auto& [run, mode, end] : {std::tuple{1U, "queue", 5000}, {2U, "grid", 9000}}) {
+      studio_->feed({trace::RunBegin{.run = run, .pass = 1, .mode = mode, .pool = run == 1},
+                     trace::Tasks{run, {{.started = 100, .ended = end}}},
+                     trace::RunEnd{run, 10'000}});
+    }
+    trace::Comparison comparison{
+        .modes = {{.mode = "queue", .seconds = 4e-6}, {.mode = "grid", .seconds = 3e-6}}};
+    studio_->feed({comparison});
+    const auto& note = studio_->find<QLabel>("disagreement");
+    QVERIFY(note.text().startsWith("On the timeline queue ends before grid"));
+    comparison.modes[0].seconds = 2e-6;
+    studio_->feed({comparison});
+    QVERIFY(note.isHidden());
+  }
+
   void aTaskIsPaintedWhereItRanAndAClickSelectsIt() {
     studio_->feed(gpu_pass({.sms = 2, .batches = 2}));
     const trace::RunPtr run = studio_->runs().front();

@@ -165,6 +165,17 @@ class WindowTest : public QObject {
     QVERIFY(studio_->find<QToolBar>("runBar").sizeHint().width() <= 1366);
   }
 
+  void theFormHasOnlyTheParametersThatApply() {
+    const auto& partitions = studio_->find<QWidget>("parameter:partitions");
+    QVERIFY(!partitions.isVisible());
+    studio_->trigger("mode:partitioned");
+    QVERIFY(partitions.isVisible());
+    studio_->trigger("mode:queue");
+    QVERIFY(!partitions.isVisible());
+    studio_->controller.setAgainst("partitioned");
+    QVERIFY(partitions.isVisible());
+  }
+
   void aFieldShowsAndTakesVerySmallNumbers() {
     studio_->controller.setExperiment("cg");
     const auto& box = studio_->find<QDoubleSpinBox>("parameter:tolerance");
@@ -272,6 +283,11 @@ class WindowTest : public QObject {
     QCOMPARE(std::ranges::count(traced.table().rows, QStringList{field.accessibleName(), "6"},
                                 &Table::Row::cells),
              1);
+    const auto lists = [&](const char* name) {
+      return std::ranges::any_of(traced.table().rows,
+                                 [&](const Table::Row& row) { return row.cells[0] == name; });
+    };
+    QVERIFY(lists("Pool") && lists("Slot policy") && !lists("Lockstep") && !lists("Label column"));
     QVERIFY(!studio_->find<QToolBar>("runBar").isVisible());
     QVERIFY(!studio_->find<QAction>("mode:direct").isEnabled());
     QCOMPARE(studio_->timeline().mapTo(studio_->window.get(), QPoint{}), place);

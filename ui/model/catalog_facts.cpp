@@ -76,6 +76,30 @@ std::string learnerAmong(const trace::Catalog& catalog, trace::DatasetKind kind)
   return name;
 }
 
+bool applies(const trace::ParameterInfo& info, const trace::ExperimentInfo* experiment,
+             const trace::Settings& settings, trace::DatasetKind dataset) {
+  using Subject = trace::Condition::Subject;
+  return std::ranges::all_of(info.applies, [&](const trace::Condition& condition) {
+    const auto is = [&](std::string_view value) {
+      return std::ranges::count(condition.values, value) > 0;
+    };
+    switch (condition.subject) {
+      case Subject::dataset:
+        return is(name_of(dataset));
+      case Subject::device:
+        return is(settings.device);
+      case Subject::mode:
+        return is(settings.mode) || is(settings.against);
+      case Subject::parameter:
+        break;
+    }
+    const auto given = settings.parameters.find(condition.name);
+    const trace::ParameterInfo* declared = parameterOf(experiment, condition.name);
+    return given != settings.parameters.end() ? is(given->second)
+                                              : declared != nullptr && is(declared->default_value);
+  });
+}
+
 const trace::ParameterInfo* parameterOf(const trace::ExperimentInfo* experiment,
                                         const std::string& name) {
   if (experiment == nullptr) {

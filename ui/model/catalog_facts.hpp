@@ -31,6 +31,11 @@ bool learns(const trace::ExperimentInfo* experiment);
 /// Of those that make a model of that kind, one that takes no other if there is any. Empty if none.
 std::string learnerAmong(const trace::Catalog& catalog, trace::DatasetKind kind);
 
+/// Whether a parameter of the experiment has an effect under these settings, in either of their
+/// modes.
+bool applies(const trace::ParameterInfo& info, const trace::ExperimentInfo* experiment,
+             const trace::Settings& settings, trace::DatasetKind dataset);
+
 /// Null if there is no experiment, or it has no such parameter.
 const trace::ParameterInfo* parameterOf(const trace::ExperimentInfo* experiment,
                                         const std::string& name);

@@ -228,14 +228,7 @@ std::string Controller::parameter(const std::string& name) const {
 }
 
 bool Controller::applies(const trace::ParameterInfo& info) const {
-  using Subject = trace::Condition::Subject;
-  return std::ranges::all_of(info.applies, [this](const trace::Condition& condition) {
-    const std::string value = condition.subject == Subject::parameter ? parameter(condition.name)
-                              : condition.subject == Subject::dataset ? name_of(dataset_.kind())
-                              : condition.subject == Subject::device  ? settings_.device
-                                                                      : settings_.mode;
-    return std::ranges::count(condition.values, value) > 0;
-  });
+  return ui::applies(info, experiment(), settings_, dataset_.kind());
 }
 
 std::vector<trace::ParameterInfo> Controller::parameters() const {

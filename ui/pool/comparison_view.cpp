@@ -68,6 +68,39 @@ QString footnoteOf(const trace::Comparison& comparison) {
   return lines.join('\n');
 }
 
+trace::Time endOfTasks(const trace::RunIndex& run) {
+  trace::Time last = 0;
+  for (const trace::WorkerLane& lane : run.lanes()) {
+    if (!lane.tasks.items().empty()) {
+      last = std::max(last, lane.tasks.items().back().ended - run.origin());
+    }
+  }
+  return last;
+}
+
+/// Empty unless the two runs on the timeline end in another order than their bars do.
+QString disagreementOf(const trace::Comparison& comparison,
+                       const std::vector<trace::RunPtr>& runs) {
+  if (runs.size() != 2 || comparison.tie) {
+    return {};
+  }
+  const auto [first, last] =
+      std::ranges::minmax(runs, {}, [](const trace::RunPtr& run) { return endOfTasks(*run); });
+  const auto secondsOf = [&](const trace::RunPtr& run) {
+    const auto timed =
+        std::ranges::find(comparison.modes, run->begin().mode, &trace::ModeResult::mode);
+    return timed != comparison.modes.end() && run->end() && run->task_count() > 0 &&
+                   run->dropped() == 0
+               ? timed->seconds
+               : 0;
+  };
+  return secondsOf(last) > 0 && secondsOf(first) > secondsOf(last)
+             ? QString{"On the timeline %1 ends before %2 all the same. Those are single runs, "
+                       "with the cost of tracing; the bars are what counts."}
+                   .arg(text(first->begin().mode), text(last->begin().mode))
+             : QString{};
+}
+
 QString hintOf(const Session& session) {
   return session.showsFile() ? "This trace holds no comparison of modes."
          : session.shown().runs.empty()
@@ -178,9 +211,12 @@ ComparisonView::ComparisonView(const Session& session)
     : headline_(plainLabel()),
       bars_(new ModeBars),
       reason_(plainLabel()),
+      disagreement_(plainLabel()),
       footnote_(plainLabel({}, "muted")) {
   headline_->setObjectName("headline");
   reason_->setObjectName("reason");
+  disagreement_->setObjectName("disagreement");
+  disagreement_->hide();
   footnote_->setObjectName("footnote");
   setBold(headline_);
   footnote_->setFont(smallFont(*this));
@@ -191,6 +227,7 @@ ComparisonView::ComparisonView(const Session& session)
   column->addWidget(headline_);
   column->addWidget(bars_);
   column->addWidget(reason_);
+  column->addWidget(disagreement_);
   column->addWidget(footnote_);
   column->addStretch();
 
@@ -198,6 +235,7 @@ ComparisonView::ComparisonView(const Session& session)
     if (!shown_ || session.shown().results.comparison != shown_) {
       present(session);
     }
+    showText(disagreement_, shown_ ? disagreementOf(*shown_, session.shown().runs) : QString{});
   });
   present(session);
 }

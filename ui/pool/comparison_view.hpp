@@ -25,6 +25,7 @@ class ComparisonView : public QWidget {
   QLabel* headline_;
   ModeBars* bars_;
   QLabel* reason_;
+  QLabel* disagreement_;
   QLabel* footnote_;
 };
 

@@ -91,7 +91,6 @@ RunBar::RunBar(Controller& controller, Tour& tour)
     static_cast<QToolButton*>(widgetForAction(action))
         ->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
   }
-  addSeparator();
   counters_ = addCommand(*this, "takeCounters", tr("Add Hardware &Counters"));
   counters_->setIconText(tr("Counters"));
   counters_->setCheckable(true);

@@ -2,6 +2,7 @@
 
 #include <QBoxLayout>
 #include <QTableView>
+#include <utility>
 
 #include "ui/common/run_text.hpp"
 #include "ui/common/widgets.hpp"
@@ -15,6 +16,31 @@ QString tracedValue(const trace::ParameterInfo& info, const std::string& value) 
     return TracedSettings::tr("automatic");
   }
   return text(info.unit.empty() ? value : value + ' ' + info.unit);
+}
+
+/// In the order and the groups of the form, and only those that had an effect.
+void addDeclared(Table& table, const trace::Pass& pass, const trace::ExperimentInfo& experiment) {
+  const trace::RunIndex& run = *pass.runs.front();
+  const trace::Settings settings{.device = run.device(0).id,
+                                 .mode = run.begin().mode,
+                                 .against = pass.runs.back()->begin().mode,
+                                 .parameters = run.begin().parameters};
+  const trace::DatasetKind kind =
+      pass.results.dataset ? pass.results.dataset->kind : experiment.input_kind;
+  std::string group;
+  for (const bool pool : {false, true}) {
+    for (const trace::ParameterInfo& info : experiment.parameters) {
+      const auto given = settings.parameters.find(info.name);
+      if (info.pool != pool || given == settings.parameters.end() || given->second.empty() ||
+          !applies(info, &experiment, settings, kind)) {
+        continue;
+      }
+      if (std::exchange(group, info.group) != info.group && !group.empty()) {
+        table.rows.push_back({{text(group)}});
+      }
+      table.rows.push_back({{text(info.label), tracedValue(info, given->second)}});
+    }
+  }
 }
 
 Table settingsOf(const trace::Pass& pass, const trace::Catalog& catalog) {
@@ -39,10 +65,12 @@ Table settingsOf(const trace::Pass& pass, const trace::Catalog& catalog) {
     add({TracedSettings::tr("Dataset"), text(pass.results.dataset->name)});
   }
   for (const auto& [name, value] : run.begin().parameters) {
-    if (const trace::ParameterInfo* info = parameterOf(known, name); !value.empty()) {
-      add({text(info != nullptr ? info->label : name),
-           info != nullptr ? tracedValue(*info, value) : text(value)});
+    if (parameterOf(known, name) == nullptr && !value.empty()) {
+      add({text(name), text(value)});
     }
+  }
+  if (known != nullptr) {
+    addDeclared(table, pass, *known);
   }
   return table;
 }

@@ -24,8 +24,9 @@ struct Place {
   QSize size;
 };
 
-/// Whatever the places leave is the timeline's.
-std::vector<Place> placesFor(Job job, QSize whole, int em) {
+/// Whatever the places leave is the timeline's. A stop of the tour has its `featured` view and no
+/// left column, since its own text takes room too.
+std::vector<Place> placesFor(Job job, const QString& featured, QSize whole, int em) {
   constexpr auto left = Qt::LeftDockWidgetArea;
   constexpr auto right = Qt::RightDockWidgetArea;
   const int narrow = std::max(16 * em, whole.width() * 15 / 100);
@@ -34,10 +35,25 @@ std::vector<Place> placesFor(Job job, QSize whole, int em) {
   const int list = std::clamp(tall * 32 / 100, 13 * em, 24 * em);
   const Place parameters{left, {"parameters"}, {narrow, tall - list}};
   if (job == Job::profile) {
-    const int low = tall * 36 / 100;
+    const int low = tall * (featured.isEmpty() ? 36 : 32) / 100;
     return {{Qt::BottomDockWidgetArea, {"spans"}, {whole.width() - wide - 3 * em, low}},
             {Qt::BottomDockWidgetArea, {"occupancy"}, {wide, low}},
             {Qt::BottomDockWidgetArea, {"answers", "details"}, {wide + 3 * em, low}}};
+  }
+  if (!featured.isEmpty()) {
+    std::vector<Place> places{
+        {right, {"comparison", "answers", "details"}, {wide, tall * 60 / 100}},
+        {right, {"parameters", "experiments"}, {wide, tall * 40 / 100}}};
+    const QSize above{whole.width() - wide, job == Job::scene ? tall : tall * 43 / 100};
+    if (featured == "result") {
+      places.push_back({Qt::TopDockWidgetArea, {"result"}, above});
+      return places;
+    }
+    places.back().views << "result";
+    if (featured == "mechanism" || featured == "occupancy") {
+      places.push_back({Qt::TopDockWidgetArea, {"mechanism", "occupancy"}, above});
+    }
+    return places;
   }
   if (job == Job::scene) {
     const int side = narrow + 3 * em;
@@ -116,16 +132,22 @@ QDockWidget* Arrangement::add(const QString& name, const QString& title, QWidget
   return dock;
 }
 
-QWidget* Arrangement::reveal(const QString& name) {
-  shrink();
-  touched_ = true;
-  QDockWidget* dock = docks_.value(name);
-  if (dock == nullptr) {
-    return centralWidget();
+QWidget* Arrangement::feature(const Feature& feature) {
+  remember();
+  if (std::exchange(feature_, feature) != feature) {
+    layOut();
   }
-  dock->show();
-  dock->raise();
-  return dock;
+  showFeature();
+  return docks_.contains(feature.view) ? docks_[feature.view] : centralWidget();
+}
+
+void Arrangement::showFeature() {
+  for (const QString& name : {feature_.beside, feature_.view}) {
+    if (showsFeature_ && docks_.contains(name)) {
+      docks_[name]->show();
+      docks_[name]->raise();
+    }
+  }
 }
 
 void Arrangement::bringUp(const QString& name) {
@@ -140,7 +162,7 @@ void Arrangement::turnTo(Job job) {
 
 void Arrangement::remember() {
   shrink();
-  if (touched_ && isVisible()) {
+  if (touched_ && isVisible() && !showsFeature_) {
     layouts_[job_] = saveState(layoutVersion);
   }
 }
@@ -165,12 +187,14 @@ void Arrangement::reset() {
 
 void Arrangement::layOut() {
   showTimeline(job_ != Job::scene);
-  if (!restoreState(layouts_.value(job_), layoutVersion)) {
+  showsFeature_ = feature_.job == job_;
+  if (showsFeature_ || !restoreState(layouts_.value(job_), layoutVersion)) {
     layOutAsNew();
   }
   if (job_ == Job::scene && !front_.isEmpty()) {
     docks_[front_]->raise();
   }
+  showFeature();
   showBlocks();
   layout()->activate();
 }
@@ -200,7 +224,8 @@ void Arrangement::layOutAsNew() {
   QList<QDockWidget*> fronts;
   QList<int> widths;
   QList<int> heights;
-  for (const Place& place : placesFor(job_, window()->size(), fontMetrics().height())) {
+  for (const Place& place : placesFor(job_, showsFeature_ ? feature_.view : QString{},
+                                      window()->size(), fontMetrics().height())) {
     QDockWidget* front = docks_[place.views.front()];
     for (const QString& name : place.views) {
       addDockWidget(place.area, docks_[name]);

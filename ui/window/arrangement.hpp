@@ -15,6 +15,14 @@ class Arrangement : public QMainWindow {
   Q_OBJECT
 
  public:
+  /// What a stop of the tour shows, in place of the user's layout for that job.
+  struct Feature {
+    Job job = Job::start;
+    QString view;    // a name that no dock has stands for the timeline
+    QString beside;  // the dock in front at the side
+    bool operator==(const Feature&) const = default;
+  };
+
   explicit Arrangement(QWidget* timeline);
 
   QDockWidget* add(const QString& name, const QString& title, QWidget* view);
@@ -29,8 +37,8 @@ class Arrangement : public QMainWindow {
   void setHasBlocks(bool any);
   /// Keeps the layout as the user left it, before the views are hidden or give way to others.
   void remember();
-  /// Brings a dock to the front and returns it. Any other name stands for the timeline.
-  QWidget* reveal(const QString& name);
+  /// Returns the featured view. An empty feature gives the user's layout back.
+  QWidget* feature(const Feature& feature);
   /// Puts a dock before those that share its place, also when Scene is laid out afresh.
   void bringUp(const QString& name);
   /// The name of the view that has the focus, or else of the job's main one.
@@ -52,6 +60,7 @@ class Arrangement : public QMainWindow {
   QAction* addEnlarge(const char* name, const QString& text, Qt::Key key, const QString& tip);
   void layOut();
   void layOutAsNew();
+  void showFeature();
   void showBlocks();
   void showTimeline(bool shown);
   void shrink();
@@ -62,6 +71,8 @@ class Arrangement : public QMainWindow {
   QAction* enlargeTimeline_;
   Job job_ = Job::pool;
   QString front_;
+  Feature feature_;
+  bool showsFeature_ = false;
   QMap<Job, QByteArray> layouts_;
   QByteArray beforeEnlarging_;  // empty while nothing is enlarged
   bool hasBlocks_ = false;

@@ -102,14 +102,15 @@ MainWindow::MainWindow(Workspace& workspace)
   column->setContentsMargins({});
   column->setSpacing(0);
   column->addWidget(topBar);
-  column->addWidget(new TourPanel(*tour_, workspace,
-                                  [this](const QString& view) { return revealForTour(view); }));
+  column->addWidget(
+      new TourPanel(*tour_, workspace, [this](const Stop& stop) { return revealForTour(stop); }));
   column->addWidget(addStage(*startTour), 1);
 
   connect(tour_, &Tour::presented, this, &MainWindow::playStop);
   connect(tour_, &Tour::moved, this, [this] {
     if (tour_->stop() == nullptr) {
       timeline_->canvas().setOwnAxes(false);
+      views_->feature({});
     }
   });
   connect(&workspace.experimentFile, &ExperimentFile::changed, jobs_, [this] {
@@ -247,14 +248,20 @@ void MainWindow::addJobSwitch(QAction& tour) {
   menuBar()->setCornerWidget(corner);
 }
 
-QWidget* MainWindow::revealForTour(const QString& view) {
-  jobs_->turnTo(view == "scene" ? Job::scene : view == "spans" ? Job::profile : Job::pool);
-  return views_->reveal(view == "scene" ? "result" : view);
+QWidget* MainWindow::revealForTour(const Stop& stop) {
+  const Job job = stop.view == "scene"   ? Job::scene
+                  : stop.view == "spans" ? Job::profile
+                                         : Job::pool;
+  jobs_->turnTo(job);
+  return views_->feature({job, job == Job::scene ? "result" : stop.view,
+                          job == Job::profile ? "answers"
+                          : stop.verdict      ? "comparison"
+                                              : "details"});
 }
 
 void MainWindow::playStop() {
   const Stop& stop = *tour_->stop();
-  revealForTour(stop.view);
+  revealForTour(stop);
   const trace::Range range = evidenceOf(stop, workspace_.session.shown().runs);
   TimelineCanvas& canvas = timeline_->canvas();
   canvas.setOwnAxes(stop.ownAxes);

@@ -17,6 +17,7 @@ class SceneWork;
 class StartPage;
 class TimelineView;
 class Tour;
+struct Stop;
 
 /// The theme that the user last chose; until then, the desktop's.
 bool prefersDarkTheme();
@@ -53,7 +54,7 @@ class MainWindow : public QMainWindow {
   QWidget* addTopBar();
   QWidget* addStage(QAction& tour);
   void addJobSwitch(QAction& tour);
-  QWidget* revealForTour(const QString& view);
+  QWidget* revealForTour(const Stop& stop);
   void playStop();
   void addDocks();
   void addChoices();

@@ -64,10 +64,14 @@ class Figure {
     for (const Mechanism::Group& group : state_.groups) {
       rows += group.workers.size();
     }
-    heading(workerColumn(),
-            QObject::tr("%1: %2 of the %3 used")
-                .arg(mechanism_.run().begin().pool ? QObject::tr("Workers") : QObject::tr("Lanes"),
-                     countText(rows), countText(mechanism_.run().lanes().size())));
+    const std::size_t used = mechanism_.run().lanes().size();
+    const QString noun =
+        mechanism_.run().begin().pool ? QObject::tr("Workers") : QObject::tr("Lanes");
+    heading(
+        workerColumn(),
+        rows == used
+            ? QObject::tr("%1 that ran a task").arg(noun)
+            : QObject::tr("%1: %2 of %3 are shown").arg(noun, countText(rows), countText(used)));
     const double each = body_.height() / static_cast<double>(std::max<std::size_t>(rows, 1));
     double top = body_.top();
     for (const Mechanism::Group& group : state_.groups) {

@@ -4,6 +4,7 @@
 #include <QFileInfo>
 #include <QLineEdit>
 #include <QMenu>
+#include <algorithm>
 #include <utility>
 
 #include "ui/common/text.hpp"
@@ -25,14 +26,16 @@ QLabel* heading(const QString& title) {
   return label;
 }
 
-QHBoxLayout* fieldRow(QLabel* label, QWidget* editor) {
+QWidget* fieldRow(QLabel* label, QWidget* editor) {
   editor->setFixedWidth(fieldWidth);
   editor->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
-  auto* row = new QHBoxLayout;
+  auto* whole = new QWidget;
+  auto* row = new QHBoxLayout(whole);
   row->setContentsMargins({});
+  row->setSpacing(4);
   row->addWidget(label, 1);
   row->addWidget(editor);
-  return row;
+  return whole;
 }
 
 QString datasetText(const trace::Settings& settings, const trace::ExperimentInfo& experiment) {
@@ -67,8 +70,14 @@ void ParameterForm::refresh() {
     const bool isChanged = changed != settings.parameters.end();
     field.setValue(text(isChanged ? changed->second : field.info.default_value));
     setBold(field.label, isChanged);
-    field.label->setEnabled(controller_.applies(field.info));
-    field.editor->setEnabled(field.label->isEnabled());
+    field.editor->parentWidget()->setVisible(controller_.applies(field.info));
+  }
+  for (const Field& field : fields_) {
+    if (field.heading != nullptr) {
+      field.heading->setVisible(std::ranges::any_of(fields_, [&](const Field& other) {
+        return other.heading == field.heading && !other.editor->parentWidget()->isHidden();
+      }));
+    }
   }
   for (const Companion& companion : companions_) {
     companion.field->setPath(text(DatasetPaths::of(settings).*companion.path));
@@ -118,12 +127,15 @@ void ParameterForm::rebuild(const trace::ExperimentInfo& experiment) {
   }
   const auto addFields = [&](bool pool) {
     std::string group;
+    QLabel* title = nullptr;
     for (const trace::ParameterInfo& info : experiment.parameters) {
       if (info.pool == pool) {
         if (std::exchange(group, info.group) != info.group) {
-          form->addWidget(heading(text(group)));
+          title = heading(text(group));
+          form->addWidget(title);
         }
         addField(form, info);
+        fields_.back().heading = title;
       }
     }
   };
@@ -153,8 +165,7 @@ void ParameterForm::addCompanion(QVBoxLayout* form, Companion companion, const Q
         controller_.setDataset(paths);
       });
   companion.field->setObjectName("file:" + label);
-  auto* row = new QWidget;
-  row->setLayout(fieldRow(plainLabel(label), companion.field));
+  QWidget* row = fieldRow(plainLabel(label), companion.field);
   row->setToolTip(help);
   form->addWidget(row);
   companions_.push_back(companion);
@@ -208,7 +219,7 @@ void ParameterForm::addField(QVBoxLayout* form, const trace::ParameterInfo& info
   field.label->setToolTip(editor->toolTip());
 
   field.editor = editor;
-  form->addLayout(fieldRow(field.label, editor));
+  form->addWidget(fieldRow(field.label, editor));
   fields_.push_back(std::move(field));
 }
 

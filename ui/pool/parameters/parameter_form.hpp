@@ -29,6 +29,7 @@ class ParameterForm : public QWidget {
     QLabel* label = nullptr;
     std::function<void(const QString&)> setValue;
     QWidget* editor = nullptr;
+    QLabel* heading = nullptr;  // of its group
   };
 
   /// A file that goes with one kind of dataset.

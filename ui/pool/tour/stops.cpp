@@ -9,6 +9,7 @@
 #include <limits>
 #include <span>
 
+#include "engine/profiler/index/block_cells.hpp"
 #include "ui/common/text.hpp"
 
 namespace cagtp::ui {
@@ -87,6 +88,10 @@ QString figuresOf(const Stop& stop, const trace::Comparison& comparison) {
 }
 
 trace::Range evidenceOf(const Stop& stop, const std::vector<trace::RunPtr>& runs) {
+  if (const auto work = trace::kernel_extent(*runs.front());
+      work && stop.settings.experiment.empty()) {
+    return {work->first, work->second};
+  }
   trace::Range range{std::numeric_limits<trace::Time>::max(), 0};
   for (const trace::RunPtr& run : std::span{runs}.first(stop.ownAxes ? 1 : runs.size())) {
     if (stop.tasks == 0 || run->task_count() <= stop.firstTask) {

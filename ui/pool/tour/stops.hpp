@@ -16,7 +16,7 @@ struct Stop {
   QString recording;  // empty if the program holds none
   QString view;       // the dock that it points at, or "timeline"
   /// The timeline shows and plays the time of these tasks, counted in the order of their starts.
-  /// With none, it is the whole run.
+  /// With none, it is the whole run, or that of a recorded program's kernels.
   std::uint64_t firstTask = 0;
   std::uint64_t tasks = 0;
   bool ownAxes = false;

@@ -10,8 +10,7 @@
 
 namespace cagtp::ui {
 
-TourPanel::TourPanel(Tour& tour, Workspace& workspace,
-                     std::function<QWidget*(const QString&)> reveal)
+TourPanel::TourPanel(Tour& tour, Workspace& workspace, std::function<QWidget*(const Stop&)> reveal)
     : tour_(tour),
       workspace_(workspace),
       reveal_(std::move(reveal)),
@@ -45,6 +44,9 @@ TourPanel::TourPanel(Tour& tour, Workspace& workspace,
   column->addWidget(lookFor_);
   column->addWidget(figures_);
   column->addWidget(words_);
+  column->addStretch();
+  // Room for two lines of figures, so that the views stay put when those arrive.
+  setMinimumHeight(leave->sizeHint().height() + 4 * fontMetrics().lineSpacing() + 16);
 
   connect(source_, &QToolButton::clicked, this,
           [this] { workspace_.session.showsFile() ? tour_.runHere() : tour_.showRecording(); });
@@ -75,7 +77,7 @@ void TourPanel::showStop() {
   words_->setText(stop->words);
   back_->setEnabled(tour_.index() > 0);
   next_->setText(tour_.index() + 1 < Tour::count() ? tr("Next") : tr("Finish"));
-  pointer_ = new Outline(reveal_(stop->view));
+  pointer_ = new Outline(reveal_(*stop));
   pointer_->setObjectName("tourPointer");
   showFigures();
 }

@@ -16,7 +16,7 @@ class TourPanel : public QFrame {
 
  public:
   /// `reveal` brings the view of a Stop to the front, and returns it.
-  TourPanel(Tour& tour, Workspace& workspace, std::function<QWidget*(const QString&)> reveal);
+  TourPanel(Tour& tour, Workspace& workspace, std::function<QWidget*(const Stop&)> reveal);
 
  protected:
   void paintEvent(QPaintEvent* event) override;
@@ -27,7 +27,7 @@ class TourPanel : public QFrame {
 
   Tour& tour_;
   Workspace& workspace_;
-  std::function<QWidget*(const QString&)> reveal_;
+  std::function<QWidget*(const Stop&)> reveal_;
   QLabel* title_;
   QLabel* lookFor_;
   QLabel* words_;

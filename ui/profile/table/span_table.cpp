@@ -42,7 +42,7 @@ SpanTable::SpanTable(AnswersModel& answers, Cursor& cursor)
       slowest_(framedButton({})),
       longestGap_(framedButton({})),
       view_(new QTableView),
-      note_(new ElidedLabel) {
+      note_(plainLabel({}, "muted")) {
   makePanel(this);
   tabs_->setObjectName("spanTabs");
   tabs_->setAccessibleName(tr("Table"));
@@ -57,6 +57,7 @@ SpanTable::SpanTable(AnswersModel& answers, Cursor& cursor)
   longestGap_->setObjectName("longestGap");
   note_->setObjectName("spanNote");
   note_->setFont(smallFont(*this));
+  note_->setFixedHeight(2 * note_->fontMetrics().lineSpacing());
   addView();
   QAction* copy = addCommand(*this, "copyRows", tr("Copy"), QKeySequence::Copy,
                              tr("Copy the selected rows, or else all, for a spreadsheet"));
@@ -154,7 +155,7 @@ void SpanTable::present() {
   showTabsWithRows();
   showExtremes();
   if (first == nullptr) {
-    note_->setLine(tr("A trace's kernels, ranges and idle gaps are listed here."));
+    note_->setText(tr("A trace's kernels, ranges and idle gaps are listed here."));
     return;
   }
   if (!sameTab) {
@@ -183,7 +184,8 @@ void SpanTable::present() {
       note += tr(" The longest %1 are listed.").arg(countText(gaps->idle.size()));
     }
   }
-  note_->setLine(note);
+  note_->setText(note);
+  note_->setToolTip(plainTip(note));
 }
 
 void SpanTable::showTabsWithRows() {

@@ -5,13 +5,12 @@
 
 #include "ui/profile/table/span_rows.hpp"
 
+class QLabel;
 class QTabBar;
 class QTableView;
 class QToolButton;
 
 namespace cagtp::ui {
-
-class ElidedLabel;
 
 /// The wide table of a profile, for the first run in view and within the selected range. A row
 /// leads the timeline to its spans.
@@ -40,7 +39,7 @@ class SpanTable : public QWidget {
   QToolButton* slowest_;
   QToolButton* longestGap_;
   QTableView* view_;
-  ElidedLabel* note_;
+  QLabel* note_;
   std::weak_ptr<const trace::Answers> presented_;
   int presentedTab_ = -1;
 };
