@@ -1,4 +1,3 @@
-#include "engine/profiler/keys.hpp"
 #include "tests/ui/studio.hpp"
 
 namespace cagtp::ui {

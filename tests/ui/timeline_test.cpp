@@ -1,5 +1,6 @@
 #include <QClipboard>
 #include <QComboBox>
+#include <QContextMenuEvent>
 #include <QDockWidget>
 #include <QFile>
 #include <QLineEdit>
@@ -335,6 +336,24 @@ class TimelineTest : public QObject {
     QVERIFY(!studio_->session.showsFile() && !tabs.isVisible());
   }
 
+  void aProfileStepsAsideForPoolAndComesBack() {
+    openProfile();
+    const trace::RunPtr profile = studio_->runs().at(0);
+    studio_->trigger("job:pool");
+    QVERIFY(!studio_->session.showsFile() && studio_->find<QAction>("job:pool").isChecked());
+    studio_->trigger("job:profile");
+    QCOMPARE(studio_->runs().at(0), profile);
+
+    studio_->drop({studio_->write("other.json", json)});
+    EVENTUALLY(studio_->files.openPaths().size() == 2 && studio_->files.opening().isEmpty());
+    auto& tabs = studio_->find<QTabBar>("traceTabs");
+    QContextMenuEvent asked{QContextMenuEvent::Mouse, tabs.tabRect(0).center(), {}};
+    QCoreApplication::sendEvent(&tabs, &asked);
+    studio_->trigger("showBeneath");
+    QCOMPARE(layout().panes.size(), 2);
+    QCOMPARE(layout().panes.at(1).run, profile);
+  }
+
   void chromeJsonOpensWithItsLaunchGapsAndArrows() {
     studio_->drop({studio_->write("trace.json", json)});
     EVENTUALLY(studio_->runs().size() == 1 && answers().entries().size() == 1 &&
@@ -377,13 +396,17 @@ class TimelineTest : public QObject {
     QVERIFY(slowest.isVisible() && gap.isVisible());
     QCOMPARE(slowest.text(), "Slowest kernel: 70.0 µs");
     QCOMPARE(gap.text(), "Longest gap: 300 µs");
+    studio_->cursor.setPlaying(true);
     slowest.click();
+    QVERIFY(!studio_->cursor.isPlaying());
     QCOMPARE(studio_->detail("Duration"), "70.0 µs");
     gap.click();
     const Viewport& viewport = studio_->timeline().viewport();
     QCOMPARE(viewport.from + viewport.span / 2, 250'000);
+    QCOMPARE(studio_->detail("Length"), "300 µs");
+    QCOMPARE(studio_->detail("Cause"), "host, in step");
 
-    studio_->find<QTabBar>("spanTabs").setCurrentIndex(5);
+    studio_->press(Qt::Key_Escape);
     const QStringList lines = copied().trimmed().split('\n');
     QCOMPARE(lines.size(), 3);
     QCOMPARE(lines[1].section('\t', 1), "'=sum\t'=sum_all\t100000\t300000\t250000\thost, in step");

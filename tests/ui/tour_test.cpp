@@ -90,7 +90,8 @@ class TourTest : public QObject {
         .standard = "grid",
         .headline = "It loses."};
     QCOMPARE(figuresOf(tourStops()[0], first),
-             "The run took 300 µs in the pool and 200 µs as one launch.");
+             "The run took 300 µs in the pool (a variant called device-queue) and 200 µs as one "
+             "launch (called grid).");
   }
 
   void everyRecordingShowsAndPlaysWhatItsStopClaims() {
@@ -104,6 +105,7 @@ class TourTest : public QObject {
     };
     QTest::keyClick(&studio_->timeline(), Qt::Key_Escape);
     dock("runs").close();
+    QCoreApplication::processEvents();
     const QRect usersResult = dock("result").geometry();
     for (int index = 0; index < Tour::count(); ++index) {
       const Stop& stop = tourStops()[static_cast<std::size_t>(index)];
@@ -121,9 +123,9 @@ class TourTest : public QObject {
       QVERIFY(pass.runs.front()->device(0).gpu);
       QVERIFY2(testing::claimHolds(stop.name, pass), qPrintable(stop.name));
       QVERIFY(stop.settings.experiment.empty() || !tour.figures().isEmpty());
-      QCOMPARE(studio_->cursor.isPlaying(), stop.view != "scene");
+      QVERIFY(studio_->cursor.isPlaying());
       const Viewport& view = studio_->timeline().viewport();
-      const trace::Range evidence = evidenceOf(stop, pass.runs);
+      const trace::Range evidence = evidenceOf(stop, pass);
       QVERIFY(evidence.length() > 0 && view.from <= evidence.from && view.to() >= evidence.to &&
               view.span < 1.1 * evidence.length());
       const bool above = stop.view == "mechanism" || stop.view == "occupancy";
@@ -134,7 +136,9 @@ class TourTest : public QObject {
     }
     tour.leave();
     studio_->trigger("job:pool");
-    EVENTUALLY(dock("result").geometry() == usersResult && dock("runs").isHidden());
+    QCoreApplication::processEvents();
+    QVERIFY(dock("runs").isHidden());
+    QCOMPARE(dock("result").geometry(), usersResult);
     QVERIFY(!studio_->session.showsFile() && studio_->controller.settings() == before);
   }
 

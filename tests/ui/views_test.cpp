@@ -2,6 +2,7 @@
 #include <QComboBox>
 #include <QDockWidget>
 #include <QFile>
+#include <QLineEdit>
 #include <QTextBlock>
 #include <QToolButton>
 #include <algorithm>
@@ -150,14 +151,35 @@ class ViewsTest : public QObject {
                      trace::Tasks{run, {{.started = 100, .ended = end}}},
                      trace::RunEnd{run, 10'000}});
     }
-    trace::Comparison comparison{
-        .modes = {{.mode = "queue", .seconds = 4e-6}, {.mode = "grid", .seconds = 3e-6}}};
+    trace::Comparison comparison{.modes = {{.mode = "queue", .seconds = 4e-6, .repeats = 9},
+                                           {.mode = "grid", .seconds = 3e-6, .repeats = 9}}};
     studio_->feed({comparison});
     const auto& note = studio_->find<QLabel>("disagreement");
     QVERIFY(note.text().startsWith("On the timeline queue ends before grid"));
     comparison.modes[0].seconds = 2e-6;
     studio_->feed({comparison});
     QVERIFY(note.isHidden());
+  }
+
+  void twoChosenVariantsComeBeforeTheLaunchesAndASingleRunIsNoProof() {
+    const auto result = [](const char* mode, bool pool, double seconds) {
+      return trace::ModeResult{
+          .mode = mode, .pool = pool, .seconds = seconds, .repeats = 9, .verified = true};
+    };
+    trace::Comparison comparison{
+        .modes = {result("double-slot", true, 2e-3), result("queue", true, 3e-3),
+                  result("grid", false, 1e-5)},
+        .pool = "double-slot",
+        .standard = "grid",
+        .headline = "It loses to grid."};
+    comparison.beside = "queue";
+    studio_->feed({comparison});
+    const auto& headline = studio_->find<QLabel>("headline");
+    QCOMPARE(headline.text(), "double-slot took 2.00 ms, and queue took 3.00 ms.");
+    QCOMPARE(studio_->find<QLabel>("reason").text(), "It loses to grid.");
+    comparison.modes[1].repeats = 1;
+    studio_->feed({comparison});
+    QVERIFY(headline.text().endsWith("may be noise."));
   }
 
   void aTaskIsPaintedWhereItRanAndAClickSelectsIt() {
@@ -425,6 +447,9 @@ class ViewsTest : public QObject {
     };
     QCOMPARE(heading(), "The timeline");
     auto& manual = studio_->find<Manual>();
+    auto& search = studio_->find<QLineEdit>("manualSearch");
+    QTest::keyClicks(&search, "STRAGGLER\r");
+    QCOMPARE(manual.textCursor().selectedText(), "straggler");
     for (const QDockWidget* dock : studio_->window->findChildren<QDockWidget*>()) {
       manual.showFor(dock->objectName().chopped(4));
       const QUrl page = manual.source();

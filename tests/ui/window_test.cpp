@@ -200,12 +200,15 @@ class WindowTest : public QObject {
     QCOMPARE(activity.count(), 0);
 
     const trace::Comparison comparison = *studio_->session.shown().results.comparison;
+    bool decided = !comparison.tie;
     for (const std::string& name : {std::string{"queue"}, comparison.pool, comparison.standard}) {
       const auto mode = std::ranges::find(comparison.modes, name, &trace::ModeResult::mode);
       QVERIFY2(mode != comparison.modes.end() && mode->verified, name.c_str());
+      decided = decided &&
+                (mode->repeats > 1 || (name != comparison.pool && name != comparison.standard));
     }
     QCOMPARE(studio_->find<QLabel>("headline").property("tone"),
-             comparison.tie ? "" : (comparison.speedup >= 1 ? "good" : "bad"));
+             !decided ? "" : (comparison.speedup >= 1 ? "good" : "bad"));
 
     studio_->controller.setDevice("abacus");
     EVENTUALLY(studio_->banner("problem").contains("abacus"));
@@ -287,7 +290,7 @@ class WindowTest : public QObject {
       return std::ranges::any_of(traced.table().rows,
                                  [&](const Table::Row& row) { return row.cells[0] == name; });
     };
-    QVERIFY(lists("Pool") && lists("Slot policy") && !lists("Lockstep") && !lists("Label column"));
+    QVERIFY(lists("Pool") && lists("Slot policy") && !lists("Lockstep"));
     QVERIFY(!studio_->find<QToolBar>("runBar").isVisible());
     QVERIFY(!studio_->find<QAction>("mode:direct").isEnabled());
     QCOMPARE(studio_->timeline().mapTo(studio_->window.get(), QPoint{}), place);

@@ -32,6 +32,12 @@ inline QString rangeText(const trace::RunIndex& run, trace::Range range) {
   return at(range.from) + " to " + at(range.to);
 }
 
+/// "7", or "s7" for a spawned task, whose own id is too long to read.
+inline QString taskLabel(const trace::TaskRecord& task) {
+  return ((task.flags & trace::TaskRecord::spawned) != 0 ? "s" : "") +
+         QString::number(trace::task_number(task));
+}
+
 /// "queue", or "queue (simulated)".
 inline QString modeText(const trace::RunIndex& run) {
   return text(run.begin().mode) + (run.begin().cycles ? " (simulated)" : "");

@@ -102,6 +102,10 @@ QTableView* tableView(TableModel* model) {
                                                : QHeaderView::Stretch);
     if (table.numeric) {
       header->setSectionResizeMode(0, QHeaderView::Stretch);
+    } else if (table.columns.size() == 2) {
+      // Names are short, and values may be sentences.
+      header->setSectionResizeMode(0, QHeaderView::Fixed);
+      header->resizeSection(0, 8 * view->fontMetrics().height());
     }
     view->clearSpans();
     for (std::size_t row = 0; row < table.rows.size(); ++row) {

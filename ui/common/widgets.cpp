@@ -162,9 +162,13 @@ void ElidedLabel::setLine(const QString& line) {
 
 void ElidedLabel::paintEvent(QPaintEvent*) {
   QPainter painter{this};
+  QString line = text();
+  while (fontMetrics().horizontalAdvance(line) > contentsRect().width() && line.contains(" · ")) {
+    line = line.section(" · ", 0, -2);
+  }
   painter.setPen(theme().muted);
   painter.drawText(contentsRect(), static_cast<int>(alignment()),
-                   fontMetrics().elidedText(text(), Qt::ElideRight, contentsRect().width()));
+                   fontMetrics().elidedText(line, Qt::ElideRight, contentsRect().width()));
 }
 
 ElidedChoice::ElidedChoice(int characters) {
@@ -320,6 +324,9 @@ Banner::Banner(bool closable) : label_(plainLabel()), button_(framedButton({})) 
   // The action may present another message, and so replace itself.
   connect(button_, &QToolButton::clicked, this, [this] { std::function{action_}(); });
   if (closable) {
+    // It lies over the status bar, which two lines should not outgrow by much.
+    label_->setFont(smallFont(*this));
+    row->setContentsMargins(8, 0, 4, 0);
     auto* dismiss = new QToolButton;
     dismiss->setIcon(icon(Glyph::close));
     dismiss->setToolTip(tr("Dismiss"));

@@ -49,7 +49,8 @@ void setTipAt(QWidget* widget, std::function<QString(QPoint)> tipAt);
 /// One step in the direction of an arrow key, and none for another key.
 QPoint arrowOf(const QKeyEvent& event);
 
-/// One line that is cut to its width, with the whole text as its tooltip.
+/// One line that is cut to its width, with the whole text as its tooltip. Of a list with " · "
+/// between its parts, it shows those that fit.
 class ElidedLabel : public QLabel {
  public:
   ElidedLabel();

@@ -121,7 +121,15 @@ void Cursor::goTo(const trace::RunPtr& run, const trace::Item& item) {
   select(pick);
 }
 
+void Cursor::setGap(IdleTime gap) {
+  related_.gap = std::move(gap);
+  emit selectionChanged();
+}
+
 void Cursor::reveal(const trace::RunPtr& run, const trace::Evidence& evidence) {
+  if (isPlaying()) {
+    dropPlayhead();
+  }
   emit revealed(run, evidence.range);
   if (!std::holds_alternative<std::monostate>(evidence.item)) {
     select(pickOf(run, evidence.item));

@@ -40,12 +40,19 @@ Selection pickOf(const trace::RunPtr& run, const trace::Item& item);
 /// Both are empty unless a task or a span is selected.
 std::pair<trace::RunPtr, trace::Item> itemOf(const Selection& selection);
 
+/// Time in which a GPU ran nothing.
+struct IdleTime {
+  trace::Range range;
+  QString cause;
+};
+
 /// What the selected task waited for, or the other end of the selected call, kernel or copy.
 struct Related {
   std::vector<Selection> items;
   bool inferred = false;
   std::vector<Selection> flowsFrom = {};  // the far ends of the selected span's other flows
   std::vector<Selection> flowsTo = {};
+  std::optional<IdleTime> gap = {};  // that the selected span ends, if it was selected for that
 };
 
 /// All spans of one category and exactly one name.
@@ -83,7 +90,9 @@ class Cursor : public QObject {
   void select(Selection selection);
   /// Selects a task or a span, and seeks to its start.
   void goTo(const trace::RunPtr& run, const trace::Item& item);
-  /// Selects the evidence's item, and has the timeline show its time.
+  /// Says that the selection stands for the gap that it ends.
+  void setGap(IdleTime gap);
+  /// Ends playback, selects the evidence's item, and has the timeline show its time.
   void reveal(const trace::RunPtr& run, const trace::Evidence& evidence);
 
   /// A stretch of time, to which the views keep. It holds beside the selection.

@@ -147,6 +147,13 @@ QStringList TraceFiles::openPaths() const {
   return paths;
 }
 
+trace::RunPtr TraceFiles::lastRunOf(std::size_t index) const {
+  const trace::History& history = *open_.at(index)->history;
+  const trace::RunPtr run =
+      history.passes().empty() ? nullptr : history.passes().back()->runs.front();
+  return run && !history.is_open(*run) ? run : nullptr;
+}
+
 void TraceFiles::bringForward(std::size_t index) {
   if (Open* trace = open_.at(index).get(); trace != shown_) {
     leaveShown();

@@ -54,6 +54,8 @@ class TraceFiles : public QObject {
   static constexpr std::size_t mostOpen = 8;
   /// The first file of each, in the order of their opening.
   [[nodiscard]] QStringList openPaths() const;
+  /// The first run of its last pass; null unless that has ended.
+  [[nodiscard]] trace::RunPtr lastRunOf(std::size_t index) const;
   void bringForward(std::size_t index);
   /// Turns to this machine's runs.
   void setAside();

@@ -19,6 +19,17 @@ constexpr double longestBar = 3;
 
 bool ran(const trace::ModeResult& mode) { return mode.unavailable.empty(); }
 
+const trace::ModeResult* resultOf(const trace::Comparison& comparison, const std::string& mode) {
+  const auto found = std::ranges::find(comparison.modes, mode, &trace::ModeResult::mode);
+  return found != comparison.modes.end() && found->repeats > 0 ? &*found : nullptr;
+}
+
+/// The mode that was chosen to run against, or else the one that the headline begins with.
+const trace::ModeResult* opponentOf(const trace::Comparison& comparison) {
+  const trace::ModeResult* beside = resultOf(comparison, comparison.beside);
+  return beside != nullptr && beside->pool ? beside : resultOf(comparison, comparison.standard);
+}
+
 QString describe(const trace::Comparison& comparison, const trace::ModeResult& mode) {
   QStringList lines{text(mode.mode) + (mode.pool ? " (pool)" : " (standard)")};
   lines << (mode.repeats > 1 ? QString{"Median %1, from %2 to %3 in %4"}.arg(
@@ -46,19 +57,23 @@ QString footnoteOf(const trace::Comparison& comparison) {
   bool repeated = false;
   bool predicted = false;
   QStringList once;
+  const trace::ModeResult* opponent = opponentOf(comparison);
   for (const trace::ModeResult& mode : comparison.modes) {
     repeated = repeated || mode.repeats > 1;
     predicted = predicted || mode.predicted_seconds > 0;
     if (mode.repeats == 1) {
       once << text(mode.mode);
     }
-    if (!ran(mode)) {
+    if (!ran(mode) && (opponent == nullptr || !opponent->pool)) {
       missing[text(mode.unavailable)] << text(mode.mode);
     }
   }
   QStringList lines{(repeated ? "Median and range of untraced repeats on " : "A single run on ") +
                         text(comparison.device) + '.',
                     QString{"✓ result checked"} + (predicted ? "   ◇ predicted" : "")};
+  if (opponent != nullptr && !comparison.tie && opponent->mode != libraryMode) {
+    lines << "Causes come from another traced run of each.";
+  }
   if (repeated && !once.isEmpty()) {
     lines << once.join(", ") + ": There was time for only one repeat.";
   }
@@ -87,16 +102,14 @@ QString disagreementOf(const trace::Comparison& comparison,
   const auto [first, last] =
       std::ranges::minmax(runs, {}, [](const trace::RunPtr& run) { return endOfTasks(*run); });
   const auto secondsOf = [&](const trace::RunPtr& run) {
-    const auto timed =
-        std::ranges::find(comparison.modes, run->begin().mode, &trace::ModeResult::mode);
-    return timed != comparison.modes.end() && run->end() && run->task_count() > 0 &&
-                   run->dropped() == 0
+    const trace::ModeResult* timed = resultOf(comparison, run->begin().mode);
+    return timed != nullptr && run->end() && run->task_count() > 0 && run->dropped() == 0
                ? timed->seconds
                : 0;
   };
   return secondsOf(last) > 0 && secondsOf(first) > secondsOf(last)
              ? QString{"On the timeline %1 ends before %2 all the same. Those are single runs, "
-                       "with the cost of tracing; the bars are what counts."}
+                       "with the cost of tracing; the bars are without it."}
                    .arg(text(first->begin().mode), text(last->begin().mode))
              : QString{};
 }
@@ -243,9 +256,21 @@ ComparisonView::ComparisonView(const Session& session)
 void ComparisonView::present(const Session& session) {
   shown_ = session.shown().results.comparison;
   const trace::Comparison shown = shown_ ? *shown_ : trace::Comparison{};
-  showText(headline_, text(shown.headline));
-  const bool decided = !shown.pool.empty() && !shown.standard.empty() && !shown.tie;
-  setTone(headline_, !decided ? "" : shown.speedup >= 1 ? "good" : "bad");
+  const trace::ModeResult* own = resultOf(shown, shown.pool);
+  const trace::ModeResult* opponent = opponentOf(shown);
+  const bool paired = own != nullptr && opponent != nullptr;
+  // The headline begins with the launches, but whoever chose two variants has asked about those.
+  const bool postponed = paired && opponent->mode != shown.standard;
+  const bool once = paired && std::min(own->repeats, opponent->repeats) == 1;
+  showText(headline_,
+           (postponed ? tr("%1 took %2, and %3 took %4.")
+                            .arg(text(own->mode), secondsText(own->seconds), text(opponent->mode),
+                                 secondsText(opponent->seconds))
+                      : text(shown.headline)) +
+               (once && !shown.tie ? tr(" This rests on a single run, and may be noise.") : ""));
+  setTone(headline_, !paired || postponed || once || shown.tie ? ""
+                     : shown.speedup >= 1                      ? "good"
+                                                               : "bad");
   bars_->setComparison(shown);
 
   QStringList reasons;
@@ -254,7 +279,8 @@ void ComparisonView::present(const Session& session) {
       reasons << "✗ " + text(mode.mode + ": " + mode.problem);
     }
   }
-  showText(reason_, (reasons << text(shown.reason)).join('\n').trimmed());
+  reasons << text(shown.reason) << (postponed ? text(shown.headline) : QString{});
+  showText(reason_, reasons.join('\n').trimmed());
   footnote_->setText(shown_ ? footnoteOf(shown) : hintOf(session));
 }
 

@@ -60,7 +60,6 @@ RunBar::RunBar(Controller& controller, Tour& tour)
                     tr("Next experiment, or stop of the tour"));
   connect(back_, &QAction::triggered, this, [this] { moveBy(-1); });
   connect(next_, &QAction::triggered, this, [this] { moveBy(1); });
-  addSeparator();
 
   device_ = addChoice("device", tr("Device"), 20);
   connect(device_, &QComboBox::activated, this, &RunBar::chooseDevice);
@@ -72,7 +71,6 @@ RunBar::RunBar(Controller& controller, Tour& tour)
   against_ = addChoice("against", tr("against"), 11);
   connect(against_, &QComboBox::activated, this,
           [this] { controller_.setAgainst(against_->currentData().toString().toStdString()); });
-  addSeparator();
 
   run_ = addButton("run", icon(Glyph::run), tr("Run"), Qt::Key_F5,
                    tr("Trace one pass, then time and check the modes"));

@@ -36,7 +36,11 @@ QString outcomeOf(const trace::Pass& pass, const std::string& mode) {
   if (const auto& comparison = pass.results.comparison) {
     const auto own = std::ranges::find(comparison->modes, mode, &trace::ModeResult::mode);
     if (own != comparison->modes.end() && own->repeats > 0) {
-      const QString ratio = ", " + verdictOf(*comparison);
+      const auto beside =
+          std::ranges::find(comparison->modes, comparison->beside, &trace::ModeResult::mode);
+      const QString ratio = ", " + (beside != comparison->modes.end() && beside->pool
+                                        ? text(beside->mode) + ' ' + secondsText(beside->seconds)
+                                        : verdictOf(*comparison));
       return own->verified ? secondsText(own->seconds) + (comparison->speedup > 0 ? ratio : "")
                            : RunLog::tr("wrong");
     }

@@ -31,6 +31,10 @@ RunsView::RunsView(Workspace& workspace)
   list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   list_->setMinimumHeight(40);
   list_->setSpacing(2);
+  list_->setWordWrap(true);
+  list_->setResizeMode(QListView::Adjust);
+  list_->setVerticalScrollMode(QListView::ScrollPerPixel);
+  list_->setFont(smallFont(*this));
   list_->setFrameShape(QFrame::NoFrame);
   command_->setObjectName("pastCommand");
   command_->setReadOnly(true);
@@ -109,6 +113,13 @@ void RunsView::reopen() {
       workspace_.controller.adopt(settings);
     }
     workspace_.session.pinPass(run->pass);
+    if (!run->pass) {
+      emit workspace_.controller.noticed(
+          {trace::Notice::Level::warning,
+           tr("Only the settings of run %1 were kept. Run (F5) repeats it.")
+               .arg(run->number)
+               .toStdString()});
+    }
   }
 }
 

@@ -53,7 +53,8 @@ void MapPlayer::skipToEnd() {
 void MapPlayer::follow() {
   const trace::Pass& shown = session_.shown();
   const std::optional<trace::Time> playhead = cursor_.playhead();
-  if (playhead && !shown.runs.empty()) {
+  // Maps are dated by the clock, and a simulated run counts cycles.
+  if (playhead && !shown.runs.empty() && !shown.runs.front()->begin().cycles) {
     timer_.stop();
     atPlayhead_ = true;
     const auto later = std::ranges::upper_bound(

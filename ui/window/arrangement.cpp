@@ -35,16 +35,16 @@ std::vector<Place> placesFor(Job job, const QString& featured, QSize whole, int 
   const int list = std::clamp(tall * 32 / 100, 13 * em, 24 * em);
   const Place parameters{left, {"parameters"}, {narrow, tall - list}};
   if (job == Job::profile) {
-    const int low = tall * (featured.isEmpty() ? 36 : 32) / 100;
+    const int low = tall * (featured.isEmpty() ? 36 : 30) / 100;
     return {{Qt::BottomDockWidgetArea, {"spans"}, {whole.width() - wide - 3 * em, low}},
             {Qt::BottomDockWidgetArea, {"occupancy"}, {wide, low}},
             {Qt::BottomDockWidgetArea, {"answers", "details"}, {wide + 3 * em, low}}};
   }
   if (!featured.isEmpty()) {
     std::vector<Place> places{
-        {right, {"comparison", "answers", "details"}, {wide, tall * 60 / 100}},
-        {right, {"parameters", "experiments"}, {wide, tall * 40 / 100}}};
-    const QSize above{whole.width() - wide, job == Job::scene ? tall : tall * 43 / 100};
+        {right, {"comparison", "answers", "details"}, {wide, tall * 64 / 100}},
+        {right, {"parameters", "experiments"}, {wide, tall * 36 / 100}}};
+    const QSize above{whole.width() - wide, job == Job::scene ? tall : tall * 42 / 100};
     if (featured == "result") {
       places.push_back({Qt::TopDockWidgetArea, {"result"}, above});
       return places;
@@ -134,10 +134,10 @@ QDockWidget* Arrangement::add(const QString& name, const QString& title, QWidget
 
 QWidget* Arrangement::feature(const Feature& feature) {
   remember();
-  if (std::exchange(feature_, feature) != feature) {
+  // Also for the same stop again: what the views need depends on the runs that have arrived since.
+  if (std::exchange(feature_, feature) != Feature{} || feature != Feature{}) {
     layOut();
   }
-  showFeature();
   return docks_.contains(feature.view) ? docks_[feature.view] : centralWidget();
 }
 

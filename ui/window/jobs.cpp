@@ -5,17 +5,20 @@
 #include <algorithm>
 #include <utility>
 
+#include "ui/common/text.hpp"
 #include "ui/model/catalog_facts.hpp"
 
 namespace cagtp::ui {
 namespace {
 
+bool isOfAProgram(const trace::RunPtr& run) {
+  return !run->begin().pool && run->begin().kinds.empty();
+}
+
 /// As a trace of somebody's own program is, which has nothing for Occupancy and Result.
 bool hasOnlySpans(const trace::Pass& pass) {
   return !pass.results.dataset && pass.results.plots.empty() && !pass.results.comparison &&
-         std::ranges::none_of(pass.runs, [](const trace::RunPtr& run) {
-           return run->begin().pool || !run->begin().kinds.empty();
-         });
+         std::ranges::all_of(pass.runs, isOfAProgram);
 }
 
 }  // namespace
@@ -42,6 +45,13 @@ Jobs::Jobs(Workspace& workspace, QObject* parent)
       turnTo(Job::profile);
     }
   });
+  connect(&workspace.controller, &Controller::starting, this, [this] {
+    const trace::RunPtr& baseline = workspace_.cursor.baseline().run;
+    if (baseline && isOfAProgram(baseline) && !baseline->begin().cycles &&
+        baseline->begin().mode != libraryMode) {
+      workspace_.cursor.setBaseline({});
+    }
+  });
   connect(&workspace.controller, &Controller::activityChanged, this, [this] {
     if (workspace_.controller.activity() && current_ == Job::start) {
       turnToRun();
@@ -62,6 +72,16 @@ void Jobs::turnTo(Job job) {
 
 void Jobs::choose(Job job) {
   Controller& controller = workspace_.controller;
+  // A program's trace has nothing for Pool or Scene, so it waits until Profile is chosen again.
+  TraceFiles& files = workspace_.files;
+  if ((job == Job::pool || job == Job::scene) && ofTrace_ == Job::profile &&
+      files.opening().isEmpty() && !files.state().recording && !files.recording().isRunning()) {
+    files.setAside();
+  } else if (const qsizetype waiting = files.openPaths().indexOf(profiled_);
+             job == Job::profile && waiting >= 0 && !workspace_.session.showsFile() &&
+             !controller.activity()) {
+    files.bringForward(static_cast<std::size_t>(waiting));
+  }
   const std::string reader = learnerAmong(controller.catalog(), DatasetKind::scene);
   if (job == Job::scene && !takes(controller.experiment(), DatasetKind::scene) && !reader.empty() &&
       !workspace_.session.showsFile() && !controller.activity()) {
@@ -93,6 +113,7 @@ void Jobs::followTrace() {
     }
   } else if (!shown.runs.empty()) {
     const Job job = hasOnlySpans(shown) ? Job::profile : Job::pool;
+    profiled_ = job == Job::profile ? workspace_.files.state().path : profiled_;
     if (std::exchange(ofTrace_, job) != job) {
       beforeTrace_ = current_ == Job::profile ? beforeTrace_ : current_;
       // A recording of a scene's run is shown where the user is looking at scenes.

@@ -42,6 +42,7 @@ class Jobs : public QObject {
   Job current_ = Job::pool;
   Job beforeTrace_ = Job::pool;
   std::optional<Job> ofTrace_;
+  QString profiled_;  // the trace that Profile showed last
 };
 
 }  // namespace cagtp::ui

@@ -110,6 +110,7 @@ MainWindow::MainWindow(Workspace& workspace)
   connect(tour_, &Tour::moved, this, [this] {
     if (tour_->stop() == nullptr) {
       timeline_->canvas().setOwnAxes(false);
+      centralWidget()->layout()->activate();
       views_->feature({});
     }
   });
@@ -262,14 +263,11 @@ QWidget* MainWindow::revealForTour(const Stop& stop) {
 void MainWindow::playStop() {
   const Stop& stop = *tour_->stop();
   revealForTour(stop);
-  const trace::Range range = evidenceOf(stop, workspace_.session.shown().runs);
+  const trace::Range range = evidenceOf(stop, workspace_.session.shown());
   TimelineCanvas& canvas = timeline_->canvas();
   canvas.setOwnAxes(stop.ownAxes);
   canvas.showRange(range.from - range.length() / 50, range.to + range.length() / 50);
-  // A scene's run has a replay of its own.
-  if (stop.view != "scene") {
-    workspace_.cursor.playOver(range);
-  }
+  workspace_.cursor.playOver(range);
 }
 
 void MainWindow::addDocks() {

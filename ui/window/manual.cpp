@@ -1,8 +1,10 @@
 #include "ui/window/manual.hpp"
 
 #include <QAbstractTextDocumentLayout>
+#include <QBoxLayout>
 #include <QDesktopServices>
 #include <QFile>
+#include <QLineEdit>
 #include <QRegularExpression>
 #include <QScrollBar>
 #include <QTextBlock>
@@ -22,16 +24,58 @@ QString anchorOf(const QString& heading) {
 
 }  // namespace
 
-Manual::Manual(QWidget* parent) : QTextBrowser(parent) {
+Manual::Manual(QWidget* parent) : QTextBrowser(parent), bar_(new QWidget(this)) {
   setWindowFlag(Qt::Window);
-  setWindowTitle(tr("Manual (Alt+← goes back, Alt+Home to the contents)"));
+  setWindowTitle(tr("Manual"));
   setOpenLinks(false);
   resize(60 * fontMetrics().height(), 44 * fontMetrics().height());
   connect(this, &QTextBrowser::anchorClicked, this, &Manual::follow);
-  connect(addCommand(*this, "manualContents", tr("Contents"), Qt::ALT | Qt::Key_Home),
-          &QAction::triggered, this, [this] { setSource({"qrc:/manual/README.md#manual"}); });
+  addBar();
   connect(addCommand(*this, "closeManual", tr("Close"), Qt::Key_Escape), &QAction::triggered, this,
           &QWidget::close);
+}
+
+void Manual::addBar() {
+  QAction* back = addCommand(*this, "manualBack", tr("Back"), Qt::ALT | Qt::Key_Left);
+  back->setEnabled(false);
+  connect(back, &QAction::triggered, this, &QTextBrowser::backward);
+  connect(this, &QTextBrowser::backwardAvailable, back, &QAction::setEnabled);
+  QAction* contents = addCommand(*this, "manualContents", tr("Contents"), Qt::ALT | Qt::Key_Home);
+  connect(contents, &QAction::triggered, this,
+          [this] { setSource({"qrc:/manual/README.md#manual"}); });
+  auto* search = new QLineEdit;
+  search->setObjectName("manualSearch");
+  search->setAccessibleName(tr("Find"));
+  search->setPlaceholderText(tr("Find on this page (Ctrl+F, then Enter)"));
+  connect(addCommand(*this, "manualFind", tr("Find"), QKeySequence::Find), &QAction::triggered,
+          search, [search] {
+            search->setFocus();
+            search->selectAll();
+          });
+  connect(search, &QLineEdit::returnPressed, this, [this, search] {
+    if (find(search->text())) {
+      return;
+    }
+    if (const QTextCursor first = document()->find(search->text()); !first.isNull()) {
+      setTextCursor(first);
+    } else {
+      showTip(search, search->mapToGlobal(QPoint{}), tr("Not on this page."));
+    }
+  });
+  auto* row = new QHBoxLayout(bar_);
+  row->setContentsMargins(6, 4, 6, 4);
+  for (QAction* action : {back, contents}) {
+    QToolButton* button = framedButton({});
+    button->setDefaultAction(action);
+    row->addWidget(button);
+  }
+  row->addWidget(search, 1);
+  setViewportMargins(0, bar_->sizeHint().height(), 0, 0);
+}
+
+void Manual::resizeEvent(QResizeEvent* event) {
+  QTextBrowser::resizeEvent(event);
+  bar_->resize(viewport()->width(), viewportMargins().top());
 }
 
 void Manual::showFor(const QString& view) {

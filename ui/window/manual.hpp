@@ -16,10 +16,14 @@ class Manual : public QTextBrowser {
   QVariant loadResource(int type, const QUrl& name) override;
 
  protected:
+  void resizeEvent(QResizeEvent* event) override;
   void doSetSource(const QUrl& name, QTextDocument::ResourceType type) override;
 
  private:
   void follow(const QUrl& link);
+  void addBar();
+
+  QWidget* bar_;
 };
 
 }  // namespace cagtp::ui

@@ -101,7 +101,9 @@ void SceneWorkspace::bringUp(const char* view) {
 }
 
 void SceneWorkspace::followSubject() {
-  bringUp(workspace_.session.showsFile() || work_.projects.isPaused() ||
+  const bool unkept = !work_.projects.keeps() &&
+                      (work_.controller.activity() || !workspace_.session.shown().runs.empty());
+  bringUp(workspace_.session.showsFile() || work_.projects.isPaused() || unkept ||
                   !work_.document.isOfAScene()
               ? "result"
               : "map");

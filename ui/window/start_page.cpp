@@ -38,6 +38,17 @@ QToolButton* offer(const QString& words, QAction& action) {
   return button;
 }
 
+/// The window begins with the built-in scene's experiment, which is no place to learn the pool.
+void beginWithTheSimplest(Workspace& workspace) {
+  const Controller& controller = workspace.controller;
+  const trace::Settings& settings = controller.settings();
+  if (controller.experiment() != nullptr && controller.experiment()->featured &&
+      settings.input.empty() && settings.parameters.empty() &&
+      workspace.session.live().passes().empty()) {
+    workspace.controller.suggest(controller.catalog().experiments.front().name);
+  }
+}
+
 QWidget* card(const QString& title, const QString& words, const QList<QToolButton*>& buttons) {
   auto* panel = new QWidget;
   makePanel(panel);
@@ -72,6 +83,8 @@ StartPage::StartPage(Workspace& workspace, Jobs& jobs, FileCommands& files, QAct
       jobs_.choose(job);
       if (job == Job::scene) {
         files_.datasetActions().back()->trigger();
+      } else {
+        beginWithTheSimplest(workspace_);
       }
     });
     return offer(words, *action);

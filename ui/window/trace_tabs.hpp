@@ -16,6 +16,10 @@ class TraceTabs : public QTabBar {
   /// Whether a trace is open that is not in view.
   [[nodiscard]] bool offersAny() const;
 
+ protected:
+  void contextMenuEvent(QContextMenuEvent* event) override;
+  void mousePressEvent(QMouseEvent* event) override;
+
  private:
   void showTraces();
 

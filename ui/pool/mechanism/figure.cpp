@@ -42,10 +42,11 @@ class Figure {
     const bool direct = mechanism_.route() == Mechanism::Route::direct;
     const Column host{0.01, direct ? 0.34 : 0.12};
     const Column queue = direct      ? Column{0.02, 0.33}
-                         : scheduled ? Column{0.15, 0.36}
+                         : scheduled ? Column{0.15, 0.34}
                                      : Column{0.27, 0.56};
-    const Column scheduler{0.39, 0.49};
-    paintSides(onDevice_ ? 0.24 : 0.53);
+    const Column scheduler{0.37, 0.47};
+    // Slots are in the host's memory, where the workers read them.
+    paintSides(onDevice_ ? 0.24 : 0.688);
     paintBox(box(host, body_), QObject::tr("Host thread"));
     if (scheduled) {
       paintBox(box(scheduler, body_), QObject::tr("Scheduler"));
@@ -106,9 +107,9 @@ class Figure {
   }
 
  private:
-  static constexpr Column slotColumn{0.555, 0.685};
+  static constexpr Column slotColumn{0.52, 0.66};
 
-  [[nodiscard]] Column workerColumn() const { return {onDevice_ ? 0.62 : 0.71, 0.99}; }
+  [[nodiscard]] Column workerColumn() const { return {onDevice_ ? 0.62 : 0.705, 0.99}; }
   [[nodiscard]] double x(double share) const { return area_.left() + share * area_.width(); }
   [[nodiscard]] QRectF box(Column column, const QRectF& band) const {
     return {QPointF{x(column.from), band.top()}, QPointF{x(column.to), band.bottom()}};
@@ -209,7 +210,7 @@ class Figure {
           theme().muted);
     double right = place.right() - 5;
     for (const trace::TaskRecord& task : group.waiting) {
-      const QString label = QString::number(task.id);
+      const QString label = taskLabel(task);
       const double width = std::max(widthOf(label) + 10, 1.4 * line_);
       if (right - width < place.left() + 4) {
         break;
@@ -240,7 +241,7 @@ class Figure {
       } else if (task != nullptr) {
         paintToken(slot.adjusted(3, 3, -3, -3),
                    instant_ < task->started ? Token::ready : Token::finished, colorOf(*task),
-                   QString::number(task->id));
+                   taskLabel(*task));
       }
     }
 
@@ -251,7 +252,7 @@ class Figure {
           Qt::AlignRight | Qt::AlignVCenter);
     const QRectF token{place.left() + 3, place.top() + 3, width, place.height() - 6};
     if (const trace::TaskRecord* task = worker.running) {
-      paintToken(token, Token::running, colorOf(*task), QString::number(task->id));
+      paintToken(token, Token::running, colorOf(*task), taskLabel(*task));
       const double done = static_cast<double>(instant_ - task->started) /
                           static_cast<double>(task->ended - task->started);
       painter_.fillRect(QRectF{token.left(), token.bottom() - 2, width * done, 3}, theme().text);

@@ -46,10 +46,19 @@ Mechanism::Mechanism(trace::RunPtr run, std::size_t most, std::optional<UnitPick
   const auto isFirst = [&](const trace::WorkerLane* lane) {
     return first == UnitPick{lane->device, lane->sm};
   };
+  // The groups take turns, so that a small one leaves its places to the others.
+  std::vector<std::ptrdiff_t> shares(groups_.size());
+  for (std::size_t turn = 0, left = most; turn < most; ++turn) {
+    for (std::size_t index = 0; index < groups_.size() && left > 0; ++index) {
+      if (turn < groups_[index].lanes.size()) {
+        ++shares[index];
+        --left;
+      }
+    }
+  }
   for (std::size_t index = 0; index < groups_.size(); ++index) {
     Members& group = groups_[index];
-    const std::size_t share = most / groups_.size() + (index < most % groups_.size() ? 1 : 0);
-    const auto count = static_cast<std::ptrdiff_t>(std::min(share, group.lanes.size()));
+    const std::ptrdiff_t count = shares[index];
     const auto chosen = std::ranges::find_if(group.lanes, isFirst);
     const auto from = chosen == group.lanes.end() ? group.lanes.begin()
                                                   : std::min(chosen, group.lanes.end() - count);
@@ -259,7 +268,7 @@ QString Mechanism::caption(trace::Time time) const {
 
 QString Mechanism::sentence(const trace::WorkerLane& lane, const trace::TaskRecord& task,
                             Phase phase) const {
-  const QString id = QString::number(task.id);
+  const QString id = taskLabel(task);
   const QString worker = nameOf(lane);
   const QString host =
       route_ == Route::direct ? QObject::tr("The host") : QObject::tr("The scheduler");

@@ -87,7 +87,13 @@ QString figuresOf(const Stop& stop, const trace::Comparison& comparison) {
                      : (words.contains('{') ? QString{} : words + ' ') + text(comparison.headline);
 }
 
-trace::Range evidenceOf(const Stop& stop, const std::vector<trace::RunPtr>& runs) {
+trace::Range evidenceOf(const Stop& stop, const trace::Pass& pass) {
+  const std::vector<trace::RunPtr>& runs = pass.runs;
+  if (stop.view == "scene" && !pass.maps.empty()) {
+    const trace::Time last = runs.front()->last();
+    return {std::clamp<trace::Time>(pass.maps.front()->time - runs.front()->origin(), 0, last),
+            last};
+  }
   if (const auto work = trace::kernel_extent(*runs.front());
       work && stop.settings.experiment.empty()) {
     return {work->first, work->second};

@@ -35,7 +35,7 @@ const std::vector<Stop>& tourStops();
 /// The stop's figures from that comparison, and its headline. Empty if it is of another run.
 QString figuresOf(const Stop& stop, const trace::Comparison& comparison);
 
-/// The time that the stop shows of these runs.
-trace::Range evidenceOf(const Stop& stop, const std::vector<trace::RunPtr>& runs);
+/// The time that the stop shows of that pass.
+trace::Range evidenceOf(const Stop& stop, const trace::Pass& pass);
 
 }  // namespace cagtp::ui

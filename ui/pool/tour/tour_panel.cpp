@@ -45,8 +45,6 @@ TourPanel::TourPanel(Tour& tour, Workspace& workspace, std::function<QWidget*(co
   column->addWidget(figures_);
   column->addWidget(words_);
   column->addStretch();
-  // Room for two lines of figures, so that the views stay put when those arrive.
-  setMinimumHeight(leave->sizeHint().height() + 4 * fontMetrics().lineSpacing() + 16);
 
   connect(source_, &QToolButton::clicked, this,
           [this] { workspace_.session.showsFile() ? tour_.runHere() : tour_.showRecording(); });
@@ -65,20 +63,32 @@ void TourPanel::paintEvent(QPaintEvent* /*event*/) {
   painter.fillRect(0, 0, 3, height(), theme().accent);
 }
 
+void TourPanel::resizeEvent(QResizeEvent* /*event*/) { reserveRoom(); }
+
+/// For the longest figures, so that the views stay put from stop to stop and as figures arrive.
+void TourPanel::reserveRoom() {
+  const bool figured = tour_.stop() != nullptr && !tour_.stop()->settings.experiment.empty();
+  const int lines = !figured ? 0 : width() < 120 * fontMetrics().height() ? 5 : 4;
+  setMinimumHeight(next_->sizeHint().height() + lines * fontMetrics().height() + 16);
+}
+
 void TourPanel::showStop() {
   delete std::exchange(pointer_, nullptr);
   const Stop* stop = tour_.stop();
-  setVisible(stop != nullptr);
   if (stop == nullptr) {
+    hide();
     return;
   }
+  // First, so that the user's layout is kept as it was before this panel took room from it.
+  pointer_ = new Outline(reveal_(*stop));
+  pointer_->setObjectName("tourPointer");
+  show();
   title_->setText(tr("%1 of %2 · %3").arg(tour_.index() + 1).arg(Tour::count()).arg(stop->title));
   lookFor_->setText(stop->lookFor);
   words_->setText(stop->words);
   back_->setEnabled(tour_.index() > 0);
   next_->setText(tour_.index() + 1 < Tour::count() ? tr("Next") : tr("Finish"));
-  pointer_ = new Outline(reveal_(*stop));
-  pointer_->setObjectName("tourPointer");
+  reserveRoom();
   showFigures();
 }
 

@@ -20,8 +20,10 @@ class TourPanel : public QFrame {
 
  protected:
   void paintEvent(QPaintEvent* event) override;
+  void resizeEvent(QResizeEvent* event) override;
 
  private:
+  void reserveRoom();
   void showStop();
   void showFigures();
 

@@ -83,7 +83,7 @@ void addRelated(Table& table, const QString& name, const Related& related) {
   const auto [run, item] = itemOf(related.items.front());
   const auto* task = std::get_if<trace::TaskRecord>(&item);
   add(table, name,
-      (task != nullptr ? text(run->kind_name(task->kind)) + ", task " + QString::number(task->id)
+      (task != nullptr ? text(run->kind_name(task->kind)) + ", " + text(trace::task_text(*task))
                        : nameText(run->name_of(std::get<trace::Span>(item)))) +
           (related.items.size() > 1 ? ", and others" : "") +
           (related.inferred ? " (inferred)" : ""),
@@ -97,7 +97,7 @@ Table taskTable(const TaskPick& pick, const Session& session, const Related& rel
   Table table = factTable(
       {{{text(run.kind_name(task.kind))}, kindColor(session.colorIndex(run, task.kind))}});
   add(table, "Task",
-      QString::number(task.id) +
+      QString::number(trace::task_number(task)) +
           ((task.flags & trace::TaskRecord::spawned) != 0 ? ", spawned" : "") +
           ((task.flags & trace::TaskRecord::failed) != 0 ? ", failed" : ""));
   if (const trace::TileIndex* index = run.tiles()) {
@@ -142,8 +142,16 @@ Table spanTable(const SpanPick& pick, const Related& related) {
   const trace::RunIndex& run = *pick.run;
   const trace::Span& span = pick.span;
   const trace::Time duration = span.ended - span.started;
-  Table table = factTable(
-      {{.cells = {nameText(run.name_of(span), longestCell)}, .tip = text(run.name_of(span))}});
+  Table table = factTable({});
+  if (const std::optional<IdleTime>& gap = related.gap) {
+    table.rows.push_back({{"Idle gap"}});
+    add(table, "Length", durationText(run, gap->range.length()));
+    add(table, "Cause", gap->cause);
+    add(table, "Time", rangeText(run, gap->range));
+  }
+  table.rows.push_back(
+      {.cells = {(related.gap ? "Ended by " : "") + nameText(run.name_of(span), longestCell)},
+       .tip = text(run.name_of(span))});
   add(table, "Duration", durationText(run, duration));
   addKernelFacts(table, run, span);
   add(table, "Category", trace::info_of(span.category).noun);
@@ -216,7 +224,9 @@ Table tileTable(TilePick pick, const Session& session) {
           {{text(run->kind_name(task.kind)), durationText(*run, task.started - run->origin()),
             durationText(*run, task.ended - task.started)},
            kindColor(session.colorIndex(*run, task.kind)),
-           QString{"Task %1 on %2"}.arg(task.id).arg(unitText(*run, task.device, task.sm))});
+           QString{"Task %1 on %2"}
+               .arg(trace::task_number(task))
+               .arg(unitText(*run, task.device, task.sm))});
     }
     if (tasks.size() > mostListedTasks) {
       table.rows.push_back({{"and " + countText(tasks.size() - mostListedTasks) + " more"}});

@@ -166,7 +166,7 @@ void SpanRows::fillCounters(const trace::Answers& answers) {
 }
 
 void SpanRows::fillGaps(const trace::Answers& answers) {
-  columns_ = {{tr("GPU"), Unit::name},
+  columns_ = {{tr("GPU"), Unit::words},
               {tr("After"), Unit::name},
               {tr("Before"), Unit::name},
               {tr("Start"), Unit::instant},
@@ -178,11 +178,13 @@ void SpanRows::fillGaps(const trace::Answers& answers) {
   for (const trace::IdleGap& gap :
        answers.launches ? std::span{answers.launches->idle} : std::span<const trace::IdleGap>{}) {
     rows_.push_back(
-        {{deviceText(*run_, gap.next.device),
+        {{devicePrefix(*run_, gap.next.device) + text(run_->device(gap.next.device).id),
           gap.previous ? text(run_->name_of(*gap.previous)) : QString{},
           text(run_->name_of(gap.next)), number(gap.range.from), number(gap.range.length()),
           gap.before_call ? number(*gap.before_call) : QVariant{}, text(trace::cause_text(gap))},
-         evidenceOf(gap)});
+         {gap.range, gap.next},
+         {},
+         IdleTime{gap.range, text(trace::cause_text(gap))}});
   }
 }
 

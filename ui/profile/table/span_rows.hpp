@@ -17,6 +17,7 @@ class SpanRows : public QAbstractTableModel {
     QVariantList values;  // null where nothing is known
     trace::Evidence evidence;
     std::optional<SpanGroup> group;
+    std::optional<IdleTime> gap;
   };
 
   /// Spans of one category by name, or one of these.
@@ -71,6 +72,4 @@ class SpanRows : public QAbstractTableModel {
 };
 
 /// The gap, and the kernel or copy that ends it.
-inline trace::Evidence evidenceOf(const trace::IdleGap& gap) { return {gap.range, gap.next}; }
-
 }  // namespace cagtp::ui

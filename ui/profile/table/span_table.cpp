@@ -25,6 +25,10 @@ constexpr auto tabled = std::to_array<SpanRows::List>(
     {Category::kernel, Category::copy, Category::range, Category::api, Category::host, Other::gaps,
      Other::operators, Other::blocks, Other::counters});
 
+int tabOf(Other list) {
+  return static_cast<int>(std::ranges::find(tabled, SpanRows::List{list}) - tabled.begin());
+}
+
 const trace::IdleGap* longestGapOf(const AnswersModel::Entry* entry) {
   if (entry == nullptr) {
     return nullptr;
@@ -83,8 +87,11 @@ SpanTable::SpanTable(AnswersModel& answers, Cursor& cursor)
   connect(&answers, &AnswersModel::changed, this, &SpanTable::present);
   connect(slowest_, &QToolButton::clicked, this,
           [this] { goTo(slowestKernel()->longest_one, {}); });
-  connect(longestGap_, &QToolButton::clicked, this,
-          [this] { goTo(evidenceOf(*longestGapOf(entry())), {}); });
+  connect(longestGap_, &QToolButton::clicked, this, [this] {
+    tabs_->setCurrentIndex(tabOf(Other::gaps));
+    view_->clearSelection();
+    view_->selectRow(sorted_.mapFromSource(rows_.index(0, 0)).row());
+  });
   connect(&cursor, &Cursor::selectionChanged, view_, [this] {
     if (std::holds_alternative<std::monostate>(cursor_.selection())) {
       view_->clearSelection();
@@ -106,6 +113,7 @@ void SpanTable::addView() {
   view_->setTabKeyNavigation(false);
   view_->setShowGrid(false);
   view_->setWordWrap(false);
+  view_->setTextElideMode(Qt::ElideMiddle);  // kernels' names tend to begin alike
   view_->setMinimumHeight(60);
   view_->verticalHeader()->hide();
   view_->verticalHeader()->setMinimumSectionSize(1);
@@ -121,6 +129,9 @@ void SpanTable::addView() {
         chosen.size() == 1) {
       const SpanRows::Row row = rows_.row(sorted_.mapToSource(chosen.front()).row());
       goTo(row.evidence, row.group);
+      if (row.gap) {
+        cursor_.setGap(*row.gap);
+      }
     }
   });
 }
@@ -190,8 +201,7 @@ void SpanTable::present() {
 
 void SpanTable::showTabsWithRows() {
   const auto show = [this](Other list, bool shown) {
-    const auto index =
-        static_cast<int>(std::ranges::find(tabled, SpanRows::List{list}) - tabled.begin());
+    const int index = tabOf(list);
     // The tab in front stays while a range is chosen that has none of its rows.
     shown = shown || index == tabs_->currentIndex();
     // In Qt 6.4 a call that changes nothing cancels the layout that an earlier one has asked for.

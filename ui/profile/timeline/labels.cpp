@@ -110,13 +110,6 @@ void paintBandLabels(QPainter& painter, const TimelineLayout& layout,
                        layout.tracks.left() - 10.0 - (band.indented ? indent : 0), height};
     const bool heading = band.rows.empty() && band.counters.empty();
     painter.setPen(heading || band.pinned ? theme().text : theme().muted);
-    const QRectF twoLines{place.topLeft(), QSizeF{place.width(), 2.0 * layout.lineHeight}};
-    if (!band.open && band.top + band.height >= twoLines.bottom() - 3 &&
-        painter.fontMetrics().horizontalAdvance(band.label) > place.width() &&
-        twoLines.contains(painter.boundingRect(twoLines, Qt::TextWordWrap, band.label))) {
-      painter.drawText(twoLines, Qt::TextWordWrap, band.label);
-      continue;
-    }
     painter.drawText(place, Qt::AlignVCenter | Qt::TextDontClip | Qt::TextSingleLine,
                      painter.fontMetrics().elidedText(band.label, Qt::ElideRight,
                                                       qRound(place.width()) - (band.open ? 8 : 0)));

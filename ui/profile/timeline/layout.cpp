@@ -80,7 +80,7 @@ TimelineLayout::TimelineLayout(const std::vector<trace::RunPtr>& runs, const Vie
   const bool group = !runs.empty() && runs.front()->begin().devices.size() > 1;
   const bool named = !runs.empty() && hasNamedLanes(runs.front());
   const int narrow = metrics.horizontalAdvance(group ? "[0] CPU worker 00" : "CPU worker 00") + 16;
-  const int gutter = named ? std::clamp(size.width() / 5, narrow, 2 * narrow) : narrow;
+  const int gutter = named ? std::clamp(size.width() / 5, narrow, 7 * narrow / 3) : narrow;
   const int width = std::max(1, size.width() - gutter - rightMargin);
   ruler = {gutter, 0, width, lineHeight + 7};
   tracks = {gutter, ruler.height(), width, std::max(1, size.height() - ruler.height())};

@@ -110,7 +110,7 @@ QRectF columnOf(const TimelineLayout& layout, const Pane& pane) {
 }
 
 void paintRange(QPainter& painter, const TimelineLayout& layout, const Pane& pane,
-                trace::Range range) {
+                trace::Range range, const QString& lead = {}) {
   const auto x = [&](trace::Time time) {
     return std::round(std::clamp<double>(layout.xOf(time, pane.run.get()), layout.tracks.left() - 9,
                                          layout.tracks.right() + 9));
@@ -128,7 +128,7 @@ void paintRange(QPainter& painter, const TimelineLayout& layout, const Pane& pan
   painter.fillRect(QRectF{box.right(), box.top(), 1, box.height()}, theme().accent);
   if (!pane.ruler.isEmpty() && box.right() >= column.left() && box.left() <= column.right()) {
     painter.fillRect(QRectF{box.left(), pane.ruler.bottom() - 2.0, box.width(), 3}, theme().accent);
-    const QString label = durationText(*pane.run, range.length());
+    const QString label = lead + durationText(*pane.run, range.length());
     const double width = painter.fontMetrics().horizontalAdvance(label) + 8;
     const QRectF tag{box.center().x() - width / 2, box.top() + 2, width, pane.ruler.height() - 4.0};
     painter.fillRect(tag, theme().accent);
@@ -168,6 +168,12 @@ void paintCursor(QPainter& painter, const TimelineLayout& layout, const Cursor& 
   if (range) {
     for (const Pane& pane : layout.panes) {
       paintRange(painter, layout, pane, *range);
+    }
+  }
+  for (const Pane& pane : layout.panes) {
+    if (const std::optional<IdleTime>& gap = cursor.related().gap;
+        gap && pane.run == itemOf(cursor.selection()).first) {
+      paintRange(painter, layout, pane, gap->range, "idle for ");
     }
   }
   paintArrows(painter, layout, cursor);

@@ -18,8 +18,10 @@ constexpr std::size_t mostOverlaidCounters = 4;
 
 QString titleOf(const Pane& pane, const Cursor& cursor) {
   const trace::RunBegin& begin = pane.run->begin();
-  const QString baseline =
-      pane.run == cursor.baseline().run ? "Baseline, " + cursor.baseline().name + " · " : "";
+  const QString& name = cursor.baseline().name;
+  const QString baseline = pane.run != cursor.baseline().run ? ""
+                           : name == text(begin.experiment)  ? "Baseline · "
+                                                             : "Baseline, " + name + " · ";
   const bool launched = !pane.run->lanes().empty() || begin.mode == libraryMode;
   return baseline +
          (begin.pool && !begin.cycles ? "Pool: "

@@ -188,7 +188,7 @@ void TimelineView::addPlayback() {
 }
 
 void TimelineView::addPassChoice() {
-  passes_ = new ElidedChoice(26);
+  passes_ = new ElidedChoice(30);
   passes_->setObjectName("passes");
   passes_->setAccessibleName(tr("Pass"));
   passes_->setToolTip(tr("The passes that are kept"));

@@ -56,8 +56,8 @@ QString tipAt(const TimelineLayout& layout, QPointF point, const Session& sessio
   const Selection item = layout.itemAt(point);
   if (const auto* pick = std::get_if<TaskPick>(&item)) {
     const trace::TaskRecord& task = pick->task;
-    QString tip = QString{"%1, task %2\n%3 on %4, after a wait of %5"}.arg(
-        text(run.kind_name(task.kind)), QString::number(task.id),
+    QString tip = QString{"%1, %2\n%3 on %4, after a wait of %5"}.arg(
+        text(run.kind_name(task.kind)), text(trace::task_text(task)),
         durationText(run, task.ended - task.started), unitText(run, task.device, task.sm),
         durationText(run, task.started - task.submitted));
     for (const MarkNote& mark : marksOf(task)) {

@@ -255,14 +255,23 @@ void PictureStrip::paintCaption(QPainter& painter, Layer layer) const {
   QRect line{place.left(), place.top() - captionHeight(), (cell + place.width()) / 2,
              captionHeight()};
   const auto write = [&](const QString& words, const QColor& color) {
-    const QString fitted = painter.fontMetrics().elidedText(words, Qt::ElideRight, line.width());
+    // Whole words give way first: a key's figures come before its noun.
+    QString fitted = words;
+    while (painter.fontMetrics().horizontalAdvance(fitted) > line.width() && fitted.contains(' ') &&
+           fitted.back().isLetter() && fitted.front().isDigit()) {
+      fitted = fitted.section(' ', 0, -2);
+    }
+    fitted = painter.fontMetrics().elidedText(fitted, Qt::ElideRight, line.width());
     painter.setPen(color);
     painter.drawText(line, Qt::AlignVCenter | Qt::TextSingleLine, fitted);
     line.setLeft(line.left() + painter.fontMetrics().horizontalAdvance(fitted) + spacing);
   };
   write(SceneLayers::nameOf(layer), theme().text);
   if (layer == Layer::scene && layers_.has(layer)) {
-    write(text(layers_.pictures().scene->caption), theme().muted);
+    if (const QString bands = text(layers_.pictures().scene->caption);
+        painter.fontMetrics().horizontalAdvance(bands) <= line.width()) {
+      write(bands, theme().muted);
+    }
   }
   for (const auto& [color, words] : layers_.picture(layer).key) {
     if (line.width() > 2 * swatch) {
