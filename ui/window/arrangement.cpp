@@ -24,6 +24,11 @@ struct Place {
   QSize size;
 };
 
+/// Of Spans, Occupancy and Answers.
+QList<int> profileWidths(int whole) {
+  return {whole * 47 / 100, whole * 24 / 100, whole * 29 / 100};
+}
+
 /// Whatever the places leave is the timeline's. A stop of the tour has its `featured` view and no
 /// left column, since its own text takes room too.
 std::vector<Place> placesFor(Job job, const QString& featured, QSize whole, int em) {
@@ -36,9 +41,10 @@ std::vector<Place> placesFor(Job job, const QString& featured, QSize whole, int 
   const Place parameters{left, {"parameters"}, {narrow, tall - list}};
   if (job == Job::profile) {
     const int low = tall * (featured.isEmpty() ? 36 : 30) / 100;
-    return {{Qt::BottomDockWidgetArea, {"spans"}, {whole.width() - wide - 3 * em, low}},
-            {Qt::BottomDockWidgetArea, {"occupancy"}, {wide, low}},
-            {Qt::BottomDockWidgetArea, {"answers", "details"}, {wide + 3 * em, low}}};
+    const QList<int> widths = profileWidths(whole.width());
+    return {{Qt::BottomDockWidgetArea, {"spans"}, {widths[0], low}},
+            {Qt::BottomDockWidgetArea, {"occupancy"}, {widths[1], low}},
+            {Qt::BottomDockWidgetArea, {"answers", "details"}, {widths[2], low}}};
   }
   if (!featured.isEmpty()) {
     std::vector<Place> places{
@@ -209,9 +215,8 @@ void Arrangement::showBlocks() {
   QDockWidget* grid = docks_["occupancy"];
   if (job_ == Job::profile && grid->isHidden() == hasBlocks_) {
     grid->setVisible(hasBlocks_);
-    const int whole = window()->width();
-    resizeDocks({docks_["spans"], grid, docks_["answers"]},
-                {whole * 47 / 100, whole * 24 / 100, whole * 29 / 100}, Qt::Horizontal);
+    resizeDocks({docks_["spans"], grid, docks_["answers"]}, profileWidths(window()->width()),
+                Qt::Horizontal);
   }
 }
 

@@ -140,8 +140,10 @@ void ParameterForm::rebuild(const trace::ExperimentInfo& experiment) {
     }
   };
   addFields(false);
-  form->addWidget(heading(tr("What to look for")));
-  form->addWidget(plainLabel(text(experiment.look_for), "muted"));
+  if (!experiment.look_for.empty()) {
+    form->addWidget(heading(tr("What to look for")));
+    form->addWidget(plainLabel(text(experiment.look_for), "muted"));
+  }
   addFields(true);
   reset_ = framedButton(tr("Reset to defaults"));
   reset_->setObjectName("resetParameters");
