@@ -78,6 +78,9 @@ Startup::Startup(StartupOptions options, Workspace& workspace, MainWindow& windo
   }
   if (is_experiment_source(options_.settings.experiment)) {
     workspace.experimentFile.beginWith(text(options_.settings.experiment));
+    // Closed while it is being built, it must not hand its run to a built-in experiment.
+    connect(&workspace.experimentFile, &ExperimentFile::changed, this,
+            [this, controller] { options_.run = options_.run && !controller->source().isEmpty(); });
   }
   controller->connectToServer(options_.settings);
   planOutputs();

@@ -16,7 +16,6 @@ constexpr std::size_t mostSlots = 2;
 constexpr std::size_t mostListed = 12;       // of a queue
 constexpr std::size_t mostScanned = 50'000;  // tasks ahead of an instant, in all lanes together
 constexpr std::size_t tasksBehind = 4;
-constexpr qsizetype mostSentences = 2;
 
 Route routeOf(const trace::RunBegin& begin) {
   return !begin.pool                    ? Route::launches
@@ -250,7 +249,7 @@ std::optional<trace::Time> Mechanism::eventBeside(trace::Time time, bool after) 
   return nearest;
 }
 
-QString Mechanism::caption(trace::Time time) const {
+QString Mechanism::caption(trace::Time time, qsizetype mostSentences) const {
   QStringList sentences;
   std::uint64_t untold = 0;
   forEachEvent(time, [&](trace::Time at, const auto& lane, const auto& task, Phase phase) {

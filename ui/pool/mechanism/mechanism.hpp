@@ -54,7 +54,7 @@ class Mechanism {
   /// The time of the followed workers' first event after `time`, or of their last before it.
   [[nodiscard]] std::optional<trace::Time> eventBeside(trace::Time time, bool after) const;
   /// Tells what happened to them at exactly `time`.
-  [[nodiscard]] QString caption(trace::Time time) const;
+  [[nodiscard]] QString caption(trace::Time time, qsizetype mostSentences = 2) const;
   /// The start of a task in the middle of the run, or of its latest one.
   [[nodiscard]] trace::Time typicalTime(bool latest) const;
 

@@ -138,6 +138,11 @@ void MechanismView::showWords() {
                         ? tr("At %1: %2").arg(instantText(run, *latest), shown->caption(*latest))
                         : tr("These workers have had no task yet."));
   caption_->setToolTip(plainTip(caption_->text()));
+  const QRect needed = caption_->fontMetrics().boundingRect(caption_->contentsRect(),
+                                                            Qt::TextWordWrap, caption_->text());
+  if (latest && !lost && needed.height() > 5 * caption_->fontMetrics().lineSpacing() / 2) {
+    caption_->setText(tr("At %1: %2").arg(instantText(run, *latest), shown->caption(*latest, 1)));
+  }
 }
 
 void MechanismView::paintCanvas() {
