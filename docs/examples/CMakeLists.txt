@@ -1,5 +1,5 @@
 # Each example checks its own result, and exits with 1 if it is wrong.
-foreach(name first_task reduction scan bitonic_sort transpose quadtree)
+foreach(name first_task reduction scan bitonic_sort transpose quadtree heat line_fit)
   add_executable(example_${name} ${name}.cu)
   cagtp_configure(example_${name})
   target_link_libraries(example_${name} PRIVATE cagtp::pool)

@@ -50,11 +50,13 @@ int main() {
   const cagtp::Buffer<float> out{device, matrix.size()};
 
   cagtp::Plan plan;
-  plan.generate(std::size_t{down} * across, [&](std::size_t t) {
-    const int top = static_cast<int>(t) / across * tile;
-    const int left = static_cast<int>(t) % across * tile;
-    return TransposeTile{in.data(), out.data(), rows, columns, top, left};
-  });
+  plan.generate(std::size_t{down} * across,
+                [&](std::size_t t) {
+                  const int top = static_cast<int>(t) / across * tile;
+                  const int left = static_cast<int>(t) % across * tile;
+                  return TransposeTile{in.data(), out.data(), rows, columns, top, left};
+                },
+                {.even = true});
 
   cagtp::Pool<TransposeTile> pool{device};
   pool.wait(pool.submit(plan));

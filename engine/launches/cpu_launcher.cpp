@@ -301,7 +301,7 @@ class CpuLauncher final : public Launcher {
       own.running = {
           .worker = worker, .sm = worker, .running_kind = task.kind, .running_since = started};
     }
-    run_on_cpu(tasks_.kinds[task.kind], descriptor, core);
+    CpuBody::run(tasks_.kinds[task.kind], descriptor, core);
     if (traced) {
       const std::lock_guard lock{own.mutex};
       own.running = {};

@@ -43,10 +43,11 @@ struct Partition {
 };
 
 struct PoolOptions {
-  Variant variant = Variant::queue;
+  Variant variant = Variant::device_queue;
   Policy policy = Policy::least_loaded;
-  /// Thread blocks on each SM. A CPU has one worker for each of its `sms` whatever this says.
-  int workers_per_sm = 1;
+  /// Thread blocks on each SM; 0 chooses by the task types. A CPU has one worker for each of its
+  /// `sms` whatever this says.
+  int workers_per_sm = 0;
   /// SMs to use on each processor; 0 for all. The others stay free for other kernels.
   int sms = 0;
   /// For Variant::partitioned, on each processor; SMs that they leave out stay free. By default
@@ -62,8 +63,8 @@ struct PoolOptions {
   std::size_t max_pending = 65'536;
   /// Entries in the device queue, rounded up to a power of two. The host keeps any overflow.
   std::size_t queue_capacity = 32'768;
-  /// Whether the device queue's workers walk together through a plan that is a line of batches,
-  /// when it is the only work. They spin between batches, so by default only a GPU's do.
+  /// Whether the device queue lays a plan out in lanes, one per worker, when it is the only work.
+  /// Their workers spin between tasks, so by default only a GPU's do.
   std::optional<bool> lockstep = {};
 
   /// The CUDA work that submissions come after, unless they name their own.

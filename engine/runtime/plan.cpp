@@ -28,17 +28,25 @@ void require_step(const detail::PlanData& plan, Step step) {
   }
 }
 
+void add_dependency(detail::PlanData& plan, Step earlier, Step later) {
+  const bool covered = plan.batches[later.batch].sums_from == earlier.batch;
+  (covered ? plan.beside_sums : plan.dependencies).push_back({earlier, later});
+}
+
 Step append(detail::PlanData& plan, detail::Batch batch, const std::vector<Step>& after) {
   for (const Step earlier : after) {
     require_step(plan, earlier);
   }
   const Step step{static_cast<std::uint32_t>(plan.batches.size())};
-  for (const Step earlier : after) {
-    plan.dependencies.push_back({earlier, step});
-  }
   batch.position = plan.tasks;
   plan.tasks += batch.count;
   plan.batches.push_back(batch);
+  if (batch.sums_from != detail::Batch::none) {
+    plan.dependencies.push_back({{batch.sums_from}, step});
+  }
+  for (const Step earlier : after) {
+    add_dependency(plan, earlier, step);
+  }
   return step;
 }
 
@@ -65,19 +73,30 @@ Plan::BatchStorage Plan::add_batch(const TaskType& type, std::size_t count, bool
     throw InputError{fmt::format(
         "A plan holds at most {} tasks per round. Split it, or use repeat.", max_tasks)};
   }
+  if (options.sums_from) {
+    require_step(plan, *options.sums_from);
+    if (options.sums_from->task != Step::whole) {
+      throw InputError{"sums_from names a whole batch, not one of its tasks."};
+    }
+  }
   // Workers fetch descriptors in words of four bytes.
   const std::size_t stride = round_up(type.bytes, 4);
   const std::size_t offset = round_up(plan.descriptors.size(), 16);
   plan.descriptors.resize(offset + stride * (descriptor_each ? count : 1));
-  const Step step = append(plan,
-                           {.type = &type,
-                            .offset = offset,
-                            .stride = descriptor_each ? static_cast<std::uint32_t>(stride) : 0,
-                            .count = static_cast<std::uint32_t>(count),
-                            .completion_queue = options.completion_queue,
-                            .affinity = options.affinity,
-                            .priority = options.priority},
-                           options.after);
+  const Step step =
+      append(plan,
+             {.type = &type,
+              .offset = offset,
+              .stride = descriptor_each ? static_cast<std::uint32_t>(stride) : 0,
+              .count = static_cast<std::uint32_t>(count),
+              .completion_queue = options.completion_queue,
+              .affinity = options.affinity,
+              .priority = options.priority,
+              .even = options.even,
+              .keeps = options.keeps,
+              .overwrites_kept = options.overwrites_kept,
+              .sums_from = options.sums_from.value_or(Step{detail::Batch::none}).batch},
+             options.after);
   return {step, plan.descriptors.data() + offset, stride};
 }
 
@@ -97,7 +116,7 @@ void Plan::order(Step earlier, Step later) {
         "Batch {} cannot wait for batch {}: a task waits only for batches added before its own.",
         later.batch, earlier.batch)};
   }
-  plan.dependencies.push_back({earlier, later});
+  add_dependency(plan, earlier, later);
 }
 
 void Plan::repeat(std::uint32_t rounds) {
@@ -127,6 +146,7 @@ void Plan::clear() {
   repeat(1);
   data_->batches.clear();
   data_->dependencies.clear();
+  data_->beside_sums.clear();
   data_->descriptors.resize(0);
   data_->host_steps.clear();
   data_->tasks = 0;

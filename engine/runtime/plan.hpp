@@ -5,6 +5,7 @@
 #include <cstring>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "engine/runtime/buffer.hpp"
@@ -40,6 +41,15 @@ struct BatchOptions {
   Priority priority = Priority::normal;
   Affinity affinity = {};
   int completion_queue = no_queue;  // receives each task as it ends
+  /// A batch that its tasks wait for only to read its `total`. They see nothing else that it wrote,
+  /// apart from the tasks that they also come after.
+  std::optional<Step> sums_from = {};
+  /// Its tasks take about equally long, so a pool deals them out in turn.
+  bool even = false;
+  /// Task i may find what task i of such a batch has kept. No other task writes that during the
+  /// plan, unless its batch says `overwrites_kept`.
+  bool keeps = false;
+  bool overwrites_kept = false;
 };
 
 namespace detail {

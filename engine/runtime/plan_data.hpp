@@ -20,6 +20,12 @@ struct Batch {
   int completion_queue = no_queue;
   Affinity affinity;
   Priority priority = Priority::normal;
+  bool even = false;
+  bool keeps = false;
+  bool overwrites_kept = false;
+  std::uint32_t sums_from = none;
+
+  static constexpr std::uint32_t none = UINT32_MAX;
 };
 
 struct Dependency {
@@ -85,7 +91,10 @@ class PlanCache {
 /// Dependencies point from earlier batches to later ones, so batch order is a valid run order.
 struct PlanData {
   std::vector<Batch> batches;
+  /// `sums_from` is among these as a whole dependency, which covers those `beside_sums` on the same
+  /// batch. Only a pool's lanes tell them apart.
   std::vector<Dependency> dependencies;
+  std::vector<Dependency> beside_sums;
   Descriptors descriptors;  // each batch's begin at a multiple of 16
   std::vector<std::function<void()>> host_steps;
   std::uint32_t tasks = 0;

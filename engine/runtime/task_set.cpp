@@ -32,6 +32,11 @@ int TaskSet::shared_bytes() const {
   return std::ranges::max(kinds, {}, &Kind::shared_bytes).shared_bytes;
 }
 
+int TaskSet::kept_bytes() const {
+  const int most = std::ranges::max(kinds, {}, &Kind::kept_bytes).kept_bytes;
+  return most > 0 ? most + detail::KeptArea::overhead : 0;
+}
+
 void TaskSet::require_cpu_bodies() const {
   for (const auto& kind : kinds) {
     if (kind.run_on_cpu == nullptr) {
@@ -43,11 +48,13 @@ void TaskSet::require_cpu_bodies() const {
   }
 }
 
-void detail::run_on_cpu(const Kind& kind, const void* task, Core& core) {
+void detail::CpuBody::run(const Kind& kind, const void* task, Core& core) {
   try {
     kind.run_on_cpu(task, core);
   } catch (const std::exception& error) {
-    core.fail(error.what());
+    if (core.await_dependencies(true)) {
+      core.fail(error.what());
+    }
   }
 }
 

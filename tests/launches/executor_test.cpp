@@ -297,20 +297,23 @@ TEST_P(EveryMode, WhatWaitsForAParentWaitsForItsFamilyInEveryKindOfLoop) {
   constexpr Member::Family first{0, 40};
   constexpr Member::Family second{40, 7};
   constexpr Member::Family third{47, 1};
-  const Cells cells{on(), 48};
+  std::vector<std::uint32_t> words(96);
+  std::iota(words.begin() + 48, words.end(), 0);
+  const Cells cells{on(), words};
   const Buffer<int> count{on(), std::vector{3}};
   const Buffer<int> flag{on(), 1};
   const auto executor = open();
   Plan plan;
-  const Step a = plan.add(Member{cells.data(), first, {}, 0});
-  const Step b = plan.add(Member{cells.data(), second, {first}, 0}, {.after = {a}});
-  plan.add(Member{cells.data(), third, {first, second}, 0}, {.after = {b}});
+  const Step a = plan.add(Member{cells.data(), first, {}, 0, 48});
+  const Step b = plan.add(Member{cells.data(), second, {first}, 0, 48}, {.after = {a}});
+  plan.add(Member{cells.data(), third, {first, second}, 0, 48}, {.after = {b}});
   plan.repeat(2);
   executor->run(plan);
   plan.add(Countdown{count.data(), flag.data()});
   plan.repeat_until(flag, 9);
   executor->run(plan);
-  EXPECT_EQ(cells.read(), std::vector<std::uint32_t>(48, 5));
+  std::fill_n(words.begin(), 48, 5);
+  EXPECT_EQ(cells.read(), words);
 }
 
 TEST_P(EveryMode, TraceHasSpawnedTasksAndWhatEachTaskWaitedFor) {

@@ -11,6 +11,7 @@
 #include <gtest/gtest.h>
 
 #include "engine/pool/pool_base.hpp"
+#include "engine/trace/events.hpp"
 #include "tests/pool/tasks.hpp"
 
 namespace cagtp::test {

@@ -76,7 +76,7 @@ TEST(Pool, RefusesWhatItCannotRun) {
   EXPECT_TRUE(refuses([] { Pool<GpuOnly>{cpu()}; }, {"'gpu-only'", "run_on_cpu"}));
   EXPECT_TRUE(refuses([] { Pool<Add>{cpu()}.submit(Fail{}); }, {"'fail'", "Pool<...>"}));
   EXPECT_TRUE(refuses([] { Pool<Add>(cpu(2), {.sms = 3}); }, {"3 SMs", "has 2"}));
-  EXPECT_TRUE(refuses([] { Pool<Add>(cpu(2), {.workers_per_sm = 0}); }, {"at least one worker"}));
+  EXPECT_TRUE(refuses([] { Pool<Add>(cpu(2), {.workers_per_sm = -1}); }, {"at least one worker"}));
   EXPECT_TRUE(refuses([] { Pool<Add>(cpu(2), {.partitions = {{1}}}); }, {"'partitioned'"}));
 }
 

@@ -15,17 +15,24 @@ std::uint64_t tasks_wanted() {
   return text != nullptr ? std::strtoull(text, nullptr, 10) : 30'000;
 }
 
-/// A random plan of Members, with dependencies between batches and between single tasks. In a
-/// `line`, each batch waits for the whole of the one before.
+enum class Shape : std::uint8_t {
+  any,     // with priorities, so it never runs in lanes
+  line,    // each batch waits for the whole of the one before
+  narrow,  // it has few enough tasks for lanes
+};
+
+/// A random plan of Members, with dependencies between batches and between single tasks.
 class RandomPlan {
  public:
-  RandomPlan(const Device& device, std::mt19937& random, std::uint32_t scale, bool line) {
+  RandomPlan(const Device& device, std::mt19937& random, std::uint32_t scale, Shape shape) {
+    const bool line = shape == Shape::line;
+    const std::uint32_t widest = shape == Shape::narrow ? 1 + device.sms() / 4 : 40 * scale;
     const auto below = [&](std::size_t n) { return static_cast<std::uint32_t>(random() % n); };
     std::vector<std::vector<Member>> batches(1 + below(10));
     std::vector<std::pair<Step, Step>> edges;
     std::uint32_t size = 0;
     for (std::uint32_t b = 0; b < batches.size(); ++b) {
-      batches[b].resize(1 + below(below(3) == 0 ? 40 * scale : 4));
+      batches[b].resize(1 + below(below(3) == 0 ? widest : std::min(widest, 4U)));
       const std::array<std::uint32_t, 2> earlier{line && b > 0 ? b - 1 : below(b + 1),
                                                  below(b + 1)};  // b for none
       const std::array<bool, 2> whole{line || below(2) == 0, line || below(2) == 0};
@@ -46,15 +53,21 @@ class RandomPlan {
         }
       }
     }
-    cells = Cells{device, size};
+    std::vector<std::uint32_t> words(std::size_t{2} * size);
+    std::iota(words.begin() + size, words.end(), 0);
+    cells = Cells{device, words};
     for (auto& batch : batches) {
-      plan.generate(batch.size(),
-                    [&](std::size_t i) {
-                      batch[i].cells = cells.data();
-                      return batch[i];
-                    },
-                    {.priority = !line && below(3) == 0 ? static_cast<Priority>(below(3))
-                                                        : Priority::normal});
+      plan.generate(
+          batch.size(),
+          [&](std::size_t i) {
+            batch[i].cells = cells.data();
+            batch[i].cell_count = size;
+            return batch[i];
+          },
+          {.priority = shape == Shape::any && below(3) == 0 ? static_cast<Priority>(below(3))
+                                                            : Priority::normal,
+           .even = below(2) == 0,
+           .keeps = below(3) == 0});
     }
     for (const auto& [earlier, later] : edges) {
       plan.order(earlier, later);
@@ -80,7 +93,8 @@ std::uint64_t settle(PoolBase& pool, const RandomPlan& random) {
       EXPECT_EQ(run.status(), Status::cancelled);
     }
   }
-  const auto cells = random.cells.read();
+  auto cells = random.cells.read();
+  cells.resize(cells.size() / 2);
   const auto [least, most] = std::ranges::minmax(cells);
   EXPECT_LT(most, Member::poison) << "a task ran before what it waits for";
   EXPECT_GE(least, whole_runs * random.rounds) << "a task was lost";
@@ -111,7 +125,8 @@ TEST_P(RandomGraphs, EveryTaskRunsOnceAndInOrder) {
       std::mt19937 random{seed};
       std::deque<RandomPlan> plans;
       while (ran < wanted * (shape + 1) / shapes.size() && !HasFailure()) {
-        RandomPlan& own = plans.emplace_back(on(), random, scale, random() % 4 == 0);
+        RandomPlan& own =
+            plans.emplace_back(on(), random, scale, static_cast<Shape>(random() % 5 % 3));
         own.runs.push_back(pool.submit(own.plan));
         if (random() % 2 == 0) {
           own.runs.push_back(pool.submit(own.plan, {.after = {own.runs.back()}}));
@@ -143,7 +158,7 @@ INSTANTIATE_TEST_SUITE_P(On, RandomLines,
                                           testing::Values(Variant::device_queue)),
                          PoolTest::name);
 
-// Only a plan that arrives alone goes into lockstep, so each line leads whatever disturbs it.
+// Only a plan that arrives alone runs in lanes, so each leads whatever disturbs it.
 TEST_P(RandomLines, EveryTaskRunsOnceAndInOrderInLockstep) {
   const std::uint64_t wanted = tasks_wanted();
   const std::uint32_t scale = wanted > 1'000'000 ? 30 : 3;
@@ -153,8 +168,8 @@ TEST_P(RandomLines, EveryTaskRunsOnceAndInOrderInLockstep) {
     shape.lockstep = true;
     auto pool = open(shape);
     for (std::uint64_t ran = 0; ran < wanted / 3 && !HasFailure();) {
-      RandomPlan line{on(), random, scale, true};
-      RandomPlan other{on(), random, scale, false};
+      RandomPlan line{on(), random, scale, random() % 2 == 0 ? Shape::line : Shape::narrow};
+      RandomPlan other{on(), random, scale, Shape::any};
       line.runs.push_back(pool.submit(line.plan));
       if (random() % 2 == 0) {
         other.runs.push_back(pool.submit(other.plan));

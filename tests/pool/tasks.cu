@@ -4,7 +4,8 @@
 namespace cagtp::test {
 
 TaskSet all_tasks() {
-  return for_every_mode<Add, Gate, Sign, Where, Fail, Large, Tree, Countdown, Tile, Member>();
+  return for_every_mode<Add, Gate, Sign, Where, Fail, Large, Tree, Countdown, Tile, Bump, Relay,
+                        Member>();
 }
 
 }  // namespace cagtp::test

@@ -177,39 +177,100 @@ struct Tile {
   void run_on_cpu(Core& core) const { run(core); }
 };
 
+/// Adds 1 to its words through a kept copy, and counts in `finds` how often that was still there.
+struct Bump {
+  static constexpr auto name = "bump";
+  static constexpr bool writes_host_memory = false;
+  static constexpr int kept_bytes = 4096;
+  std::uint32_t* words;
+  std::uint32_t* finds;  // by task
+  std::uint32_t count;   // for each task
+
+  template <class Block>
+  CAGTP_HOST_DEVICE void run(Block& block) const {
+    const auto own = block.keep(words + std::size_t{block.index()} * count, count);
+    for (std::uint32_t i = block.thread(); i < count; i += block.threads()) {
+      own.set(i, own[i] + 1);
+    }
+    if (block.thread() == 0 && own.found()) {
+      ++finds[block.index()];
+    }
+  }
+  void run_on_cpu(Core& core) const { run(core); }
+};
+
+/// Contributes what it makes of the total before, and of its own constant, which its prologue
+/// fetches. With `spawns`, a child adds to its cell.
+struct Relay {
+  static constexpr auto name = "relay";
+  static constexpr bool writes_host_memory = false;
+  static constexpr bool reads_sums = true;
+  const Sums* before;
+  Sums* parts;
+  const double* constants;
+  std::uint32_t* cells;
+  std::uint32_t count;  // of the parts before
+  bool spawns;
+
+  template <class Block>
+  CAGTP_HOST_DEVICE double prologue(Block& block) const {
+    return constants[block.index()];
+  }
+  template <class Block>
+  CAGTP_HOST_DEVICE void run(Block& block, double constant) const {
+    const Sums total = block.total(before, count);
+    if (block.thread() == 0) {
+      block.contribute(parts,
+                       {{total.at[0] / count + constant, total.at[1] / count + 1, constant}});
+      if (spawns) {
+        block.spawn(Add{cells + block.index(), 1});
+      }
+    }
+  }
+  void run_on_cpu(Core& core, double constant) const { run(core, constant); }
+};
+
 /// A task of a random graph. It and all that it spawns form a family with a cell each, which counts
-/// its runs. It poisons its cell unless the families that it waited for are one run ahead.
+/// its runs. It poisons its cell unless the families that it waited for are one run ahead. It keeps
+/// that cell, and its prologue fetches its own number from a table.
 struct Member {
   static constexpr auto name = "member";
   static constexpr bool writes_host_memory = false;
   static constexpr int threads = 32;
+  static constexpr int kept_bytes = 16;
   static constexpr std::uint32_t poison = 1U << 30U;
   struct Family {
     std::uint32_t first;
     std::uint32_t size;
   };
-  std::uint32_t* cells;
+  std::uint32_t* cells;  // followed by the numbers from 0
   Family own;
   Family after[2];
   std::uint32_t place;  // in the family, in heap order
+  std::uint32_t cell_count;
 
   template <class Block>
-  CAGTP_HOST_DEVICE void run(Block& block) const {
+  CAGTP_HOST_DEVICE std::uint32_t prologue(Block& /*block*/) const {
+    return cells[cell_count + own.first + place];
+  }
+  template <class Block>
+  CAGTP_HOST_DEVICE void run(Block& block, std::uint32_t number) const {
+    const auto cell = block.keep(cells + number, 1);
     if (block.thread() != 0) {
       return;
     }
-    std::uint32_t runs = cells[own.first + place] + 1;
+    std::uint32_t runs = cell[0] + 1;
     for (const Family& family : after) {
       for (std::uint32_t i = 0; i < family.size; ++i) {
         runs |= cells[family.first + i] != runs ? poison : 0;
       }
     }
-    cells[own.first + place] = runs;
+    cell.set(0, runs);
     for (std::uint32_t child = 2 * place + 1; child <= 2 * place + 2 && child < own.size; ++child) {
-      block.spawn(Member{cells, own, {{own.first + place, 1}, {}}, child});
+      block.spawn(Member{cells, own, {{own.first + place, 1}, {}}, child, cell_count});
     }
   }
-  void run_on_cpu(Core& core) const { run(core); }
+  void run_on_cpu(Core& core, std::uint32_t number) const { run(core, number); }
 };
 
 }  // namespace cagtp::test

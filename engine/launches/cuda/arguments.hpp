@@ -17,7 +17,7 @@ struct BlockStamp {
   std::uint32_t launch;
   std::uint32_t block;  // for a spawned task, the nanoseconds from its spawning to its start
   std::uint16_t seat;   // see StampLog
-  std::uint16_t failed;
+  std::uint16_t flags;  // TaskRecord's
 };
 using SealedBlockStamp = Sealed<BlockStamp, 2>;
 
@@ -119,6 +119,8 @@ struct LaunchArguments {
   LoopTest* loop;                // if this launch is among the last of a round
   FailureMarks* marks;           // null if a failure can change nothing else in the plan
   SpawnQueue* queues;
+  std::uint32_t kept_at;  // in dynamic shared memory
+  std::uint32_t kept_bytes;
   std::uint8_t queue_count;
   std::uint8_t spawn_part;
   std::uint8_t kind;

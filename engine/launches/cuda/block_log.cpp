@@ -262,11 +262,11 @@ void BlockLog::drain(bool last) {
   const std::uint64_t spawned_before = spawned_;
   for (const BlockStamp& stamp : stamps) {
     const std::uint64_t started = joined(stamp.started);
-    trace::TaskRecord& record = records.emplace_back(trace::TaskRecord{
-        .started = clock(started),
-        .ended = clock(started + joined(stamp.duration)),
-        .sm = sm_of(stamp.seat),
-        .flags = stamp.failed != 0 ? trace::TaskRecord::failed : std::uint8_t{0}});
+    trace::TaskRecord& record =
+        records.emplace_back(trace::TaskRecord{.started = clock(started),
+                                               .ended = clock(started + joined(stamp.duration)),
+                                               .sm = sm_of(stamp.seat),
+                                               .flags = static_cast<std::uint8_t>(stamp.flags)});
     place(stamp, record);
     if (std::uint64_t& word = log.running[stamp.seat]; start_in(word) <= started) {
       word = 0;

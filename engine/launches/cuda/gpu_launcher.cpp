@@ -76,8 +76,8 @@ GpuLauncher::GpuLauncher(Standard mode, const Device& device, TaskSet tasks, int
       programmatic_{mode != Standard::streams} {
   const OnGpu on{ordinal_};
   for (const Kind& kind : tasks_.kinds) {
-    if (const int most_shared = load_kernel(kind.launch_kernel, ordinal_);
-        kind.shared_bytes > most_shared) {
+    const int most_shared = most_shared_.emplace_back(load_kernel(kind.launch_kernel, ordinal_));
+    if (kind.shared_bytes > most_shared) {
       throw InputError{fmt::format("Task type '{}' needs {} bytes of shared memory, but {} has {}.",
                                    kind.type->name, kind.shared_bytes, device.id(), most_shared)};
     }
@@ -152,7 +152,14 @@ GpuLauncher::Call::Call(GpuLauncher& owner, const PlanData& plan, const LaunchPl
   parameters_.func = const_cast<void*>(kind.launch_kernel);
   parameters_.gridDim = dim3(count);
   parameters_.blockDim = dim3(static_cast<unsigned>(kind.threads));
-  parameters_.sharedMemBytes = static_cast<unsigned>(kind.shared_bytes);
+  int shared_bytes = kind.shared_bytes;
+  if (const int kept_at = (shared_bytes + 15) / 16 * 16; batch.keeps && kind.kept_bytes > 0) {
+    shared_bytes = std::min(kept_at + kind.kept_bytes + KeptArea::overhead,
+                            owner.most_shared_[uploaded[b].kind]);
+    arguments_.kept_at = static_cast<std::uint32_t>(kept_at);
+    arguments_.kept_bytes = static_cast<std::uint32_t>(std::max(shared_bytes - kept_at, 0));
+  }
+  parameters_.sharedMemBytes = static_cast<unsigned>(shared_bytes);
   parameters_.kernelParams = pointers_.data();
 }
 

@@ -101,8 +101,9 @@ class GpuLauncher : public Launcher {
   std::array<Runnable, 4> generations_graphs_;  // by Trigger
   Runnable traced_generations_;
   std::deque<Notice> notices_;
-  bool awaits_signal_ = false;  // all that is outstanding is one launch of one block
-  bool programmatic_;           // every kernel has the code to start early
+  bool awaits_signal_ = false;    // all that is outstanding is one launch of one block
+  std::vector<int> most_shared_;  // by kind, the dynamic shared memory that a block can have
+  bool programmatic_;             // every kernel has the code to start early
 };
 
 std::unique_ptr<Launcher> open_streams(const Device& device, TaskSet tasks);

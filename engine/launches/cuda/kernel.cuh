@@ -4,6 +4,7 @@
 
 #include "engine/launches/cuda/arguments.hpp"
 #include "engine/launches/cuda/launch_block.cuh"
+#include "engine/trace/records.hpp"
 
 namespace cagtp::detail {
 
@@ -11,6 +12,7 @@ namespace cagtp::detail {
 struct BlockStart {
   std::uint64_t time;
   std::uint32_t seat;
+  std::uint16_t flags;  // TaskRecord's
 };
 
 __device__ inline BlockStart log_start(const LaunchArguments& arguments) {
@@ -25,6 +27,7 @@ __device__ inline BlockStart log_start(const LaunchArguments& arguments) {
 __device__ inline void log_end(const LaunchArguments& arguments, BlockStart start, bool failed,
                                std::uint32_t block) {
   const std::uint64_t duration = global_timer() - start.time;
+  start.flags |= failed ? trace::TaskRecord::failed : 0;
   StampLog& log = *arguments.log;
   const std::uint64_t read = load(log.read);
   const std::uint64_t ticket = atomicAdd(&log.totals.tickets, 1);
@@ -36,7 +39,7 @@ __device__ inline void log_end(const LaunchArguments& arguments, BlockStart star
          arguments.launch,
          block,
          static_cast<std::uint16_t>(start.seat),
-         failed},
+         start.flags},
         low(ticket >> StampLog::shift) + 1);
   } else {
     atomicAdd(&log.totals.lost[start.seat / StampLog::warps], 1);
@@ -62,13 +65,18 @@ __device__ inline void test_loop(LoopTest& loop) {
   }
 }
 
-/// Programmatic dependent launch: the block may have started before the launches that it depends
-/// on have ended.
-__device__ inline void await_earlier_launches([[maybe_unused]] Trigger trigger) {
+__device__ inline void enter_launch([[maybe_unused]] Trigger trigger) {
 #if __CUDA_ARCH__ >= 900
   if (trigger == Trigger::on_entry) {
     asm volatile("griddepcontrol.launch_dependents;");
   }
+#endif
+}
+
+/// Programmatic dependent launch: the block may have started before the launches that it depends
+/// on have ended.
+__device__ inline void await_earlier_launches([[maybe_unused]] Trigger trigger) {
+#if __CUDA_ARCH__ >= 900
   if (trigger != Trigger::never) {
     asm volatile("griddepcontrol.wait;" ::: "memory");
   }
@@ -85,29 +93,42 @@ template <class T>
   requires requires { T::registers; }
 inline constexpr int launch_blocks<T> = blocks_within(task_threads<T>, T::registers);
 
+/// A wait that finds nothing to wait for is over well within this.
+inline constexpr std::uint64_t least_real_wait_ns = 200;
+
 /// An ordinary kernel that runs one task per block.
 template <class T>
 __global__ void __launch_bounds__(task_threads<T>, launch_blocks<T>)
     launch(const T first, const __grid_constant__ LaunchArguments arguments) {
+  enter_launch(arguments.trigger);
   const T task = arguments.descriptors == nullptr
                      ? first
                      : *reinterpret_cast<const T*>(arguments.descriptors +
                                                    std::size_t{arguments.stride} * blockIdx.x);
-  await_earlier_launches(arguments.trigger);
+  __shared__ BlockStart start;  // in registers, it made a product's tiles 7% slower
   const std::uint32_t index = arguments.first_index + blockIdx.x;
-  if (arguments.guarded &&
-      __syncthreads_or(threadIdx.x == 0 && arguments.marks->skips(arguments.batch, index)) != 0) {
+  LaunchBlock<T> block{arguments, index, nullptr};
+  bool skipped = false;
+  run_task(task, block, [&](bool after_prologue) {
+    const bool logs = arguments.log != nullptr && threadIdx.x == 0;
+    const std::uint64_t ready = after_prologue && logs ? global_timer() : 0;
+    await_earlier_launches(arguments.trigger);
+    const bool waited = after_prologue && logs && global_timer() - ready > least_real_wait_ns;
+    skipped =
+        arguments.guarded &&
+        __syncthreads_or(threadIdx.x == 0 && arguments.marks->skips(arguments.batch, index)) != 0;
+    if (logs && !skipped) {
+      start = log_start(arguments);
+      start.flags = waited ? trace::TaskRecord::prologue : 0;
+    }
+    return !skipped;
+  });
+  if (skipped) {
     if (arguments.loop != nullptr && threadIdx.x == 0) {
       test_loop(*arguments.loop);
     }
     return;
   }
-  __shared__ BlockStart start;  // in registers, it made a product's tiles 7% slower
-  if (arguments.log != nullptr && threadIdx.x == 0) {
-    start = log_start(arguments);
-  }
-  LaunchBlock<T> block{arguments, index, nullptr};
-  task.run(block);
   if (arguments.log == nullptr && arguments.loop == nullptr && !arguments.signals) {
     return;
   }
@@ -142,6 +163,7 @@ template <class T>
 __global__ void __launch_bounds__(task_threads<T>, launch_blocks<T>)
     generation(const __grid_constant__ LaunchArguments arguments, const GenerationArguments own) {
   __shared__ std::uint32_t claims[2];
+  enter_launch(arguments.trigger);
   await_earlier_launches(arguments.trigger);
   SpawnQueue& queue = arguments.queues[own.queue];
   const std::uint32_t count = load(queue.parts[own.part].count);
@@ -171,7 +193,7 @@ __global__ void __launch_bounds__(task_threads<T>, launch_blocks<T>)
     const BlockStart start =
         arguments.log != nullptr && threadIdx.x == 0 ? log_start(arguments) : BlockStart{};
     LaunchBlock<T> block{arguments, 0, ancestry};
-    task.run(block);
+    run_task(task, block, [](bool /*after_prologue*/) { return true; });
     if (arguments.log != nullptr) {
       const bool failed = __syncthreads_or(block.failed() ? 1 : 0) != 0;
       if (threadIdx.x == 0) {

@@ -11,12 +11,15 @@ namespace cagtp::detail {
 
 /// What a task of type T sees of its block in a standard launch.
 template <class T>
-class LaunchBlock : public BlockBase<task_threads<T>, task_threads<T>> {
+class LaunchBlock : public BlockBase<T, task_threads<T>> {
  public:
   /// `ancestry` is null for a task of the plan itself.
   __device__ LaunchBlock(const LaunchArguments& arguments, std::uint32_t index,
                          const Ancestry* ancestry)
-      : BlockBase<task_threads<T>, task_threads<T>>{index, static_cast<int>(sm_label())},
+      : BlockBase<T, task_threads<T>>{index,
+                                      static_cast<int>(sm_label()),
+                                      {{dynamic_shared() + arguments.kept_at, arguments.kept_bytes,
+                                        nullptr}}},
         arguments_{arguments},
         ancestry_{ancestry} {}
 

@@ -43,6 +43,11 @@ void LaunchPlan::follow_dependencies(const PlanData& plan, const TaskSet& tasks)
     return launches_[b].guarded ||
            (plan.batches[b].count > 0 && body_traits(*tasks.kinds[launches_[b].kind].type).fails);
   };
+  // A task that is not asked marks nothing, so either all are asked or none.
+  const bool heeds = std::ranges::any_of(plan.batches, [&](const Batch& batch) {
+    return batch.type == nullptr || batch.completion_queue != no_queue ||
+           tasks.kinds[tasks.kind_of(*batch.type)].heeds_failure;
+  });
   std::uint32_t settled = 0;  // batches whose children have run
   std::optional<std::uint32_t> latest_parent;
   const auto settle = [&] {
@@ -55,7 +60,8 @@ void LaunchPlan::follow_dependencies(const PlanData& plan, const TaskSet& tasks)
   const auto is_unsettled = [&](std::uint32_t b) { return b >= settled && launches_[b].spawns; };
   for (std::uint32_t b = 0; b < launches_.size(); ++b) {
     const Batch& batch = plan.batches[b];
-    launches_[b].guarded = plan.rounds > 1 || std::ranges::any_of(predecessors[b], may_fail);
+    launches_[b].guarded =
+        heeds && (plan.rounds > 1 || std::ranges::any_of(predecessors[b], may_fail));
     if (batch.type == nullptr || std::ranges::any_of(predecessors[b], is_unsettled)) {
       settle();
     }

@@ -30,9 +30,14 @@ template <class Worker>
 class WorkerCore final : public Core {
  public:
   WorkerCore(std::uint32_t index, int worker, void* scratch, const TaskSet& tasks, Worker& owner)
-      : Core{index, worker, owner.processor(), scratch}, tasks_{tasks}, owner_{owner} {}
+      : Core{index, worker, owner.processor(), scratch, owner.loan()},
+        tasks_{tasks},
+        owner_{owner} {}
 
  private:
+  bool await_dependencies(bool after_prologue) override {
+    return owner_.template await_dependencies<true>(*this, after_prologue);
+  }
   void on_spawn(const TaskType& type, const void* task) override {
     owner_.spawn(tasks_.kind_of(type), task, type.bytes, false);
   }
@@ -47,15 +52,20 @@ class CpuTeam {
  public:
   // Looking at the feed costs a CPU nothing, so nobody keeps the inbox and everybody looks.
   static constexpr bool keeps_inbox = false;
-  static constexpr std::uint32_t inbox_idle = 0;
+  static constexpr std::uint32_t inbox_unattended = 0;
   static constexpr std::uint32_t inbox_retry = 0;
   static constexpr std::uint32_t inbox_neglect = 0;
+  static constexpr std::uint32_t inbox_polls = 1;
+  static constexpr std::uint32_t lane_polls = 1;
+  static constexpr std::uint32_t signals_life = 0;
+  static constexpr std::uint32_t front_size = 1;
 
   CpuTeam(GroupState& group, std::uint32_t worker)
       : group_{group},
         worker_{worker},
         deadline_{group.slice_ns > 0 ? now() + group.slice_ns : UINT64_MAX},
-        scratch_(static_cast<std::size_t>(group.tasks.shared_bytes()) / sizeof(Part) + 1) {}
+        scratch_(static_cast<std::size_t>(group.tasks.shared_bytes()) / sizeof(Part) + 1),
+        kept_(static_cast<std::size_t>(group.tasks.kept_bytes()) / sizeof(Part) + 1) {}
 
   [[nodiscard]] std::uint32_t worker() const { return worker_; }
   static std::uint32_t rank() { return 0; }
@@ -64,14 +74,38 @@ class CpuTeam {
   static bool all(bool vote) { return vote; }
   static bool in_front() { return true; }
   static bool is_rear() { return true; }
+  static void follow_front() {}
   static void sync_front() {}
-  using NodeOnItsWay = const Node*;
-  static NodeOnItsWay request(const Node* node) { return node; }
-  static void receive(Node& node, NodeOnItsWay from) { node = *from; }
+  static bool any_in_front(bool vote) { return vote; }
+  template <class Word>
+  static Word from_leader(Word value) {
+    return value;
+  }
   static std::uint64_t now() { return static_cast<std::uint64_t>(trace::now()); }
+
   static void fetch(void* to, const void* from, std::size_t bytes) { std::memcpy(to, from, bytes); }
-  void fetch_parameters(const void* from, std::size_t bytes) { fetch(parameters_, from, bytes); }
+  static void prefetch(void* to, const void* from, std::size_t bytes) {
+    std::copy_n(static_cast<const std::byte*>(from), bytes, static_cast<std::byte*>(to));
+  }
+  static std::uint32_t request(const Node* /*node*/) { return 0; }
+  static void take(Node& node, const Node* from, std::uint32_t /*word*/) { node = *from; }
+  static void await_prefetch() {}
+  static void receive(void* to, const void* from, std::size_t bytes) { fetch(to, from, bytes); }
+  static std::uint32_t read_feed(const Ring<Slot>& feed, std::uint32_t ticket, Message& message) {
+    Message second{};
+    return !feed.read(ticket, message) ? 0 : (feed.read(ticket + 1, second) ? 2 : 1);
+  }
+
+  QueueSharedState& queue_shared() { return queue_shared_; }
+  QueueState& queue_state() { return queue_state_; }
   void* parameters() { return parameters_; }
+  void* spare_parameters() { return spare_parameters_; }
+  Sums* gathered() { return &gathered_; }
+  std::byte* kept() { return reinterpret_cast<std::byte*>(kept_.data()); }
+  [[nodiscard]] std::uint32_t kept_bytes() const {
+    return static_cast<std::uint32_t>(kept_.size() * sizeof(Part));
+  }
+  void forget_kept() { KeptArea::forget(kept()); }
 
   void tell_host() { group_.host_events.notify(); }
   void tell_workers() { group_.worker_events.notify(); }
@@ -110,7 +144,7 @@ class CpuTeam {
   template <class Worker>
   bool run(std::uint8_t kind, const void* task, std::uint32_t index, Worker& owner) {
     WorkerCore<Worker> core{index, static_cast<int>(worker_), scratch_.data(), group_.tasks, owner};
-    run_on_cpu(group_.tasks.kinds[kind], task, core);
+    CpuBody::run(group_.tasks.kinds[kind], task, core);
     return false;
   }
 
@@ -122,7 +156,12 @@ class CpuTeam {
   std::uint32_t seen_ = 0;
   Backoff backoff_{Backoff::For::thread};
   std::vector<Part> scratch_;
+  std::vector<Part> kept_;
   alignas(16) std::byte parameters_[max_task_bytes] = {};
+  alignas(16) std::byte spare_parameters_[max_task_bytes] = {};
+  Sums gathered_{};
+  QueueSharedState queue_shared_{};
+  QueueState queue_state_{};
 };
 
 void serve(const SlotSharedState& shared, CpuTeam& team) {
@@ -157,8 +196,8 @@ void serve(const SlotSharedState& shared, CpuTeam& team) {
 }
 
 void serve(const QueueSharedState& shared, CpuTeam& team) {
-  QueueState state{};
-  QueueWorker{shared, team, state}.serve();
+  team.queue_shared() = shared;
+  QueueWorker{shared, team, team.queue_state()}.serve();
 }
 
 class CpuWorkerGroup final : public WorkerGroup {

@@ -36,12 +36,7 @@ __device__ bool receive(const Slot& slot, std::uint32_t sequence, Message& messa
     }
     if (whole) {
       if (lane < 4) {
-        auto* words = reinterpret_cast<std::uint32_t*>(&message);
-        words[std::size_t{3} * lane] = part.a;
-        words[3 * lane + 1] = part.b;
-        words[3 * lane + 2] = part.c;
-        reinterpret_cast<std::uint16_t*>(words + 12)[lane] =
-            static_cast<std::uint16_t>(part.tag >> 16U);
+        Team::unpack(part, message);
         system_acquire_fence();
       }
       return true;
@@ -107,10 +102,12 @@ __global__ void __launch_bounds__(worker_threads<Tasks...>, workers_to_fit<Tasks
     queue_kernel(const __grid_constant__ Launch launch,
                  const __grid_constant__ QueueSharedState shared) {
   using Team = GpuTeam<Tasks...>;
-  __shared__ QueueState state;
   Team team;
+  if (Team::rank() == 0) {
+    Team::queue_shared() = shared;
+  }
   if (Team::arrive(launch, shared.common)) {
-    QueueWorker{shared, team, state}.serve();
+    QueueWorker{shared, team, Team::queue_state()}.serve();
   }
   Team::depart(launch);
 }

@@ -32,6 +32,8 @@ struct Launch {
   std::uint32_t sms;
   std::uint32_t workers_per_sm;
   std::uint32_t number;
+  std::uint32_t kept_at;  // in dynamic shared memory
+  std::uint32_t kept_bytes;
   bool blocks_host;  // the launch call returns only when the kernel ends
   std::uint64_t idle_ns;
   std::uint64_t slice_ns;  // 0 for no limit

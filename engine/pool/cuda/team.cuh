@@ -6,7 +6,7 @@
 
 #include "engine/pool/cuda/launch.hpp"
 #include "engine/pool/protocol/attendance.hpp"
-#include "engine/pool/protocol/queue_shared_state.hpp"
+#include "engine/pool/protocol/queue_state.hpp"
 #include "engine/runtime/cuda/block.cuh"
 
 namespace cagtp::detail {
@@ -33,10 +33,10 @@ __host__ __device__ constexpr std::uint8_t kind_among() {
 
 /// What a task sees of a pool's worker.
 template <class T, class Owner, class... Tasks>
-class PoolBlock : public BlockBase<task_threads<T>, worker_threads<Tasks...>> {
+class PoolBlock : public BlockBase<T, worker_threads<Tasks...>> {
  public:
   __device__ PoolBlock(std::uint32_t index, int worker, Owner& owner)
-      : BlockBase<task_threads<T>, worker_threads<Tasks...>>{index, worker}, owner_{owner} {}
+      : BlockBase<T, worker_threads<Tasks...>>{index, worker, owner.loan()}, owner_{owner} {}
 
   [[nodiscard]] __device__ int processor() const { return owner_.processor(); }
 
@@ -59,6 +59,8 @@ struct TeamState {
   static constexpr std::size_t largest_task = std::max({sizeof(Tasks)...});
 
   alignas(16) std::uint32_t parameters[(largest_task + 3) / 4];
+  alignas(16) std::uint32_t spare_parameters[(largest_task + 3) / 4];
+  Sums gathered[(task_reads_sums<Tasks> || ...) ? 32 : 1];
   Launch launch;
   HostWords* host;
   std::uint64_t arrived;
@@ -77,9 +79,14 @@ class GpuTeam {
  public:
   // The inbox's rules, in nanoseconds; see HostInbox.
   static constexpr bool keeps_inbox = true;
-  static constexpr std::uint32_t inbox_idle = 20'000;
+  static constexpr std::uint32_t inbox_unattended = 8'000;
   static constexpr std::uint32_t inbox_retry = 2'000;
   static constexpr std::uint32_t inbox_neglect = 40'000;
+  // How often the keeper and a waiting lane poll before they look at anything else.
+  static constexpr std::uint32_t inbox_polls = 8;
+  static constexpr std::uint32_t lane_polls = 16;
+  static constexpr std::uint32_t signals_life = 12'000;  // nanoseconds
+  static constexpr std::uint32_t front_size = 32;
 
   /// By all threads. False if the pool has no worker number for this block, or it is too late.
   __device__ static bool arrive(const Launch& launch, const SharedState& shared) {
@@ -119,6 +126,16 @@ class GpuTeam {
     }
   }
 
+  /// The device queue's states, where a function finds them without an argument.
+  [[nodiscard]] __device__ static QueueSharedState& queue_shared() {
+    __shared__ QueueSharedState copy;
+    return copy;
+  }
+  [[nodiscard]] __device__ static QueueState& queue_state() {
+    __shared__ QueueState own;
+    return own;
+  }
+
   [[nodiscard]] __device__ static std::uint32_t worker() { return state().worker; }
   [[nodiscard]] __device__ static std::uint32_t rank() { return threadIdx.x; }
   [[nodiscard]] __device__ static constexpr std::uint32_t size() {
@@ -127,11 +144,46 @@ class GpuTeam {
   __device__ static void sync() { __syncthreads(); }
   __device__ static bool all(bool vote) { return __syncthreads_and(vote ? 1 : 0) != 0; }
   /// The front is the leader's warp. The rear thread is in another, if there is one.
-  [[nodiscard]] __device__ static bool in_front() { return rank() < 32; }
-  [[nodiscard]] __device__ static bool is_rear() { return rank() == size() - 32; }
+  [[nodiscard]] __device__ static bool in_front() { return rank() < front_size; }
+  [[nodiscard]] __device__ static bool is_rear() { return rank() == size() - front_size; }
+  /// All wait for the front, but none for the rear's warp.
+  __device__ static void follow_front() {
+    __syncwarp();
+    if constexpr (size() > front_size) {
+      if (rank() >= size() - front_size) {
+        asm volatile("bar.sync 3, 64;" ::: "memory");
+        return;
+      }
+      if (in_front()) {
+        asm volatile("bar.arrive 3, 64;" ::: "memory");
+      }
+      asm volatile("bar.sync 2, %0;" ::"n"(size() - front_size) : "memory");
+    }
+  }
   __device__ static void sync_front() { __syncwarp(); }
+  __device__ static bool any_in_front(bool vote) {
+    sync_front();
+    return __any_sync(all_lanes, vote ? 1 : 0) != 0;
+  }
+  template <class Word>
+  __device__ static Word from_leader(Word value) {
+    sync_front();
+    return static_cast<Word>(__shfl_sync(all_lanes, static_cast<std::uint32_t>(value), 0));
+  }
   [[nodiscard]] __device__ static std::uint64_t now() { return global_timer(); }
   [[nodiscard]] __device__ static void* parameters() { return state().parameters; }
+  [[nodiscard]] __device__ static void* spare_parameters() { return state().spare_parameters; }
+  [[nodiscard]] __device__ static Sums* gathered() { return state().gathered; }
+
+  [[nodiscard]] __device__ static std::byte* kept() {
+    return dynamic_shared() + state().launch.kept_at;
+  }
+  [[nodiscard]] __device__ static std::uint32_t kept_bytes() { return state().launch.kept_bytes; }
+  __device__ static void forget_kept() {
+    if (((task_kept_bytes<Tasks> > 0) || ...) && kept_bytes() > 0) {
+      KeptArea::forget(kept());
+    }
+  }
 
   /// By all threads, past every cache that another processor's writes could have left stale. The
   /// last threads load first, which leaves the leader free.
@@ -143,35 +195,68 @@ class GpuTeam {
     }
   }
 
-  /// By the front alone, with all its loads in flight together.
-  __device__ static void fetch_parameters(const void* from, std::uint32_t bytes) {
-    __builtin_assume(__isGlobal(from));
-    constexpr std::uint32_t each = (State::largest_task + 127) / 128;
-    std::uint32_t words[each];
-#pragma unroll
-    for (std::uint32_t i = 0; i < each; ++i) {
-      const std::uint32_t word = 32 * i + rank();
-      words[i] = word * 4 < bytes ? load(static_cast<const std::uint32_t*>(from)[word]) : 0;
+  /// By the front: a fetch that goes on while a task runs, and needs no register meanwhile. It may
+  /// come from L1, which the worker's fence has emptied since the host wrote it.
+  __device__ static void prefetch(void* to, const void* from, std::uint32_t bytes) {
+#pragma unroll 1
+    for (std::uint32_t word = rank(); word * 4 < bytes; word += front_size) {
+      start_copy<std::uint32_t>(static_cast<std::uint32_t*>(to) + word,
+                                static_cast<const std::uint32_t*>(from) + word);
     }
-#pragma unroll
-    for (std::uint32_t i = 0; i < each; ++i) {
-      if (const std::uint32_t word = 32 * i + rank(); word * 4 < bytes) {
-        state().parameters[word] = words[i];
-      }
+  }
+  /// The same for a node, of which each thread holds a word until `take`. A chain's nodes usually
+  /// lie in order, so it also asks L1 for a later one.
+  __device__ static std::uint32_t request(const Node* node) {
+    static_assert(sizeof(Node) == front_size * sizeof(std::uint32_t));
+    const std::uint32_t* own = reinterpret_cast<const std::uint32_t*>(node) + rank();
+    std::uint32_t word = 0;
+    asm volatile("ld.global.ca.u32 %0, [%1]; prefetch.global.L1 [%1 + %2];"
+                 : "=r"(word)
+                 : "l"(own), "n"(Node::read_ahead * sizeof(Node)));
+    return word;
+  }
+  __device__ static void take(Node& node, const Node* /*from*/, std::uint32_t word) {
+    reinterpret_cast<std::uint32_t*>(&node)[rank()] = word;
+  }
+  __device__ static void await_prefetch() {
+    close_copies();
+    await_copies<0>();
+  }
+  /// By the front: waits for a prefetch, and moves it on. Each thread moves what it has fetched.
+  __device__ static void receive(void* to, const void* prefetched, std::uint32_t bytes) {
+    await_prefetch();
+#pragma unroll 1
+    for (std::uint32_t word = rank(); word * 4 < bytes; word += front_size) {
+      static_cast<std::uint32_t*>(to)[word] = static_cast<const std::uint32_t*>(prefetched)[word];
     }
   }
 
-  /// A fetch in two halves: each thread of the front holds a word between them.
-  using NodeOnItsWay = std::uint32_t;
-  __device__ static NodeOnItsWay request(const Node* node) {
-    static_assert(sizeof(Node) == 32 * sizeof(NodeOnItsWay));
-    __builtin_assume(__isGlobal(node));
-    return in_front() ? load(reinterpret_cast<const std::uint32_t*>(node)[rank()]) : 0;
+  /// By four threads, with a part of a slot each.
+  __device__ static void unpack(const Part& part, Message& message) {
+    auto* words = reinterpret_cast<std::uint32_t*>(&message);
+    words[std::size_t{3} * rank()] = part.a;
+    words[3 * rank() + 1] = part.b;
+    words[3 * rank() + 2] = part.c;
+    reinterpret_cast<std::uint16_t*>(words + 12)[rank()] =
+        static_cast<std::uint16_t>(part.tag >> 16U);
   }
-  __device__ static void receive(Node& node, NodeOnItsWay word) {
-    if (in_front()) {
-      reinterpret_cast<std::uint32_t*>(&node)[rank()] = word;
+
+  /// By the front, in one trip over PCIe. Returns how many messages there are from that ticket on,
+  /// counting up to 2, and copies the first.
+  __device__ static std::uint32_t read_feed(const Ring<Slot>& feed, std::uint32_t ticket,
+                                            Message& message) {
+    const std::uint32_t own = ticket + rank() / 4;
+    Part part{};
+    const bool valid = rank() < 5 && load_part(feed.cells[feed.place(own)].parts[rank() % 4],
+                                               feed.sequence(own), part);
+    const unsigned seen = __ballot_sync(all_lanes, valid ? 1 : 0);
+    if ((seen & 15U) != 15U) {
+      return 0;
     }
+    if (rank() < 4) {
+      unpack(part, message);
+    }
+    return seen == 15U ? 1 : 2;
   }
 
   // Nobody sleeps on a GPU, so there is nobody to tell.
@@ -253,6 +338,9 @@ class GpuTeam {
   static constexpr std::uint64_t alert_ns = 50'000;
   static constexpr std::uint32_t nap_ns = 2'000;
 
+  static constexpr unsigned all_lanes = 0xffffffffU;
+  static constexpr std::size_t largest_copied = 128;
+
   static constexpr std::uint64_t ask_interval_ns = 100'000;
   static constexpr std::uint64_t late_ns = 1'000'000;
 
@@ -304,7 +392,12 @@ class GpuTeam {
     }
     if (task_threads<T> == size() || rank() < task_threads<T>) {
       PoolBlock<T, Owner, Tasks...> block{index, static_cast<int>(worker()), owner};
-      static_cast<const T*>(task)->run(block);
+      // A small descriptor is read once, where the body would read it again after every store.
+      const std::conditional_t<sizeof(T) <= largest_copied, T, const T&> own =
+          *static_cast<const T*>(task);
+      run_task(own, block, [&](bool after_prologue) {
+        return owner.template await_dependencies<task_reads_sums<T>>(block, after_prologue);
+      });
     }
     return task_writes_host_memory<T>;
   }

@@ -16,6 +16,9 @@
 namespace cagtp {
 namespace {
 
+/// More hide no more latency, and each adds to the cost of starting a plan.
+constexpr int most_modest_workers = 8;
+
 const void* kernel_of(const TaskSet& tasks, Variant variant) {
   return variant == Variant::device_queue ? tasks.queue_kernel : tasks.slot_kernel;
 }
@@ -55,6 +58,13 @@ Residency residency(const Processor& gpu, const TaskSet& tasks, Variant variant)
   } else {
     found.limited_by = "registers";
   }
+  const int with_kept = std::min(shared + tasks.kept_bytes(), most_shared);
+  found.modest = std::max(
+      std::min(
+          {most_modest_workers, limit(cudaDevAttrMaxThreadsPerMultiProcessor) / 4 * 3 / threads,
+           limit(cudaDevAttrMaxRegistersPerMultiprocessor) / 4 * 3 / (threads * found.registers),
+           blocks_that_fit(kernel, threads, with_kept)}),
+      1);
   return found;
 }
 
@@ -89,6 +99,13 @@ class GpuWorkerGroup final : public WorkerGroup {
           setup.workers_per_sm, setup.processor.name, fit.workers_per_sm, fit.limited_by,
           fit.threads, fit.registers, units::bytes(static_cast<std::uint64_t>(fit.shared_bytes)))};
     }
+    const int kept_at = (shared_bytes_ + 15) / 16 * 16;
+    if (setup.has_lanes && setup.tasks.kept_bytes() > 0) {
+      shared_bytes_ =
+          std::min(kept_at + setup.tasks.kept_bytes(), most_shared(setup.workers_per_sm));
+    }
+    const int kept_bytes =
+        shared_bytes_ - kept_at >= KeptArea::overhead ? shared_bytes_ - kept_at : 0;
     if (const int all = attribute(cudaDevAttrMultiProcessorCount, ordinal_); setup.sms < all) {
       keep_to_own_sms(setup.workers_per_sm, all);
     }
@@ -101,6 +118,8 @@ class GpuWorkerGroup final : public WorkerGroup {
                .launch_of = launch_of_.as<std::uint32_t>(),
                .sms = static_cast<std::uint32_t>(setup.sms),
                .workers_per_sm = static_cast<std::uint32_t>(setup.workers_per_sm),
+               .kept_at = static_cast<std::uint32_t>(kept_at),
+               .kept_bytes = static_cast<std::uint32_t>(kept_bytes),
                .idle_ns = static_cast<std::uint64_t>(setup.options.idle_time.count()),
                .slice_ns = static_cast<std::uint64_t>(std::max(slice, Duration::zero()).count()),
                .give_way = request_to_give_way(ordinal_),
@@ -220,17 +239,22 @@ class GpuWorkerGroup final : public WorkerGroup {
     detail::check(status, doing);
   }
 
-  /// Asks for so much shared memory that an SM holds exactly its workers and little else. Blocks
-  /// are spread before they are stacked, so stacking takes a full grid; the extra blocks leave at
-  /// once.
-  void keep_to_own_sms(int workers_per_sm, int all_sms) {
+  /// The most dynamic shared memory with which that many workers fit.
+  [[nodiscard]] int most_shared(int workers_per_sm) const {
     const OnGpu on{ordinal_};
     int enough = shared_bytes_;
     for (int too_much = load_kernel(kernel_, ordinal_) + 1; too_much - enough > 1;) {
       const int middle = (enough + too_much) / 2;
       (blocks_that_fit(kernel_, threads_, middle) >= workers_per_sm ? enough : too_much) = middle;
     }
-    shared_bytes_ = enough;
+    return enough;
+  }
+
+  /// Asks for so much shared memory that an SM holds exactly its workers and little else. Blocks
+  /// are spread before they are stacked, so stacking takes a full grid; the extra blocks leave at
+  /// once.
+  void keep_to_own_sms(int workers_per_sm, int all_sms) {
+    shared_bytes_ = most_shared(workers_per_sm);
     if (workers_per_sm > 1) {
       blocks_ = all_sms * workers_per_sm;
     }

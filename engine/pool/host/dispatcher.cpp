@@ -27,14 +27,15 @@ Dispatcher::Dispatcher(Routes routes, const TaskSet& tasks, Memory& blocks, Resu
 
 void Dispatcher::admit(std::shared_ptr<Job> job) {
   waiting_room_.enter(job);
-  for (const auto& earlier : job->after) {
-    if (earlier->status == Status::pending) {
-      earlier->dependants.push_back(job);
-      inherit_marks(*job, *earlier);
-      ++job->waits;
-    } else {
-      inherit(*job, *earlier);
-    }
+  std::erase_if(job->after, [&](const auto& earlier) {
+    inherit(*job, *earlier);
+    return earlier->status != Status::pending;
+  });
+  const bool follows = job->after.size() == 1 && hand_over_early(job, *job->after.front());
+  for (std::size_t at = 0; at < job->after.size() && !follows; ++at) {
+    job->after[at]->dependants.push_back(job);
+    inherit_marks(*job, *job->after[at]);
+    ++job->waits;
   }
   job->after.clear();
   job->place = jobs_.size();
@@ -47,10 +48,29 @@ void Dispatcher::admit(std::shared_ptr<Job> job) {
       recorder_->add_plan(plan, admitted.first_id);
     }
   }
-  if (admitted.waits == 0) {
+  if (admitted.waits == 0 && !follows) {
     start(admitted);
     settle();
   }
+}
+
+/// A completion queue hears nothing of a task that is skipped here, but would of one skipped there.
+bool Dispatcher::hand_over_early(const std::shared_ptr<Job>& job, Job& earlier) {
+  if (!follow_ || job->waits > 0 || job->blame || job->cancelled || earlier.follower ||
+      !earlier.dependants.empty() || job->task.completion_queue != no_queue ||
+      !follow_(first_assignment(*job), earlier)) {
+    return false;
+  }
+  job->task_state.remaining = 1;
+  earlier.follower = job;
+  return true;
+}
+
+Assignment Dispatcher::first_assignment(Job& job) const {
+  return {.job = &job,
+          .work = job.plan ? nullptr : &job.task,
+          .id = job.first_id,
+          .released = job.submitted != 0 ? job.submitted : now()};
 }
 
 bool Dispatcher::poll_streams() {
@@ -82,10 +102,7 @@ void Dispatcher::start(Job& job) {
     end(job, true);
     return;
   }
-  const Assignment first{.job = &job,
-                         .work = job.plan ? nullptr : &job.task,
-                         .id = job.first_id,
-                         .released = job.submitted != 0 ? job.submitted : now()};
+  const Assignment first = first_assignment(job);
   if (!job.plan) {
     job.task_state.remaining = 1;
     enqueue(first, 1, first.id, job.task.affinity);
@@ -186,6 +203,10 @@ void Dispatcher::end(Job& job, bool spoiled) {
   job.task.block = {};
   const Status status = job.blame ? Status::failed : (spoiled ? Status::cancelled : Status::done);
   job.status.store(status, std::memory_order_release);
+  if (const auto follower = std::move(job.follower);
+      follower && follower->status == Status::pending) {
+    inherit(*follower, job);
+  }
   for (auto& dependant : std::exchange(job.dependants, {})) {
     if (dependant->status == Status::pending) {
       inherit(*dependant, job);

@@ -39,6 +39,10 @@ class Dispatcher {
   [[nodiscard]] bool idle() const { return jobs_.empty(); }
   void record_to(Recorder* recorder) { recorder_ = recorder; }
 
+  /// Hands a job to the workers, who start it as `earlier` ends. False if they cannot.
+  using Follow = std::function<bool(const Assignment& assignment, const Job& earlier)>;
+  void follow_on_device(Follow follow) { follow_ = std::move(follow); }
+
   void admit(std::shared_ptr<Job> job);
 
   /// Starts the jobs whose streams have got far enough. Returns whether any has.
@@ -77,6 +81,8 @@ class Dispatcher {
  private:
   void finish_fully(const Assignment& assignment, bool spoiled);
   void drop(const Assignment& first, std::uint32_t count, bool spoiled);
+  bool hand_over_early(const std::shared_ptr<Job>& job, Job& earlier);
+  [[nodiscard]] Assignment first_assignment(Job& job) const;
   void start(Job& job);
   void enqueue(const Assignment& first, std::uint32_t count, std::uint64_t turn, Affinity affinity);
   void release(Job& job, std::uint32_t number, trace::Time time);
@@ -93,6 +99,7 @@ class Dispatcher {
   Memory& blocks_;
   Results& results_;
   std::atomic<std::uint64_t>& next_id_;
+  Follow follow_;
   Recorder* recorder_ = nullptr;
   std::vector<std::shared_ptr<Job>> jobs_;  // admitted and not yet over
   std::vector<HostStep> host_steps_;

@@ -31,6 +31,7 @@ Feeder::Feeder(const FeederSetup& setup)
                                setup.options,
                                static_cast<int>(share_.sms),
                                static_cast<int>(share_.workers_per_sm),
+                               setup.dispatcher.routes().has_lanes(),
                                *common_.host,
                                setup.host_events};
   worker_group_ = group.processor.gpu ? make_gpu_worker_group(group) : make_cpu_worker_group(group);

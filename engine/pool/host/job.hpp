@@ -5,6 +5,7 @@
 #include <cstring>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "engine/pool/handle.hpp"
@@ -68,7 +69,13 @@ struct LoneWork : Work {
 struct PlanImage {
   Allocation memory;
   std::uint32_t epoch = 0;  // rounds that it has run
-  std::uint32_t line = 0;   // the Node at which its line of stages begins; 0 if it has none
+
+  /// The same plan in lanes, which count their rounds apart.
+  struct {
+    std::uint32_t first_node = 0;
+    std::vector<std::uint32_t> batch_of;  // by node; empty if it has no lanes
+    std::uint32_t epoch = 0;
+  } lanes;
 };
 
 /// What a pool makes of a plan, once.
@@ -77,8 +84,9 @@ struct PreparedPlan {
 
   Graph graph;
   std::vector<Work> works;  // by batch
-  Allocation descriptors;   // on the device, where workers fetch any of them from there
-  std::mutex mutex;         // guards the images, of which each run in progress has one
+  std::vector<bool> reads_sums;
+  Allocation descriptors;  // on the device, where workers fetch any of them from there
+  std::mutex mutex;        // guards the images, of which each run in progress has one
   std::vector<PlanImage> spare_images;
 };
 
@@ -111,6 +119,9 @@ struct Job {
   std::vector<std::shared_ptr<void>> held_streams;  // each goes on when its entry is released
   bool copies = false;  // the host may make CUDA calls for it while it runs
   std::uint32_t waits = 0;
+  // On a device queue, the job that starts there as this one ends, and this one's row.
+  std::shared_ptr<Job> follower;
+  std::optional<std::uint16_t> row;
   std::size_t place = 0;  // among the dispatcher's jobs
 
   LoneWork task;  // if it has no plan

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "engine/pool/host/stages.hpp"
+#include "engine/pool/host/lane_entries.hpp"
 
 namespace cagtp::detail {
 namespace {
@@ -35,10 +35,14 @@ Edge edge_to(std::uint32_t target, const PreparedPlan& prepared, const Routes& r
 void describe_tasks(Node& node, const Batch& batch, const Work& work, const PlanData& plan,
                     const PreparedPlan& prepared) {
   node.kind = work.kind;
+  if (batch.even) {
+    node.flags |= Node::even;
+  }
   if (batch.completion_queue != no_queue) {
     node.flags |= Node::notifies;
   }
-  if (is_remote(batch, node.count)) {
+  const bool is_one_task = (node.flags & Node::staged) != 0 && node.count == node.tokens;
+  if (is_remote(batch, is_one_task ? 1 : node.count)) {
     node.flags |= Node::remote;
     node.payload.remote = {prepared.descriptors.as() + batch.offset, batch.stride, work.bytes};
   } else {
@@ -48,23 +52,26 @@ void describe_tasks(Node& node, const Batch& batch, const Work& work, const Plan
   }
 }
 
-/// Adds a node that hands out the lanes, one node per batch, and their counters.
-void append_line(std::vector<Node>& image, const std::vector<Stage>& stages, const PlanData& plan,
-                 const PreparedPlan& prepared, const Routes& routes) {
-  Node& opener = image.emplace_back();
-  opener.tokens = 1;
-  opener.edge_count = 1;
-  opener.edges[0] = {.node = 1, .waits = 1, .tokens = static_cast<std::uint16_t>(stages[0].lanes)};
-  for (std::size_t b = 0; b < stages.size(); ++b) {
-    Node& node = image.emplace_back();
-    node.count = plan.batches[b].count;
-    node.position = plan.batches[b].position;
-    node.tokens = static_cast<std::uint16_t>(std::min(node.count, routes.workers()));
-    node.flags = Node::staged | (b + 1 == stages.size() ? Node::last : 0);
-    node.stage = stages[b];
-    describe_tasks(node, plan.batches[b], prepared.works[b], plan, prepared);
+/// Empty where the plan does not run in lanes.
+LaneEntries lane_entries(const PlanData& plan, const PreparedPlan& prepared, const Routes& routes) {
+  if (!routes.has_lanes()) {
+    return {};
   }
-  image.resize(image.size() + stages.size() * sizeof(NodeCounters) / sizeof(Node) + 1);
+  const auto lanes = lay_out_lanes(plan, prepared.reads_sums, routes.workers());
+  LaneEntries entries = lanes ? entries_of(*lanes, plan) : LaneEntries{};
+  for (std::size_t n = 1; n < entries.nodes.size(); ++n) {
+    const std::uint32_t b = entries.batch_of[n];
+    describe_tasks(entries.nodes[n], plan.batches[b], prepared.works[b], plan, prepared);
+  }
+  for (Node& node : entries.nodes) {
+    if ((node.flags & Node::remote) != 0) {
+      const Node& next = entries.nodes[node.stage.next];
+      Remote remote = (next.flags & Node::remote) != 0 ? next.payload.remote : Remote{};
+      remote.first += std::size_t{remote.stride} * next.first_index;
+      node.payload.entry = {node.payload.remote, remote};
+    }
+  }
+  return entries;
 }
 
 PlanImage build_image(const PlanData& plan, const PreparedPlan& prepared, const Routes& routes,
@@ -119,13 +126,13 @@ PlanImage build_image(const PlanData& plan, const PreparedPlan& prepared, const 
       node.flags |= Node::linked;
     }
   }
-  std::uint32_t line = 0;
-  if (const auto stages = stages_of(plan, prepared, routes); !stages.empty()) {
-    line = static_cast<std::uint32_t>(image.size());
-    append_line(image, stages, plan, prepared, routes);
-  }
+  LaneEntries lanes = lane_entries(plan, prepared, routes);
+  const auto first_entry = static_cast<std::uint32_t>(image.size());
+  image.insert(image.end(), lanes.nodes.begin(), lanes.nodes.end());
+  image.resize(image.size() + lanes.counters * sizeof(NodeCounters) / sizeof(Node) +
+               Node::read_ahead);
   return {.memory = Allocation::copy_of(memory, image.data(), image.size() * sizeof(Node)),
-          .line = line};
+          .lanes = {.first_node = first_entry, .batch_of = std::move(lanes.batch_of)}};
 }
 
 }  // namespace
@@ -137,9 +144,9 @@ std::shared_ptr<PreparedPlan> prepare_plan(const PlanData& plan, const TaskSet& 
   if (std::ranges::any_of(plan.batches, [&](const Batch& batch) {
         return batch.type != nullptr && is_remote(batch, for_device_queue ? batch.count : 1);
       })) {
-    prepared->descriptors =
-        Allocation::copy_of(memory, plan.descriptors.data(), plan.descriptors.size());
+    prepared->descriptors = Allocation{memory, plan.descriptors.size()};
   }
+  prepared->reads_sums.resize(plan.batches.size());
   prepared->works.resize(plan.batches.size());
   for (std::uint32_t b = 0; b < plan.batches.size(); ++b) {
     const Batch& batch = plan.batches[b];
@@ -158,6 +165,13 @@ std::shared_ptr<PreparedPlan> prepare_plan(const PlanData& plan, const TaskSet& 
         .affinity = batch.affinity,
         .priority = batch.priority,
         .kind = tasks.kind_of(*batch.type)};
+    prepared->reads_sums[b] = tasks.kinds[prepared->works[b].kind].reads_sums;
+  }
+  if (std::byte* to = prepared->descriptors.as(); to != nullptr && for_device_queue) {
+    // The image is built meanwhile, and its copy waits for both.
+    memory.copy_soon(to, plan.descriptors.data(), plan.descriptors.size());
+  } else if (to != nullptr) {
+    memory.copy(to, plan.descriptors.data(), plan.descriptors.size());
   }
   return prepared;
 }

@@ -9,7 +9,7 @@ namespace cagtp::detail {
 
 /// Checks a plan against a pool and puts descriptors where its workers will look for them: with
 /// `for_device_queue`, all in `memory`; otherwise only if some are too large for a slot.
-/// The result points into `plan`.
+/// The result points into `plan`. For the device queue, they have arrived once an image is taken.
 std::shared_ptr<PreparedPlan> prepare_plan(const PlanData& plan, const TaskSet& tasks,
                                            const Routes& routes, Memory& memory,
                                            bool for_device_queue);

@@ -5,6 +5,7 @@
 
 #include "engine/pool/host/feeder.hpp"
 #include "engine/pool/host/stamp_reader.hpp"
+#include "engine/pool/protocol/succession.hpp"
 
 namespace cagtp::detail {
 namespace {
@@ -29,10 +30,10 @@ class QueueFeeder final : public Feeder {
       : Feeder{setup},
         homes_{setup.options.policy == Policy::least_loaded ? 1 : share_.workers()},
         first_queue_{setup.dispatcher.routes().queue_of(share_.first_worker)},
-        lockstep_{setup.options.lockstep.value_or(setup.device.processors()[setup.processor].gpu)},
         cancelled_{allocate(Place::device, job_rows * sizeof(std::uint32_t))},
         marks_{make<std::uint32_t>(Place::host, job_rows)},
-        rows_(job_rows) {
+        rows_(job_rows),
+        uses_(job_rows) {
     const std::size_t capacity = std::bit_ceil(
         std::clamp(setup.options.queue_capacity / homes_, smallest_queue, largest_queue));
     const std::size_t cells = capacity * homes_ * priority_levels;
@@ -51,6 +52,11 @@ class QueueFeeder final : public Feeder {
         .writes_host_memory = std::ranges::any_of(setup.tasks.kinds, &Kind::writes_host_memory)};
     for (std::uint32_t row = job_rows; row-- > 0;) {
       free_rows_.push_back(static_cast<std::uint16_t>(row));
+    }
+    if (shared_.placing == Placing::shared && !setup.device.several()) {
+      setup.dispatcher.follow_on_device([this](const Assignment& assignment, const Job& earlier) {
+        return follow(assignment, earlier);
+      });
     }
   }
 
@@ -71,7 +77,7 @@ class QueueFeeder final : public Feeder {
     ReadyQueues& ready = setup_.dispatcher.ready_queues();
     const std::size_t before = free_rows_.size();
     for (std::uint32_t empty = 0;
-         empty < homes_ && !ready.empty() && in_hand() < limit && !free_rows_.empty();) {
+         empty < homes_ && !ready.empty() && in_hand_ < limit && !free_rows_.empty();) {
       Assignment assignment;
       if (ready.take(first_queue_ + next_home_, assignment)) {
         hand_over(assignment, next_home_);
@@ -84,17 +90,22 @@ class QueueFeeder final : public Feeder {
     return send_backlog() || free_rows_.size() != before;
   }
 
-  [[nodiscard]] bool busy() const override { return in_hand() > 0; }
+  [[nodiscard]] bool busy() const override { return in_hand_ > 0; }
 
   void pass_on_cancellations() override {
     bool any = false;
-    for (Row& row : rows_) {
+    std::vector<std::uint16_t> followers;
+    for (std::uint16_t number = 0; number < job_rows; ++number) {
+      Row& row = rows_[number];
       if (row.assignment.job != nullptr && row.assignment.job->cancelled && !row.cancelled) {
         any = row.cancelled = true;
+        if (row.earlier) {
+          followers.push_back(number);
+        }
       }
     }
-    if (any) {
-      upload_cancellations();
+    if (any && upload_cancellations() && !followers.empty()) {
+      drop_waiting(followers);
     }
   }
 
@@ -110,19 +121,44 @@ class QueueFeeder final : public Feeder {
   struct Row {
     Assignment assignment;
     bool cancelled = false;
-    bool in_lockstep = false;
+    bool in_lanes = false;
+    std::optional<std::uint16_t> earlier;  // the row of the job that it follows
+    std::uint16_t link = 0;
+    // Of a follower that is over for the host, and that the workers have yet to pass over.
+    PlanImage image;
     std::vector<Allocation> blocks;  // of large spawned tasks
   };
 
-  [[nodiscard]] std::size_t in_hand() const {
-    return job_rows - free_rows_.size() - stale_rows_.size();
+  /// What outlasts a row's job. The row is not free until its follower has ended too.
+  struct RowUse {
+    bool parity = false;  // see Succession
+    bool marked = false;  // as cancelled, on the device
+    std::optional<std::uint16_t> follower;
+  };
+
+  bool follow(const Assignment& assignment, const Job& earlier) {
+    // Messages that wait on the host may overtake each other.
+    if (!earlier.row || free_rows_.empty() ||
+        !std::ranges::all_of(backlog_, [](const auto& queue) { return queue.empty(); })) {
+      return false;
+    }
+    RowUse& use = uses_[*earlier.row];
+    Row& row = rows_[free_rows_.back()];
+    row.earlier = earlier.row;
+    row.link = Succession::link(*earlier.row, use.parity);
+    use.follower = free_rows_.back();
+    ++followers_;
+    hand_over(assignment, row.link);
+    return true;
   }
 
   void hand_over(const Assignment& assignment, std::uint32_t home) {
     Message message{};
     message.job = free_rows_.back();
     free_rows_.pop_back();
+    ++in_hand_;
     rows_[message.job].assignment = assignment;
+    assignment.job->row = message.job;
     message.home = static_cast<std::uint16_t>(home);
     message.flags = Message::opening;
     if (assignment.work != nullptr) {
@@ -145,14 +181,15 @@ class QueueFeeder final : public Feeder {
                                .node_count = job.prepared->graph.last() + 1,
                                .epoch = job.image.epoch + 1,
                                .last_epoch = job.image.epoch + job.plan->rounds};
-      // Lanes wait for each other, so two plans in lockstep would only take turns.
-      if (job.image.line != 0 && in_hand() == 1 && lockstep_) {
-        rows_[message.job].in_lockstep = true;
+      // Lanes wait for each other, so two plans in lanes would only take turns.
+      if (const auto& lanes = job.image.lanes;
+          !lanes.batch_of.empty() && in_hand_ - followers_ == 1) {
+        rows_[message.job].in_lanes = true;
         Round& round = message.payload.round;
-        round.nodes += job.image.line;
-        round.node_count = static_cast<std::uint32_t>(job.plan->batches.size() + 1);
-        round.epoch = 1;
-        round.last_epoch = job.plan->rounds;
+        round.nodes += lanes.first_node;
+        round.node_count = static_cast<std::uint32_t>(lanes.batch_of.size());
+        round.epoch = lanes.epoch + 1;
+        round.last_epoch = lanes.epoch + job.plan->rounds;
       }
     }
     enqueue(message);
@@ -177,15 +214,16 @@ class QueueFeeder final : public Feeder {
   }
 
   bool has_room() {
-    if (fed_ - admitted_ == shared_.feed.capacity()) {
+    if (fed_ - admitted_ >= shared_.feed.capacity()) {
       admitted_ = load(common_.host->admitted);
     }
     return fed_ - admitted_ < shared_.feed.capacity();
   }
 
   /// Also clears the marks of rows whose jobs have ended, which makes those free again. While a
-  /// stream waits for the pool, a copy may be held up, so none is waited for.
-  void upload_cancellations() {
+  /// stream waits for the pool, a copy may be held up, so none is waited for. Returns whether
+  /// the marks have arrived.
+  bool upload_cancellations() {
     const bool may_wait = !setup_.dispatcher.waiting_room().holds_streams();
     Memory& memory = *cancelled_.memory();
     auto* marks = memory.host_reaches() ? cancelled_.as<std::uint32_t>() : marks_;
@@ -200,15 +238,58 @@ class QueueFeeder final : public Feeder {
       free_rows_.insert(free_rows_.end(), stale_rows_.begin(), stale_rows_.end());
       stale_rows_.clear();
     }
+    return may_wait;
+  }
+
+  /// Ends those of these cancelled followers that cannot start any more, and all that follow them.
+  /// No worker need be free for that.
+  void drop_waiting(const std::vector<std::uint16_t>& followers) {
+    Memory& memory = *cancelled_.memory();
+    std::vector<JobRow> copy(memory.host_reaches() ? 0 : job_rows);
+    if (!copy.empty()) {
+      memory.copy(copy.data(), shared_.jobs, copy.size() * sizeof(JobRow));
+    }
+    for (const std::uint16_t first : followers) {
+      const std::uint16_t earlier = rows_[first].earlier.value_or(0);
+      if (!Succession::still_waits(
+              rows_[first].link,
+              copy.empty() ? fetch_xor(shared_.jobs[earlier].meeting, 0) : copy[earlier].meeting)) {
+        continue;
+      }
+      for (std::optional number{first}; number && rows_[*number].assignment.job != nullptr;
+           number = uses_[*number].follower) {
+        Row& row = rows_[*number];
+        row.image = std::move(row.assignment.job->image);
+        setup_.dispatcher.finish(std::exchange(row.assignment, {}), true);
+      }
+    }
+  }
+
+  void release(std::uint16_t number) {
+    (uses_[number].marked ? stale_rows_ : free_rows_).push_back(number);
   }
 
   void finish(std::uint16_t number, bool spoiled) {
     const Row row = std::exchange(rows_[number], {});
-    (row.cancelled ? stale_rows_ : free_rows_).push_back(number);
+    --in_hand_;
+    RowUse& use = uses_[number];
+    use.parity = !use.parity;
+    use.marked = row.cancelled;
+    if (use.follower) {
+      --followers_;
+    } else {
+      release(number);
+    }
+    if (row.earlier) {
+      uses_[*row.earlier].follower.reset();
+      release(*row.earlier);
+    }
     if (stale_rows_.size() > job_rows / 4) {
       upload_cancellations();
     }
-    setup_.dispatcher.finish(row.assignment, spoiled);
+    if (row.assignment.job != nullptr) {
+      setup_.dispatcher.finish(row.assignment, spoiled);
+    }
   }
 
   AnySharedState shared_state() override { return shared_; }
@@ -222,8 +303,10 @@ class QueueFeeder final : public Feeder {
     }
     const bool spoiled = (message.flags & Message::spoiled) != 0;
     if (message.op == Op::finished) {
-      if ((message.flags & Message::in_plan) != 0 && !rows_[message.job].in_lockstep) {
-        rows_[message.job].assignment.job->image.epoch = message.payload.round.epoch;
+      if ((message.flags & Message::in_plan) != 0 && !spoiled) {
+        PlanImage& image = rows_[message.job].assignment.job->image;
+        (rows_[message.job].in_lanes ? image.lanes.epoch : image.epoch) =
+            message.payload.round.epoch;
       }
       finish(message.job, spoiled);
       return;
@@ -231,8 +314,8 @@ class QueueFeeder final : public Feeder {
     Row& row = rows_[message.job];
     Job& job = *row.assignment.job;
     const std::uint32_t batch = row.assignment.work != nullptr ? row.assignment.work->batch
-                                : row.in_lockstep              ? message.node - 1
-                                                  : job.prepared->graph.nodes()[message.node].batch;
+                                : row.in_lanes ? job.image.lanes.batch_of[message.node]
+                                               : job.prepared->graph.nodes()[message.node].batch;
     Dispatcher& dispatcher = setup_.dispatcher;
     if (message.op == Op::failure) {
       dispatcher.blame(job, message.kind, batch, message.index, failure_text(data));
@@ -257,12 +340,14 @@ class QueueFeeder final : public Feeder {
 
   std::uint32_t homes_;
   std::uint32_t first_queue_;
-  bool lockstep_;
   std::uint32_t next_home_ = 0;
   Allocation cancelled_;
   std::uint32_t* marks_;  // its pinned source
   QueueSharedState shared_{};
   std::vector<Row> rows_;
+  std::vector<RowUse> uses_;
+  std::size_t in_hand_ = 0;
+  std::size_t followers_ = 0;  // of those, the ones that wait for another
   std::vector<std::uint16_t> free_rows_;
   std::vector<std::uint16_t> stale_rows_;  // still marked as cancelled on the device
   std::array<std::deque<Message>, priority_levels> backlog_;

@@ -71,7 +71,10 @@ bool serves(const Partition& partition, const std::string& kind) {
 }  // namespace
 
 Routes::Routes(const Device& device, const TaskSet& tasks, const PoolOptions& options)
-    : policy_{options.policy}, by_kind_(tasks.kinds.size()) {
+    : policy_{options.policy},
+      has_lanes_{options.variant == Variant::device_queue && policy_ == Policy::least_loaded &&
+                 !device.several() && options.lockstep.value_or(device.has_gpu())},
+      by_kind_(tasks.kinds.size()) {
   if (options.workers_per_sm < 1) {
     throw InputError{
         fmt::format("A pool needs at least one worker per SM, not {}.", options.workers_per_sm)};

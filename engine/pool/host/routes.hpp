@@ -33,6 +33,8 @@ class Routes {
   [[nodiscard]] std::uint32_t queues() const { return queues_; }
   [[nodiscard]] std::uint32_t queue_of(std::uint32_t worker) const { return queue_of_[worker]; }
   [[nodiscard]] Policy policy() const { return policy_; }
+  /// Whether plans may run in lanes.
+  [[nodiscard]] bool has_lanes() const { return has_lanes_; }
 
   /// Throws InputError if the pool cannot honour this affinity.
   void require(Affinity affinity) const;
@@ -73,6 +75,7 @@ class Routes {
 
  private:
   Policy policy_;
+  bool has_lanes_;
   std::vector<Share> shares_;
   std::uint32_t queues_ = 0;
   std::vector<std::uint32_t> queue_of_;

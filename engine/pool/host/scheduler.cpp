@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "engine/base/units.hpp"
+#include "engine/pool/residency.hpp"
 #include "engine/runtime/gpu.hpp"
 
 namespace cagtp::detail {
@@ -14,6 +15,8 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration caretaker_interval = 1ms;
+/// Waking the caretaker costs a submission microseconds, so it sleeps only after this many looks.
+constexpr int caretaker_lingers = 20;
 constexpr trace::Time fault_check_interval = 50'000'000;
 
 std::string text_of(Duration duration) {
@@ -25,7 +28,7 @@ std::string text_of(Duration duration) {
 Scheduler::Scheduler(Device device, TaskSet tasks, PoolOptions options)
     : device_{std::move(device)},
       tasks_{std::move(tasks)},
-      options_{std::move(options)},
+      options_{with_workers_chosen(std::move(options), device_, tasks_)},
       threaded_{options_.variant != Variant::direct && options_.variant != Variant::device_queue},
       backoff_for_{device_.has_gpu() ? Backoff::For::gpu : Backoff::For::thread},
       news_{threaded_ ? finished_ : work_} {
@@ -360,18 +363,19 @@ void Scheduler::schedule() {
 
 void Scheduler::take_care() {
   Backoff backoff{backoff_for_};
-  while (true) {
+  for (int quiet = 0; true;) {
     const std::uint32_t submissions = submitted_.count();
     const std::uint32_t urges = urged_.count();
     if (closed_.count() != 0) {
       return;
     }
-    if (results_.pending == 0 || broken_) {
+    if ((results_.pending == 0 && quiet >= caretaker_lingers) || broken_) {
       submitted_.wait(submissions, 1h);
     }
     if (!holds_streams_ || callers_ > 0 || broken_) {
       urged_.wait(urges, caretaker_interval);
     }
+    quiet = submitted_.count() == submissions ? std::min(quiet + 1, caretaker_lingers) : 0;
     backoff.reset();
     // Only if no caller has come for a whole interval, so as not to get in their way.
     for (const std::uint64_t latest = submissions_; true;) {

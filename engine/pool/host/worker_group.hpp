@@ -66,6 +66,7 @@ struct WorkerGroupSetup {
   const PoolOptions& options;
   int sms;
   int workers_per_sm;
+  bool has_lanes;
   HostWords& words;
   EventCount& host_events;  // notified by CPU workers when they have told the host something
 };

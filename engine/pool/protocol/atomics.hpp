@@ -5,6 +5,9 @@
 
 #include "kernels/task.hpp"
 
+// One thread of a GPU takes some 30 ns for each branch on a word in shared memory, and more for
+// code that a task has pushed out of the cache. What a worker keeps in registers, its tasks must
+// spill. So the ways from task to task are short and straight, and all else is called.
 #define CAGTP_OUT_OF_LINE [[gnu::noinline]]
 // For functions that hold the tasks' code. Past a certain size nvcc would call them, and then no
 // longer know which pointers lead to shared memory.
@@ -44,6 +47,7 @@ template <class T>
 CAGTP_HOST_DEVICE T fetch_add(T& word, std::type_identity_t<T> value) {
 #if defined(__CUDA_ARCH__)
   if constexpr (sizeof(T) == 8) {
+    __builtin_assume(__isGlobal(&word));  // or nvcc adds a loop for shared memory
     return atomicAdd(reinterpret_cast<unsigned long long*>(&word), value);
   } else {
     return atomicAdd(&word, value);
@@ -53,19 +57,44 @@ CAGTP_HOST_DEVICE T fetch_add(T& word, std::type_identity_t<T> value) {
 #endif
 }
 
+/// Adds 1. Unlike an addition, which a warp first shares out, it leaves the answer on its way until
+/// that is used.
+CAGTP_HOST_DEVICE inline std::uint32_t fetch_next(std::uint32_t& word) {
+#if defined(__CUDA_ARCH__)
+  __builtin_assume(__isGlobal(&word));
+  return atomicInc(&word, UINT32_MAX);
+#else
+  return fetch_add(word, 1);
+#endif
+}
+
 CAGTP_HOST_DEVICE inline void fetch_or(std::uint64_t& word, std::uint64_t bits) {
 #if defined(__CUDA_ARCH__)
+  __builtin_assume(__isGlobal(&word));
   atomicOr(reinterpret_cast<unsigned long long*>(&word), bits);
 #else
   __atomic_fetch_or(&word, bits, __ATOMIC_SEQ_CST);
 #endif
 }
 
-/// Returns the old value; the word changed if that is `expected`.
-CAGTP_HOST_DEVICE inline std::uint32_t compare_and_swap(std::uint32_t& word, std::uint32_t expected,
-                                                        std::uint32_t value) {
+CAGTP_HOST_DEVICE inline std::uint32_t fetch_xor(std::uint32_t& word, std::uint32_t bits) {
 #if defined(__CUDA_ARCH__)
-  return atomicCAS(&word, expected, value);
+  return atomicXor(&word, bits);
+#else
+  return __atomic_fetch_xor(&word, bits, __ATOMIC_SEQ_CST);
+#endif
+}
+
+/// Returns the old value; the word changed if that is `expected`.
+template <class T>
+CAGTP_HOST_DEVICE T compare_and_swap(T& word, std::type_identity_t<T> expected,
+                                     std::type_identity_t<T> value) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (sizeof(T) == 8) {
+    return atomicCAS(reinterpret_cast<unsigned long long*>(&word), expected, value);
+  } else {
+    return atomicCAS(&word, expected, value);
+  }
 #else
   __atomic_compare_exchange_n(&word, &expected, value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
   return expected;

@@ -8,67 +8,65 @@ namespace cagtp::detail {
 
 /// Runs linked nodes one after another, on one worker and without the queue.
 ///
-/// The successor and the signals are asked for before a task starts, so a short task hides that
-/// trip to memory.
+/// The successor is asked for before a task starts, so a short task hides that trip to memory.
 template <class Team>
 class Chain {
  public:
-  using Signals = typename QueueTask<Team>::Signals;
-
   CAGTP_HOST_DEVICE Chain(const QueueSharedState& shared, Team& team, QueueState& state)
       : team_{team}, state_{state}, task_{shared, team, state} {}
 
-  /// How a token goes on at that node, outside lockstep.
+  /// How a token goes on at a node of one task, outside lanes.
   [[nodiscard]] CAGTP_HOST_DEVICE static Next strategy_for(const Node& node) {
-    return (node.flags & Node::linked) != 0 ? Next::chain : Next::sweep;
+    return (node.flags & Node::linked) != 0 ? Next::chain : Next::single;
   }
 
-  /// By all threads, before a task.
-  [[nodiscard]] CAGTP_HOST_DEVICE typename Team::NodeOnItsWay request_next() const {
-    return team_.request(task_.current().payload.round.nodes + state_.node.edges[0].node);
-  }
+  /// By the front, before a task.
+  CAGTP_HOST_DEVICE std::uint32_t look_ahead() { return team_.request(successor()); }
 
-  /// By all threads, as each leaves the task. The signals are from before it.
-  CAGTP_HOST_DEVICE Next advance(std::uint64_t started, typename Team::NodeOnItsWay successor,
-                                 Signals signals) {
+  /// By all threads, as each leaves the task.
+  CAGTP_HOST_DEVICE Next advance(std::uint32_t ahead) {
     team_.sync();
-    if (!team_.all(!task_.leads() || step_ahead(signals, started))) {
-      return Next::conclude;
+    bool goes_on = true;
+    if (team_.in_front()) {
+      const std::uint64_t now = team_.now();
+      const bool is_plain = (state_.failed | state_.spawned) == 0 && !task_.stamper().active() &&
+                            !team_.must_leave(now) && task_.signals_are_fresh(now);
+      if (team_.any_in_front(!is_plain)) {
+        goes_on = team_.from_leader(task_.leads() && may_step(now));
+      }
+      if (goes_on) {
+        const Node* next = successor();
+        follow(now);
+        team_.sync_front();
+        team_.take(state_.node, next, ahead);
+      }
     }
-    team_.receive(state_.node, successor);
-    team_.sync();
-    return strategy_for(state_.node);
+    return team_.all(goes_on) ? strategy_for(state_.node) : Next::conclude;
   }
 
-  /// By the leader. The successor stays on this worker, so it needs no atomic and no fence.
+  /// By the leader, or all the front. The successor stays on this worker, so it needs no atomic and
+  /// no fence.
   CAGTP_HOST_DEVICE void follow(std::uint64_t now) {
     Message& message = task_.current();
-    message.node = state_.node.edges[0].node;
-    message.priority = state_.node.edges[0].priority;
+    const Edge edge = state_.node.edges[0];
+    state_.continued = 1;
+    message.node = edge.node;
+    message.priority = edge.priority;
     message.payload.round.released = static_cast<std::uint32_t>(now);
   }
 
  private:
-  /// By the leader: moves the token to the successor if nothing is in
-  /// the way. The signals were read before the task, so after a long one they are read again.
-  CAGTP_HOST_DEVICE bool step_ahead(Signals signals, std::uint64_t started) {
-    constexpr std::uint64_t fresh_ns = 2000;
-    const std::uint64_t now = team_.now();
-    Message& message = task_.current();
-    Round& own = message.payload.round;
-    if (now - started > fresh_ns) {
-      signals = task_.read_signals();
-    }
-    const bool hindered =
-        (state_.failed | state_.spawned | signals.cancelled) != 0 || signals.waiting.top() != 0;
-    if (hindered || task_.go_on(now) != QueueState::Action::run) {
+  [[nodiscard]] CAGTP_HOST_DEVICE const Node* successor() const {
+    return task_.current().payload.round.nodes + state_.node.edges[0].node;
+  }
+
+  /// By the leader: records the task, unless something is in the successor's way.
+  CAGTP_HOST_DEVICE bool may_step(std::uint64_t now) {
+    if ((state_.failed | state_.spawned) != 0 ||
+        task_.is_hindered(now, state_.node.edges[0].priority)) {
       return false;
     }
-    if (task_.stamper().active()) {
-      task_.stamper().write(own.first_id + state_.node.position, own.released, started, now,
-                            state_.node.kind, 0);
-    }
-    follow(now);
+    task_.stamp(now, 0);
     return true;
   }
 

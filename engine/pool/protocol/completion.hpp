@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "engine/pool/protocol/chain.hpp"
+#include "engine/pool/protocol/lane_signals.hpp"
 #include "engine/pool/protocol/release.hpp"
 
 namespace cagtp::detail {
@@ -18,53 +19,52 @@ class Completion {
       : shared_{shared}, team_{team}, state_{state}, task_{shared, team, state} {}
 
   /// After the current task has run or been passed over.
-  CAGTP_HOST_DEVICE Action conclude(bool ran, std::uint64_t started) {
+  CAGTP_HOST_DEVICE Action conclude(bool ran) {
     Message& message = task_.current();
-    const Node& node = state_.node;
     if (ran) {
+      const bool chained = task_.is_token() && (state_.node.flags & Node::chained) != 0 &&
+                           (state_.failed | state_.spawned) == 0;
       const std::uint64_t now = team_.now();
-      const bool token = task_.is_token();
-      const bool chained =
-          token && (node.flags & Node::chained) != 0 && (state_.failed | state_.spawned) == 0;
-      const std::uint32_t next = token && !chained ? next_task() : 0;
-      task_.account(started, now);
+      task_.account(now);
       if (chained) {
         Chain<Team>{shared_, team_, state_}.follow(now);
         return task_.go_on(now);
       }
-      if (token && next < node.count) {
-        message.index = next;
-        message.flags |= Message::resumed;
-        return task_.go_on(now);
-      }
     } else if (state_.verdict == Verdict::cancelled) {
       message.flags |= Message::skip | Message::spoiled;
-      state_.worker.claim = 0;
     } else if (hand_on()) {
       state_.worker.has_current = 0;
       return Action::choose;
     }
-    state_.worker.has_current = 0;
+    state_.worker.has_current = state_.worker.claim = 0;
     if (task_.is_staged()) {
+      // Spawned in a lane, which waits for it.
       state_.spawned = 0;
       fence();
-      LineProgress::end_spawned(task_.round(), node.stage, (message.flags & Message::spoiled) != 0);
-      fence();
-      leave_line();
+      fetch_add(task_.ended_tally(), tally_one + ((message.flags & Message::spoiled) != 0 ? 1 : 0));
       return Action::choose;
     }
-    return end_share() && begin_release() ? Action::release : Action::choose;
+    return end_share() ? follow_end() : Action::choose;
   }
 
-  /// When a lane cannot go on now, for that reason.
-  CAGTP_HOST_DEVICE Action put_lane_aside(LaneState::Turn turn) {
-    state_.continued = state_.spawned = 0;
+  /// When a lane cannot go on now.
+  CAGTP_HOST_DEVICE Action put_lane_aside() {
+    const LaneState::Turn turn = state_.lane.turn;
+    state_.continued = 0;
     state_.worker.has_current = turn == LaneState::Turn::pause ? 1 : 0;
-    fence();
+    Message& token = task_.current();
     if (turn == LaneState::Turn::hand_back) {
-      task_.queue().push(task_.current());
+      task_.queue().push(token);
     } else if (turn == LaneState::Turn::leave) {
-      leave_line();
+      const std::uint32_t lanes = state_.node.stage.lanes;
+      Tally& left = counters_of(task_.round(), 0).ended;
+      fence();
+      if (arrive(left, lanes, token.flags)) {
+        store(left, 0);
+        RoundCounter{task_.round(), lanes}.clear();
+        state_.ended = token;
+        end_job();
+      }
     }
     return Action::choose;
   }
@@ -95,14 +95,23 @@ class Completion {
  private:
   using Verdict = QueueState::Verdict;
 
-  /// After a fence: counts a lane or a spawned task as gone. The last one ends the job.
-  CAGTP_HOST_DEVICE void leave_line() {
-    Message& message = task_.current();
-    if (arrive(task_.ended_tally(), state_.node.stage.lanes, message.flags)) {
-      LineProgress::clear(task_.round());
-      message.op = Op::finished;
-      task_.tell_host(message);
-      task_.inbox().expect();
+  /// Reports the job in `ended`, and takes its follower if one waits. One fence covers all that
+  /// this worker has learnt of, so no task needs the system's fence itself.
+  CAGTP_HOST_DEVICE void end_job() {
+    Message& ended = state_.ended;
+    ended.op = Op::finished;
+    // The ticket comes before the fence, so the host hears of the follower's end after this one.
+    auto ticket = ReportTickets::take(shared_.common, 1);
+    Succession::note_outcome(shared_.jobs[ended.job], (ended.flags & Message::spoiled) != 0);
+    publish(shared_.common, shared_.writes_host_memory);
+    if (Succession::end(shared_, ended.job, task_.current())) {
+      open_job(shared_.jobs, task_.current(), team_.now());
+      state_.worker.has_current = state_.continued = 1;
+    }
+    ticket.post(shared_.common, team_, ended);
+    team_.tell_host();
+    if ((ended.flags & Message::in_plan) != 0) {
+      state_.inbox.crowded = 0;  // the host's next message is near
     }
   }
 
@@ -143,17 +152,6 @@ class Completion {
     }
   }
 
-  /// The token's next task, or a number past the node's last. With one queue for all, a token gets
-  /// here only once its claim has found nothing.
-  CAGTP_HOST_DEVICE std::uint32_t next_task() {
-    const Node& node = state_.node;
-    if (shared_.placing != Placing::shared || node.tokens == node.count) {
-      return task_.current().index + node.tokens;
-    }
-    store(state_.worker.claim, 0);
-    return node.count;
-  }
-
   /// Counts the current token or task as ended. True if it was the last of its node or job; whoever
   /// tells others of that makes a fence first.
   CAGTP_HOST_DEVICE bool end_share() {
@@ -177,8 +175,8 @@ class Completion {
     return true;
   }
 
-  /// Once a node or a single task is complete. True if the team must Release.
-  CAGTP_HOST_DEVICE bool begin_release() {
+  /// Once a node or a single task is complete.
+  CAGTP_HOST_DEVICE Action follow_end() {
     const Node& node = state_.node;
     Message& ended = state_.ended;
     ended = task_.current();
@@ -197,19 +195,15 @@ class Completion {
       }
     }
     if (job_over) {
-      ended.op = Op::finished;
-      task_.tell_host(ended);
-      if (task_.in_plan()) {
-        task_.inbox().expect();
-      }
-      return false;
+      end_job();
+      return Action::choose;
     }
     if (task_.stamper().active()) {
       next.released = static_cast<std::uint32_t>(team_.now());
     }
     ended.op = Op::token;
     ended.flags = Message::in_plan | (spoiled ? Message::spoiled : 0);
-    return true;
+    return Action::release;
   }
 
   const QueueSharedState& shared_;

@@ -2,49 +2,110 @@
 
 #include <cstdint>
 
+#include "engine/pool/protocol/succession.hpp"
 #include "engine/pool/protocol/ticket_queue.hpp"
 
 namespace cagtp::detail {
 
 /// What the threads of a worker share about the inbox.
 struct InboxState {
-  std::uint32_t held;
-  std::uint32_t tried;    // the timer's low half when it last tried to take the inbox
-  std::uint32_t glanced;  // when it last checked that somebody looks
-  std::uint32_t busy_at;  // and when it last had reason to expect a message
-  std::uint32_t first;    // the messages to admit
+  enum Role : std::uint32_t { none, keeper, visitor };
+
+  Role role;
+  std::uint32_t tried;      // the timer's low half when it last tried to visit
+  std::uint32_t glanced;    // when it last checked that somebody looks
+  std::uint32_t crowded;    // its latest ticket found an entry waiting
+  std::uint32_t was_empty;  // since it became the keeper, so the next message is a new one
+  std::uint32_t first;      // the messages to admit
   std::uint32_t count;
   std::uint32_t refused;
 };
 
-/// Moves the host's messages from the feed into the device queue.
+/// Takes the host's messages from the feed.
 ///
-/// No thread is set aside for this, because an extra warp would cost every task registers. Workers
-/// take turns: an idle one keeps the inbox and polls the host, and if none is idle, the busy ones
-/// look between tasks.
+/// No thread is set aside for this, because an extra warp would cost every task registers. A worker
+/// that runs out of work becomes the *keeper*, if there is none, and polls the host in place of
+/// taking a ticket. It runs a job that arrives alone itself, and moves others into the device
+/// queue. Without a keeper, idle workers *visit* the inbox, and if none is idle, the busy ones do
+/// between tasks.
 template <class Team>
 class HostInbox {
  public:
+  /// What a worker with neither work nor a ticket does next.
+  enum class Duty : std::uint8_t { keep, ask_again, queue };
+  enum class Found : std::uint8_t { nothing, job, messages, too_late };
+
   CAGTP_HOST_DEVICE HostInbox(const QueueSharedState& shared, Team& team, WorkerState& worker,
                               InboxState& state)
-      : shared_{shared}, team_{team}, queue_{shared, team, worker}, state_{state} {}
+      : shared_{shared},
+        team_{team},
+        worker_{worker},
+        queue_{shared, team, worker},
+        state_{state} {}
 
-  /// By the leader of an idle worker. True if there is something to `admit`.
-  CAGTP_HOST_DEVICE bool watch(std::uint32_t now, std::uint64_t idle) {
-    if (state_.held == 0) {
-      // Polling the host delays what arrives for this worker, so one that has just run a plan's
-      // task leaves the inbox to those with less to expect.
-      const bool willing = idle >= Team::inbox_idle || now - state_.busy_at < Team::inbox_idle;
-      if (!willing || now - state_.tried < Team::inbox_retry || !take(now)) {
-        return glance(now);
-      }
-    }
-    return look(now, Team::keeps_inbox);
+  [[nodiscard]] CAGTP_HOST_DEVICE bool is_keeper() const {
+    return state_.role == InboxState::keeper;
   }
 
-  /// After a launch or a plan's end, every worker may have just been busy, and the host's next
-  /// message is near. This one then takes the inbox as soon as it is idle.
-  CAGTP_HOST_DEVICE void expect() { state_.busy_at = static_cast<std::uint32_t>(team_.now()); }
+  /// By the leader. A keeper that has seen a backlog is a keeper no longer.
+  CAGTP_HOST_DEVICE Duty attend() {
+    if (is_keeper()) {
+      return Duty::keep;
+    }
+    if (state_.crowded != 0) {
+      return Duty::queue;
+    }
+    const std::uint64_t word = load(shared_.common.device->inbox);
+    if (queue_.survey().has_work() || role_in(word) == InboxState::keeper) {
+      return Duty::queue;
+    }
+    if (take(word, InboxState::keeper)) {
+      return Duty::keep;
+    }
+    return Team::keeps_inbox ? Duty::ask_again : Duty::queue;
+  }
+
+  /// By the front of the keeper; the leader gets the answer. A job becomes the current message.
+  CAGTP_HOST_DEVICE Found poll() {
+    const bool leads = team_.rank() == 0;
+    const std::uint32_t first = state_.first;
+    if (leads) {
+      note_look(static_cast<std::uint32_t>(team_.now()));
+    }
+    std::uint32_t seen = 0;
+    bool backlog = false;
+    std::uint32_t polls = 0;
+    for (; polls < Team::inbox_polls; ++polls) {
+      const auto survey = leads ? queue_.survey() : typename TicketQueue<Team>::Survey{};
+      seen = team_.read_feed(shared_.feed, first, worker_.current);
+      backlog = survey.has_work();
+      if (team_.any_in_front(seen != 0 || backlog)) {
+        break;
+      }
+    }
+    if (!leads) {
+      return Found::nothing;
+    }
+    state_.was_empty |= polls > 0 ? 1 : 0;
+    if (seen != 0) {
+      return team_.wake_up() ? receive(seen == 1 && !backlog) : Found::too_late;
+    }
+    if (backlog || !Team::keeps_inbox) {
+      leave();
+    }
+    return Found::nothing;
+  }
+
+  /// By the leader of an idle worker that has a ticket. True if there is something to `admit`.
+  CAGTP_HOST_DEVICE bool watch(std::uint32_t now, std::uint64_t idle) {
+    // However many workers there are, they ask no more often than one word can answer.
+    const std::uint32_t interval = Team::inbox_retry * (1 + shared_.common.workers / 128);
+    if (idle < Team::inbox_unattended || now - state_.tried < interval) {
+      return glance(now);
+    }
+    state_.tried = now;
+    return visit(now, Team::inbox_unattended);
+  }
 
   /// Whether it is time for `glance`.
   [[nodiscard]] CAGTP_HOST_DEVICE bool due(std::uint32_t now) const {
@@ -57,21 +118,31 @@ class HostInbox {
     return due(now) && now - looked >= Team::inbox_neglect / 8 * (8 + team_.worker() % 32);
   }
 
-  /// By the leader, between tasks: looks only if nobody has for a while.
+  /// By the leader, between tasks: visits only if nobody has looked for a while.
   CAGTP_HOST_DEVICE bool glance(std::uint32_t now) {
     if (!due(now)) {
       return false;
     }
     state_.glanced = now;
-    const std::uint32_t looked = load(shared_.common.device->inbox_looked);
     team_.hear_requests();
-    return now - looked >= Team::inbox_neglect && take(now) && look(now, false);
+    return visit(now, Team::inbox_neglect);
+  }
+
+  /// By the leader of a worker that would rather not stop. If there is mail, `glance` is due.
+  CAGTP_HOST_DEVICE bool has_mail(std::uint32_t now) {
+    const auto admitted = static_cast<std::uint32_t>(load(shared_.common.device->inbox));
+    if (is_past(load(shared_.common.host->fed), admitted)) {
+      state_.glanced = now - Team::inbox_neglect;
+      return true;
+    }
+    note_look(now);
+    return false;
   }
 
   CAGTP_HOST_DEVICE void leave() {
-    if (state_.held != 0) {
-      state_.held = 0;
-      store(shared_.common.device->inbox_taken, 0);
+    if (state_.role != InboxState::none) {
+      state_.role = InboxState::none;
+      store(shared_.common.device->inbox, state_.first);
     }
   }
 
@@ -82,8 +153,7 @@ class HostInbox {
     for (std::uint32_t done = 0; done < count; done += team_.size()) {
       const std::uint32_t mine = done + team_.rank();
       Message message{};
-      if (mine < count &&
-          !(shared_.feed.read(first + mine, message) && queue_.has_room(message.home, extra()))) {
+      if (mine < count && !(shared_.feed.read(first + mine, message) && has_room(message))) {
         lower(state_.refused, mine);
       }
       team_.sync();
@@ -97,13 +167,11 @@ class HostInbox {
       }
     }
     if (team_.rank() == 0) {
-      state_.first += state_.refused;
-      store(shared_.common.device->admitted, state_.first);
       fence();  // for whoever takes the inbox next
-      store(shared_.common.host->admitted, state_.first);
-      if (state_.refused > 0) {
-        expect();
-        team_.tell_host();
+      advance(state_.refused);
+      team_.tell_host();
+      if (!is_keeper() || !Team::keeps_inbox || state_.refused < count) {
+        leave();
       }
     }
   }
@@ -111,10 +179,7 @@ class HostInbox {
  private:
   static constexpr std::uint32_t most_at_once = 1024;
 
-  /// Messages of other threads that may enter this one's queue before it.
-  [[nodiscard]] CAGTP_HOST_DEVICE std::uint32_t extra() const {
-    return team_.rank() / (shared_.placing == Placing::shared ? 1 : shared_.common.workers);
-  }
+  CAGTP_HOST_DEVICE static std::uint64_t role_in(std::uint64_t word) { return word >> 32U; }
 
   CAGTP_HOST_DEVICE static void lower(std::uint32_t& word, std::uint32_t value) {
     for (std::uint32_t seen = load(word); value < seen;) {
@@ -123,47 +188,87 @@ class HostInbox {
     }
   }
 
-  CAGTP_HOST_DEVICE bool take(std::uint32_t now) {
-    DeviceWords& words = *shared_.common.device;
-    state_.tried = now;
-    if (load(words.inbox_taken) != 0 || compare_and_swap(words.inbox_taken, 0, 1) != 0) {
+  /// Other threads' messages may enter the same queue before this one.
+  [[nodiscard]] CAGTP_HOST_DEVICE bool has_room(const Message& message) const {
+    const bool shared = shared_.placing == Placing::shared;
+    return queue_.has_room(shared ? 0 : message.home,
+                           team_.rank() / (shared ? 1 : shared_.common.workers));
+  }
+
+  CAGTP_HOST_DEVICE bool take(std::uint64_t word, InboxState::Role role) {
+    const std::uint64_t taken = word | (std::uint64_t{role} << 32U);
+    if (role_in(word) != InboxState::none ||
+        compare_and_swap(shared_.common.device->inbox, word, taken) != word) {
       return false;
     }
     acquire_fence();
-    state_.held = 1;
-    state_.first = load(words.admitted);
+    state_.role = role;
+    state_.first = static_cast<std::uint32_t>(word);
+    state_.was_empty = 0;
     return true;
   }
 
-  CAGTP_HOST_DEVICE bool look(std::uint32_t now, bool keep) {
-    const std::uint32_t fed = load(shared_.common.host->fed);
+  CAGTP_HOST_DEVICE void note_look(std::uint32_t now) {
     // An inbox that seems long neglected brings the busy workers here, where they hear to leave.
     store(shared_.common.device->inbox_looked, team_.ask_host() ? now - (1U << 30U) : now);
-    const std::uint32_t waiting = fed - state_.first;
+  }
+
+  /// The keeper may have taken a message that the host has yet to count.
+  CAGTP_HOST_DEVICE bool count_messages(std::uint32_t known) {
+    const std::uint32_t fed = load(shared_.common.host->fed);
+    const std::uint32_t waiting = is_past(fed, state_.first) ? fed - state_.first : known;
     state_.count = state_.refused = waiting < most_at_once ? waiting : most_at_once;
-    if (waiting == 0 && !keep) {
-      leave();
-    }
     return waiting > 0;
   }
 
-  CAGTP_HOST_DEVICE void enter(Message& message) {
-    system_acquire_fence();
-    if ((message.flags & Message::opening) != 0) {
-      message.flags &= ~Message::opening;
-      Round round{};
-      if (message.op == Op::token) {
-        round = message.payload.round;
-      } else {
-        round.first_id = message.node;
-      }
-      round.released = static_cast<std::uint32_t>(team_.now());
-      shared_.jobs[message.job].round = round;
-      if (round.flag != nullptr) {
-        store(*round.flag, 0);
-      }
+  CAGTP_HOST_DEVICE bool visit(std::uint32_t now, std::uint32_t unattended) {
+    const std::uint64_t word = load(shared_.common.device->inbox);
+    const std::uint32_t looked = load(shared_.common.device->inbox_looked);
+    // Another worker may have looked after `now`.
+    if ((unattended > 0 && now + unattended - looked < 2 * unattended) ||
+        !take(word, InboxState::visitor)) {
+      return false;
     }
-    fence();
+    note_look(now);
+    if (!count_messages(0)) {
+      leave();
+      return false;
+    }
+    return true;
+  }
+
+  CAGTP_HOST_DEVICE void advance(std::uint32_t messages) {
+    state_.first += messages;
+    store(shared_.common.host->admitted, state_.first);
+  }
+
+  /// With the feed's next message in `current`.
+  CAGTP_HOST_DEVICE Found receive(bool alone) {
+    Message& message = worker_.current;
+    if (!alone || (message.flags & Message::opening) == 0 || Succession::is_follower(message) ||
+        shared_.placing != Placing::shared) {
+      count_messages(1);
+      return Found::messages;
+    }
+    system_acquire_fence();
+    const std::uint64_t now = team_.now();
+    store(shared_.common.device->inbox_looked, static_cast<std::uint32_t>(now));
+    advance(1);
+    leave();
+    team_.tell_workers();
+    open_job(shared_.jobs, message, now);
+    worker_.has_current = 1;
+    return Found::job;
+  }
+
+  CAGTP_HOST_DEVICE void enter(Message message) {
+    system_acquire_fence();
+    if (Succession::is_follower(message) && !Succession::join(shared_, message)) {
+      return;
+    }
+    if ((message.flags & Message::opening) != 0) {
+      open_job(shared_.jobs, message, team_.now());
+    }
     if (message.op == Op::spawned && (message.flags & Message::remote) != 0) {
       message.index = static_cast<std::uint32_t>(team_.now());  // its report had no room for that
     }
@@ -172,6 +277,7 @@ class HostInbox {
 
   const QueueSharedState& shared_;
   Team& team_;
+  WorkerState& worker_;
   TicketQueue<Team> queue_;
   InboxState& state_;
 };

@@ -34,6 +34,10 @@ struct Round {
 union Payload {
   std::uint32_t words[inline_bytes / 4];  // a descriptor
   Remote remote;
+  struct {
+    Remote own;
+    Remote next;  // the first descriptor of the lane's next entry, if that is remote too
+  } entry;
   Round round;  // of a token
 };
 static_assert(sizeof(Payload) == inline_bytes);
@@ -54,22 +58,23 @@ enum class Op : std::uint8_t {
 
 struct Message {
   enum Flags : std::uint8_t {
-    remote = 1,     // the payload is a Remote
-    traced = 2,     // stamp the task's times (slots only)
-    claimed = 2,    // the token ends with this task, whose claim has gone to another (tokens only)
-    skip = 4,       // pass the token on without running anything
-    spoiled = 8,    // something failed or was cancelled, so what comes after is skipped
-    evicted = 16,   // the device queue had no room: the host keeps this until it has
-    resumed = 32,   // not the first task of its token
-    opening = 64,   // the token that begins a plan
-    in_plan = 128,  // `node` is a node of the job's plan
+    remote = 1,   // the payload is a Remote
+    traced = 2,   // stamp the task's times (slots only)
+    claimed = 2,  // the token ends with this task, whose claim has gone to another (tokens only)
+    has_children = 2,  // its entry waits for tasks that it has spawned (lanes only)
+    skip = 4,          // pass the token on without running anything
+    spoiled = 8,       // something failed or was cancelled, so what comes after is skipped
+    evicted = 16,      // the device queue had no room: the host keeps this until it has
+    resumed = 32,      // not the first task of its token
+    opening = 64,      // the token that begins a plan
+    in_plan = 128,     // `node` is a node of the job's plan
   };
 
   Payload payload;
   std::uint32_t node;
   std::uint32_t index;  // in the batch
   std::uint16_t job;    // the slot, or the row of the device queue's job table
-  std::uint16_t home;   // which of the device queue's queues
+  std::uint16_t home;   // which of the device queue's queues, or Succession::link
   std::uint8_t kind;
   Op op;
   std::uint8_t priority;

@@ -17,7 +17,7 @@ inline constexpr std::uint32_t priority_levels = 3;
 /// Everything needed to release a node, kept at the edge's origin to save a load.
 struct alignas(16) Edge {
   std::uint32_t node;
-  std::uint32_t waits : 30;
+  std::uint32_t waits : 30;  // 0 for the edge to the lanes, whose token t goes to node + t
   std::uint32_t priority : 2;
   std::uint16_t tokens;
   // With one queue per worker, token t goes to first_home + (turn + t) mod homes.
@@ -26,17 +26,46 @@ struct alignas(16) Edge {
   std::uint16_t turn;
 };
 
-/// A node's place in a line of stages; see LockstepLane. Node 0 of a line only hands out the lanes.
+/// An entry's place in its lane; see Lane. A counter or cell of 0 stands for none.
 struct Stage {
-  std::uint32_t next;    // node
-  std::uint32_t before;  // tokens in the round's earlier stages
-  std::uint32_t period;  // how far a round moves the line's progress
-  std::uint32_t first_lane;
-  std::uint32_t lanes;  // of the whole line
+  static constexpr std::uint32_t most_waits = 8;
+  static constexpr std::uint32_t most_counters = 1U << 18U;
+  enum Flags : std::uint16_t {
+    first = 1,  // of its lane, so it waits for the round before
+    last = 2,
+    keeps = 4,    // its task is lent the worker's kept memory
+    forgets = 8,  // and what is there may have been overwritten
+  };
+
+  /// A counter, and above it the arrivals in a round, less one.
+  struct Wait {
+    std::uint32_t word;
+
+    static Wait of(std::uint32_t counter, std::uint32_t arrivals) {
+      return {counter + (arrivals - 1) * most_counters};
+    }
+    [[nodiscard]] CAGTP_HOST_DEVICE std::uint32_t counter() const { return word % most_counters; }
+    [[nodiscard]] CAGTP_HOST_DEVICE std::uint32_t arrivals() const {
+      return word / most_counters + 1;
+    }
+  };
+
+  std::uint32_t next;  // node
+  std::uint32_t tasks_a_round;
+  std::uint32_t own_counter;
+  std::uint32_t batch_counter;
+  std::uint32_t own_contribution;    // the cell that it writes
+  std::uint32_t first_contribution;  // of those that it waits for
+  std::uint16_t contributions;
+  std::uint16_t lane;
+  std::uint16_t lanes;
+  std::uint16_t flags;
+  Wait waits[most_waits];
 };
 
 struct alignas(16) Node {
   static constexpr std::uint32_t inline_edges = 4;
+  static constexpr std::uint32_t read_ahead = 4;  // nodes, by a Chain; an image has room for that
   enum Flags : std::uint8_t {
     remote = 1,
     last = 2,
@@ -44,14 +73,15 @@ struct alignas(16) Node {
     notifies = 8,
     chained = 16,  // one task, whose one successor waits for nothing else and may run anywhere
     linked = 32,   // chained, and both are tasks with their descriptors inline that tell no queue
-    staged = 64,   // it has a Stage in place of edges
+    staged = 64,   // it is an entry of a lane, with a Stage in place of edges
+    even = 128,    // a token has every nth task, and claims none
   };
 
   Payload payload;  // the descriptor, or a Remote
   std::uint32_t count;
   std::uint32_t first_index;
   std::uint32_t position;
-  std::uint32_t edge_count;
+  std::uint32_t edge_count;  // of an entry, its waits
   std::uint32_t more_edges;  // those after the inline ones, in Edges from the image's start
   std::uint16_t tokens;
   std::uint8_t kind;
@@ -69,6 +99,9 @@ inline constexpr Tally tally_one = Tally{1} << 32U;
 
 /// Counts run on from round to round and from run to run, and are complete at a multiple of the
 /// epoch. Clearing them would cost a fence on every dependency. A spoiled run ruins its image.
+///
+/// Lanes share out their counters as the Stages say. There, `ended` counts the lanes that have left
+/// in counter 0, and the spawned tasks of lane n in counter n + 1.
 struct alignas(32) NodeCounters {
   Tally arrived;          // edges
   Tally ended;            // tokens and spawned tasks, less the spawns
@@ -79,18 +112,20 @@ CAGTP_HOST_DEVICE inline NodeCounters& counters_of(const Round& round, std::uint
   return reinterpret_cast<NodeCounters*>(const_cast<Node*>(round.nodes + round.node_count))[node];
 }
 
-/// The next task of a node that has more tasks than tokens, or a number past its last. Every task
-/// that runs makes one claim.
-CAGTP_HOST_DEVICE inline std::uint32_t claim_task(const Round& round, std::uint32_t number,
-                                                  const Node& node) {
-  return node.tokens - (round.epoch - 1) * node.count +
-         fetch_add(counters_of(round, number).claimed, 1);
+/// The task that a claim gives is this plus the counter's answer, and may be past the node's last.
+/// Every task that runs makes one claim.
+CAGTP_HOST_DEVICE inline std::uint32_t first_claim(const Round& round, const Node& node) {
+  return node.tokens - (round.epoch - 1) * node.count;
 }
 
 /// A plan or a single task that the host has handed over.
 struct alignas(64) JobRow {
   Round round;  // for spawned tasks, whose messages have no room for it
   Tally ended;  // of a single task, as NodeCounters::ended
+  // See Succession.
+  std::uint32_t meeting;
+  std::uint32_t spoiled;
+  alignas(16) Message waiting;
 };
 
 struct QueueEnds {

@@ -2,21 +2,27 @@
 
 #include <cstdint>
 
-#include "engine/pool/protocol/line_progress.hpp"
 #include "engine/pool/protocol/queue_state.hpp"
 #include "engine/trace/records.hpp"
 
 namespace cagtp::detail {
 
 /// What a worker does after a task. All its threads reach the same answer.
-enum class Next : std::uint8_t {
-  lockstep,   // the lane's next task; see LockstepLane
-  chain,      // the task of a linked node; see Chain
-  sweep,      // any other task, and then those that its token claims; see Sweep
+enum class Next : std::uint32_t {
+  // It runs a task.
+  lane,    // the next of a Lane
+  chain,   // that of a linked node; see Chain
+  sweep,   // one of several for its token; see Sweep
+  single,  // any other, and then its Heirs
+  // It must find one first.
   conclude,   // the token or task has run, and goes no further by itself
   pass_over,  // it has not run
-  choose,     // its next task is in hand, but something else is due first
+  set_aside,  // the lane cannot go on now
+  choose,     // something else is due before any task that it has in hand
+  quit,
 };
+
+CAGTP_HOST_DEVICE inline bool runs_task(Next next) { return next <= Next::single; }
 
 /// The task that a worker of the device queue has in hand. It holds no state of its own.
 template <class Team>
@@ -27,16 +33,27 @@ class QueueTask {
   CAGTP_HOST_DEVICE QueueTask(const QueueSharedState& shared, Team& team, QueueState& state)
       : shared_{shared}, team_{team}, state_{state} {}
 
+  /// For a function that is out of line, and takes no more than the team.
+  CAGTP_HOST_DEVICE explicit QueueTask(Team& team)
+      : QueueTask{team.queue_shared(), team, team.queue_state()} {}
+
   [[nodiscard]] CAGTP_HOST_DEVICE int processor() const { return shared_.common.processor; }
 
   /// By any thread of the running task.
+  ///
+  /// Outside a batch, the worker holds children back as the task's *heirs*, which spares them the
+  /// queue. While other workers may be idle, it holds only the second: the parent may have much
+  /// left to do, or many more to spawn.
   CAGTP_HOST_DEVICE void spawn(std::uint8_t kind, const void* task, std::uint32_t bytes,
                                bool writes_host_memory) {
     Message child = current();
-    store(state_.spawned, 1);
-    fetch_add(ended_tally(), -tally_one);
-    if (is_staged()) {
-      LineProgress::count_spawn(round());
+    const bool is_second = fetch_add(state_.spawned, 1) == 1;
+    const bool may_hold = (is_second || state_.has_backlog != 0) && !is_token() &&
+                          bytes <= inline_bytes && shared_.placing == Placing::shared;
+    const std::uint32_t place = may_hold ? fetch_add(state_.heir_count, 1) : UINT32_MAX;
+    const bool is_heir = place < QueueState::most_heirs;
+    if (!is_heir) {
+      fetch_add(ended_tally(), -tally_one);
     }
     if (is_token()) {
       // Every spawner of this round writes the same.
@@ -44,27 +61,31 @@ class QueueTask {
       store(job_round.epoch, round().epoch);
       store(job_round.first_id, round().first_id);
     }
-    publish(shared_.common, writes_host_memory && bytes > inline_bytes);
     child.flags &= Message::in_plan;
     child.home = static_cast<std::uint16_t>(
         shared_.placing == Placing::rotating
             ? (team_.worker() + 1 + fetch_add(state_.worker.spawns, 1)) % shared_.common.workers
             : queue().own_home());
     if (bytes > inline_bytes) {
+      publish(shared_.common, writes_host_memory);
       report_spawn(shared_.common, team_, child, kind, task, bytes);
       return;
     }
     __builtin_memcpy(&child.payload, task, bytes);
     child.op = Op::spawned;
     child.kind = kind;
-    child.index = static_cast<std::uint32_t>(team_.now());  // when it was released
-    queue().push(child);
+    // When it was released.
+    child.index = stamper().active() ? static_cast<std::uint32_t>(team_.now()) : 0;
+    if (is_heir) {
+      state_.heirs[place] = child;
+    } else {
+      queue().push(child);
+    }
   }
 
   /// By any thread of the running task.
   CAGTP_HOST_DEVICE void fail(const char* reason, std::int64_t value) {
     if (compare_and_swap(state_.failed, 0, 1) == 0) {
-      state_.lane.spoiled = 1;
       Message message = current();
       message.kind = kind();
       message.index = index();
@@ -103,8 +124,10 @@ class QueueTask {
     return is_token() ? current().payload.round : state_.round;
   }
   [[nodiscard]] CAGTP_HOST_DEVICE Tally& ended_tally() const {
-    return in_plan() ? counters_of(round(), is_staged() ? 0 : current().node).ended
-                     : shared_.jobs[current().job].ended;
+    return in_plan()
+               ? counters_of(round(), is_staged() ? state_.node.stage.lane + 1U : current().node)
+                     .ended
+               : shared_.jobs[current().job].ended;
   }
 
   /// Where its descriptor is, once fetched.
@@ -118,13 +141,23 @@ class QueueTask {
     return (is_token() ? state_.node.flags & Node::remote : current().flags & Message::remote) != 0;
   }
 
-  /// What may keep a task from starting. Only the leader's copy is filled.
+  /// What may keep a task from starting.
   struct Signals {
     std::uint32_t cancelled;
     typename TicketQueue<Team>::Waiting waiting;
   };
   [[nodiscard]] CAGTP_HOST_DEVICE Signals read_signals() const {
-    return leads() ? Signals{load(shared_.cancelled[current().job]), queue().waiting()} : Signals{};
+    return {load(shared_.cancelled[current().job]), queue().waiting()};
+  }
+  /// Between short tasks of one job, a reading serves for several.
+  [[nodiscard]] CAGTP_HOST_DEVICE bool signals_are_fresh(std::uint64_t now) const {
+    return static_cast<std::uint32_t>(now) - state_.signals_read < Team::signals_life;
+  }
+
+  /// By the leader, between two tasks of a job: whether something else comes first.
+  CAGTP_HOST_DEVICE bool is_hindered(std::uint64_t now, std::uint32_t priority) {
+    return (team_.must_leave(now) || !signals_are_fresh(now)) &&
+           read_hindrance(team_, now, priority);
   }
 
   /// For a task that is no token: its job's round, and in a plan the node that it counts towards.
@@ -140,21 +173,22 @@ class QueueTask {
     }
   }
 
-  CAGTP_HOST_DEVICE void fetch_descriptor() {
-    if (!is_token()) {
-      team_.fetch(team_.parameters(), current().payload.remote.first,
-                  current().payload.remote.bytes);
-    } else {
-      fetch_descriptor_of(current().index);
+  /// By the front: starts to fetch the current descriptor, if that is remote.
+  CAGTP_HOST_DEVICE void prefetch_descriptor() {
+    if (is_token()) {
+      prefetch_descriptor(team_.parameters(), state_.node, current().index);
+    } else if (is_remote()) {
+      team_.prefetch(team_.parameters(), current().payload.remote.first,
+                     current().payload.remote.bytes);
     }
   }
 
-  CAGTP_HOST_DEVICE void fetch_descriptor_of(std::uint32_t task) {
-    if (const Node& node = state_.node; (node.flags & Node::remote) != 0) {
+  /// The same for any task of a node.
+  CAGTP_HOST_DEVICE void prefetch_descriptor(void* to, const Node& node, std::uint32_t task) {
+    if ((node.flags & Node::remote) != 0) {
       const Remote& remote = node.payload.remote;
-      team_.fetch(team_.parameters(),
-                  remote.first + std::size_t{remote.stride} * (node.first_index + task),
-                  remote.bytes);
+      team_.prefetch(to, remote.first + std::size_t{remote.stride} * (node.first_index + task),
+                     remote.bytes);
     }
   }
 
@@ -172,40 +206,90 @@ class QueueTask {
     report(shared_.common, team_, message);
   }
 
+  /// By the leader, as a task starts. `released` if it has only now become free to.
+  CAGTP_HOST_DEVICE void note_start(bool released = false) {
+    if (stamper().active()) {
+      announce(team_, released);
+    }
+  }
+
   /// Records the task that has run, and tells its completion queue.
-  CAGTP_HOST_DEVICE void account(std::uint64_t started, std::uint64_t ended) {
-    Message& message = current();
-    const bool failed = state_.failed != 0;
+  CAGTP_HOST_DEVICE void account(std::uint64_t ended) {
+    if ((state_.failed | (state_.node.flags & Node::notifies)) != 0 || stamper().active()) {
+      account_fully(team_, ended);
+    }
+  }
+
+  /// Records it alone, with TaskRecord's flags.
+  CAGTP_HOST_DEVICE void stamp(std::uint64_t ended, std::uint8_t flags) {
+    if (stamper().active()) {
+      write_stamp(team_, ended, flags);
+    }
+  }
+
+ private:
+  CAGTP_OUT_OF_LINE CAGTP_HOST_DEVICE static bool read_hindrance(Team& team, std::uint64_t now,
+                                                                 std::uint32_t priority) {
+    const QueueTask self{team};
+    const std::uint32_t cancelled = load(self.shared_.cancelled[self.current().job]);
+    const std::uint32_t looked = load(self.shared_.common.device->inbox_looked);
+    const auto survey = self.queue().survey();
+    self.state_.has_backlog = survey.has_work() ? 1 : 0;
+    if (cancelled != 0 || survey.waiting.top() > priority || team.must_leave(now) ||
+        self.inbox().due(static_cast<std::uint32_t>(now), looked)) {
+      return true;
+    }
+    self.state_.signals_read = static_cast<std::uint32_t>(now);
+    return false;
+  }
+
+  CAGTP_OUT_OF_LINE CAGTP_HOST_DEVICE static void announce(Team& team, bool released) {
+    const QueueTask self{team};
+    const std::uint64_t now = self.state_.started = team.now();
+    if (released) {
+      self.current().payload.round.released = static_cast<std::uint32_t>(now);
+    }
+    self.stamper().announce(now, self.kind());
+  }
+
+  CAGTP_OUT_OF_LINE CAGTP_HOST_DEVICE static void account_fully(Team& team, std::uint64_t ended) {
+    QueueTask self{team};
+    Message& message = self.current();
+    const bool failed = self.state_.failed != 0;
     if (failed) {
       message.flags |= Message::spoiled;
-      state_.failed = 0;
+      self.state_.failed = 0;
     }
-    if (is_token() && (state_.node.flags & Node::notifies) != 0) {
+    if (self.is_token() && (self.state_.node.flags & Node::notifies) != 0) {
       Message completed = message;
       completed.op = Op::completed;
-      completed.index = index();
+      completed.index = self.index();
       completed.flags = failed ? Message::spoiled : 0;
-      tell_host(completed);
+      self.tell_host(completed);
     }
-    if (!stamper().active()) {
-      return;
-    }
-    std::uint8_t flags = failed ? trace::TaskRecord::failed : 0;
-    std::uint64_t id = round().first_id;
-    std::uint32_t released = round().released;
-    if (is_token()) {
-      id += state_.node.position + message.index;
+    self.stamp(ended, failed ? trace::TaskRecord::failed : 0);
+  }
+
+  CAGTP_OUT_OF_LINE CAGTP_HOST_DEVICE static void write_stamp(Team& team, std::uint64_t ended,
+                                                              std::uint8_t flags) {
+    const QueueTask self{team};
+    QueueState& state = self.state_;
+    const Message& message = self.current();
+    std::uint64_t id = self.round().first_id;
+    std::uint32_t released = self.round().released;
+    if (self.is_token()) {
+      id += state.node.position + message.index;
     } else if (message.op == Op::spawned) {
-      id = first_spawned_id + state_.worker.spawned_ids++ * shared_.common.workers + team_.worker();
+      id = first_spawned_id + state.worker.spawned_ids++ * self.shared_.common.workers +
+           team.worker();
       released = message.index;
       flags |= trace::TaskRecord::spawned;
     } else {
       flags |= short_id;
     }
-    stamper().write(id, released, started, ended, kind(), flags);
+    self.stamper().write(id, released, state.started, ended, self.kind(), flags);
   }
 
- private:
   const QueueSharedState& shared_;
   Team& team_;
   QueueState& state_;

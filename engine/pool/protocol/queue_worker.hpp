@@ -3,10 +3,50 @@
 #include <cstdint>
 
 #include "engine/pool/protocol/completion.hpp"
-#include "engine/pool/protocol/lockstep_lane.hpp"
+#include "engine/pool/protocol/heirs.hpp"
+#include "engine/pool/protocol/lane.hpp"
 #include "engine/pool/protocol/sweep.hpp"
 
 namespace cagtp::detail {
+
+/// The task that a worker's team is running, as its Block sees it.
+template <class Team>
+class RunningTask : public QueueTask<Team> {
+ public:
+  CAGTP_HOST_DEVICE RunningTask(const QueueSharedState& shared, Team& team, QueueState& state,
+                                bool in_lane)
+      : QueueTask<Team>{shared, team, state},
+        team_{team},
+        state_{state},
+        wait_{shared, team, state},
+        in_lane_{in_lane} {}
+
+  [[nodiscard]] CAGTP_HOST_DEVICE Loan loan() const {
+    const bool keeps = in_lane_ && (state_.node.stage.flags & Stage::keeps) != 0;
+    return {
+        {team_.kept(), keeps ? team_.kept_bytes() : 0, keeps ? &state_.lane.found_kept : nullptr},
+        in_lane_ ? &state_.lane.sums : nullptr};
+  }
+
+  /// By the task's threads. Only a lane has a task in hand before it may start.
+  template <bool Gathers, class Block>
+  CAGTP_HOST_DEVICE bool await_dependencies(Block& block, bool after_prologue) {
+    if (!in_lane_) {
+      return true;
+    }
+    if (team_.in_front()) {
+      wait_.template for_dependencies<Gathers>(after_prologue);
+    }
+    block.sync();
+    return state_.lane.awaited == LaneState::Turn::run;
+  }
+
+ private:
+  Team& team_;
+  QueueState& state_;
+  LaneWait<Team> wait_;
+  bool in_lane_;
+};
 
 /// One worker of the device queue: a thread block on a GPU, a thread on a CPU.
 ///
@@ -19,70 +59,169 @@ class QueueWorker {
       : shared_{shared}, team_{team}, state_{state}, task_{shared, team, state} {}
 
   /// Returns when the workers retire. Those of a later launch go on where these stopped.
+  ///
+  /// The tasks' code is inlined where the team runs them, so the strategies share this one loop.
+  /// Each asks for what comes next before a task, and moves there after it.
   CAGTP_IN_LINE CAGTP_HOST_DEVICE void serve() {
+    Lane<Team> lane{shared_, team_, state_};
+    Chain<Team> chain{shared_, team_, state_};
+    Sweep<Team> sweep{shared_, team_, state_};
+    Heirs<Team> heirs{shared_, team_, state_};
     if (task_.leads()) {
-      state_.worker = shared_.worker_states[team_.worker()];
-      state_.inbox = {};
-      task_.inbox().expect();
-      state_.continued = state_.spawned = state_.failed = state_.ready_count = 0;
-      task_.stamper().open();
-      Completion<Team>{shared_, team_, state_}.unpark();
+      open(team_);
     }
-    for (Action last = Action::choose; last != Action::quit;) {
-      if (task_.leads() && (last != Action::run || state_.action == Action::choose)) {
-        choose(last == Action::admit);
+    for (Next next = Next::choose; runs_task(next) || runs_task(next = find_task(team_, next));) {
+      std::uint32_t ahead = 0;  // a claim or a part of a node, on its way
+      if (team_.in_front()) {
+        if (next == Next::lane) {
+          ahead = lane.look_ahead();
+        } else if (next == Next::chain) {
+          ahead = chain.look_ahead();
+        } else if (next == Next::sweep) {
+          ahead = sweep.look_ahead();
+        }
+        if (next != Next::lane && task_.leads()) {
+          task_.note_start();
+        }
       }
-      team_.sync();
-      last = state_.action;
-      if (last == Action::run) {
-        run_current();
-      } else if (last == Action::release) {
-        Release<Team>{shared_, team_, state_}.run();
-      } else if (last == Action::admit) {
-        task_.inbox().admit();
-      }
-    }
-    if (task_.leads()) {
-      task_.inbox().leave();
-      task_.stamper().close();
-      Completion<Team>{shared_, team_, state_}.park();
-      shared_.worker_states[team_.worker()] = state_.worker;
+      RunningTask<Team> running{shared_, team_, state_, next == Next::lane};
+      team_.run(task_.kind(), task_.descriptor(), task_.index(), running);
+      next = next == Next::lane    ? lane.advance(ahead)
+             : next == Next::chain ? chain.advance(ahead)
+             : next == Next::sweep ? sweep.advance(ahead)
+                                   : heirs.advance();
     }
   }
 
  private:
   using Action = QueueState::Action;
   using Verdict = QueueState::Verdict;
+  using Inbox = HostInbox<Team>;
 
-  /// By the leader: waits until there is something to do, and leaves it in `action`.
-  CAGTP_HOST_DEVICE void choose(bool after_admit) {
+  CAGTP_HOST_DEVICE explicit QueueWorker(Team& team)
+      : QueueWorker{team.queue_shared(), team, team.queue_state()} {}
+
+  CAGTP_OUT_OF_LINE CAGTP_HOST_DEVICE static void open(Team& team) {
+    const QueueWorker self{team};
+    QueueState& state = self.state_;
+    state.worker = self.shared_.worker_states[team.worker()];
+    state.inbox = {};
+    state.continued = state.spawned = state.failed = state.heir_count = state.ready_count = 0;
+    state.has_backlog = state.is_new = 0;
+    self.task_.stamper().open();
+    Completion<Team>{self.shared_, team, state}.unpark();
+  }
+
+  CAGTP_HOST_DEVICE void close() {
+    task_.inbox().leave();
+    task_.stamper().close();
+    Completion<Team>{shared_, team_, state_}.park();
+    shared_.worker_states[team_.worker()] = state_.worker;
+  }
+
+  /// By all threads: sees to what has stopped for that reason, and works until a task can run.
+  CAGTP_OUT_OF_LINE CAGTP_HOST_DEVICE static Next find_task(Team& team, Next stopped) {
+    QueueWorker self{team};
+    for (Action last = Action::run; last != Action::quit;) {
+      if (last == Action::run) {
+        team.sync();
+      }
+      if (team.in_front()) {
+        self.decide(last, stopped);
+      }
+      team.sync();
+      last = self.state_.action;
+      if (last == Action::run && runs_task(stopped = self.load_current())) {
+        return stopped;
+      }
+      if (last == Action::release) {
+        Release<Team>{self.shared_, team, self.state_}.run();
+      } else if (last == Action::admit) {
+        self.task_.inbox().admit();
+      }
+    }
+    if (self.task_.leads()) {
+      self.close();
+    }
+    return Next::quit;
+  }
+
+  /// By the front: waits until there is something for the team to do, and leaves it in `action`.
+  CAGTP_HOST_DEVICE void decide(Action last, Next stopped) {
+    Action next = Action::choose;
+    if (task_.leads() && last == Action::run && stopped != Next::choose) {
+      Completion<Team> completion{shared_, team_, state_};
+      next = stopped == Next::set_aside ? completion.put_lane_aside()
+                                        : completion.conclude(stopped == Next::conclude);
+    }
+    while (true) {
+      if (task_.leads() && next == Action::choose) {
+        next = choose(last);
+      }
+      if (team_.from_leader(next) != Action::poll) {
+        break;
+      }
+      last = Action::poll;
+      const auto found = task_.inbox().poll();
+      if (task_.leads()) {
+        next = after_poll(found);
+      }
+    }
+    if (task_.leads()) {
+      state_.action = next;
+    }
+  }
+
+  CAGTP_HOST_DEVICE Action after_poll(typename Inbox::Found found) {
+    if (found == Inbox::Found::job) {
+      state_.is_new = state_.inbox.was_empty;
+      state_.inbox.crowded = state_.has_backlog = 0;
+      return Action::run;
+    }
+    if (found == Inbox::Found::nothing) {
+      const bool retires =
+          task_.inbox().is_keeper() && team_.idle(team_.now() - state_.idle_since, false);
+      return retires ? Action::quit : Action::choose;
+    }
+    return found == Inbox::Found::messages ? Action::admit : Action::quit;
+  }
+
+  /// By the leader.
+  CAGTP_HOST_DEVICE Action choose(Action last) {
     WorkerState& worker = state_.worker;
     std::uint64_t now = team_.now();
-    const std::uint64_t began = now;
-    if (worker.has_current != 0 && state_.continued != 0 && !after_admit &&
+    const bool has_looked = last == Action::admit || last == Action::poll;
+    if (last != Action::poll) {
+      state_.idle_since = now;
+    }
+    if (!has_looked && worker.has_current != 0 && state_.continued != 0 &&
         task_.go_on(now) == Action::run) {
-      state_.action = Action::run;
-      return;
+      return Action::run;
     }
-    if (after_admit && (!Team::keeps_inbox || worker.has_current != 0)) {
-      task_.inbox().leave();
-    }
-    if (!after_admit && !team_.must_leave(now) &&
+    if (!has_looked && !team_.must_leave(now) &&
         task_.inbox().glance(static_cast<std::uint32_t>(now))) {
-      state_.action = Action::admit;
-      return;
+      return Action::admit;
     }
     // A look at the inbox that let nothing in must not keep this worker from its own queue.
-    for (bool may_look = !after_admit;; may_look = true, now = team_.now()) {
+    for (bool may_look = !has_looked;; may_look = true, now = team_.now()) {
       team_.listen();
       if (team_.must_leave(now) && leave()) {
-        state_.action = Action::quit;
-        return;
+        return Action::quit;
       }
+      bool has_new_ticket = false;
       if (worker.has_current == 0) {
         state_.continued = 0;
         if (worker.holds == WorkerState::none) {
+          const auto duty =
+              may_look || task_.inbox().is_keeper() ? task_.inbox().attend() : Inbox::Duty::queue;
+          if (duty == Inbox::Duty::keep) {
+            return Action::poll;
+          }
+          if (duty == Inbox::Duty::ask_again) {
+            continue;
+          }
           task_.queue().get_in_line();
+          has_new_ticket = true;
         }
       }
       if (worker.has_current != 0 || task_.queue().redeem()) {
@@ -90,20 +229,18 @@ class QueueWorker {
           worker.has_current = 0;
           continue;
         }
+        state_.inbox.crowded = state_.has_backlog = has_new_ticket ? 1 : 0;
         task_.inbox().leave();
-        state_.action = team_.wake_up() ? Action::run : Action::quit;
-        return;
+        return team_.wake_up() ? Action::run : Action::quit;
       }
       if (!may_look) {
         continue;
       }
-      if (task_.inbox().watch(static_cast<std::uint32_t>(now), now - began)) {
-        state_.action = team_.wake_up() ? Action::admit : Action::quit;
-        return;
+      if (task_.inbox().watch(static_cast<std::uint32_t>(now), now - state_.idle_since)) {
+        return team_.wake_up() ? Action::admit : Action::quit;
       }
-      if (team_.idle(now - began, false)) {
-        state_.action = Action::quit;
-        return;
+      if (team_.idle(now - state_.idle_since, false)) {
+        return Action::quit;
       }
     }
   }
@@ -125,45 +262,6 @@ class QueueWorker {
     return true;
   }
 
-  /// By all threads: runs the current message's task, and as many after it as its strategy finds.
-  ///
-  /// The tasks' code is inlined where the team runs them, so the strategies share this one loop.
-  /// Each asks for what comes next before a task, and moves there after it.
-  CAGTP_IN_LINE CAGTP_HOST_DEVICE void run_current() {
-    LockstepLane<Team> lane{shared_, team_, state_};
-    Chain<Team> chain{shared_, team_, state_};
-    Sweep<Team> sweep{shared_, team_, state_};
-    std::uint64_t started = 0;
-    Next next = load_current();
-    while (next == Next::lockstep ? lane.next_task() : next == Next::chain || next == Next::sweep) {
-      typename Team::NodeOnItsWay successor{};
-      typename QueueTask<Team>::Signals signals{};
-      if (next == Next::chain) {
-        successor = chain.request_next();
-        signals = task_.read_signals();
-      } else if (next == Next::lockstep) {
-        successor = lane.request_next();
-      }
-      started = team_.now();
-      if (task_.stamper().active() && task_.leads()) {
-        task_.stamper().announce(started, task_.kind());
-      }
-      team_.run(task_.kind(), task_.descriptor(), task_.index(), task_);
-      next = next == Next::lockstep ? lane.advance(started, successor)
-             : next == Next::chain  ? chain.advance(started, successor, signals)
-                                    : sweep.advance(started);
-    }
-    if (next == Next::lockstep) {
-      team_.sync();
-    }
-    if (task_.leads()) {
-      Completion<Team> completion{shared_, team_, state_};
-      state_.action = next == Next::lockstep ? completion.put_lane_aside(lane.suspend())
-                      : next == Next::choose ? Action::choose
-                                             : completion.conclude(next == Next::conclude, started);
-    }
-  }
-
   /// By all threads: fetches what the current message refers to, and picks its strategy.
   CAGTP_HOST_DEVICE Next load_current() {
     const bool token = task_.is_token();
@@ -171,13 +269,12 @@ class QueueWorker {
     const bool continued = state_.continued != 0;
     const bool has_node = continued && (flags & Message::resumed) != 0;
     // These loads and the fetch are in flight together, and none is used before all are issued.
-    const auto signals = task_.read_signals();
-    if (has_node) {
-      task_.fetch_descriptor();
-    } else if (token) {
+    const bool reads = task_.leads() && state_.is_new == 0;
+    const auto signals = reads ? task_.read_signals() : typename QueueTask<Team>::Signals{};
+    if (token && !has_node) {
       team_.fetch(&state_.node, task_.current().payload.round.nodes + task_.current().node,
                   sizeof(Node));
-    } else {
+    } else if (!has_node) {
       task_.fetch_round();
     }
     if (task_.leads()) {
@@ -185,23 +282,30 @@ class QueueWorker {
                        : continued && signals.waiting.top() > task_.current().priority
                            ? Verdict::outranked
                            : Verdict::go;
+      state_.is_new = 0;
+      state_.signals_read = static_cast<std::uint32_t>(team_.now());
     }
     team_.sync();
 
     if (token && (state_.node.flags & Node::staged) != 0) {
-      LockstepLane<Team>{shared_, team_, state_}.begin();
-      return Next::lockstep;
+      return Lane<Team>{shared_, team_, state_}.begin();
     }
     if (state_.verdict != Verdict::go || (flags & Message::skip) != 0 ||
         (token && state_.node.count == 0)) {
-      team_.sync();
       return Next::pass_over;
     }
-    if (task_.is_remote() && !has_node) {
-      task_.fetch_descriptor();
+    const bool sweeps = token && state_.node.tokens < state_.node.count;
+    if (sweeps || task_.is_remote()) {
+      if (team_.in_front()) {
+        task_.prefetch_descriptor();
+        if (sweeps && task_.leads()) {
+          Sweep<Team>{shared_, team_, state_}.begin();
+        }
+        team_.await_prefetch();
+      }
       team_.sync();
     }
-    return token ? Chain<Team>::strategy_for(state_.node) : Next::sweep;
+    return sweeps ? Next::sweep : token ? Chain<Team>::strategy_for(state_.node) : Next::single;
   }
 
   const QueueSharedState& shared_;

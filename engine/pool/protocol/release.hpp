@@ -38,14 +38,16 @@ class Release {
         follow(done + team_.rank());
       }
       team_.sync();
-      const std::uint32_t count = state_.ready_count;
-      std::uint32_t dealt = 0;
-      do {
-        dealt = deal(dealt, count);
+      if (const std::uint32_t count = state_.ready_count; count > 0) {
+        if (team_.rank() == 0) {
+          begin_deal(count);
+        }
         team_.sync();
-      } while (dealt < count);
-      if (team_.rank() == 0) {
-        state_.ready_count = 0;
+        deal();
+        team_.sync();
+        if (team_.rank() == 0) {
+          state_.ready_count = 0;
+        }
       }
       if (done + width < edges) {
         team_.sync();
@@ -54,26 +56,47 @@ class Release {
   }
 
  private:
-  /// Deals the tokens of the ready nodes from `first` on to the threads, in one rotation. It stops
-  /// after one that fills the pool: mixed with later tokens, some of its first tasks would start
-  /// last. Returns where it stopped.
-  CAGTP_HOST_DEVICE std::uint32_t deal(std::uint32_t first, std::uint32_t count) {
-    std::uint32_t r = first;
-    bool fenced = false;
-    for (std::uint32_t t = team_.rank(); r < count;) {
-      const Edge& edge = state_.ready[r];
-      if (t < edge.tokens) {
-        offer(edge, state_.ready_flags[r], t, fenced);
-        t += team_.size();
-      } else {
-        t -= edge.tokens;
-        ++r;
-        if (edge.tokens == shared_.common.workers) {
-          break;
-        }
+  [[nodiscard]] CAGTP_HOST_DEVICE TicketQueue<Team> queue() const {
+    return {shared_, team_, state_.worker};
+  }
+  [[nodiscard]] CAGTP_HOST_DEVICE bool has_one_queue() const {
+    return shared_.placing == Placing::shared;
+  }
+
+  /// By the leader: takes the tickets for all tokens of the ready nodes at once.
+  CAGTP_HOST_DEVICE void begin_deal(std::uint32_t count) {
+    std::uint32_t tokens = 0;
+    for (std::uint32_t r = 0; r < count; ++r) {
+      tokens += state_.ready[r].tokens;
+    }
+    const std::uint32_t kept =
+        has_one_queue() && keep(token_of(state_.ready[0], state_.ready_flags[0], 0)) ? 1 : 0;
+    state_.first_dealt = kept;
+    state_.end_dealt = tokens;
+    state_.first_ticket = has_one_queue() ? queue().take_tickets(0, tokens - kept) - kept : 0;
+  }
+
+  /// The threads take those tokens in turn.
+  CAGTP_HOST_DEVICE void deal() {
+    const std::uint32_t own = state_.first_dealt + team_.rank();
+    const std::uint32_t end = state_.end_dealt;
+    const std::uint32_t first_ticket = state_.first_ticket;
+    bool free = has_one_queue();
+    constexpr std::uint32_t lot = 4;
+    for (std::uint32_t first = own; first < end && free; first += lot * team_.size()) {
+      for (std::uint32_t k = 0; k < lot; ++k) {
+        const std::uint32_t n = first + k * team_.size();
+        free &= queue().is_free(0, first_ticket + (n < end ? n : first));
       }
     }
-    return r;
+    fence();
+    for (std::uint32_t n = own, r = 0, before = 0; n < end; n += team_.size()) {
+      for (; n - before >= state_.ready[r].tokens; ++r) {
+        before += state_.ready[r].tokens;
+      }
+      const Message token = token_of(state_.ready[r], state_.ready_flags[r], n - before);
+      has_one_queue() ? queue().put(token, first_ticket + n, free) : offer(token);
+    }
   }
 
   CAGTP_HOST_DEVICE void follow(std::uint32_t e) {
@@ -90,8 +113,7 @@ class Release {
       }
     }
     if (edge.tokens == 1) {
-      bool fenced = false;
-      offer(edge, flags, 0, fenced);
+      offer(token_of(edge, flags, 0));
       return;
     }
     const std::uint32_t place = fetch_add(state_.ready_count, 1);
@@ -99,32 +121,38 @@ class Release {
     state_.ready_flags[place] = flags;
   }
 
-  /// Keeps token t as this worker's next if it can, and otherwise queues it.
-  CAGTP_HOST_DEVICE void offer(const Edge& edge, std::uint8_t flags, std::uint32_t t,
-                               bool& fenced) {
+  [[nodiscard]] CAGTP_HOST_DEVICE Message token_of(const Edge& edge, std::uint8_t flags,
+                                                   std::uint32_t t) const {
     Message token = state_.ended;
-    token.node = edge.node;
-    token.index = t;
+    const bool is_lane = edge.waits == 0;
+    token.node = edge.node + (is_lane ? t : 0);
+    token.index = is_lane ? 0 : t;
     token.priority = edge.priority;
     token.flags = flags | ((flags & Message::spoiled) != 0 ? Message::skip : 0);
     token.home = 0;
-    bool may_keep = t == 0;
-    if (shared_.placing != Placing::shared) {
+    if (!has_one_queue()) {
       const auto shift = static_cast<std::uint32_t>(
           shared_.placing == Placing::rotating ? token.payload.round.first_id : 0);
       token.home =
           static_cast<std::uint16_t>(edge.first_home + (shift + edge.turn + t) % edge.homes);
-      may_keep = token.home == team_.worker();
     }
-    if (may_keep && compare_and_swap(state_.worker.has_current, 0, 1) == 0) {
-      state_.worker.current = token;
-      state_.continued = 1;
-    } else {
-      if (!fenced) {
-        fence();
-        fenced = true;
-      }
-      TicketQueue<Team>{shared_, team_, state_.worker}.push(token);
+    return token;
+  }
+
+  /// Makes the token this worker's next, if it can be.
+  CAGTP_HOST_DEVICE bool keep(const Message& token) {
+    if (token.home != queue().own_home() ||
+        compare_and_swap(state_.worker.has_current, 0, 1) != 0) {
+      return false;
+    }
+    state_.worker.current = token;
+    state_.continued = 1;
+    return true;
+  }
+
+  CAGTP_HOST_DEVICE void offer(const Message& token) {
+    if (!keep(token)) {
+      queue().push(token);
     }
   }
 

@@ -85,13 +85,21 @@ struct alignas(16 * Parts) Sealed {
 
   /// False, with `value` untouched, until the value of that sequence number is whole.
   CAGTP_HOST_DEVICE bool read(T& value, std::uint32_t sequence) const {
+    T seen;
+    if (!peek(seen, sequence)) {
+      return false;
+    }
+    value = seen;
+    return true;
+  }
+
+  /// The same, but `value` then holds nothing of use. It has no branch, so the loads of several
+  /// cells can be under way together.
+  CAGTP_HOST_DEVICE bool peek(T& value, std::uint32_t sequence) const {
     Part seen[Parts] = {};
     bool whole = true;
     for (int i = 0; i < Parts; ++i) {
       whole &= load_part(parts[i], sequence, seen[i]);
-    }
-    if (!whole) {
-      return false;
     }
     Words cast{};
     std::uint32_t* words = cast.at;
@@ -103,7 +111,7 @@ struct alignas(16 * Parts) Sealed {
       words[3 * Parts + i / 2] |= (seen[i].tag >> 16U) << (i % 2 * 16U);
     }
     value = __builtin_bit_cast(T, cast);
-    return true;
+    return whole;
   }
 };
 
@@ -117,13 +125,16 @@ struct Ring {
   [[nodiscard]] CAGTP_HOST_DEVICE std::uint32_t place(std::uint32_t ticket) const {
     return ticket & (capacity() - 1);
   }
+  [[nodiscard]] CAGTP_HOST_DEVICE std::uint32_t sequence(std::uint32_t ticket) const {
+    return (ticket >> shift) + 1;
+  }
   template <class T>
   CAGTP_HOST_DEVICE void write(std::uint32_t ticket, const T& value) const {
-    cells[place(ticket)].write(value, (ticket >> shift) + 1);
+    cells[place(ticket)].write(value, sequence(ticket));
   }
   template <class T>
   CAGTP_HOST_DEVICE bool read(std::uint32_t ticket, T& value) const {
-    return cells[place(ticket)].read(value, (ticket >> shift) + 1);
+    return cells[place(ticket)].read(value, sequence(ticket));
   }
   /// The nth of several rings that lie one after another.
   [[nodiscard]] CAGTP_HOST_DEVICE Ring nth(std::uint32_t n) const {

@@ -24,11 +24,10 @@ struct HostWords {
 /// In device memory.
 struct DeviceWords {
   alignas(128) std::uint32_t reports_posted;
-  std::uint32_t report_limit;  // a copy of reports_read, to spare PCIe
-  alignas(128) std::uint32_t inbox_taken;
-  std::uint32_t inbox_looked;  // the timer's low half
-  std::uint32_t admitted;
-  std::int32_t parked;  // see QueueSharedState
+  std::uint32_t report_limit;        // a copy of reports_read, to spare PCIe
+  alignas(128) std::uint64_t inbox;  // the messages admitted, and above them its holder's role
+  std::uint32_t inbox_looked;        // the timer's low half
+  std::int32_t parked;               // see QueueSharedState
 };
 
 struct SharedState {
@@ -66,29 +65,44 @@ CAGTP_HOST_DEVICE inline void publish(const SharedState& shared, bool writes_hos
   }
 }
 
-/// Sends the host a message, with `bytes` of data spread over as many as that takes. It waits while
-/// the ring is full. Any thread may call it; one thread's reports arrive in order.
+/// Places in the ring of reports. The host reads in order, so they must be filled soon.
+struct ReportTickets {
+  std::uint32_t first;
+  std::uint32_t limit;  // DeviceWords::report_limit, read in the same trip
+
+  CAGTP_HOST_DEVICE static ReportTickets take(const SharedState& shared, std::uint32_t count) {
+    return {fetch_add(shared.device->reports_posted, count), load(shared.device->report_limit)};
+  }
+
+  /// It waits while the ring is full.
+  template <class Team>
+  CAGTP_HOST_DEVICE void post(const SharedState& shared, Team& team, const Message& message) {
+    if (const std::uint32_t needed = first + 1 - shared.reports.capacity();
+        is_past(needed, limit)) {
+      const auto began = team.now();
+      while (limit = load(shared.host->reports_read), is_past(needed, limit)) {
+        team.wait_for_host(began);
+      }
+      store(shared.device->report_limit, limit);
+    }
+    shared.reports.write(first++, message);
+  }
+};
+
+/// Sends the host a message, with `bytes` of data spread over as many as that takes. Any thread may
+/// call it; one thread's reports arrive in order.
 template <class Team>
 CAGTP_OUT_OF_LINE CAGTP_HOST_DEVICE void report(const SharedState& shared, Team& team,
                                                 Message message, const void* data = nullptr,
                                                 std::uint32_t bytes = 0) {
   const std::uint32_t count = bytes > 0 ? (bytes + inline_bytes - 1) / inline_bytes : 1;
-  const std::uint32_t first = fetch_add(shared.device->reports_posted, count);
+  auto tickets = ReportTickets::take(shared, count);
   for (std::uint32_t i = 0; i < count; ++i) {
-    const std::uint32_t needed = first + i + 1 - shared.reports.capacity();
-    if (is_past(needed, load(shared.device->report_limit))) {
-      const auto began = team.now();
-      std::uint32_t read = 0;
-      while (read = load(shared.host->reports_read), is_past(needed, read)) {
-        team.wait_for_host(began);
-      }
-      store(shared.device->report_limit, read);
-    }
     for (std::uint32_t at = 0; at < inline_bytes && i * inline_bytes + at < bytes; ++at) {
       reinterpret_cast<std::byte*>(&message.payload)[at] =
           static_cast<const std::byte*>(data)[i * inline_bytes + at];
     }
-    shared.reports.write(first + i, message);
+    tickets.post(shared, team, message);
   }
   team.tell_host();
 }

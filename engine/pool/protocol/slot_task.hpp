@@ -22,6 +22,13 @@ class SlotTask {
 
   [[nodiscard]] CAGTP_HOST_DEVICE int processor() const { return shared_.common.processor; }
 
+  // A task is in a slot only once it may start, and finds nothing kept.
+  [[nodiscard]] CAGTP_HOST_DEVICE static Loan loan() { return {}; }
+  template <bool Gathers, class Block>
+  CAGTP_HOST_DEVICE static bool await_dependencies(Block& /*block*/, bool /*after_prologue*/) {
+    return true;
+  }
+
   CAGTP_HOST_DEVICE void spawn(std::uint8_t kind, const void* task, std::uint32_t bytes,
                                bool writes_host_memory) {
     publish(shared_.common, writes_host_memory);

@@ -24,20 +24,37 @@ class TicketQueue {
     return shared_.placing == Placing::shared ? 0 : team_.worker();
   }
 
-  /// Any thread may push. It must have fenced what the message's task will read.
+  /// By any thread. It makes a fence, so the message's task sees what this thread has seen.
   CAGTP_HOST_DEVICE void push(const Message& message) {
-    Message entry = message;
-    while (true) {
-      put(entry);
-      if (entry.priority == 0) {
-        break;
-      }
-      fence();
-      fetch_add(shared_.homes[entry.home].waiting[entry.priority], 1);
-      fence();
-      entry.op = Op::wake;  // idle workers watch only the first queue
-      entry.priority = 0;
+    const std::uint32_t ticket = take_tickets(message.home, 1);
+    const bool free = is_free(message.home, ticket);
+    fence();
+    put(message, ticket, free);
+  }
+
+  /// Of the home's first queue. Each must be `put` soon, a thread's own in ascending order.
+  CAGTP_HOST_DEVICE std::uint32_t take_tickets(std::uint32_t home, std::uint32_t count) {
+    return fetch_add(shared_.homes[home].ends[0].tail, count);
+  }
+
+  /// Whether the lap before has left that ticket's cell.
+  [[nodiscard]] CAGTP_HOST_DEVICE bool is_free(std::uint32_t home, std::uint32_t ticket,
+                                               std::uint32_t priority = 0) const {
+    const Ring<Slot> cells = ring(home, priority);
+    return load(turn(cells, ticket)) == ticket - cells.place(ticket);
+  }
+
+  /// After a fence. Idle workers watch only the first queue. So an entry of higher priority goes
+  /// there if one waits at this ticket, and otherwise leaves a call there.
+  CAGTP_HOST_DEVICE void put(Message entry, std::uint32_t ticket, bool known_free) {
+    if (entry.priority != 0 && !is_past(load(shared_.homes[entry.home].ends[0].head), ticket)) {
+      put_above(*this, entry);
+      entry = {.home = entry.home, .op = Op::wake};
     }
+    if (!known_free) {
+      make_room(*this, entry.home, 0, ticket);
+    }
+    ring(entry.home, 0).write(ticket, entry);
     team_.tell_workers();
   }
 
@@ -45,12 +62,6 @@ class TicketQueue {
   [[nodiscard]] CAGTP_HOST_DEVICE bool has_room(std::uint32_t home, std::uint32_t extra) const {
     const QueueEnds& ends = shared_.homes[home].ends[0];
     return is_past(load(ends.head) + shared_.cells.capacity() / 2, load(ends.tail) + extra);
-  }
-
-  /// Whether entries of normal priority wait for a worker.
-  [[nodiscard]] CAGTP_HOST_DEVICE bool has_backlog() const {
-    const QueueEnds& ends = shared_.homes[own_home()].ends[0];
-    return is_past(load(ends.tail), load(ends.head));
   }
 
   /// Entries above normal priority that wait for this worker.
@@ -64,6 +75,20 @@ class TicketQueue {
   [[nodiscard]] CAGTP_HOST_DEVICE Waiting waiting() const {
     const Home& home = shared_.homes[own_home()];
     return {load(home.waiting[1]), load(home.waiting[2])};
+  }
+
+  /// All that waits for this worker, read in one trip.
+  struct Survey {
+    Waiting waiting;
+    std::uint32_t head;
+    std::uint32_t tail;
+    [[nodiscard]] CAGTP_HOST_DEVICE bool has_work() const {
+      return waiting.top() != 0 || is_past(tail, head);
+    }
+  };
+  [[nodiscard]] CAGTP_HOST_DEVICE Survey survey() const {
+    const QueueEnds& ends = shared_.homes[own_home()].ends[0];
+    return {waiting(), load(ends.head), load(ends.tail)};
   }
 
   /// Makes an entry of higher priority the current one if there is any, or else takes a ticket.
@@ -110,13 +135,17 @@ class TicketQueue {
     return shared_.turns[(cells.cells - shared_.cells.cells) + cells.place(ticket)];
   }
 
-  CAGTP_HOST_DEVICE void put(const Message& entry) {
-    const Ring<Slot> cells = ring(entry.home, entry.priority);
-    const std::uint32_t ticket = fetch_add(shared_.homes[entry.home].ends[entry.priority].tail, 1);
-    if (load(turn(cells, ticket)) != ticket - cells.place(ticket)) {
-      make_room(*this, entry.home, entry.priority, ticket);
+  /// Into the queue of its own priority. No wait in there is for the first queue.
+  CAGTP_OUT_OF_LINE CAGTP_HOST_DEVICE static void put_above(TicketQueue queue, Message entry) {
+    Home& home = queue.shared_.homes[entry.home];
+    const std::uint32_t ticket = fetch_add(home.ends[entry.priority].tail, 1);
+    if (!queue.is_free(entry.home, ticket, entry.priority)) {
+      make_room(queue, entry.home, entry.priority, ticket);
     }
-    cells.write(ticket, entry);
+    queue.ring(entry.home, entry.priority).write(ticket, entry);
+    fence();
+    fetch_add(home.waiting[entry.priority], 1);
+    fence();
   }
 
   CAGTP_HOST_DEVICE bool take(std::uint32_t home, std::uint32_t priority, std::uint32_t ticket,
@@ -171,7 +200,7 @@ class TicketQueue {
                                                             std::uint32_t ticket) {
     const Ring<Slot> cells = queue.ring(home, priority);
     std::uint32_t& head = queue.shared_.homes[home].ends[priority].head;
-    while (load(queue.turn(cells, ticket)) != ticket - cells.place(ticket)) {
+    while (!queue.is_free(home, ticket, priority)) {
       Message oldest{};
       const std::uint32_t first = load(head);
       const bool consumer_comes = is_past(first, ticket - cells.capacity());
