@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "kernels/async_copy.cuh"
 #include "kernels/learn/kmeans.hpp"
 #include "kernels/warp.hpp"
 
@@ -20,105 +21,197 @@ __device__ inline float add_squared_distance(float sum, float4 x, float4 c) {
   return fmaf(d.w, d.w, fmaf(d.z, d.z, fmaf(d.y, d.y, fmaf(d.x, d.x, sum))));
 }
 
-struct Nearest {
-  float distance = INFINITY;
-  int cluster = 0;
-};
+/// Of points, which lie on the chip or in memory.
+__device__ inline float4 any_quad_at(const float* values) {
+  return *reinterpret_cast<const float4*>(values);
+}
 
-/// By all threads: the tile of centres that begins at that cluster and value, padded with zeros.
-__device__ inline void load_centres(const Assign& task, Assign::Shared& shared, int thread,
-                                    int first_cluster, int first_value) {
+/// By all threads: starts to copy the tile of centres that begins at that cluster and value, padded
+/// with zeros.
+__device__ inline void start_centres(const Assign& task, Assign::Shared& shared, int thread,
+                                     int first_cluster, int first_value) {
   constexpr int quads = Assign::tile_values / 4;
-  constexpr int each = (Assign::tile_clusters * quads + Assign::threads - 1) / Assign::threads;
-  float4 loaded[each];
 #pragma unroll
-  for (int i = 0; i < each; ++i) {
-    const int item = thread + i * Assign::threads;
+  for (int first = 0; first < Assign::tile_clusters * quads; first += Assign::threads) {
+    const int item = first + thread;
     const int cluster = first_cluster + item / quads;
     const int value = first_value + item % quads * 4;
-    loaded[i] =
-        item < Assign::tile_clusters * quads && cluster < task.clusters && value < task.stride
-            ? quad_at(task.centres + static_cast<std::ptrdiff_t>(cluster) * task.stride + value)
-            : float4{};
-  }
-#pragma unroll
-  for (int i = 0; i < each; ++i) {
-    if (const int item = thread + i * Assign::threads; item < Assign::tile_clusters * quads) {
-      reinterpret_cast<float4*>(shared.centres)[item] = loaded[i];
+    const bool valid = cluster < task.clusters && value < task.stride;
+    if (item < Assign::tile_clusters * quads) {
+      detail::start_copy<float4>(&shared.centres[item / quads][item % quads * 4],
+                                 task.centres + (valid ? cluster * task.stride + value : 0), valid);
     }
   }
+  detail::close_copies();
 }
 
-/// Two lanes add up their values. Each is left with the sums of one half, the second if
-/// its number has `lane_bit`.
-template <int Half>
-__device__ void fold(const float (&first)[Half], const float (&second)[Half], int lane_bit,
-                     float* sums) {
-  const bool upper = (threadIdx.x & lane_bit) != 0;
-#pragma unroll
-  for (int i = 0; i < Half; ++i) {
-    sums[i] = __shfl_xor_sync(all_lanes, upper ? first[i] : second[i], lane_bit);
+/// By two neighbouring lanes, which both get it.
+__device__ inline float distance_between(const float* point, const float* centre, int stride) {
+  float sums[2] = {};
+  int at = static_cast<int>(threadIdx.x % 2) * 4;
+#pragma unroll 3
+  for (; at + 8 < stride; at += 16) {
+    sums[0] = add_squared_distance(sums[0], any_quad_at(point + at), any_quad_at(centre + at));
+    sums[1] =
+        add_squared_distance(sums[1], any_quad_at(point + at + 8), any_quad_at(centre + at + 8));
   }
+  if (at < stride) {
+    sums[0] = add_squared_distance(sums[0], any_quad_at(point + at), any_quad_at(centre + at));
+  }
+  const float sum = sums[0] + sums[1];
+  return sum + __shfl_xor_sync(all_lanes, sum, 1);
+}
+
+/// A group of `Lanes` lanes adds up its `Count` values, and shares the sums out: at each bit of its
+/// number from `Bit` up, a lane keeps the second half if that is set, and otherwise the first.
+template <int Lanes, int Count, int Bit = 1>
+__device__ void fold(float* values) {
+  if constexpr (Bit < Lanes) {
+    const bool upper = (threadIdx.x & Bit) != 0;
 #pragma unroll
-  for (int i = 0; i < Half; ++i) {
-    sums[i] += upper ? second[i] : first[i];
+    for (int i = 0; i < Count / 2; ++i) {
+      const float first = values[i];
+      const float second = values[i + Count / 2];
+      values[i] =
+          (upper ? second : first) + __shfl_xor_sync(all_lanes, upper ? first : second, Bit);
+    }
+    fold<Lanes, Count / 2, 2 * Bit>(values);
   }
 }
 
-/// By all threads. Four lanes share two points and split their values, so a warp's loads are whole
-/// sectors and each centre read from shared memory serves sixteen operations. Even lanes get the
-/// first point's answer, and odd lanes the second's.
-template <class Block>
-__device__ Nearest find_nearest(const Assign& task, Block& block, const float* const (&rows)[2],
-                                bool centres_loaded) {
-  Nearest nearest;
+__device__ inline Assign::Nearest nearer(Assign::Nearest a, Assign::Nearest b) {
+  const bool first = a.distance < b.distance || (a.distance == b.distance && a.cluster < b.cluster);
+  return {first ? a.distance : b.distance,
+          first ? fminf(a.second_distance, b.distance) : fminf(b.second_distance, a.distance),
+          first ? a.cluster : b.cluster};
+}
+
+/// By all threads: tries every centre for the doubtful points of a tile. `Lanes` lanes share two
+/// points and split their values, so each centre read from shared memory serves sixteen operations.
+template <int Lanes, class Block>
+__device__ void find_nearest(const Assign& task, Block& block, const float* tile, int doubts,
+                             bool centres_loaded) {
+  constexpr int clusters = Assign::tile_clusters;
+  constexpr int own_clusters = 2 * clusters / Lanes;
   auto& shared = *block.template shared<Assign::Shared>();
-  const int offset = block.thread() % 4 * 4;
+  const int lane = block.thread() % Lanes;
+  const int pair = block.thread() / Lanes * 2;
+  const bool warp_has_points = block.thread() / 32 * (64 / Lanes) < doubts;
+  const int points[2] = {shared.doubtful[min(pair, doubts - 1)],
+                         shared.doubtful[min(pair + 1, doubts - 1)]};
   const int stride = task.stride;
   const auto quad = [&](int p, int value) {
-    return value < stride ? quad_at(rows[p] + value) : float4{};
+    return value < stride ? any_quad_at(tile + points[p] * stride + value) : float4{};
   };
-  for (int first_cluster = 0; first_cluster < task.clusters;
-       first_cluster += Assign::tile_clusters) {
-    float sums[2][Assign::tile_clusters] = {};
+  Assign::Nearest nearest{INFINITY, INFINITY, 0};
+  for (int first_cluster = 0; first_cluster < task.clusters; first_cluster += clusters) {
+    float sums[2 * clusters] = {};
     for (int first = 0; first < stride; first += Assign::tile_values) {
-      float4 next[2] = {quad(0, first + offset), quad(1, first + offset)};
+      float4 next[2] = {quad(0, first + 4 * lane), quad(1, first + 4 * lane)};
       if (!centres_loaded) {
         block.sync();
-        load_centres(task, shared, block.thread(), first_cluster, first);
+        start_centres(task, shared, block.thread(), first_cluster, first);
+        detail::await_copies<0>();
         block.sync();
       }
-      const int width = min(Assign::tile_values, stride - first);
-      for (int at = 0; at < width; at += 16) {
+      const int width = warp_has_points ? min(Assign::tile_values, stride - first) : 0;
+#pragma unroll 1
+      for (int at = 4 * lane; at < width; at += 4 * Lanes) {
         const float4 x[2] = {next[0], next[1]};
-        next[0] = quad(0, first + at + offset + 16);
-        next[1] = quad(1, first + at + offset + 16);
+        next[0] = quad(0, first + at + 4 * Lanes);
+        next[1] = quad(1, first + at + 4 * Lanes);
 #pragma unroll
-        for (int c = 0; c < Assign::tile_clusters; ++c) {
-          const float4 centre = *reinterpret_cast<const float4*>(&shared.centres[c][at + offset]);
-          sums[0][c] = add_squared_distance(sums[0][c], x[0], centre);
-          sums[1][c] = add_squared_distance(sums[1][c], x[1], centre);
+        for (int c = 0; c < clusters; ++c) {
+          const float4 centre = *reinterpret_cast<const float4*>(&shared.centres[c][at]);
+          sums[c] = add_squared_distance(sums[c], x[0], centre);
+          sums[clusters + c] = add_squared_distance(sums[clusters + c], x[1], centre);
         }
       }
     }
-    constexpr int half = Assign::tile_clusters / 2;
-    float of_point[2][half];
-    float distances[half];
-    fold(sums[0], sums[1], 1, &of_point[0][0]);
-    fold(of_point[0], of_point[1], 2, distances);
-    const int first_own = first_cluster + (block.thread() & 2) / 2 * half;
+    if (warp_has_points) {
+      fold<Lanes, 2 * clusters>(sums);
+      // The lane's bits above the first, in reverse order.
+      const int first_own = first_cluster + static_cast<int>(__brev(lane / 2) >> 28U);
 #pragma unroll
-    for (int c = 0; c < half; ++c) {
-      if (first_own + c < task.clusters && distances[c] < nearest.distance) {
-        nearest = {distances[c], first_own + c};
+      for (int c = 0; c < own_clusters; ++c) {
+        if (first_own + c < task.clusters) {
+          nearest = nearer(nearest, {sums[c], INFINITY, first_own + c});
+        }
       }
     }
   }
-  const Nearest other{__shfl_xor_sync(all_lanes, nearest.distance, 2),
-                      __shfl_xor_sync(all_lanes, nearest.cluster, 2)};
-  const bool nearer = other.distance < nearest.distance ||
-                      (other.distance == nearest.distance && other.cluster < nearest.cluster);
-  return nearer ? other : nearest;
+#pragma unroll
+  for (int bit = 2; bit < Lanes; bit *= 2) {
+    nearest = nearer(nearest, {__shfl_xor_sync(all_lanes, nearest.distance, bit),
+                               __shfl_xor_sync(all_lanes, nearest.second_distance, bit),
+                               __shfl_xor_sync(all_lanes, nearest.cluster, bit)});
+  }
+  if (lane < 2 && pair + lane < doubts) {
+    shared.nearest[lane == 0 ? points[0] : points[1]] = nearest;
+  }
+  block.sync();
+}
+
+/// By all threads, two for each point. Returns the point's cluster.
+template <class Block>
+__device__ int label_tile(const Assign& task, Block& block, const float* tile, std::uint32_t first,
+                          int count, const Bound& bound, int old_label, float old_bound,
+                          Tally& tally) {
+  auto& shared = *block.template shared<Assign::Shared>();
+  const bool centres_fit =
+      task.clusters <= Assign::tile_clusters && task.stride <= Assign::tile_values;
+  const int point = block.thread() / 2;
+  const bool speaks = block.thread() % 2 == 0 && point < count;
+  Assign::Nearest own{0, 0, old_label};
+  float new_bound = bound.shrunk(old_bound);
+  if (!bound.starts_afresh()) {
+    own.distance = distance_between(
+        tile + min(point, count - 1) * task.stride,
+        centres_fit ? shared.centres[old_label] : task.centres + old_label * task.stride,
+        task.stride);
+  }
+  const bool doubtful =
+      speaks && (bound.starts_afresh() || !bound.settles(new_bound, own.distance));
+  if (doubtful) {
+    shared.doubtful[atomicAdd(&shared.doubts, 1)] = static_cast<std::uint8_t>(point);
+  }
+  block.sync();
+  // Few points are done sooner by more lanes each.
+  if (const auto doubts = static_cast<int>(shared.doubts);
+      doubts > Assign::threads / 8 || (doubts > 0 && task.stride < 64)) {
+    find_nearest<4>(task, block, tile, doubts, centres_fit);
+  } else if (doubts > 0) {
+    find_nearest<16>(task, block, tile, doubts, centres_fit);
+  }
+  if (doubtful) {
+    own = shared.nearest[point];
+    new_bound = bound.from(own.second_distance);
+  }
+  if (speaks) {
+    task.bounds[first + point] = new_bound;
+    tally.inertia += own.distance;
+    if (own.cluster != old_label) {
+      task.labels[first + point] = static_cast<std::uint8_t>(own.cluster);
+      tally.changed += 1;
+      atomicOr(&shared.changed_clusters[old_label / 32], 1U << (old_label % 32));
+      atomicOr(&shared.changed_clusters[own.cluster / 32], 1U << (own.cluster % 32));
+    }
+  }
+  return own.cluster;
+}
+
+__device__ inline void clear_members(Assign::Shared& shared, int clusters) {
+  constexpr int words = Assign::tile_points / 32;
+  for (auto word = static_cast<int>(threadIdx.x); word < clusters * words;
+       word += Assign::threads) {
+    shared.members[word / words][word % words] = 0;
+  }
+}
+
+__device__ inline void add_member(Assign::Shared& shared, int point, int cluster) {
+  if (point >= 0) {
+    atomicOr(&shared.members[cluster][point / 32], 1U << (point % 32));
+  }
 }
 
 /// By all threads, once `members` is complete: lists the tile's points cluster by cluster.
@@ -155,27 +248,33 @@ __device__ void sort_tile(Block& block, int clusters, int point, int cluster) {
   block.sync();
 }
 
-/// By all threads, each taking four values of one cluster. The tile is still in L1.
+/// By all threads, each taking four values of one cluster that has changed.
 template <class Block>
-__device__ void sum_tile(const Assign& task, Block& block, const float* tile, bool first_tile) {
+__device__ void sum_tile(const Assign& task, Block& block, const float* tile, bool first_tile,
+                         bool all_changed) {
   const auto& shared = *block.template shared<Assign::Shared>();
+  const auto has_changed = [&](int cluster) {
+    return all_changed || (shared.changed_clusters[cluster / 32] >> (cluster % 32) & 1U) != 0;
+  };
   const int quads = task.stride / 4;
   const std::size_t first_row = std::size_t{block.index()} * task.clusters;
   auto* sums = reinterpret_cast<float4*>(task.sums + first_row * task.stride);
   for (int item = block.thread(); item < task.clusters * quads; item += Assign::threads) {
     const int cluster = item / quads;
+    if (!has_changed(cluster)) {
+      continue;
+    }
     const float* column = tile + static_cast<std::ptrdiff_t>(item - cluster * quads) * 4;
     float4 sum = first_tile ? float4{} : sums[item];
     const int end = shared.starts[cluster + 1];
 #pragma unroll 8
     for (int at = shared.starts[cluster]; at < end; ++at) {
-      const float4 x =
-          quad_at(column + static_cast<std::ptrdiff_t>(shared.order[at]) * task.stride);
+      const float4 x = any_quad_at(column + shared.order[at] * task.stride);
       sum = {sum.x + x.x, sum.y + x.y, sum.z + x.z, sum.w + x.w};
     }
     sums[item] = sum;
   }
-  if (block.thread() < task.clusters) {
+  if (block.thread() < task.clusters && has_changed(block.thread())) {
     std::uint32_t& count = task.counts[first_row + block.thread()];
     count = (first_tile ? 0 : count) + shared.sizes[block.thread()];
   }
@@ -206,47 +305,95 @@ __device__ Tally sum_over_block(Block& block, Tally tally, double* inertia,
 }  // namespace gpu
 
 template <class Block>
-__device__ void Assign::run(Block& block) const {
+__device__ const float* Assign::prologue(Block& block) const {
+  const std::uint32_t begin = block.index() * points_a_task;
+  const std::size_t count = min(points_a_task, point_count - begin);
+  return block.keep(points + std::size_t{begin} * stride, count * stride).data();
+}
+
+template <class Block>
+__device__ void Assign::run(Block& block, const float* own_points) const {
   const Assign task = *this;
   auto& shared = *block.template shared<Shared>();
   const int thread = block.thread();
   const std::uint32_t begin = block.index() * task.points_a_task;
   const std::uint32_t end = min(begin + task.points_a_task, task.point_count);
-  const bool centres_fit = task.clusters <= tile_clusters && task.stride <= tile_values;
+  const auto tile_at = [&](std::uint32_t first) {
+    return own_points + std::size_t{first - begin} * task.stride;
+  };
+  // Of the tile that begins there, if this thread speaks for one.
+  const auto point_in = [&](std::uint32_t first) {
+    return thread % 2 == 0 && first + thread / 2 < end ? thread / 2 : -1;
+  };
+  int label = 0;
+  float old_bound = 0;
+  const auto fetch_state = [&](std::uint32_t first) {
+    const bool has_point = first + thread / 2 < end;
+    label = has_point ? task.labels[first + thread / 2] : 0;
+    old_bound = has_point ? task.bounds[first + thread / 2] : 0;
+  };
+
+  fetch_state(begin);
+  if (thread < static_cast<int>(sizeof shared.changed_clusters / 4)) {
+    shared.changed_clusters[thread] = 0;
+  }
+  gpu::clear_members(shared, task.clusters);
+  // The moves are fetched while the centres are under way.
+  gpu::start_centres(task, shared, thread, 0, 0);
+  if (thread < 32) {
+    const double move = join_far_first<32>(task.farthest_move(thread, 32),
+                                           [](double a, double b) { return fmax(a, b); });
+    if (thread == 0) {
+      shared.farthest_move = move;
+    }
+  }
+  detail::await_copies<0>();
+
   Tally tally{};
+  int first_label = 0;
+  bool afresh = true;
   for (std::uint32_t first = begin; first < end; first += tile_points) {
     if (first != begin) {
+      fetch_state(first);
       block.sync();
     }
-    for (int word = thread; word < task.clusters * (tile_points / 32); word += threads) {
-      shared.members[word / (tile_points / 32)][word % (tile_points / 32)] = 0;
-    }
-    const int count = static_cast<int>(min(end - first, std::uint32_t{tile_points}));
-    const float* tile = task.points + std::size_t{first} * task.stride;
-    const int pair = thread / 4 * 2;
-    // Lanes 0 and 1 of each four speak for one point each.
-    const int point = thread % 4 < 2 && pair + thread % 4 < count ? pair + thread % 4 : -1;
-    const int old_label = point >= 0 ? task.labels[first + point] : 0;
-    const float* const rows[2] = {
-        tile + static_cast<std::ptrdiff_t>(min(pair, count - 1)) * task.stride,
-        tile + static_cast<std::ptrdiff_t>(min(pair + 1, count - 1)) * task.stride};
-    if (centres_fit && first != begin) {
-      block.sync();
-    }
-    const gpu::Nearest own = gpu::find_nearest(task, block, rows, centres_fit && first != begin);
-    if (point >= 0) {
-      task.labels[first + point] = static_cast<std::uint8_t>(own.cluster);
-      tally.inertia += own.distance;
-      tally.changed += own.cluster != old_label ? 1 : 0;
-      atomicOr(&shared.members[own.cluster][point / 32], 1U << (point % 32));
+    if (thread == 0) {
+      shared.doubts = 0;
     }
     block.sync();
-    gpu::sort_tile(block, task.clusters, point, own.cluster);
-    gpu::sum_tile(task, block, tile, first == begin);
+    const Bound bound{task.stride, shared.farthest_move};
+    const int count = static_cast<int>(min(end - first, std::uint32_t{tile_points}));
+    label =
+        gpu::label_tile(task, block, tile_at(first), first, count, bound, label, old_bound, tally);
+    if (first == begin) {
+      first_label = label;
+      afresh = bound.starts_afresh();
+      gpu::add_member(shared, point_in(first), label);
+    }
   }
   tally = gpu::sum_over_block(block, tally, shared.inertia, shared.changed);
   if (thread == 0) {
     task.tallies[block.index()] = tally;
+  }
+
+  std::uint32_t changed = afresh ? 1 : 0;
+  for (const std::uint32_t word : shared.changed_clusters) {
+    changed |= word;
+  }
+  for (std::uint32_t first = begin; changed != 0 && (first < end || first == begin);
+       first += tile_points) {
+    const int point = point_in(first);
+    label = first_label;
+    if (first != begin) {
+      label = point >= 0 ? task.labels[first + point] : 0;
+      block.sync();
+      gpu::clear_members(shared, task.clusters);
+      block.sync();
+      gpu::add_member(shared, point, label);
+      block.sync();
+    }
+    gpu::sort_tile(block, task.clusters, point, label);
+    gpu::sum_tile(task, block, tile_at(first), first == begin, afresh);
   }
 }
 
@@ -273,6 +420,7 @@ __device__ void Update::run(Block& block) const {
   const int end = task.piece_begin(piece + 1);
   const int group = thread / tile_quads;
   const int offset = thread % tile_quads * 4;
+  double move = 0;
   for (int first = task.piece_begin(piece); first < end; first += 4 * tile_quads) {
     const std::size_t at = static_cast<std::size_t>(cluster) * task.stride + first + thread;
     const bool owns = thread < 4 * tile_quads && first + thread < end;
@@ -280,15 +428,26 @@ __device__ void Update::run(Block& block) const {
     double sum[4] = {};
     std::uint32_t count = 0;
     const int value = min(first + offset, end - 4);
-#pragma unroll 8
-    for (int t = group; t < task.assign_tasks; t += groups) {
-      const std::size_t row = static_cast<std::size_t>(t) * task.clusters + cluster;
-      const float4 x = gpu::quad_at(task.sums + row * task.stride + value);
-      count += task.counts[row];
-      sum[0] += x.x;
-      sum[1] += x.y;
-      sum[2] += x.z;
-      sum[3] += x.w;
+    // All of a lot's loads are under way before the first is needed.
+    constexpr int lot = 7;
+#pragma unroll 1
+    for (int first_task = group; first_task < task.assign_tasks; first_task += lot * groups) {
+      float4 parts[lot];
+#pragma unroll
+      for (int i = 0; i < lot; ++i) {
+        const int t = first_task + i * groups;
+        const std::size_t row = static_cast<std::size_t>(t) * task.clusters + cluster;
+        parts[i] =
+            t < task.assign_tasks ? gpu::quad_at(task.sums + row * task.stride + value) : float4{};
+        count += t < task.assign_tasks ? task.counts[row] : 0;
+      }
+#pragma unroll
+      for (const float4& x : parts) {
+        sum[0] += x.x;
+        sum[1] += x.y;
+        sum[2] += x.z;
+        sum[3] += x.w;
+      }
     }
     for (int i = 0; i < 4; ++i) {
       shared.sums[group][offset + i] = sum[i];
@@ -305,13 +464,24 @@ __device__ void Update::run(Block& block) const {
         total += shared.sums[g][thread];
         count += shared.counts[g];
       }
+      const float mean = count > 0 ? static_cast<float>(total / count) : old;
+      const double step = mean - old;
+      move += step * step;
       task.previous[at] = old;
-      task.centres[at] = count > 0 ? static_cast<float>(total / count) : old;
+      task.centres[at] = mean;
       if (count == 0) {
         task.converged[1] = 1;
       }
     }
-    block.sync();
+    if (first + 4 * tile_quads < end) {
+      block.sync();
+    }
+  }
+  if (thread < 4 * tile_quads) {
+    move = sum_far_first<32>(move);
+    if (thread % 32 == 0) {
+      task.moves[block.index()].parts[thread / 32] = move;
+    }
   }
 }
 

@@ -41,12 +41,14 @@ Lloyd::Lloyd(const Device& device, const Points& points, std::vector<float> seed
       tasks_a_round_{options.share.ranks.reduced(assign_tasks_ + update_tasks())},
       seeds_{std::move(seeds)},
       points_{device, points.values},
-      sums_{device, std::max(assign_tasks_, floats_a_double) * k_ * stride_},
+      bounds_{device, count_},
+      sums_{device, (assign_tasks_ + floats_a_double) * k_ * stride_},
       counts_{device, sums_.size() / stride_},
       tallies_{device, counts_.size() / k_},
       flags_{device, 2},
       centres_{device, seeds_.size()},
       previous_{device, seeds_.size()},
+      moves_{device, seeds_.size() / stride_ * pieces_},
       labels_{device, seeds_.size() / (k_ * stride_) * count_},
       progress_{device, seeds_.size() / (k_ * stride_)},
       history_{device, starts() * options.iterations} {}
@@ -60,32 +62,43 @@ void Lloyd::load(const Points& points, std::vector<float> seeds) {
 void Lloyd::reset() {
   centres_.write(seeds_);
   progress_.write(std::vector<kernels::kmeans::Progress>(starts()));
+  forget_rounds(0, starts());
+}
+
+void Lloyd::forget_rounds(std::size_t start, std::size_t count) {
+  moves_.write(std::vector(count * k_ * pieces_, kernels::kmeans::Move{{INFINITY, 0}}),
+               start * k_ * pieces_);
 }
 
 Assign Lloyd::assign(std::size_t start) const {
   return {.points = points_.data(),
           .centres = centres_.data() + start * k_ * stride_,
+          .moves = moves_.data() + start * k_ * pieces_,
           .labels = labels_.data() + start * count_,
+          .bounds = bounds_.data(),
           .sums = sums_.data(),
           .counts = counts_.data(),
           .tallies = tallies_.data(),
           .point_count = static_cast<std::uint32_t>(count_),
           .points_a_task = static_cast<std::uint32_t>(points_a_task_),
           .stride = static_cast<int>(stride_),
-          .clusters = options_.clusters};
+          .clusters = options_.clusters,
+          .pieces = static_cast<int>(pieces_)};
 }
 
-Update Lloyd::update(std::size_t start, std::size_t partial_sums) const {
-  return {.sums = sums_.data(),
-          .counts = counts_.data(),
-          .tallies = tallies_.data(),
+Update Lloyd::update(std::size_t start, bool joined) const {
+  const std::size_t first = joined ? assign_tasks_ : 0;
+  return {.sums = sums_.data() + first * k_ * stride_,
+          .counts = counts_.data() + first * k_,
+          .tallies = tallies_.data() + first,
           .centres = centres_.data() + start * k_ * stride_,
           .previous = previous_.data() + start * k_ * stride_,
+          .moves = moves_.data() + start * k_ * pieces_,
           .progress = progress_.data() + start,
           .history = history_.data() + start * options_.iterations,
           .converged = flags_.data(),
           .tolerance = options_.tolerance,
-          .assign_tasks = static_cast<int>(partial_sums),
+          .assign_tasks = static_cast<int>(joined ? floats_a_double : assign_tasks_),
           .stride = static_cast<int>(stride_),
           .clusters = options_.clusters,
           .pieces = static_cast<int>(pieces_)};
@@ -97,8 +110,9 @@ const Plan& Lloyd::plan(std::size_t start, std::uint32_t rounds) {
   if (!added) {
     return plan;
   }
-  const Step assigned = plan.add(assign_tasks_, assign(start));
-  plan.add(update_tasks(), update(start, assign_tasks_), {.after = {assigned}});
+  const bool fits = points_a_task_ * stride_ * sizeof(float) <= Assign::kept_bytes;
+  const Step assigned = plan.add(assign_tasks_, assign(start), {.keeps = fits});
+  plan.add(update_tasks(), update(start, false), {.after = {assigned}});
   if (options_.stop_when_converged) {
     plan.repeat_until(flags_, rounds);
   } else {
@@ -112,7 +126,7 @@ const std::pair<Plan, Plan>& Lloyd::halves(std::size_t start) {
   if (added) {
     // A rank without points has one task, whose sums are zeros.
     entry->second.first.add(assign_tasks_, assign(start));
-    entry->second.second.add(update_tasks(), update(start, floats_a_double));
+    entry->second.second.add(update_tasks(), update(start, true));
   }
   return entry->second;
 }
@@ -165,10 +179,12 @@ void Lloyd::join_sums() {
   }
   std::vector<std::uint32_t> counts(floats_a_double * k_);
   std::copy_n(&totals[size], k_, counts.begin());
-  sums_.write(sums);
-  counts_.write(counts);
-  tallies_.write(std::array<kernels::kmeans::Tally, floats_a_double>{
-      {{totals[size + k_], static_cast<std::uint32_t>(totals[size + k_ + 1])}}});
+  sums_.write(sums, assign_tasks_ * size);
+  counts_.write(counts, assign_tasks_ * k_);
+  tallies_.write(
+      std::array<kernels::kmeans::Tally, floats_a_double>{
+          {{totals[size + k_], static_cast<std::uint32_t>(totals[size + k_ + 1])}}},
+      assign_tasks_);
 }
 
 Lloyd::State Lloyd::state() const {
@@ -191,6 +207,7 @@ bool Lloyd::refill(const Points& points, std::size_t start) {
     return false;
   }
   centres_.write(centres, start * k_ * stride_);
+  forget_rounds(start, 1);
   // With no inertia to compare with, the next round cannot end the start on its tolerance.
   progress_.write(std::array{kernels::kmeans::Progress{done, INFINITY}}, start);
   return true;

@@ -26,7 +26,8 @@ struct Clustering {
   bool operator==(const Clustering&) const = default;
 };
 
-/// Lloyd's algorithm from several starts, with everything on the device.
+/// Lloyd's algorithm from several starts, with everything on the device. The starts share
+/// what a round hands to the next, so they run one after another.
 ///
 /// On several ranks each has its own points and labels, and all have the same centres. Making it,
 /// `run` and `refill` are then collective.
@@ -70,11 +71,13 @@ class Lloyd {
  private:
   [[nodiscard]] std::size_t update_tasks() const { return k_ * pieces_ + 1; }
   [[nodiscard]] kernels::kmeans::Assign assign(std::size_t start) const;
-  [[nodiscard]] kernels::kmeans::Update update(std::size_t start, std::size_t partial_sums) const;
+  [[nodiscard]] kernels::kmeans::Update update(std::size_t start, bool joined) const;
   const Plan& plan(std::size_t start, std::uint32_t rounds);
   /// A round's two batches, between which the ranks join their sums.
   const std::pair<Plan, Plan>& halves(std::size_t start);
   void join_sums();
+  /// After the host has set the centres of those starts.
+  void forget_rounds(std::size_t start, std::size_t count);
 
   Options options_;
   std::size_t k_;
@@ -86,6 +89,8 @@ class Lloyd {
   std::uint64_t tasks_a_round_;
   std::vector<float> seeds_;
   Buffer<float> points_;
+  Buffer<float> bounds_;
+  // By task, and then those of all ranks; see join_sums.
   Buffer<float> sums_;
   Buffer<std::uint32_t> counts_;
   Buffer<kernels::kmeans::Tally> tallies_;
@@ -93,6 +98,7 @@ class Lloyd {
   // A part of each for every start.
   Buffer<float> centres_;
   Buffer<float> previous_;
+  Buffer<kernels::kmeans::Move> moves_;
   Buffer<std::uint8_t> labels_;
   Buffer<kernels::kmeans::Progress> progress_;
   Buffer<double> history_;

@@ -285,7 +285,13 @@ Experiment spectral() {
                                                {"pieces", "Pieces of the graph"},
                                                {"passes", "Passes of the eigensolver"},
                                                {"eigenvalue", "Largest eigenvalue used"}})},
-      .tasks = [](const Parameters&) { return spectral_tasks(); },
+      .tasks =
+          [](const Parameters&) {
+            TaskSet tasks = spectral_tasks();
+            // An embedding is small, and the other tasks would miss the cache that this takes.
+            tasks.kinds[tasks.kind_of(task_type<kernels::kmeans::Assign>)].kept_bytes = 0;
+            return tasks;
+          },
       .shape = shape,
       .make = [](const Setup& setup) -> std::unique_ptr<Instance> {
         Input input = input_of(setup);
