@@ -109,7 +109,7 @@ class Solve final : public Instance {
     do {
       executor.run(passes_.single(side()));
     } while (++stepped_ < 2);
-    return passes_.scalars(side()).status == Status::running;
+    return passes_.scalars().status == Status::running;
   }
 
   void reset_library(Executor& /*executor*/, Purpose purpose) override {
@@ -231,7 +231,8 @@ TaskSet tasks(const Parameters& parameters) {
 
 /// A second worker hides memory latency once every SM has rows, and before that only adds polling.
 PoolShape shape(const Parameters& parameters, int sms) {
-  const std::int64_t rows = std::int64_t{sms} * kernels::cg::Iterate<double>::row_threads;
+  const std::int64_t rows =
+      std::int64_t{std::min(sms, 128)} * kernels::cg::Iterate<double>::row_threads;
   return {.workers_per_sm = parameters.integer("n") > rows ? 2 : 1};
 }
 

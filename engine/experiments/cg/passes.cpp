@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <span>
 
 #include "engine/algorithms/sparse/matrices.hpp"
@@ -13,7 +14,7 @@ namespace {
 using kernels::cg::Control;
 using kernels::cg::Own;
 using kernels::cg::Row;
-using kernels::cg::Sums;
+using kernels::cg::Scalars;
 
 /// Writes `parts` where `pointer` lies in `buffer`.
 template <class Part>
@@ -21,6 +22,27 @@ void write(Buffer<std::byte>& buffer, const Part* pointer, const std::vector<Par
   buffer.write(
       std::as_bytes(std::span{parts}),
       static_cast<std::size_t>(reinterpret_cast<const std::byte*>(pointer) - buffer.data()));
+}
+
+/// For each task, those whose rows it reads, itself among them. Nothing if any has so many that
+/// waiting for the whole batch costs less.
+std::vector<std::vector<std::uint32_t>> neighbours_of(const data::Matrix& a,
+                                                      std::size_t rows_a_task) {
+  constexpr std::size_t most = 8;
+  std::vector<std::vector<std::uint32_t>> neighbours(divide_up(a.rows, rows_a_task));
+  for (std::size_t row = 0; row < a.rows; ++row) {
+    auto& own = neighbours[row / rows_a_task];
+    for (std::size_t at = a.row_starts[row]; at < a.row_starts[row + 1]; ++at) {
+      const auto task = static_cast<std::uint32_t>(a.column_of[at] / rows_a_task);
+      if (std::ranges::find(own, task) == own.end()) {
+        own.push_back(task);
+      }
+      if (own.size() > most) {
+        return {};
+      }
+    }
+  }
+  return neighbours;
 }
 
 }  // namespace
@@ -45,7 +67,9 @@ Passes<T>::Passes(const Device& device, const System& system, const Limits& limi
   if (tasks == 0) {
     // A small system is bound by how fast one SM loads, so it is spread over all of them. On a CPU
     // a task must be worth a wake-up.
-    const auto sms = static_cast<std::size_t>(device.sms());
+    // A warp adds up the tasks' sums in lots, so a few more tasks would cost all a further trip.
+    const auto all = static_cast<std::size_t>(device.sms());
+    const std::size_t sms = device.has_gpu() && all > 128 ? all / 128 * 128 : all;
     const std::size_t threads = a.rows * lanes;
     tasks = device.has_gpu() ? std::min(divide_up(threads, Iterate::row_threads / 2),
                                         threads > sms * Iterate::row_threads ? 2 * sms : sms)
@@ -56,7 +80,7 @@ Passes<T>::Passes(const Device& device, const System& system, const Limits& limi
 
   matrix_ = {device, a.entries() * (sizeof(T) + 4) + (a.rows + 1) * 4};
   vectors_ = {device, a.rows * (2 * sizeof(Row<T>) + sizeof(Own<T>))};
-  control_ = {device, sizeof(Control) + 2 * tasks * sizeof(Sums)};
+  control_ = {device, sizeof(Control) + tasks * (2 * sizeof(Sums) + sizeof(Scalars))};
   task_ = {.values = reinterpret_cast<const T*>(matrix_.data()),
            .vectors = reinterpret_cast<Row<T>*>(vectors_.data()),
            .control = reinterpret_cast<Control*>(control_.data()),
@@ -69,11 +93,23 @@ Passes<T>::Passes(const Device& device, const System& system, const Limits& limi
   write(matrix_, task_.column_of(), a.column_of);
   write(matrix_, task_.row_starts(), a.row_starts);
 
-  BatchOptions options;
+  const auto neighbours = neighbours_of(a, rows_a_task);
+  // A prologue has the first rows' entries in registers in time, and finding a copy takes longer.
+  const bool keeps = rows_a_task * lanes > Iterate::row_threads;
+  std::optional<Step> before;
   for (std::uint32_t pass = 0; pass < limits.passes_a_round(); ++pass) {
     Iterate task = task_;
     task.side = pass % 2;
-    options.after = {whole_.add(tasks, task, options)};
+    const Step step = whole_.add(tasks, task, {.sums_from = before, .keeps = keeps});
+    if (before && neighbours.empty()) {
+      whole_.order(*before, step);
+    }
+    for (std::size_t t = 0; before && t < neighbours.size(); ++t) {
+      for (const std::uint32_t neighbour : neighbours[t]) {
+        whole_.order((*before)[neighbour], step[t]);
+      }
+    }
+    before = step;
     if (pass < 2) {
       single_.at(pass).add(tasks, task);
     }
@@ -94,23 +130,24 @@ void Passes<T>::reset() {
   write(vectors_, task_.rows_of(0), rows);
   write(vectors_, task_.own(), std::vector<Own<T>>(task_.rows));
   write(control_, task_.control, std::vector{Control{.goal = record_.goal()}});
+  write(control_, task_.scalars(), std::vector<Scalars>(task_.tasks));
   record_.clear();
 }
 
 template <class T>
-kernels::cg::Scalars Passes<T>::scalars(int side) const {
-  return read(control_, task_.control, 1).front().scalars[side];
+kernels::cg::Scalars Passes<T>::scalars() const {
+  return read(control_, task_.scalars(), 1).front();
 }
 
 template <class T>
 Solution Passes<T>::solution(int side) const {
-  Solution solution = record_.solution(scalars(side));
+  Solution solution = record_.solution(scalars());
   if (solution.status == Status::running) {
     Sums total{};
     for (const Sums& sums : read(control_, task_.sums_of(side), task_.tasks)) {
       total += sums;
     }
-    solution.residuals.push_back(std::sqrt(total.rr));
+    solution.residuals.push_back(std::sqrt(kernels::cg::named(total).rr));
   }
   solution.x.reserve(task_.rows);
   for (const Own<T>& own : read(vectors_, task_.own(), task_.rows)) {

@@ -29,7 +29,7 @@ class Passes {
   /// One pass, which reads that side and leaves its state on the other.
   [[nodiscard]] const Plan& single(int side) const { return single_.at(side); }
 
-  [[nodiscard]] kernels::cg::Scalars scalars(int side) const;
+  [[nodiscard]] kernels::cg::Scalars scalars() const;
   [[nodiscard]] Solution solution(int side) const;
   /// That `whole` runs for a solve of so many iterations.
   [[nodiscard]] std::uint64_t tasks(std::size_t iterations) const;

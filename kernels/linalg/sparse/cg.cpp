@@ -7,15 +7,13 @@ namespace cagtp::kernels::cg {
 template <class T>
 void Iterate<T>::run_on_cpu(Core& core) const {
   const Iterate task = *this;
-  Sums before{};
-  for (std::uint32_t t = 0; t < tasks; ++t) {
-    before += sums_of(side)[t];
-  }
-  const Scalars next = control->goal.after(control->scalars[side], before);
+  const Sums before = named(core.total(sums_of(side), tasks));
+  Scalars& own_scalars = scalars()[core.index()];
+  const Scalars next = control->goal.after(own_scalars, before);
   if (core.index() == 0) {
-    control->scalars[1 - side] = next;
-    control->goal.record(control->scalars[side], before, next);
+    control->goal.record(own_scalars, before, next);
   }
+  own_scalars = next;
   if (next.status != Status::running) {
     return;
   }
@@ -33,7 +31,7 @@ void Iterate<T>::run_on_cpu(Core& core) const {
     }
     sums += task.finish_row(row, old[row], task.own()[row], static_cast<T>(w), alpha, beta);
   }
-  sums_of(1 - side)[core.index()] = sums;
+  core.contribute(sums_of(1 - side), {{sums.ru, sums.wu, sums.rr}});
 }
 
 template struct Iterate<float>;

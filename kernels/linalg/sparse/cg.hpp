@@ -32,16 +32,23 @@ struct alignas(2 * sizeof(T)) Own {
   T p;
 };
 
-/// Followed in memory by each task's Sums, for one side and then the other.
+/// Followed in memory by each task's sums, for one side and then the other, and by its Scalars.
 struct alignas(32) Control {
-  Scalars scalars[2];
   Goal goal;
 };
+
+CAGTP_HOST_DEVICE inline Sums named(const cagtp::Sums& sums) {
+  return {sums.at[0], sums.at[1], sums.at[2]};
+}
+
+template <class T>
+struct Fetched;
 
 /// One pass over a range of rows; a batch is an iteration.
 ///
 /// A task does not wait for its neighbours' new u: it works that out again from their old rows.
-/// It also adds up the last batch's sums for itself. Rows, sums and scalars have two sides, one
+/// It also adds up the last batch's sums, and has its own copy of the scalars. So it needs the sums
+/// of all tasks, but the rows of only its neighbours. Rows and sums have two sides, one
 /// read and one written, so tasks need no atomics and every mode gives the same bits. Once the
 /// solve has ended, a batch changes nothing.
 ///
@@ -50,12 +57,15 @@ template <class T>
 struct Iterate {
   static constexpr auto name = "cg-iterate";
   static constexpr bool writes_host_memory = false;
-  static constexpr int row_threads = 256;
+  static constexpr int row_threads = 224;
   static constexpr int threads = row_threads + 32;  // the last warp finds the scalars meanwhile
-  static constexpr int registers = 112;
+  static constexpr int registers = 128;
+  static constexpr int kept_bytes = 40 * 1024;  // its part of the matrix
+  static constexpr bool reads_sums = true;
 
   struct Shared {
     Scalars scalars;
+    alignas(16) Goal goal;
     double sums[3][row_threads / 32];
   };
   static constexpr int shared_bytes = sizeof(Shared);
@@ -82,8 +92,11 @@ struct Iterate {
   [[nodiscard]] CAGTP_HOST_DEVICE Own<T>* own() const {
     return reinterpret_cast<Own<T>*>(rows_of(2));
   }
-  [[nodiscard]] CAGTP_HOST_DEVICE Sums* sums_of(int which) const {
-    return reinterpret_cast<Sums*>(control + 1) + static_cast<std::size_t>(which) * tasks;
+  [[nodiscard]] CAGTP_HOST_DEVICE cagtp::Sums* sums_of(int which) const {
+    return reinterpret_cast<cagtp::Sums*>(control + 1) + static_cast<std::size_t>(which) * tasks;
+  }
+  [[nodiscard]] CAGTP_HOST_DEVICE Scalars* scalars() const {
+    return reinterpret_cast<Scalars*>(sums_of(2));
   }
 
   /// Writes a row whose new w is known, and returns its share of the sums.
@@ -101,7 +114,9 @@ struct Iterate {
   }
 
   template <class Block>
-  CAGTP_DEVICE void run(Block& block) const;
+  CAGTP_DEVICE Fetched<T> prologue(Block& block) const;
+  template <class Block>
+  CAGTP_DEVICE void run(Block& block, const Fetched<T>& fetched) const;
   void run_on_cpu(Core& core) const;
 };
 
