@@ -66,7 +66,7 @@ class Cholesky final : public Instance {
                          factor_ = {setup.device, values};
                        });
     dense::write_columns(original_, stride_, [&](std::size_t j, T* column) { fill(j, column); });
-    whole_ = schedule_panels(factor_.data(), stride_, group_, 0, panels_);
+    whole_ = schedule_panels(factor_.data(), stride_, group_, setup.device.sms(), 0, panels_);
   }
 
   void reset(Executor& executor, Purpose purpose) override {
@@ -80,7 +80,7 @@ class Cholesky final : public Instance {
     first_ = end_;
     end_ = stepping_ ? first_ + 1 : panels_;
     if (stepping_) {
-      step_ = schedule_panels(factor_.data(), stride_, group_, first_, end_);
+      step_ = schedule_panels(factor_.data(), stride_, group_, setup_.device.sms(), first_, end_);
     }
     try {
       executor.run(latest().plan);
@@ -233,7 +233,7 @@ Experiment cholesky() {
                                       "Rows of the generated matrix. A loaded one has its own."),
                                   precision_parameter("f64"),
                                   choice_parameter(
-                                      "group", "Panels a group", {"auto", "2", "4", "8", "16"},
+                                      "group", "Panels per group", {"auto", "2", "4", "8", "16"},
                                       "Panels of 64 columns that a trailing update takes at once."),
                                   dense::sweep_parameter()},
                    .input_kind = DatasetKind::matrix,

@@ -14,11 +14,13 @@ using namespace kernels::dense;
 template <class T>
 class Scheduler {
  public:
-  Scheduler(T* matrix, int size, int group)
+  Scheduler(T* matrix, int size, int group, int workers)
       : matrix_{matrix},
         size_{size},
         tiles_{size / panel_width},
         group_{group},
+        // A trailing update and a panel's own tasks.
+        is_crowded_{tiles_ * tiles_ / 8 + 2 * tiles_ > workers},
         writers_(static_cast<std::size_t>(tiles_) * tiles_) {}
 
   /// Workers follow a task's successors in the order in which they were added, so the critical
@@ -85,13 +87,14 @@ class Scheduler {
     if (tasks.empty()) {
       return;
     }
-    const Step batch = schedule_.plan.generate(tasks.size(),
-                                               [&](std::size_t i) {
-                                                 Kind typed{};
-                                                 static_cast<TileTask<T>&>(typed) = tasks[i];
-                                                 return typed;
-                                               },
-                                               {.priority = priority});
+    const Step batch =
+        schedule_.plan.generate(tasks.size(),
+                                [&](std::size_t i) {
+                                  Kind typed{};
+                                  static_cast<TileTask<T>&>(typed) = tasks[i];
+                                  return typed;
+                                },
+                                {.priority = is_crowded_ ? priority : Priority::normal});
     for (std::size_t i = 0; i < tasks.size(); ++i) {
       link(tasks[i], batch[i], std::is_same_v<Kind, Trailing<T>> ? 2 : 1,
            std::is_same_v<Kind, Trsm<T>>);
@@ -143,6 +146,7 @@ class Scheduler {
   int size_;
   int tiles_;
   int group_;
+  bool is_crowded_;  // else no task waits for a worker, and without priorities a pool can use lanes
   std::vector<std::optional<Step>> writers_;  // the latest of each tile
   std::vector<Step> earlier_;
   Schedule schedule_;
@@ -151,15 +155,15 @@ class Scheduler {
 }  // namespace
 
 template <class T>
-Schedule schedule_panels(T* matrix, int size, int group, int first, int end) {
-  Scheduler<T> scheduler{matrix, size, group};
+Schedule schedule_panels(T* matrix, int size, int group, int workers, int first, int end) {
+  Scheduler<T> scheduler{matrix, size, group, workers};
   for (int panel = first; panel < end; ++panel) {
     scheduler.add_panel(panel);
   }
   return scheduler.take();
 }
 
-template Schedule schedule_panels(float*, int, int, int, int);
-template Schedule schedule_panels(double*, int, int, int, int);
+template Schedule schedule_panels(float*, int, int, int, int, int);
+template Schedule schedule_panels(double*, int, int, int, int, int);
 
 }  // namespace cagtp::experiments

@@ -22,6 +22,6 @@ struct Schedule {
 /// in one gemm or syrk, which has one panel's time. The newest comes in its own potrf or trsm. The
 /// critical path is thus potrf and one trsm in each panel.
 template <class T>
-Schedule schedule_panels(T* matrix, int size, int group, int first, int end);
+Schedule schedule_panels(T* matrix, int size, int group, int workers, int first, int end);
 
 }  // namespace cagtp::experiments

@@ -19,6 +19,7 @@ template <class T>
 struct TileTask {
   static constexpr int threads = tile_threads;
   static constexpr int registers = 255;
+  static constexpr bool heeds_failure = false;  // after a bad pivot, the rest is scratch
   static constexpr int shared_bytes =
       std::max(least_shared_bytes, slices_in_flight* Slice<T, panel_width, panel_width>::bytes);
 
