@@ -72,7 +72,6 @@ void quadrature(cagtp::Trial& trial) {
                               "empty. In device-queue a child starts as soon as it is spawned.",
                   .group = "Irregular work",
                   .metrics = {{"integral", "Integral"}, {"error", "Error"}},
-                  .workers_per_sm = 8,
                   .defaults_without_gpu = {{"from", "3e-4"}}});
   const double tolerance =
       trial.parameter("tolerance", 1e-10, "The error allowed per unit length.", {1e-11, 1e-3});

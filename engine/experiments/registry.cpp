@@ -32,6 +32,12 @@ std::vector<BenchCase> bench_cases() {
   return {
     {"round-trip", "round-trip", "one empty task, from submitting it to seeing it end",
      {{"tasks", "2000"}}, {{"launches", 1.6}}, 2000},
+    {"round-trip-default", "round-trip", "the same in a pool with no options",
+     {{"tasks", "2000"}, {"follows", "default-stream"}}, {{"launches", 1.1}}, 2000,
+     {"device-queue", "streams", "grid", "graph"}},
+    {"round-trip-sparse", "round-trip", "the same, with tasks 1 ms apart",
+     {{"tasks", "20"}, {"gap-us", "1000"}, {"follows", "default-stream"}}, {{"launches", 1}}, 20,
+     {"device-queue", "streams", "grid", "graph"}},
     {"dispatch", "dispatch", "1 M empty tasks, a descriptor each",
      {{"tasks", "1e6"}}, {{"launches", 0.9}}},
     {"dispatch-slots", "dispatch", "the same, slot variants only",

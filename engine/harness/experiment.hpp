@@ -66,6 +66,9 @@ class Instance {
   /// Runs the next piece to its end. False after the last.
   virtual bool advance(Executor& executor) = 0;
 
+  /// Seconds since `reset` in which it paused on purpose, which are no part of its time.
+  [[nodiscard]] virtual double paused_seconds() const { return 0; }
+
   /// The `library` mode's `reset` and its one piece, for an experiment whose info names a library.
   /// The second returns when the results are where `check` looks for them.
   virtual void reset_library(Executor& /*executor*/, Purpose /*purpose*/) {}
@@ -103,8 +106,9 @@ class Instance {
 
 /// The pool that suits an experiment, where its parameters leave that open.
 struct PoolShape {
-  int workers_per_sm = 1;  // or as many as fit
+  int workers_per_sm = 1;  // or as many as fit; 0 for the library's choice
   std::vector<Partition> partitions = {};
+  std::optional<int> in_device_queue = {};  // in place of workers_per_sm
 };
 
 /// Hardware that one experiment simulates on the host. It is offered as a device.

@@ -68,14 +68,18 @@ PoolOptions pool_options(Variant variant, const Device& device, const TaskSet& t
       .sms = static_cast<int>(parameters.integer("sms")),
       .time_slice = std::chrono::duration_cast<Duration>(
           std::chrono::duration<double, std::milli>{parameters.real("time-slice-ms")})};
-  options.follows = no_stream;  // experiments put nothing on the default stream
+  if (parameters.text("follows") == "nothing") {
+    options.follows = no_stream;
+  }
   if (const std::string& lockstep = parameters.text("lockstep"); lockstep != "auto") {
     options.lockstep = lockstep == "on";
   }
   if (options.workers_per_sm == 0) {
-    options.workers_per_sm = shape.workers_per_sm;
+    options.workers_per_sm = variant == Variant::device_queue
+                                 ? shape.in_device_queue.value_or(shape.workers_per_sm)
+                                 : shape.workers_per_sm;
     for (const auto& processor : device.processors()) {
-      if (processor.gpu) {
+      if (processor.gpu && options.workers_per_sm > 0) {
         options.workers_per_sm = std::clamp(residency(processor, tasks, variant).workers_per_sm, 1,
                                             options.workers_per_sm);
       }
@@ -173,8 +177,11 @@ std::vector<ParameterInfo> pool_parameters() {
       only(in_mode(Variant::device_queue),
            choice_parameter(
                "lockstep", "Lockstep", {"auto", "on", "off"},
-               "For device-queue: workers walk together through a line of batches, and do "
-               "not queue for each. Auto does so on a GPU.")),
+               "For device-queue: each worker walks its own lane through a plan, and does not "
+               "queue for its tasks. Auto does so on a GPU.")),
+      choice_parameter("follows", "Ordered after", {"nothing", "default-stream"},
+                       "The CUDA work that submissions wait for. Experiments have none; a pool of "
+                       "the library follows the default stream, and pays for asking it."),
       automatic(real_parameter(
           "time-slice-ms", "Time slice", 0, {0, 60'000}, "ms",
           "How often the resident kernel gives way; 0 only where a watchdog needs it.")),

@@ -115,7 +115,7 @@ double TrialRunner::run(Mode& mode, Purpose purpose, Recorder* recorder) {
   while (advance(mode)) {
     interrupt_.check();
   }
-  const double seconds = seconds_since(began);
+  const double seconds = seconds_since(began) - instance_->paused_seconds();
   executor.rest();
   return seconds;
 }

@@ -43,7 +43,8 @@ Batches::Batches(const Device& device, bool work) : work_{work} {
 }
 
 Step Batches::add(Plan& plan, std::uint32_t first, std::uint32_t count, std::uint32_t nanoseconds,
-                  std::uint32_t* cells, const BatchOptions& options) const {
+                  std::uint32_t* cells, BatchOptions options) const {
+  options.even = true;
   const auto empty = [=](std::size_t i) {
     return kernels::Empty{cells, first + static_cast<std::uint32_t>(i)};
   };

@@ -31,7 +31,7 @@ class Batches {
 
   /// Adds tasks [first, first + count) as one batch, a descriptor each.
   Step add(Plan& plan, std::uint32_t first, std::uint32_t count, std::uint32_t nanoseconds,
-           std::uint32_t* cells, const BatchOptions& options = {}) const;
+           std::uint32_t* cells, BatchOptions options = {}) const;
 
  private:
   bool work_;

@@ -18,7 +18,14 @@ Experiment dispatch() {
                                   0,
                                   "Arithmetic in each task, as time on a full SM; 0 for none.")}},
       .tasks = probes::empty_or_work_tasks,
-      .shape = [](const Parameters&, int) { return probes::dispatch_shape(); },
+      .shape =
+          [](const Parameters& parameters, int) {
+            PoolShape shape = probes::dispatch_shape();
+            if (!probes::has_work(parameters)) {
+              shape.in_device_queue = 16;  // an empty task hides none of its descriptor's trip
+            }
+            return shape;
+          },
       .make = [](const Setup& setup) -> std::unique_ptr<Instance> {
         return std::make_unique<probes::Dispatch>(setup, probes::has_work(setup.parameters));
       }};

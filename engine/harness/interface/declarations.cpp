@@ -147,11 +147,9 @@ Experiment experiment_of(const Definition& definition) {
       .cpu_library = own.cpu_library.empty() ? own.library : own.cpu_library,
       .advises = true,
       .defaults_without_gpu = own.defaults_without_gpu};
-  if (own.workers_per_sm > 0) {
-    experiment.shape = [workers = own.workers_per_sm](const Parameters&, int) {
-      return PoolShape{.workers_per_sm = workers};
-    };
-  }
+  experiment.shape = [workers = std::max(own.workers_per_sm, 0)](const Parameters&, int) {
+    return PoolShape{.workers_per_sm = workers};
+  };
   return experiment;
 }
 
