@@ -201,7 +201,8 @@ class WindowTest : public QObject {
 
     const trace::Comparison comparison = *studio_->session.shown().results.comparison;
     bool decided = !comparison.tie;
-    for (const std::string& name : {std::string{"queue"}, comparison.pool, comparison.standard}) {
+    for (const std::string& name :
+         {std::string{"device-queue"}, comparison.pool, comparison.standard}) {
       const auto mode = std::ranges::find(comparison.modes, name, &trace::ModeResult::mode);
       QVERIFY2(mode != comparison.modes.end() && mode->verified, name.c_str());
       decided = decided &&

@@ -37,7 +37,7 @@ Controller::Controller(ServerOptions options, Session& session)
 void Controller::connectToServer(const trace::Settings& wanted) {
   settings_ = wanted;
   chosen_ = !wanted.experiment.empty() || !wanted.parameters.empty();
-  defaultTo(settings_.mode, "queue");
+  defaultTo(settings_.mode, "device-queue");
   otherAgainst_ = wanted.against.empty() ? "none" : wanted.against;
   defaultTo(settings_.against, "fastest");
   send(Verb::describe);
@@ -639,7 +639,7 @@ void Controller::suitDevice() {
   }
   for (const trace::ModeInfo& mode : modes()) {
     if (!mode.unavailable.empty() && mode.name == settings_.mode) {
-      settings_.mode = "queue";
+      settings_.mode = "device-queue";
     }
     if (!mode.unavailable.empty() && mode.name == settings_.against) {
       settings_.against = "fastest";
