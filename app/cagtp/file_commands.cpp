@@ -130,6 +130,8 @@ Json to_json(const trace::RunStats& run) {
           {"cycles", run.cycles},
           {"tasks", run.tasks},
           {"tasks_by_kind", run.tasks_by_kind},
+          {"found_kept", run.found_kept},
+          {"early_prologues", run.early_prologues},
           {"kernels", run.kernels},
           {"dropped", run.dropped},
           {"clock_error_ns", run.clock_error},
@@ -166,6 +168,12 @@ void print_run(const trace::RunStats& run) {
   }
   for (const auto& [kind, count] : run.tasks_by_kind) {
     print_row("", fmt::format("{} {}", units::count(count), trace::short_name(kind)));
+  }
+  if (run.found_kept != 0) {
+    print_row("Found kept data", units::count(run.found_kept) + " of the tasks");
+  }
+  if (run.early_prologues != 0) {
+    print_row("Early prologues", units::count(run.early_prologues));
   }
   if (run.kernels != 0) {
     print_row("Kernels", units::count(run.kernels));

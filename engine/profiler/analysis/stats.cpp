@@ -131,6 +131,8 @@ struct StatsBuilder::State {
         run.tasks_by_kind.resize(task.kind + 1);
       }
       ++run.tasks_by_kind[task.kind];
+      run.stats.found_kept += (task.flags & TaskRecord::kept) != 0 ? 1 : 0;
+      run.stats.early_prologues += (task.flags & TaskRecord::prologue) != 0 ? 1 : 0;
       run.extend(task.started, task.ended);
       if (run.on_gpu(task)) {
         run.devices[task.device].tasks.push_back({task.started, task.ended});

@@ -19,6 +19,8 @@ struct RunStats {
   Time duration = 0;
   std::uint64_t tasks = 0;  // whose records were kept
   std::uint64_t dropped = 0;
+  std::uint64_t found_kept = 0;  // tasks that found their data on the chip
+  std::uint64_t early_prologues = 0;
   std::uint64_t kernels = 0;
   std::map<std::string, std::uint64_t> tasks_by_kind;
   Time clock_error = 0;
