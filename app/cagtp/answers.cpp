@@ -4,6 +4,7 @@
 
 #include "app/cagtp/json_writer.hpp"
 #include "engine/base/errors.hpp"
+#include "engine/profiler/analysis/caveats.hpp"
 #include "engine/profiler/analysis/difference.hpp"
 #include "engine/profiler/analysis/wording.hpp"
 #include "engine/profiler/detail/lane_names.hpp"
@@ -276,6 +277,14 @@ void TraceAnswers::write_run(std::uint32_t run, JsonWriter& out) const {
   const trace::Answers& answers = found->second.answers;
   out.members({{"dependencies", answers.inferred ? "inferred" : "recorded"}});
   write_list(out, "findings", answers.findings);
+  Json notes = Json::array();
+  if (trace::blocks_were_watched(answers)) {
+    notes.push_back(trace::watched_note);
+  }
+  if (std::ranges::any_of(answers.counters.rows, trace::is_too_short)) {
+    notes.push_back(trace::too_short_note);
+  }
+  out.members({{"notes", notes}});
   write_list(out, "durations", answers.distributions);
   out.members({{"workers", answers.workers ? to_json(*answers.workers) : Json()},
                {"critical_path", answers.path ? to_json(*answers.path, found->second) : Json()},

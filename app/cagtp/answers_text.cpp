@@ -2,6 +2,7 @@
 
 #include "app/cagtp/answers.hpp"
 #include "engine/base/units.hpp"
+#include "engine/profiler/analysis/caveats.hpp"
 #include "engine/profiler/analysis/difference.hpp"
 #include "engine/profiler/analysis/wording.hpp"
 #include "engine/service/terminal.hpp"
@@ -32,12 +33,13 @@ std::string sparkline(const trace::Distribution& each) {
   return line;
 }
 
-/// A table for each category, of its first few items.
+/// A table for each category, of its first few items. That of the kernels may have a note.
 void print_by_category(const auto& items, const std::vector<std::string>& columns,
-                       const auto& cells_of) {
+                       const auto& cells_of, const char* kernels_note = nullptr) {
   for (auto first = items.begin(); first != items.end();) {
     const auto end = std::find_if(
         first, items.end(), [&](const auto& item) { return item.category != first->category; });
+    const bool of_kernels = first->category == trace::Span::Category::kernel;
     Rows rows{columns};
     rows[0].emplace(rows[0].begin(), trace::category_title(first->category));
     for (; first != end && rows.size() <= most_rows; ++first) {
@@ -49,6 +51,9 @@ void print_by_category(const auto& items, const std::vector<std::string>& column
     }
     fmt::print("\n");
     print_table(rows, "  ");
+    if (of_kernels && kernels_note != nullptr) {
+      fmt::print("  {}\n", kernels_note);
+    }
     first = end;
   }
 }
@@ -167,7 +172,9 @@ void print_counters(const trace::CounterMeans& counters) {
   for (const trace::CounterMeans::Column& column : counters.columns) {
     titles.push_back(trace::short_name(column.name));
   }
-  print_by_category(counters.rows, titles, [&](const trace::CounterMeans::Row& row) {
+  std::vector<trace::CounterMeans::Row> rows = counters.rows;
+  const std::size_t left_out = std::erase_if(rows, trace::is_too_short);
+  print_by_category(rows, titles, [&](const trace::CounterMeans::Row& row) {
     std::vector<std::string> cells;
     cells.reserve(row.means.size());
     for (const std::optional<double>& mean : row.means) {
@@ -175,6 +182,10 @@ void print_counters(const trace::CounterMeans& counters) {
     }
     return cells;
   });
+  if (left_out != 0) {
+    fmt::print("{}  Kernels left out: {}. {}\n", rows.empty() ? "\n" : "", units::count(left_out),
+               trace::too_short_note);
+  }
 }
 
 void print_answers(const TraceAnswers::Run& run) {
@@ -185,6 +196,16 @@ void print_answers(const TraceAnswers::Run& run) {
     const trace::Range range = finding.evidence.range;
     fmt::print("  • {} At {}, for {}.\n", finding.text,
                trace::start_text(range.from, range.length(), answers.cycles), time(range.length()));
+  }
+  if (answers.repetition) {
+    fmt::print(
+        "\n  The tables below cover the whole run, with the start-up that the findings leave "
+        "out. For the steps alone, give --from {}ns --to {}ns.\n",
+        answers.repetition->range.from, answers.repetition->range.to);
+  }
+  const char* watched = trace::blocks_were_watched(answers) ? trace::watched_note : nullptr;
+  if (watched != nullptr) {
+    fmt::print("\n  {}\n", watched);
   }
   print_gpus(answers);
   print_idle(answers);
@@ -197,7 +218,8 @@ void print_answers(const TraceAnswers::Run& run) {
             units::count(each.count), time(each.total), time(each.shortest),
             time(each.median),        time(each.p90),   time(each.p99),
             time(each.longest),       sparkline(each),  units::count(each.stragglers)};
-      });
+      },
+      watched);
   if (answers.workers) {
     print_workers(*answers.workers, answers);
   }

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "engine/profiler/analysis/caveats.hpp"
 #include "engine/profiler/analysis/explanation.hpp"
 #include "engine/profiler/analysis/wording.hpp"
 #include "engine/profiler/detail/names.hpp"
@@ -45,6 +46,30 @@ class Program : public ::testing::Test {
       time = launch(name, time, 997);
     }
     return time;
+  }
+
+  /// Five steps of 2 ms, in each of which the host reads so many results back.
+  void read_back(Time results) {
+    for (Time begun = 0; begun < 10'000; begun += 2000) {
+      launch("loss", launch("gemm", begun, 100), 50);
+      for (Time at = 0; at < results; ++at) {
+        const Time ended = launch("norm", begun + 200 + 50 * at, 5, {{"stack", "train.py:28 f"}});
+        ++calls_;
+        add(range, "aten::item", ended - 4, ended + 3, {{"category", "cpu_op"}});
+        add(api, "cudaStreamSynchronize", ended - 3, ended + 2);
+      }
+      launch("update", begun + 200 + 50 * results, 100);
+    }
+  }
+
+  /// The first finding that holds these words, or nothing.
+  [[nodiscard]] std::string finding_with(const std::string& words) const {
+    for (const Finding& finding : analyse(index()).findings) {
+      if (finding.text.find(words) != std::string::npos) {
+        return finding.text;
+      }
+    }
+    return "";
   }
 
   [[nodiscard]] std::vector<Event> events() const {
@@ -91,6 +116,7 @@ TEST_F(Program, StartUpAndAutotuningAreLeftOutAndALoadersStallComesFirst) {
   EXPECT_EQ(answers.findings.at(0).text,
             "The GPU stood idle 8 times, for 8.00 ms each, while the host was in load. That is 47% "
             "of the steps' time.");
+  EXPECT_EQ(std::get<Span>(answers.findings.at(0).evidence.item).category, range);
   const std::vector<IdleGap> idle = answers.launches.value_or(LaunchGaps{}).idle;
   EXPECT_GT(idle.at(0).range.length(), 2'000'000'000);
   EXPECT_EQ(cause_text(idle.at(1)), "host, in load");
@@ -202,7 +228,9 @@ TEST_F(Program, ASlowHostHasItsOwnBoundAndPointsAtItsLongestGap) {
   launch("b", 150, 50);
   launch("c", 400, 50);
   const Finding first = analyse(index()).findings.at(0);
-  EXPECT_TRUE(first.text.ends_with("as in a replayed graph, it could be at most 3.00× as fast."))
+  EXPECT_TRUE(first.text.ends_with(
+      "as in a replayed graph, it could be at most 3.00× as fast. Recording slows the host's "
+      "calls, so the share and the gain are less without it."))
       << first.text;
   EXPECT_EQ(first.evidence.range.length(), 200'000);
 }
@@ -233,6 +261,44 @@ TEST_F(Program, CountersHaveMeansByKernelAndByKindOfTask) {
   ASSERT_EQ(means.columns.size(), 1U);
   EXPECT_EQ(means.rows.at(0).means[0], 80);
   EXPECT_EQ(means.rows.at(1).means[0], 65);
+}
+
+TEST_F(Program, AKernelShorterThanTwoSamplesHasNoMeans) {
+  launch("long", 97, 300);
+  launch("short", 527, 20);
+  RunIndex run = index();
+  run.add(Counter{.name = "SMs active",
+                  .times = {1000, 101'000, 401'000, 501'000, 601'000},
+                  .values = {0, 90, 0, 20, 0},
+                  .unit = "%",
+                  .device = 0});
+  EXPECT_EQ(shortest_sampled(run, 0), 200'000);
+  const CounterMeans means = analyse(run).counters;
+  EXPECT_EQ(means.rows.at(0).means[0], 90);
+  EXPECT_TRUE(is_too_short(means.rows.at(1)));
+}
+
+TEST_F(Program, ManySynchronisationsInAStepAreCountedAndPlaced) {
+  read_back(20);
+  const std::string text = finding_with("synchronised");
+  EXPECT_TRUE(text.starts_with(
+      "The host synchronised with the GPU 20 times per step, mostly in aten::item, after a kernel "
+      "of train.py:28. After those calls the GPU stood idle for 860 µs per step,"))
+      << text;
+}
+
+TEST_F(Program, AFewSynchronisationsInAStepAreNoFinding) {
+  read_back(4);
+  EXPECT_EQ(finding_with("synchronised"), "");
+}
+
+TEST_F(Program, WithBlocksTheTopKernelIsNotAShortOne) {
+  const Time time = launch("fill", launch("fill", launch("gemm", 0, 12), 8), 8);
+  EXPECT_FALSE(blocks_were_watched(analyse(index())));
+  EXPECT_TRUE(finding_with("of them").starts_with("fill"));
+  add(block, "fill", time - 8, time, {}, 0);
+  EXPECT_TRUE(blocks_were_watched(analyse(index())));
+  EXPECT_TRUE(finding_with("of them").starts_with("Of the kernels of 10.0 µs or more, gemm takes"));
 }
 
 TEST_F(Program, ARangeKeepsWhatItLaunchedWhereverThatRan) {

@@ -1,12 +1,37 @@
 #include <map>
 
+#include "engine/profiler/analysis/caveats.hpp"
 #include "engine/profiler/analysis/parts.hpp"
 
-namespace cagtp::trace::detail {
+namespace cagtp::trace {
+
+/// A sample is stored only where its value changes, so the interval is among the shortest
+/// distances.
+Time shortest_sampled(const RunIndex& run, std::int16_t device) {
+  constexpr std::size_t enough = 4096;
+  std::vector<Time> distances;
+  for (const auto& [key, steps] : run.counters()) {
+    if (is_activity(key) && key.device == device) {
+      const auto samples = steps.samples();
+      for (std::size_t at = 1; at < std::min(samples.size(), enough); ++at) {
+        distances.push_back(detail::elapsed(samples[at - 1].time, samples[at].time));
+      }
+    }
+  }
+  if (distances.empty()) {
+    return 0;
+  }
+  const auto interval = distances.begin() + std::ssize(distances) / 20;
+  std::ranges::nth_element(distances, interval);
+  return detail::plus(*interval, *interval);
+}
+
+namespace detail {
 namespace {
 
 struct Integrals {
   Time time = 0;
+  Time too_short = 0;  // the part in launches that the samples cannot speak for
   std::map<std::size_t, std::pair<double, double>> columns;  // value × time, and time
 };
 
@@ -43,8 +68,20 @@ CounterMeans counter_means(const Question& question) {
       }
     }
   };
-  for_each_span(run, Span::Category::kernel, question.scope.range,
-                [&](const Span& kernel) { add(sums[{false, kernel.name}], kernel); });
+  std::map<std::int16_t, Time> shortest;
+  for (auto at = by_device.begin(); at != by_device.end(); at = by_device.upper_bound(at->first)) {
+    shortest[at->first] = shortest_sampled(run, at->first);
+  }
+  for_each_span(run, Span::Category::kernel, question.scope.range, [&](const Span& kernel) {
+    Integrals& into = sums[{false, kernel.name}];
+    if (const Time length = elapsed(kernel.started, kernel.ended);
+        length < shortest[kernel.device]) {
+      into.time += length;
+      into.too_short += length;
+    } else {
+      add(into, kernel);
+    }
+  });
   for (const WorkerLane& lane : run.lanes()) {
     for (const TaskRecord& task : question.stop.stop_requested() ? std::span<const TaskRecord>{}
                                                                  : question.within(lane.tasks)) {
@@ -57,10 +94,11 @@ CounterMeans counter_means(const Question& question) {
                           of_tasks ? run.kind_name(number) : run.span_names()[number].text,
                           integrals.time,
                           std::vector<std::optional<double>>(result.columns.size())};
+    const bool too_short = integrals.too_short > integrals.time / 2;
     for (const auto& [column, sum] : integrals.columns) {
-      row.means[column] = sum.first / sum.second;
+      row.means[column] = too_short ? std::nullopt : std::optional{sum.first / sum.second};
     }
-    if (!integrals.columns.empty()) {
+    if (too_short || !integrals.columns.empty()) {
       result.rows.push_back(std::move(row));
     }
   }
@@ -70,4 +108,5 @@ CounterMeans counter_means(const Question& question) {
   return result;
 }
 
-}  // namespace cagtp::trace::detail
+}  // namespace detail
+}  // namespace cagtp::trace

@@ -31,15 +31,20 @@ std::vector<const Span*> spans_around(const RunIndex& run, const Span& call) {
 
 }  // namespace
 
+std::string line_of(const RunIndex& run, const Span& kernel) {
+  const std::string_view stack =
+      detail::text_argument(run.arguments()[kernel.arguments], argument::stack);
+  return std::string{stack.substr(0, stack.find_first_of(" \n"))};
+}
+
 KernelOrigin origin_of(const RunIndex& run, const Span& kernel) {
   const Arguments& arguments = run.arguments()[kernel.arguments];
-  const std::string_view stack = detail::text_argument(arguments, argument::stack);
   const std::string_view captured = detail::text_argument(arguments, argument::ranges);
   KernelOrigin origin{std::string{detail::text_argument(arguments, argument::operator_name)},
-                      std::string{captured.substr(captured.rfind('\n') + 1)},
-                      std::string{stack.substr(0, stack.find_first_of(" \n"))}};
+                      std::string{captured.substr(captured.rfind('\n') + 1)}, line_of(run, kernel)};
   const bool of_node = !origin.operator_name.empty();
-  for (const Span& call : correlated(run, kernel, 1)) {
+  for (const Span& call :
+       kernel.category == Span::Category::api ? std::vector{kernel} : correlated(run, kernel, 1)) {
     for (const Span* span : spans_around(run, call)) {
       if (!detail::is_operator(run.arguments()[span->arguments])) {
         origin.range = captured.empty() && span->category == Span::Category::range

@@ -13,7 +13,10 @@ struct KernelOrigin {
   std::string line;           // "model.py:41"
 };
 
+/// Of a kernel, or of an API call.
 KernelOrigin origin_of(const RunIndex& run, const Span& kernel);
+/// The line alone, which needs no search for the kernel's call.
+std::string line_of(const RunIndex& run, const Span& kernel);
 
 /// "120 blocks on 132 SMs; 12 SMs idle for all 26.0 µs." Empty unless its blocks were recorded.
 std::string spread_text(const BlockSpread& spread);

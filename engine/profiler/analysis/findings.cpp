@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "engine/base/units.hpp"
+#include "engine/profiler/analysis/caveats.hpp"
 #include "engine/profiler/analysis/parts.hpp"
 #include "engine/profiler/analysis/wording.hpp"
 
@@ -25,7 +26,7 @@ class Writer {
       add_workers(*answers_.workers);
       add_bound(*answers_.path);
     }
-    for (auto& [weight, finding] : gpu_findings(run_, answers_)) {
+    for (auto& [weight, finding] : gpu_findings(question_, answers_)) {
       add(weight, std::move(finding.text), finding.evidence);
     }
     add_idle_gpu();
@@ -253,11 +254,24 @@ class Writer {
     for (const Distribution& other : all) {
       total = plus(total, other.category == all[0].category ? other.total : 0);
     }
-    add(std::max(least_share, share(all[0].total, total) / 4),
-        fmt::format("{} takes {} of all {} time, in {} of them.", short_name(all[0].name),
-                    share_text(all[0].total, total), category_key(all[0].category),
-                    units::count(all[0].count)),
-        all[0].longest_one);
+    if (!all[0].category || !blocks_were_watched(answers_)) {
+      return add(std::max(least_share, share(all[0].total, total) / 4),
+                 fmt::format("{} takes {} of all {} time, in {} of them.", short_name(all[0].name),
+                             share_text(all[0].total, total), category_key(all[0].category),
+                             units::count(all[0].count)),
+                 all[0].longest_one);
+    }
+    const auto first = std::ranges::find_if(all, [](const Distribution& each) {
+      return each.category == Span::Category::kernel && each.median >= shortest_watched;
+    });
+    if (first != all.end()) {
+      add(std::max(least_share, share(first->total, total) / 4),
+          fmt::format("Of the kernels of {} or more, {} takes longest: {}, in {} of them. Shorter "
+                      "ones are left out, since --blocks lengthens their spans.",
+                      time(shortest_watched), short_name(first->name), time(first->total),
+                      units::count(first->count)),
+          first->longest_one);
+    }
   }
 
   const Question& question_;

@@ -1,5 +1,7 @@
 // The findings about ordinary kernels: why the GPU was idle, and why its SMs were.
 
+#include <map>
+
 #include <fmt/core.h>
 
 #include "engine/base/units.hpp"
@@ -12,8 +14,9 @@ namespace {
 
 class GpuWriter {
  public:
-  GpuWriter(const RunIndex& run, const Answers& answers, const LaunchGaps& gaps)
-      : run_(run),
+  GpuWriter(const Question& question, const Answers& answers, const LaunchGaps& gaps)
+      : question_(question),
+        run_(question.run),
         answers_(answers),
         gaps_(gaps),
         whole_(answers.repetition ? "the steps' time"
@@ -21,6 +24,7 @@ class GpuWriter {
 
   std::vector<WeighedFinding> write() {
     add_stalls();
+    add_synchronisations();
     add_slow_host();
     add_launches();
     add_waits();
@@ -38,6 +42,23 @@ class GpuWriter {
   [[nodiscard]] double part(Time length) const { return share(length, gaps_.span); }
   [[nodiscard]] std::string part_text(Time length) const {
     return fmt::format("{} of {}", share_text(length, gaps_.span), whole_);
+  }
+
+  /// The host's span that a gap is named after, or else the work that ends it.
+  [[nodiscard]] Span culprit(const IdleGap& gap) const {
+    const Time middle = run_.origin() + gap.range.from + gap.before_call.value_or(0) / 2;
+    for (const auto& [key, rows] : run_.tracks()) {
+      if (on_device(key.category) || key.process != gap.next.process) {
+        continue;
+      }
+      for (const Lane<Span>& row : rows) {
+        if (const Span* span = row.nearest(middle, 0);
+            span != nullptr && run_.name_of(*span) == gap.name) {
+          return *span;
+        }
+      }
+    }
+    return gap.next;
   }
 
   /// A stall has one cause and one remedy, so it weighs more than as much time in small gaps.
@@ -59,8 +80,72 @@ class GpuWriter {
                           : fmt::format("{} times, for {} each,", units::count(stall.count),
                                         time(stall.time / static_cast<Time>(stall.count))),
                       where, part_text(stall.time)),
-          {stall.longest.range, stall.longest.next});
+          {stall.longest.range, culprit(stall.longest)});
     }
+  }
+
+  /// "in aten::item, after a kernel of train.py:28"
+  [[nodiscard]] std::string place_of(const Synchronisation& wait) const {
+    const std::string name = origin_of(run_, *wait.call).operator_name;
+    std::string place = "in " + short_name(name.empty() ? run_.name_of(*wait.call) : name);
+    if (wait.kernel != nullptr) {
+      const std::string line = line_of(run_, *wait.kernel);
+      place += line.empty() ? ", after " + short_name(run_.name_of(*wait.kernel))
+                            : ", after a kernel of " + short_name(line);
+    }
+    return place;
+  }
+
+  /// The steps within what is judged, or 0 if none are known.
+  [[nodiscard]] std::uint64_t step_count() const {
+    if (answers_.repetition) {
+      return answers_.repetition->steps;
+    }
+    const std::uint64_t stated = stated_steps(answers_.distributions);
+    return stated > 0 || question_.scope.range ? stated
+                                               : repetition(run_).value_or(Repetition{}).steps;
+  }
+
+  /// Like a stall, they have one cause and one remedy.
+  void add_synchronisations() {
+    constexpr std::uint64_t many = 10;
+    if (part(gaps_.busy) >= 0.5) {
+      return;
+    }
+    const std::vector<Synchronisation> all = synchronisations(question_);
+    Time idle = 0;
+    for (const Synchronisation& each : all) {
+      idle += each.idle;
+    }
+    if (all.size() < many || 2 * part(idle) < least_share) {
+      return;
+    }
+    const std::uint64_t known = step_count();
+    const std::uint64_t steps = std::max<std::uint64_t>(known, 1);
+    const std::uint64_t per_step = (all.size() + steps / 2) / steps;
+    if (per_step < many) {
+      return;
+    }
+    // Names are costly to shorten, so an even sample stands for a long run.
+    constexpr std::size_t most_named = 2000;
+    std::map<std::string, std::vector<const Synchronisation*>> places;
+    const std::size_t named = std::min(all.size(), most_named);
+    for (std::size_t at = 0; at < named; ++at) {
+      const Synchronisation& each = all[at * all.size() / named];
+      places[place_of(each)].push_back(&each);
+    }
+    const auto& [place, there] = *std::ranges::max_element(
+        places, {}, [](const auto& entry) { return entry.second.size(); });
+    const Synchronisation& typical = *there[there.size() / 2];
+    const char* per = known > 0 ? " per step" : "";
+    add(2 * part(idle),
+        fmt::format("The host synchronised with the GPU {} times{}{}. After those calls the GPU "
+                    "stood idle for {}{}, {}. Read results back less often, or all at once.",
+                    units::count(per_step), per,
+                    there.size() > named / 2 ? ", mostly " + place : "",
+                    time(idle / static_cast<Time>(steps)), per, part_text(idle)),
+        question_.evidence(typical.call->started, typical.call->ended + typical.idle,
+                           *typical.call));
   }
 
   void add_slow_host() {
@@ -71,10 +156,12 @@ class GpuWriter {
     const auto& parameters = run_.begin().parameters;
     const bool slowed = parameters.contains("pytorch") || parameters.contains("stacks");
     const std::string remedy =
-        slowed ? "That includes the cost of --pytorch or --stacks; record without them to judge it."
+        slowed ? "Recording slows the host's calls, above all with --pytorch or --stacks, so the "
+                 "share is less without it."
                : fmt::format(
                      "Without that and the launch gaps, as in a replayed graph, it could "
-                     "be at most {:.2f}× as fast.",
+                     "be at most {:.2f}× as fast. Recording slows the host's calls, so the share "
+                     "and the gain are less without it.",
                      gaps_.speedup(rest));
     const auto longest = std::ranges::find_if(gaps_.idle, [](const IdleGap& gap) {
       return gap.cause == IdleGap::Cause::host && gap.range.length() < LaunchGaps::shortest_stall;
@@ -159,6 +246,7 @@ class GpuWriter {
     }
   }
 
+  const Question& question_;
   const RunIndex& run_;
   const Answers& answers_;
   const LaunchGaps& gaps_;
@@ -168,8 +256,8 @@ class GpuWriter {
 
 }  // namespace
 
-std::vector<WeighedFinding> gpu_findings(const RunIndex& run, const Answers& answers) {
-  return answers.launches ? GpuWriter{run, answers, *answers.launches}.write()
+std::vector<WeighedFinding> gpu_findings(const Question& question, const Answers& answers) {
+  return answers.launches ? GpuWriter{question, answers, *answers.launches}.write()
                           : std::vector<WeighedFinding>{};
 }
 

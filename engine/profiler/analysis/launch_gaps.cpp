@@ -194,19 +194,61 @@ Range extent_of(const Question& question, const std::vector<const Span*>& work) 
   return extent;
 }
 
+std::vector<const Span*> work_of(const Question& question) {
+  std::vector<const Span*> work;
+  for (const auto category : {Span::Category::kernel, Span::Category::copy}) {
+    for_each_span(question.run, category, question.scope.range,
+                  [&](const Span& span) { work.push_back(&span); });
+  }
+  return work;
+}
+
 }  // namespace
+
+std::vector<Synchronisation> synchronisations(const Question& question) {
+  std::vector<const Span*> work = work_of(question);
+  const Range extent = extent_of(question, work);
+  std::vector<Synchronisation> found;
+  for (const auto& [key, rows] : tracks_of(question.run, Span::Category::api)) {
+    // The rows below the first hold the driver's calls inside the runtime's.
+    for (const Span& call : rows.empty() ? std::span<const Span>{} : question.within(rows[0])) {
+      if (call.ended > extent.from && call.ended <= extent.to &&
+          question.run.name_of(call).find("Synchronize") != std::string::npos) {
+        found.push_back({&call});
+      }
+    }
+  }
+  if (found.empty()) {
+    return found;
+  }
+  const auto returned = [](const Synchronisation& each) { return each.call->ended; };
+  std::ranges::sort(found, {}, returned);
+
+  Time unknown = 0;
+  for (const Pause& pause : GapFinder{question}.pauses(work, extent.from, extent.to, unknown)) {
+    // Of several that return in one pause, the last has the idle time.
+    const auto later = std::ranges::upper_bound(found, pause.to, {}, returned);
+    if (later != found.begin() && returned(*(later - 1)) >= pause.from) {
+      (later - 1)->idle = pause.to - returned(*(later - 1));
+    }
+  }
+  std::erase_if(work, [](const Span* span) { return span->category != Span::Category::kernel; });
+  std::ranges::sort(work, {}, &Span::started);
+  for (Synchronisation& each : found) {
+    const auto later = std::ranges::lower_bound(work, returned(each), {}, &Span::started);
+    each.kernel = later != work.begin() ? *(later - 1) : nullptr;
+  }
+  return found;
+}
 
 std::optional<LaunchGaps> launch_gaps(const Question& question) {
   if (question.run.begin().pool) {
     return std::nullopt;
   }
-  std::vector<const Span*> work;
+  std::vector<const Span*> work = work_of(question);
   std::map<std::uint8_t, std::vector<const Span*>> devices;
-  for (const auto category : {Span::Category::kernel, Span::Category::copy}) {
-    for_each_span(question.run, category, question.scope.range, [&](const Span& span) {
-      work.push_back(&span);
-      devices[span.device].push_back(&span);
-    });
+  for (const Span* span : work) {
+    devices[span->device].push_back(span);
   }
   const auto [from, to] = extent_of(question, work);
   if (from >= to) {

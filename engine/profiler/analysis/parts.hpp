@@ -52,6 +52,13 @@ inline double share(Time part, Time whole) {
   return whole > 0 ? static_cast<double>(part) / static_cast<double>(whole) : 0;
 }
 
+/// A call in which the host waited for the GPU.
+struct Synchronisation {
+  const Span* call = nullptr;
+  const Span* kernel = nullptr;  // the last to start before it returned, if any
+  Time idle = 0;                 // from its return until the GPU had work again
+};
+
 /// The order of categories in a list.
 int rank_of(std::optional<Span::Category> category);
 
@@ -59,6 +66,8 @@ std::vector<Distribution> distributions(const Question& question);
 CriticalPath critical_path(const Question& question, const Waits& waits);
 WorkersTime workers_time(const Question& question, const Waits& waits, const CriticalPath& path);
 std::optional<LaunchGaps> launch_gaps(const Question& question);
+/// Those that return between the first kernel's start and the last one's end, in that order.
+std::vector<Synchronisation> synchronisations(const Question& question);
 /// By process.
 std::map<std::uint16_t, Rank> ranks_of(const RunIndex& run);
 std::vector<GpuTime> gpu_times(const Question& question);
@@ -68,7 +77,7 @@ std::vector<KernelBlocks> kernel_blocks(const Question& question);
 CounterMeans counter_means(const Question& question);
 std::optional<Repetition> repetition(const RunIndex& run);
 Finding repetition_finding(const Repetition& steps);
-std::vector<WeighedFinding> gpu_findings(const RunIndex& run, const Answers& answers);
+std::vector<WeighedFinding> gpu_findings(const Question& question, const Answers& answers);
 std::vector<Finding> findings(const Question& question, const Answers& answers);
 
 Time kernel_time(const std::vector<Distribution>& distributions);

@@ -100,6 +100,10 @@ void AnswersView::present() {
   QStringList parts{scope.range   ? rangeText(*entry.run, *scope.range)
                     : entry.ended ? tr("Whole run")
                                   : tr("So far")};
+  if (const std::optional<trace::Repetition>& steps = entry.answers->repetition;
+      steps && tabs_->currentIndex() == 0) {
+    parts = QStringList{tr("%1, without start-up").arg(countText(steps->steps, "step"))};
+  }
   if (scope.unit) {
     parts << unitText(*entry.run, scope.unit->first, scope.unit->second);
   }

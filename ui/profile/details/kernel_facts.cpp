@@ -1,5 +1,6 @@
 #include "ui/profile/details/kernel_facts.hpp"
 
+#include "engine/profiler/analysis/caveats.hpp"
 #include "engine/profiler/analysis/explanation.hpp"
 #include "engine/trace/argument_names.hpp"
 #include "ui/common/run_text.hpp"
@@ -63,9 +64,15 @@ void addKernelFacts(Table& table, const trace::RunIndex& run, const trace::Span&
         "The longest block, over the mean.");
     add("An even spread wins", "at most " + durationText(run, spread->even_win()) + inferred);
   }
+  const trace::Time length = kernel->ended - kernel->started;
+  if (spread && length < trace::shortest_watched) {
+    add("Its span", text(trace::watched_note));
+  }
+  if (length < trace::shortest_sampled(run, kernel->device)) {
+    return add("Counters", text(trace::too_short_note));
+  }
   for (const auto& [key, steps] : run.counters()) {
-    if (trace::is_activity(key) && key.device == kernel->device &&
-        kernel->ended > kernel->started) {
+    if (trace::is_activity(key) && key.device == kernel->device && length > 0) {
       add(nameText(key.name),
           text(trace::counter_text(steps.means(kernel->started, kernel->ended, 1).front(),
                                    key.unit)),

@@ -10,6 +10,7 @@
 #include <array>
 #include <utility>
 
+#include "engine/profiler/analysis/caveats.hpp"
 #include "ui/common/run_text.hpp"
 #include "ui/common/widgets.hpp"
 
@@ -183,6 +184,13 @@ void SpanTable::present() {
   QString note = range ? rangeText(*first->run, *range) : tr("Whole run");
   if (rows_.rowCount({}) == 0) {
     note += tr(": none.");
+  } else if (list == SpanRows::List{Other::counters} &&
+             std::ranges::any_of(first->answers->counters.rows, trace::is_too_short)) {
+    note += ". " + text(trace::too_short_note);
+  } else if ((list == SpanRows::List{Category::kernel} ||
+              list == SpanRows::List{Other::operators}) &&
+             trace::blocks_were_watched(*first->answers)) {
+    note += ". " + text(trace::watched_note);
   } else if (!ofGaps || !gaps) {
     note += list == SpanRows::List{Other::blocks}
                 ? tr(": a row goes to the launch that left the SMs idle longest.")
