@@ -26,7 +26,7 @@ class Memory {
   /// Either side may be host memory. The bytes have arrived when it returns.
   virtual void copy(void* to, const void* from, std::size_t bytes);
 
-  /// From pinned memory, without waiting. It comes before any later `copy`.
+  /// From or to pinned memory, without waiting. It comes before any later copy.
   virtual void copy_soon(void* to, const void* from, std::size_t bytes);
 
   virtual void clear(void* block, std::size_t bytes);

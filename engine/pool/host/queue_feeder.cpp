@@ -5,6 +5,7 @@
 
 #include "engine/pool/host/feeder.hpp"
 #include "engine/pool/host/stamp_reader.hpp"
+#include "engine/pool/host/table_copy.hpp"
 #include "engine/pool/protocol/succession.hpp"
 
 namespace cagtp::detail {
@@ -44,7 +45,7 @@ class QueueFeeder final : public Feeder {
         .cells = {make<Slot>(Place::device, cells),
                   static_cast<std::uint32_t>(std::countr_zero(capacity))},
         .turns = make<std::uint32_t>(Place::device, cells),
-        .jobs = make<JobRow>(Place::device, job_rows),
+        .jobs = make<JobRow>(Place::device, job_rows + 1),
         .cancelled = cancelled_.as<std::uint32_t>(),
         .worker_states = make<WorkerState>(Place::device, share_.workers()),
         .parked = make<Message>(Place::device, std::size_t{2} * share_.workers()),
@@ -67,7 +68,8 @@ class QueueFeeder final : public Feeder {
       return false;
     }
     const bool reported = read_reports();
-    return send_backlog() || reported;
+    const bool dropped = in_doubt_ && drop_waiting();
+    return send_backlog() || reported || dropped;
   }
 
   bool fill(std::uint32_t round) override {
@@ -94,18 +96,19 @@ class QueueFeeder final : public Feeder {
 
   void pass_on_cancellations() override {
     bool any = false;
-    std::vector<std::uint16_t> followers;
-    for (std::uint16_t number = 0; number < job_rows; ++number) {
-      Row& row = rows_[number];
+    for (Row& row : rows_) {
       if (row.assignment.job != nullptr && row.assignment.job->cancelled && !row.cancelled) {
         any = row.cancelled = true;
         if (row.earlier) {
-          followers.push_back(number);
+          row.doubt = Doubt::to_ask;
+          in_doubt_ = true;
         }
       }
     }
-    if (any && upload_cancellations() && !followers.empty()) {
-      drop_waiting(followers);
+    if (any) {
+      upload_cancellations();
+    }
+    while (in_doubt_ && drop_waiting()) {
     }
   }
 
@@ -118,9 +121,13 @@ class QueueFeeder final : public Feeder {
   }
 
  private:
+  /// Whether a cancelled follower still waits, and so can be ended at once.
+  enum class Doubt : std::uint8_t { none, to_ask, asked };
+
   struct Row {
     Assignment assignment;
     bool cancelled = false;
+    Doubt doubt = Doubt::none;
     bool in_lanes = false;
     std::optional<std::uint16_t> earlier;  // the row of the job that it follows
     std::uint16_t link = 0;
@@ -220,11 +227,14 @@ class QueueFeeder final : public Feeder {
     return fed_ - admitted_ < shared_.feed.capacity();
   }
 
-  /// Also clears the marks of rows whose jobs have ended, which makes those free again. While a
-  /// stream waits for the pool, a copy may be held up, so none is waited for. Returns whether
-  /// the marks have arrived.
-  bool upload_cancellations() {
-    const bool may_wait = !setup_.dispatcher.waiting_room().holds_streams();
+  /// While a stream waits for the pool, a copy may be held up.
+  [[nodiscard]] bool may_wait_for_copies() const {
+    return !setup_.dispatcher.waiting_room().holds_streams();
+  }
+
+  /// Also clears the marks of rows whose jobs have ended, which makes those free again.
+  void upload_cancellations() {
+    const bool may_wait = may_wait_for_copies();
     Memory& memory = *cancelled_.memory();
     auto* marks = memory.host_reaches() ? cancelled_.as<std::uint32_t>() : marks_;
     for (std::uint32_t row = 0; row < job_rows; ++row) {
@@ -238,30 +248,41 @@ class QueueFeeder final : public Feeder {
       free_rows_.insert(free_rows_.end(), stale_rows_.begin(), stale_rows_.end());
       stale_rows_.clear();
     }
-    return may_wait;
   }
 
-  /// Ends those of these cancelled followers that cannot start any more, and all that follow them.
-  /// No worker need be free for that.
-  void drop_waiting(const std::vector<std::uint16_t>& followers) {
-    Memory& memory = *cancelled_.memory();
-    std::vector<JobRow> copy(memory.host_reaches() ? 0 : job_rows);
-    if (!copy.empty()) {
-      memory.copy(copy.data(), shared_.jobs, copy.size() * sizeof(JobRow));
+  /// Ends the cancelled followers that cannot start any more, and all that follow them, so that no
+  /// worker need be free for that. False while the answer is on its way.
+  bool drop_waiting() {
+    if (!table_) {
+      table_.emplace(*cancelled_.memory(), shared_.jobs, job_rows,
+                     allocate(Place::host, (job_rows + 1) * sizeof(JobRow)));
     }
-    for (const std::uint16_t first : followers) {
-      const std::uint16_t earlier = rows_[first].earlier.value_or(0);
-      if (!Succession::still_waits(
-              rows_[first].link,
-              copy.empty() ? fetch_xor(shared_.jobs[earlier].meeting, 0) : copy[earlier].meeting)) {
-        continue;
+    if (!table_->arrived()) {
+      return false;
+    }
+    in_doubt_ = false;
+    for (std::uint16_t number = 0; number < job_rows; ++number) {
+      Row& row = rows_[number];
+      if (row.doubt == Doubt::to_ask) {
+        row.doubt = Doubt::asked;
+        in_doubt_ = true;
+      } else if (std::exchange(row.doubt, Doubt::none) == Doubt::asked &&
+                 Succession::still_waits(row.link, table_->meeting(row.earlier.value_or(0)))) {
+        drop(number);
       }
-      for (std::optional number{first}; number && rows_[*number].assignment.job != nullptr;
-           number = uses_[*number].follower) {
-        Row& row = rows_[*number];
-        row.image = std::move(row.assignment.job->image);
-        setup_.dispatcher.finish(std::exchange(row.assignment, {}), true);
-      }
+    }
+    if (in_doubt_) {
+      table_->request(may_wait_for_copies());
+    }
+    return true;
+  }
+
+  void drop(std::uint16_t first) {
+    for (std::optional number{first}; number && rows_[*number].assignment.job != nullptr;
+         number = uses_[*number].follower) {
+      Row& row = rows_[*number];
+      row.image = std::move(row.assignment.job->image);
+      setup_.dispatcher.finish(std::exchange(row.assignment, {}), true);
     }
   }
 
@@ -353,6 +374,8 @@ class QueueFeeder final : public Feeder {
   std::array<std::deque<Message>, priority_levels> backlog_;
   std::uint32_t fed_ = 0;
   std::uint32_t admitted_ = 0;
+  std::optional<TableCopy> table_;
+  bool in_doubt_ = false;
   std::optional<StampReader> stamps_;
 };
 
