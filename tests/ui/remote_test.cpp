@@ -270,6 +270,7 @@ class RemoteTest : public QObject {
   void slowLinkIsWaitedForAndMentioned() {
     studio_->controller.setExperiment("dispatch");
     studio_->controller.setParameter("tasks", "80000");
+    studio_->controller.setMode("queue");
     reach(
         serverOn(box(" | perl -e '$| = 1; while (sysread STDIN, $b, 1024) "
                      "{ print $b; select undef, undef, undef, 0.03 }'")));

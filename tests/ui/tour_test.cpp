@@ -146,11 +146,11 @@ class TourTest : public QObject {
     studio_->controller.setParameter("tasks", "50");
     studio_->controller.setAgainst("direct");
     studio_->controller.setMode("direct");
-    QCOMPARE(studio_->controller.settings().against, "queue");
+    QCOMPARE(studio_->controller.settings().against, "device-queue");
     run();
     QCOMPARE(studio_->runs().size(), 2U);
-    QCOMPARE(studio_->runs()[1]->begin().mode, "queue");
-    QVERIFY(studio_->session.shown().results.comparison->headline.ends_with(" queue."));
+    QCOMPARE(studio_->runs()[1]->begin().mode, "device-queue");
+    QVERIFY(studio_->session.shown().results.comparison->headline.ends_with(" device-queue."));
 
     studio_->trigger("ownAxes");
     const TimelineLayout layout = studio_->timeline().arrange();
@@ -178,7 +178,7 @@ class TourTest : public QObject {
     QCOMPARE(list.model()->rowCount(), 2);
     list.setCurrentIndex(list.model()->index(1, 0));
     QCOMPARE(studio_->find<QLineEdit>("pastCommand").text(),
-             "cagtp run chain --device cpu:2 --mode queue,grid --set tasks=50");
+             "cagtp run chain --device cpu:2 --mode device-queue,grid --set tasks=50");
     studio_->find<QToolButton>("compareRun").click();
     QCOMPARE(studio_->cursor.baseline().run->task_count(), 50);
     QCOMPARE(studio_->taskCount(), 140);

@@ -153,7 +153,7 @@ class WindowTest : public QObject {
   void opensOnIndianPinesAndSendsOnlyWhatWasChanged() {
     QCOMPARE(pictures().picture(Role::scene)->rows, 145);
     QCOMPARE(pictures().picture(Role::truth)->columns, 145);
-    QVERIFY(studio_->find<QAction>("mode:queue").isChecked());
+    QVERIFY(studio_->find<QAction>("mode:device-queue").isChecked());
     QCOMPARE(studio_->find<QComboBox>("against").currentData(), "fastest");
     using Parameters = std::map<std::string, std::string>;
     QCOMPARE(studio_->controller.settings().parameters,
@@ -250,7 +250,7 @@ class WindowTest : public QObject {
     studio_->trigger("mode:direct");
     choose("openTrace", saved);
     EVENTUALLY(studio_->session.showsFile() && !studio_->files.state().reading);
-    QVERIFY(studio_->find<QAction>("mode:queue").isChecked());
+    QVERIFY(studio_->find<QAction>("mode:device-queue").isChecked());
     const trace::Pass after = studio_->session.shown();
     QCOMPARE(studio_->taskCount(), tasks);
     QVERIFY(*after.results.comparison == *before.results.comparison);
@@ -273,6 +273,7 @@ class WindowTest : public QObject {
   }
 
   void aTraceShowsItsOwnSettingsInPlaceOfThisMachines() {
+    studio_->trigger("mode:queue");
     runOnce();
     const QString saved = studio_->folder.filePath("pass.cagtp");
     studio_->files.save(saved);
