@@ -69,10 +69,10 @@ __device__ Pack<T> negated(Pack<T> pack) {
   return pack;
 }
 
-/// Computes the tile, and hands it to take(row, column, pack) instead of storing it. Other threads
-/// may still be reading shared memory then, unless `Syncs`.
-template <int Rows, int Columns, bool Syncs, class T, class Block, class Take>
-__device__ __forceinline__ void compute_tile(Block& block, const Product<T>& tile, Take take) {
+/// This thread's part of the tile, negated if that `subtracts`. Other threads may still be reading
+/// shared memory afterwards.
+template <int Rows, int Columns, class T, class Block>
+__device__ __forceinline__ Sums<T, Rows, Columns> sum_tile(Block& block, const Product<T>& tile) {
   using Shape = Slice<T, Rows, Columns>;
   constexpr int b_at = Shape::depth * Shape::a_stride;
   const int thread = fresh_thread(block);
@@ -127,6 +127,14 @@ __device__ __forceinline__ void compute_tile(Block& block, const Product<T>& til
     });
     place = overlaps && place + 1 < slices_in_flight ? place + 1 : 0;
   }
+  return sums;
+}
+
+/// Computes the tile, and hands it to take(row, column, pack) instead of storing it. Other threads
+/// may still be reading shared memory then, unless `Syncs`.
+template <int Rows, int Columns, bool Syncs, class T, class Block, class Take>
+__device__ __forceinline__ void compute_tile(Block& block, const Product<T>& tile, Take take) {
+  auto sums = sum_tile<Rows, Columns>(block, tile);
   if constexpr (Syncs) {
     block.sync();
   }
