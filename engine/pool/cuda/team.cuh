@@ -85,7 +85,9 @@ class GpuTeam {
   // How often the keeper and a waiting lane poll before they look at anything else.
   static constexpr std::uint32_t inbox_polls = 8;
   static constexpr std::uint32_t lane_polls = 16;
-  static constexpr std::uint32_t signals_life = 12'000;  // nanoseconds
+  // For how many nanoseconds a reading of a job's signals serves, and one of the queue's length.
+  static constexpr std::uint32_t signals_life = 32'000;
+  static constexpr std::uint32_t backlog_life = 12'000;
   static constexpr std::uint32_t front_size = 32;
 
   /// By all threads. False if the pool has no worker number for this block, or it is too late.

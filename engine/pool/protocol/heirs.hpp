@@ -39,7 +39,7 @@ class Heirs {
     state_.heir_count = left;
     state_.spawned = 0;
     state_.continued = 1;
-    const bool hindered = task_.is_hindered(now, heir.priority);
+    const bool hindered = task_.is_hindered(now, heir.priority, Team::backlog_life);
     if (left > 0 && (hindered || state_.has_backlog == 0)) {
       give_away(team_, hindered ? left : 1);
     }

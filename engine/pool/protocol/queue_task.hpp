@@ -150,13 +150,15 @@ class QueueTask {
     return {load(shared_.cancelled[current().job]), queue().waiting()};
   }
   /// Between short tasks of one job, a reading serves for several.
-  [[nodiscard]] CAGTP_HOST_DEVICE bool signals_are_fresh(std::uint64_t now) const {
-    return static_cast<std::uint32_t>(now) - state_.signals_read < Team::signals_life;
+  [[nodiscard]] CAGTP_HOST_DEVICE bool signals_are_fresh(
+      std::uint64_t now, std::uint32_t life = Team::signals_life) const {
+    return static_cast<std::uint32_t>(now) - state_.signals_read < life;
   }
 
   /// By the leader, between two tasks of a job: whether something else comes first.
-  CAGTP_HOST_DEVICE bool is_hindered(std::uint64_t now, std::uint32_t priority) {
-    return (team_.must_leave(now) || !signals_are_fresh(now)) &&
+  CAGTP_HOST_DEVICE bool is_hindered(std::uint64_t now, std::uint32_t priority,
+                                     std::uint32_t life = Team::signals_life) {
+    return (team_.must_leave(now) || !signals_are_fresh(now, life)) &&
            read_hindrance(team_, now, priority);
   }
 
