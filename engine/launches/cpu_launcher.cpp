@@ -148,7 +148,7 @@ class CpuLauncher final : public Launcher {
   void prepare(const Plan& /*plan*/) override {}
 
   void start(const Plan& plan) override {
-    const auto data = plan.data();
+    const auto data = plan.share();
     begin(*data);
     data->clear_flag();
     failures_.reset();

@@ -24,6 +24,11 @@ enum class Variant : std::uint8_t {
 inline constexpr std::array variants{Variant::queue, Variant::direct, Variant::double_slot,
                                      Variant::partitioned, Variant::device_queue};
 
+/// Whether a thread of the pool moves the work along, and not those who submit and wait.
+constexpr bool has_scheduler(Variant variant) {
+  return variant != Variant::direct && variant != Variant::device_queue;
+}
+
 /// Which worker gets a task.
 enum class Policy : std::uint8_t {
   least_loaded,  // the one with the fewest tasks in hand

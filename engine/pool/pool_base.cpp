@@ -167,16 +167,17 @@ Handle PoolBase::submit_task(const TaskType& type, const void* task, const Submi
 }
 
 Handle PoolBase::submit(const Plan& plan, const PlanOptions& options) {
-  auto shared = plan.data();
-  const detail::PlanData& data = *shared;
-  if (data.is_one_task()) {
+  const detail::PlanData& data = plan.data();
+  // Of many small plans, none is in the cache. This miss then overlaps the one for the batch.
+  __builtin_prefetch(data.descriptors.data());
+  if (data.is_one_task() && state_->scheduler->routes().policy() != Policy::affinity) {
     const detail::Batch& only = data.batches.front();
     return submit_task(
         *only.type, data.descriptors.data(),
         {options.after, only.priority, only.affinity, only.completion_queue, options.follows});
   }
   auto job = state_->new_job(options.after, options.follows);
-  job->plan = std::move(shared);
+  job->plan = plan.share();
   job->prepared = state_->prepared(data);
   job->rounds_left = data.rounds;
   job->copies = !data.host_steps.empty() ||
@@ -190,10 +191,10 @@ Handle PoolBase::submit(const Plan& plan, const PlanOptions& options) {
 }
 
 void PoolBase::prepare(const Plan& plan) {
-  const auto data = plan.data();
-  const auto prepared = state_->prepared(*data);
+  const detail::PlanData& data = plan.data();
+  const auto prepared = state_->prepared(data);
   if (state_->whole_plans) {
-    auto image = take_image(*data, *prepared, state_->scheduler->routes(), state_->plan_memory);
+    auto image = take_image(data, *prepared, state_->scheduler->routes(), state_->plan_memory);
     const std::lock_guard lock{prepared->mutex};
     prepared->spare_images.push_back(std::move(image));
   }

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <deque>
 #include <utility>
-#include <vector>
 
 #include "engine/pool/pool_base.hpp"
 #include "engine/runtime/executor.hpp"
@@ -13,10 +13,15 @@ namespace cagtp {
 class PoolExecutor final : public Executor {
  public:
   PoolExecutor(const Device& device, TaskSet tasks, const PoolOptions& options)
-      : pool_{device, std::move(tasks), options} {}
+      : pool_{device, std::move(tasks), options}, drops_handles_{!has_scheduler(options.variant)} {}
 
   void prepare(const Plan& plan) override { pool_.prepare(plan); }
-  void start(const Plan& plan) override { started_.push_back(pool_.submit(plan)); }
+  void start(const Plan& plan) override {
+    while (drops_handles_ && !started_.empty() && started_.front().status() == Status::done) {
+      started_.pop_front();
+    }
+    started_.push_back(pool_.submit(plan));
+  }
 
   void finish() override {
     try {
@@ -44,7 +49,10 @@ class PoolExecutor final : public Executor {
 
  private:
   PoolBase pool_;
-  std::vector<Handle> started_;
+  /// The next submission then reuses memory that is in the cache, unless another thread had it
+  /// last.
+  bool drops_handles_;
+  std::deque<Handle> started_;
 };
 
 }  // namespace cagtp

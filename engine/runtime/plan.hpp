@@ -108,7 +108,9 @@ class Plan {
   /// Tasks in one round.
   [[nodiscard]] std::size_t tasks() const;
 
-  [[nodiscard]] std::shared_ptr<const detail::PlanData> data() const { return data_; }
+  [[nodiscard]] const detail::PlanData& data() const { return *data_; }
+  /// The same for a run, which keeps it as it is now.
+  [[nodiscard]] std::shared_ptr<const detail::PlanData> share() const { return data_; }
 
  private:
   struct BatchStorage {

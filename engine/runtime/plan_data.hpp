@@ -66,12 +66,12 @@ class PlanCache {
   template <class T, class Make>
   std::shared_ptr<T> get(const std::shared_ptr<void>& owner, Make make) {
     const std::lock_guard lock{mutex_};
-    std::erase_if(entries_, [](const Entry& entry) { return entry.owner.expired(); });
     for (const auto& entry : entries_) {
-      if (entry.owner.lock() == owner) {
+      if (!entry.owner.owner_before(owner) && !owner.owner_before(entry.owner)) {
         return std::static_pointer_cast<T>(entry.value);
       }
     }
+    std::erase_if(entries_, [](const Entry& entry) { return entry.owner.expired(); });
     std::shared_ptr<T> value = make();
     entries_.push_back({owner, value});
     return value;

@@ -6,8 +6,7 @@ namespace cagtp::test {
 namespace {
 
 std::optional<detail::Lanes> lanes_of(const Plan& plan, std::uint32_t workers) {
-  return detail::lay_out_lanes(*plan.data(), std::vector(plan.data()->batches.size(), true),
-                               workers);
+  return detail::lay_out_lanes(plan.data(), std::vector(plan.data().batches.size(), true), workers);
 }
 
 std::vector<std::uint32_t> lane_numbers(const Plan& plan, std::uint32_t workers) {

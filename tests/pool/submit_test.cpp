@@ -302,6 +302,19 @@ TEST_P(OnePool, AffinityChoosesTheWorkerOrTheSm) {
       refuses([&] { open().submit(Fail{}, {.affinity = on_sm(0)}); }, {"Policy::affinity"}));
 }
 
+TEST_P(OnePool, UnderAffinityAPlanOfOneTaskKeepsItsWorker) {
+  const Buffer<int> where{on(), 1};
+  auto pool = open({.policy = Policy::affinity});
+  Plan plan;
+  plan.add(Where{where.data()});
+  pool.wait(pool.submit(plan));
+  const int first = where.at(0);
+  for (int run = 0; run < 3; ++run) {
+    pool.wait(pool.submit(plan));
+    EXPECT_EQ(where.at(0), first);
+  }
+}
+
 TEST_P(OnePool, TileWrittenOnOneSmIsNeverStaleOnAnother) {
   const std::uint32_t rounds = on().has_gpu() ? 50'000 : 1000;
   const Cells tile{on(), Tile::words + 2};

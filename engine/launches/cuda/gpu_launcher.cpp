@@ -34,11 +34,11 @@ class GridLauncher final : public GpuLauncher {
   GridLauncher(const Device& device, TaskSet tasks)
       : GpuLauncher{Standard::grid, device, std::move(tasks), 1} {}
 
-  void prepare(const Plan& plan) override { prepared(*plan.data()); }
+  void prepare(const Plan& plan) override { prepared(plan.data()); }
 
   void start(const Plan& plan) override {
     const OnGpu on{ordinal_};
-    const auto data = plan.data();
+    const auto data = plan.share();
     const auto uploaded = prepared(*data);
     hold(data, uploaded);
     for (std::uint32_t round = 0; goes_on(*data, round); ++round) {

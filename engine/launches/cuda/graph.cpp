@@ -36,11 +36,11 @@ class GraphLauncher final : public GpuLauncher {
     std::ranges::generate(tuned_, [] { return std::make_shared<char>(); });
   }
 
-  void prepare(const Plan& plan) override { prepared(*plan.data()); }
+  void prepare(const Plan& plan) override { prepared(plan.data()); }
 
   void start(const Plan& plan) override {
     const OnGpu on{ordinal_};
-    const auto data = plan.data();
+    const auto data = plan.share();
     const auto made = prepared(*data);
     hold(data, {made, &made->uploaded});
     for (std::uint32_t round = 0; goes_on(*data, round);) {

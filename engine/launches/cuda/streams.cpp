@@ -20,13 +20,13 @@ class StreamsLauncher final : public GpuLauncher {
     std::ranges::generate(events_, make_event);
   }
 
-  void prepare(const Plan& plan) override { prepared(*plan.data()); }
+  void prepare(const Plan& plan) override { prepared(plan.data()); }
 
   [[nodiscard]] std::optional<int> concurrency_limit() const override { return stream_count; }
 
   void start(const Plan& plan) override {
     const OnGpu on{ordinal_};
-    const auto data = plan.data();
+    const auto data = plan.share();
     const auto made = prepared(*data);
     hold(data, {made, &made->uploaded});
     Marks ended{};

@@ -29,7 +29,7 @@ Scheduler::Scheduler(Device device, TaskSet tasks, PoolOptions options)
     : device_{std::move(device)},
       tasks_{std::move(tasks)},
       options_{with_workers_chosen(std::move(options), device_, tasks_)},
-      threaded_{options_.variant != Variant::direct && options_.variant != Variant::device_queue},
+      threaded_{has_scheduler(options_.variant)},
       backoff_for_{device_.has_gpu() ? Backoff::For::gpu : Backoff::For::thread},
       news_{threaded_ ? finished_ : work_} {
   open(options_);
