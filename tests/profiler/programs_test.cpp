@@ -336,5 +336,17 @@ TEST(KernelNames, ThePartThatTellsThemApartStays) {
       "vectorized_element…<MulFunctor,…");
 }
 
+TEST(KernelNames, AReturnTypeIsNotTheName) {
+  const std::string function = "vllm::fused_add_rms_norm_kernel<c10::BFloat16, 8>(long, float)";
+  for (const char* type :
+       {"std::enable_if<(((8)>(0)))&&vllm::_typeConvert<c10::BFloat16>::exists, void>::type ",
+        "std::enable_if<T2>(int)0&&vllm::_typeConvert<T1>::exists, void>::type ",
+        "std::enable_if_t<(1)<(8), void> ", "void "}) {
+    EXPECT_EQ(short_name(type + function), "fused_add_rms_norm_kernel<BFloat16>") << type;
+  }
+  EXPECT_EQ(kernel_label("cub::scan<pair<int, float> >(pair<int, float> const*, list<int>)", 60),
+            "scan<pair, float>");
+}
+
 }  // namespace
 }  // namespace cagtp::trace

@@ -18,17 +18,40 @@ constexpr std::string_view word_letters =
 
 bool begins_with_number(std::string_view text) { return text.find_first_of("-0123456789") == 0; }
 
+/// A template's name begins with its return type, which may be an instance itself, as in
+/// "std::enable_if<(8)>(0), void>::type norm<8>". Within parentheses < and > compare, and so does a
+/// < after one.
+std::string_view without_return_type(std::string_view name) {
+  if (name.starts_with("void ")) {
+    return name.substr(name.find(' ') + 1);
+  }
+  int angles = 0;
+  int parentheses = 0;
+  for (std::size_t at = name.find('<'); at < name.size(); ++at) {
+    parentheses += name[at] == '(' ? 1 : name[at] == ')' ? -1 : 0;
+    if (parentheses != 0) {
+      continue;
+    }
+    const bool opens = name[at] == '<' && (at == 0 || name[at - 1] != ')');
+    angles += opens ? 1 : name[at] == '>' ? -1 : 0;
+    if (name[at] == ' ' && angles <= 0 && name[at - 1] != ',' &&
+        name.find('<', at) != std::string_view::npos) {
+      return name.substr(at + 1);
+    }
+  }
+  return name;
+}
+
 }  // namespace
 
 std::string normal_kernel_name(const std::string& name) {
   const std::string whole = demangled(name);
-  std::string_view rest = whole;
+  std::string_view rest = without_return_type(whole);
   const auto skip = [&](std::string_view prefix) {
     const bool found = rest.starts_with(prefix);
     rest.remove_prefix(found ? prefix.size() : 0);
     return found;
   };
-  skip("void ");
   std::string normal;
   int depth = 0;
   while (!rest.empty()) {
@@ -87,7 +110,7 @@ std::string telling_name(const std::string& name) {
                                        "BinaryFunctor", "AUnaryFunctor", "BUnaryFunctor"});
   const std::string bare = bare_kernel_name(name);
   std::vector<std::string_view> words;
-  std::string_view rest = name;
+  std::string_view rest = without_return_type(name);
   rest.remove_prefix(std::min(rest.size(), rest.find('<')));
   for (int depth = 0; !rest.empty() && (depth > 0 || words.empty());) {
     const std::string_view token =
