@@ -253,7 +253,7 @@ TEST_F(Program, ReplaysAndBackwardPassesCountForTheirOperatorsAndRanges) {
 TEST_F(Program, CountersHaveMeansByKernelAndByKindOfTask) {
   launch("k", 7, 40);
   RunIndex run = index();
-  run.add(Tasks{.records = {{.started = 31'000, .ended = 41'000}}});
+  run.add(Tasks{.records = {{.started = 31'000, .ended = 71'000}}});
   run.add(Counter{
       .name = "DRAM reads", .times = {1000, 21'000}, .values = {20, 80}, .unit = "%", .device = 0});
   run.add(Counter{.name = "memory", .times = {1000}, .values = {5}, .unit = "B", .device = 0});
@@ -275,6 +275,24 @@ TEST_F(Program, AKernelShorterThanTwoSamplesHasNoMeans) {
   EXPECT_EQ(shortest_sampled(run, 0), 200'000);
   const CounterMeans means = analyse(run).counters;
   EXPECT_EQ(means.rows.at(0).means[0], 90);
+  EXPECT_TRUE(is_too_short(means.rows.at(1)));
+}
+
+TEST_F(Program, AKindOfTaskShorterThanTwoSamplesHasNoMeans) {
+  begin.kinds = {"long", "short"};
+  RunIndex run = index();
+  run.add(Tasks{.records = {{.started = 101'000, .ended = 401'000},
+                            {.started = 531'000, .ended = 533'000, .kind = 1},
+                            {.started = 541'000, .ended = 543'000, .kind = 1}}});
+  run.add(Counter{.name = "SMs active",
+                  .times = {1000, 101'000, 401'000, 501'000, 601'000},
+                  .values = {0, 90, 0, 20, 0},
+                  .unit = "%",
+                  .device = 0});
+  const CounterMeans means = analyse(run).counters;
+  EXPECT_EQ(means.rows.at(0).means[0], 90);
+  EXPECT_EQ(means.rows.at(1).name, "short");
+  EXPECT_EQ(means.rows.at(1).time, 4000);
   EXPECT_TRUE(is_too_short(means.rows.at(1)));
 }
 

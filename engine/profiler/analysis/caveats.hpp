@@ -8,7 +8,7 @@
 /// Where a figure says less than it seems to.
 namespace cagtp::trace {
 
-/// The shortest kernel that the samples of a device's counters can speak for.
+/// The shortest kernel or task that the samples of a device's counters can speak for.
 Time shortest_sampled(const RunIndex& run, std::int16_t device);
 
 inline bool is_too_short(const CounterMeans::Row& row) {
@@ -16,8 +16,8 @@ inline bool is_too_short(const CounterMeans::Row& row) {
 }
 
 inline constexpr const char* too_short_note =
-    "A kernel shorter than two samples has no counter means, since the samples mostly measure the "
-    "time around it. Record with a shorter --counter-interval.";
+    "A kernel or task shorter than two samples has no counter means, since the samples mostly "
+    "measure the time around it. cagtp record takes a shorter --counter-interval.";
 
 /// With --blocks, the span of a kernel shorter than this is largely the cost of watching it.
 inline constexpr Time shortest_watched = 10'000;

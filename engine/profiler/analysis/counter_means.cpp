@@ -31,7 +31,7 @@ namespace {
 
 struct Integrals {
   Time time = 0;
-  Time too_short = 0;  // the part in launches that the samples cannot speak for
+  Time too_short = 0;  // the part in launches or tasks that the samples cannot speak for
   std::map<std::size_t, std::pair<double, double>> columns;  // value × time, and time
 };
 
@@ -56,9 +56,17 @@ CounterMeans counter_means(const Question& question) {
   }
 
   std::map<std::pair<bool, std::uint32_t>, Integrals> sums;  // of kernels by name, then of kinds
+  std::map<std::int16_t, Time> shortest;
+  for (auto at = by_device.begin(); at != by_device.end(); at = by_device.upper_bound(at->first)) {
+    shortest[at->first] = shortest_sampled(run, at->first);
+  }
   const auto add = [&](Integrals& into, const auto& item) {
     const Time length = elapsed(item.started, item.ended);
     into.time += length;
+    if (length < shortest[item.device]) {
+      into.too_short += length;
+      return;
+    }
     for (auto [at, end] = by_device.equal_range(item.device); at != end && length > 0; ++at) {
       const auto& [column, steps] = at->second;
       if (item.ended > steps->samples().front().time) {
@@ -68,20 +76,8 @@ CounterMeans counter_means(const Question& question) {
       }
     }
   };
-  std::map<std::int16_t, Time> shortest;
-  for (auto at = by_device.begin(); at != by_device.end(); at = by_device.upper_bound(at->first)) {
-    shortest[at->first] = shortest_sampled(run, at->first);
-  }
-  for_each_span(run, Span::Category::kernel, question.scope.range, [&](const Span& kernel) {
-    Integrals& into = sums[{false, kernel.name}];
-    if (const Time length = elapsed(kernel.started, kernel.ended);
-        length < shortest[kernel.device]) {
-      into.time += length;
-      into.too_short += length;
-    } else {
-      add(into, kernel);
-    }
-  });
+  for_each_span(run, Span::Category::kernel, question.scope.range,
+                [&](const Span& kernel) { add(sums[{false, kernel.name}], kernel); });
   for (const WorkerLane& lane : run.lanes()) {
     for (const TaskRecord& task : question.stop.stop_requested() ? std::span<const TaskRecord>{}
                                                                  : question.within(lane.tasks)) {
