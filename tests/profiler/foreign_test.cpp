@@ -234,6 +234,22 @@ TEST_F(Foreign, NsightsExportKeepsLaunchesAndThreadsAndNotTheEnvironment) {
   EXPECT_EQ(test::read_bytes(folder.path() / "out.json").find("hush"), std::string::npos);
 }
 
+TEST_F(Foreign, NsightsCopiesSayWhichSideIsPageable) {
+  const test::Gathered trace = open(test::database_of(R"sql(
+    CREATE TABLE CUPTI_ACTIVITY_KIND_MEMCPY(start, end, copyKind, srcKind, dstKind);
+    INSERT INTO CUPTI_ACTIVITY_KIND_MEMCPY VALUES (1,2,1,0,2),(3,4,2,2,0),(5,6,1,1,2),(7,8,1,NULL,NULL);)sql"));
+  std::vector<Arguments> lists = trace.all<Spans>().at(0).arguments;
+  lists.emplace(lists.begin());
+  std::vector<Arguments> each;
+  for (const auto& copy : trace.spans()) {
+    each.push_back(lists.at(copy.arguments));
+  }
+  EXPECT_EQ(
+      each,
+      (std::vector<Arguments>{
+          Arguments{{"pageable", "source"}}, Arguments{{"pageable", "destination"}}, {}, {}}));
+}
+
 TEST_F(Foreign, AKernelGetsTheOccupancyThatItsLaunchAllows) {
   const auto last_three = [&](const std::string& launch) {
     const Arguments all =

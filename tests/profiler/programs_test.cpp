@@ -146,6 +146,26 @@ TEST_F(Program, CopiesThatKeepKernelsWaitingAreTheFirstFinding) {
       "no kernel did. The largest in all is copy to device.");
 }
 
+TEST_F(Program, CopiesFromAndToPageableMemoryAreNamed) {
+  add(copy, "Memcpy HtoD (Pageable -> Device)", 0, 900);
+  launch("gemm", 997, 100);
+  add(copy, "Memcpy HtoD (Pinned -> Device)", 1100, 1500);
+  launch("norm", 1897, 100);
+  EXPECT_EQ(finding_with("pageable"), "");
+
+  add(copy, "Memcpy HtoD (Pageable -> Device)", 1500, 1600);
+  EXPECT_TRUE(finding_with("pageable").starts_with("1 copy from pageable memory took 100 µs, 10%"));
+
+  const Span back = add(copy, "copy to host", 1550, 1800, {{"pageable", "destination"}}, 2);
+  RunIndex lean{begin};
+  lean.add(for_analysis(std::get<Spans>(events().back())));
+  lean.place_waiting();
+  const Finding finding = analyse(lean).findings.at(1);
+  EXPECT_TRUE(finding.text.starts_with("2 copies from or to pageable memory took 300 µs, 30%"))
+      << finding.text;
+  EXPECT_EQ(std::get<Span>(finding.evidence.item).started, back.started);
+}
+
 TEST_F(Program, TheBoundOnAPoolLeavesOutWhatRecordingAdded) {
   for (Time time = 0, launches = 0; launches < 101; ++launches) {
     time = launch("k", time, 2);

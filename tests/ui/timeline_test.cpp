@@ -490,6 +490,31 @@ class TimelineTest : public QObject {
              (std::array{0.0, 1.0}));
   }
 
+  void detailsSayThatACopyIsOfPageableMemory() {
+    const auto copy = [](std::uint32_t name, std::uint32_t arguments) {
+      return trace::Span{.started = 1 + trace::Time{name} * 5000,
+                         .ended = 4000 + trace::Time{name} * 5000,
+                         .name = name,
+                         .category = Category::copy,
+                         .arguments = arguments};
+    };
+    studio_->feedToTheEnd(
+        {trace::RunBegin{.run = 1, .mode = "recorded", .devices = {{.id = "cuda:0", .gpu = true}}},
+         trace::Spans{
+             1,
+             {"Memcpy HtoD (Pageable -> Device)", "copy to host", "Memcpy HtoD (Pinned -> Device)"},
+             {copy(0, 0), copy(1, 1), copy(2, 0)},
+             {{{"pageable", "destination"}}}},
+         trace::RunEnd{1, 20'000}});
+    const trace::RunPtr run = studio_->runs().at(0);
+    QStringList said;
+    for (const trace::Span& span : run->tracks().begin()->second.at(0).items()) {
+      studio_->cursor.select(SpanPick{run, span});
+      said << studio_->detail("Host memory").section('.', 0, 0);
+    }
+    QCOMPARE(said, (QStringList{"From pageable memory", "To pageable memory", ""}));
+  }
+
   void detailsShowASpansProcessAndArgumentsAsPlainText() {
     const trace::Span span{.started = 1, .ended = 4000, .lane = 7, .category = Category::kernel};
     trace::Span second = span;

@@ -5,9 +5,11 @@
 #include <fmt/core.h>
 
 #include "engine/base/units.hpp"
+#include "engine/profiler/analysis/coverage.hpp"
 #include "engine/profiler/analysis/explanation.hpp"
 #include "engine/profiler/analysis/parts.hpp"
 #include "engine/profiler/analysis/wording.hpp"
+#include "engine/profiler/pageable.hpp"
 
 namespace cagtp::trace::detail {
 namespace {
@@ -29,6 +31,7 @@ class GpuWriter {
     add_launches();
     add_waits();
     add_copies();
+    add_pageable_copies();
     add_idle_sms();
     return std::move(found_);
   }
@@ -222,6 +225,42 @@ class GpuWriter {
               time(copying), part_text(copying), short_name(largest->name)),
           largest->longest_one);
     }
+  }
+
+  /// Those before the first kernel and after the last are outside the time that is judged.
+  void add_pageable_copies() {
+    const auto [first, last] = kernel_extent(run_).value_or(std::pair<Time, Time>{});
+    const Time from = std::max(question_.from, run_.origin() + first);
+    const Time to = std::min(question_.to, run_.origin() + last);
+    Coverage copying;
+    std::map<Pageable, std::uint64_t> counts;
+    const Span* longest = nullptr;
+    for_each_span(run_, Span::Category::copy, question_.scope.range, [&](const Span& copy) {
+      const Pageable side = pageable_side(run_.name_of(copy), run_.arguments()[copy.arguments]);
+      if (side == Pageable::no || copy.ended <= from || copy.started >= to) {
+        return;
+      }
+      ++counts[side];
+      copying.add(std::max(copy.started, from), std::min(copy.ended, to));
+      if (longest == nullptr ||
+          elapsed(copy.started, copy.ended) > elapsed(longest->started, longest->ended)) {
+        longest = &copy;
+      }
+    });
+    if (longest == nullptr) {
+      return;
+    }
+    copying.close();
+    const Time length = copying.within(from, to);
+    const char* way = counts.size() > 1                   ? "from or to"
+                      : counts.contains(Pageable::source) ? "from"
+                                                          : "to";
+    const std::uint64_t count = counts[Pageable::source] + counts[Pageable::destination];
+    add(part(length),
+        fmt::format("{} {} {} pageable memory took {}, {}. {}", units::count(count),
+                    count == 1 ? "copy" : "copies", way, time(length), part_text(length),
+                    pageable_note),
+        question_.evidence(*longest));
   }
 
   void add_idle_sms() {

@@ -13,6 +13,7 @@
 #include "engine/profiler/import/database.hpp"
 #include "engine/profiler/import/foreign_run.hpp"
 #include "engine/profiler/import/reader.hpp"
+#include "engine/profiler/pageable.hpp"
 #include "engine/trace/categories.hpp"
 #include "engine/trace/detail/reading.hpp"
 
@@ -201,6 +202,12 @@ class NsightExport {
         " AtoA", " AtoD",           " DtoA",           " DtoD",          " HtoH",
         " PtoP", " HtoD (unified)", " DtoH (unified)", " DtoD (unified)"};
     const auto kind = static_cast<std::size_t>(row.integer("copyKind").value_or(0));
+    constexpr std::int64_t pageable = 0;
+    if (row.integer("srcKind") == pageable) {
+      run_.arguments().add(pageable_argument, std::string_view{pageable_source});
+    } else if (row.integer("dstKind") == pageable) {
+      run_.arguments().add(pageable_argument, std::string_view{pageable_destination});
+    }
     keep(row, "contextId", "context");
     run_.add(span_of(row, Span::Category::copy,
                      std::string{"Memcpy"} + kinds.at(kind < kinds.size() ? kind : 0)));

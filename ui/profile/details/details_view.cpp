@@ -3,6 +3,7 @@
 #include <QBoxLayout>
 #include <QTableView>
 
+#include "engine/profiler/pageable.hpp"
 #include "engine/trace/argument_names.hpp"
 #include "ui/common/run_text.hpp"
 #include "ui/common/theme.hpp"
@@ -90,6 +91,14 @@ void addRelated(Table& table, const QString& name, const Related& related) {
       related.inferred ? trace::inferred_note : "");
 }
 
+void addPageable(Table& table, trace::Pageable side) {
+  if (side != trace::Pageable::no) {
+    add(table, "Host memory",
+        QString{"%1 pageable memory. %2"}.arg(side == trace::Pageable::source ? "From" : "To",
+                                              trace::pageable_note));
+  }
+}
+
 Table taskTable(const TaskPick& pick, const Session& session, const Related& related) {
   const trace::RunIndex& run = *pick.run;
   const trace::TaskRecord& task = pick.task;
@@ -174,6 +183,9 @@ Table spanTable(const SpanPick& pick, const Related& related) {
     const double rate = static_cast<double>(span.bytes) * 1e9 / static_cast<double>(duration);
     add(table, "Size", text(units::bytes(span.bytes)));
     add(table, "Rate", text(units::bytes(static_cast<std::uint64_t>(rate))) + "/s");
+  }
+  if (span.category == trace::Span::Category::copy) {
+    addPageable(table, trace::pageable_side(run.name_of(span), run.arguments()[span.arguments]));
   }
   if (span.correlation != 0) {
     add(table, "Correlation", QString::number(span.correlation),
