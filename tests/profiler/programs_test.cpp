@@ -4,6 +4,7 @@
 
 #include "engine/profiler/analysis/caveats.hpp"
 #include "engine/profiler/analysis/explanation.hpp"
+#include "engine/profiler/analysis/parts.hpp"
 #include "engine/profiler/analysis/wording.hpp"
 #include "engine/profiler/detail/names.hpp"
 #include "engine/profiler/detail/operators.hpp"
@@ -337,6 +338,48 @@ TEST_F(Program, WithBlocksTheTopKernelIsNotAShortOne) {
   add(block, "fill", time - 8, time, {}, 0);
   EXPECT_TRUE(blocks_were_watched(analyse(index())));
   EXPECT_TRUE(finding_with("of them").starts_with("Of the kernels of 10.0 µs or more, gemm takes"));
+}
+
+TEST_F(Program, ExportsGiveEachKernelItsOperator) {
+  const Arguments op{{"category", "cpu_op"}};
+  add(range, "aten::linear", 0, 9, op);
+  add(range, "aten::addmm", 2, 4, op);
+  launch("gemm", 2, 26);
+  launch("of another thread", 6, 5, {}, 2);
+  add(range, "replay", 39, 45, op);
+  launch("node", 40, 5, {{"operator", "aten::mm"}});
+  launch("outside", 60, 5);
+  const test::TemporaryFolder folder;
+  const auto exported = [&](const char* name, const ExportRange& part = {}) {
+    export_trace([&](const auto& consume) { std::ranges::for_each(events(), consume); },
+                 folder.path() / name, part);
+    return folder.path() / name;
+  };
+  const auto kernels_of = [](const std::filesystem::path& path) {
+    RunIndex run{RunBegin{}};
+    for (const Spans& spans : test::Gathered{path}.all<Spans>()) {
+      run.add(spans);
+    }
+    run.place_waiting();
+    std::map<std::string, std::string> found;  // the argument, and what Details says
+    detail::for_each_span(run, kernel, {}, [&](const Span& span) {
+      found[run.name_of(span)] =
+          std::string{detail::text_argument(run.arguments()[span.arguments], "operator")} + '/' +
+          origin_of(run, span).operator_name;
+    });
+    return found;
+  };
+  for (const char* name : {"all.json", "all.pftrace"}) {
+    EXPECT_EQ(kernels_of(exported(name)),
+              (std::map<std::string, std::string>{{"gemm", "aten::addmm/aten::linear"},
+                                                  {"of another thread", "/"},
+                                                  {"node", "aten::mm/aten::mm"},
+                                                  {"outside", "/"}}));
+  }
+  // The call and its operators lie before this part.
+  const std::string table = test::read_bytes(exported("part.csv", {20'000, 30'000}));
+  EXPECT_EQ(std::ranges::count(table, '\n'), 2);
+  EXPECT_TRUE(table.ends_with(",\"aten::addmm\"\n")) << table;
 }
 
 TEST_F(Program, ARangeKeepsWhatItLaunchedWhereverThatRan) {

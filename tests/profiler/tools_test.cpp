@@ -238,10 +238,10 @@ TEST_F(Export, CsvHasARowASliceOfTheRangeAndNoFormula) {
   const Spans spans{1, {"@k"}, {kernel(90, 200), kernel(131, 132)}};
   EXPECT_EQ(
       text_of({begin, tasks, spans}, "a.CSV", {10, 30}),
-      R"(run,experiment,mode,category,track,name,start,duration,unit,device,lane,sm,id,wait,failed,correlation,bytes,block,arguments
+      R"(run,experiment,mode,category,track,name,start,duration,unit,device,lane,sm,id,wait,failed,correlation,bytes,block,arguments,operator
 1,"dispatch","queue",task,"SM 12 · worker 24","'=a ""b""
-",10,15,cycles,0,24,12,7,5,0,,,,
-1,"dispatch","queue",kernel,"Kernels · stream 0","'@k",-10,110,cycles,0,0,,,,,,,,
+",10,15,cycles,0,24,12,7,5,0,,,,,
+1,"dispatch","queue",kernel,"Kernels · stream 0","'@k",-10,110,cycles,0,0,,,,,,,,,
 )");
   EXPECT_NE(text_of({begin}).find("1 ns stands for 1 cycle"), std::string::npos);
 }
@@ -263,7 +263,7 @@ TEST_F(Export, ArgumentsAndTheProcessAreInChromeJsonAndCsv) {
   EXPECT_EQ(table.substr(table.find('\n') + 1),
             R"(1,"dispatch","queue",kernel,"Kernels · stream 0 · rank 3","k",10,10,ns,0,0,,,,,,,,)"
             R"("{""block"":128,""share"":2.0,""argument correlation"":""=\""a\""""}")"
-            "\n");
+            ",\n");
 }
 
 /// What Perfetto makes of its protobuf. A slice is known by its start.

@@ -29,6 +29,31 @@ std::vector<const Span*> spans_around(const RunIndex& run, const Span& call) {
   return around;
 }
 
+/// `call` is null if the trace lacks it.
+KernelOrigin origin_by(const RunIndex& run, const Span& kernel, const Span* call) {
+  const Arguments& arguments = run.arguments()[kernel.arguments];
+  const std::string_view captured = detail::text_argument(arguments, argument::ranges);
+  const std::string_view stated = detail::text_argument(arguments, argument::operator_name);
+  KernelOrigin origin{"", std::string{captured.substr(captured.rfind('\n') + 1)},
+                      line_of(run, kernel)};
+  bool stated_is_around = false;
+  for (const Span* span : call != nullptr ? spans_around(run, *call) : std::vector<const Span*>{}) {
+    const std::string& name = run.name_of(*span);
+    if (detail::is_operator(run.arguments()[span->arguments])) {
+      stated_is_around = stated_is_around || name == stated;
+      origin.operator_name =
+          origin.operator_name.starts_with("aten::") ? origin.operator_name : name;
+    } else if (captured.empty() && span->category == Span::Category::range) {
+      origin.range = name;
+    }
+  }
+  // A graph's node states the operator that captured it. An export only repeats the innermost.
+  if (!stated.empty() && !stated_is_around) {
+    origin.operator_name = stated;
+  }
+  return origin;
+}
+
 }  // namespace
 
 std::string line_of(const RunIndex& run, const Span& kernel) {
@@ -38,24 +63,9 @@ std::string line_of(const RunIndex& run, const Span& kernel) {
 }
 
 KernelOrigin origin_of(const RunIndex& run, const Span& kernel) {
-  const Arguments& arguments = run.arguments()[kernel.arguments];
-  const std::string_view captured = detail::text_argument(arguments, argument::ranges);
-  KernelOrigin origin{std::string{detail::text_argument(arguments, argument::operator_name)},
-                      std::string{captured.substr(captured.rfind('\n') + 1)}, line_of(run, kernel)};
-  const bool of_node = !origin.operator_name.empty();
-  for (const Span& call :
-       kernel.category == Span::Category::api ? std::vector{kernel} : correlated(run, kernel, 1)) {
-    for (const Span* span : spans_around(run, call)) {
-      if (!detail::is_operator(run.arguments()[span->arguments])) {
-        origin.range = captured.empty() && span->category == Span::Category::range
-                           ? run.name_of(*span)
-                           : origin.range;
-      } else if (!of_node && !origin.operator_name.starts_with("aten::")) {
-        origin.operator_name = run.name_of(*span);
-      }
-    }
-  }
-  return origin;
+  const std::vector<Span> calls =
+      kernel.category == Span::Category::api ? std::vector{kernel} : correlated(run, kernel, 1);
+  return origin_by(run, kernel, calls.empty() ? nullptr : &calls.front());
 }
 
 std::string spread_text(const BlockSpread& spread) {

@@ -5,8 +5,10 @@
 #include <fmt/compile.h>
 
 #include "engine/base/csv_cell.hpp"
+#include "engine/profiler/detail/operators.hpp"
 #include "engine/profiler/export/arguments.hpp"
 #include "engine/profiler/export/format.hpp"
+#include "engine/trace/argument_names.hpp"
 
 namespace cagtp::trace::detail {
 namespace {
@@ -17,7 +19,7 @@ class Csv final : public Format {
   explicit Csv(Output& out) : out_(out) {
     out_.append(
         "run,experiment,mode,category,track,name,start,duration,unit,device,lane,sm,id,wait,"
-        "failed,correlation,bytes,block,arguments\n");
+        "failed,correlation,bytes,block,arguments,operator\n");
   }
 
   void add(const Process& process) override {
@@ -33,7 +35,7 @@ class Csv final : public Format {
   void add(const Process& process, int track, Name name, const TaskRecord& task) override {
     begin_row(process, track, "task", name, task, task.worker);
     cell_if(process.on_gpu(task.device), task.sm);
-    fmt::format_to(out_.appender(), FMT_COMPILE(",{},{},{},,,,\n"), task.id,
+    fmt::format_to(out_.appender(), FMT_COMPILE(",{},{},{},,,,,\n"), task.id,
                    elapsed(task.submitted, task.started), task.flags & TaskRecord::failed);
   }
 
@@ -48,8 +50,8 @@ class Csv final : public Format {
       cell_if(amount == info.amount, span.bytes);
     }
     const auto [cell, fresh] = arguments_.try_emplace({span.arguments, span.category});
-    if (fresh && !arguments.empty()) {
-      cell->second = quoted_csv_cell(fmt::format("{{{}}}", json_members(span.category, arguments)));
+    if (fresh) {
+      cell->second = last_cells(span.category, arguments);
     }
     out_.append(",");
     out_.append(cell->second);
@@ -57,6 +59,15 @@ class Csv final : public Format {
   }
 
  private:
+  /// `arguments` and `operator`.
+  static std::string last_cells(Span::Category category, const Arguments& arguments) {
+    const std::string_view name = text_argument(arguments, argument::operator_name);
+    return (arguments.empty()
+                ? ""
+                : quoted_csv_cell(fmt::format("{{{}}}", json_members(category, arguments)))) +
+           ',' + (name.empty() ? "" : quoted_csv_cell(name));
+  }
+
   void cell_if(bool applies, std::uint64_t value) {
     out_.append(",");
     if (applies) {

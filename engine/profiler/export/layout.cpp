@@ -10,6 +10,7 @@
 #include "engine/profiler/detail/names.hpp"
 #include "engine/profiler/detail/times.hpp"
 #include "engine/profiler/export/format.hpp"
+#include "engine/profiler/export/kernel_operators.hpp"
 #include "engine/profiler/processes.hpp"
 
 namespace cagtp::trace::detail {
@@ -18,6 +19,9 @@ namespace {
 /// Spans are placed in the order of their starts, so they wait until their run ends or this many
 /// have arrived.
 constexpr std::size_t most_waiting_spans = std::size_t{1} << 22;
+
+/// A kernel within the range may have been launched before it.
+constexpr std::size_t most_before = std::size_t{1} << 18;
 
 /// A lane's first rows are tried in turn. Beyond them only the one that is free soonest is, which
 /// keeps the cost linear however many spans overlap.
@@ -67,6 +71,7 @@ struct Run {
   std::map<CounterKey, std::string> counter_titles;
   std::set<std::string> titles_taken;
   std::vector<Span> waiting;
+  std::vector<Span> before;  // the latest calls and operators that precede the range
 
   /// A device is named only where there are several.
   [[nodiscard]] std::string prefix(std::uint8_t device) const {
@@ -132,10 +137,18 @@ class Layout {
       span.ended = std::max(span.started, span.ended);
       if (run.process.reaches(span.started, span.ended)) {
         run.waiting.push_back(span);
+      } else if (span.ended < run.process.range.from &&
+                 tells_operator(span, arguments_[span.arguments])) {
+        run.before.push_back(span);
       }
     }
+    if (run.before.size() >= most_before) {
+      const auto middle = run.before.begin() + std::ssize(run.before) / 2;
+      std::ranges::nth_element(run.before, middle, std::greater{}, &Span::ended);
+      run.before.erase(middle, run.before.end());
+    }
     if (run.waiting.size() >= most_waiting_spans) {
-      place_waiting(run);
+      make_room(run);
     }
   }
 
@@ -286,17 +299,33 @@ class Layout {
     return track;
   }
 
-  void place_waiting(Run& run) {
+  void place(Run& run, std::span<Span> spans) {
     // Of spans that start together, the longer holds the shorter.
-    std::ranges::stable_sort(run.waiting, [](const Span& a, const Span& b) {
+    std::ranges::stable_sort(spans, [](const Span& a, const Span& b) {
       return std::tie(a.started, b.ended) < std::tie(b.started, a.ended);
     });
-    for (const Span& span : run.waiting) {
+    for (const Span& span : spans) {
       format_.add(run.process, track_for(run, span), name(span.name), span,
                   arguments_[span.arguments]);
     }
-    slices_ += run.waiting.size();
+    slices_ += spans.size();
+  }
+
+  void place_waiting(Run& run) {
+    name_operators(run.waiting, run.before, names_, arguments_);
+    place(run, run.waiting);
     run.waiting.clear();
+  }
+
+  /// Blocks and marks go first, so that a kernel can wait for its operator, which may come later.
+  void make_room(Run& run) {
+    const auto on_sms = std::ranges::stable_partition(
+        run.waiting, [](const Span& span) { return !on_sm(span.category); });
+    if (on_sms.size() < run.waiting.size() / 2) {
+      return place_waiting(run);
+    }
+    place(run, on_sms);
+    run.waiting.erase(on_sms.begin(), on_sms.end());
   }
 
   ExportRange range_;
