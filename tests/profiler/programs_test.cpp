@@ -243,6 +243,22 @@ TEST_F(Program, AKernelWhoseEndIsOnlyBoundedWastesNothing) {
   EXPECT_EQ(rows.at(1).waste, 0);
 }
 
+TEST_F(Program, EveryRowOfBlocksHasItsOperatorAndLine) {
+  constexpr Time count = 50;
+  for (Time at = 0; at < count; ++at) {
+    const std::string name = std::to_string(at);
+    add(range, "aten::op" + name, 20 * at, 20 * at + 2, {{"category", "cpu_op"}});
+    const Time ended = launch(name, 20 * at, 8, {{"stack", "m.py:" + name}});
+    add(block, name, ended - 8, ended, {}, 0);
+  }
+  const std::vector<KernelBlocks> rows = analyse(index()).blocks;
+  ASSERT_EQ(std::ssize(rows), count);
+  for (const KernelBlocks& row : rows) {
+    EXPECT_EQ(row.operator_name, "aten::op" + row.name);
+    EXPECT_EQ(row.line, "m.py:" + row.name);
+  }
+}
+
 TEST_F(Program, ASlowHostHasItsOwnBoundAndPointsAtItsLongestGap) {
   begin.mode = "imported";
   launch("a", 0, 50);

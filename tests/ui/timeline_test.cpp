@@ -477,6 +477,14 @@ class TimelineTest : public QObject {
     QVERIFY(colorOf(pick(0)) != colorOf(pick(2)));
     QVERIFY(studio_->find<QDockWidget>("occupancyDock").isVisible());
     QVERIFY(!studio_->find<QTabBar>("spanTabs").tabRect(7).isEmpty());
+    studio_->find<QTabBar>("spanTabs").setCurrentIndex(7);
+    const QAbstractItemModel& rows = *studio_->find<QTableView>("spanRows").model();
+    QStringList last;
+    for (int column = rows.columnCount() - 2; column < rows.columnCount(); ++column) {
+      last << rows.headerData(column, Qt::Horizontal).toString()
+           << rows.index(0, column).data().toString();
+    }
+    QCOMPARE(last, (QStringList{"Operator", "aten::conv2d", "Line", "model.py:41"}));
 
     QTest::mouseClick(&studio_->timeline(), Qt::LeftButton, {},
                       layout().rectOf(pick(2)).center().toPoint());

@@ -264,11 +264,15 @@ std::vector<KernelBlocks> detail::kernel_blocks(const Question& question) {
     result.push_back(std::move(group.first));
   }
   std::ranges::stable_sort(result, std::greater{}, &KernelBlocks::waste);
-  constexpr std::size_t most_explained = 32;
-  for (KernelBlocks& each : std::span{result}.first(std::min(most_explained, result.size()))) {
-    KernelOrigin origin = origin_of(run, std::get<Span>(each.worst.item));
-    each.operator_name = std::move(origin.operator_name);
-    each.line = std::move(origin.line);
+  std::vector<Span> worst;
+  worst.reserve(result.size());
+  for (const KernelBlocks& each : result) {
+    worst.push_back(std::get<Span>(each.worst.item));
+  }
+  for (auto each = result.begin(); KernelOrigin & origin : origins_of(run, worst)) {
+    each->operator_name = std::move(origin.operator_name);
+    each->line = std::move(origin.line);
+    ++each;
   }
   return result;
 }

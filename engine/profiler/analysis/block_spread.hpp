@@ -41,7 +41,7 @@ struct KernelBlocks {
   Time waste = 0;
   Time watching_cost = 0;  // estimated
   Evidence worst;
-  /// What launched `worst`. Only the first few kernels have it.
+  /// What launched `worst`.
   std::string operator_name;
   std::string line;
 };

@@ -1,8 +1,11 @@
 #include "engine/profiler/analysis/explanation.hpp"
 
+#include <unordered_map>
+
 #include <fmt/core.h>
 
 #include "engine/base/units.hpp"
+#include "engine/profiler/analysis/parts.hpp"
 #include "engine/profiler/analysis/wording.hpp"
 #include "engine/profiler/detail/operators.hpp"
 #include "engine/trace/argument_names.hpp"
@@ -66,6 +69,27 @@ KernelOrigin origin_of(const RunIndex& run, const Span& kernel) {
   const std::vector<Span> calls =
       kernel.category == Span::Category::api ? std::vector{kernel} : correlated(run, kernel, 1);
   return origin_by(run, kernel, calls.empty() ? nullptr : &calls.front());
+}
+
+std::vector<KernelOrigin> origins_of(const RunIndex& run, std::span<const Span> kernels) {
+  std::unordered_map<std::uint64_t, const Span*> calls;
+  for (const Span& kernel : kernels) {
+    calls[launch_key(kernel)] = nullptr;
+  }
+  if (!kernels.empty()) {
+    detail::for_each_span(run, Span::Category::api, {}, [&](const Span& call) {
+      if (const auto wanted = calls.find(launch_key(call));
+          call.correlation != 0 && wanted != calls.end() && wanted->second == nullptr) {
+        wanted->second = &call;
+      }
+    });
+  }
+  std::vector<KernelOrigin> origins;
+  origins.reserve(kernels.size());
+  for (const Span& kernel : kernels) {
+    origins.push_back(origin_by(run, kernel, calls[launch_key(kernel)]));
+  }
+  return origins;
 }
 
 std::string spread_text(const BlockSpread& spread) {

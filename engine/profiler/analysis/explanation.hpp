@@ -1,6 +1,8 @@
 #pragma once
 
+#include <span>
 #include <string>
+#include <vector>
 
 #include "engine/profiler/analysis/block_spread.hpp"
 
@@ -15,6 +17,8 @@ struct KernelOrigin {
 
 /// Of a kernel, or of an API call.
 KernelOrigin origin_of(const RunIndex& run, const Span& kernel);
+/// The same of many kernels, with one search for all their calls.
+std::vector<KernelOrigin> origins_of(const RunIndex& run, std::span<const Span> kernels);
 /// The line alone, which needs no search for the kernel's call.
 std::string line_of(const RunIndex& run, const Span& kernel);
 

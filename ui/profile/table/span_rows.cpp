@@ -135,6 +135,12 @@ void SpanRows::fillBlocks(const trace::Answers& answers) {
       {tr("Could win"), Unit::duration, tr("The most that an even spread over all SMs would win")},
       {tr("Ends"), Unit::words, tr("Whether the blocks' ends were measured")}};
   mainColumn_ = 7;
+  const QString ofWorst = tr("Of the launch that left the SMs idle longest. It needs %1");
+  columns_.push_back({tr("Operator"), Unit::name, ofWorst.arg("--pytorch")});
+  columns_.push_back({tr("Line"), Unit::name, ofWorst.arg("--stacks")});
+  const auto known = [](const std::string& name) {
+    return name.empty() ? QVariant{} : QVariant{text(name)};
+  };
   for (const trace::KernelBlocks& each : answers.blocks) {
     const trace::BlockSpread& sum = each.sum;
     rows_.push_back({{text(each.name), text(each.grid), qulonglong{each.launches},
@@ -142,7 +148,8 @@ void SpanRows::fillBlocks(const trace::Answers& answers) {
                       100 * static_cast<double>(sum.tail) /
                           static_cast<double>(std::max<trace::Time>(sum.duration, 1)),
                       sum.imbalance(), number(each.waste),
-                      sum.unmeasured != 0 ? tr("inferred") : tr("measured")},
+                      sum.unmeasured != 0 ? tr("inferred") : tr("measured"),
+                      known(each.operator_name), known(each.line)},
                      each.worst,
                      SpanGroup{trace::Span::Category::kernel, each.name}});
   }
