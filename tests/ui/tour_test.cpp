@@ -128,6 +128,17 @@ class TourTest : public QObject {
       const trace::Range evidence = evidenceOf(stop, pass);
       QVERIFY(evidence.length() > 0 && view.from <= evidence.from && view.to() >= evidence.to &&
               view.span < 1.1 * evidence.length());
+      const TimelineLayout layout = studio_->timeline().arrange();
+      for (const trace::RunPtr& run : pass.runs) {
+        const trace::Window window = layout.windowOf(*run, 1);
+        QVERIFY2(run->lanes().empty() ||
+                     std::ranges::any_of(
+                         run->lanes(),
+                         [&](const trace::WorkerLane& lane) {
+                           return !lane.tasks.overlapping(window.from, window.to).empty();
+                         }),
+                 qPrintable(stop.name + " shows no task of " + text(run->begin().mode)));
+      }
       const bool above = stop.view == "mechanism" || stop.view == "occupancy";
       const bool result = stop.view == "result" || stop.view == "scene";
       EVENTUALLY(areaOf(*studio_->timeline().parentWidget()) +

@@ -265,7 +265,7 @@ void MainWindow::playStop() {
   revealForTour(stop);
   const trace::Range range = evidenceOf(stop, workspace_.session.shown());
   TimelineCanvas& canvas = timeline_->canvas();
-  canvas.setOwnAxes(stop.ownAxes);
+  canvas.setOwnAxes(hasOwnAxes(stop, workspace_.session.shown()));
   canvas.showRange(range.from - range.length() / 50, range.to + range.length() / 50);
   workspace_.cursor.playOver(range);
 }

@@ -57,6 +57,25 @@ void fillIn(QString& words, const QString& role, const trace::ModeResult& mode) 
   }
 }
 
+/// The time of the stop's tasks in one run.
+trace::Range tasksShown(const Stop& stop, const trace::RunIndex& run) {
+  if (stop.tasks == 0 || run.task_count() <= stop.firstTask) {
+    return {0, std::max<trace::Time>(run.last(), 0)};
+  }
+  trace::Range range{std::numeric_limits<trace::Time>::max(), 0};
+  const trace::TaskRecord* task =
+      run.task_after({.started = std::numeric_limits<trace::Time>::min() / 4});
+  for (std::uint64_t count = 0; task != nullptr && count < stop.firstTask + stop.tasks; ++count) {
+    if (count >= stop.firstTask) {
+      const trace::Time begins = stop.firstTask == 0 ? task->submitted : task->started;
+      range = {std::min(range.from, begins - run.origin()),
+               std::max(range.to, std::max(task->ended, task->collected()) - run.origin())};
+    }
+    task = run.task_after(*task);
+  }
+  return range;
+}
+
 }  // namespace
 
 const std::vector<Stop>& tourStops() {
@@ -87,6 +106,19 @@ QString figuresOf(const Stop& stop, const trace::Comparison& comparison) {
                      : (words.contains('{') ? QString{} : words + ' ') + text(comparison.headline);
 }
 
+bool hasOwnAxes(const Stop& stop, const trace::Pass& pass) {
+  const auto shareOf = [](const trace::RunIndex& run, trace::Time time) {
+    return static_cast<double>(time) / static_cast<double>(std::max<trace::Time>(run.last(), 1));
+  };
+  const trace::RunIndex& first = *pass.runs.front();
+  const trace::Range shown = tasksShown(stop, first);
+  return stop.ownAxes && std::ranges::all_of(pass.runs, [&](const trace::RunPtr& run) {
+           const trace::Range own = tasksShown(stop, *run);
+           const double middle = shareOf(*run, own.from + own.length() / 2);
+           return middle >= shareOf(first, shown.from) && middle <= shareOf(first, shown.to);
+         });
+}
+
 trace::Range evidenceOf(const Stop& stop, const trace::Pass& pass) {
   const std::vector<trace::RunPtr>& runs = pass.runs;
   if (stop.view == "scene" && !pass.maps.empty()) {
@@ -98,22 +130,10 @@ trace::Range evidenceOf(const Stop& stop, const trace::Pass& pass) {
       work && stop.settings.experiment.empty()) {
     return {work->first, work->second};
   }
-  trace::Range range{std::numeric_limits<trace::Time>::max(), 0};
-  for (const trace::RunPtr& run : std::span{runs}.first(stop.ownAxes ? 1 : runs.size())) {
-    if (stop.tasks == 0 || run->task_count() <= stop.firstTask) {
-      range = {0, std::max(range.to, run->last())};
-      continue;
-    }
-    const trace::TaskRecord* task =
-        run->task_after({.started = std::numeric_limits<trace::Time>::min() / 4});
-    for (std::uint64_t count = 0; task != nullptr && count < stop.firstTask + stop.tasks; ++count) {
-      if (count >= stop.firstTask) {
-        const trace::Time begins = stop.firstTask == 0 ? task->submitted : task->started;
-        range = {std::min(range.from, begins - run->origin()),
-                 std::max(range.to, std::max(task->ended, task->collected()) - run->origin())};
-      }
-      task = run->task_after(*task);
-    }
+  trace::Range range = tasksShown(stop, *runs.front());
+  for (const trace::RunPtr& run : std::span{runs}.first(hasOwnAxes(stop, pass) ? 1 : runs.size())) {
+    const trace::Range own = tasksShown(stop, *run);
+    range = {std::min(range.from, own.from), std::max(range.to, own.to)};
   }
   return range;
 }

@@ -35,6 +35,9 @@ const std::vector<Stop>& tourStops();
 /// The stop's figures from that comparison, and its headline. Empty if it is of another run.
 QString figuresOf(const Stop& stop, const trace::Comparison& comparison);
 
+/// If the stop asks for them, unless that would put another run's tasks out of view.
+bool hasOwnAxes(const Stop& stop, const trace::Pass& pass);
+
 /// The time that the stop shows of that pass.
 trace::Range evidenceOf(const Stop& stop, const trace::Pass& pass);
 
