@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <set>
+#include <utility>
 
 #include <qcustomplot.h>
 
@@ -19,19 +21,45 @@ constexpr double tipReach = 24;
 
 template <class Ticker>
 class ReadableTicker : public Ticker {
+ public:
+  explicit ReadableTicker(const QCPAxis& axis) : axis_(axis) {}
+
+  /// A tick whose label would run into the one before goes without.
+  void generate(const QCPRange& range, const QLocale& locale, QChar format, int precision,
+                QVector<double>& ticks, QVector<double>* subTicks,
+                QVector<QString>* labels) override {
+    Ticker::generate(range, locale, format, precision, ticks, subTicks, labels);
+    const QFontMetrics metrics{axis_.tickLabelFont()};
+    const bool across = axis_.orientation() == Qt::Horizontal;
+    double free = std::numeric_limits<double>::lowest();
+    for (qsizetype at = 0; labels != nullptr && at < labels->size(); ++at) {
+      const double middle = axis_.coordToPixel(ticks[at]) * (across ? 1 : -1);
+      const double half =
+          (across ? metrics.horizontalAdvance((*labels)[at] + ' ') : metrics.ascent()) / 2.0;
+      if (middle - half < free) {
+        (*labels)[at].clear();
+      } else {
+        free = middle + half;
+      }
+    }
+  }
+
  protected:
   QString getTickLabel(double tick, const QLocale&, QChar, int) override {
     return numberText(tick);
   }
+
+ private:
+  const QCPAxis& axis_;
 };
 
 void styleAxis(QCPAxis* axis, int ticks, const QFont& font) {
   const bool logarithmic = axis->scaleType() == QCPAxis::stLogarithmic;
   // A range that short may hold no power of ten at all.
   if (logarithmic && axis->range().upper > 20 * axis->range().lower) {
-    axis->setTicker(QSharedPointer<ReadableTicker<QCPAxisTickerLog>>::create());
+    axis->setTicker(QSharedPointer<ReadableTicker<QCPAxisTickerLog>>::create(*axis));
   } else {
-    axis->setTicker(QSharedPointer<ReadableTicker<QCPAxisTicker>>::create());
+    axis->setTicker(QSharedPointer<ReadableTicker<QCPAxisTicker>>::create(*axis));
   }
   axis->ticker()->setTickCount(ticks);
   // Otherwise the "e" of a label would be set as a power of ten.
@@ -138,6 +166,12 @@ Chart::Chart() : chart_(new QCustomPlot) {
   column->setContentsMargins({});
   column->addWidget(chart_);
 
+  // Ticks are chosen before the layout, when the axes still have their earlier lengths.
+  connect(chart_, &QCustomPlot::afterReplot, this, [this] {
+    if (std::exchange(axesSize_, chart_->axisRect()->size()) != chart_->axisRect()->size()) {
+      chart_->replot(QCustomPlot::rpQueuedReplot);
+    }
+  });
   connect(chart_, &QCustomPlot::mouseMove, this, [this](const QMouseEvent* event) {
     zoomed_ = zoomed_ || event->buttons() != Qt::NoButton;
     showValue(event->pos());

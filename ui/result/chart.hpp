@@ -36,6 +36,7 @@ class Chart : public QWidget {
   QString title_;
   QString xLabel_;
   QString yLabel_;
+  QSize axesSize_;
   bool zoomed_ = false;
 };
 

@@ -27,7 +27,8 @@ QString captionText(const trace::RunIndex& run, const Caption& caption, int lett
 
 }  // namespace
 
-void paintRuler(QPainter& painter, const TimelineLayout& layout, const Pane& pane) {
+std::vector<RulerTick> rulerTicks(const TimelineLayout& layout, const Pane& pane,
+                                  const QFontMetrics& metrics) {
   const trace::RunIndex& run = *pane.run;
   const QRect& ruler = pane.ruler;
   const trace::Time from = layout.timeAt(ruler.left(), &run);
@@ -44,15 +45,22 @@ void paintRuler(QPainter& painter, const TimelineLayout& layout, const Pane& pan
 
   const trace::Time first =
       std::llround(std::ceil(static_cast<double>(from) / static_cast<double>(step)));
+  std::vector<RulerTick> ticks;
   for (trace::Time time = first * step; layout.xOf(time, &run) <= ruler.right(); time += step) {
     const double x = std::round(layout.xOf(time, &run));
-    painter.fillRect(QRectF{x, ruler.top() + 4.0, 1, ruler.height() - 4.0}, theme().line);
     const QString label = instantText(run, time, magnitude, step);
-    if (x + 4 + painter.fontMetrics().horizontalAdvance(label) <= ruler.right() + 8) {
-      painter.setPen(theme().muted);
-      painter.drawText(QRectF{x + 4, ruler.top() * 1.0, 200, ruler.height() * 1.0},
-                       Qt::AlignVCenter, label);
-    }
+    const QRectF box{x + 4, ruler.top() * 1.0, metrics.horizontalAdvance(label) + 1.0,
+                     ruler.height() * 1.0};
+    ticks.push_back({x, box, box.right() <= ruler.right() + 9 ? label : QString{}});
+  }
+  return ticks;
+}
+
+void paintRuler(QPainter& painter, const TimelineLayout& layout, const Pane& pane) {
+  painter.setPen(theme().muted);
+  for (const auto& [x, box, label] : rulerTicks(layout, pane, painter.fontMetrics())) {
+    painter.fillRect(QRectF{x, box.top() + 4, 1, box.height() - 4}, theme().line);
+    painter.drawText(box, Qt::AlignVCenter, label);
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "ui/common/run_text.hpp"
 #include "ui/common/theme.hpp"
+#include "ui/profile/timeline/labels.hpp"
 
 namespace cagtp::ui {
 namespace {
@@ -17,6 +18,16 @@ void paintTag(QPainter& painter, QRectF box, const QString& label) {
   painter.fillRect(box, theme().text);
   painter.setPen(theme().surface);
   painter.drawText(box, Qt::AlignCenter, label);
+}
+
+/// What would show of a ruler's label beside a tag reads as another time.
+void clearLabelsUnder(QPainter& painter, const TimelineLayout& layout, const Pane& pane,
+                      const QRectF& tag) {
+  for (const RulerTick& tick : rulerTicks(layout, pane, painter.fontMetrics())) {
+    if (tick.box.intersects(tag)) {
+      painter.fillRect(tick.box.adjusted(0, 3, 0, -3), theme().surface);
+    }
+  }
 }
 
 void paintSelectedUnit(QPainter& painter, const TimelineLayout& layout, UnitPick unit) {
@@ -131,6 +142,7 @@ void paintRange(QPainter& painter, const TimelineLayout& layout, const Pane& pan
     const QString label = lead + durationText(*pane.run, range.length());
     const double width = painter.fontMetrics().horizontalAdvance(label) + 8;
     const QRectF tag{box.center().x() - width / 2, box.top() + 2, width, pane.ruler.height() - 4.0};
+    clearLabelsUnder(painter, layout, pane, tag);
     painter.fillRect(tag, theme().accent);
     painter.setPen(inkOn(theme().accent));
     painter.drawText(tag, Qt::AlignCenter, label);
@@ -150,10 +162,10 @@ void paintPlayhead(QPainter& painter, const TimelineLayout& layout, const Pane& 
     const trace::Time perPixel = layout.timeAt(x + 1, run) - layout.timeAt(x, run);
     const QString label = instantText(*run, playhead, playhead, perPixel);
     const double width = painter.fontMetrics().horizontalAdvance(label) + 8;
-    paintTag(
-        painter,
-        {std::min(x, column.right() - width), column.top() + 2, width, pane.ruler.height() - 4.0},
-        label);
+    const QRectF tag{std::min(x, column.right() - width), column.top() + 2, width,
+                     pane.ruler.height() - 4.0};
+    clearLabelsUnder(painter, layout, pane, tag);
+    paintTag(painter, tag, label);
   }
 }
 
