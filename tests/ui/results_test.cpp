@@ -318,6 +318,8 @@ class ResultsTest : public QObject {
     QCOMPARE(corner({0, 0}), rampColor(0));
     QCOMPARE(corner({1, 0}), rampColor(1));
     QVERIFY(view.describe({1, 1}).endsWith("none yet"));
+    QCOMPARE(view.tipAt({1, view.cellRect({0, 1}).center().y()}), "10");
+    QCOMPARE(view.tipAt({view.cellRect({0, 0}).center().x(), 1}), "0.1");
 
     search.values.pop_back();
     Events events = scene();

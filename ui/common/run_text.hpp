@@ -60,6 +60,13 @@ inline QString nameText(const std::string& name, std::size_t most = 60) {
   return text(trace::short_name(name.substr(static_cast<std::size_t>(skipped)), most));
 }
 
+/// The same for a view that shortens names to its own width.
+inline QString fullNameText(const std::string& name) {
+  constexpr std::size_t longest = 300;
+  return trace::is_long_instance(name) ? text(trace::kernel_label(name, longest))
+                                       : nameText(name, longest);
+}
+
 /// Spans of one name share one of a few colours.
 inline constexpr std::size_t spanShades = 9;
 inline QColor spanNameColor(std::size_t name) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "ui/common/name_set.hpp"
 #include "ui/common/text.hpp"
 #include "ui/common/widgets.hpp"
 
@@ -78,6 +79,7 @@ QString TableModel::setOff(const QString& words, int column) const {
 QTableView* tableView(TableModel* model) {
   auto* view = new QTableView;
   view->setModel(model);
+  shortenNamesIn(*view);
   view->setFont(smallFont(*view));
   view->setShowGrid(false);
   view->setSelectionMode(QAbstractItemView::NoSelection);

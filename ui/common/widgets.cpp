@@ -8,9 +8,12 @@
 #include <QStyle>
 #include <QStylePainter>
 #include <QTabBar>
+#include <QTextLayout>
 #include <QToolTip>
+#include <algorithm>
 #include <utility>
 
+#include "ui/common/name_set.hpp"
 #include "ui/common/text.hpp"
 #include "ui/common/theme.hpp"
 
@@ -27,6 +30,21 @@ void restyle(QWidget* widget, const char* property, const QString& value) {
     widget->style()->unpolish(widget);
     widget->style()->polish(widget);
   }
+}
+
+QStringList wrapped(const QString& words, const QFont& font, int width) {
+  QTextOption option;
+  option.setWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
+  QTextLayout layout{words, font};
+  layout.setTextOption(option);
+  layout.beginLayout();
+  QStringList lines;
+  for (QTextLine line = layout.createLine(); line.isValid(); line = layout.createLine()) {
+    line.setLineWidth(width);
+    lines << words.mid(line.textStart(), line.textLength());
+  }
+  layout.endLayout();
+  return lines;
 }
 
 class TipFilter : public QObject {
@@ -150,9 +168,9 @@ QPoint arrowOf(const QKeyEvent& event) {
           pressed(Qt::Key_Down) - pressed(Qt::Key_Up)};
 }
 
-ElidedLabel::ElidedLabel() {
+ElidedLabel::ElidedLabel(int mostLines) : mostLines_(mostLines) {
   setTextFormat(Qt::PlainText);
-  setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+  setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Maximum);
 }
 
 void ElidedLabel::setLine(const QString& line) {
@@ -160,15 +178,44 @@ void ElidedLabel::setLine(const QString& line) {
   setToolTip(plainTip(line));
 }
 
+QStringList ElidedLabel::linesWithin(int limit) const {
+  const int room = contentsRect().width();
+  const auto linesOf = [&](const QString& words) { return wrapped(words, font(), room); };
+  QString words = text();
+  const qsizetype most = std::min<qsizetype>(limit, linesOf(words.section(" · ", 0, 1)).size());
+  while (linesOf(words).size() > most && words.count(" · ") > (most > 1 ? 1 : 0)) {
+    words = words.section(" · ", 0, -2);
+  }
+  QStringList all = linesOf(words);
+  if (all.size() > most) {
+    const QString rest = all.mid(most - 1).join("");
+    all.resize(most);
+    all.back() = fontMetrics().elidedText(rest, Qt::ElideRight, room);
+  }
+  return all;
+}
+
+QStringList ElidedLabel::lines() const {
+  return linesWithin(std::clamp(height() / fontMetrics().height(), 1, mostLines_));
+}
+
+QSize ElidedLabel::sizeHint() const {
+  const auto count = mostLines_ > 1 ? static_cast<int>(linesWithin(mostLines_).size()) : 1;
+  return {0, std::max(count, 1) * fontMetrics().height()};
+}
+
+QSize ElidedLabel::minimumSizeHint() const { return {0, fontMetrics().height()}; }
+
+void ElidedLabel::resizeEvent(QResizeEvent* event) {
+  if (mostLines_ > 1 && event->size().width() != event->oldSize().width()) {
+    updateGeometry();
+  }
+}
+
 void ElidedLabel::paintEvent(QPaintEvent*) {
   QPainter painter{this};
-  QString line = text();
-  while (fontMetrics().horizontalAdvance(line) > contentsRect().width() && line.contains(" · ")) {
-    line = line.section(" · ", 0, -2);
-  }
   painter.setPen(theme().muted);
-  painter.drawText(contentsRect(), static_cast<int>(alignment()),
-                   fontMetrics().elidedText(line, Qt::ElideRight, contentsRect().width()));
+  painter.drawText(contentsRect(), static_cast<int>(alignment()), lines().join('\n'));
 }
 
 ElidedChoice::ElidedChoice(int characters) {
@@ -180,14 +227,34 @@ QSize ElidedChoice::minimumSizeHint() const {
   return {sizeHint().width() / 2, sizeHint().height()};
 }
 
-void ElidedChoice::paintEvent(QPaintEvent*) {
-  QStylePainter painter{this};
+QString ElidedChoice::shownText() const {
   QStyleOptionComboBox option;
   initStyleOption(&option);
   const QRect field =
       style()->subControlRect(QStyle::CC_ComboBox, &option, QStyle::SC_ComboBoxEditField, this);
-  option.currentText = fontMetrics().elidedText(
-      currentIndex() < 0 ? placeholderText() : currentText(), Qt::ElideRight, field.width() - 2);
+  const QString whole = currentIndex() < 0 ? placeholderText() : currentText();
+  QStringList choices;
+  for (int index = 0; index < count(); ++index) {
+    choices << itemText(index);
+  }
+  return NameSet{choices}.fitted(whole, fontMetrics(), field.width() - 2);
+}
+
+bool ElidedChoice::event(QEvent* event) {
+  if (event->type() == QEvent::ToolTip && currentIndex() >= 0 && shownText() != currentText() &&
+      toolTip() != plainTip(currentText())) {
+    QToolTip::showText(static_cast<QHelpEvent*>(event)->globalPos(),
+                       plainTip(currentText()) + toolTip(), this);
+    return true;
+  }
+  return QComboBox::event(event);
+}
+
+void ElidedChoice::paintEvent(QPaintEvent*) {
+  QStylePainter painter{this};
+  QStyleOptionComboBox option;
+  initStyleOption(&option);
+  option.currentText = shownText();
   painter.setPen(palette().color(QPalette::Text));
   painter.drawComplexControl(QStyle::CC_ComboBox, option);
   painter.drawControl(QStyle::CE_ComboBoxLabel, option);
@@ -266,6 +333,11 @@ void Legend::paintEvent(QPaintEvent*) {
   QPainter painter{this};
   painter.setFont(smallFont(*this));
   const std::vector<QRect> boxes = places();
+  QStringList all;
+  for (const Entry& entry : entries_) {
+    all << entry.name;
+  }
+  const NameSet names{all};
   for (std::size_t index = 0; index < boxes.size(); ++index) {
     const Entry& entry = entries_[index];
     const QRect& box = boxes[index];
@@ -273,8 +345,9 @@ void Legend::paintEvent(QPaintEvent*) {
     painter.fillRect(mark, entry.outline.isValid() ? entry.outline : entry.fill);
     painter.fillRect(mark.adjusted(1, 1, -1, -1), entry.fill);
     painter.setPen(theme().muted);
-    painter.drawText(box.adjusted(swatch + swatchGap, 0, entryGap, 0),
-                     Qt::AlignVCenter | Qt::TextSingleLine, entry.name);
+    painter.drawText(
+        box.adjusted(swatch + swatchGap, 0, entryGap, 0), Qt::AlignVCenter | Qt::TextSingleLine,
+        names.fitted(entry.name, QFontMetrics{painter.font()}, box.width() - swatch - swatchGap));
     if (entry.struck) {
       painter.drawLine(mark.right() + swatchGap, mark.center().y(), box.right(), mark.center().y());
     }
@@ -294,9 +367,10 @@ std::vector<QRect> Legend::places() const {
   int line = 0;
   int x = 0;
   for (const Entry& entry : entries_) {
-    const int wanted = swatch + swatchGap + metrics.horizontalAdvance(entry.name);
     const bool lastLine = line + 1 == mostLines_;
     const int reserve = lastLine && &entry != &entries_.back() ? 4 * entryGap : 0;
+    const int wanted =
+        std::min(swatch + swatchGap + metrics.horizontalAdvance(entry.name), width() - reserve);
     if (x > 0 && x + wanted > width() - reserve) {
       if (lastLine) {
         break;

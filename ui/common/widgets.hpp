@@ -49,25 +49,39 @@ void setTipAt(QWidget* widget, std::function<QString(QPoint)> tipAt);
 /// One step in the direction of an arrow key, and none for another key.
 QPoint arrowOf(const QKeyEvent& event);
 
-/// One line that is cut to its width, with the whole text as its tooltip. Of a list with " · "
-/// between its parts, it shows those that fit.
+/// Text that wraps over a few lines at most and is then cut, with the whole as its tooltip. Of a
+/// list with " · " between its parts, it shows those that fit in the lines that the first two take.
 class ElidedLabel : public QLabel {
  public:
-  ElidedLabel();
+  explicit ElidedLabel(int mostLines = 1);
   void setLine(const QString& line);
+  /// As they are drawn.
+  [[nodiscard]] QStringList lines() const;
+  [[nodiscard]] QSize sizeHint() const override;
+  /// One line, so that long text never makes a window taller.
+  [[nodiscard]] QSize minimumSizeHint() const override;
 
  protected:
   void paintEvent(QPaintEvent* event) override;
+  void resizeEvent(QResizeEvent* event) override;
+
+ private:
+  [[nodiscard]] QStringList linesWithin(int limit) const;
+
+  int mostLines_;
 };
 
-/// A choice that gives way where room is short, and then cuts its text with an ellipsis.
+/// A choice that gives way where room is short, and then shortens its text, which its tooltip has
+/// whole.
 class ElidedChoice : public QComboBox {
  public:
   /// `characters` is the width that it would like.
   explicit ElidedChoice(int characters);
   [[nodiscard]] QSize minimumSizeHint() const override;
+  [[nodiscard]] QString shownText() const;
 
  protected:
+  bool event(QEvent* event) override;
   void paintEvent(QPaintEvent* event) override;
 };
 

@@ -23,7 +23,7 @@ QString midSentence(const QString& label) {
 
 }  // namespace
 
-PlotPanel::PlotPanel() : axes_(new ElidedLabel), chart_(new Chart), legend_(new Legend(2)) {
+PlotPanel::PlotPanel() : axes_(new ElidedLabel(2)), chart_(new Chart), legend_(new Legend(2)) {
   axes_->setFont(smallFont(*this));
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins({});

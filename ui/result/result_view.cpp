@@ -22,7 +22,7 @@ constexpr int tallHeight = 480;  // from which two panels stand one above the ot
 ResultView::ResultView(Workspace& workspace)
     : workspace_(workspace),
       player_(workspace.session, workspace.cursor),
-      dataset_(new ElidedLabel),
+      dataset_(new ElidedLabel(2)),
       scene_(new SceneView(workspace)),
       matrix_(new MatrixView(workspace.session, workspace.cursor)),
       panels_{new PagePanel, new PagePanel},

@@ -43,10 +43,13 @@ std::string share_text(Time part, Time whole) {
   return fmt::format("{:.{}f}%", percent, fine ? 1 : 0);
 }
 
+bool is_long_instance(const std::string& name, std::size_t most) {
+  return name.size() > most && name.find("::") != std::string::npos &&
+         name.find('<') != std::string::npos && name.find('\n') == std::string::npos;
+}
+
 std::string short_name(const std::string& name, std::size_t most) {
-  const bool instance = name.size() > most && name.find("::") != std::string::npos &&
-                        name.find('<') != std::string::npos && name.find('\n') == std::string::npos;
-  return instance ? kernel_label(name, most) : first_letters(name, most);
+  return is_long_instance(name, most) ? kernel_label(name, most) : first_letters(name, most);
 }
 
 /// A library's kernels begin alike, as in "vectorized_elementwise_kernel<", so that gives way

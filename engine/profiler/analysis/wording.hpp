@@ -21,6 +21,8 @@ std::string share_text(Time part, Time whole);
 std::string first_letters(const std::string& name, std::size_t most);
 /// The same for a template's instance, with the part that tells it from the others.
 std::string kernel_label(const std::string& name, std::size_t most);
+/// Whether a name of over `most` letters is that of a template's instance.
+bool is_long_instance(const std::string& name, std::size_t most = 60);
 /// Either, as suits the name. A kernel's may run to thousands of letters.
 std::string short_name(const std::string& name, std::size_t most = 60);
 /// Text as it is, and a number with all its digits.

@@ -46,7 +46,7 @@ std::vector<const Item*> addByCategory(Table& table, const std::vector<Item>& it
     add({{trace::category_title(first->category) + cut}}, nullptr);
     for (const Item& item : std::span{first, end}.first(std::min(count, mostRowsOfCategory))) {
       Table::Row row = rowOf(item);
-      row.cells.prepend(nameText(item.name));
+      row.cells.prepend(fullNameText(item.name));
       row.tip = text(trace::short_name(item.name, longestTip)) + row.tip;
       add(std::move(row), &item);
     }

@@ -8,7 +8,6 @@ namespace cagtp::ui {
 
 BlockOccupancy::BlockOccupancy(const trace::RunPtr& run, const Cursor& cursor, bool arriving) {
   constexpr trace::Time lately = 50'000'000;
-  constexpr std::size_t nameLetters = 32;
   const auto* pick = std::get_if<SpanPick>(&cursor.selection());
   const trace::Span* kernel = pick != nullptr && pick->run == run && !cursor.hasMovedOn()
                                   ? trace::kernel_of(*run, pick->span)
@@ -33,7 +32,7 @@ BlockOccupancy::BlockOccupancy(const trace::RunPtr& run, const Cursor& cursor, b
   trace::BlockCells found = trace::block_cells(*run, range.from, range.to);
   cells = std::move(found.cells);
   for (const std::uint32_t name : found.names) {
-    kernels.emplace_back(nameText(run->span_names()[name].text, nameLetters), spanNameColor(name));
+    kernels.emplace_back(fullNameText(run->span_names()[name].text), spanNameColor(name));
   }
   const QString sms = countText(cells.size(), "SM");
   if (const auto spread = kernel != nullptr ? trace::spread_of(*run, *kernel) : std::nullopt) {

@@ -7,7 +7,6 @@
 namespace cagtp::ui {
 namespace {
 
-constexpr std::size_t longestCell = 80;
 constexpr std::size_t longestCellTip = 2000;
 
 QVariant number(trace::Time time) { return qlonglong{time}; }
@@ -246,7 +245,7 @@ QString SpanRows::shown(const QVariant& value, Unit unit) const {
       return text(trace::counter_text(value.toDouble(), "B/s"));
     case Unit::words:
     case Unit::name:
-      return nameText(value.toString().toStdString(), longestCell);
+      return fullNameText(value.toString().toStdString());
     case Unit::count:
       return countText(value.toULongLong());
     case Unit::share:

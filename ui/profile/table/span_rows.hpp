@@ -28,6 +28,9 @@ class SpanRows : public QAbstractTableModel {
   void fill(const AnswersModel::Entry* entry, List list);
   [[nodiscard]] const Row& row(int index) const { return rows_[static_cast<std::size_t>(index)]; }
   [[nodiscard]] bool holdsNames(int column) const { return unitOf(column) == Unit::name; }
+  [[nodiscard]] const QString& titleOf(int column) const {
+    return columns_[static_cast<std::size_t>(column)].title;
+  }
   /// The column by which the rows come at first, in descending order.
   [[nodiscard]] int mainColumn() const { return mainColumn_; }
   /// Qt's own mark would lie over a heading that is set to the right.

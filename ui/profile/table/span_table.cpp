@@ -3,6 +3,7 @@
 #include <QAction>
 #include <QBoxLayout>
 #include <QClipboard>
+#include <QEvent>
 #include <QGuiApplication>
 #include <QHeaderView>
 #include <QTabBar>
@@ -11,6 +12,7 @@
 #include <utility>
 
 #include "engine/profiler/analysis/caveats.hpp"
+#include "ui/common/name_set.hpp"
 #include "ui/common/run_text.hpp"
 #include "ui/common/widgets.hpp"
 
@@ -47,7 +49,7 @@ SpanTable::SpanTable(AnswersModel& answers, Cursor& cursor)
       slowest_(framedButton({})),
       longestGap_(framedButton({})),
       view_(new QTableView),
-      note_(plainLabel({}, "muted")) {
+      note_(new ElidedLabel(4)) {
   makePanel(this);
   tabs_->setObjectName("spanTabs");
   tabs_->setAccessibleName(tr("Table"));
@@ -62,7 +64,6 @@ SpanTable::SpanTable(AnswersModel& answers, Cursor& cursor)
   longestGap_->setObjectName("longestGap");
   note_->setObjectName("spanNote");
   note_->setFont(smallFont(*this));
-  note_->setFixedHeight(2 * note_->fontMetrics().lineSpacing());
   addView();
   QAction* copy = addCommand(*this, "copyRows", tr("Copy"), QKeySequence::Copy,
                              tr("Copy the selected rows, or else all, for a spreadsheet"));
@@ -73,7 +74,7 @@ SpanTable::SpanTable(AnswersModel& answers, Cursor& cursor)
   auto* bottom = new QHBoxLayout;
   bottom->addWidget(note_, 1);
   for (QToolButton* button : {slowest_, longestGap_, copyButton}) {
-    bottom->addWidget(button);
+    bottom->addWidget(button, 0, Qt::AlignBottom);
   }
   bottom->setSpacing(4);
   auto* column = new QVBoxLayout(this);
@@ -114,13 +115,14 @@ void SpanTable::addView() {
   view_->setTabKeyNavigation(false);
   view_->setShowGrid(false);
   view_->setWordWrap(false);
-  view_->setTextElideMode(Qt::ElideMiddle);  // kernels' names tend to begin alike
+  shortenNamesIn(*view_);
+  view_->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
+  view_->viewport()->installEventFilter(this);
   view_->setMinimumHeight(60);
   view_->verticalHeader()->hide();
   view_->verticalHeader()->setMinimumSectionSize(1);
   view_->verticalHeader()->setDefaultSectionSize(view_->fontMetrics().height() + 5);
   view_->horizontalHeader()->setFont(view_->font());
-  view_->horizontalHeader()->setMinimumSectionSize(5 * view_->fontMetrics().height());
   view_->horizontalHeader()->setHighlightSections(false);
   view_->horizontalHeader()->setSortIndicatorShown(false);
   connect(view_->horizontalHeader(), &QHeaderView::sortIndicatorChanged, &rows_,
@@ -167,16 +169,13 @@ void SpanTable::present() {
   showTabsWithRows();
   showExtremes();
   if (first == nullptr) {
-    note_->setText(tr("A trace's kernels, ranges and idle gaps are listed here."));
+    note_->setLine(tr("A trace's kernels, ranges and idle gaps are listed here."));
     return;
   }
   if (!sameTab) {
     view_->sortByColumn(rows_.mainColumn(), Qt::DescendingOrder);
   }
-  for (int column = 0; column < rows_.columnCount({}); ++column) {
-    view_->horizontalHeader()->setSectionResizeMode(
-        column, rows_.holdsNames(column) ? QHeaderView::Stretch : QHeaderView::ResizeToContents);
-  }
+  measureColumns();
 
   const std::optional<trace::Range>& range = answers_.scope().range;
   const std::optional<trace::LaunchGaps>& gaps = first->answers->launches;
@@ -203,8 +202,52 @@ void SpanTable::present() {
       note += tr(" The longest %1 are listed.").arg(countText(gaps->idle.size()));
     }
   }
-  note_->setText(note);
-  note_->setToolTip(plainTip(note));
+  note_->setLine(note);
+}
+
+bool SpanTable::eventFilter(QObject* /*watched*/, QEvent* event) {
+  if (event->type() == QEvent::Resize) {
+    fitNames();
+  }
+  return false;
+}
+
+void SpanTable::measureColumns() {
+  const QFontMetrics metrics = view_->fontMetrics();
+  const int gap = metrics.height() / 2;
+  widths_.clear();
+  for (int column = 0; column < rows_.columnCount({}); ++column) {
+    // Names cost more to make, and can be shortened.
+    view_->horizontalHeader()->setResizeContentsPrecision(rows_.holdsNames(column) ? 50 : 1000);
+    // With room for the mark of the sorted column, so that a click on a heading moves nothing.
+    const int heading = metrics.horizontalAdvance("▾ " + rows_.titleOf(column)) + gap;
+    widths_ << std::max(heading,
+                        static_cast<QAbstractItemView*>(view_)->sizeHintForColumn(column) + gap);
+    view_->setColumnWidth(column, widths_.back());
+  }
+  fitNames();
+}
+
+/// Names share what the figures leave. Where that is too little to read them, the table scrolls.
+void SpanTable::fitNames() {
+  const int least = 13 * view_->fontMetrics().height();
+  int room = view_->viewport()->width();
+  QList<int> named;
+  for (int column = 0; column < std::min<qsizetype>(widths_.size(), rows_.columnCount({}));
+       ++column) {
+    if (rows_.holdsNames(column)) {
+      named << column;
+    } else {
+      room -= widths_[column];
+    }
+  }
+  std::ranges::stable_sort(named, {}, [this](int column) { return widths_[column]; });
+  for (auto left = static_cast<int>(named.size()); const int column : named) {
+    const int share = left <= 1 ? room : std::min(widths_[column], room / left);
+    view_->setColumnWidth(column, std::max(share, std::min(widths_[column], least)));
+    room -= view_->columnWidth(column);
+    --left;
+  }
 }
 
 void SpanTable::showTabsWithRows() {

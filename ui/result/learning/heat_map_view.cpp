@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "ui/common/class_legend.hpp"
+#include "ui/common/name_set.hpp"
 #include "ui/common/text.hpp"
 #include "ui/common/theme.hpp"
 
@@ -151,6 +152,17 @@ QString HeatMapView::describe(QPoint cell) const {
       nameOf(map_->columns, cell.x()), text(map_->value_label), amount);
 }
 
+QString HeatMapView::tipAt(QPointF point) const {
+  if (const std::optional<QPoint> cell = cellAt(point)) {
+    return describe(*cell);
+  }
+  if (const auto beside = cellAt({grid_.left(), point.y()}); beside && point.x() < grid_.left()) {
+    return nameOf(map_->rows, beside->y());
+  }
+  const auto below = cellAt({point.x(), grid_.top()});
+  return below && point.y() < grid_.top() ? nameOf(map_->columns, below->x()) : QString{};
+}
+
 QColor HeatMapView::colorOf(QPoint cell) const {
   const double own = value(cell);
   if (!std::isfinite(own) || (isConfusion() && own <= 0)) {
@@ -179,9 +191,11 @@ void HeatMapView::arrange() {
         names, metrics.horizontalAdvance((isConfusion() ? "00 " : "") + nameOf(map_->rows, row)) +
                    swatch + gap);
   }
-  const int left = std::min(names, width() / 4) + gap;
   const int right = metrics.horizontalAdvance(isConfusion() ? "100.0" : "0.0000 ") +
                     (isConfusion() ? 2 : 5) * gap;
+  // The names take a quarter, and whatever the cells can spare.
+  const int spare = width() - right - shape().width() * metrics.horizontalAdvance("000");
+  const int left = std::min(names, std::max(width() / 4, spare)) + gap;
   const int line = metrics.height();
   const QSizeF size = QSizeF(width() - left - right, height() - linesAround * line)
                           .boundedTo({largestCell.width() * shape().width(),
@@ -203,8 +217,7 @@ void HeatMapView::mousePressEvent(QMouseEvent* event) {
 }
 
 void HeatMapView::mouseMoveEvent(QMouseEvent* event) {
-  const std::optional<QPoint> cell = cellAt(event->position());
-  showTip(this, event->globalPosition().toPoint(), cell ? describe(*cell) : QString{});
+  showTip(this, event->globalPosition().toPoint(), tipAt(event->position()));
 }
 
 void HeatMapView::keyPressEvent(QKeyEvent* event) {
@@ -274,6 +287,11 @@ void HeatMapView::paintNames(QPainter& painter) const {
                      Qt::AlignCenter | Qt::TextDontClip,
                      numbered ? number(column) : nameOf(map_->columns, column));
   }
+  QStringList rows;
+  for (int row = 0; row < shape().height(); ++row) {
+    rows << nameOf(map_->rows, row);
+  }
+  const NameSet names{rows};
   const int rowStride = static_cast<int>(std::ceil((font_.pixelSize() - 1) / cell.height()));
   for (int row = 0; row < shape().height(); row += std::max(1, rowStride)) {
     QRectF box{0, cellRect({0, row}).top(), grid_.left() - gap, cell.height()};
@@ -286,7 +304,7 @@ void HeatMapView::paintNames(QPainter& painter) const {
     const QString tail = numbered ? ' ' + number(row).rightJustified(2, QChar{0x2007}) : QString{};
     const int room = static_cast<int>(box.width()) - metrics.horizontalAdvance(tail);
     painter.drawText(box, Qt::AlignRight | Qt::AlignVCenter | Qt::TextDontClip,
-                     metrics.elidedText(nameOf(map_->rows, row), Qt::ElideRight, room) + tail);
+                     names.fitted(nameOf(map_->rows, row), metrics, room) + tail);
   }
   painter.setPen(theme().text);
   // "producer's" reaches over the grid from the right.

@@ -40,6 +40,8 @@ class HeatMapView : public QWidget {
   [[nodiscard]] const HeatMapPtr& map() const { return map_; }
   [[nodiscard]] QRectF cellRect(QPoint cell) const;
   [[nodiscard]] QString describe(QPoint cell) const;
+  /// Of a cell, or the whole name of a row or a column.
+  [[nodiscard]] QString tipAt(QPointF point) const;
   [[nodiscard]] const std::optional<QPoint>& chosen() const { return chosen_; }
   void choose(std::optional<QPoint> cell);
 

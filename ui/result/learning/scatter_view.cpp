@@ -21,7 +21,7 @@ constexpr int differs = 2;
 }  // namespace
 
 ScatterView::ScatterView()
-    : caption_(new ElidedLabel),
+    : caption_(new ElidedLabel(3)),
       coloring_(new QComboBox),
       chart_(new Chart),
       legend_(new ClassLegend) {

@@ -9,6 +9,7 @@
 #include <QTreeView>
 #include <QWidgetAction>
 
+#include "ui/common/name_set.hpp"
 #include "ui/common/text.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
@@ -42,6 +43,7 @@ ClassPanel::ClassPanel(SceneWork& work, MapLayers& layers)
   model_.setHorizontalHeaderLabels({tr("Class"), tr("Pixels")});
   model_.horizontalHeaderItem(1)->setTextAlignment(Qt::AlignRight | Qt::AlignVCenter);
   list_->setModel(&model_);
+  shortenNamesIn(*list_);
   list_->setObjectName("classes");
   list_->setAccessibleName(tr("Classes"));
   list_->setRootIsDecorated(false);
