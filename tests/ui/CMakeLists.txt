@@ -15,6 +15,7 @@ function(cagtp_ui_test name)
 endfunction()
 
 cagtp_ui_test(experiment_file)
+cagtp_ui_test(fitting)
 cagtp_ui_test(live)
 cagtp_ui_test(matrix)
 cagtp_ui_test(mechanism)

@@ -5,17 +5,16 @@
 #include <QGuiApplication>
 #include <QHeaderView>
 #include <QKeyEvent>
-#include <QMenu>
 #include <QRegularExpression>
 #include <QScrollArea>
 #include <QScrollBar>
 #include <QStackedWidget>
-#include <QTabBar>
 #include <QTableView>
 #include <QToolButton>
 #include <algorithm>
 #include <utility>
 
+#include "ui/common/tab_row.hpp"
 #include "ui/common/table_model.hpp"
 #include "ui/common/text.hpp"
 #include "ui/common/widgets.hpp"
@@ -30,8 +29,7 @@ namespace {
 constexpr int widestColumn = 260;
 constexpr int leastFirstColumn = 70;
 constexpr int mostFittedColumns = 10;
-// A note takes no more than this part of the panel; beyond that it is a line and a tooltip.
-constexpr int heightPerNote = 5;
+constexpr int mostNoteLines = 3;
 
 template <class Content>
 Content contentOf(const Page* page) {
@@ -67,8 +65,7 @@ Table shownAs(const trace::Table& source) {
 }  // namespace
 
 PagePanel::PagePanel()
-    : tabs_(new QTabBar),
-      list_(new QToolButton),
+    : tabs_(new TabRow(tr("Page"))),
       copy_(new QToolButton),
       stack_(new QStackedWidget),
       plot_(new PlotPanel),
@@ -77,13 +74,11 @@ PagePanel::PagePanel()
       tableModel_(new TableModel(this)),
       tableView_(tableView(tableModel_)),
       layers_(new LayerView),
-      note_(plainLabel({}, "muted")) {
-  tabs_->setExpanding(false);
-  tabs_->setElideMode(Qt::ElideNone);
-  tabs_->setAccessibleName(tr("Page"));
-  tabs_->setFont(smallFont(*this));
-  list_->setText("▾");
-  list_->setToolTip(tr("List the pages"));
+      note_(new ElidedLabel(mostNoteLines)) {
+  // Its place stays, so that the tabs do not move as it comes and goes.
+  QSizePolicy keeps = copy_->sizePolicy();
+  keeps.setRetainSizeWhenHidden(true);
+  copy_->setSizePolicy(keeps);
   copy_->setText(tr("Copy"));
   copy_->setObjectName("copyPage");
   copy_->setFont(smallFont(*this));
@@ -95,8 +90,6 @@ PagePanel::PagePanel()
   }
   note_->setObjectName("pageNote");
   note_->setFont(smallFont(*this));
-  note_->setAlignment(Qt::AlignTop);
-  note_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
   tableView_->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
   tableView_->verticalHeader()->setDefaultSectionSize(tableView_->fontMetrics().height() + 3);
   tableView_->horizontalHeader()->setMaximumSectionSize(widestColumn);
@@ -109,7 +102,7 @@ PagePanel::PagePanel()
 
   auto* row = new QHBoxLayout;
   row->addWidget(tabs_, 1);
-  row->addWidget(list_);
+  row->setSpacing(0);
   row->addWidget(copy_);
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins({});
@@ -118,30 +111,13 @@ PagePanel::PagePanel()
   column->addWidget(stack_, 1);
   column->addWidget(note_);
 
-  auto* menu = new QMenu(this);
-  attachMenu(list_, menu);
-  connect(menu, &QMenu::aboutToShow, this, [this, menu] {
-    menu->clear();
-    for (const QString& title : titles()) {
-      menu->addAction(QString{title}.replace('&', "&&"), this, [this, title] { choose(title); });
-    }
-  });
-  connect(tabs_, &QTabBar::currentChanged, this,
-          [this](int index) { choose(titles().value(index)); });
+  connect(tabs_, &TabRow::chosen, this, &PagePanel::choose);
 }
 
 void PagePanel::setPages(std::vector<Page> pages, const QString& usual, trace::ImagePtr truth) {
-  const QStringList before = titles();
   pages_ = std::move(pages);
   usual_ = usual;
   truth_ = std::move(truth);
-  const QSignalBlocker quiet{tabs_};
-  if (titles() != before) {
-    setTabs(*tabs_, titles());
-    // A hidden bar does not tell its layout about new tabs, and would be shown with no height.
-    tabs_->setMinimumHeight(tabs_->sizeHint().height());
-    tabs_->updateGeometry();
-  }
   showCurrent();
 }
 
@@ -176,8 +152,6 @@ void PagePanel::bringUp(const QString& title) {
   }
 }
 
-void PagePanel::resizeEvent(QResizeEvent*) { showNote(); }
-
 bool PagePanel::eventFilter(QObject* watched, QEvent* event) {
   if (event->type() == QEvent::KeyPress &&
       static_cast<QKeyEvent*>(event)->matches(QKeySequence::Copy)) {
@@ -197,18 +171,18 @@ int PagePanel::indexOf(const QString& title) const {
 void PagePanel::showCurrent() {
   const Page* page = current();
   if (page != nullptr) {
-    const QSignalBlocker quiet{tabs_};
-    tabs_->setCurrentIndex(static_cast<int>(page - pages_.data()));
     stack_->setCurrentIndex(static_cast<int>(page->content.index()));
   }
   shown_ = page != nullptr ? page->title : QString{};
+  tabs_->setTitles(titles(), shown_);
   plot_->setPlot(contentOf<trace::PlotPtr>(page));
   scatter_->setScatter(contentOf<ScatterPtr>(page), truth_);
   heatMap_->setMap(contentOf<HeatMapPtr>(page), truth_);
   layers_->setRun(contentOf<trace::RunPtr>(page));
   showTable(contentOf<TablePtr>(page));
   copy_->setVisible(table_ || contentOf<HeatMapPtr>(page));
-  showNote();
+  note_->setLine(page != nullptr ? page->note : QString{});
+  note_->setVisible(!note_->text().isEmpty());
 }
 
 void PagePanel::showTable(const TablePtr& table) {
@@ -271,19 +245,6 @@ void PagePanel::fitColumns() {
     tableView_->setRowHeight(row++,
                              std::max(excess > 0 ? words.height() : 0, metrics.height()) + 3);
   }
-}
-
-void PagePanel::showNote() {
-  const Page* page = current();
-  const QString note = page != nullptr ? page->note : QString{};
-  const QFontMetrics metrics = note_->fontMetrics();
-  const int whole = metrics.boundingRect({0, 0, width(), 0}, Qt::TextWordWrap, note).height();
-  const bool fits = whole <= height() / heightPerNote;
-  showText(note_, fits ? note : metrics.elidedText(note.simplified(), Qt::ElideRight, width()));
-  note_->setWordWrap(fits);
-  note_->setFixedHeight(fits ? whole : metrics.height());
-  note_->setToolTip(fits ? QString{} : plainTip(note));
-  list_->setVisible(tabs_->sizeHint().width() > width());
 }
 
 }  // namespace cagtp::ui

@@ -5,18 +5,18 @@
 
 #include "ui/result/pages.hpp"
 
-class QLabel;
 class QStackedWidget;
-class QTabBar;
 class QTableView;
 class QToolButton;
 
 namespace cagtp::ui {
 
+class ElidedLabel;
 class LayerView;
 class PlotPanel;
 class ScatterView;
 class TableModel;
+class TabRow;
 
 /// Pages, a tab each.
 class PagePanel : public QWidget {
@@ -41,7 +41,6 @@ class PagePanel : public QWidget {
 
  protected:
   bool eventFilter(QObject* watched, QEvent* event) override;
-  void resizeEvent(QResizeEvent* event) override;
 
  private:
   [[nodiscard]] int indexOf(const QString& title) const;
@@ -50,7 +49,6 @@ class PagePanel : public QWidget {
   /// Returns their width together.
   int measureColumns(int gap);
   void fitColumns();
-  void showNote();
 
   std::vector<Page> pages_;
   trace::ImagePtr truth_;
@@ -59,8 +57,7 @@ class PagePanel : public QWidget {
   QString broughtUp_;
   QString shown_;
   TablePtr table_;
-  QTabBar* tabs_;
-  QToolButton* list_;
+  TabRow* tabs_;
   QToolButton* copy_;
   QStackedWidget* stack_;
   PlotPanel* plot_;
@@ -69,7 +66,7 @@ class PagePanel : public QWidget {
   TableModel* tableModel_;
   QTableView* tableView_;
   LayerView* layers_;
-  QLabel* note_;
+  ElidedLabel* note_;
 };
 
 }  // namespace cagtp::ui
