@@ -99,7 +99,10 @@ inline bool claimHolds(const QString& stop, const trace::Pass& pass) {
       {"loss", [&] { return endsFirst(pass, 1); }},
       {"mixed", [&] { return endsFirst(pass, 0) && pass.results.comparison->speedup > 2; }},
       {"kept",
-       [&] { return small && own.kinds().front().kept == 20 && other.kinds().front().kept == 0; }},
+       [&] {
+         return small && own.kinds().front().kept == 20 && other.kinds().front().kept == 0 &&
+                secondsOf(pass, 0) > secondsOf(pass, 1);
+       }},
       {"cholesky", [&] { return own.tiles() != nullptr && other.begin().mode == "library"; }},
       {"own",
        [&] {
