@@ -183,7 +183,7 @@ void print_counters(const trace::CounterMeans& counters) {
     return cells;
   });
   if (left_out != 0) {
-    fmt::print("{}  Kernels left out: {}. {}\n", rows.empty() ? "\n" : "", units::count(left_out),
+    fmt::print("{}  Left out: {}. {}\n", rows.empty() ? "\n" : "", units::count(left_out),
                trace::too_short_note);
   }
 }
