@@ -110,6 +110,13 @@ TEST_F(RecordedOnAGpu, AReplayKeepsWhatCapturedIt) {
   expect_replays(record({beside("watched"), "graph"}, {.stacks = true}));
 }
 
+TEST_F(RecordedOnAGpu, ACopyToTheStackIsToPageableMemory) {
+  const auto copies = record({beside("watched"), "graph"}, {}).spans(Kind::copy);
+  EXPECT_EQ(std::ranges::count(copies, "destination",
+                               [](const NamedSpan& copy) { return text_of(copy, "pageable"); }),
+            1);
+}
+
 TEST_F(RecordedOnAGpu, EveryBlockOfLaunchesAndReplaysLiesInItsKernel) {
   const Gathered trace = record({beside("watched"), "graph"}, {.blocks = true, .stacks = true});
   expect_replays(trace);

@@ -8,6 +8,7 @@
 #include <mutex>
 #include <string_view>
 #include <utility>
+#include <variant>
 
 #include "engine/base/demangle.hpp"
 #include "engine/trace/cupti/launch_shape.hpp"
@@ -52,6 +53,8 @@ constexpr std::array<Migration, 3> migrations{
      {CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOD,
       "migration between devices"}}};
 
+using PageableSide = std::string_view;  // of a copy
+
 /// Gathers what CUPTI's thread delivers.
 class Collector {
  public:
@@ -76,7 +79,10 @@ class Collector {
     // This may ask the driver, which CUPTI's own thread must not.
     taken.arguments.resize(shapes.size());
     for (const auto& [shape, number] : shapes) {
-      taken.arguments[number - 1] = describe(shape, sm_limits(shape.device));
+      const auto* launch = std::get_if<LaunchShape>(&shape);
+      taken.arguments[number - 1] =
+          launch != nullptr ? describe(*launch, sm_limits(launch->device))
+                            : Arguments{{"pageable", std::string{std::get<PageableSide>(shape)}}};
     }
     return taken;
   }
@@ -108,6 +114,16 @@ class Collector {
     span.bytes = record.bytes;
     span.name =
         name_of(span.category, reinterpret_cast<std::uintptr_t>(name), [&] { return name; });
+  }
+
+  void add_memcpy(const CUpti_ActivityMemcpy5& copy) {
+    add_copy(copy, copy_name(copy.copyKind));
+    const bool from = copy.srcKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE;
+    if (from || copy.dstKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE) {
+      const PageableSide side = from ? "source" : "destination";
+      activities_.spans.back().arguments =
+          shapes_.try_emplace(side, shapes_.size() + 1).first->second;
+    }
   }
 
   void add_migration(const CUpti_ActivityUnifiedMemoryCounter2& record) {
@@ -173,8 +189,7 @@ class Collector {
     } else if (record.kind == CUPTI_ACTIVITY_KIND_MEMORY2) {
       add_allocation(reinterpret_cast<const CUpti_ActivityMemory3&>(record));
     } else if (record.kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
-      const auto& copy = reinterpret_cast<const CUpti_ActivityMemcpy5&>(record);
-      add_copy(copy, copy_name(copy.copyKind));
+      add_memcpy(reinterpret_cast<const CUpti_ActivityMemcpy5&>(record));
     } else if (record.kind == CUPTI_ACTIVITY_KIND_MEMCPY2) {
       add_copy(reinterpret_cast<const CUpti_ActivityMemcpyPtoP4&>(record), "copy between devices");
     } else if (record.kind == CUPTI_ACTIVITY_KIND_MEMSET) {
@@ -191,7 +206,8 @@ class Collector {
   std::mutex mutex_;
   Activities activities_;
   std::map<std::pair<Span::Category, std::uintptr_t>, std::uint32_t> names_;
-  std::map<LaunchShape, std::uint32_t> shapes_;  // with their numbers as arguments
+  /// With their numbers as arguments.
+  std::map<std::variant<LaunchShape, PageableSide>, std::uint32_t> shapes_;
 };
 
 Collector& collector() {
