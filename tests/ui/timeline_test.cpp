@@ -47,7 +47,8 @@ class TimelineTest : public QObject {
   void showAnswers(int tab) const {
     studio_->find<QDockWidget>("answersDock").raise();
     studio_->find<QTabBar>("answerTabs").setCurrentIndex(tab);
-    EVENTUALLY(answers().isCurrent());
+    answers().await();
+    QVERIFY(answers().isCurrent());
   }
 
   static QStringList labelsOf(const std::vector<Band>& bands) {

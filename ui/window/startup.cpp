@@ -12,6 +12,7 @@
 #include "ui/model/last_choices.hpp"
 #include "ui/model/scene/scene_work.hpp"
 #include "ui/pool/tour/tour.hpp"
+#include "ui/profile/answers/answers_view.hpp"
 #include "ui/profile/timeline/timeline_canvas.hpp"
 #include "ui/profile/timeline/timeline_view.hpp"
 #include "ui/result/result_view.hpp"
@@ -215,6 +216,9 @@ void Startup::proceed() {
   if (options_.unattended()) {
     if (!options_.playhead) {
       window_.result().skipToEnd();
+    }
+    if (!options_.screenshot.isEmpty()) {
+      window_.findChild<AnswersView*>()->model().await();
     }
     QTimer::singleShot(layoutSettleMs, this, [this] {
       writeScreenshot();

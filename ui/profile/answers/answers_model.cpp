@@ -1,5 +1,6 @@
 #include "ui/profile/answers/answers_model.hpp"
 
+#include <QCoreApplication>
 #include <QFileInfo>
 #include <exception>
 #include <utility>
@@ -60,6 +61,16 @@ void AnswersModel::setWatched(const QObject& view, bool watched) {
 
 bool AnswersModel::isCurrent() const {
   return scope_ == wantedScope() && std::ranges::equal(entries_, wanted(), isSame);
+}
+
+void AnswersModel::await() {
+  // A job in progress may be for fewer records, so another follows it.
+  for (int job = 0; job < 2; ++job) {
+    pause_.stop();
+    compute();
+    threads_.waitForDone();
+    QCoreApplication::sendPostedEvents(this);
+  }
 }
 
 void AnswersModel::reveal(const Entry& entry, const trace::Evidence& evidence) {

@@ -35,6 +35,8 @@ class AnswersModel : public QObject {
   [[nodiscard]] const trace::Scope& scope() const { return scope_; }
   /// Whether the entries are those of what is in view.
   [[nodiscard]] bool isCurrent() const;
+  /// Returns with the answers that can be given now.
+  void await();
 
   /// Goes to the entry's pass, and there to the evidence.
   void reveal(const Entry& entry, const trace::Evidence& evidence);
