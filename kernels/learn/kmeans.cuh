@@ -38,8 +38,9 @@ __device__ inline void start_centres(const Assign& task, Assign::Shared& shared,
     const int value = first_value + item % quads * 4;
     const bool valid = cluster < task.clusters && value < task.stride;
     if (item < Assign::tile_clusters * quads) {
-      detail::start_copy<float4>(&shared.centres[item / quads][item % quads * 4],
-                                 task.centres + (valid ? cluster * task.stride + value : 0), valid);
+      detail::start_copy<float4>(
+          &shared.centres[item / quads][item % quads * 4],
+          task.centres + (valid ? std::ptrdiff_t{cluster} * task.stride + value : 0), valid);
     }
   }
   detail::close_copies();
@@ -101,7 +102,8 @@ __device__ void find_nearest(const Assign& task, Block& block, const float* tile
                          shared.doubtful[min(pair + 1, doubts - 1)]};
   const int stride = task.stride;
   const auto quad = [&](int p, int value) {
-    return value < stride ? any_quad_at(tile + points[p] * stride + value) : float4{};
+    return value < stride ? any_quad_at(tile + std::ptrdiff_t{points[p]} * stride + value)
+                          : float4{};
   };
   Assign::Nearest nearest{INFINITY, INFINITY, 0};
   for (int first_cluster = 0; first_cluster < task.clusters; first_cluster += clusters) {
@@ -165,10 +167,11 @@ __device__ int label_tile(const Assign& task, Block& block, const float* tile, s
   Assign::Nearest own{0, 0, old_label};
   float new_bound = bound.shrunk(old_bound);
   if (!bound.starts_afresh()) {
-    own.distance = distance_between(
-        tile + min(point, count - 1) * task.stride,
-        centres_fit ? shared.centres[old_label] : task.centres + old_label * task.stride,
-        task.stride);
+    own.distance =
+        distance_between(tile + std::ptrdiff_t{min(point, count - 1)} * task.stride,
+                         centres_fit ? shared.centres[old_label]
+                                     : task.centres + std::ptrdiff_t{old_label} * task.stride,
+                         task.stride);
   }
   const bool doubtful =
       speaks && (bound.starts_afresh() || !bound.settles(new_bound, own.distance));

@@ -72,7 +72,7 @@ struct Assign {
   static constexpr int tile_points = threads / 2;
   static constexpr int tile_clusters = 16;
   static constexpr int tile_values = 256;
-  static constexpr int kept_bytes = tile_points * tile_values * sizeof(float);  // its points
+  static constexpr int kept_bytes = sizeof(float) * tile_points * tile_values;  // its points
 
   struct Nearest {
     float distance;

@@ -56,9 +56,10 @@ class EntryWriter {
       own.stage = {.next = unit.lane + 1,
                    .tasks_a_round = plan_.tasks,
                    .lane = static_cast<std::uint16_t>(unit.lane),
-                   .lanes = static_cast<std::uint16_t>(lanes_.count),
-                   .flags = first ? Stage::first : Stage::Flags{}};
-      if (!first) {
+                   .lanes = static_cast<std::uint16_t>(lanes_.count)};
+      if (first) {
+        own.stage.flags = Stage::first;
+      } else {
         made_.nodes[latest[unit.lane]].stage.next = node_of_[number];
       }
       latest[unit.lane] = node_of_[number];

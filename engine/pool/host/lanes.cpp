@@ -173,7 +173,7 @@ class ChainCover {
   [[nodiscard]] std::uint32_t free_lane(std::uint32_t first, const Clock& before,
                                         std::uint32_t depth) {
     std::uint32_t lane = first;
-    while (lane < ends_.size() && !(is_free(lane, before) && ends_[lane].depth < depth)) {
+    while (lane < ends_.size() && (!is_free(lane, before) || ends_[lane].depth >= depth)) {
       ++lane;
     }
     spent_ += lane - first;

@@ -257,7 +257,8 @@ class QueueFeeder final : public Feeder {
       table_.emplace(*cancelled_.memory(), shared_.jobs, job_rows,
                      allocate(Place::host, (job_rows + 1) * sizeof(JobRow)));
     }
-    if (!table_->arrived()) {
+    TableCopy& table = *table_;
+    if (!table.arrived()) {
       return false;
     }
     in_doubt_ = false;
@@ -267,12 +268,12 @@ class QueueFeeder final : public Feeder {
         row.doubt = Doubt::asked;
         in_doubt_ = true;
       } else if (std::exchange(row.doubt, Doubt::none) == Doubt::asked &&
-                 Succession::still_waits(row.link, table_->meeting(row.earlier.value_or(0)))) {
+                 Succession::still_waits(row.link, table.meeting(row.earlier.value_or(0)))) {
         drop(number);
       }
     }
     if (in_doubt_) {
-      table_->request(may_wait_for_copies());
+      table.request(may_wait_for_copies());
     }
     return true;
   }

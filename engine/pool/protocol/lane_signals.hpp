@@ -43,7 +43,7 @@ class RoundCounter {
   }
 
   /// By the last lane to leave.
-  CAGTP_HOST_DEVICE void clear() const { store(word(), Tally{round_.epoch * period_} << 32U); }
+  CAGTP_HOST_DEVICE void clear() const { store(word(), (Tally{round_.epoch} * period_) << 32U); }
 
  private:
   CAGTP_HOST_DEVICE static Tally stop_after(std::uint32_t epoch) { return 1 + epoch % 2; }

@@ -131,10 +131,12 @@ class QueueWorker {
       }
       team.sync();
       last = self.state_.action;
-      if (last == Action::run && runs_task(stopped = self.load_current())) {
-        return stopped;
-      }
-      if (last == Action::release) {
+      if (last == Action::run) {
+        stopped = self.load_current();
+        if (runs_task(stopped)) {
+          return stopped;
+        }
+      } else if (last == Action::release) {
         Release<Team>{self.shared_, team, self.state_}.run();
       } else if (last == Action::admit) {
         self.task_.inbox().admit();

@@ -79,10 +79,11 @@ class Collector {
     // This may ask the driver, which CUPTI's own thread must not.
     taken.arguments.resize(shapes.size());
     for (const auto& [shape, number] : shapes) {
-      const auto* launch = std::get_if<LaunchShape>(&shape);
-      taken.arguments[number - 1] =
-          launch != nullptr ? describe(*launch, sm_limits(launch->device))
-                            : Arguments{{"pageable", std::string{std::get<PageableSide>(shape)}}};
+      if (const auto* launch = std::get_if<LaunchShape>(&shape)) {
+        taken.arguments[number - 1] = describe(*launch, sm_limits(launch->device));
+      } else if (const auto* side = std::get_if<PageableSide>(&shape)) {
+        taken.arguments[number - 1] = {{"pageable", std::string{*side}}};
+      }
     }
     return taken;
   }
