@@ -10,6 +10,7 @@
 #include <CLI/CLI.hpp>
 
 #include "engine/base/printable.hpp"
+#include "engine/base/source_files.hpp"
 #include "engine/base/temporaries.hpp"
 #include "engine/datasets/project/project.hpp"
 #include "ui/common/theme.hpp"
@@ -110,6 +111,9 @@ void declare(CLI::App& app, Arguments& arguments) {
       ->check(CLI::IsMember({"light", "dark"}));
   app.final_callback([&] {
     startup.run = !settings.experiment.empty();
+    if (const std::string file = startup.file.toStdString(); is_experiment_source(file)) {
+      throw CLI::ValidationError{"file", "to build and run an experiment, give --run " + file};
+    }
     if (project::is_project(startup.file.toStdString()) &&
         (startup.run || !settings.parameters.empty() ||
          ui::DatasetPaths::of(settings) != ui::DatasetPaths{})) {

@@ -565,6 +565,7 @@ class WindowTest : public QObject {
     QCOMPARE(launch({"--run", "no-such-experiment", "--screenshot", picture}), 2);
     QCOMPARE(launch({saved + ".missing.cagtp", "--screenshot", picture}), 2);
     QCOMPARE(launch({"--size", "large"}), 2);
+    QCOMPARE(launch({studio_->write("own.cu", "1,2\n3,4\n"), "--screenshot", picture}), 2);
   }
 };
 
