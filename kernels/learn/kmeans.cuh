@@ -35,12 +35,12 @@ __device__ inline void start_centres(const Assign& task, Assign::Shared& shared,
   for (int first = 0; first < Assign::tile_clusters * quads; first += Assign::threads) {
     const int item = first + thread;
     const int cluster = first_cluster + item / quads;
-    const int value = first_value + item % quads * 4;
+    const int column = item % quads * 4;
+    const int value = first_value + column;
     const bool valid = cluster < task.clusters && value < task.stride;
     if (item < Assign::tile_clusters * quads) {
-      detail::start_copy<float4>(
-          &shared.centres[item / quads][item % quads * 4],
-          task.centres + (valid ? std::ptrdiff_t{cluster} * task.stride + value : 0), valid);
+      detail::start_copy<float4>(&shared.centres[item / quads][column],
+                                 task.centres + (valid ? cluster * task.stride + value : 0), valid);
     }
   }
   detail::close_copies();
