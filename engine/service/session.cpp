@@ -97,8 +97,12 @@ void Session::accept(const trace::Request& request) {
     sink_.send(trace::Done{request.id});
   } else if (request.verb == Verb::set) {
     bool fatal = false;
-    sink_.send(outcome_of(request.id, fatal, [&] {
+    const trace::Done done = outcome_of(request.id, fatal, [&] {
       const Lineup checked{request.settings, RunConfig{registry_, request.settings}};
+    });
+    // Before the loop hears of them, so that its complaint about their dataset is the last word.
+    sink_.send(done);
+    if (done.status == Status::ok) {
       const std::lock_guard lock{mutex_};
       for (auto& waiting : waiting_) {
         if (waiting.verb == Verb::loop) {
@@ -110,7 +114,7 @@ void Session::accept(const trace::Request& request) {
         interrupt_.raise();
         changed_.notify_all();
       }
-    }));
+    }
   } else {
     const std::lock_guard lock{mutex_};
     waiting_.push_back(request);
