@@ -26,6 +26,11 @@ inline constexpr const char* end = "end";
 inline constexpr const char* inferred_end = "inferred";
 inline constexpr const char* estimated_end = "estimated";
 
+/// Of a copy: which of its sides is host memory that is not pinned.
+inline constexpr const char* pageable = "pageable";
+inline constexpr const char* pageable_source = "source";
+inline constexpr const char* pageable_destination = "destination";
+
 /// Of a call that allocates or frees.
 inline constexpr const char* bytes = "bytes";
 

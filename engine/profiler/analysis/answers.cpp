@@ -5,7 +5,6 @@
 
 #include "engine/profiler/analysis/parts.hpp"
 #include "engine/profiler/collectives.hpp"
-#include "engine/profiler/pageable.hpp"
 #include "engine/trace/argument_names.hpp"
 
 namespace cagtp::trace {
@@ -117,7 +116,7 @@ Spans for_analysis(const Spans& spans) {
   static constexpr auto read = std::to_array<std::string_view>(
       {detail::category_argument, group_argument, argument::grid, argument::resident_blocks,
        argument::operator_name, argument::ranges, argument::node, argument::end,
-       argument::watching_cost, argument::stack, pageable_argument});
+       argument::watching_cost, argument::stack, argument::pageable});
   Spans lean{.run = spans.run, .names = spans.names, .spans = spans.spans};
   for (const Arguments& arguments : spans.arguments) {
     std::ranges::copy_if(

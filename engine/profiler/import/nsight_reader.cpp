@@ -13,7 +13,7 @@
 #include "engine/profiler/import/database.hpp"
 #include "engine/profiler/import/foreign_run.hpp"
 #include "engine/profiler/import/reader.hpp"
-#include "engine/profiler/pageable.hpp"
+#include "engine/trace/argument_names.hpp"
 #include "engine/trace/categories.hpp"
 #include "engine/trace/detail/reading.hpp"
 
@@ -204,9 +204,9 @@ class NsightExport {
     const auto kind = static_cast<std::size_t>(row.integer("copyKind").value_or(0));
     constexpr std::int64_t pageable = 0;
     if (row.integer("srcKind") == pageable) {
-      run_.arguments().add(pageable_argument, std::string_view{pageable_source});
+      run_.arguments().add(argument::pageable, std::string_view{argument::pageable_source});
     } else if (row.integer("dstKind") == pageable) {
-      run_.arguments().add(pageable_argument, std::string_view{pageable_destination});
+      run_.arguments().add(argument::pageable, std::string_view{argument::pageable_destination});
     }
     keep(row, "contextId", "context");
     run_.add(span_of(row, Span::Category::copy,

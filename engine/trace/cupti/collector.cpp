@@ -11,6 +11,7 @@
 #include <variant>
 
 #include "engine/base/demangle.hpp"
+#include "engine/trace/argument_names.hpp"
 #include "engine/trace/cupti/launch_shape.hpp"
 
 namespace cagtp::trace::detail {
@@ -82,7 +83,7 @@ class Collector {
       if (const auto* launch = std::get_if<LaunchShape>(&shape)) {
         taken.arguments[number - 1] = describe(*launch, sm_limits(launch->device));
       } else if (const auto* side = std::get_if<PageableSide>(&shape)) {
-        taken.arguments[number - 1] = {{"pageable", std::string{*side}}};
+        taken.arguments[number - 1] = {{argument::pageable, std::string{*side}}};
       }
     }
     return taken;
@@ -121,7 +122,7 @@ class Collector {
     add_copy(copy, copy_name(copy.copyKind));
     const bool from = copy.srcKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE;
     if (from || copy.dstKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE) {
-      const PageableSide side = from ? "source" : "destination";
+      const PageableSide side = from ? argument::pageable_source : argument::pageable_destination;
       activities_.spans.back().arguments =
           shapes_.try_emplace(side, shapes_.size() + 1).first->second;
     }

@@ -74,5 +74,4 @@ class SpanRows : public QAbstractTableModel {
   Qt::SortOrder order_ = Qt::DescendingOrder;
 };
 
-/// The gap, and the kernel or copy that ends it.
 }  // namespace cagtp::ui
