@@ -19,6 +19,10 @@ constexpr std::size_t most_samples = 101;
 /// A first run this long has warmed everything up many times over, and counts as a repeat.
 constexpr double long_run_seconds = 0.5;
 
+/// A run shorter than this feels the caches and clocks that another mode has left, and a pool less
+/// than the others, since it is woken first. So each repeat follows an untimed run of its own mode.
+constexpr double short_run_seconds = 0.02;
+
 constexpr double tuning_seconds = 0.5;
 constexpr double longest_explained_seconds = 2;
 
@@ -117,6 +121,7 @@ double TrialRunner::run(Mode& mode, Purpose purpose, Recorder* recorder) {
   }
   const double seconds = seconds_since(began) - instance_->paused_seconds();
   executor.rest();
+  mode.latest_seconds = seconds;
   return seconds;
 }
 
@@ -201,6 +206,9 @@ void TrialRunner::measure(const std::vector<std::string>& modes, Repeats repeats
         if (!mode.seconds.empty()) {
           continue;
         }
+      }
+      if (repeats.warm && mode.latest_seconds < short_run_seconds) {
+        run(mode, Purpose::time, nullptr);
       }
       mode.seconds.push_back(run(mode, Purpose::time, nullptr));
       if (mode.seconds.size() > most_samples) {

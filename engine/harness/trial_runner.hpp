@@ -80,6 +80,7 @@ class TrialRunner {
     std::vector<double> seconds;
     std::optional<Outcome> outcome;
     std::optional<double> predicted;
+    double latest_seconds = 0;  // of any run
     double traced_seconds = 0;
     std::string tuning;
     double tuning_ratio = 0;
