@@ -499,6 +499,32 @@ class TimelineTest : public QObject {
              (std::array{0.0, 1.0}));
   }
 
+  void aGrowingRecordingSaysWhatItsFiguresLeaveOut() {
+    constexpr trace::Time start = 5'000'000'000;
+    const auto span = [](Category category, trace::Time from) {
+      return trace::Span{from, from + 26'000, 0, 0, static_cast<std::uint32_t>(from), 0, category};
+    };
+    std::string bytes = trace::stream_header();
+    for (const trace::Event& event : std::initializer_list<trace::Event>{
+             trace::RunBegin{.run = 1, .mode = "recorded", .devices = {{"cuda:0", "", true, 4}}},
+             trace::Spans{1,
+                          {"conv"},
+                          {span(Category::kernel, start), span(Category::block, start),
+                           span(Category::kernel, start + 50'000)}},
+             trace::Gap{1, start + 50'000, start + 76'000, 900}}) {
+      bytes += trace::encode(event);
+    }
+    studio_->drop({studio_->write("growing.cagtp", QByteArray::fromStdString(bytes))});
+    EVENTUALLY(answers().entries().size() == 1 && answers().isCurrent() &&
+               studio_->files.opening().isEmpty());
+
+    const QString summary = runSummary(*layout().panes.at(0).run, studio_->session);
+    QVERIFY2(summary.contains("3 spans  ·  900 not recorded"), qPrintable(summary));
+    const QString caption = studio_->find<QLabel>("occupancyCaption").text();
+    QVERIFY2(caption.contains("at least"), qPrintable(caption));
+    QCOMPARE(answers().entries().front().periodText({}), "Up to 5.00 s");
+  }
+
   void detailsSayThatACopyIsOfPageableMemory() {
     const auto copy = [](std::uint32_t name, std::uint32_t arguments) {
       return trace::Span{.started = 1 + trace::Time{name} * 5000,

@@ -7,6 +7,7 @@
 
 #include "engine/base/errors.hpp"
 #include "engine/profiler/import/open.hpp"
+#include "ui/common/run_text.hpp"
 #include "ui/link/inbox.hpp"
 
 namespace cagtp::ui {
@@ -21,6 +22,13 @@ bool isSame(const AnswersModel::Entry& a, const AnswersModel::Entry& b) {
 }
 
 }  // namespace
+
+QString AnswersModel::Entry::periodText(const std::optional<trace::Range>& range) const {
+  if (range) {
+    return rangeText(*run, *range);
+  }
+  return ended ? tr("Whole run") : tr("Up to %1").arg(durationText(*run, last));
+}
 
 AnswersModel::AnswersModel(Session& session, Cursor& cursor) : session_(session), cursor_(cursor) {
   threads_.setMaxThreadCount(2);
@@ -140,7 +148,7 @@ std::vector<AnswersModel::Entry> AnswersModel::wanted() const {
   std::vector<Entry> entries;
   entries.reserve(runs.size());
   for (const trace::RunPtr& run : runs) {
-    entries.push_back({run, run->records(), run->end().has_value()});
+    entries.push_back({run, run->records(), run->end().has_value(), run->last()});
   }
   return entries;
 }

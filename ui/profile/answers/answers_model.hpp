@@ -23,7 +23,11 @@ class AnswersModel : public QObject {
     trace::RunPtr run;
     std::uint64_t records = 0;  // that it had then
     bool ended = false;
+    trace::Time last = 0;
     std::shared_ptr<const trace::Answers> answers;
+
+    /// What the answers cover. Those for a large run that still grows lag behind it.
+    [[nodiscard]] QString periodText(const std::optional<trace::Range>& range) const;
   };
 
   AnswersModel(Session& session, Cursor& cursor);

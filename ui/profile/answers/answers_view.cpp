@@ -97,9 +97,7 @@ void AnswersView::present() {
   const AnswersModel::Entry& entry = entries[static_cast<std::size_t>(runs_->currentIndex())];
 
   const trace::Scope& scope = model_.scope();
-  QStringList parts{scope.range   ? rangeText(*entry.run, *scope.range)
-                    : entry.ended ? tr("Whole run")
-                                  : tr("So far")};
+  QStringList parts{entry.periodText(scope.range)};
   if (const std::optional<trace::Repetition>& steps = entry.answers->repetition;
       steps && tabs_->currentIndex() == 0) {
     parts = QStringList{tr("%1, without start-up").arg(countText(steps->steps, "step"))};

@@ -1,5 +1,7 @@
 #include "ui/profile/blocks/block_occupancy.hpp"
 
+#include <algorithm>
+
 #include "engine/profiler/analysis/explanation.hpp"
 #include "ui/common/run_text.hpp"
 #include "ui/common/theme.hpp"
@@ -34,18 +36,25 @@ BlockOccupancy::BlockOccupancy(const trace::RunPtr& run, const Cursor& cursor, b
   for (const std::uint32_t name : found.names) {
     kernels.emplace_back(fullNameText(run->span_names()[name].text), spanNameColor(name));
   }
+  const bool inGap = std::ranges::any_of(run->gaps(), [&](const trace::Gap& gap) {
+    return gap.from <= run->origin() + range.to && run->origin() + range.from < gap.to;
+  });
   const QString sms = countText(cells.size(), "SM");
   if (const auto spread = kernel != nullptr ? trace::spread_of(*run, *kernel) : std::nullopt) {
     caption = text(trace::spread_text(*spread));
   } else if (kernel != nullptr) {
     caption = QObject::tr("The blocks of this kernel were not kept.");
+  } else if (instant && inGap) {
+    caption = QObject::tr("%1: blocks were not recorded here").arg(period);
   } else if (instant) {
     caption = QObject::tr("%1: %2 of %3 have blocks")
                   .arg(period, QString::number(qRound(found.busy_sms)), sms);
   } else {
     const double share =
         found.busy_sms / static_cast<double>(std::max<std::size_t>(cells.size(), 1));
-    caption = QObject::tr("%1: %2 busy, %3").arg(period, percentText(share), sms);
+    caption = (inGap ? QObject::tr("%1: at least %2 busy; not all blocks were recorded")
+                           .arg(period, percentText(share))
+                     : QObject::tr("%1: %2 busy, %3").arg(period, percentText(share), sms));
   }
 }
 

@@ -177,10 +177,9 @@ void SpanTable::present() {
   }
   measureColumns();
 
-  const std::optional<trace::Range>& range = answers_.scope().range;
   const std::optional<trace::LaunchGaps>& gaps = first->answers->launches;
   const bool ofGaps = list == SpanRows::List{Other::gaps};
-  QString note = range ? rangeText(*first->run, *range) : tr("Whole run");
+  QString note = first->periodText(answers_.scope().range);
   if (rows_.rowCount({}) == 0) {
     note += tr(": none.");
   } else if (list == SpanRows::List{Other::counters} &&

@@ -3,6 +3,7 @@
 #include <QPainter>
 #include <cmath>
 
+#include "engine/profiler/index/block_cells.hpp"
 #include "ui/common/run_text.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
@@ -162,7 +163,9 @@ void paintGaps(QPainter& painter, const TimelineLayout& layout, const Pane& pane
     }
     const QRectF rect{left, area.top() * 1.0, std::max(right - left, 1.0), area.height() * 1.0};
     painted = rect.right();
-    paintHatched(painter, rect, countText(gap.dropped, "task") + " not recorded");
+    paintHatched(
+        painter, rect,
+        countText(gap.dropped, trace::has_blocks(*pane.run) ? "block" : "task") + " not recorded");
   }
 }
 
@@ -188,7 +191,9 @@ QString runSummary(const trace::RunIndex& run, const Session& session) {
   const bool whole = end && !session.wasInterrupted(run);
   const char* state = whole ? " traced" : session.isArriving(run) ? " so far" : ", cut short";
   parts << durationText(run, run.last()) + state;
-  const std::uint64_t tasks = end ? end->tasks : run.task_count() + run.dropped();
+  // What a recording has dropped is blocks.
+  const std::uint64_t droppedTasks = trace::has_blocks(run) ? 0 : run.dropped();
+  const std::uint64_t tasks = end ? end->tasks : run.task_count() + droppedTasks;
   if (tasks > 0 || run.begin().pool) {
     parts << countText(tasks, "task");
   } else {
