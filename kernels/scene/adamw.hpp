@@ -61,13 +61,17 @@ struct AdamW {
   Batches batches;
   Split strips;  // of all layers, end to end
 
-  /// The last task has the fewest strips, so it keeps the books; the others draw.
+  /// The last task has the fewest strips, so it keeps the books. Each slot is drawn by a warp, from
+  /// the middle task on: the first and last layers' strips have the most parts to add up.
   template <class Block>
   CAGTP_HOST_DEVICE void turn_over(Block& block, std::uint32_t step) const {
+    constexpr int lanes = lesser(Block::threads(), 32);
+    constexpr int warps = Block::threads() / lanes;
     const int tasks = strips.pieces();
     CAGTP_ROLLED
-    for (int slot = index_of(block); slot < batches.slots; slot += tasks) {
-      batches.draw(step, slot, block.thread(), block.threads());
+    for (int slot = (index_of(block) + tasks / 2) % tasks * warps + block.thread() / lanes;
+         slot < batches.slots; slot += tasks * warps) {
+      batches.draw(step, slot, block.thread() % lanes, lanes);
     }
     if (index_of(block) != tasks - 1) {
       return;

@@ -2,6 +2,7 @@
 
 #include "kernels/linalg/dense/copy.cuh"
 #include "kernels/scene/cube_cnn.hpp"
+#include "kernels/warp.hpp"
 
 namespace cagtp::kernels::scene {
 namespace detail {
@@ -70,18 +71,31 @@ struct Factor {
   }
 };
 
-/// Calls store(row, column, sums) for each pair of adjacent columns of a product. A thread has two
-/// rows of two columns.
+/// Keeps one of two quads, and adds the same one of the lane at that distance.
+__device__ inline Quad fold(const Quad& first, const Quad& second, int thread, int distance) {
+  const bool keeps_first = (thread & distance) == 0;
+  Quad sum;
+#pragma unroll
+  for (int i = 0; i < 4; ++i) {
+    sum.at[i] = (keeps_first ? first.at[i] : second.at[i]) +
+                __shfl_xor_sync(all_lanes, keeps_first ? second.at[i] : first.at[i], distance);
+  }
+  return sum;
+}
+
+/// Calls store(row, column, sums) for each quad of adjacent columns of a product. Four lanes share
+/// four rows of a quad, each with every fourth k, which halves the loads from shared memory.
 template <class Block, class A, class B, class Store>
 __device__ void multiply(Block& block, A a, Range rows, B b, Range columns, Range depth,
                          Store store) {
   auto& tiles = *block.template shared<FactorTiles>();
   const int thread = dense::fresh_thread(block);
-  const int own_row = thread / 16 * 2;
-  const int own_column = thread % 16 * 2;
+  const int own_rows = thread / 32 * 4;
+  const int own_column = thread % 8 * 4;
+  const int part = thread % 32 / 8;
   for (int row = rows.begin; row < rows.end; row += FactorTiles::side) {
     for (int column = columns.begin; column < columns.end; column += FactorTiles::side) {
-      float2 sums[2] = {};
+      Quad sums[4] = {};
       for (int first = depth.begin; first < depth.end; first += FactorTiles::depth) {
         Quad left[A::quads];
         Quad right[B::quads];
@@ -92,21 +106,23 @@ __device__ void multiply(Block& block, A a, Range rows, B b, Range columns, Rang
         B::store(thread, right, tiles.b);
         block.sync();
         const int length = lesser(depth.end - first, FactorTiles::depth);
-        for (int lot = 0; lot < length; lot += 8) {
+#pragma unroll 1
+        for (int lot = 0; lot < length; lot += 16) {
 #pragma unroll
-          for (int k = lot; k < lot + 8; ++k) {
-            const float2 x = *reinterpret_cast<const float2*>(&tiles.a[k][own_row]);
-            const float2 y = *reinterpret_cast<const float2*>(&tiles.b[k][own_column]);
-            sums[0] = {sums[0].x + x.x * y.x, sums[0].y + x.x * y.y};
-            sums[1] = {sums[1].x + x.y * y.x, sums[1].y + x.y * y.y};
+          for (int k = 0; k < 16; k += 4) {
+            const Quad x = dense::pack_at(&tiles.a[lot + k + part][own_rows]);
+            const Quad y = dense::pack_at(&tiles.b[lot + k + part][own_column]);
+#pragma unroll
+            for (int i = 0; i < 16; ++i) {
+              sums[i / 4].at[i % 4] += x.at[i / 4] * y.at[i % 4];
+            }
           }
         }
       }
-#pragma unroll
-      for (int i = 0; i < 2; ++i) {
-        if (row + own_row + i < rows.end && column + own_column < columns.end) {
-          store(row + own_row + i, column + own_column, sums[i]);
-        }
+      const Quad sum =
+          fold(fold(sums[0], sums[1], thread, 8), fold(sums[2], sums[3], thread, 8), thread, 16);
+      if (row + own_rows + part < rows.end && column + own_column < columns.end) {
+        store(row + own_rows + part, column + own_column, sum);
       }
     }
   }
@@ -114,7 +130,8 @@ __device__ void multiply(Block& block, A a, Range rows, B b, Range columns, Rang
 
 }  // namespace detail
 
-/// A thread has four filters at the two positions of one pooled value.
+/// Two lanes share four filters at the positions of two pooled values, each with every second
+/// neighbour. Loading the weights is what takes the time, so each serves four positions.
 template <class Block>
 __device__ void Convolution::run(Block& block) const {
   using dense::pack_at;
@@ -131,8 +148,10 @@ __device__ void Convolution::run(Block& block) const {
         weights + row_at(quad / neighbour_quads * own.taps * filter_quads + within, 4),
         within < own.taps * filter_quads);
   }
-  const int place = thread / filter_quads;
-  const int filter = thread % filter_quads * 4;
+  const int half = thread % 32 / 16;
+  const int share = thread / 32 * 16 + thread % 16;
+  const int pair = share / filter_quads * 2;  // its first pooled value
+  const int filter = share % filter_quads * 4;
   const Quad biases = pack_at(weights + own.weight_count() - Filters::count + filter);
   const Range range = own.samples[index_of(block)];
   for (int sample = range.begin; sample < range.end; ++sample) {
@@ -140,26 +159,31 @@ __device__ void Convolution::run(Block& block) const {
     for (int first = 0; first < own.pooled(); first += Filters::tile_pooled) {
       detail::stage_spectra(thread, shared.spectra, own.spectra, sample, first);
       detail::await_staging(block);
-      const int pooled = first + place;
-      if (place < Filters::tile_pooled && pooled < own.pooled()) {
-        Quad sums[2] = {biases, biases};
+      const int end = lesser(first + Filters::tile_pooled, own.pooled());
+      Quad parts[4];  // by position
+      for (Quad& part : parts) {
+        part = half == 0 ? biases : Quad{};
+      }
 #pragma unroll 1
-        for (int neighbour = 0; neighbour < 9; ++neighbour) {
-          Quad bands[6];
+      for (int neighbour = half; neighbour < 9 && first + pair < end; neighbour += 2) {
+        Quad bands[7];
 #pragma unroll
-          for (int i = 0; i < 6; ++i) {
-            bands[i] = pack_at(&shared.spectra[neighbour][row_at(place + i, 4)]);
-          }
+        for (int i = 0; i < 7; ++i) {
+          bands[i] = pack_at(&shared.spectra[neighbour][row_at(pair + i, 4)]);
+        }
 #pragma unroll
-          for (int tap = 0; tap < Filters::most_taps; ++tap) {
-            const Quad weight = pack_at(&shared.weights[neighbour][tap][filter]);
+        for (int tap = 0; tap < Filters::most_taps; ++tap) {
+          const Quad weight = pack_at(&shared.weights[neighbour][tap][filter]);
 #pragma unroll
-            for (int i = 0; i < 8; ++i) {
-              const int band = tap + i / 4 * 2;
-              sums[i / 4].at[i % 4] += weight.at[i % 4] * bands[band / 4].at[band % 4];
-            }
+          for (int i = 0; i < 16; ++i) {
+            const int band = tap + i / 4 * 2;
+            parts[i / 4].at[i % 4] += weight.at[i % 4] * bands[band / 4].at[band % 4];
           }
         }
+      }
+      const Quad sums[2] = {detail::fold(parts[0], parts[2], thread, 16),
+                            detail::fold(parts[1], parts[3], thread, 16)};
+      if (const int pooled = first + pair + half; pooled < end) {
         Quad outputs;
         std::uint32_t winners = 0;
 #pragma unroll
@@ -239,29 +263,34 @@ __device__ void Hidden::run(Block& block) const {
   const int stride = parts.pieces() * hidden_units;
   detail::multiply(block, detail::Factor<true>{inputs, round_up(parts.count, 4)},
                    outputs.rows_of(piece), detail::Factor<false>{weights, hidden_units},
-                   outputs.columns_of(piece), parts[part], [&](int sample, int unit, float2 pair) {
-                     *reinterpret_cast<float2*>(first + row_at(sample, stride) + unit) = pair;
+                   outputs.columns_of(piece), parts[part],
+                   [&](int sample, int unit, const detail::Quad& quad) {
+                     dense::pack_at(first + row_at(sample, stride) + unit) = quad;
                    });
 }
 
 template <class Block>
 __device__ void HiddenBackward::run(Block& block) const {
   using detail::Factor;
+  using detail::Quad;
   const HiddenBackward own = *this;
   const int piece = index_of(block);
-  detail::multiply(
-      block, Factor<false>{own.inputs, own.stride()}, own.of_weights.rows_of(piece),
-      Factor<false>{own.gradient, hidden_units}, own.of_weights.columns_of(piece),
-      {0, own.of_inputs.rows.count}, [&](int input, int unit, float2 pair) {
-        *reinterpret_cast<float2*>(own.weight_gradient + row_at(input, hidden_units) + unit) = pair;
-      });
+  detail::multiply(block, Factor<false>{own.inputs, own.stride()}, own.of_weights.rows_of(piece),
+                   Factor<false>{own.gradient, hidden_units}, own.of_weights.columns_of(piece),
+                   {0, own.of_inputs.rows.count}, [&](int input, int unit, const Quad& quad) {
+                     dense::pack_at(own.weight_gradient + row_at(input, hidden_units) + unit) =
+                         quad;
+                   });
   detail::multiply(block, Factor<true>{own.gradient, hidden_units}, own.of_inputs.rows_of(piece),
                    Factor<true>{own.weights, hidden_units}, own.of_inputs.columns_of(piece),
-                   {0, hidden_units}, [&](int sample, int input, float2 pair) {
+                   {0, hidden_units}, [&](int sample, int input, Quad quad) {
                      const std::ptrdiff_t at = row_at(sample, own.stride()) + input;
-                     const float2 x = *reinterpret_cast<const float2*>(own.inputs + at);
-                     *reinterpret_cast<float2*>(own.input_gradient + at) = {
-                         pair.x * (1 - x.x * x.x), pair.y * (1 - x.y * x.y)};
+                     const Quad x = dense::pack_at(own.inputs + at);
+#pragma unroll
+                     for (int i = 0; i < 4; ++i) {
+                       quad.at[i] *= 1 - x.at[i] * x.at[i];
+                     }
+                     dense::pack_at(own.input_gradient + at) = quad;
                    });
 }
 

@@ -104,6 +104,7 @@ std::uint32_t Learner::next_pause(std::uint32_t done) const {
 }
 
 void Learner::train_network(Executor& executor) {
+  weights_.clear();
   trace::Time told = trace::now();
   std::uint32_t done = network_->steps_done();
   for (const std::uint32_t pause = next_pause(done); done < pause;) {
@@ -122,14 +123,15 @@ void Learner::train_network(Executor& executor) {
 bool Learner::advance(Executor& executor) {
   if (!machine_ && network_->steps_done() < network_->steps()) {
     train_network(executor);
-    if (!std::ranges::all_of(network_->weights(), [](float w) { return std::isfinite(w); })) {
+    weights_ = network_->weights();
+    if (!std::ranges::all_of(weights_, [](float w) { return std::isfinite(w); })) {
       throw InputError{"The training diverged. Lower rate, or set scale to standard."};
     }
     return with_machine_ || network_->steps_done() < network_->steps();
   }
   if (!machine_) {
     networks::Predictor predictor{setup_.device, architecture_, true};
-    predictor.set_weights(network_->weights());
+    predictor.set_weights(weights_);
     predictor.load(set_.windows);
     make_machine(predictor.predict(executor).features,
                  static_cast<std::size_t>(architecture_.features()));
@@ -157,7 +159,7 @@ std::shared_ptr<const Model> Learner::train(Executor& executor) {
 std::shared_ptr<const Model> Learner::model() const {
   auto model = std::make_shared<Model>(set_.untrained);
   if (network_ && network_->steps_done() > 0) {
-    model->network = {architecture_, network_->weights()};
+    model->network = {architecture_, weights_.empty() ? network_->weights() : weights_};
   }
   if (machine_ && iterations_ > 0) {
     if (svm::Model machine = machine_->model(); machine.support_vectors() > 0) {

@@ -54,6 +54,7 @@ class Learner {
   networks::Architecture architecture_;
   std::unique_ptr<networks::Trainer> network_;
   std::unique_ptr<svm::Trainer> machine_;
+  std::vector<float> weights_;  // the network's; empty if its training was cut off
   std::vector<float> samples_;  // the SVM's
   std::vector<int> labels_;
   svm::Options options_;
