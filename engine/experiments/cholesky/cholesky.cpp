@@ -44,7 +44,7 @@ int group_for(const Parameters& parameters, int size) {
   if (const std::string& asked = parameters.text("group"); asked != "auto") {
     return std::stoi(asked);
   }
-  return size <= 3072 ? 2 : size <= 8192 ? 4 : 8;
+  return size <= 3072 ? 2 : size <= 8192 ? 4 : size <= 12288 ? 8 : 16;
 }
 
 template <class T>

@@ -149,7 +149,9 @@ __device__ void Potrf<T>::run(Block& block) const {
       const T value = j % 2 == 0 ? pair.first[i + e] : pair.updated(i + e);
       pack.at[e] = i + e > j ? value * scale : i + e == j ? diagonal : T{0};
     }
-    pack_at(own.c + std::ptrdiff_t{j} * own.stride + i) = pack;
+    if (i + pack_size<T> > j) {
+      pack_at(own.c + std::ptrdiff_t{j} * own.stride + i) = pack;
+    }
   }
 }
 
@@ -234,7 +236,7 @@ __device__ void Trsm<T>::run(Block& block) const {
   Pack<T> factor[packs];
 #pragma unroll
   for (int p = 0; p < packs; ++p) {
-    factor[p] = pack_at(source + p * span + first);
+    factor[p] = p * span + first + size > group ? pack_at(source + p * span + first) : Pack<T>{};
   }
 
   HeldTile<T>& held = hold_updated(block, own);

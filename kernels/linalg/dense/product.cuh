@@ -60,6 +60,17 @@ class SliceReader {
   std::ptrdiff_t jump_;
 };
 
+/// The same values in registers of their own. A store needs a pack in adjacent registers, and sums
+/// that lay so would share a register bank with a factor in many multiplications.
+template <class T>
+__device__ Pack<T> moved(Pack<T> pack) {
+#pragma unroll
+  for (T& value : pack.at) {
+    value += T{0};
+  }
+  return pack;
+}
+
 template <class T>
 __device__ Pack<T> negated(Pack<T> pack) {
 #pragma unroll
@@ -74,7 +85,6 @@ __device__ Pack<T> negated(Pack<T> pack) {
 template <int Rows, int Columns, class T, class Block>
 __device__ __forceinline__ Sums<T, Rows, Columns> sum_tile(Block& block, const Product<T>& tile) {
   using Shape = Slice<T, Rows, Columns>;
-  constexpr int b_at = Shape::depth * Shape::a_stride;
   const int thread = fresh_thread(block);
   T* const slices = block.template shared<T>();
   SliceReader<T, Rows, Shape::depth> a{tile.a, tile.rows, thread};
@@ -85,10 +95,10 @@ __device__ __forceinline__ Sums<T, Rows, Columns> sum_tile(Block& block, const P
     T* const slice = slices + place * Shape::values;
     if (whole && unread >= Shape::depth) {
       a.template read<true>(slice, unread);
-      b.template read<true>(slice + b_at, unread);
+      b.template read<true>(slice + Shape::b_at, unread);
     } else if (unread > 0) {
       a.template read<false>(slice, unread);
-      b.template read<false>(slice + b_at, unread);
+      b.template read<false>(slice + Shape::b_at, unread);
     }
     unread -= Shape::depth;
     close_copies();
@@ -110,9 +120,9 @@ __device__ __forceinline__ Sums<T, Rows, Columns> sum_tile(Block& block, const P
     });
   }
 
-  int place = 0;
-#pragma unroll 1
-  for (int k = 0; k < tile.depth; k += Shape::depth) {
+  int place = slices_in_flight - 1;
+  const auto next = [&] {
+    place = overlaps && place + 1 < slices_in_flight ? place + 1 : 0;
     await_copies<slices_in_flight - 2>();
     block.sync();
     if (!overlaps) {
@@ -120,13 +130,13 @@ __device__ __forceinline__ Sums<T, Rows, Columns> sum_tile(Block& block, const P
       await_copies<0>();
       block.sync();
     }
-    sums.add(slices + place * Shape::values, slices + place * Shape::values + b_at, [&] {
-      if (overlaps) {
-        read_into((place == 0 ? slices_in_flight : place) - 1);
-      }
-    });
-    place = overlaps && place + 1 < slices_in_flight ? place + 1 : 0;
-  }
+    return slices + place * Shape::values;
+  };
+  sums.add(tile.depth, next, [&] {
+    if (overlaps) {
+      read_into((place == 0 ? slices_in_flight : place) - 1);
+    }
+  });
   return sums;
 }
 
@@ -140,7 +150,7 @@ __device__ __forceinline__ void compute_tile(Block& block, const Product<T>& til
   }
   sums.for_each([&](int row, int column, const Pack<T>& pack) {
     if (row < tile.rows && column < tile.columns) {
-      take(row, column, tile.subtracts ? negated(pack) : pack);
+      take(row, column, tile.subtracts ? negated(pack) : moved(pack));
     }
   });
 }

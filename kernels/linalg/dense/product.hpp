@@ -81,6 +81,7 @@ struct Slice {
   // Four more values per line put a warp's accesses in different banks.
   static constexpr int a_stride = Rows + 4;
   static constexpr int b_stride = Columns + 4;
+  static constexpr int b_at = depth * a_stride;  // each as [k][line]
   static constexpr int values = depth * (a_stride + b_stride);
   static constexpr int bytes = values * static_cast<int>(sizeof(T));
   static_assert(bytes <= least_shared_bytes);

@@ -4,9 +4,10 @@
 
 #include "kernels/linalg/dense/copy.cuh"
 
-/// A tile of C in the registers of a block. `add` multiplies one slice, laid out as [k][line].
-/// It calls `meanwhile` once, at a point where other warps have arithmetic to hide it behind.
-/// `for_each` visits the thread's part as visit(row, column, pack), a pack being adjacent rows.
+/// A tile of C in the registers of a block. `add` multiplies slice after slice: `next` waits for
+/// one and returns it, once the last has been read. Between two of those it calls `refill`, at a
+/// point where other warps have arithmetic to hide that behind. `for_each` visits the thread's part
+/// as visit(row, column, pack), a pack being adjacent rows.
 namespace cagtp::kernels::dense {
 
 /// Threads form a 16 × 16 grid, and each sums outer products of its own rows and columns.
@@ -24,32 +25,23 @@ class ScalarSums {
       : row_{(thread / 32 % 2 * 8 + thread / 2 % 8) * size},
         column_{(thread / 64 * 4 + thread / 16 % 2 * 2 + thread % 2) * size} {}
 
-  template <class Meanwhile>
-  __device__ void add(const T* a, const T* b, Meanwhile meanwhile) {
-    meanwhile();
-    constexpr int unrolled = sizeof(T) == 4 ? 16 : 2;
+  /// Factors are loaded a step ahead, also across the barrier between two slices.
+  template <class Next, class Refill>
+  __device__ void add(int depth, Next next, Refill refill) {
+    const T* slice = next();
+    now_ = factors(slice, 0);
+#pragma unroll 1
+    for (int done = 0; done < depth; done += Shape::depth) {
+      constexpr int unrolled = sizeof(T) == 4 ? 16 : 2;
 #pragma unroll unrolled
-    for (int k = 0; k < Shape::depth; ++k) {
-      Pack<T> left[row_packs];
-      Pack<T> right[column_packs];
-#pragma unroll
-      for (int i = 0; i < row_packs; ++i) {
-        left[i] = pack_at(a + k * Shape::a_stride + row_ + i * span);
-      }
-#pragma unroll
-      for (int j = 0; j < column_packs; ++j) {
-        right[j] = pack_at(b + k * Shape::b_stride + column_ + j * span);
-      }
-#pragma unroll
-      for (int j = 0; j < column_packs * size; ++j) {
-#pragma unroll
-        for (int step = 0; step < row_packs * size; ++step) {
-          // Back and forth, so that each multiplication reuses an operand of the last.
-          const int i = j % 2 == 0 ? step : row_packs * size - 1 - step;
-          sums_[j][i / size].at[i % size] +=
-              left[i / size].at[i % size] * right[j / size].at[j % size];
+      for (int k = 1; k < Shape::depth; ++k) {
+        step(factors(slice, k));
+        if (k == 8) {
+          refill();
         }
       }
+      slice = next();
+      step(factors(slice, 0));
     }
   }
 
@@ -65,8 +57,41 @@ class ScalarSums {
   }
 
  private:
+  struct Factors {
+    Pack<T> left[row_packs];
+    Pack<T> right[column_packs];
+  };
+
+  [[nodiscard]] __device__ Factors factors(const T* slice, int k) const {
+    Factors own;
+#pragma unroll
+    for (int i = 0; i < row_packs; ++i) {
+      own.left[i] = pack_at(slice + k * Shape::a_stride + row_ + i * span);
+    }
+#pragma unroll
+    for (int j = 0; j < column_packs; ++j) {
+      own.right[j] = pack_at(slice + Shape::b_at + k * Shape::b_stride + column_ + j * span);
+    }
+    return own;
+  }
+
+  __device__ void step(const Factors& next) {
+#pragma unroll
+    for (int j = 0; j < column_packs * size; ++j) {
+#pragma unroll
+      for (int place = 0; place < row_packs * size; ++place) {
+        // Back and forth, so that each multiplication reuses an operand of the last.
+        const int i = j % 2 == 0 ? place : row_packs * size - 1 - place;
+        sums_[j][i / size].at[i % size] +=
+            now_.left[i / size].at[i % size] * now_.right[j / size].at[j % size];
+      }
+    }
+    now_ = next;
+  }
+
   int row_;
   int column_;
+  Factors now_;
   Pack<T> sums_[column_packs * size][row_packs] = {};
 };
 
@@ -114,10 +139,30 @@ class TensorSums {
         group_{thread % 32 / 4},
         member_{thread % 4} {}
 
-  template <class Meanwhile>
-  __device__ void add(const double* a, const double* b, Meanwhile meanwhile) {
-    a += member_ * Shape::a_stride + row_;
-    b += member_ * Shape::b_stride + column_ + group_;
+  template <class Next, class Refill>
+  __device__ void add(int depth, Next next, Refill refill) {
+#pragma unroll 1
+    for (int done = 0; done < depth; done += Shape::depth) {
+      add_slice(next(), refill);
+    }
+  }
+
+  template <class Visit>
+  __device__ void for_each(Visit visit) {
+#pragma unroll
+    for (int j = 0; j < 2 * across; ++j) {
+#pragma unroll
+      for (int i = 0; i < down; ++i) {
+        visit(row_ + 16 * i, column_ + j / 2 * 8 + 2 * member_ + j % 2, sums_[i][j / 2][j % 2]);
+      }
+    }
+  }
+
+ private:
+  template <class Refill>
+  __device__ void add_slice(const double* slice, Refill refill) {
+    const double* const a = slice + member_ * Shape::a_stride + row_;
+    const double* const b = slice + Shape::b_at + member_ * Shape::b_stride + column_ + group_;
 #pragma unroll
     for (int k = 0; k < Shape::depth; k += 4 * steps) {
       double right[across][steps];
@@ -139,23 +184,11 @@ class TensorSums {
       }
       // Two warps share a tensor core. While one waits to hand in its copies, the other has it.
       if (k == 0 ? column_ < Columns / 2 : k == Shape::depth / 2 && column_ >= Columns / 2) {
-        meanwhile();
+        refill();
       }
     }
   }
 
-  template <class Visit>
-  __device__ void for_each(Visit visit) {
-#pragma unroll
-    for (int j = 0; j < 2 * across; ++j) {
-#pragma unroll
-      for (int i = 0; i < down; ++i) {
-        visit(row_ + 16 * i, column_ + j / 2 * 8 + 2 * member_ + j % 2, sums_[i][j / 2][j % 2]);
-      }
-    }
-  }
-
- private:
   int row_;
   int column_;
   int group_;
