@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <random>
+
+#include "kernels/random.hpp"
 
 namespace cagtp::clustering {
 namespace {
@@ -108,11 +109,11 @@ void Eigensolver::load(const Laplacian& laplacian, std::size_t known, std::uint6
   weights_.write(laplacian.weights);
   controls_.write(std::array{-1.0, 1.0, 0.0}, width_ * width_ + plain);
 
-  std::mt19937_64 random{seed};
   std::vector<double> block(block_.size());
   for (std::size_t row = 0; row < rows_; ++row) {
     for (std::size_t j = known; j < size_; ++j) {
-      block[row * width_ + j] = static_cast<double>(static_cast<std::int64_t>(random())) * 0x1p-63;
+      const std::uint64_t random = kernels::split_mix(seed, row * size_ + j);
+      block[row * width_ + j] = static_cast<double>(static_cast<std::int64_t>(random)) * 0x1p-63;
     }
     if (laplacian.piece_of[row] < known) {
       block[row * width_ + laplacian.piece_of[row]] = laplacian.root_degrees[row];
