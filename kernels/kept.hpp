@@ -59,6 +59,9 @@ class KeptArea {
   /// What an executor adds to a type's `kept_bytes`, for the table and for alignment.
   static constexpr int overhead = table_bytes + most_ranges * 32;
 
+  /// Where the area begins, after that much scratch memory.
+  static constexpr int place_after(int shared_bytes) { return (shared_bytes + 15) / 16 * 16; }
+
   KeptArea() = default;
   /// `found` is null unless the area may hold an earlier task's ranges. It is set if one is used.
   CAGTP_HOST_DEVICE KeptArea(std::byte* first, std::uint32_t bytes, std::uint32_t* found)

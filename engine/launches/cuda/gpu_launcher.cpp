@@ -153,7 +153,7 @@ GpuLauncher::Call::Call(GpuLauncher& owner, const PlanData& plan, const LaunchPl
   parameters_.gridDim = dim3(count);
   parameters_.blockDim = dim3(static_cast<unsigned>(kind.threads));
   int shared_bytes = kind.shared_bytes;
-  if (const int kept_at = (shared_bytes + 15) / 16 * 16; batch.keeps && kind.kept_bytes > 0) {
+  if (const int kept_at = KeptArea::place_after(shared_bytes); batch.keeps && kind.kept_bytes > 0) {
     shared_bytes = std::min(kept_at + kind.kept_bytes + KeptArea::overhead,
                             owner.most_shared_[uploaded[b].kind]);
     arguments_.kept_at = static_cast<std::uint32_t>(kept_at);

@@ -74,7 +74,7 @@ class CpuTeam {
   static void sync() {}
   static bool all(bool vote) { return vote; }
   static bool in_front() { return true; }
-  static bool is_rear() { return true; }
+  static bool is_second() { return true; }
   static void follow_front() {}
   static void sync_front() {}
   static bool any_in_front(bool vote) { return vote; }
@@ -90,6 +90,8 @@ class CpuTeam {
   }
   static std::uint32_t request(const Node* /*node*/) { return 0; }
   static void take(Node& node, const Node* from, std::uint32_t /*word*/) { node = *from; }
+  static void prefetch(Node& to, const Node* from) { to = *from; }
+  static void receive(Node& to, const Node& prefetched) { to = prefetched; }
   static void await_prefetch() {}
   static void receive(void* to, const void* from, std::size_t bytes) { fetch(to, from, bytes); }
   static std::uint32_t read_feed(const Ring<Slot>& feed, std::uint32_t ticket, Message& message) {
@@ -107,6 +109,9 @@ class CpuTeam {
     return static_cast<std::uint32_t>(kept_.size() * sizeof(Part));
   }
   void forget_kept() { KeptArea::forget(kept()); }
+
+  static void pause_for_answer() {}
+  static void note_misses(std::uint32_t /*misses*/) {}
 
   void tell_host() { group_.host_events.notify(); }
   void tell_workers() { group_.worker_events.notify(); }

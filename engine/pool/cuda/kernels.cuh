@@ -17,7 +17,7 @@ __device__ bool receive(const Slot& slot, std::uint32_t sequence, Message& messa
   const unsigned lane = threadIdx.x;
   const std::uint64_t began = Team::now();
   std::uint64_t now = began;
-  while (true) {
+  for (std::uint32_t misses = 0;; ++misses) {
     Part part{};
     const bool whole =
         __all_sync(all_lanes, lane >= 4 || load_part(slot.parts[lane], sequence, part)) != 0;
@@ -38,6 +38,9 @@ __device__ bool receive(const Slot& slot, std::uint32_t sequence, Message& messa
       if (lane < 4) {
         Team::unpack(part, message);
         system_acquire_fence();
+      }
+      if (lane == 0) {
+        Team::note_misses(misses);
       }
       return true;
     }
@@ -88,6 +91,9 @@ __global__ void __launch_bounds__(worker_threads<Tasks...>, workers_to_fit<Tasks
       Team::sync();
       if (leads) {
         task.finish(served, started, stamps ? Team::now() : 0, writes_host_memory);
+        if (Team::worker() == 0) {  // which gets the tasks that come one at a time
+          Team::pause_for_answer();
+        }
       }
     }
     if (leads) {

@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "engine/pool/cuda/launch.hpp"
+#include "engine/pool/cuda/pacer.cuh"
 #include "engine/pool/protocol/attendance.hpp"
 #include "engine/pool/protocol/queue_state.hpp"
 #include "engine/runtime/cuda/block.cuh"
@@ -69,6 +70,7 @@ struct TeamState {
   std::uint64_t deadline;  // that, or 0 while it is to give way
   std::uint32_t worker;
   std::uint32_t dozing;
+  Pacer pacer;
 };
 
 /// A worker that is a thread block. It claims a worker number, runs tasks, and decides when to go.
@@ -97,6 +99,7 @@ class GpuTeam {
       own.launch = launch;
       own.host = shared.host;
       own.dozing = 1;
+      own.pacer.reset();
       own.arrived = own.asked = now();
       own.deadline = own.slice_end =
           launch.slice_ns > 0 ? own.arrived + launch.slice_ns : UINT64_MAX;
@@ -145,23 +148,23 @@ class GpuTeam {
   }
   __device__ static void sync() { __syncthreads(); }
   __device__ static bool all(bool vote) { return __syncthreads_and(vote ? 1 : 0) != 0; }
-  /// The front is the leader's warp. The rear thread is in another, if there is one.
+  /// The front is the leader's warp. The second thread leads the next warp, if there is one.
   [[nodiscard]] __device__ static bool in_front() { return rank() < front_size; }
-  [[nodiscard]] __device__ static bool is_rear() { return rank() == size() - front_size; }
-  /// All wait for the front, but none for the rear's warp.
+  [[nodiscard]] __device__ static bool is_second() { return rank() == front_size % size(); }
+  /// All wait for the front, but none for the second warp.
   __device__ static void follow_front() {
     __syncwarp();
     if constexpr (size() > front_size) {
-      if (rank() >= size() - front_size) {
-        asm volatile("bar.sync 3, 64;" ::: "memory");
-        return;
-      }
       if (in_front()) {
-        asm volatile("bar.arrive 3, 64;" ::: "memory");
+        asm volatile("bar.arrive 2, %0; bar.arrive 3, 64;" ::"n"(size() - front_size) : "memory");
+      } else if (rank() < 2 * front_size) {
+        asm volatile("bar.sync 3, 64;" ::: "memory");
+      } else {
+        asm volatile("bar.sync 2, %0;" ::"n"(size() - front_size) : "memory");
       }
-      asm volatile("bar.sync 2, %0;" ::"n"(size() - front_size) : "memory");
     }
   }
+  // These three serve any one warp as they do the front.
   __device__ static void sync_front() { __syncwarp(); }
   __device__ static bool any_in_front(bool vote) {
     sync_front();
@@ -220,6 +223,15 @@ class GpuTeam {
   __device__ static void take(Node& node, const Node* /*from*/, std::uint32_t word) {
     reinterpret_cast<std::uint32_t*>(&node)[rank()] = word;
   }
+  /// A node is a word for each thread, so these need no loop.
+  __device__ static void prefetch(Node& to, const Node* from) {
+    start_copy<std::uint32_t>(reinterpret_cast<std::uint32_t*>(&to) + rank(),
+                              reinterpret_cast<const std::uint32_t*>(from) + rank());
+  }
+  __device__ static void receive(Node& to, const Node& prefetched) {
+    await_prefetch();
+    take(to, nullptr, reinterpret_cast<const std::uint32_t*>(&prefetched)[rank()]);
+  }
   __device__ static void await_prefetch() {
     close_copies();
     await_copies<0>();
@@ -260,6 +272,9 @@ class GpuTeam {
     }
     return seen == 15U ? 1 : 2;
   }
+
+  __device__ static void pause_for_answer() { state().pacer.pause(); }
+  __device__ static void note_misses(std::uint32_t misses) { state().pacer.learn(misses); }
 
   // Nobody sleeps on a GPU, so there is nobody to tell.
   __device__ static void tell_host() {}

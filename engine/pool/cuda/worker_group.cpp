@@ -99,7 +99,7 @@ class GpuWorkerGroup final : public WorkerGroup {
           setup.workers_per_sm, setup.processor.name, fit.workers_per_sm, fit.limited_by,
           fit.threads, fit.registers, units::bytes(static_cast<std::uint64_t>(fit.shared_bytes)))};
     }
-    const int kept_at = (shared_bytes_ + 15) / 16 * 16;
+    const int kept_at = KeptArea::place_after(shared_bytes_);
     if (setup.has_lanes && setup.tasks.kept_bytes() > 0) {
       shared_bytes_ =
           std::min(kept_at + setup.tasks.kept_bytes(), most_shared(setup.workers_per_sm));

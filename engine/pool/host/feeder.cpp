@@ -46,6 +46,9 @@ bool Feeder::read_reports() {
   // At most a quarter of the ring, so that busy reporters cannot keep the host here.
   for (Message message{}; reports_read_ - first < common_.reports.capacity() / 4 &&
                           common_.reports.read(reports_read_, message);) {
+    if (reports_read_ != first) {
+      __builtin_prefetch(&common_.reports.cells[common_.reports.place(reports_read_ + 6)]);
+    }
     ++reports_read_;
     std::memcpy(data_.data() + gathered_, &message.payload, inline_bytes);
     gathered_ += inline_bytes;

@@ -32,6 +32,7 @@ class EntryWriter {
     }
     add_signals();
     add_keeping();
+    mark_plain();
     return std::move(made_);
   }
 
@@ -144,6 +145,15 @@ class EntryWriter {
           const bool forgets = std::exchange(writers_seen[unit.lane], seen) != seen;
           node(number).stage.flags |= Stage::keeps | (forgets ? Stage::forgets : 0);
         }
+      }
+    }
+  }
+
+  void mark_plain() {
+    for (Node& own : std::span{made_.nodes}.subspan(1)) {
+      if (own.tokens == own.count &&
+          (made_.nodes[own.stage.next].stage.flags & Stage::forgets) == 0) {
+        own.stage.flags |= Stage::plain;
       }
     }
   }

@@ -17,7 +17,9 @@ bool is_remote(const Batch& batch, std::uint32_t tasks_of_node) {
 
 Edge edge_to(std::uint32_t target, const PreparedPlan& prepared, const Routes& routes) {
   const Graph::Node& node = prepared.graph.nodes()[target];
-  Edge edge{.node = target, .waits = node.waits, .tokens = 1};
+  const bool closes =
+      target == prepared.graph.last() && node.batch == Graph::gate && node.waits > 1;
+  Edge edge{.node = target, .waits = node.waits, .tokens = 1, .closes = closes};
   std::uint32_t homes = routes.workers();
   if (node.count > 0) {
     const Work& work = prepared.works[node.batch];

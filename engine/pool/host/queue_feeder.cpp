@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "engine/pool/host/feeder.hpp"
+#include "engine/pool/host/slot_stores.hpp"
 #include "engine/pool/host/stamp_reader.hpp"
 #include "engine/pool/host/table_copy.hpp"
 #include "engine/pool/protocol/succession.hpp"
@@ -209,6 +210,7 @@ class QueueFeeder final : public Feeder {
     const std::uint32_t before = fed_;
     for (std::size_t priority = backlog_.size(); priority-- > 0;) {
       for (auto& queue = backlog_[priority]; !queue.empty() && has_room(); queue.pop_front()) {
+        prefetch_to_write(shared_.feed.cells[shared_.feed.place(fed_ + 6)]);
         shared_.feed.write(fed_++, queue.front());
       }
     }

@@ -17,6 +17,8 @@ using namespace std::chrono_literals;
 constexpr Duration caretaker_interval = 1ms;
 /// Waking the caretaker costs a submission microseconds, so it sleeps only after this many looks.
 constexpr int caretaker_lingers = 20;
+/// Each look for reports misses the cache, so submissions in quick succession share one.
+constexpr trace::Time collect_interval = 20'000;
 constexpr trace::Time fault_check_interval = 50'000'000;
 
 std::string text_of(Duration duration) {
@@ -133,7 +135,11 @@ void Scheduler::submit(const std::shared_ptr<Job>& job, std::uint64_t ids) {
   {
     const auto held = lock();
     dispatcher_->admit(job);
-    pump();
+    const trace::Time now = trace::now();
+    const bool collects =
+        options_.variant == Variant::direct || now - collected_ > collect_interval;
+    collected_ = collects ? now : collected_;
+    pump(collects);
   }
   if (was_idle) {
     submitted_.notify();
@@ -210,13 +216,13 @@ bool Scheduler::admit_input() {
   return true;
 }
 
-bool Scheduler::pump() {
+bool Scheduler::pump(bool collects) {
   if (broken_) {
     return false;
   }
   bool moved = false;
   try {
-    move_work(moved);
+    move_work(moved, collects);
   } catch (...) {
     fault_ = std::current_exception();
     broken_ = true;
@@ -237,13 +243,13 @@ bool Scheduler::pump() {
   return moved;
 }
 
-void Scheduler::move_work(bool& moved) {
+void Scheduler::move_work(bool& moved, bool collects) {
   moved = admit_input();
   if (dispatcher_->waiting_room().has_streams()) {
     moved = dispatcher_->poll_streams() || moved;
   }
   for (const auto& feeder : feeders_) {
-    moved = feeder->collect() || moved;
+    moved = (collects && feeder->collect()) || moved;
   }
   for (std::uint32_t round = 0; round < 2 && !dispatcher_->ready_queues().empty(); ++round) {
     for (const auto& feeder : feeders_) {

@@ -94,8 +94,8 @@ class Scheduler {
   void keep_workers_present();
   void look_for_faults();
   bool admit_input();
-  bool pump();
-  void move_work(bool& moved);
+  bool pump(bool collects = true);
+  void move_work(bool& moved, bool collects);
   void pump_or_pause(Backoff& backoff, std::uint32_t seen);
   void run_host_step(const HostStep& step);
   void schedule();
@@ -135,6 +135,7 @@ class Scheduler {
   std::unique_ptr<Dispatcher> dispatcher_;
   std::vector<std::unique_ptr<Feeder>> feeders_;
   std::vector<std::shared_ptr<Job>> admitting_;
+  trace::Time collected_ = 0;  // by a submission
   trace::Time checked_ = 0;
 
   StepRunner steps_;

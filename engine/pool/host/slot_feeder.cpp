@@ -4,6 +4,7 @@
 
 #include "engine/pool/host/bit_set.hpp"
 #include "engine/pool/host/feeder.hpp"
+#include "engine/pool/host/slot_stores.hpp"
 
 namespace cagtp::detail {
 namespace {
@@ -11,20 +12,10 @@ namespace {
 constexpr std::size_t records_a_flush = 4096;
 constexpr trace::Time flush_interval = 10'000'000;
 
-/// A worker's polling takes the slot's line from this core, so each write would wait to get it
-/// back.
-void prefetch_to_write(const Slot& slot) {
-#if defined(__x86_64__)
-  asm("prefetchw %0" ::"m"(slot));  // the builtin needs a compiler flag to give this instruction
-#else
-  __builtin_prefetch(&slot, 1);
-#endif
-}
-
 /// What `slot.write` would do for an Op::task, without building the Message first: the host's
 /// dispatch rate is bound by its stores, and by loads that wait for them. Reads all `inline_bytes`.
 void write_task(Slot& slot, const void* payload, std::uint32_t index, std::uint32_t job,
-                std::uint32_t kind, std::uint32_t flags, std::uint32_t sequence) {
+                std::uint32_t kind, std::uint32_t flags, std::uint32_t sequence, bool streams) {
   static_assert(offsetof(Message, index) == 44 && offsetof(Message, job) == 48 &&
                 offsetof(Message, kind) == 52 && offsetof(Message, flags) == 55);
   const auto* bytes = static_cast<const std::byte*>(payload);
@@ -33,7 +24,7 @@ void write_task(Slot& slot, const void* payload, std::uint32_t index, std::uint3
   for (std::size_t i = 0; i < 4; ++i) {
     Part part{.c = index, .tag = (extras[i] << 16U) | (sequence & 0xffffU)};
     std::memcpy(&part, bytes + 12 * i, i < 3 ? 12 : 4);
-    store_part(slot.parts[i], part);
+    streams ? stream_part(slot.parts[i], part) : store_part(slot.parts[i], part);
   }
 }
 
@@ -92,6 +83,9 @@ class SlotFeeder final : public Feeder {
       return false;
     }
     const std::size_t before = in_hand_;
+    const std::size_t streams_from = setup_.device.processors()[setup_.processor].gpu
+                                         ? before + slots_before_streaming
+                                         : SIZE_MAX;
     const std::uint32_t traced = recorder_ != nullptr ? Message::traced : 0;
     ReadyQueues& ready = setup_.dispatcher.ready_queues();
     const bool all_take_tasks = group.all_take_tasks();
@@ -105,10 +99,15 @@ class SlotFeeder final : public Feeder {
       if (Assignment& assignment = held_[slot].assignment; ready.take(worker.queue, assignment)) {
         const Work& work = *assignment.work;
         Payload remote;
-        prefetch_to_write(
-            shared_.slots[std::min<std::size_t>(slot + 6 * depth_, held_.size() - 1)]);
+        if (in_hand_ < streams_from) {
+          prefetch_to_write(
+              shared_.slots[std::min<std::size_t>(slot + 6 * depth_, held_.size() - 1)]);
+        } else if (in_hand_ == streams_from) {
+          fence_streaming();
+        }
         write_task(shared_.slots[slot], work.payload(assignment.index, remote), assignment.index,
-                   slot, work.kind, traced | work.flags(), slot_sequence(worker.given++, depth_));
+                   slot, work.kind, traced | work.flags(), slot_sequence(worker.given++, depth_),
+                   in_hand_ >= streams_from);
         held_[slot].filled = now;
         ++in_hand_;
         busy_.insert(w);
@@ -121,6 +120,9 @@ class SlotFeeder final : public Feeder {
     });
     if (in_hand_ == before) {
       return false;
+    }
+    if (in_hand_ > streams_from) {
+      fence_streaming();
     }
     group.notify();
     return true;

@@ -62,7 +62,11 @@ CAGTP_HOST_DEVICE T fetch_add(T& word, std::type_identity_t<T> value) {
 CAGTP_HOST_DEVICE inline std::uint32_t fetch_next(std::uint32_t& word) {
 #if defined(__CUDA_ARCH__)
   __builtin_assume(__isGlobal(&word));
-  return atomicInc(&word, UINT32_MAX);
+  // All ones, but ptxas would make an addition of it if it knew.
+  std::uint32_t limit = 0;
+  asm("{ .reg .b32 a, b; mov.b32 a, %%lanemask_lt; mov.b32 b, %%lanemask_ge; or.b32 %0, a, b; }"
+      : "=r"(limit));
+  return atomicInc(&word, limit);
 #else
   return fetch_add(word, 1);
 #endif
@@ -91,6 +95,7 @@ CAGTP_HOST_DEVICE T compare_and_swap(T& word, std::type_identity_t<T> expected,
                                      std::type_identity_t<T> value) {
 #if defined(__CUDA_ARCH__)
   if constexpr (sizeof(T) == 8) {
+    __builtin_assume(__isGlobal(&word));
     return atomicCAS(reinterpret_cast<unsigned long long*>(&word), expected, value);
   } else {
     return atomicCAS(&word, expected, value);

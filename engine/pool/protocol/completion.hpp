@@ -21,6 +21,11 @@ class Completion {
   /// After the current task has run or been passed over.
   CAGTP_HOST_DEVICE Action conclude(bool ran) {
     Message& message = task_.current();
+    const bool is_errand = state_.is_errand != 0 && message.op == Op::task;
+    state_.is_errand = 0;
+    if (is_errand && (state_.failed | state_.spawned) == 0) {
+      return end_errand();
+    }
     if (ran) {
       const bool chained = task_.is_token() && (state_.node.flags & Node::chained) != 0 &&
                            (state_.failed | state_.spawned) == 0;
@@ -62,8 +67,7 @@ class Completion {
       if (arrive(left, lanes, token.flags)) {
         store(left, 0);
         RoundCounter{task_.round(), lanes}.clear();
-        state_.ended = token;
-        end_job();
+        end_job(token);
       }
     }
     return Action::choose;
@@ -95,10 +99,9 @@ class Completion {
  private:
   using Verdict = QueueState::Verdict;
 
-  /// Reports the job in `ended`, and takes its follower if one waits. One fence covers all that
+  /// Reports that job, and takes its follower if one waits. One fence covers all that
   /// this worker has learnt of, so no task needs the system's fence itself.
-  CAGTP_HOST_DEVICE void end_job() {
-    Message& ended = state_.ended;
+  CAGTP_HOST_DEVICE void end_job(Message ended) {
     ended.op = Op::finished;
     // The ticket comes before the fence, so the host hears of the follower's end after this one.
     auto ticket = ReportTickets::take(shared_.common, 1);
@@ -113,6 +116,21 @@ class Completion {
     if ((ended.flags & Message::in_plan) != 0) {
       state_.inbox.crowded = 0;  // the host's next message is near
     }
+  }
+
+  CAGTP_HOST_DEVICE Action end_errand() {
+    HostInbox<Team> inbox = task_.inbox();
+    const std::uint64_t answer = Team::keeps_inbox ? inbox.bid() : UINT64_MAX;
+    state_.worker.has_current = 0;
+    end_job({.job = task_.current().job});
+    const std::uint64_t now = state_.idle_since = team_.now();
+    const bool keeps = inbox.resume(answer, static_cast<std::uint32_t>(now));
+    if (keeps && state_.worker.has_current == 0 && !team_.must_leave(now)) {
+      team_.pause_for_answer();
+      return Action::poll;
+    }
+    inbox.leave();
+    return Action::choose;
   }
 
   /// Gives the current token back to the queue or to the host, if that is where it belongs.
@@ -187,7 +205,15 @@ class Completion {
       if (!task_.is_token()) {
         next = state_.round;
       }
-      if ((node.flags & Node::last) != 0) {
+      if (node.edge_count == 1 && node.edges[0].closes != 0 && next.epoch == next.last_epoch) {
+        // No token need go to the last gate, which would only end the job.
+        const Edge edge = node.edges[0];
+        fence();
+        if (!arrive(counters_of(next, edge.node).arrived, edge.waits * next.epoch, ended.flags)) {
+          return Action::choose;
+        }
+        job_over = true;
+      } else if ((node.flags & Node::last) != 0) {
         job_over = spoiled || next.epoch == next.last_epoch ||
                    (next.flag != nullptr && load(*next.flag) != 0);
         next.epoch += job_over ? 0 : 1;
@@ -195,7 +221,7 @@ class Completion {
       }
     }
     if (job_over) {
-      end_job();
+      end_job(ended);
       return Action::choose;
     }
     if (task_.stamper().active()) {

@@ -16,6 +16,7 @@ struct InboxState {
   std::uint32_t glanced;    // when it last checked that somebody looks
   std::uint32_t crowded;    // its latest ticket found an entry waiting
   std::uint32_t was_empty;  // since it became the keeper, so the next message is a new one
+  std::uint32_t received;   // when it last took a job for itself
   std::uint32_t first;      // the messages to admit
   std::uint32_t count;
   std::uint32_t refused;
@@ -28,12 +29,15 @@ struct InboxState {
 /// taking a ticket. It runs a job that arrives alone itself, and moves others into the device
 /// queue. Without a keeper, idle workers *visit* the inbox, and if none is idle, the busy ones do
 /// between tasks.
+///
+/// An *errand* is a single untraced task that has only just come, whole in its message. Nothing
+/// need be fetched or checked for it, so it takes a short way there and back.
 template <class Team>
 class HostInbox {
  public:
   /// What a worker with neither work nor a ticket does next.
   enum class Duty : std::uint8_t { keep, ask_again, queue };
-  enum class Found : std::uint8_t { nothing, job, messages, too_late };
+  enum class Found : std::uint8_t { nothing, errand, job, messages, too_late };
 
   CAGTP_HOST_DEVICE HostInbox(const QueueSharedState& shared, Team& team, WorkerState& worker,
                               InboxState& state)
@@ -65,6 +69,22 @@ class HostInbox {
     return Team::keeps_inbox ? Duty::ask_again : Duty::queue;
   }
 
+  /// By the leader, after an errand: bids for the inbox as it has left it. The answer can be on its
+  /// way while the errand's end is reported.
+  CAGTP_HOST_DEVICE std::uint64_t bid() {
+    const std::uint64_t left = state_.first;
+    return compare_and_swap(shared_.common.device->inbox, left,
+                            left | (std::uint64_t{InboxState::keeper} << 32U));
+  }
+
+  /// With the answer. Returns whether it is the keeper again.
+  CAGTP_HOST_DEVICE bool resume(std::uint64_t answer, std::uint32_t now) {
+    const bool won = answer == state_.first;
+    state_.role = won ? InboxState::keeper : InboxState::none;
+    state_.was_empty = now - state_.received < Team::inbox_unattended ? 1 : 0;
+    return won;
+  }
+
   /// By the front of the keeper; the leader gets the answer. A job becomes the current message.
   CAGTP_HOST_DEVICE Found poll() {
     const bool leads = team_.rank() == 0;
@@ -86,6 +106,7 @@ class HostInbox {
     if (!leads) {
       return Found::nothing;
     }
+    team_.note_misses(polls);
     state_.was_empty |= polls > 0 ? 1 : 0;
     if (seen != 0) {
       return team_.wake_up() ? receive(seen == 1 && !backlog) : Found::too_late;
@@ -251,13 +272,21 @@ class HostInbox {
       return Found::messages;
     }
     system_acquire_fence();
+    const bool is_errand = state_.was_empty != 0 && message.op == Op::task &&
+                           (message.flags & Message::remote) == 0 &&
+                           shared_.stamps.cells == nullptr;
     const std::uint64_t now = team_.now();
-    store(shared_.common.device->inbox_looked, static_cast<std::uint32_t>(now));
+    state_.received = static_cast<std::uint32_t>(now);
+    store(shared_.common.device->inbox_looked, state_.received);
     advance(1);
     leave();
     team_.tell_workers();
-    open_job(shared_.jobs, message, now);
     worker_.has_current = 1;
+    if (is_errand) {
+      message.flags &= ~Message::opening;
+      return Found::errand;
+    }
+    open_job(shared_.jobs, message, now);
     return Found::job;
   }
 

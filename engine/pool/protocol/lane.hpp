@@ -41,43 +41,39 @@ class Lane {
 
   /// By the front, before a task. The leader may get the counter's answer to the task's claim.
   CAGTP_HOST_DEVICE std::uint32_t look_ahead() {
-    team_.prefetch(&state_.next_node, round().nodes + node_.stage.next, sizeof(Node));
-    const Remote next = node_.payload.entry.next;
-    team_.prefetch(team_.spare_parameters(), next.first,
-                   (node_.flags & Node::remote) != 0 ? next.bytes : 0);
+    team_.prefetch(state_.next_node, round().nodes + node_.stage.next);
+    if ((node_.flags & Node::remote) != 0) {
+      const Remote next = node_.payload.entry.next;
+      team_.prefetch(team_.spare_parameters(), next.first, next.bytes);
+    }
     return lane_.claims_ahead != 0 && task_.leads() ? fetch_next(claimed()) : 0;
   }
 
   /// By all threads, as each leaves the task or the wait before it.
   ///
-  /// Usually the lane just goes on to its next entry. The team's rear thread then makes the fence
-  /// and the additions, while the others are already at that entry's prologue and wait.
+  /// Usually the lane just goes on to its next entry. One warp takes some five cycles for each
+  /// instruction, so three share that: the second signals, the front steps, and the next task's
+  /// last warp waits.
   CAGTP_HOST_DEVICE Next advance(std::uint32_t ahead) {
-    // A thread sees at least its own failure or child.
-    bool is_usual = (load(state_.failed) | load(state_.spawned)) == 0;
-    if (team_.in_front()) {
-      is_usual = next_is_usual() && is_usual;
-    }
     const Arrival arrival{round(), node_.stage};
-    if (!team_.all(is_usual)) {
+    if (!team_.all(next_is_usual())) {
       if (team_.in_front()) {
         find_task(team_, true, ahead);
       }
       team_.sync();
       return outcome();
     }
-    const std::uint64_t ended = team_.in_front() ? team_.now() : 0;
-    if (task_.leads()) {
-      send_contribution(round().epoch, false);
-    }
-    if (team_.is_rear()) {
+    if (team_.is_second()) {
       arrival.send(false);
     }
     if (team_.in_front()) {
-      step(ended);
+      if (task_.leads()) {
+        arrival.contribute(lane_.sums, false);
+      }
+      step();
     }
     team_.follow_front();
-    return outcome();
+    return Next::lane;
   }
 
  private:
@@ -95,43 +91,39 @@ class Lane {
     return lane_.turn == Turn::run ? Next::lane : Next::set_aside;
   }
 
-  /// By the front.
-  CAGTP_HOST_DEVICE bool next_is_usual() {
-    team_.await_prefetch();
-    team_.sync_front();
+  /// As far as this thread knows. It sees at least its own failure or child.
+  [[nodiscard]] CAGTP_HOST_DEVICE bool next_is_usual() const {
     const std::uint32_t is_final = round().epoch == round().last_epoch ? Stage::last : 0;
-    return (static_cast<std::uint32_t>(lane_.awaited) | (node_.count - node_.tokens) |
-            (state_.next_node.stage.flags & Stage::forgets) | (node_.stage.flags & is_final)) == 0;
+    const std::uint32_t flags = (node_.stage.flags ^ Stage::plain) & (Stage::plain | is_final);
+    return (flags | load(state_.failed) | load(state_.spawned) |
+            static_cast<std::uint32_t>(load(lane_.awaited)) |
+            static_cast<std::uint32_t>(wait_.is_due(team_.now()))) == 0;
   }
 
   /// By the front: what `walk` would do after the signal, without its branches.
-  CAGTP_HOST_DEVICE void step(std::uint64_t ended) {
-    const Node& next = state_.next_node;
-    const bool is_due = wait_.is_due(ended);
-    if ((next.flags & Node::remote) != 0) {
-      if ((node_.flags & Node::remote) == 0) {
-        task_.prefetch_descriptor(team_.spare_parameters(), next, 0);
-      }
-      team_.receive(team_.parameters(), team_.spare_parameters(), next.payload.remote.bytes);
+  CAGTP_HOST_DEVICE void step() {
+    if (task_.stamper().active() && task_.leads()) {
+      task_.stamp(team_.now(), marks());
     }
-    if (task_.leads()) {
-      task_.stamp(ended, marks());
-      const bool last = (node_.stage.flags & Stage::last) != 0;
-      token().node = node_.stage.next;
-      round().epoch += last ? 1 : 0;
-      round().first_id += last ? node_.stage.tasks_a_round : 0;
-      lane_.may_start = lane_.found_kept = lane_.sums.gathered_from = lane_.sums.contributed_to = 0;
-    }
+    const std::uint32_t next = node_.stage.next;
+    const bool was_remote = (node_.flags & Node::remote) != 0;
+    const bool last = (node_.stage.flags & Stage::last) != 0;
+    const std::uint32_t epoch = round().epoch + (last ? 1 : 0);
+    const std::uint64_t first_id = round().first_id + (last ? node_.stage.tasks_a_round : 0);
     team_.sync_front();
-    team_.receive(&node_, &next, sizeof(Node));
-    if (team_.any_in_front(is_due) && task_.leads()) {
-      look_before_task(team_);
+    team_.receive(node_, state_.next_node);
+    token().node = next;
+    round().epoch = epoch;
+    round().first_id = first_id;
+    lane_.may_start = lane_.found_kept = lane_.sums.gathered_from = lane_.sums.contributed_to = 0;
+    team_.sync_front();
+    if ((node_.flags & Node::remote) != 0) {
+      if (!was_remote) {
+        task_.prefetch_descriptor(team_.spare_parameters(), node_, 0);
+      }
+      team_.receive(team_.parameters(), team_.spare_parameters(), node_.payload.remote.bytes);
+      team_.sync_front();
     }
-  }
-
-  CAGTP_OUT_OF_LINE CAGTP_HOST_DEVICE static void look_before_task(Team& team) {
-    Lane self{team.queue_shared(), team, team.queue_state()};
-    self.lane_.turn = self.go_on();
   }
 
   CAGTP_OUT_OF_LINE CAGTP_HOST_DEVICE static void find_task(Team& team, bool after_task,
@@ -162,10 +154,10 @@ class Lane {
     for (bool fetched = after_task; (turn = team_.from_leader(turn)) == Turn::pass;
          fetched = false) {
       if (!fetched) {
-        team_.prefetch(&state_.next_node, round().nodes + node_.stage.next, sizeof(Node));
+        team_.prefetch(state_.next_node, round().nodes + node_.stage.next);
       }
       turn = team_.from_leader(task_.leads() ? leave_entry() : turn);
-      team_.receive(&node_, &state_.next_node, sizeof(Node));
+      team_.receive(node_, state_.next_node);
       team_.sync_front();
       if (task_.leads() && turn == Turn::run) {
         turn = enter();
@@ -294,30 +286,23 @@ class Lane {
   CAGTP_OUT_OF_LINE CAGTP_HOST_DEVICE static void send_signals(Team& team) {
     Lane self{team.queue_shared(), team, team.queue_state()};
     const bool spoiled = (self.token().flags & Message::spoiled) != 0;
-    self.send_contribution(self.round().epoch, spoiled);
-    Arrival{self.round(), self.node_.stage}.send(spoiled);
-  }
-
-  CAGTP_HOST_DEVICE void send_contribution(std::uint32_t sequence, bool spoiled) {
-    if (node_.stage.own_contribution != 0) {
-      const std::uint32_t key = lane_.sums.contributed_to | (spoiled ? Contribution::spoiled : 0);
-      ContributionCell::at(round(), node_.stage.own_contribution)
-          .sealed.write(ContributionCell::pack(lane_.sums.contributed, key), sequence);
-    }
+    const Arrival arrival{self.round(), self.node_.stage};
+    arrival.contribute(self.lane_.sums, spoiled);
+    arrival.send(spoiled);
   }
 
   /// While its children run the lane may change workers, so the contribution waits in its cell,
   /// under a sequence number that nobody looks for.
-  [[nodiscard]] CAGTP_HOST_DEVICE std::uint32_t held_sequence() const {
-    return round().epoch + 0x8000;
+  static constexpr std::uint32_t held_offset = 0x8000;
+  CAGTP_HOST_DEVICE void hold_contribution() {
+    Arrival{round(), node_.stage}.contribute(lane_.sums, false, held_offset);
   }
-  CAGTP_HOST_DEVICE void hold_contribution() { send_contribution(held_sequence(), false); }
 
   CAGTP_HOST_DEVICE void recall_contribution() {
     if (node_.stage.own_contribution != 0) {
       Contribution held{};
       ContributionCell::at(round(), node_.stage.own_contribution)
-          .sealed.peek(held, held_sequence());
+          .sealed.peek(held, round().epoch + held_offset);
       lane_.sums.contributed = ContributionCell::sums_of(held);
       lane_.sums.contributed_to = held.key;
     }

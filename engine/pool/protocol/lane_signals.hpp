@@ -52,39 +52,6 @@ class RoundCounter {
   std::uint32_t period_;
 };
 
-/// What tells those that wait for an entry that it has ended.
-class Arrival {
- public:
-  CAGTP_HOST_DEVICE Arrival(const Round& round, const Stage& stage)
-      : round_{round},
-        own_{stage.own_counter},
-        batch_{stage.batch_counter},
-        lanes_{(stage.flags & Stage::last) != 0 ? stage.lanes : 0U} {}
-
-  CAGTP_HOST_DEVICE void send(bool spoiled) const {
-    if ((own_ | batch_ | lanes_) == 0) {
-      return;
-    }
-    fence();
-    const Tally arrival = tally_one + (spoiled ? 1 : 0);
-    if (own_ != 0) {
-      fetch_add(counters_of(round_, own_).arrived, arrival);
-    }
-    if (batch_ != 0) {
-      fetch_add(counters_of(round_, batch_).arrived, arrival);
-    }
-    if (lanes_ != 0) {
-      RoundCounter{round_, lanes_}.end_round(spoiled);
-    }
-  }
-
- private:
-  Round round_;
-  std::uint32_t own_;
-  std::uint32_t batch_;
-  std::uint32_t lanes_;  // 0 unless it ends its lane's round
-};
-
 /// A task's contribution to a reduction, which is itself the news that the task has ended. Its
 /// sequence number is the epoch.
 struct Contribution {
@@ -120,6 +87,51 @@ struct alignas(32) ContributionCell {
     }
     return sums;
   }
+};
+
+/// What tells those that wait for an entry that it has ended.
+class Arrival {
+ public:
+  CAGTP_HOST_DEVICE Arrival(const Round& round, const Stage& stage)
+      : round_{round},
+        cell_{stage.own_contribution},
+        own_{stage.own_counter},
+        batch_{stage.batch_counter},
+        lanes_{(stage.flags & Stage::last) != 0 ? stage.lanes : 0U} {}
+
+  /// Its sequence number is the epoch plus `offset`.
+  CAGTP_HOST_DEVICE void contribute(const SumsRelay& sums, bool spoiled,
+                                    std::uint32_t offset = 0) const {
+    if (cell_ != 0) {
+      const std::uint32_t key = sums.contributed_to | (spoiled ? Contribution::spoiled : 0);
+      ContributionCell::at(round_, cell_)
+          .sealed.write(ContributionCell::pack(sums.contributed, key), round_.epoch + offset);
+    }
+  }
+
+  CAGTP_HOST_DEVICE void send(bool spoiled) const {
+    if ((own_ | batch_ | lanes_) == 0) {
+      return;
+    }
+    fence();
+    const Tally arrival = tally_one + (spoiled ? 1 : 0);
+    if (own_ != 0) {
+      fetch_add(counters_of(round_, own_).arrived, arrival);
+    }
+    if (batch_ != 0) {
+      fetch_add(counters_of(round_, batch_).arrived, arrival);
+    }
+    if (lanes_ != 0) {
+      RoundCounter{round_, lanes_}.end_round(spoiled);
+    }
+  }
+
+ private:
+  Round round_;
+  std::uint32_t cell_;
+  std::uint32_t own_;
+  std::uint32_t batch_;
+  std::uint32_t lanes_;  // 0 unless it ends its lane's round
 };
 
 }  // namespace cagtp::detail

@@ -17,14 +17,14 @@ class LaneWait {
   CAGTP_HOST_DEVICE LaneWait(const QueueSharedState& shared, Team& team, QueueState& state)
       : shared_{shared}, team_{team}, state_{state} {}
 
-  /// By the front. Leaves the outcome in `awaited`.
+  /// By one warp. Leaves the outcome in `awaited`.
   template <bool Gathers>
   CAGTP_HOST_DEVICE void for_dependencies(bool after_prologue) {
     static_assert(Team::front_size == 1 || Team::front_size > Stage::most_waits);
     LaneState& lane = state_.lane;
     const Round round = task().current().payload.round;
     const bool waits = lane.may_start == 0;
-    const Watch own = watch(round, team_.rank());
+    const Watch own = watch(round, rank_in_warp());
     const ContributionCell* cells =
         &ContributionCell::at(round, state_.node.stage.first_contribution);
     const std::uint32_t contributions = Gathers ? state_.node.stage.contributions : 0;
@@ -50,7 +50,7 @@ class LaneWait {
       } else if (!team_.any_in_front((seen & missing) != 0)) {
         turn = Turn::pass;
       } else if (polls % Team::lane_polls == Team::lane_polls - 1) {
-        turn = team_.from_leader(task().leads() ? look_around(team_, true) : turn);
+        turn = team_.from_leader(rank_in_warp() == 0 ? look_around(team_, true) : turn);
       }
       if (turn != Turn::run) {
         break;
@@ -60,7 +60,7 @@ class LaneWait {
       acquire_fence();
     }
     team_.sync_front();
-    if (task().leads()) {
+    if (rank_in_warp() == 0) {
       lane.awaited = turn;
       lane.was_early = after_prologue && polls > 0 ? 1 : 0;
       lane.may_start = turn == Turn::run ? 1 : 0;
@@ -100,7 +100,7 @@ class LaneWait {
   }
 
   CAGTP_HOST_DEVICE static std::uint32_t interval_of(std::uint64_t time) {
-    return static_cast<std::uint32_t>(time >> 17U);
+    return static_cast<std::uint32_t>(time >> 19U);
   }
 
  private:
@@ -128,6 +128,10 @@ class LaneWait {
 
   [[nodiscard]] CAGTP_HOST_DEVICE QueueTask<Team> task() const { return {shared_, team_, state_}; }
 
+  [[nodiscard]] CAGTP_HOST_DEVICE std::uint32_t rank_in_warp() const {
+    return team_.rank() % Team::front_size;
+  }
+
   /// The entry's waits come first, and then the round before.
   [[nodiscard]] CAGTP_HOST_DEVICE Watch watch(const Round& round, std::uint32_t number) const {
     const Stage& stage = state_.node.stage;
@@ -147,7 +151,7 @@ class LaneWait {
                                          std::uint32_t epoch) {
     Sums sums{};
     std::uint32_t seen = 0;
-    for (std::uint32_t first = team_.rank(); first < count;
+    for (std::uint32_t first = rank_in_warp(); first < count;
          first += parts_a_lot * Team::front_size) {
       Contribution lot[parts_a_lot];
       for (std::uint32_t k = 0; k < parts_a_lot; ++k) {
@@ -162,11 +166,11 @@ class LaneWait {
         state_.lane.sums.gathered_from = lot[0].key;
       }
     }
-    team_.gathered()[team_.rank()] = sums;
+    team_.gathered()[rank_in_warp()] = sums;
     return seen;
   }
 
-  /// By the leader.
+  /// By one thread.
   CAGTP_OUT_OF_LINE CAGTP_HOST_DEVICE static Turn look_around(Team& team, bool waits) {
     const LaneWait self{team.queue_shared(), team, team.queue_state()};
     const QueueTask<Team> task = self.task();

@@ -19,7 +19,8 @@ struct alignas(16) Edge {
   std::uint32_t node;
   std::uint32_t waits : 30;  // 0 for the edge to the lanes, whose token t goes to node + t
   std::uint32_t priority : 2;
-  std::uint16_t tokens;
+  std::uint16_t tokens : 15;
+  std::uint16_t closes : 1;  // it leads to the last node, which only waits for several
   // With one queue per worker, token t goes to first_home + (turn + t) mod homes.
   std::uint16_t first_home;
   std::uint16_t homes;
@@ -35,6 +36,7 @@ struct Stage {
     last = 2,
     keeps = 4,    // its task is lent the worker's kept memory
     forgets = 8,  // and what is there may have been overwritten
+    plain = 16,   // it has one task, and the next entry does not forget
   };
 
   /// A counter, and above it the arrivals in a round, less one.

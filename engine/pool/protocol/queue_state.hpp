@@ -47,7 +47,7 @@ struct alignas(16) SweepState {
 
 /// What the threads of a device-queue worker share.
 struct QueueState {
-  enum class Action : std::uint32_t { choose, run, poll, admit, release, quit };
+  enum class Action : std::uint32_t { choose, run, errand, poll, admit, release, quit };
   enum class Verdict : std::uint32_t { go, cancelled, outranked };
   static constexpr std::uint32_t edges_at_once = 32;
   static constexpr std::uint32_t most_heirs = 8;
@@ -69,9 +69,9 @@ struct QueueState {
   std::uint64_t started;  // if it is traced
   Verdict verdict;
   std::uint32_t continued;  // it came from this worker's last task, not from a queue
-  std::uint32_t
-      is_new;  // it has only just been submitted, so it cannot have been cancelled in time
-  std::uint32_t spawned;  // tasks
+  std::uint32_t is_new;     // it was submitted too recently to have been cancelled
+  std::uint32_t is_errand;  // see HostInbox
+  std::uint32_t spawned;    // tasks
   std::uint32_t failed;
   std::uint32_t heir_count;  // spawning may count past the most
   alignas(16) Message heirs[most_heirs];

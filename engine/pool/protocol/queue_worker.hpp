@@ -34,7 +34,7 @@ class RunningTask : public QueueTask<Team> {
     if (!in_lane_) {
       return true;
     }
-    if (team_.in_front()) {
+    if (team_.rank() + Team::front_size >= static_cast<std::uint32_t>(block.threads())) {
       wait_.template for_dependencies<Gathers>(after_prologue);
     }
     block.sync();
@@ -107,7 +107,7 @@ class QueueWorker {
     state.worker = self.shared_.worker_states[team.worker()];
     state.inbox = {};
     state.continued = state.spawned = state.failed = state.heir_count = state.ready_count = 0;
-    state.has_backlog = state.is_new = 0;
+    state.has_backlog = state.is_new = state.is_errand = 0;
     self.task_.stamper().open();
     Completion<Team>{self.shared_, team, state}.unpark();
   }
@@ -131,6 +131,9 @@ class QueueWorker {
       }
       team.sync();
       last = self.state_.action;
+      if (last == Action::errand) {
+        return Next::single;
+      }
       if (last == Action::run) {
         stopped = self.load_current();
         if (runs_task(stopped)) {
@@ -175,10 +178,12 @@ class QueueWorker {
   }
 
   CAGTP_HOST_DEVICE Action after_poll(typename Inbox::Found found) {
-    if (found == Inbox::Found::job) {
-      state_.is_new = state_.inbox.was_empty;
-      state_.inbox.crowded = state_.has_backlog = 0;
-      return Action::run;
+    if (const bool is_errand = found == Inbox::Found::errand;
+        is_errand || found == Inbox::Found::job) {
+      state_.is_errand = is_errand ? 1 : 0;
+      state_.is_new = is_errand ? 0 : state_.inbox.was_empty;
+      state_.inbox.crowded = state_.has_backlog = state_.continued = 0;
+      return is_errand ? Action::errand : Action::run;
     }
     if (found == Inbox::Found::nothing) {
       const bool retires =

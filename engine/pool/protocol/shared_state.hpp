@@ -71,7 +71,9 @@ struct ReportTickets {
   std::uint32_t limit;  // DeviceWords::report_limit, read in the same trip
 
   CAGTP_HOST_DEVICE static ReportTickets take(const SharedState& shared, std::uint32_t count) {
-    return {fetch_add(shared.device->reports_posted, count), load(shared.device->report_limit)};
+    std::uint32_t& posted = shared.device->reports_posted;
+    return {count == 1 ? fetch_next(posted) : fetch_add(posted, count),
+            load(shared.device->report_limit)};
   }
 
   /// It waits while the ring is full.
