@@ -155,6 +155,7 @@ class GpuTeam {
   __device__ static void follow_front() {
     __syncwarp();
     if constexpr (size() > front_size) {
+      // NOLINTNEXTLINE(bugprone-branch-clone): it takes all asm statements for the same
       if (in_front()) {
         asm volatile("bar.arrive 2, %0; bar.arrive 3, 64;" ::"n"(size() - front_size) : "memory");
       } else if (rank() < 2 * front_size) {

@@ -29,7 +29,9 @@ CAGTP_HOST_DEVICE T load(const T& word) {
 #if defined(__CUDA_ARCH__)
   return *static_cast<const volatile T*>(&word);
 #else
-  return __atomic_load_n(&word, __ATOMIC_ACQUIRE);
+  T value;
+  __atomic_load(&word, &value, __ATOMIC_ACQUIRE);
+  return value;
 #endif
 }
 
