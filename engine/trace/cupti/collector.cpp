@@ -10,6 +10,9 @@
 #include <utility>
 #include <variant>
 
+#include <cupti_driver_cbid.h>
+#include <cupti_runtime_cbid.h>
+
 #include "engine/base/demangle.hpp"
 #include "engine/trace/argument_names.hpp"
 #include "engine/trace/cupti/launch_shape.hpp"
@@ -232,6 +235,16 @@ void CUPTIAPI take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::
   std::free(buffer);
 }
 
+/// Spares the program the making of records that would be dropped, where CUPTI is recent enough.
+void skip_noise(CUpti_CallbackDomain domain, CUpti_CallbackId ids, const char* switch_name) {
+  auto* enable = cupti().try_find<CUptiResult(CUpti_CallbackId, std::uint8_t)>(switch_name);
+  for (CUpti_CallbackId id = 1; enable != nullptr && id < ids; ++id) {
+    if (is_noise(api_name(domain, id))) {
+      enable(id, 0);
+    }
+  }
+}
+
 }  // namespace
 
 CUpti_SubscriberHandle start_activities(std::span<const CUpti_ActivityKind> kinds,
@@ -251,6 +264,10 @@ CUpti_SubscriberHandle start_activities(std::span<const CUpti_ActivityKind> kind
     for (const auto kind : kinds) {
       check(CAGTP_CUPTI(cuptiActivityEnable)(kind));
     }
+    skip_noise(CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_SIZE,
+               "cuptiActivityEnableRuntimeApi");
+    skip_noise(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_SIZE,
+               "cuptiActivityEnableDriverApi");
   } catch (...) {
     stop_activities(subscriber, kinds);
     throw;
