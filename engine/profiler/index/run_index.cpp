@@ -211,6 +211,11 @@ std::uint64_t RunIndex::unknown_spans() const {
   return timeless_spans_ + (end_ ? end_->unknown_spans : 0);
 }
 
+bool RunIndex::has_gap(Time from, Time to) const {
+  return std::ranges::any_of(
+      gaps_, [&](const Gap& gap) { return gap.from <= origin() + to && origin() + from < gap.to; });
+}
+
 std::vector<Unit> RunIndex::units() const {
   using Used = std::map<std::uint16_t, std::vector<const WorkerLane*>>;
   std::vector<Used> devices(std::min<std::size_t>(begin_.devices.size(), 256));

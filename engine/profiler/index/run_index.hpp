@@ -113,6 +113,8 @@ class RunIndex {
   [[nodiscard]] std::vector<Unit> units() const;
   [[nodiscard]] const std::map<TrackKey, Track>& tracks() const { return tracks_; }
   [[nodiscard]] const std::vector<Gap>& gaps() const { return gaps_; }
+  /// Whether records are missing anywhere in that time since the origin, both ends included.
+  [[nodiscard]] bool has_gap(Time from, Time to) const;
   [[nodiscard]] const std::vector<Occupancy>& occupancy() const { return occupancy_; }
   [[nodiscard]] const std::vector<KindTotals>& kinds() const { return kinds_; }
   /// Null unless the run has a tile map.

@@ -129,9 +129,7 @@ void MechanismView::showWords() {
   }
   const trace::Time time = timeOnView(*shown);
   const trace::RunIndex& run = shown->run();
-  const bool lost = std::ranges::any_of(run.gaps(), [&](const trace::Gap& gap) {
-    return gap.from <= run.origin() + time && run.origin() + time < gap.to;
-  });
+  const bool lost = run.has_gap(time, time);
   const std::optional<trace::Time> latest = shown->eventBeside(time + 1, false);
   caption_->setText(lost ? tr("Tasks ran here whose records were not kept, so some are missing.")
                     : latest

@@ -166,10 +166,7 @@ void OccupancyView::showCells() {
   }
   const QString who = workersText(*run_, cells);
   if (playhead) {
-    const trace::Time instant = run_->origin() + *playhead;
-    const bool inGap = std::ranges::any_of(run_->gaps(), [&](const trace::Gap& gap) {
-      return gap.from <= instant && instant < gap.to;
-    });
+    const bool inGap = run_->has_gap(*playhead, *playhead);
     caption_->setLine(
         inGap ? tr("At %1: tasks were not recorded here").arg(durationText(*run_, *playhead))
               : tr("At %1: %2 of %3 running")

@@ -36,9 +36,7 @@ BlockOccupancy::BlockOccupancy(const trace::RunPtr& run, const Cursor& cursor, b
   for (const std::uint32_t name : found.names) {
     kernels.emplace_back(fullNameText(run->span_names()[name].text), spanNameColor(name));
   }
-  const bool inGap = std::ranges::any_of(run->gaps(), [&](const trace::Gap& gap) {
-    return gap.from <= run->origin() + range.to && run->origin() + range.from < gap.to;
-  });
+  const bool inGap = run->has_gap(range.from, range.to);
   const QString sms = countText(cells.size(), "SM");
   if (const auto spread = kernel != nullptr ? trace::spread_of(*run, *kernel) : std::nullopt) {
     caption = text(trace::spread_text(*spread));
