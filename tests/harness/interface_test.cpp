@@ -102,6 +102,18 @@ TEST(WrittenExperiment, AModeCannotPassOnTheResultsOfAnother) {
   EXPECT_EQ(written.verdict().headline, "grid gave a wrong result.");
 }
 
+TEST(WrittenExperiment, AShortRepeatFollowsAnUntimedRunOfItsOwnMode) {
+  static std::string order;
+  Written written{[](Trial& trial) {
+    trial.run([](Executor& executor) { order += executor.describe().pool ? 'p' : 'g'; },
+              {.check = [] { return true; }});
+  }};
+  written.verdict();
+  order.clear();
+  written.rig.trial.measure({"queue", "grid"}, {.least = 2, .most = 2});
+  EXPECT_EQ(order, "ppggppgg");
+}
+
 TEST(WrittenExperiment, MistakesAreNamed) {
   const auto late = [](Trial& trial) {
     trial.device();
