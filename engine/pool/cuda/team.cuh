@@ -231,7 +231,7 @@ class GpuTeam {
   }
   __device__ static void receive(Node& to, const Node& prefetched) {
     await_prefetch();
-    take(to, nullptr, reinterpret_cast<const std::uint32_t*>(&prefetched)[rank()]);
+    take(to, &prefetched, reinterpret_cast<const std::uint32_t*>(&prefetched)[rank()]);
   }
   __device__ static void await_prefetch() {
     close_copies();

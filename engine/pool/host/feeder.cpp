@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "engine/pool/host/slot_stores.hpp"
+
 namespace cagtp::detail {
 namespace {
 
@@ -47,7 +49,8 @@ bool Feeder::read_reports() {
   for (Message message{}; reports_read_ - first < common_.reports.capacity() / 4 &&
                           common_.reports.read(reports_read_, message);) {
     if (reports_read_ != first) {
-      __builtin_prefetch(&common_.reports.cells[common_.reports.place(reports_read_ + 6)]);
+      __builtin_prefetch(
+          &common_.reports.cells[common_.reports.place(reports_read_ + prefetch_distance)]);
     }
     ++reports_read_;
     std::memcpy(data_.data() + gathered_, &message.payload, inline_bytes);

@@ -210,7 +210,7 @@ class QueueFeeder final : public Feeder {
     const std::uint32_t before = fed_;
     for (std::size_t priority = backlog_.size(); priority-- > 0;) {
       for (auto& queue = backlog_[priority]; !queue.empty() && has_room(); queue.pop_front()) {
-        prefetch_to_write(shared_.feed.cells[shared_.feed.place(fed_ + 6)]);
+        prefetch_to_write(shared_.feed.cells[shared_.feed.place(fed_ + prefetch_distance)]);
         shared_.feed.write(fed_++, queue.front());
       }
     }

@@ -100,8 +100,8 @@ class SlotFeeder final : public Feeder {
         const Work& work = *assignment.work;
         Payload remote;
         if (in_hand_ < streams_from) {
-          prefetch_to_write(
-              shared_.slots[std::min<std::size_t>(slot + 6 * depth_, held_.size() - 1)]);
+          const std::size_t later = slot + prefetch_distance * depth_;
+          prefetch_to_write(shared_.slots[std::min(later, held_.size() - 1)]);
         } else if (in_hand_ == streams_from) {
           fence_streaming();
         }

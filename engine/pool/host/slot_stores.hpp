@@ -2,8 +2,11 @@
 
 #include "engine/pool/protocol/messages.hpp"
 
-/// How the host writes lines that a GPU polls.
+/// How the host gets at lines that it shares with a GPU.
 namespace cagtp::detail {
+
+/// How many cells ahead of itself the host asks for their lines.
+inline constexpr std::uint32_t prefetch_distance = 6;
 
 /// A worker's polling takes the slot's line from this core, so each write would wait to get it
 /// back.
