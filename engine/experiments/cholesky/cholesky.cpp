@@ -1,6 +1,7 @@
 #include "kernels/linalg/dense/cholesky.hpp"
 
 #include <cmath>
+#include <map>
 
 #include <fmt/core.h>
 
@@ -40,11 +41,12 @@ int size_of(const Setup& setup) {
 }
 
 /// Wide groups make trailing updates efficient, and narrow ones keep the critical path short.
-int group_for(const Parameters& parameters, int size) {
+/// Launches wait for whole batches, so the widest slow them.
+int group_for(const Parameters& parameters, int size, bool for_pool) {
   if (const std::string& asked = parameters.text("group"); asked != "auto") {
     return std::stoi(asked);
   }
-  return size <= 3072 ? 2 : size <= 8192 ? 4 : size <= 12288 ? 8 : 16;
+  return size <= 3072 ? 2 : size <= 8192 ? 4 : size <= 12288 || !for_pool ? 8 : 16;
 }
 
 template <class T>
@@ -55,7 +57,6 @@ class Cholesky final : public Instance {
         size_{size_of(setup)},
         panels_{pieces(size_, panel_width)},
         stride_{panels_ * panel_width},
-        group_{group_for(setup.parameters, size_)},
         reference_(size_) {
     const std::size_t values = static_cast<std::size_t>(stride_) * stride_;
     allocate_or_refuse(setup.device, 2 * values * sizeof(T),
@@ -66,13 +67,16 @@ class Cholesky final : public Instance {
                          factor_ = {setup.device, values};
                        });
     dense::write_columns(original_, stride_, [&](std::size_t j, T* column) { fill(j, column); });
-    whole_ = schedule_panels(factor_.data(), stride_, group_, setup.device.sms(), 0, panels_);
   }
 
   void reset(Executor& executor, Purpose purpose) override {
     begin(purpose);
+    group_ = group_for(setup_.parameters, size_, executor.describe().pool);
+    if (!wholes_.contains(group_)) {
+      wholes_[group_] = schedule(0, panels_);
+    }
     if (!stepping_) {
-      executor.prepare(whole_.plan);
+      executor.prepare(latest().plan);
     }
   }
 
@@ -80,7 +84,7 @@ class Cholesky final : public Instance {
     first_ = end_;
     end_ = stepping_ ? first_ + 1 : panels_;
     if (stepping_) {
-      step_ = schedule_panels(factor_.data(), stride_, group_, setup_.device.sms(), first_, end_);
+      step_ = schedule(first_, end_);
     }
     try {
       executor.run(latest().plan);
@@ -139,7 +143,7 @@ class Cholesky final : public Instance {
         outcome.metrics.erase("logdet");
       }
     }
-    outcome.tasks = first_ < end_ ? whole_.plan.tasks() : 0;
+    outcome.tasks = first_ < end_ ? wholes_.at(group_).plan.tasks() : 0;
     return outcome;
   }
 
@@ -175,7 +179,11 @@ class Cholesky final : public Instance {
     factor_.write({original_.data(), original_.size()});
   }
 
-  [[nodiscard]] const Schedule& latest() const { return stepping_ ? step_ : whole_; }
+  [[nodiscard]] Schedule schedule(int first, int end) const {
+    return schedule_panels(factor_.data(), stride_, group_, setup_.device.sms(), first, end);
+  }
+
+  [[nodiscard]] const Schedule& latest() const { return stepping_ ? step_ : wholes_.at(group_); }
 
   [[noreturn]] void refuse(std::int64_t column) const {
     const data::Matrix* matrix = loaded_matrix(setup_);
@@ -191,11 +199,11 @@ class Cholesky final : public Instance {
   int size_;
   int panels_;
   int stride_;
-  int group_;
+  int group_ = 0;
   FactorCheck reference_;
   Buffer<T> original_;
   Buffer<T> factor_;
-  Schedule whole_;
+  std::map<int, Schedule> wholes_;  // by group
   Schedule step_;
   std::unique_ptr<dense::Library<T>> library_;
   typename dense::Library<T>::Factor call_;
