@@ -26,6 +26,23 @@ CAGTP_HOST_DEVICE inline Complex operator*(Complex a, Complex b) {
   return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
 }
 
+/// What passes through these two leaves the caches first, so it does not push out all else.
+CAGTP_HOST_DEVICE inline Complex read_once(const Complex& from) {
+#if defined(__CUDA_ARCH__)
+  const float2 parts = __ldcs(reinterpret_cast<const float2*>(&from));
+  return {parts.x, parts.y};
+#else
+  return from;
+#endif
+}
+CAGTP_HOST_DEVICE inline void write_once(Complex& to, Complex value) {
+#if defined(__CUDA_ARCH__)
+  __stcs(reinterpret_cast<float2*>(&to), float2{value.re, value.im});
+#else
+  to = value;
+#endif
+}
+
 /// e^(−2πi × turns).
 CAGTP_HOST_DEVICE inline Complex root(float turns) {
 #if defined(__CUDA_ARCH__)
@@ -159,7 +176,7 @@ struct Transforms {
         const Complex* source = part.in + (from < part.count ? from : 0);
         CAGTP_UNROLLED
         for (int r = 0; r < radix; ++r) {
-          v[i][r] = source[r << log_stride];
+          v[i][r] = read_once(source[r << log_stride]);
         }
       }
     }
@@ -185,7 +202,7 @@ struct Transforms {
         Complex* target = part.out + to;
         CAGTP_UNROLLED
         for (int r = 0; r < radix; ++r) {
-          target[r << log_done] = v[i][r];
+          write_once(target[r << log_done], v[i][r]);
         }
       }
     }
