@@ -58,7 +58,7 @@ class CpuTeam {
   static constexpr std::uint32_t inbox_polls = 1;
   static constexpr std::uint32_t lane_polls = 1;
   static constexpr std::uint32_t signals_life = 0;
-  static constexpr std::uint32_t backlog_life = 0;
+  static constexpr std::uint32_t demand_life = 0;
   static constexpr std::uint32_t front_size = 1;
 
   CpuTeam(GroupState& group, std::uint32_t worker)

@@ -89,7 +89,7 @@ class GpuTeam {
   static constexpr std::uint32_t lane_polls = 16;
   // For how many nanoseconds a reading of a job's signals serves, and one of the queue's length.
   static constexpr std::uint32_t signals_life = 32'000;
-  static constexpr std::uint32_t backlog_life = 12'000;
+  static constexpr std::uint32_t demand_life = 12'000;
   static constexpr std::uint32_t front_size = 32;
 
   /// By all threads. False if the pool has no worker number for this block, or it is too late.
@@ -358,6 +358,7 @@ class GpuTeam {
 
   static constexpr unsigned all_lanes = 0xffffffffU;
   static constexpr std::size_t largest_copied = 128;
+  static constexpr int few_registers = 64;
 
   static constexpr std::uint64_t ask_interval_ns = 100'000;
   static constexpr std::uint64_t late_ns = 1'000'000;
@@ -410,9 +411,10 @@ class GpuTeam {
     }
     if (task_threads<T> == size() || rank() < task_threads<T>) {
       PoolBlock<T, Owner, Tasks...> block{index, static_cast<int>(worker()), owner};
-      // A small descriptor is read once, where the body would read it again after every store.
-      const std::conditional_t<sizeof(T) <= largest_copied, T, const T&> own =
-          *static_cast<const T*>(task);
+      // A small descriptor is read once, where the body would read it again after every store. With
+      // few registers the copy would only be spilled.
+      constexpr bool is_copied = sizeof(T) <= largest_copied && task_registers<T> > few_registers;
+      const std::conditional_t<is_copied, T, const T&> own = *static_cast<const T*>(task);
       run_task(own, block, [&](bool after_prologue) {
         return owner.template await_dependencies<task_reads_sums<T>>(block, after_prologue);
       });

@@ -8,8 +8,9 @@ namespace cagtp::detail {
 
 /// Runs the spawned tasks that a worker has held back; see QueueTask::spawn.
 ///
-/// It takes the newest first, gives the oldest to the queue whenever that has run dry, and gives
-/// all away before the worker does anything else. They count as the one share of the task in hand.
+/// It takes the newest first, and gives the oldest to the queue when it finds that empty. It gives
+/// all away while many workers wait, and before the worker does anything else. They count as the
+/// one share of the task in hand.
 template <class Team>
 class Heirs {
  public:
@@ -26,6 +27,8 @@ class Heirs {
   }
 
  private:
+  using Demand = QueueState::Demand;
+
   /// By the leader: makes an heir the current task. False if something is in its way.
   CAGTP_HOST_DEVICE bool succeed() {
     const std::uint64_t now = team_.now();
@@ -33,31 +36,31 @@ class Heirs {
     const std::uint32_t spawned = state_.heir_count;
     const std::uint32_t left =
         (spawned < QueueState::most_heirs ? spawned : QueueState::most_heirs) - 1;
-    Message heir = state_.heirs[left];
-    heir.flags |= Message::resumed | (task_.current().flags & Message::spoiled);
-    task_.current() = heir;
+    Message& heir = task_.current();
+    state_.heirs[left].put_into(heir);
+    heir.home = 0;
+    heir.flags = (heir.flags & (Message::in_plan | Message::spoiled)) | Message::resumed;
     state_.heir_count = left;
     state_.spawned = 0;
     state_.continued = 1;
-    const bool hindered = task_.is_hindered(now, heir.priority, Team::backlog_life);
-    if (left > 0 && (hindered || state_.has_backlog == 0)) {
-      give_away(team_, hindered ? left : 1);
+    const bool hindered = task_.is_hindered(now, heir.priority, Team::demand_life);
+    if (left > 0 && (hindered || state_.demand != Demand::none)) {
+      give_away(team_, hindered || state_.demand == Demand::great ? left : 1);
     }
     return !hindered;
   }
 
   CAGTP_OUT_OF_LINE CAGTP_HOST_DEVICE static void give_away(Team& team, std::uint32_t oldest) {
-    const QueueTask<Team> task{team};
     QueueState& state = team.queue_state();
-    fetch_add(task.ended_tally(), -(oldest * tally_one));
     for (std::uint32_t at = 0; at < state.heir_count; ++at) {
       if (at < oldest) {
-        task.queue().push(state.heirs[at]);
+        QueueTask<Team>::send(team, state.heirs[at]);
       } else {
         state.heirs[at - oldest] = state.heirs[at];
       }
     }
     state.heir_count -= oldest;
+    state.demand = state.demand == Demand::slight ? Demand::none : state.demand;
   }
 
   Team& team_;

@@ -45,10 +45,26 @@ struct alignas(16) SweepState {
   }
 };
 
+/// A spawned task, apart from what it has in common with its parent.
+struct alignas(16) SpawnedTask {
+  Payload payload;
+  std::uint32_t released;  // the timer's low half, if it is traced
+  std::uint32_t kind;
+
+  CAGTP_HOST_DEVICE void put_into(Message& message) const {
+    message.payload = payload;
+    message.index = released;
+    message.kind = static_cast<std::uint8_t>(kind);
+    message.op = Op::spawned;
+  }
+};
+
 /// What the threads of a device-queue worker share.
 struct QueueState {
   enum class Action : std::uint32_t { choose, run, errand, poll, admit, release, quit };
   enum class Verdict : std::uint32_t { go, cancelled, outranked };
+  /// For the tasks that this worker spawns: the queue has work, is about empty, or many wait at it.
+  enum class Demand : std::uint32_t { none, slight, great };
   static constexpr std::uint32_t edges_at_once = 32;
   static constexpr std::uint32_t most_heirs = 8;
 
@@ -61,7 +77,7 @@ struct QueueState {
   StamperState stamper;
   Action action;
   std::uint32_t signals_read;  // the timer's low half when they last stood in no task's way
-  std::uint32_t has_backlog;   // the queue, as last seen
+  Demand demand;               // as last seen
   std::uint64_t idle_since;
 
   // The task in hand.
@@ -74,7 +90,7 @@ struct QueueState {
   std::uint32_t spawned;    // tasks
   std::uint32_t failed;
   std::uint32_t heir_count;  // spawning may count past the most
-  alignas(16) Message heirs[most_heirs];
+  SpawnedTask heirs[most_heirs];
 
   // The node that has ended.
   alignas(16) Message ended;

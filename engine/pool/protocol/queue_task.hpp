@@ -29,6 +29,7 @@ template <class Team>
 class QueueTask {
  public:
   using Action = QueueState::Action;
+  using Demand = QueueState::Demand;
 
   CAGTP_HOST_DEVICE QueueTask(const QueueSharedState& shared, Team& team, QueueState& state)
       : shared_{shared}, team_{team}, state_{state} {}
@@ -42,45 +43,36 @@ class QueueTask {
   /// By any thread of the running task.
   ///
   /// Outside a batch, the worker holds children back as the task's *heirs*, which spares them the
-  /// queue. While other workers may be idle, it holds only the second: the parent may have much
+  /// queue. While many workers may be idle, it holds only the second: the parent may have much
   /// left to do, or many more to spawn.
   CAGTP_HOST_DEVICE void spawn(std::uint8_t kind, const void* task, std::uint32_t bytes,
                                bool writes_host_memory) {
-    Message child = current();
     const bool is_second = fetch_add(state_.spawned, 1) == 1;
-    const bool may_hold = (is_second || state_.has_backlog != 0) && !is_token() &&
-                          bytes <= inline_bytes && shared_.placing == Placing::shared;
-    const std::uint32_t place = may_hold ? fetch_add(state_.heir_count, 1) : UINT32_MAX;
-    const bool is_heir = place < QueueState::most_heirs;
-    if (!is_heir) {
-      fetch_add(ended_tally(), -tally_one);
-    }
-    if (is_token()) {
-      // Every spawner of this round writes the same.
-      Round& job_round = shared_.jobs[child.job].round;
-      store(job_round.epoch, round().epoch);
-      store(job_round.first_id, round().first_id);
-    }
-    child.flags &= Message::in_plan;
-    child.home = static_cast<std::uint16_t>(
-        shared_.placing == Placing::rotating
-            ? (team_.worker() + 1 + fetch_add(state_.worker.spawns, 1)) % shared_.common.workers
-            : queue().own_home());
     if (bytes > inline_bytes) {
+      const Message message = share_for_child();
       publish(shared_.common, writes_host_memory);
-      report_spawn(shared_.common, team_, child, kind, task, bytes);
+      report_spawn(shared_.common, team_, message, kind, task, bytes);
       return;
     }
+    SpawnedTask child{.released = stamper().active() ? static_cast<std::uint32_t>(team_.now()) : 0,
+                      .kind = kind};
     __builtin_memcpy(&child.payload, task, bytes);
-    child.op = Op::spawned;
-    child.kind = kind;
-    // When it was released.
-    child.index = stamper().active() ? static_cast<std::uint32_t>(team_.now()) : 0;
-    if (is_heir) {
+    const bool may_hold = (is_second || state_.demand != Demand::great) && !is_token() &&
+                          shared_.placing == Placing::shared;
+    const std::uint32_t place = may_hold ? fetch_add(state_.heir_count, 1) : UINT32_MAX;
+    if (place < QueueState::most_heirs) {
       state_.heirs[place] = child;
     } else {
-      queue().push(child);
+      send(team_, child);
     }
+  }
+
+  /// Makes a child of the current task a share of its own, in the queue.
+  CAGTP_OUT_OF_LINE CAGTP_HOST_DEVICE static void send(Team& team, SpawnedTask child) {
+    QueueTask self{team};
+    Message message = self.share_for_child();
+    child.put_into(message);
+    self.queue().push(message);
   }
 
   /// By any thread of the running task.
@@ -230,13 +222,34 @@ class QueueTask {
   }
 
  private:
+  /// Counts one more share in the current node or job, and addresses a message for it.
+  CAGTP_HOST_DEVICE Message share_for_child() {
+    Message message = current();
+    fetch_add(ended_tally(), -tally_one);
+    if (is_token()) {
+      // Every spawner of this round writes the same.
+      Round& job_round = shared_.jobs[message.job].round;
+      store(job_round.epoch, round().epoch);
+      store(job_round.first_id, round().first_id);
+    }
+    message.flags &= Message::in_plan;
+    message.home = static_cast<std::uint16_t>(
+        shared_.placing == Placing::rotating
+            ? (team_.worker() + 1 + fetch_add(state_.worker.spawns, 1)) % shared_.common.workers
+            : queue().own_home());
+    return message;
+  }
+
   CAGTP_OUT_OF_LINE CAGTP_HOST_DEVICE static bool read_hindrance(Team& team, std::uint64_t now,
                                                                  std::uint32_t priority) {
     const QueueTask self{team};
     const std::uint32_t cancelled = load(self.shared_.cancelled[self.current().job]);
     const std::uint32_t looked = load(self.shared_.common.device->inbox_looked);
     const auto survey = self.queue().survey();
-    self.state_.has_backlog = survey.has_work() ? 1 : 0;
+    const bool many_wait = survey.head - survey.tail > self.shared_.common.workers / 8;
+    self.state_.demand = survey.has_work() ? Demand::none
+                         : many_wait       ? Demand::great
+                                           : Demand::slight;
     if (cancelled != 0 || survey.waiting.top() > priority || team.must_leave(now) ||
         self.inbox().due(static_cast<std::uint32_t>(now), looked)) {
       return true;

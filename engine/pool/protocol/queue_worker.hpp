@@ -96,6 +96,7 @@ class QueueWorker {
  private:
   using Action = QueueState::Action;
   using Verdict = QueueState::Verdict;
+  using Demand = QueueState::Demand;
   using Inbox = HostInbox<Team>;
 
   CAGTP_HOST_DEVICE explicit QueueWorker(Team& team)
@@ -107,7 +108,8 @@ class QueueWorker {
     state.worker = self.shared_.worker_states[team.worker()];
     state.inbox = {};
     state.continued = state.spawned = state.failed = state.heir_count = state.ready_count = 0;
-    state.has_backlog = state.is_new = state.is_errand = 0;
+    state.is_new = state.is_errand = 0;
+    state.demand = Demand::great;
     self.task_.stamper().open();
     Completion<Team>{self.shared_, team, state}.unpark();
   }
@@ -182,7 +184,8 @@ class QueueWorker {
         is_errand || found == Inbox::Found::job) {
       state_.is_errand = is_errand ? 1 : 0;
       state_.is_new = is_errand ? 0 : state_.inbox.was_empty;
-      state_.inbox.crowded = state_.has_backlog = state_.continued = 0;
+      state_.inbox.crowded = state_.continued = 0;
+      state_.demand = Demand::great;
       return is_errand ? Action::errand : Action::run;
     }
     if (found == Inbox::Found::nothing) {
@@ -236,7 +239,10 @@ class QueueWorker {
           worker.has_current = 0;
           continue;
         }
-        state_.inbox.crowded = state_.has_backlog = has_new_ticket ? 1 : 0;
+        state_.inbox.crowded = has_new_ticket ? 1 : 0;
+        // The more workers wait, the longer each does.
+        const bool many_wait = now - state_.idle_since >= Team::demand_life / 2;
+        state_.demand = has_new_ticket ? Demand::none : many_wait ? Demand::great : Demand::slight;
         task_.inbox().leave();
         return team_.wake_up() ? Action::run : Action::quit;
       }
