@@ -69,23 +69,27 @@ Laplacian laplacian_of(const Lists& lists) {
     graph.root_degrees.push_back(
         std::sqrt(static_cast<double>(lists.length + starts[p + 1] - starts[p]) / 2));
   }
-  graph.column_of.reserve(2 * lists.all.size());
-  graph.weights.reserve(2 * lists.all.size());
+  graph.column_of.resize(2 * lists.all.size());
+  graph.weights.resize(2 * lists.all.size());
   std::vector<std::uint32_t> latest_entry(count, none);  // of each column
+  std::uint32_t end = 0;
   for (std::size_t p = 0; p < count; ++p) {
+    const std::uint32_t first = end;
+    // Without a branch, since no CPU can foresee which neighbours are mutual. An entry of an
+    // earlier row wraps around, so the column gets a new one.
     const auto add = [&](std::uint32_t other) {
-      std::uint32_t& entry = latest_entry[other];
-      if (entry == none || entry < graph.row_starts.back()) {
-        entry = static_cast<std::uint32_t>(graph.column_of.size());
-        graph.column_of.push_back(other);
-        graph.weights.push_back(0);
-      }
+      const std::uint32_t entry = first + std::min(latest_entry[other] - first, end - first);
+      end += entry == end ? 1 : 0;
+      latest_entry[other] = entry;
+      graph.column_of[entry] = other;
       graph.weights[entry] += 0.5 / (graph.root_degrees[p] * graph.root_degrees[other]);
     };
     std::for_each(choosers.begin() + starts[p], choosers.begin() + starts[p + 1], add);
     std::ranges::for_each(lists.of(p), add, point_of);
-    graph.row_starts.push_back(static_cast<std::uint32_t>(graph.column_of.size()));
+    graph.row_starts.push_back(end);
   }
+  graph.column_of.resize(end);
+  graph.weights.resize(end);
   find_pieces(graph);
   return graph;
 }
