@@ -167,7 +167,8 @@ TEST_P(RandomLines, EveryTaskRunsOnceAndInOrderInLockstep) {
        {PoolOptions{}, {.queue_capacity = 16}, {.workers_per_sm = 2, .time_slice = 300us}}) {
     shape.lockstep = true;
     auto pool = open(shape);
-    for (std::uint64_t ran = 0; ran < wanted / 3 && !HasFailure();) {
+    std::uint64_t ran = 0;
+    while (ran < wanted / 3 && !HasFailure()) {
       RandomPlan line{on(), random, scale, random() % 2 == 0 ? Shape::line : Shape::narrow};
       RandomPlan other{on(), random, scale, Shape::any};
       line.runs.push_back(pool.submit(line.plan));
@@ -182,6 +183,7 @@ TEST_P(RandomLines, EveryTaskRunsOnceAndInOrderInLockstep) {
       ran += settle(pool, line);
       settle(pool, other);
     }
+    std::printf("%llu tasks ran\n", static_cast<unsigned long long>(ran));
   }
 }
 
