@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/base/units.hpp"
 #include "engine/harness/modes.hpp"
@@ -90,6 +90,12 @@ std::string reason_for(const ModeResult& pool, const ModeResult& standard,
                                          units::duration(gap / static_cast<double>(pool.tasks)))
                            : ".";
   const auto& shapes = conditions.shapes;
+  if (!wins && shapes.contains(pool.mode)) {
+    if (const std::string relays = explain_relays(pool.mode, shapes.at(pool.mode));
+        !relays.empty()) {
+      return reason + ' ' + relays;
+    }
+  }
   if (shapes.contains(pool.mode) && shapes.contains(standard.mode)) {
     const std::string& faster = (wins ? pool : standard).mode;
     const std::string& slower = (wins ? standard : pool).mode;
@@ -127,12 +133,18 @@ void say_what_was_checked(trace::Comparison& comparison, Checking checking) {
 
 void write_headline(trace::Comparison& comparison, const Conditions& conditions,
                     const std::string& pool, const std::string& beside) {
-  const auto wrong = std::ranges::find_if(comparison.modes, [](const ModeResult& result) {
-    return result.unavailable.empty() && !result.verified;
-  });
-  if (wrong != comparison.modes.end()) {
-    comparison.headline = fmt::format("{} gave a wrong result.", wrong->mode);
-    comparison.reason = wrong->problem;
+  std::vector<std::string> wrong;
+  for (const ModeResult& result : comparison.modes) {
+    if (result.unavailable.empty() && !result.verified) {
+      comparison.reason = wrong.empty() ? result.problem : comparison.reason;
+      wrong.push_back(result.mode);
+    }
+  }
+  if (!wrong.empty()) {
+    const std::span others = std::span{wrong}.first(wrong.size() - 1);
+    comparison.headline = others.empty() ? wrong.back() + " gave a wrong result."
+                                         : fmt::format("{} and {} gave wrong results.",
+                                                       fmt::join(others, ", "), wrong.back());
     return;
   }
   const ModeResult* ours = fastest(comparison, [&](const ModeResult& result) {

@@ -67,7 +67,8 @@ PoolOptions pool_options(Variant variant, const Device& device, const TaskSet& t
       .workers_per_sm = static_cast<int>(parameters.integer("workers-per-sm")),
       .sms = static_cast<int>(parameters.integer("sms")),
       .time_slice = std::chrono::duration_cast<Duration>(
-          std::chrono::duration<double, std::milli>{parameters.real("time-slice-ms")})};
+          std::chrono::duration<double, std::milli>{parameters.real("time-slice-ms")}),
+      .queue_capacity = static_cast<std::size_t>(parameters.integer("queue-capacity"))};
   if (parameters.text("follows") == "nothing") {
     options.follows = no_stream;
   }
@@ -179,6 +180,11 @@ std::vector<ParameterInfo> pool_parameters() {
                "lockstep", "Lockstep", {"auto", "on", "off"},
                "For device-queue: each worker walks its own lane through a plan, and does not "
                "queue for its tasks. Auto does so on a GPU.")),
+      only(in_mode(Variant::device_queue),
+           integer_parameter("queue-capacity", "Queue capacity", PoolOptions{}.queue_capacity,
+                             {16, 1 << 22},
+                             "For device-queue: the tasks that can wait on the device. More go "
+                             "through the host, which is slow.")),
       choice_parameter("follows", "Ordered after", {"nothing", "default-stream"},
                        "The CUDA work that submissions wait for. Experiments have none; a pool of "
                        "the library follows the default stream, and pays for asking it."),

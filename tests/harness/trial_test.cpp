@@ -102,6 +102,8 @@ TEST(Headline, IsFirstAgainstTheFastestLaunchesAndShowsALoss) {
   trace::Comparison wrong = all;
   wrong.modes[1].verified = false;
   EXPECT_EQ(headline(wrong, "", ""), "device-queue gave a wrong result.");
+  wrong.modes[3].verified = false;
+  EXPECT_EQ(headline(wrong, "", ""), "device-queue and grid gave wrong results.");
 }
 
 TEST(Headline, ADifferenceWithinTheSpreadIsATieButOneSlowRepeatMakesNone) {
@@ -157,6 +159,31 @@ TEST(Headline, GivesAReasonThatComesFromTheTwoTraces) {
   all.modes[1].tasks = 10;
   write_headline(all, {}, "", "");
   EXPECT_TRUE(all.reason.starts_with("They divide the work differently"));
+}
+
+TEST(Headline, SaysWhatWentThroughTheHost) {
+  const auto reason = [](bool large_leaves, std::size_t capacity) {
+    constexpr std::uint32_t size = 5000;
+    const Device device = cpu(2);
+    const Buffer<std::uint32_t> visits{device, size};
+    Pool<Tree, Large> pool{device, {.queue_capacity = capacity}};
+    ShapeSink sink;
+    Recorder recorder{sink, pool.describe(), device};
+    pool.record_to(&recorder);
+    recorder.begin();
+    pool.wait(pool.submit(Tree{visits.data(), 0, size, 70, large_leaves}));
+    pool.record_to(nullptr);
+    recorder.finish();
+    RunShape shape = sink.shape(0);
+    // However the threads were scheduled, a relay then counts as long.
+    shape.task_seconds = 1e-15;
+    trace::Comparison all{.modes = {timed("device-queue", true, 3), timed("grid", false, 1)}};
+    write_headline(all, {.shapes = {{"device-queue", shape}}}, "", "");
+    return all.reason;
+  };
+  EXPECT_TRUE(reason(true, 8192).ends_with("Make the spawned tasks smaller."));
+  EXPECT_TRUE(reason(false, 16).ends_with("Raise queue-capacity."));
+  EXPECT_EQ(reason(false, 8192).find("host"), std::string::npos);
 }
 
 TEST(Headline, SaysWhereTwoVariantsDiffer) {

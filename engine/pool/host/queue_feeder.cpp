@@ -8,6 +8,7 @@
 #include "engine/pool/host/stamp_reader.hpp"
 #include "engine/pool/host/table_copy.hpp"
 #include "engine/pool/protocol/succession.hpp"
+#include "engine/pool/relays.hpp"
 
 namespace cagtp::detail {
 namespace {
@@ -68,9 +69,15 @@ class QueueFeeder final : public Feeder {
     if (!busy()) {
       return false;
     }
+    const trace::Time began = recorder_ != nullptr ? trace::now() : 0;
     const bool reported = read_reports();
     const bool dropped = in_doubt_ && drop_waiting();
-    return send_backlog() || reported || dropped;
+    const bool sent = send_backlog();
+    if (const char* name = std::exchange(relaying_, nullptr);
+        name != nullptr && recorder_ != nullptr) {
+      recorder_->add_span(name, {.started = began, .ended = trace::now()});
+    }
+    return sent || reported || dropped;
   }
 
   bool fill(std::uint32_t round) override {
@@ -114,6 +121,7 @@ class QueueFeeder final : public Feeder {
   }
 
   void record_to(Recorder* recorder) override {
+    recorder_ = recorder;
     stamps_.reset();
     if (recorder != nullptr) {
       stamps_.emplace(shared_, setup_.device.processors()[setup_.processor], setup_.processor,
@@ -322,6 +330,7 @@ class QueueFeeder final : public Feeder {
     Message message = report;
     if ((message.flags & Message::evicted) != 0) {
       message.flags &= ~Message::evicted;
+      relaying_ = relay::overflow;
       enqueue(message);
       return;
     }
@@ -347,6 +356,7 @@ class QueueFeeder final : public Feeder {
       dispatcher.complete(job, job.prepared->works[batch], message.index, spoiled);
     } else if (message.op == Op::spawn) {
       // Too large for a message, so it comes by way of the host for a parameter block.
+      relaying_ = relay::large_children;
       const Allocation& block = row.blocks.emplace_back(allocate(Place::host, data.size() + 3));
       block.write(0, data.data(), data.size());
       message.op = Op::spawned;
@@ -379,6 +389,8 @@ class QueueFeeder final : public Feeder {
   std::uint32_t admitted_ = 0;
   std::optional<TableCopy> table_;
   bool in_doubt_ = false;
+  Recorder* recorder_ = nullptr;
+  const char* relaying_ = nullptr;  // what the latest reports have asked for
   std::optional<StampReader> stamps_;
 };
 
