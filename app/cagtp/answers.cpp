@@ -77,7 +77,8 @@ Json to_json(const trace::CriticalPath& path, const Run& run) {
   return {{"tasks", path.tasks.size()},       {"running_ns", path.running},
           {"between_ns", path.between},       {"running_ns_by_kind", by_kind},
           {"inferred", path.inferred},        {"chain_bound_ns", path.chain_bound},
-          {"work_bound_ns", path.work_bound}, {"lower_bound_ns", path.lower_bound()}};
+          {"work_bound_ns", path.work_bound}, {"lower_bound_ns", path.lower_bound()},
+          {"cut_short", path.cut_short}};
 }
 
 Json to_json(const trace::LaunchGaps& launches) {

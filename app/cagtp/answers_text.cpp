@@ -1,3 +1,5 @@
+#include <map>
+
 #include <fmt/core.h>
 
 #include "app/cagtp/answers.hpp"
@@ -42,9 +44,12 @@ void print_by_category(const auto& items, const std::vector<std::string>& column
     const bool of_kernels = first->category == trace::Span::Category::kernel;
     Rows rows{columns};
     rows[0].emplace(rows[0].begin(), trace::category_title(first->category));
+    std::map<std::string, int> uses;  // different names may be shortened alike
     for (; first != end && rows.size() <= most_rows; ++first) {
       std::vector<std::string>& row = rows.emplace_back(cells_of(*first));
-      row.insert(row.begin(), trace::short_name(first->name, name_letters));
+      const std::string name = trace::short_name(first->name, name_letters);
+      const int use = ++uses[name];
+      row.insert(row.begin(), use == 1 ? name : fmt::format("{} ({})", name, use));
     }
     if (first != end) {
       rows.push_back({fmt::format("and {} more, which --json lists", end - first)});
@@ -233,6 +238,9 @@ void print_answers(const TraceAnswers::Run& run) {
           fmt::format("{}: the longest chain is {}, the work shared evenly {}",
                       time(path->lower_bound()), time(path->chain_bound), time(path->work_bound))}},
         "  ");
+    if (path->cut_short) {
+      fmt::print("  {}\n", trace::cut_short_note);
+    }
     if (answers.inferred) {
       fmt::print("  {}\n", trace::inferred_note);
     }

@@ -100,6 +100,21 @@ TEST(Answers, PercentilesAreByNearestRankAndAStragglerIsFound) {
   EXPECT_NE(finding(answers, "gemm has 1 straggler"), nullptr);
 }
 
+TEST(Answers, ATaskWaitsForWhatWasSpawnedAndThePathEndsThere) {
+  // A potrf spawns two gemms, and another potrf waits for all three.
+  std::vector tasks{task(0, 0, 0, 0, 0, 5), task(100, 1, 0, 4, 6, 20), task(101, 1, 1, 4, 6, 80),
+                    task(1, 0, 1, 81, 82, 100)};
+  tasks[1].flags = tasks[2].flags = TaskRecord::spawned;
+  const Answers answers = analyse(pool_run(tasks, 100, {{.period = 2, .links = {{1, 0, 1, 1}}}}));
+  const CriticalPath path = answers.path.value_or(CriticalPath{});
+  EXPECT_EQ(ids_of(path.tasks), (std::vector<std::uint64_t>{101, 1}));
+  EXPECT_EQ(path.between, 2 * us);
+  EXPECT_TRUE(path.cut_short && path.inferred);
+  const TimeParts first = answers.workers.value_or(WorkersTime{}).each.at(0).parts;
+  EXPECT_EQ(first.dependency, 61 * us);
+  EXPECT_EQ(first.host, 19 * us);
+}
+
 TEST(Answers, ADiamondIsAccountedForWhetherItsLinksAreRecordedOrInferred) {
   for (const bool recorded : {true, false}) {
     const Answers answers = analyse(pool_run(

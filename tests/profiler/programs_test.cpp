@@ -123,6 +123,16 @@ TEST_F(Program, StartUpAndAutotuningAreLeftOutAndALoadersStallComesFirst) {
   EXPECT_EQ(cause_text(idle.at(1)), "host, in load");
 }
 
+TEST_F(Program, AStallInAnOperatorNamesTheRangeAroundIt) {
+  Time time = 0;
+  for (int steps = 0; steps < 10; ++steps) {
+    add(range, "load", time, time + 8000);
+    add(range, "aten::copy_", time + 500, time + 7500, {{"category", "cpu_op"}});
+    time = step(time + 8000);
+  }
+  EXPECT_NE(finding_with("the host was in aten::copy_, within load. That is"), "");
+}
+
 TEST_F(Program, ASmallLoopInsideOneStepIsNotTheStep) {
   Time time = 0;
   for (int layer = 0; layer < 12; ++layer) {

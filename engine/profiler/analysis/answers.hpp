@@ -81,7 +81,8 @@ struct CriticalPath {
   Time running = 0;
   Time between = 0;
   std::vector<Time> running_by_kind;
-  bool inferred = false;  // some step of it comes from times, not from recorded dependencies
+  bool inferred = false;   // some step of it comes from times, not from recorded dependencies
+  bool cut_short = false;  // it begins at a spawned task, whose parent no record names
   /// With these durations, no schedule beats the longest chain or the work shared evenly.
   Time chain_bound = 0;
   Time work_bound = 0;

@@ -27,7 +27,7 @@ inline bool blocks_were_watched(const Answers& answers) {
 }
 
 inline constexpr const char* watched_note =
-    "With --blocks, a short kernel's span is a few µs too long. A plain recording has the true "
-    "kernel times.";
+    "With --blocks, a short kernel's span is a few µs too long, or more where its end is "
+    "estimated. A plain recording has the true kernel times.";
 
 }  // namespace cagtp::trace

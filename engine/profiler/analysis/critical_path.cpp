@@ -36,6 +36,10 @@ CriticalPath critical_path(const Question& question, const Waits& waits) {
   const Coverage flying = in_flight(question, waits);
   while (task != nullptr && !question.stop.stop_requested()) {
     path.tasks.push_back(*task);
+    if (is_spawned(*task)) {
+      path.cut_short = true;
+      break;
+    }
     const TaskRecord* cause = waits.cause_of(*task);
     // A host that hands over a task while nothing is in flight has probably waited for the last.
     const Time handed = std::min(task->submitted, task->started);
@@ -45,7 +49,7 @@ CriticalPath critical_path(const Question& question, const Waits& waits) {
     if (cause == nullptr || cause->started >= task->started || cause->ended <= question.from) {
       break;
     }
-    path.inferred = path.inferred || by_host || !waits.recorded();
+    path.inferred = path.inferred || by_host || !waits.recorded() || is_spawned(*cause);
     task = cause;
   }
   std::ranges::reverse(path.tasks);

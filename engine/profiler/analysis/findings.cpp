@@ -101,7 +101,8 @@ class Writer {
           workers.worst_behind[kind], true);
     }
     add(share(total.host, whole),
-        fmt::format("{} were starved by the host for {} of {}: it had handed over no more work.",
+        fmt::format("{} were starved by the host for {} of {}: it had handed over no more work, or "
+                    "had none left.",
                     who, share_text(total.host, whole), whole_),
         workers.longest_starved);
     const auto tasks = static_cast<Time>(std::max<std::uint64_t>(workers.tasks, 1));

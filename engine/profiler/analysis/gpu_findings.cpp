@@ -9,6 +9,7 @@
 #include "engine/profiler/analysis/explanation.hpp"
 #include "engine/profiler/analysis/parts.hpp"
 #include "engine/profiler/analysis/wording.hpp"
+#include "engine/profiler/detail/operators.hpp"
 #include "engine/profiler/pageable.hpp"
 
 namespace cagtp::trace::detail {
@@ -64,6 +65,16 @@ class GpuWriter {
     return gap.next;
   }
 
+  /// An operator such as aten::copy_ says little without the range that it serves.
+  [[nodiscard]] std::string range_around(Span span) const {
+    if (on_device(span.category) || !is_operator(run_.arguments()[span.arguments])) {
+      return "";
+    }
+    span.category = Span::Category::api;
+    const std::string range = origin_of(run_, span).range;
+    return range.empty() ? "" : ", within " + short_name(range);
+  }
+
   /// A stall has one cause and one remedy, so it weighs more than as much time in small gaps.
   void add_stalls() {
     constexpr std::size_t most = 2;
@@ -71,19 +82,21 @@ class GpuWriter {
       const Time longest = stall.longest.range.length();
       const double of_a_step =
           answers_.repetition ? share(longest, answers_.repetition->median) : 0;
+      const Span span = culprit(stall.longest);
       const std::string where =
           stall.longest.name.empty()
               ? fmt::format("in code that has no range, before it launched {}",
                             short_name(run_.name_of(stall.longest.next)))
-              : "in " + short_name(stall.longest.name);
+              : "in " + short_name(stall.longest.name) + range_around(span);
       add(std::max(2 * part(stall.time), std::min(of_a_step, 1.0) / 4),
-          fmt::format("The GPU stood idle {} while the host was {}. That is {}.",
-                      stall.count == 1
-                          ? "for " + time(stall.time)
-                          : fmt::format("{} times, for {} each,", units::count(stall.count),
-                                        time(stall.time / static_cast<Time>(stall.count))),
-                      where, part_text(stall.time)),
-          {stall.longest.range, culprit(stall.longest)});
+          fmt::format(
+              "The GPU stood idle {} while the host was {}. That is {}.{}",
+              stall.count == 1 ? "for " + time(stall.time)
+                               : fmt::format("{} times, for {} each,", units::count(stall.count),
+                                             time(stall.time / static_cast<Time>(stall.count))),
+              where, part_text(stall.time),
+              has_blocks(run_) ? " --blocks slows the host, so compare a plain recording." : ""),
+          {stall.longest.range, span});
     }
   }
 

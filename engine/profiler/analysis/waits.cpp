@@ -234,9 +234,7 @@ Waits::Waits(const RunIndex& run, Time from, Time to, const std::stop_token& sto
 
   causes_.resize(count);
   recorded_ = !run.dependencies().empty() && follow_links(stop);
-  if (!recorded_) {
-    infer(stop);
-  }
+  recorded_ ? follow_children() : infer(stop);
 }
 
 const TaskRecord* Waits::cause_of(const TaskRecord& task) const {
@@ -281,6 +279,25 @@ bool Waits::follow_links(const std::stop_token& stop) {
   }
   longest_chain_ = graph.longest_chain();
   return true;
+}
+
+/// A task also waits for what its dependencies have spawned, which no link names.
+void Waits::follow_children() {
+  if (std::ranges::none_of(lanes_,
+                           [](auto lane) { return std::ranges::any_of(lane, is_spawned); })) {
+    return;
+  }
+  auto cause = causes_.begin();
+  for (const std::span<const TaskRecord> lane : lanes_) {
+    for (const TaskRecord& task : lane) {
+      const TaskRecord* last = *cause != nullptr ? last_ended(cutoff(run_, task)) : nullptr;
+      if (last != nullptr && is_spawned(*last) && last->ended > (*cause)->ended &&
+          plausible(run_, task, last)) {
+        *cause = last;
+      }
+      ++cause;
+    }
+  }
 }
 
 void Waits::infer(const std::stop_token& stop) {

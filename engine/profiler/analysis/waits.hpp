@@ -21,6 +21,8 @@ struct Awaited {
 /// lane's last few thousand before it.
 Awaited awaited_by(const RunIndex& run, const TaskRecord& task, std::size_t most);
 
+inline bool is_spawned(const TaskRecord& task) { return (task.flags & TaskRecord::spawned) != 0; }
+
 /// Whether `task` was released so soon after `cause` ended that the host had no part in it.
 bool released_by(const RunIndex& run, const TaskRecord& task, const TaskRecord& cause);
 
@@ -50,6 +52,7 @@ class Waits {
   };
 
   bool follow_links(const std::stop_token& stop);
+  void follow_children();
   void infer(const std::stop_token& stop);
 
   const RunIndex& run_;

@@ -66,6 +66,10 @@ inline constexpr std::array<PartName, 5> part_names{{
     {&TimeParts::unrecorded, "unrecorded", "Not recorded"},
 }};
 
+inline constexpr const char* cut_short_note =
+    "This is only the path's end. The trace does not say which task spawned which, so neither the "
+    "path nor the longest chain leads from a parent to its child.";
+
 inline constexpr const char* inferred_note =
     "The trace records no dependencies, so what each task waited for is inferred from its times.";
 

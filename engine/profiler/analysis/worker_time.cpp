@@ -97,8 +97,11 @@ class Accountant {
     }
     for (std::size_t lane = 0; lane < question.run.lanes().size(); ++lane) {
       for (std::size_t index = 0; index < waits.tasks(lane).size(); ++index) {
+        const TaskRecord& task = waits.tasks(lane)[index];
+        if (is_spawned(task)) {
+          excused_.add(task.submitted, task.ended);
+        }
         if (const TaskRecord* cause = waits.causes(lane)[index]) {
-          const TaskRecord& task = waits.tasks(lane)[index];
           excused_.add(cause->submitted, released_by(question.run, task, *cause)
                                              ? std::max(cause->ended, task.submitted)
                                              : cause->ended);
@@ -122,7 +125,7 @@ class Accountant {
       const Time waiting = recorded_.within(now, free);
       if (waiting > 0) {
         // A spawned task waited for its parent, which no record names.
-        const bool spawned = next.task != nullptr && (next.task->flags & TaskRecord::spawned) != 0;
+        const bool spawned = next.task != nullptr && is_spawned(*next.task);
         const Time host = spawned ? 0 : free - now - excused_.within(now, free);
         parts.dependency += waiting - host;
         parts.host += host;
@@ -178,7 +181,7 @@ class Accountant {
   const Question& question_;
   const Waits& waits_;
   Recorded recorded_;
-  Coverage excused_;  // the gaps, and when a task that another waited for was in flight
+  Coverage excused_;  // the gaps, and when a spawned or awaited task was in flight
   PathIdleness behind_;
   Time busiest_ = 0;
   Time longest_dispatch_ = 0;

@@ -59,9 +59,10 @@ class FindingsPage : public AnswersPage {
       add(tr("The critical path has %1: %2 running and %3 between them. %4")
               .arg(countText(path->tasks.size(), "task"), durationText(*entry.run, path->running),
                    durationText(*entry.run, path->between),
-                   answers.inferred ? trace::inferred_note
-                   : path->inferred ? tr("Its steps through the host are inferred.")
-                                    : QString{}),
+                   path->cut_short    ? text(trace::cut_short_note)
+                   : answers.inferred ? trace::inferred_note
+                   : path->inferred   ? tr("Its steps through the host are inferred.")
+                                      : QString{}),
           theme().muted);
     }
     label_->setText(html);

@@ -186,7 +186,7 @@ void SpanTable::present() {
              std::ranges::any_of(first->answers->counters.rows, trace::is_too_short)) {
     note += ". " + text(trace::too_short_note);
   } else if ((list == SpanRows::List{Category::kernel} ||
-              list == SpanRows::List{Other::operators}) &&
+              list == SpanRows::List{Other::operators} || list == SpanRows::List{Other::blocks}) &&
              trace::blocks_were_watched(*first->answers)) {
     note += ". " + text(trace::watched_note);
   } else if (!ofGaps || !gaps) {
