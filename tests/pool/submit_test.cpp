@@ -84,12 +84,12 @@ TEST_P(AnyPool, WaitCoversSpawnedTasks) {
 TEST_P(AnyPool, FullQueuePushesBackAndLosesNothing) {
   constexpr std::uint32_t size = 20'000;
   for (const Policy policy : policies) {
-    const Cells visits{on(), size};
     auto pool = open({.policy = policy, .queue_capacity = 16});
-    pool.wait(pool.submit(
-        Tree{visits.data(), 0, size, 140, false},
-        {.priority = policy == Policy::round_robin ? Priority::high : Priority::normal}));
-    EXPECT_EQ(visits.read(), std::vector<std::uint32_t>(size, 1)) << name_of(policy);
+    for (const Priority priority : {Priority::normal, Priority::high}) {
+      const Cells visits{on(), size};
+      pool.wait(pool.submit(Tree{visits.data(), 0, size, 140, false}, {.priority = priority}));
+      EXPECT_EQ(visits.read(), std::vector<std::uint32_t>(size, 1)) << name_of(policy);
+    }
   }
 }
 

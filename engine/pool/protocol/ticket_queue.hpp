@@ -203,8 +203,11 @@ class TicketQueue {
     while (!queue.is_free(home, ticket, priority)) {
       Message oldest{};
       const std::uint32_t first = load(head);
-      const bool consumer_comes = is_past(first, ticket - cells.capacity());
-      if (consumer_comes || !queue.evict(home, priority, first, oldest)) {
+      const std::uint32_t occupant = ticket - cells.capacity();
+      // A failed `reserve` hides an entry for a moment, so a crowd could keep all its members from
+      // succeeding. Above normal priority, each producer therefore evicts only from its own cell.
+      const bool may_evict = priority == 0 ? !is_past(first, occupant) : first == occupant;
+      if (!may_evict || !queue.evict(home, priority, first, oldest)) {
         queue.give_way();
       } else if (oldest.op != Op::wake) {  // a full queue has no idle worker to wake
         oldest.flags |= Message::evicted;
