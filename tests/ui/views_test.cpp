@@ -283,6 +283,16 @@ class ViewsTest : public QObject {
     QCOMPARE(studio_->timeline().viewport().span, zoomed.span);
   }
 
+  void aRunsHeadingLeavesOutItsKernelsStay() {
+    const trace::Span kernel{
+        .started = 1, .ended = 5000, .category = trace::Span::Category::kernel};
+    studio_->feed({trace::RunBegin{.run = 1, .pool = true},
+                   trace::Tasks{.run = 1, .records = {{.started = 100, .ended = 800}}},
+                   trace::Spans{.run = 1, .names = {"queue_kernel"}, .spans = {kernel}},
+                   trace::RunEnd{.run = 1, .time = 900}});
+    QVERIFY(runSummary(*studio_->runs().at(0), studio_->session).startsWith("900 ns traced"));
+  }
+
   void aStoppedRunDoesNotPassForAFastOne() {
     studio_->feed({trace::RunBegin{.run = 1, .pool = true}, trace::RunEnd{.run = 1, .time = 900},
                    trace::RunBegin{.run = 2}});

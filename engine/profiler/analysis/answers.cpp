@@ -10,19 +10,6 @@
 namespace cagtp::trace {
 namespace {
 
-/// A pool's kernel stays for a while after its run has ended, and that time is nobody's loss.
-Time length_of(const RunIndex& run) {
-  const std::optional<RunEnd>& end = run.end();
-  if (!end || run.task_count() == 0) {
-    return std::max<Time>(run.last(), 0);
-  }
-  Time last = end->time;
-  for (const WorkerLane& lane : run.lanes()) {
-    last = lane.tasks.items().empty() ? last : std::max(last, lane.tasks.items().back().ended);
-  }
-  return detail::elapsed(run.origin(), last);
-}
-
 /// With `steps` as the scope, it leaves out what no finding reads.
 Answers answer(const RunIndex& run, const Scope& scope, const std::stop_token& stop,
                const std::optional<Repetition>& steps) {
@@ -77,6 +64,18 @@ void take_findings(Answers& whole, Answers of_steps) {
 }
 
 }  // namespace
+
+Time length_of(const RunIndex& run) {
+  const std::optional<RunEnd>& end = run.end();
+  if (!end || run.task_count() == 0) {
+    return std::max<Time>(run.last(), 0);
+  }
+  Time last = end->time;
+  for (const WorkerLane& lane : run.lanes()) {
+    last = lane.tasks.items().empty() ? last : std::max(last, lane.tasks.items().back().ended);
+  }
+  return detail::elapsed(run.origin(), last);
+}
 
 Answers analyse(const RunIndex& run, const Scope& scope, const std::stop_token& stop) {
   Answers answers = answer(run, scope, stop, {});

@@ -257,4 +257,7 @@ Answers analyse(const RunIndex& run, const Scope& scope = {}, const std::stop_to
 /// The spans without the arguments that `analyse` does not read, for an index that serves it alone.
 Spans for_analysis(const Spans& spans);
 
+/// How long a run took. A pool's kernel stays for a while after that, which is nobody's loss.
+Time length_of(const RunIndex& run);
+
 }  // namespace cagtp::trace

@@ -3,6 +3,7 @@
 #include <QPainter>
 #include <cmath>
 
+#include "engine/profiler/analysis/answers.hpp"
 #include "engine/profiler/index/block_cells.hpp"
 #include "ui/common/run_text.hpp"
 #include "ui/common/theme.hpp"
@@ -190,7 +191,7 @@ QString runSummary(const trace::RunIndex& run, const Session& session) {
   }
   const bool whole = end && !session.wasInterrupted(run);
   const char* state = whole ? " traced" : session.isArriving(run) ? " so far" : ", cut short";
-  parts << durationText(run, run.last()) + state;
+  parts << durationText(run, trace::length_of(run)) + state;
   // What a recording has dropped is blocks.
   const std::uint64_t droppedTasks = trace::has_blocks(run) ? 0 : run.dropped();
   const std::uint64_t tasks = end ? end->tasks : run.task_count() + droppedTasks;
