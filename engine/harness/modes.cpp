@@ -181,8 +181,8 @@ std::vector<ParameterInfo> pool_parameters() {
                "For device-queue: each worker walks its own lane through a plan, and does not "
                "queue for its tasks. Auto does so on a GPU.")),
       only(in_mode(Variant::device_queue),
-           integer_parameter("queue-capacity", "Queue capacity", PoolOptions{}.queue_capacity,
-                             {16, 1 << 22},
+           integer_parameter("queue-capacity", "Queue capacity",
+                             static_cast<std::int64_t>(PoolOptions{}.queue_capacity), {16, 1 << 22},
                              "For device-queue: the tasks that can wait on the device. More go "
                              "through the host, which is slow.")),
       choice_parameter("follows", "Ordered after", {"nothing", "default-stream"},
