@@ -1,6 +1,7 @@
 #include "engine/service/session.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include <fmt/core.h>
@@ -104,13 +105,8 @@ void Session::accept(const trace::Request& request) {
     sink_.send(done);
     if (done.status == Status::ok) {
       const std::lock_guard lock{mutex_};
-      for (auto& waiting : waiting_) {
-        if (waiting.verb == Verb::loop) {
-          waiting.settings = request.settings;
-        }
-      }
+      change_ = request;
       if (looping_) {
-        new_settings_ = request.settings;
         interrupt_.raise();
         changed_.notify_all();
       }
@@ -118,6 +114,9 @@ void Session::accept(const trace::Request& request) {
   } else {
     const std::lock_guard lock{mutex_};
     waiting_.push_back(request);
+    if (request.verb == Verb::loop) {
+      change_.reset();
+    }
     if (drafting_) {
       interrupt_.raise();
     }
@@ -168,7 +167,6 @@ bool Session::serve() {
       waiting_.pop_front();
       looping_ = request.verb == Verb::loop;
       stopped_ = false;
-      new_settings_.reset();
       interrupt_.clear();
       drafting_ = request.verb == Verb::draft || request.verb == Verb::refine;
       if (drafting_ && !waiting_.empty()) {
@@ -212,7 +210,7 @@ void Session::answer(const trace::Request& request) {
       pass(settings, {});
       break;
     case Verb::loop:
-      loop(settings);
+      loop(request);
       break;
     case Verb::step: {
       TrialRunner& trial = trial_for(settings);
@@ -365,7 +363,7 @@ void Session::repeat_pass(const trace::Settings& settings) {
   const trace::KeepCupti attached;
   for (auto began = std::chrono::steady_clock::now();;) {
     if (std::unique_lock lock{mutex_};
-        changed_.wait_until(lock, began + period, [&] { return stopped_ || new_settings_; })) {
+        changed_.wait_until(lock, began + period, [&] { return stopped_ || change_; })) {
       return;
     }
     began = std::chrono::steady_clock::now();
@@ -377,32 +375,43 @@ void Session::repeat_pass(const trace::Settings& settings) {
   }
 }
 
-void Session::loop(trace::Settings settings) {
-  std::optional<trace::Settings> working;  // the latest settings that gave a pass
+std::optional<trace::Request> Session::take_change() {
+  const std::lock_guard lock{mutex_};
+  if (stopped_) {
+    throw Cancelled{};
+  }
+  interrupt_.clear();
+  return std::exchange(change_, std::nullopt);
+}
+
+void Session::loop(const trace::Request& request) {
+  // The last is run. Before it are those to go back to, as far as the latest that gave a pass.
+  std::vector<trace::Request> tried{request};
+  sink_.send(trace::Adopted{request.id});
   while (true) {
+    if (auto change = take_change()) {
+      sink_.send(trace::Adopted{change->id});
+      tried.push_back(std::move(*change));
+    }
+    const trace::Settings settings = tried.back().settings;
     try {
       pass(settings, {.least = 1, .most = 9, .seconds = 0.5});
-      working = settings;
+      tried.erase(tried.begin(), std::prev(tried.end()));
       if (!trial_for(settings).config().experiment->info.long_runs) {
         repeat_pass(settings);
       }
-    } catch (const Cancelled&) {
-      working = working.value_or(settings);
+    } catch (const Cancelled&) {  // NOLINT(bugprone-empty-catch): the next turn finds out why
     } catch (const InputError& error) {
-      if (!working || *working == settings) {
+      std::erase_if(tried, [&](const trace::Request& each) { return each.settings == settings; });
+      if (tried.empty()) {
         throw;
       }
+      sink_.send(trace::Adopted{tried.back().id});
       sink_.send(trace::Notice{trace::Notice::Level::error,
                                fmt::format("{} The loop goes on as it was.", error.what())});
-      settings = *working;
     }
     std::unique_lock lock{mutex_};
-    changed_.wait_for(lock, shortest_pass, [&] { return stopped_ || new_settings_; });
-    if (stopped_) {
-      throw Cancelled{};
-    }
-    settings = std::exchange(new_settings_, std::nullopt).value_or(settings);
-    interrupt_.clear();
+    changed_.wait_for(lock, shortest_pass, [&] { return stopped_ || change_; });
   }
 }
 

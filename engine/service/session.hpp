@@ -32,7 +32,9 @@ class Session {
 
  private:
   void answer(const trace::Request& request);
-  void loop(trace::Settings settings);
+  void loop(const trace::Request& request);
+  /// Throws Cancelled if the loop has been stopped.
+  std::optional<trace::Request> take_change();
   void pass(const trace::Settings& settings, Repeats repeats);
   void repeat_pass(const trace::Settings& settings);
   TrialRunner& trial_for(const trace::Settings& settings);
@@ -56,7 +58,7 @@ class Session {
   std::mutex mutex_;  // guards the rest
   std::condition_variable changed_;
   std::deque<trace::Request> waiting_;
-  std::optional<trace::Settings> new_settings_;
+  std::optional<trace::Request> change_;  // the latest `set` that the loop has yet to take
   bool looping_ = false;
   bool drafting_ = false;
   bool stopped_ = false;  // the request being served

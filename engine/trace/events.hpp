@@ -288,6 +288,13 @@ struct FilePiece {
   bool operator==(const FilePiece&) const = default;
 };
 
+/// What a loop sends from here on comes from the settings of this request: the `loop` itself or a
+/// `set`. If the loop refuses them, it goes back to an earlier one.
+struct Adopted {
+  std::uint64_t request = 0;
+  bool operator==(const Adopted&) const = default;
+};
+
 /// The last event of a request. Every request gets exactly one.
 struct Done {
   enum class Status : std::uint8_t { ok, stopped, bad_input, failed };
@@ -302,9 +309,10 @@ struct Heartbeat {
   bool operator==(const Heartbeat&) const = default;
 };
 
-using Event = std::variant<Catalog, DeviceReport, Dataset, RunBegin, Tasks, Spans, Occupancy, Gap,
-                           RunEnd, Image, Plot, Comparison, Progress, Notice, Done, Heartbeat,
-                           Tiles, Table, Scatter, HeatMap, Lanes, Dependencies, Counter, FilePiece>;
+using Event =
+    std::variant<Catalog, DeviceReport, Dataset, RunBegin, Tasks, Spans, Occupancy, Gap, RunEnd,
+                 Image, Plot, Comparison, Progress, Notice, Done, Heartbeat, Tiles, Table, Scatter,
+                 HeatMap, Lanes, Dependencies, Counter, FilePiece, Adopted>;
 
 /// Where events go. `send` may be called from any thread.
 class Sink {

@@ -88,6 +88,34 @@ TEST_F(Serving, LoopChangesModeWithoutEnding) {
   EXPECT_EQ(done(behind).status, Outcome::stopped);
 }
 
+TEST_F(Serving, LoopGoesBackToSettingsWhoseFirstPassWasInterrupted) {
+  const auto loop = ask(Verb::loop, small_);
+  ASSERT_TRUE(compares("queue"));
+  trace::Settings endless = small_;
+  endless.mode = "direct";
+  endless.parameters = {{"tasks", "500000"}, {"task-us", "5000"}};
+  const auto slow = ask(Verb::set, endless);
+  ASSERT_TRUE(eventually([&] { return events_.of<trace::RunBegin>().back().mode == "direct"; }));
+  small_.parameters["sms"] = "9";
+  const auto refused = ask(Verb::set, small_);
+  const std::vector<trace::Adopted> expected{{loop}, {slow}, {refused}, {slow}};
+  EXPECT_TRUE(eventually([&] { return events_.of<trace::Adopted>() == expected; }));
+}
+
+TEST_F(Serving, LoopTakesOnlyTheChangesThatFollowItsRequest) {
+  trace::Settings other = small_;
+  other.mode = "direct";
+  ask(Verb::set, other);
+  const auto first = ask(Verb::loop, small_);
+  ASSERT_TRUE(compares("queue"));
+  ask(Verb::stop);
+  ask(Verb::loop, small_);
+  const auto change = ask(Verb::set, other);
+  ASSERT_TRUE(compares("direct"));
+  EXPECT_EQ(events_.of<trace::Adopted>().front().request, first);
+  EXPECT_EQ(events_.of<trace::Adopted>().back().request, change);
+}
+
 TEST_F(Serving, StopEndsALongRunAndTheNextOneWorks) {
   trace::Settings endless = small_;
   endless.parameters = {{"tasks", "500000"}, {"task-us", "5000"}};

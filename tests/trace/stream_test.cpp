@@ -112,6 +112,7 @@ std::vector<Event> one_of_each() {
       Notice{Notice::Level::error, "text"},
       Done{7, Done::Status::bad_input, "message"},
       Heartbeat{},
+      Adopted{7},
       FilePiece{7, "map.tif", {0, 255, 10}},
       Tiles{1, "caption", 2, 3, 64, 32, {5, Tiles::none, 0}, {4}},
       Table{"title", {"a", "b"}, {{"1", "2"}}, "note", true},

@@ -213,6 +213,7 @@ class WindowTest : public QObject {
 
     studio_->controller.setDevice("abacus");
     EVENTUALLY(studio_->banner("problem").contains("abacus"));
+    QCOMPARE(text(studio_->controller.settings().device), "cpu:2");
     const std::uint32_t pass = studio_->session.shown().number;
     EVENTUALLY(studio_->session.shown().number > pass);
     studio_->trigger("stop");
@@ -498,6 +499,38 @@ class WindowTest : public QObject {
     studio_->drop({writeArray("short.npy", "9, 9, 4", 10)});
     EVENTUALLY(studio_->banner("problem").contains("short.npy"));
     QCOMPARE(text(studio_->controller.settings().input), scene);
+    QVERIFY(studio_->controller.activity() == Verb::loop);
+  }
+
+  void aLoopThatRefusesAChangeIsShownAsItRuns_data() {
+    QTest::addColumn<QStringList>("shapes");
+    QTest::addColumn<int>("values");
+    QTest::newRow("a scene with fewer pixels than clusters") << QStringList{"1, 2, 4"} << 8;
+    QTest::newRow("two bad files at once") << QStringList{"1, 2, 4", "9, 9, 4"} << 8;
+    QTest::newRow("a bad file for another experiment") << QStringList{} << 0;
+  }
+
+  void aLoopThatRefusesAChangeIsShownAsItRuns() {
+    QFETCH(QStringList, shapes);
+    QFETCH(int, values);
+    type("k", "3");
+    studio_->drop({writeArray("scene.npy", "6, 5, 4", 120)});
+    EVENTUALLY(settled());
+    studio_->trigger("loop");
+    EVENTUALLY(!headline().isEmpty());
+    const trace::Settings running = studio_->controller.settings();
+    for (const QString& shape : shapes) {
+      studio_->drop({writeArray(shape.left(1) + ".npy", shape.toLatin1().constData(), values)});
+    }
+    if (shapes.empty()) {
+      studio_->drop({studio_->write("bad.mtx", "%%MatrixMarket matrix coordinate real\n")});
+    }
+    EVENTUALLY(studio_->banner("problem").contains("goes on as it was"));
+    const std::uint32_t pass = studio_->session.shown().number;
+    EVENTUALLY(studio_->session.shown().number > pass + 2 && pictures().picture(Role::map) &&
+               pictures().picture(Role::map)->rows == 6);
+    QCOMPARE(text(studio_->controller.settings().input), text(running.input));
+    QVERIFY(studio_->controller.settings() == running);
     QVERIFY(studio_->controller.activity() == Verb::loop);
   }
 

@@ -166,8 +166,7 @@ void Controller::followTraining(const trace::Request& request, Status status) {
   }
 }
 
-void Controller::adopt(const trace::Settings& settings) {
-  stop();
+void Controller::take(const trace::Settings& settings) {
   dataset_.prefer(settings.input);
   chooseExperiment(settings.experiment);
   const DatasetPaths kept = DatasetPaths::of(settings_);
@@ -176,6 +175,11 @@ void Controller::adopt(const trace::Settings& settings) {
     kept.putInto(settings_);
   }
   suitDevice();
+}
+
+void Controller::adopt(const trace::Settings& settings) {
+  stop();
+  take(settings);
   showDataset();
 }
 
@@ -443,6 +447,8 @@ std::uint64_t Controller::send(Verb verb, const trace::Region& region, const std
   pending_[lastRequest_] = request;
   if (verb == Verb::preview) {
     forgetTraining();
+  } else if (verb == Verb::loop || verb == Verb::set) {
+    loop_.add(lastRequest_, request.settings);
   }
   // The dataset keeps these for the experiments that take them.
   request.settings = requested();
@@ -485,18 +491,20 @@ void Controller::receive(const trace::Event& event) {
     emit progressed(tr("Tracing %1 in mode %2").arg(text(begin->experiment), text(begin->mode)),
                     -1);
   } else if (const auto* notice = std::get_if<trace::Notice>(&event)) {
-    // A loop reads a new dataset only as its next pass begins, and goes back if that fails.
-    if (notice->level == trace::Notice::Level::error && activity() == Verb::loop) {
-      restoreDataset();
-    }
     emit noticed(*notice);
+  } else if (const auto* adopted = std::get_if<trace::Adopted>(&event)) {
+    if (loop_.adopt(adopted->request)) {
+      followLoopBack();
+    }
   } else if (const auto* done = std::get_if<trace::Done>(&event)) {
     finish(*done);
   } else if (const auto* dataset = std::get_if<trace::Dataset>(&event);
              dataset != nullptr && dataset->kind != DatasetKind::none) {
     dataset_.arrive(dataset->kind);
-    if (activity() == Verb::loop && takes(experiment(), dataset->kind)) {
-      acceptDataset(settings_);
+    // A loop reads a new dataset only as its next pass begins.
+    if (activity() == Verb::loop && loop_.hasBegun() &&
+        takes(experimentOf(catalog_, loop_.running().experiment), dataset->kind)) {
+      acceptDataset(trace::Settings{loop_.running()});
     }
   } else if (const auto* table = std::get_if<trace::Table>(&event);
              table != nullptr && activity() == Verb::synthesize) {
@@ -549,6 +557,10 @@ void Controller::finish(const trace::Done& done) {
   const DatasetPaths paths = DatasetPaths::of(request.settings);
   if (request.verb == Verb::preview && done.status == Status::ok) {
     acceptDataset(request.settings);
+  } else if (refused && request.verb == Verb::set) {
+    if (loop_.refuse(done.request)) {
+      followLoopBack();
+    }
   } else if (refused && (request.verb == Verb::preview || request.verb == Verb::loop) &&
              paths == DatasetPaths::of(settings_)) {
     restoreDataset();
@@ -603,6 +615,18 @@ void Controller::restoreDataset() {
   emit settingsChanged();
 }
 
+/// The choices must name what the loop runs, or its results would pass for those of others.
+void Controller::followLoopBack() {
+  if (!stopping_) {
+    take(trace::Settings{loop_.newest()});
+    if (!takesDataset()) {
+      dataset_.accepted().putInto(settings_);
+    }
+    session_.setCompares(settings_.against != "none");
+    emit settingsChanged();
+  }
+}
+
 void Controller::apply() {
   if (activity() == Verb::loop && !stopping_) {
     session_.setCompares(settings_.against != "none");
@@ -622,6 +646,7 @@ void Controller::showDataset() {
 
 void Controller::endActivity(bool cutShort) {
   activeRequest_ = 0;
+  loop_ = {};
   stopping_ = false;
   server_.stopAnswered();
   session_.endRequest(cutShort);

@@ -12,6 +12,7 @@
 #include "engine/trace/protocol/requests.hpp"
 #include "ui/link/server.hpp"
 #include "ui/model/dataset_selection.hpp"
+#include "ui/model/loop_settings.hpp"
 #include "ui/model/session.hpp"
 
 namespace cagtp::ui {
@@ -184,6 +185,8 @@ class Controller : public QObject {
   void lose(const QString& what, const QString& errorOutput);
   void acceptDataset(const trace::Settings& settings);
   void restoreDataset();
+  void take(const trace::Settings& settings);
+  void followLoopBack();
   void apply();
   void showDataset();
   void endActivity(bool cutShort);
@@ -206,6 +209,7 @@ class Controller : public QObject {
   bool compositeDue_ = false;
   std::map<std::uint64_t, trace::Request> pending_;
   std::set<std::uint64_t> keeping_;
+  LoopSettings loop_;
   std::pair<DatasetPaths, std::string> ownLabels_;
   std::uint64_t lastRequest_ = 0;
   std::uint64_t activeRequest_ = 0;

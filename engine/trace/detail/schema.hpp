@@ -43,6 +43,7 @@ CAGTP_FIELDS(Comparison, experiment, device, modes, pool, standard, speedup, hea
 CAGTP_FIELDS(Progress, text, fraction)
 CAGTP_FIELDS(Notice, level, text)
 CAGTP_FIELDS(FilePiece, request, name, bytes)
+CAGTP_FIELDS(Adopted, request)
 CAGTP_FIELDS(Done, request, status, message)
 
 void with_fields(Is<Heartbeat> auto& /*self*/, auto&& /*visitor*/) {}
@@ -95,5 +96,6 @@ constexpr std::uint16_t type_id(const Lanes& /*any*/) { return 21; }
 constexpr std::uint16_t type_id(const Dependencies& /*any*/) { return 22; }
 constexpr std::uint16_t type_id(const Counter& /*any*/) { return 23; }
 constexpr std::uint16_t type_id(const FilePiece& /*any*/) { return 24; }
+constexpr std::uint16_t type_id(const Adopted& /*any*/) { return 25; }
 
 }  // namespace cagtp::trace::detail
