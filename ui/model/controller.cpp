@@ -10,20 +10,9 @@
 namespace cagtp::ui {
 namespace {
 
-void defaultTo(std::string& field, const std::string& value) {
-  if (field.empty()) {
-    field = value;
-  }
-}
-
 bool affectsReading(const trace::ExperimentInfo* experiment, const std::string& parameter) {
   const trace::ParameterInfo* declared = parameterOf(experiment, parameter);
   return declared != nullptr && declared->affects_reading;
-}
-
-/// Whether a comparison, which repeats the run, would take too long to be the default.
-bool runsLong(const trace::ExperimentInfo* experiment) {
-  return experiment != nullptr && experiment->long_runs;
 }
 
 }  // namespace
@@ -35,11 +24,7 @@ Controller::Controller(ServerOptions options, Session& session)
 }
 
 void Controller::connectToServer(const trace::Settings& wanted) {
-  settings_ = wanted;
-  chosen_ = !wanted.experiment.empty() || !wanted.parameters.empty();
-  defaultTo(settings_.mode, "device-queue");
-  otherAgainst_ = wanted.against.empty() ? "none" : wanted.against;
-  defaultTo(settings_.against, "fastest");
+  choices_.beginWith(wanted);
   send(Verb::describe);
 }
 
@@ -52,7 +37,7 @@ void Controller::setHost(ServerOptions options) {
   pending_.clear();
   catalog_ = {};
   report_ = {};
-  settings_.device.clear();
+  choices_.settings.device.clear();
   endActivity(true);
   send(Verb::describe);
   emit reportChanged();
@@ -68,7 +53,7 @@ void Controller::useSource(const QString& path) {
 
 void Controller::setSource(const QString& path) {
   if (source().isEmpty()) {
-    builtInExperiment_ = settings_.experiment;
+    builtInExperiment_ = choices_.settings.experiment;
   }
   if (path != source()) {
     chooseExperiment({});
@@ -80,35 +65,14 @@ void Controller::setSource(const QString& path) {
   send(Verb::describe);
 }
 
-/// Takes the one experiment of a user's file, whose name and parameters an edit may have changed.
-void Controller::suitSource() {
-  if (source().isEmpty() || catalog_.experiments.empty()) {
-    if (!builtInExperiment_.empty()) {
-      chooseExperiment(std::exchange(builtInExperiment_, {}));
-    }
-    return;
-  }
-  settings_.experiment = catalog_.experiments.front().name;
-  // Before the first catalog they come from the command line, where a wrong name is an error.
-  std::erase_if(settings_.parameters, [this](const auto& given) {
-    return hadCatalog_ && parameterOf(experiment(), given.first) == nullptr;
-  });
-  if (hadCatalog_ && dataset_.turnTo(experiment())) {
-    dataset_.accepted().putInto(settings_);
-  }
-  if (settings_.device.starts_with("cuda") && devices().empty()) {
-    settings_.device.clear();
-  }
-}
-
 trace::Settings Controller::requested() const {
-  trace::Settings settings = settings_;
+  trace::Settings settings = choices_.settings;
   if (!takesDataset()) {
     DatasetPaths{}.putInto(settings);
   } else if (const trace::ExperimentInfo* chosen = experiment()) {
     settings.test = chosen->takes_test ? settings.test : "";
     settings.split = chosen->takes_split ? settings.split : "";
-    if (!ownLabels_.second.empty() && ownLabels_.first == DatasetPaths::of(settings_)) {
+    if (!ownLabels_.second.empty() && ownLabels_.first == DatasetPaths::of(choices_.settings)) {
       DatasetPaths{settings.input, ownLabels_.second}.putInto(settings);
     }
   }
@@ -118,12 +82,6 @@ trace::Settings Controller::requested() const {
 void Controller::setOwnLabels(const DatasetPaths& dataset, const std::string& path) {
   ownLabels_ = {dataset, path};
 }
-
-bool Controller::isTraining() const {
-  return trainingRequest_ != 0 && trainingRequest_ == activeRequest_;
-}
-
-bool Controller::hasUnsavedTraining() const { return trained_ || isTraining(); }
 
 bool Controller::stopWithConsent() {
   if (isTraining() && !releaseTraining()) {
@@ -143,11 +101,6 @@ bool Controller::releaseTraining() {
   return true;
 }
 
-void Controller::forgetTraining() {
-  trainingRequest_ = 0;
-  trained_ = false;
-}
-
 bool Controller::trains() const {
   constexpr auto model = trace::FileInfo::Role::model;
   return learns(experiment()) &&
@@ -156,25 +109,15 @@ bool Controller::trains() const {
          });
 }
 
-void Controller::followTraining(const trace::Request& request, Status status) {
-  if (request.id == trainingRequest_) {
-    trained_ = trained_ || status == Status::ok ||
-               (status == Status::stopped && request.verb == Verb::loop);
-  } else if (request.verb == Verb::save && status == Status::ok && experiment() != nullptr) {
-    const trace::FileInfo* output = experiment()->output_for(request.path);
-    trained_ = trained_ && (output == nullptr || output->role != trace::FileInfo::Role::model);
-  }
-}
-
 void Controller::take(const trace::Settings& settings) {
-  dataset_.prefer(settings.input);
+  choices_.datasets.prefer(settings.input);
   chooseExperiment(settings.experiment);
-  const DatasetPaths kept = DatasetPaths::of(settings_);
-  settings_ = settings;
+  const DatasetPaths kept = DatasetPaths::of(choices_.settings);
+  choices_.settings = settings;
   if (!takesDataset()) {
-    kept.putInto(settings_);
+    kept.putInto(choices_.settings);
   }
-  suitDevice();
+  choices_.suitDevice(catalog_);
 }
 
 void Controller::adopt(const trace::Settings& settings) {
@@ -184,47 +127,42 @@ void Controller::adopt(const trace::Settings& settings) {
 }
 
 void Controller::adoptWork(trace::Settings settings) {
-  if (runsLong(experiment()) != runsLong(experimentOf(catalog_, settings.experiment))) {
-    settings.against = otherAgainst_;
-  }
-  chosen_ = true;
+  choices_.giveUsualOpponent(catalog_, settings);
+  choices_.chosen = true;
   adopt(settings);
 }
 
-Controller::Choices Controller::choices() const {
-  return {settings_, parametersByExperiment_, dataset_, otherAgainst_, composite_, chosen_};
-}
-
 void Controller::restore(const Choices& choices) {
-  dataset_ = choices.datasets;
-  composite_ = choices.composite;
+  choices_.datasets = choices.datasets;
+  choices_.composite = choices.composite;
   // Without a dataset of its own, an experiment carries that of the last one that had.
-  DatasetPaths::of(choices.settings).putInto(settings_);
+  DatasetPaths::of(choices.settings).putInto(choices_.settings);
   adopt(choices.settings);
-  parametersByExperiment_ = choices.parameters;
-  chosen_ = choices.chosen;
-  otherAgainst_ = choices.otherAgainst;
+  choices_.parameters = choices.parameters;
+  choices_.chosen = choices.chosen;
+  choices_.otherAgainst = choices.otherAgainst;
   emit settingsChanged();
 }
 
 void Controller::suggest(const std::string& experiment,
                          const std::optional<ParameterValues>& parameters) {
-  if (chosen_ || activity() || experiment.empty() ||
-      (experiment == settings_.experiment &&
-       parameters.value_or(settings_.parameters) == settings_.parameters)) {
+  if (choices_.chosen || activity() || experiment.empty() ||
+      (experiment == choices_.settings.experiment &&
+       parameters.value_or(choices_.settings.parameters) == choices_.settings.parameters)) {
     return;
   }
   chooseExperiment(experiment);
-  settings_.parameters = parameters.value_or(settings_.parameters);
+  choices_.settings.parameters = parameters.value_or(choices_.settings.parameters);
   showDataset();
 }
 
 const trace::ExperimentInfo* Controller::experiment() const {
-  return experimentOf(catalog_, settings_.experiment);
+  return experimentOf(catalog_, choices_.settings.experiment);
 }
 
 std::string Controller::parameter(const std::string& name) const {
-  if (const auto given = settings_.parameters.find(name); given != settings_.parameters.end()) {
+  if (const auto given = choices_.settings.parameters.find(name);
+      given != choices_.settings.parameters.end()) {
     return given->second;
   }
   const trace::ParameterInfo* declared = parameterOf(experiment(), name);
@@ -232,7 +170,7 @@ std::string Controller::parameter(const std::string& name) const {
 }
 
 bool Controller::applies(const trace::ParameterInfo& info) const {
-  return ui::applies(info, experiment(), settings_, dataset_.kind());
+  return ui::applies(info, experiment(), choices_.settings, choices_.datasets.kind());
 }
 
 std::vector<trace::ParameterInfo> Controller::parameters() const {
@@ -249,12 +187,14 @@ std::string Controller::regionParameter() const {
 }
 
 std::vector<const trace::DeviceInfo*> Controller::devices() const {
-  return devicesOf(catalog_, settings_.device);
+  return devicesOf(catalog_, choices_.settings.device);
 }
 
 bool Controller::hasGpu() const { return std::ranges::any_of(devices(), &trace::DeviceInfo::gpu); }
 
-std::vector<trace::ModeInfo> Controller::modes() const { return modesOf(catalog_, settings_); }
+std::vector<trace::ModeInfo> Controller::modes() const {
+  return modesOf(catalog_, choices_.settings);
+}
 
 std::optional<Controller::Verb> Controller::activity() const {
   const auto found = pending_.find(activeRequest_);
@@ -262,8 +202,8 @@ std::optional<Controller::Verb> Controller::activity() const {
 }
 
 void Controller::setExperiment(const std::string& name) {
-  if (name != settings_.experiment && releaseTraining()) {
-    chosen_ = true;
+  if (name != choices_.settings.experiment && releaseTraining()) {
+    choices_.chosen = true;
     chooseExperiment(name);
     showDataset();
   }
@@ -274,35 +214,23 @@ void Controller::chooseExperiment(const std::string& name) {
   if (activity() != Verb::loop) {
     stop();
   }
-  parametersByExperiment_[settings_.experiment] = settings_.parameters;
-  if (runsLong(experiment()) != runsLong(experimentOf(catalog_, name))) {
-    std::swap(settings_.against, otherAgainst_);
-  }
   refused_.reset();
-  settings_.experiment = name;
-  settings_.parameters = parametersByExperiment_[name];
-  suitDevice();
-  if (dataset_.turnTo(experiment())) {
-    dataset_.accepted().putInto(settings_);
-  }
+  choices_.turnTo(catalog_, name);
 }
 
 void Controller::setDevice(const std::string& id) {
-  settings_.device = id;
-  suitDevice();
+  choices_.settings.device = id;
+  choices_.suitDevice(catalog_);
   apply();
 }
 
 void Controller::setMode(const std::string& mode) {
-  if (mode == settings_.against) {
-    settings_.against = settings_.mode;
-  }
-  settings_.mode = mode;
+  choices_.setMode(mode);
   apply();
 }
 
 void Controller::setAgainst(const std::string& mode) {
-  settings_.against = mode == settings_.mode ? settings_.against : mode;
+  choices_.setAgainst(mode);
   apply();
 }
 
@@ -313,25 +241,25 @@ void Controller::setCounters(bool on) {
 
 void Controller::setParameter(const std::string& name, const std::optional<std::string>& value) {
   const std::string before = parameter(name);
-  chosen_ = true;
+  choices_.chosen = true;
   if (value) {
-    settings_.parameters[name] = *value;
+    choices_.settings.parameters[name] = *value;
   } else {
-    settings_.parameters.erase(name);
+    choices_.settings.parameters.erase(name);
   }
   if (affectsReading(experiment(), name) && parameter(name) != before && !activity()) {
     session_.startAfresh(takesDataset());
-    readDataset(refused_.value_or(DatasetPaths::of(settings_)));
+    readDataset(refused_.value_or(DatasetPaths::of(choices_.settings)));
   } else {
     apply();
   }
 }
 
 void Controller::resetParameters() {
-  const bool readsAnew = std::ranges::any_of(settings_.parameters, [this](const auto& changed) {
-    return affectsReading(experiment(), changed.first);
-  });
-  settings_.parameters.clear();
+  const bool readsAnew = std::ranges::any_of(
+      choices_.settings.parameters,
+      [this](const auto& changed) { return affectsReading(experiment(), changed.first); });
+  choices_.settings.parameters.clear();
   readsAnew && !activity() ? showDataset() : apply();
 }
 
@@ -342,17 +270,19 @@ void Controller::setDataset(const DatasetPaths& paths) {
 }
 
 void Controller::readDataset(const DatasetPaths& paths) {
-  const bool builtInScene = paths.input.empty() && dataset_.kind() == DatasetKind::table;
-  const bool accompanied = dataset_.kind() == DatasetKind::matrix && !paths.labels.empty();
+  const bool builtInScene = paths.input.empty() && choices_.datasets.kind() == DatasetKind::table;
+  const bool accompanied = choices_.datasets.kind() == DatasetKind::matrix && !paths.labels.empty();
   const DatasetKind kind = data::expected_kind(
-      paths.input, builtInScene || accompanied ? DatasetKind::scene : dataset_.kind());
+      paths.input, builtInScene || accompanied ? DatasetKind::scene : choices_.datasets.kind());
   const std::string learner = kind == DatasetKind::scene && !paths.labels.empty() && !activity()
                                   ? learnerAmong(catalog_, kind)
                                   : "";
-  const bool moves = hasCatalog() && (!takes(experiment(), kind) ||
-                                      (!chosen_ && !learner.empty() && !learns(experiment())));
+  const bool moves =
+      hasCatalog() && (!takes(experiment(), kind) ||
+                       (!choices_.chosen && !learner.empty() && !learns(experiment())));
   if (moves) {
-    const std::string reader = learner.empty() ? dataset_.readerOf(catalog_, kind) : learner;
+    const std::string reader =
+        learner.empty() ? choices_.datasets.readerOf(catalog_, kind) : learner;
     if (reader.empty()) {
       emit noticed({trace::Notice::Level::error, "No experiment takes a " +
                                                      std::string{name_of(kind)} + ", which " +
@@ -362,7 +292,7 @@ void Controller::readDataset(const DatasetPaths& paths) {
     chooseExperiment(reader);
   }
   refused_.reset();
-  (kind == DatasetKind::matrix ? DatasetPaths{paths.input} : paths).putInto(settings_);
+  (kind == DatasetKind::matrix ? DatasetPaths{paths.input} : paths).putInto(choices_.settings);
   if (moves) {
     showDataset();
     return;
@@ -374,8 +304,9 @@ void Controller::readDataset(const DatasetPaths& paths) {
 }
 
 void Controller::setDataset(const std::string& input, const std::string& labels) {
-  DatasetPaths paths = input == settings_.input && !labels.empty() ? DatasetPaths::of(settings_)
-                                                                   : DatasetPaths{input};
+  DatasetPaths paths = input == choices_.settings.input && !labels.empty()
+                           ? DatasetPaths::of(choices_.settings)
+                           : DatasetPaths{input};
   paths.labels = labels;
   setDataset(paths);
 }
@@ -396,7 +327,7 @@ void Controller::open(const QStringList& paths) {
 }
 
 void Controller::setComposite(const trace::Composite& composite) {
-  composite_ = composite;
+  choices_.composite = composite;
   compositeDue_ = true;
   emit compositeChanged();
   if (activity()) {
@@ -417,11 +348,11 @@ void Controller::start(Verb verb) {
     session_.showLive();
     session_.pin(0);
   } else if (verb != Verb::measure) {
-    session_.beginRequest(verb != Verb::step && settings_.against != "none");
+    session_.beginRequest(verb != Verb::step && settings().against != "none");
   }
   emit starting(verb);
   activeRequest_ = send(verb);
-  trainingRequest_ = (verb == Verb::run || verb == Verb::loop) && trains() ? activeRequest_ : 0;
+  training_.begin((verb == Verb::run || verb == Verb::loop) && trains() ? activeRequest_ : 0);
   emit activityChanged();
 }
 
@@ -439,8 +370,8 @@ void Controller::readRegion(const trace::Region& region) { send(Verb::region, re
 void Controller::save(const std::string& path) { send(Verb::save, {}, path); }
 
 std::uint64_t Controller::send(Verb verb, const trace::Region& region, const std::string& path) {
-  trace::Request request{++lastRequest_, verb, settings_,      region,
-                         composite_,     path, takesCounters()};
+  trace::Request request{++lastRequest_,     verb, choices_.settings, region,
+                         choices_.composite, path, takesCounters()};
   if (!takesDataset()) {
     DatasetPaths{}.putInto(request.settings);
   }
@@ -463,7 +394,7 @@ std::uint64_t Controller::send(Verb verb, const trace::Region& region, const std
 /// One at a time, so that a spin box held down does not queue a picture for every band.
 void Controller::sendComposite() {
   if (isSettled() && takes(experiment(), DatasetKind::scene) &&
-      dataset_.kind() == DatasetKind::scene && std::exchange(compositeDue_, false)) {
+      choices_.datasets.kind() == DatasetKind::scene && std::exchange(compositeDue_, false)) {
     session_.pin(0);
     send(Verb::picture);
   }
@@ -500,7 +431,7 @@ void Controller::receive(const trace::Event& event) {
     finish(*done);
   } else if (const auto* dataset = std::get_if<trace::Dataset>(&event);
              dataset != nullptr && dataset->kind != DatasetKind::none) {
-    dataset_.arrive(dataset->kind);
+    choices_.datasets.arrive(dataset->kind);
     // A loop reads a new dataset only as its next pass begins.
     if (activity() == Verb::loop && loop_.hasBegun() &&
         takes(experimentOf(catalog_, loop_.running().experiment), dataset->kind)) {
@@ -514,30 +445,13 @@ void Controller::receive(const trace::Event& event) {
 
 void Controller::adoptCatalog(const trace::Catalog& catalog) {
   catalog_ = catalog;
-  suitSource();
   const bool first = !std::exchange(hadCatalog_, true);
-  if (hasCatalog()) {
-    defaultTo(settings_.device, catalog_.devices.front().id);
+  if (!source().isEmpty() && !catalog_.experiments.empty()) {
+    choices_.suitOwnExperiment(catalog_, first);
+  } else if (!builtInExperiment_.empty()) {
+    chooseExperiment(std::exchange(builtInExperiment_, {}));
   }
-  dataset_.expect(settings_.input);
-  if (const std::string learner = learnerAmong(catalog_, DatasetKind::scene);
-      dataset_.kind() == DatasetKind::scene && !settings_.labels.empty() &&
-      std::ranges::all_of(settings_.parameters, [&](const auto& given) {
-        return parameterOf(experimentOf(catalog_, learner), given.first) != nullptr;
-      })) {
-    defaultTo(settings_.experiment, learner);
-  }
-  defaultTo(settings_.experiment, dataset_.readerOf(catalog_, dataset_.kind()));
-  if (!catalog_.experiments.empty()) {
-    defaultTo(settings_.experiment, catalog_.experiments.front().name);
-  }
-  if (first && runsLong(experiment())) {
-    std::swap(settings_.against, otherAgainst_);
-  }
-  dataset_.turnTo(experiment());
-  if (!first) {
-    suitDevice();
-  }
+  choices_.suitCatalog(catalog_, first);
   emit catalogChanged();
   showDataset();
 }
@@ -562,17 +476,17 @@ void Controller::finish(const trace::Done& done) {
       followLoopBack();
     }
   } else if (refused && (request.verb == Verb::preview || request.verb == Verb::loop) &&
-             paths == DatasetPaths::of(settings_)) {
+             paths == DatasetPaths::of(choices_.settings)) {
     restoreDataset();
-    if (paths != dataset_.accepted()) {
+    if (paths != choices_.datasets.accepted()) {
       refused_ = paths;
       // What is in view may be nothing, or the dataset of the experiment that was left.
-      if (!session_.history().results().dataset || !dataset_.isInView()) {
+      if (!session_.history().results().dataset || !choices_.datasets.isInView()) {
         showDataset();
       }
     }
   }
-  followTraining(request, done.status);
+  training_.follow(request, done.status, experiment());
   if (done.status == Status::failed) {
     lastFailure_ = text(done.message) + ' ';
   }
@@ -594,15 +508,15 @@ void Controller::lose(const QString& what, const QString& errorOutput) {
 }
 
 void Controller::acceptDataset(const trace::Settings& settings) {
-  if (dataset_.arrivedKind() == DatasetKind::scene) {
+  if (choices_.datasets.arrivedKind() == DatasetKind::scene) {
     // The preview has brought the usual picture, and another scene has other bands.
-    composite_ = dataset_.acceptedOf(DatasetKind::scene).input == settings.input
-                     ? composite_
-                     : trace::Composite{};
-    compositeDue_ = composite_ != trace::Composite{};
+    choices_.composite = choices_.datasets.acceptedOf(DatasetKind::scene).input == settings.input
+                             ? choices_.composite
+                             : trace::Composite{};
+    compositeDue_ = choices_.composite != trace::Composite{};
   }
-  if (dataset_.accept(DatasetPaths::of(settings), experimentOf(catalog_, settings.experiment),
-                      experiment())) {
+  if (choices_.datasets.accept(DatasetPaths::of(settings),
+                               experimentOf(catalog_, settings.experiment), experiment())) {
     session_.showLive();
     session_.startAfresh(takesDataset());
     emit settingsChanged();
@@ -611,7 +525,7 @@ void Controller::acceptDataset(const trace::Settings& settings) {
 }
 
 void Controller::restoreDataset() {
-  dataset_.accepted().putInto(settings_);
+  choices_.restoreDataset();
   emit settingsChanged();
 }
 
@@ -620,16 +534,16 @@ void Controller::followLoopBack() {
   if (!stopping_) {
     take(trace::Settings{loop_.newest()});
     if (!takesDataset()) {
-      dataset_.accepted().putInto(settings_);
+      choices_.restoreDataset();
     }
-    session_.setCompares(settings_.against != "none");
+    session_.setCompares(settings().against != "none");
     emit settingsChanged();
   }
 }
 
 void Controller::apply() {
   if (activity() == Verb::loop && !stopping_) {
-    session_.setCompares(settings_.against != "none");
+    session_.setCompares(settings().against != "none");
     session_.interrupt();
     send(Verb::set);
   }
@@ -651,25 +565,6 @@ void Controller::endActivity(bool cutShort) {
   server_.stopAnswered();
   session_.endRequest(cutShort);
   emit activityChanged();
-}
-
-/// Takes the device's own defaults, and leaves modes that it lacks.
-void Controller::suitDevice() {
-  for (const trace::DeviceInfo* device : devices()) {
-    for (const auto& [name, value] : device->defaults) {
-      if (parameterOf(experiment(), name) != nullptr) {
-        settings_.parameters.try_emplace(name, value);
-      }
-    }
-  }
-  for (const trace::ModeInfo& mode : modes()) {
-    if (!mode.unavailable.empty() && mode.name == settings_.mode) {
-      settings_.mode = "device-queue";
-    }
-    if (!mode.unavailable.empty() && mode.name == settings_.against) {
-      settings_.against = "fastest";
-    }
-  }
 }
 
 bool Controller::takesDataset() const {

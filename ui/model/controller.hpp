@@ -11,31 +11,20 @@
 
 #include "engine/trace/protocol/requests.hpp"
 #include "ui/link/server.hpp"
-#include "ui/model/dataset_selection.hpp"
+#include "ui/model/choices.hpp"
 #include "ui/model/loop_settings.hpp"
 #include "ui/model/session.hpp"
+#include "ui/model/unsaved_training.hpp"
 
 namespace cagtp::ui {
 
-/// The user's choices, and the requests that they lead to.
+/// Turns the user's choices into requests, and follows the answers.
 class Controller : public QObject {
   Q_OBJECT
 
  public:
   using Verb = trace::Request::Verb;
   using Status = trace::Done::Status;
-
-  using ParameterValues = std::map<std::string, std::string>;
-
-  /// All that the user has chosen, for every experiment.
-  struct Choices {
-    trace::Settings settings;
-    std::map<std::string, ParameterValues> parameters;
-    DatasetSelection datasets;
-    std::string otherAgainst;
-    trace::Composite composite;
-    bool chosen = false;
-  };
 
   Controller(ServerOptions options, Session& session);
 
@@ -63,7 +52,7 @@ class Controller : public QObject {
   [[nodiscard]] const trace::Catalog& catalog() const { return catalog_; }
   [[nodiscard]] bool hasCatalog() const { return !catalog_.devices.empty(); }
   /// Its parameters are only those that the user changed.
-  [[nodiscard]] const trace::Settings& settings() const { return settings_; }
+  [[nodiscard]] const trace::Settings& settings() const { return choices_.settings; }
   /// The same, less the files that the chosen experiment has no use for, and with own labels.
   [[nodiscard]] trace::Settings requested() const;
   /// The chosen experiment, or null.
@@ -76,8 +65,8 @@ class Controller : public QObject {
   [[nodiscard]] bool applies(const trace::ParameterInfo& info) const;
   /// The parameter that keeps the run to a rectangle of the scene; empty if none applies.
   [[nodiscard]] std::string regionParameter() const;
-  [[nodiscard]] DatasetKind datasetKind() const { return dataset_.kind(); }
-  [[nodiscard]] const trace::Composite& composite() const { return composite_; }
+  [[nodiscard]] DatasetKind datasetKind() const { return choices_.datasets.kind(); }
+  [[nodiscard]] const trace::Composite& composite() const { return choices_.composite; }
   /// The catalog's entries for the chosen device, or for each member of a group.
   [[nodiscard]] std::vector<const trace::DeviceInfo*> devices() const;
   /// Those of the device, less what the chosen experiment lacks.
@@ -95,26 +84,26 @@ class Controller : public QObject {
   [[nodiscard]] bool isSettled() const { return pending_.empty(); }
   [[nodiscard]] bool isPending(std::uint64_t request) const { return pending_.contains(request); }
   /// Whether the user has chosen an experiment or a parameter since the window started.
-  [[nodiscard]] bool isChosen() const { return chosen_; }
+  [[nodiscard]] bool isChosen() const { return choices_.chosen; }
   /// Whether a run would train a model. Applying a saved one is no training.
   [[nodiscard]] bool trains() const;
-  [[nodiscard]] bool isTraining() const;
+  [[nodiscard]] bool isTraining() const { return training_.isOf(activeRequest_); }
 
   /// Whether a model is being trained, or has been and is not saved. Only the child holds it, so
   /// another experiment or dataset, or the end of the window, would lose it.
-  [[nodiscard]] bool hasUnsavedTraining() const;
+  [[nodiscard]] bool hasUnsavedTraining() const { return training_.hasModel() || isTraining(); }
   /// `guard` is asked before whatever would lose such a training, and returns whether it may go on.
   void setTrainingGuard(std::function<bool()> guard) { trainingGuard_ = std::move(guard); }
   /// Asks the guard. True if the training may be lost, and then it no longer counts.
   bool releaseTraining();
   /// The same without asking.
-  void forgetTraining();
+  void forgetTraining() { training_ = {}; }
 
   /// Stops what runs, and takes all of these choices at once.
   void adopt(const trace::Settings& settings);
   /// The same for the user's own work, whose experiment gets its usual opponent.
   void adoptWork(trace::Settings settings);
-  [[nodiscard]] Choices choices() const;
+  [[nodiscard]] Choices choices() const { return choices_; }
   /// Stops what runs, and goes back to them.
   void restore(const Choices& choices);
   /// Turns to an experiment on the user's behalf, unless they have chosen for themselves.
@@ -176,10 +165,8 @@ class Controller : public QObject {
  private:
   std::uint64_t send(Verb verb, const trace::Region& region = {}, const std::string& path = {});
   void readDataset(const DatasetPaths& paths);
-  void followTraining(const trace::Request& request, Status status);
   void sendComposite();
   void receive(const trace::Event& event);
-  void suitSource();
   void adoptCatalog(const trace::Catalog& catalog);
   void finish(const trace::Done& done);
   void lose(const QString& what, const QString& errorOutput);
@@ -190,7 +177,6 @@ class Controller : public QObject {
   void apply();
   void showDataset();
   void endActivity(bool cutShort);
-  void suitDevice();
   void chooseExperiment(const std::string& name);
   [[nodiscard]] bool takesDataset() const;
 
@@ -199,13 +185,8 @@ class Controller : public QObject {
   Server server_;
   trace::Catalog catalog_;
   trace::DeviceReport report_;
-  trace::Settings settings_;
-  std::map<std::string, ParameterValues> parametersByExperiment_;
-  DatasetSelection dataset_;
+  Choices choices_;
   std::optional<DatasetPaths> refused_;  // another label column or variable may yet open it
-  /// The opponent of the long experiments while a short one is chosen, and the other way round.
-  std::string otherAgainst_ = "none";
-  trace::Composite composite_;
   bool compositeDue_ = false;
   std::map<std::uint64_t, trace::Request> pending_;
   std::set<std::uint64_t> keeping_;
@@ -214,10 +195,8 @@ class Controller : public QObject {
   std::uint64_t lastRequest_ = 0;
   std::uint64_t activeRequest_ = 0;
   std::function<bool()> trainingGuard_;
-  std::uint64_t trainingRequest_ = 0;
-  bool trained_ = false;  // and not saved since
+  UnsavedTraining training_;
   bool counters_ = false;
-  bool chosen_ = false;
   bool stopping_ = false;
   bool hadCatalog_ = false;
   std::string builtInExperiment_;  // the choice before a user's own

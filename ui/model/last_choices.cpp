@@ -63,7 +63,7 @@ void saveChoices(const Controller& controller, bool restored) {
 void restoreChoices(Controller& controller) {
   const trace::Catalog& catalog = controller.catalog();
   const QStringList all = QSettings{}.value(choicesKey).toStringList();
-  Controller::Choices choices = controller.choices();
+  Choices choices = controller.choices();
   for (const QString& each : all) {
     trace::Settings kept = settingsFrom(each);
     const trace::ExperimentInfo* experiment = experimentOf(catalog, kept.experiment);

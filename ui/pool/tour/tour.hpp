@@ -43,7 +43,7 @@ class Tour : public QObject {
   void present();
 
   Workspace& workspace_;
-  std::optional<Controller::Choices> usersOwn_;
+  std::optional<Choices> usersOwn_;
   int index_ = -1;
   bool due_ = false;      // to run
   bool awaited_ = false;  // its runs
