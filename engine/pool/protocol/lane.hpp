@@ -63,12 +63,20 @@ class Lane {
       team_.sync();
       return outcome();
     }
+    // One thread that signalled first could stamp its end after a dependant's start.
+    constexpr bool is_alone = Team::front_size == 1;
+    if constexpr (is_alone) {
+      stamp_end();
+    }
     if (team_.is_second()) {
       arrival.send(false);
     }
     if (team_.in_front()) {
       if (task_.leads()) {
         arrival.contribute(lane_.sums, false);
+      }
+      if constexpr (!is_alone) {
+        stamp_end();
       }
       step();
     }
@@ -100,11 +108,14 @@ class Lane {
             static_cast<std::uint32_t>(wait_.is_due(team_.now()))) == 0;
   }
 
-  /// By the front: what `walk` would do after the signal, without its branches.
-  CAGTP_HOST_DEVICE void step() {
+  CAGTP_HOST_DEVICE void stamp_end() {
     if (task_.stamper().active() && task_.leads()) {
       task_.stamp(team_.now(), marks());
     }
+  }
+
+  /// By the front: what `walk` would do after the signal, without its branches.
+  CAGTP_HOST_DEVICE void step() {
     const std::uint32_t next = node_.stage.next;
     const bool was_remote = (node_.flags & Node::remote) != 0;
     const bool last = (node_.stage.flags & Stage::last) != 0;
