@@ -51,7 +51,8 @@ void declare(CLI::App& app, Arguments& arguments) {
   app.add_option("--tour", startup.tourStop, "Begin the guided tour at this stop")
       ->check(CLI::Range(1, ui::Tour::count()))
       ->excludes("--run");
-  app.add_option("--mode", settings.mode, "The pool's variant (default: device-queue)");
+  app.add_option("--mode", settings.mode,
+                 std::string{"The pool's variant (default: "} + trace::default_mode + ")");
   app.add_option("--against", settings.against, "Another mode, fastest (the default) or none");
   app.add_option("--labels", settings.labels, "The dataset's ground truth");
   app.add_option("--test", settings.test, "A second table or a map of test pixels, to score on");

@@ -228,7 +228,7 @@ std::unique_ptr<Executor> open_pool(const Device& device, TaskSet tasks,
 }
 
 const std::string& representative_mode(const std::vector<std::string>& modes) {
-  const auto found = std::ranges::find(modes, std::string_view{default_mode});
+  const auto found = std::ranges::find(modes, std::string_view{trace::default_mode});
   return found != modes.end() ? *found : modes.front();
 }
 

@@ -20,8 +20,6 @@ trace::ModeInfo find_mode(const Device& device, const std::string& name,
 trace::ModeInfo require_mode(const Device& device, const std::string& name,
                              const Experiment& experiment);
 
-/// The pool variant that `run` uses unless it is given another.
-inline constexpr auto default_mode = "device-queue";
 inline constexpr auto library_mode = "library";
 
 /// Nothing for a standard mode.

@@ -91,7 +91,7 @@ void CommandLine::add_run() {
       ->type_name("FILE");
   command->add_option("--split", run_.split, "A scene's mask: 0 unused, 1 train, 2 test")
       ->type_name("FILE");
-  add_selection(*command, fmt::format("{} and the standard modes", default_mode));
+  add_selection(*command, fmt::format("{} and the standard modes", trace::default_mode));
   command
       ->add_option("--repeats", run_.repeats, "Timed runs of each mode (default: up to 9, in 3 s)")
       ->type_name("N")

@@ -86,7 +86,7 @@ std::vector<trace::ModeInfo> chosen_modes(const std::vector<std::string>& names,
   }
   if (names.empty()) {
     std::erase_if(modes, [&](const auto& mode) {
-      return mode.name != default_mode && (mode.pool || config.experiment->info.long_runs);
+      return mode.name != trace::default_mode && (mode.pool || config.experiment->info.long_runs);
     });
     return modes;
   }

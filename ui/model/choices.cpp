@@ -8,7 +8,6 @@
 namespace cagtp::ui {
 namespace {
 
-constexpr const char* defaultMode = "device-queue";
 constexpr const char* defaultOpponent = "fastest";
 
 void defaultTo(std::string& field, const std::string& value) {
@@ -28,7 +27,7 @@ bool runsLong(const trace::Catalog& catalog, const std::string& name) {
 void Choices::beginWith(const trace::Settings& wanted) {
   settings = wanted;
   chosen = !wanted.experiment.empty() || !wanted.parameters.empty();
-  defaultTo(settings.mode, defaultMode);
+  defaultTo(settings.mode, trace::default_mode);
   otherAgainst = wanted.against.empty() ? "none" : wanted.against;
   defaultTo(settings.against, defaultOpponent);
 }
@@ -85,7 +84,7 @@ void Choices::suitDevice(const trace::Catalog& catalog) {
   }
   for (const trace::ModeInfo& mode : modesOf(catalog, settings)) {
     if (!mode.unavailable.empty() && mode.name == settings.mode) {
-      settings.mode = defaultMode;
+      settings.mode = trace::default_mode;
     }
     if (!mode.unavailable.empty() && mode.name == settings.against) {
       settings.against = defaultOpponent;

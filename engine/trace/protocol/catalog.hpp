@@ -144,6 +144,9 @@ struct ExperimentInfo {
   [[nodiscard]] std::optional<MetricInfo> metric(const std::string& key) const;
 };
 
+/// The pool variant of a run that is given no other.
+inline constexpr auto default_mode = "device-queue";
+
 /// Everything that decides a run. Empty fields take their defaults.
 struct Settings {
   std::string experiment;
