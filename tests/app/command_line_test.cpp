@@ -32,7 +32,7 @@ class CommandLine : public testing::Test {
 
   [[nodiscard]] Result cagtp(Words words, const std::string& input = {}) const {
     write_bytes(file("in"), input);
-    words.insert(words.begin(), CAGTP_PROGRAM);
+    words.insert(words.begin(), beside("cagtp"));
     std::vector<char*> arguments;
     for (auto& word : words) {
       arguments.push_back(word.data());

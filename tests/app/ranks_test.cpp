@@ -58,7 +58,7 @@ class OnRanks : public User {
   }
 
   static Command on(int ranks, Command words) {
-    words.insert(words.begin(), {"-n", std::to_string(ranks), CAGTP_PROGRAM});
+    words.insert(words.begin(), {"-n", std::to_string(ranks), beside("cagtp")});
     return words;
   }
 
@@ -188,9 +188,13 @@ TEST_F(OnRanks, ARankThatDiesEndsTheJobAndEarlierOutputsStay) {
   const auto before = files();
   const Command words = on_scene("kmeans", {"--set", "stop=never", "--set", "iterations=100000",
                                             "--output", "map.npy", "--trace", "t.cagtp"});
-  Command programs{
-      "-n",         "2",          "sh", "-c", R"(echo $$ > "$0$OMPI_COMM_WORLD_RANK"; exec "$@")",
-      aside("pid"), CAGTP_PROGRAM};
+  Command programs{"-n",
+                   "2",
+                   "sh",
+                   "-c",
+                   R"(echo $$ > "$0$OMPI_COMM_WORLD_RANK"; exec "$@")",
+                   aside("pid"),
+                   beside("cagtp")};
   programs.insert(programs.end(), words.begin(), words.end());
   ChildProcess job = launch(programs);
   ASSERT_TRUE(eventually([&] { return files().size() > before.size(); })) << said();

@@ -62,7 +62,7 @@ TEST_F(StatsCommand, APartIsSummedAndExportedByTimeOrByRange) {
 
 #ifdef CAGTP_HAS_CUDA
 TEST_F(StatsCommand, APoolInARecordedProgramShowsItsTasks) {
-  ASSERT_EQ(cagtp({"record", "-o", "t.cagtp", "--", CAGTP_PROGRAM, "run", "chain", "--device",
+  ASSERT_EQ(cagtp({"record", "-o", "t.cagtp", "--", beside("cagtp"), "run", "chain", "--device",
                    "cpu:2", "--mode", "queue", "--repeats", "1"}),
             0)
       << said();

@@ -33,7 +33,7 @@ class User : public testing::Test {
 
   [[nodiscard]] ChildProcess start(Command words,
                                    const std::filesystem::path& input = "/dev/null") const {
-    words.insert(words.begin(), CAGTP_PROGRAM);
+    words.insert(words.begin(), beside("cagtp"));
     return ChildProcess{words,
                         {.variables = {{"TMPDIR", scratch()}},
                          .folder = home_.path(),

@@ -13,11 +13,6 @@
 
 namespace cagtp::test {
 
-/// A program that was built with the tests.
-inline std::string beside(const char* name) {
-  return std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
-}
-
 inline std::string text_of(const NamedSpan& span, const char* argument) {
   return std::string{trace::detail::text_argument(span.facts, argument)};
 }

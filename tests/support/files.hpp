@@ -23,6 +23,11 @@ inline std::optional<std::filesystem::path> shared_data() {
   return folder;
 }
 
+/// A program that was built with the tests.
+inline std::string beside(const char* name) {
+  return std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
+}
+
 inline std::string read_bytes(const std::filesystem::path& path) {
   std::ostringstream bytes;
   bytes << std::ifstream(path, std::ios::binary).rdbuf();
