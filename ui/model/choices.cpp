@@ -32,6 +32,11 @@ void Choices::beginWith(const trace::Settings& wanted) {
   defaultTo(settings.against, defaultOpponent);
 }
 
+void Choices::resume(const trace::Catalog& catalog, const trace::Settings& kept) {
+  settings = kept;
+  otherAgainst = runsLong(catalog, kept.experiment) ? defaultOpponent : "none";
+}
+
 void Choices::suitCatalog(const trace::Catalog& catalog, bool first) {
   if (!catalog.devices.empty()) {
     defaultTo(settings.device, catalog.devices.front().id);

@@ -25,6 +25,8 @@ struct Choices {
 
   /// What `wanted` leaves empty takes its default, here or in `suitCatalog`.
   void beginWith(const trace::Settings& wanted);
+  /// Goes on with the settings of an earlier window. Other experiments get their usual opponent.
+  void resume(const trace::Catalog& catalog, const trace::Settings& kept);
   /// Gives the device and the experiment their defaults.
   void suitCatalog(const trace::Catalog& catalog, bool first);
   /// Takes the one experiment of a user's file, whose name and parameters an edit may have changed.

@@ -83,8 +83,7 @@ void restoreChoices(Controller& controller) {
         DatasetPaths{}.putInto(kept);
       }
     }
-    choices.settings = kept;
-    choices.otherAgainst = experiment->long_runs ? "fastest" : "none";
+    choices.resume(catalog, kept);
   }
   if (!all.empty()) {
     controller.restore(choices);
