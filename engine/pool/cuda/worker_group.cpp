@@ -16,8 +16,9 @@
 namespace cagtp {
 namespace {
 
-/// More hide no more latency, and each adds to the cost of starting a plan.
-constexpr int most_modest_workers = 8;
+/// More hide no more latency, and each adds to the cost of starting a plan. Workers of one warp
+/// need more of them to keep an SM busy.
+constexpr int most_modest_workers(int threads) { return threads > 32 ? 8 : 16; }
 
 const void* kernel_of(const TaskSet& tasks, Variant variant) {
   return variant == Variant::device_queue ? tasks.queue_kernel : tasks.slot_kernel;
@@ -59,12 +60,12 @@ Residency residency(const Processor& gpu, const TaskSet& tasks, Variant variant)
     found.limited_by = "registers";
   }
   const int with_kept = std::min(shared + tasks.kept_bytes(), most_shared);
-  found.modest = std::max(
-      std::min(
-          {most_modest_workers, limit(cudaDevAttrMaxThreadsPerMultiProcessor) / 4 * 3 / threads,
-           limit(cudaDevAttrMaxRegistersPerMultiprocessor) / 4 * 3 / (threads * found.registers),
-           blocks_that_fit(kernel, threads, with_kept)}),
-      1);
+  found.modest = std::max(std::min({most_modest_workers(threads),
+                                    limit(cudaDevAttrMaxThreadsPerMultiProcessor) / 4 * 3 / threads,
+                                    limit(cudaDevAttrMaxRegistersPerMultiprocessor) / 4 * 3 /
+                                        (threads * found.registers),
+                                    blocks_that_fit(kernel, threads, with_kept)}),
+                          1);
   return found;
 }
 
