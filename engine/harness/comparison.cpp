@@ -91,9 +91,9 @@ std::string reason_for(const ModeResult& pool, const ModeResult& standard,
                            : ".";
   const auto& shapes = conditions.shapes;
   if (!wins && shapes.contains(pool.mode)) {
-    if (const std::string relays = explain_relays(pool.mode, shapes.at(pool.mode));
-        !relays.empty()) {
-      return reason + ' ' + relays;
+    if (const std::string overflow = explain_overflow(pool.mode, shapes.at(pool.mode));
+        !overflow.empty()) {
+      return reason + ' ' + overflow;
     }
   }
   if (shapes.contains(pool.mode) && shapes.contains(standard.mode)) {

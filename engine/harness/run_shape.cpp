@@ -9,7 +9,7 @@
 
 #include "engine/base/units.hpp"
 #include "engine/harness/trial_runner.hpp"
-#include "engine/pool/relays.hpp"
+#include "engine/pool/overflow.hpp"
 
 namespace cagtp {
 namespace {
@@ -27,9 +27,8 @@ void ShapeSink::send(trace::Event event) {
     tasks_.insert(tasks_.end(), tasks->records.begin(), tasks->records.end());
   } else if (const auto* spans = std::get_if<trace::Spans>(&event)) {
     for (const trace::Span& span : spans->spans) {
-      if (const std::string& name = spans->names.at(span.name);
-          name == relay::large_children || name == relay::overflow) {
-        relays_.try_emplace(name, span.started, 0).first->second.second = span.ended;
+      if (spans->names.at(span.name) == overflow_span) {
+        overflow_ = {overflow_ ? overflow_->first : span.started, span.ended};
       }
     }
   }
@@ -49,17 +48,12 @@ RunShape ShapeSink::shape(double seconds) {
   if (!whole_ || covered == 0) {
     return {};
   }
-  const auto extent = [&](const char* name) {
-    const auto [from, to] = relays_[name];
-    return static_cast<double>(to - from) * 1e-9;
-  };
   RunShape shape{
       .idle = std::max(seconds - static_cast<double>(covered) * 1e-9, 0.0),
       .task_seconds = static_cast<double>(summed) * 1e-9 / static_cast<double>(tasks_.size()),
       .at_once = static_cast<double>(summed) / static_cast<double>(covered),
       .tasks = tasks_.size(),
-      .large_children = extent(relay::large_children),
-      .overflow = extent(relay::overflow)};
+      .overflow = overflow_ ? static_cast<double>(overflow_->second - overflow_->first) * 1e-9 : 0};
   add_hand_overs(shape);
   return shape;
 }
@@ -90,19 +84,14 @@ void ShapeSink::add_hand_overs(RunShape& shape) {
   }
 }
 
-std::string explain_relays(const std::string& mode, const RunShape& shape) {
-  if (std::max(shape.large_children, shape.overflow) < shape.seconds() / 4) {
+std::string explain_overflow(const std::string& mode, const RunShape& shape) {
+  if (shape.overflow < shape.seconds() / 4) {
     return "";
   }
-  return shape.overflow > shape.large_children
-             ? fmt::format(
-                   "The queue of {} overflows, and the rest goes through the host, which is slow. "
-                   "Raise queue-capacity.",
-                   mode)
-             : fmt::format(
-                   "In {}, each child of over 40 bytes goes through the host, which is slow. Make "
-                   "the spawned tasks smaller.",
-                   mode);
+  return fmt::format(
+      "The queue of {} overflows, and the rest goes through the host, which is slow. Raise "
+      "queue-capacity.",
+      mode);
 }
 
 std::string explain_difference(const std::string& faster_mode, const RunShape& faster,

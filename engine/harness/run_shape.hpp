@@ -1,10 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <mutex>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "engine/trace/events.hpp"
@@ -22,8 +22,7 @@ struct RunShape {
   std::optional<double> between;
   double preloaded = 0;  // the share of those that were in a slot before their worker was free
   std::optional<double> to_slot;  // the median from being free to run; only where there are slots
-  // Seconds from the first to the last time that the host passed on such tasks of the device queue.
-  double large_children = 0;
+  // Seconds from the first to the last time that the host passed on the device queue's overflow.
   double overflow = 0;
 
   [[nodiscard]] double seconds() const {
@@ -44,12 +43,12 @@ class ShapeSink final : public trace::Sink {
 
   std::mutex mutex_;
   std::vector<trace::TaskRecord> tasks_;
-  std::map<std::string, std::pair<trace::Time, trace::Time>> relays_;  // their extents
+  std::optional<std::pair<trace::Time, trace::Time>> overflow_;  // its extent
   bool whole_ = true;
 };
 
-/// What went through the host and the remedy, if that lasted for much of the run. Else empty.
-std::string explain_relays(const std::string& mode, const RunShape& shape);
+/// That the queue overflowed, and the remedy, if that lasted for much of the run. Else empty.
+std::string explain_overflow(const std::string& mode, const RunShape& shape);
 
 /// One sentence on what most of the difference between two runs of the same tasks comes from.
 std::string explain_difference(const std::string& faster_mode, const RunShape& faster,

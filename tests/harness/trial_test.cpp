@@ -181,9 +181,10 @@ TEST(Headline, SaysWhatWentThroughTheHost) {
     write_headline(all, {.shapes = {{"device-queue", shape}}}, "", "");
     return all.reason;
   };
-  EXPECT_TRUE(reason(true, 8192).ends_with("Make the spawned tasks smaller."));
-  EXPECT_TRUE(reason(false, 16).ends_with("Raise queue-capacity."));
-  EXPECT_EQ(reason(false, 8192).find("host"), std::string::npos);
+  for (const bool large_leaves : {false, true}) {
+    EXPECT_TRUE(reason(large_leaves, 16).ends_with("Raise queue-capacity."));
+    EXPECT_EQ(reason(large_leaves, 32'768).find("host"), std::string::npos);
+  }
 }
 
 TEST(Headline, SaysWhereTwoVariantsDiffer) {

@@ -3,7 +3,8 @@ cagtp_configure(test_tasks)
 target_link_libraries(test_tasks PUBLIC cagtp::launches)
 
 cagtp_test(pool SOURCES following_test.cpp kept_test.cpp lanes_test.cpp lockstep_test.cpp
-                   options_test.cpp random_graph_test.cpp recorder_test.cpp submit_test.cpp
+                   options_test.cpp random_graph_test.cpp recorder_test.cpp spawn_test.cpp
+                   submit_test.cpp
            LIBRARIES test_tasks)
 if(CAGTP_HAS_CUDA)
   set_source_files_properties(neighbours.cu PROPERTIES COMPILE_OPTIONS --default-stream=per-thread)

@@ -5,7 +5,7 @@ namespace cagtp::test {
 
 TaskSet all_tasks() {
   return for_every_mode<Add, Gate, Sign, Where, Fail, Large, Tree, Countdown, Tile, Bump, Relay,
-                        Member>();
+                        Member, LargeMember>();
 }
 
 }  // namespace cagtp::test

@@ -267,10 +267,28 @@ struct Member {
     }
     cell.set(0, runs);
     for (std::uint32_t child = 2 * place + 1; child <= 2 * place + 2 && child < own.size; ++child) {
-      block.spawn(Member{cells, own, {{own.first + place, 1}, {}}, child, cell_count});
+      Member{cells, own, {{own.first + place, 1}, {}}, child, cell_count}.spawn_in(block);
     }
   }
   void run_on_cpu(Core& core, std::uint32_t number) const { run(core, number); }
+
+  template <class Block>
+  CAGTP_HOST_DEVICE void spawn_in(Block& block) const;
 };
+
+/// Too large for a message. Every third member is spawned as one.
+struct LargeMember : Member {
+  static constexpr auto name = "large-member";
+  std::uint32_t unused[4];
+};
+
+template <class Block>
+CAGTP_HOST_DEVICE void Member::spawn_in(Block& block) const {
+  if (place % 3 == 0) {
+    block.spawn(LargeMember{*this, {}});
+  } else {
+    block.spawn(*this);
+  }
+}
 
 }  // namespace cagtp::test

@@ -39,7 +39,9 @@ class WorkerCore final : public Core {
     return owner_.template await_dependencies<true>(*this, after_prologue);
   }
   void on_spawn(const TaskType& type, const void* task) override {
-    owner_.spawn(tasks_.kind_of(type), task, type.bytes, false);
+    Padded<max_task_bytes> padded{};
+    std::memcpy(&padded, task, type.bytes);
+    owner_.spawn(tasks_.kind_of(type), padded, type.bytes, false);
   }
   void on_fail(const char* reason, std::int64_t value) override { owner_.fail(reason, value); }
 
@@ -59,6 +61,7 @@ class CpuTeam {
   static constexpr std::uint32_t lane_polls = 1;
   static constexpr std::uint32_t signals_life = 0;
   static constexpr std::uint32_t demand_life = 0;
+  static constexpr std::uint32_t long_wait = 0;
   static constexpr std::uint32_t front_size = 1;
 
   CpuTeam(GroupState& group, std::uint32_t worker)

@@ -41,9 +41,11 @@ class PoolBlock : public BlockBase<T, worker_threads<Tasks...>> {
 
   [[nodiscard]] __device__ int processor() const { return owner_.processor(); }
 
-  template <Task Child>
-  __device__ void spawn(const Child& task) {
-    owner_.spawn(kind_among<Child, Tasks...>(), &task, sizeof task, task_writes_host_memory<T>);
+  template <Task Spawned>
+  __device__ void spawn(const Spawned& task) {
+    Padded<sizeof task> padded{};
+    __builtin_memcpy(&padded, &task, sizeof task);
+    owner_.spawn(kind_among<Spawned, Tasks...>(), padded, sizeof task, task_writes_host_memory<T>);
   }
   __device__ void fail(const char* reason, std::int64_t value = no_value) {
     owner_.fail(reason, value);
@@ -89,7 +91,9 @@ class GpuTeam {
   static constexpr std::uint32_t lane_polls = 16;
   // For how many nanoseconds a reading of a job's signals serves, and one of the queue's length.
   static constexpr std::uint32_t signals_life = 32'000;
-  static constexpr std::uint32_t demand_life = 12'000;
+  static constexpr std::uint32_t demand_life = 24'000;
+  // A worker that has waited this long for a task supposes that many others do.
+  static constexpr std::uint32_t long_wait = 6'000;
   static constexpr std::uint32_t front_size = 32;
 
   /// By all threads. False if the pool has no worker number for this block, or it is too late.

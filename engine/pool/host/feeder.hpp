@@ -72,6 +72,12 @@ class Feeder {
   T* make(Place place, std::size_t count = 1) {
     return memory_.emplace_back(allocate(place, count * sizeof(T))).template as<T>();
   }
+  /// The same on the device, and not zeroed.
+  template <class T>
+  T* reserve(std::size_t count) {
+    Memory& memory = memory_of(setup_.device.processors()[setup_.processor], Place::device);
+    return memory_.emplace_back(memory, count * sizeof(T)).template as<T>();
+  }
   [[nodiscard]] Allocation allocate(Place place, std::size_t bytes) const;
 
   /// Calls `on_report` for each whole report that has arrived.

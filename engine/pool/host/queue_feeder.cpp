@@ -7,8 +7,8 @@
 #include "engine/pool/host/slot_stores.hpp"
 #include "engine/pool/host/stamp_reader.hpp"
 #include "engine/pool/host/table_copy.hpp"
+#include "engine/pool/overflow.hpp"
 #include "engine/pool/protocol/succession.hpp"
-#include "engine/pool/relays.hpp"
 
 namespace cagtp::detail {
 namespace {
@@ -51,6 +51,7 @@ class QueueFeeder final : public Feeder {
         .cancelled = cancelled_.as<std::uint32_t>(),
         .worker_states = make<WorkerState>(Place::device, share_.workers()),
         .parked = make<Message>(Place::device, std::size_t{2} * share_.workers()),
+        .children = make_child_store(capacity * homes_),
         .placing = placing_of(setup.options.policy),
         .writes_host_memory = std::ranges::any_of(setup.tasks.kinds, &Kind::writes_host_memory)};
     for (std::uint32_t row = job_rows; row-- > 0;) {
@@ -73,9 +74,8 @@ class QueueFeeder final : public Feeder {
     const bool reported = read_reports();
     const bool dropped = in_doubt_ && drop_waiting();
     const bool sent = send_backlog();
-    if (const char* name = std::exchange(relaying_, nullptr);
-        name != nullptr && recorder_ != nullptr) {
-      recorder_->add_span(name, {.started = began, .ended = trace::now()});
+    if (std::exchange(relays_, false) && recorder_ != nullptr) {
+      recorder_->add_span(overflow_span, {.started = began, .ended = trace::now()});
     }
     return sent || reported || dropped;
   }
@@ -151,6 +151,24 @@ class QueueFeeder final : public Feeder {
     bool marked = false;  // as cancelled, on the device
     std::optional<std::uint16_t> follower;
   };
+
+  /// With a block for each of the queue's entries, if any type needs one.
+  ChildStore make_child_store(std::size_t entries) {
+    ChildStore store{.shift = static_cast<std::uint32_t>(std::bit_width(entries) - 1)};
+    for (const Kind& kind : setup_.tasks.kinds) {
+      store.largest = std::max(store.largest, kind.type->bytes);
+    }
+    store.chunks = chunks_for(store.largest);
+    if (setup_.options.policy == Policy::least_loaded) {
+      store.heirs =
+          reserve<Child>(std::size_t{1 + store.chunks} * ChildStore::most_heirs * share_.workers());
+    }
+    if (store.largest > inline_bytes) {
+      store.blocks = reserve<Chunk>(std::size_t{store.chunks} << store.shift);
+      store.taken = make<std::uint32_t>(Place::device, std::size_t{1} << store.shift);
+    }
+    return store;
+  }
 
   bool follow(const Assignment& assignment, const Job& earlier) {
     // Messages that wait on the host may overtake each other.
@@ -330,7 +348,7 @@ class QueueFeeder final : public Feeder {
     Message message = report;
     if ((message.flags & Message::evicted) != 0) {
       message.flags &= ~Message::evicted;
-      relaying_ = relay::overflow;
+      relays_ = true;
       enqueue(message);
       return;
     }
@@ -355,8 +373,8 @@ class QueueFeeder final : public Feeder {
     } else if (message.op == Op::completed) {
       dispatcher.complete(job, job.prepared->works[batch], message.index, spoiled);
     } else if (message.op == Op::spawn) {
-      // Too large for a message, so it comes by way of the host for a parameter block.
-      relaying_ = relay::large_children;
+      // Too large for a message, and the device had no block for it.
+      relays_ = true;
       const Allocation& block = row.blocks.emplace_back(allocate(Place::host, data.size() + 3));
       block.write(0, data.data(), data.size());
       message.op = Op::spawned;
@@ -390,7 +408,7 @@ class QueueFeeder final : public Feeder {
   std::optional<TableCopy> table_;
   bool in_doubt_ = false;
   Recorder* recorder_ = nullptr;
-  const char* relaying_ = nullptr;  // what the latest reports have asked for
+  bool relays_ = false;  // the latest reports held tasks that the device had no room for
   std::optional<StampReader> stamps_;
 };
 

@@ -36,6 +36,7 @@ class Completion {
         return task_.go_on(now);
       }
     } else if (state_.verdict == Verdict::cancelled) {
+      shared_.children.release(message);
       message.flags |= Message::skip | Message::spoiled;
     } else if (hand_on()) {
       state_.worker.has_current = 0;

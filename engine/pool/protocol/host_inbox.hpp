@@ -133,10 +133,22 @@ class HostInbox {
     return now - state_.glanced >= Team::inbox_neglect;
   }
 
-  /// The same for a worker that has read when anybody last `looked`. Workers differ in interval, so
-  /// that those which end their tasks together do not all stop.
-  [[nodiscard]] CAGTP_HOST_DEVICE bool due(std::uint32_t now, std::uint32_t looked) const {
-    return due(now) && now - looked >= Team::inbox_neglect / 8 * (8 + team_.worker() % 32);
+  /// By the leader of a busy worker, which has read its queue's length and when anybody last
+  /// `looked`: whether to stop and `glance`. Workers differ in interval, so that those which end
+  /// their tasks together do not all stop.
+  CAGTP_HOST_DEVICE bool interrupts(std::uint32_t now, std::uint32_t looked, std::int32_t length) {
+    const std::uint32_t interval = Team::inbox_neglect / 8 * (8 + team_.worker() % 32);
+    if (!due(now) || !is_neglected(now, looked, interval)) {
+      return false;
+    }
+    team_.hear_requests();
+    return has_mail(now, looked, has_room(length));
+  }
+
+  /// Whether nobody has looked for that long. Another worker may have looked after `now`.
+  CAGTP_HOST_DEVICE static bool is_neglected(std::uint32_t now, std::uint32_t looked,
+                                             std::uint32_t interval) {
+    return now + interval - looked >= 2 * interval;
   }
 
   /// By the leader, between tasks: visits only if nobody has looked for a while.
@@ -150,9 +162,17 @@ class HostInbox {
   }
 
   /// By the leader of a worker that would rather not stop. If there is mail, `glance` is due.
-  CAGTP_HOST_DEVICE bool has_mail(std::uint32_t now) {
-    const auto admitted = static_cast<std::uint32_t>(load(shared_.common.device->inbox));
-    if (is_past(load(shared_.common.host->fed), admitted)) {
+  ///
+  /// Of those that have read the same `looked`, only one asks the host. A thousand would each wait
+  /// a millisecond for the answer, and by then the inbox would seem neglected again.
+  CAGTP_HOST_DEVICE bool has_mail(std::uint32_t now, std::uint32_t looked, bool can_admit) {
+    DeviceWords& words = *shared_.common.device;
+    const auto admitted = static_cast<std::uint32_t>(load(words.inbox));
+    if (compare_and_swap(words.inbox_looked, looked, now) != looked) {
+      return false;
+    }
+    if (can_admit && is_past(load(shared_.common.host->fed), admitted)) {
+      store(words.inbox_looked, looked);
       state_.glanced = now - Team::inbox_neglect;
       return true;
     }
@@ -212,8 +232,12 @@ class HostInbox {
   /// Other threads' messages may enter the same queue before this one.
   [[nodiscard]] CAGTP_HOST_DEVICE bool has_room(const Message& message) const {
     const bool shared = shared_.placing == Placing::shared;
-    return queue_.has_room(shared ? 0 : message.home,
-                           team_.rank() / (shared ? 1 : shared_.common.workers));
+    const std::uint32_t others = team_.rank() / (shared ? 1 : shared_.common.workers);
+    return has_room(queue_.length(shared ? 0 : message.home) + static_cast<std::int32_t>(others));
+  }
+  /// The host's messages fill at most half of a queue.
+  [[nodiscard]] CAGTP_HOST_DEVICE bool has_room(std::int32_t length) const {
+    return length < queue_.capacity() / 2;
   }
 
   CAGTP_HOST_DEVICE bool take(std::uint64_t word, InboxState::Role role) {
@@ -245,9 +269,7 @@ class HostInbox {
   CAGTP_HOST_DEVICE bool visit(std::uint32_t now, std::uint32_t unattended) {
     const std::uint64_t word = load(shared_.common.device->inbox);
     const std::uint32_t looked = load(shared_.common.device->inbox_looked);
-    // Another worker may have looked after `now`.
-    if ((unattended > 0 && now + unattended - looked < 2 * unattended) ||
-        !take(word, InboxState::visitor)) {
+    if (!is_neglected(now, looked, unattended) || !take(word, InboxState::visitor)) {
       return false;
     }
     note_look(now);
@@ -298,7 +320,7 @@ class HostInbox {
     if ((message.flags & Message::opening) != 0) {
       open_job(shared_.jobs, message, team_.now());
     }
-    if (message.op == Op::spawned && (message.flags & Message::remote) != 0) {
+    if (ChildStore::is_relayed(message)) {
       message.index = static_cast<std::uint32_t>(team_.now());  // its report had no room for that
     }
     queue_.push(message);

@@ -207,6 +207,7 @@ class Lane {
       signal();
     }
     task_.stamp(ended, marks());
+    const bool floods = task_.floods();
     state_.failed = state_.spawned = lane_.found_kept = 0;
     if (is_over) {
       return Turn::pass;
@@ -221,7 +222,7 @@ class Lane {
       lane_.claims_ahead = !even && next + 2U * node_.tokens < node_.count ? 1 : 0;
       if (next < node_.count) {
         token().index = next - node_.first_index;
-        return go_on();
+        return floods ? Turn::hand_back : go_on();
       }
     }
     hold_contribution();

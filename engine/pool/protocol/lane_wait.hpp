@@ -186,8 +186,8 @@ class LaneWait {
     const std::uint32_t patience =
         inbox_interval_ns + (stage.lanes - 1U - stage.lane) * inbox_delay_per_lane_ns;
     const auto time = static_cast<std::uint32_t>(now);
-    if (self.team_.must_leave(now) ||
-        (time + patience - looked >= 2 * patience && task.inbox().has_mail(time))) {
+    if (self.team_.must_leave(now) || (HostInbox<Team>::is_neglected(time, looked, patience) &&
+                                       task.inbox().has_mail(time, looked, true))) {
       return Turn::pause;
     }
     if (waits && Team::lane_polls == 1) {

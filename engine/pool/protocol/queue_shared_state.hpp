@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "engine/pool/protocol/child_store.hpp"
 #include "engine/pool/protocol/shared_state.hpp"
 
 /// The memory of the device queue.
@@ -179,6 +180,7 @@ struct QueueSharedState {
   const std::uint32_t* cancelled;  // by job; the host copies into it
   WorkerState* worker_states;
   Message* parked;  // what workers held when they last left: at most two for each
+  ChildStore children;
   Placing placing;
   bool writes_host_memory;   // any of the task types
   Ring<SealedStamp> stamps;  // in host memory, one ring per worker; null when not tracing

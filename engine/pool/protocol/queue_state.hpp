@@ -45,28 +45,14 @@ struct alignas(16) SweepState {
   }
 };
 
-/// A spawned task, apart from what it has in common with its parent.
-struct alignas(16) SpawnedTask {
-  Payload payload;
-  std::uint32_t released;  // the timer's low half, if it is traced
-  std::uint32_t kind;
-
-  CAGTP_HOST_DEVICE void put_into(Message& message) const {
-    message.payload = payload;
-    message.index = released;
-    message.kind = static_cast<std::uint8_t>(kind);
-    message.op = Op::spawned;
-  }
-};
-
 /// What the threads of a device-queue worker share.
 struct QueueState {
   enum class Action : std::uint32_t { choose, run, errand, poll, admit, release, quit };
   enum class Verdict : std::uint32_t { go, cancelled, outranked };
-  /// For the tasks that this worker spawns: the queue has work, is about empty, or many wait at it.
-  enum class Demand : std::uint32_t { none, slight, great };
+  /// For the tasks that this worker spawns: the queue is filling up, has enough for the workers, is
+  /// running low, or has many waiting at it.
+  enum class Demand : std::uint32_t { glut, none, slight, great };
   static constexpr std::uint32_t edges_at_once = 32;
-  static constexpr std::uint32_t most_heirs = 8;
 
   WorkerState worker;
   Node node;       // of the current token
@@ -90,7 +76,8 @@ struct QueueState {
   std::uint32_t spawned;    // tasks
   std::uint32_t failed;
   std::uint32_t heir_count;  // spawning may count past the most
-  SpawnedTask heirs[most_heirs];
+  std::uint32_t first_heir;  // its place in the worker's ring
+  std::uint32_t blocks_sought;
 
   // The node that has ended.
   alignas(16) Message ended;

@@ -41,41 +41,6 @@ class QueueTask {
   [[nodiscard]] CAGTP_HOST_DEVICE int processor() const { return shared_.common.processor; }
 
   /// By any thread of the running task.
-  ///
-  /// Outside a batch, the worker holds children back as the task's *heirs*, which spares them the
-  /// queue. While many workers may be idle, it holds only the second: the parent may have much
-  /// left to do, or many more to spawn.
-  CAGTP_HOST_DEVICE void spawn(std::uint8_t kind, const void* task, std::uint32_t bytes,
-                               bool writes_host_memory) {
-    const bool is_second = fetch_add(state_.spawned, 1) == 1;
-    if (bytes > inline_bytes) {
-      const Message message = share_for_child();
-      publish(shared_.common, writes_host_memory);
-      report_spawn(shared_.common, team_, message, kind, task, bytes);
-      return;
-    }
-    SpawnedTask child{.released = stamper().active() ? static_cast<std::uint32_t>(team_.now()) : 0,
-                      .kind = kind};
-    __builtin_memcpy(&child.payload, task, bytes);
-    const bool may_hold = (is_second || state_.demand != Demand::great) && !is_token() &&
-                          shared_.placing == Placing::shared;
-    const std::uint32_t place = may_hold ? fetch_add(state_.heir_count, 1) : UINT32_MAX;
-    if (place < QueueState::most_heirs) {
-      state_.heirs[place] = child;
-    } else {
-      send(team_, child);
-    }
-  }
-
-  /// Makes a child of the current task a share of its own, in the queue.
-  CAGTP_OUT_OF_LINE CAGTP_HOST_DEVICE static void send(Team& team, SpawnedTask child) {
-    QueueTask self{team};
-    Message message = self.share_for_child();
-    child.put_into(message);
-    self.queue().push(message);
-  }
-
-  /// By any thread of the running task.
   CAGTP_HOST_DEVICE void fail(const char* reason, std::int64_t value) {
     if (compare_and_swap(state_.failed, 0, 1) == 0) {
       Message message = current();
@@ -154,6 +119,21 @@ class QueueTask {
            read_hindrance(team_, now, priority);
   }
 
+  /// From the queue's length, which is negative while workers wait.
+  CAGTP_HOST_DEVICE void note_demand(std::int32_t length) const {
+    const auto workers = static_cast<std::int32_t>(shared_.common.workers);
+    store(state_.demand, length > queue().capacity() / 4 ? Demand::glut
+                         : length > workers / 2          ? Demand::none
+                         : length >= -workers / 8        ? Demand::slight
+                                                         : Demand::great);
+  }
+
+  /// Whether the token's tasks spawn faster than their children run, so that it should go to the
+  /// back of the queue.
+  [[nodiscard]] CAGTP_HOST_DEVICE bool floods() const {
+    return state_.spawned != 0 && state_.demand == Demand::glut;
+  }
+
   /// For a task that is no token: its job's round, and in a plan the node that it counts towards.
   CAGTP_HOST_DEVICE void fetch_round() {
     const Round& job_round = shared_.jobs[current().job].round;
@@ -222,36 +202,16 @@ class QueueTask {
   }
 
  private:
-  /// Counts one more share in the current node or job, and addresses a message for it.
-  CAGTP_HOST_DEVICE Message share_for_child() {
-    Message message = current();
-    fetch_add(ended_tally(), -tally_one);
-    if (is_token()) {
-      // Every spawner of this round writes the same.
-      Round& job_round = shared_.jobs[message.job].round;
-      store(job_round.epoch, round().epoch);
-      store(job_round.first_id, round().first_id);
-    }
-    message.flags &= Message::in_plan;
-    message.home = static_cast<std::uint16_t>(
-        shared_.placing == Placing::rotating
-            ? (team_.worker() + 1 + fetch_add(state_.worker.spawns, 1)) % shared_.common.workers
-            : queue().own_home());
-    return message;
-  }
-
   CAGTP_OUT_OF_LINE CAGTP_HOST_DEVICE static bool read_hindrance(Team& team, std::uint64_t now,
                                                                  std::uint32_t priority) {
     const QueueTask self{team};
     const std::uint32_t cancelled = load(self.shared_.cancelled[self.current().job]);
     const std::uint32_t looked = load(self.shared_.common.device->inbox_looked);
     const auto survey = self.queue().survey();
-    const bool many_wait = survey.head - survey.tail > self.shared_.common.workers / 8;
-    self.state_.demand = survey.has_work() ? Demand::none
-                         : many_wait       ? Demand::great
-                                           : Demand::slight;
-    if (cancelled != 0 || survey.waiting.top() > priority || team.must_leave(now) ||
-        self.inbox().due(static_cast<std::uint32_t>(now), looked)) {
+    self.note_demand(survey.length);
+    if (cancelled != 0 || survey.waiting.top() > priority ||
+        self.inbox().interrupts(static_cast<std::uint32_t>(now), looked, survey.length) ||
+        team.must_leave(now)) {
       return true;
     }
     self.state_.signals_read = static_cast<std::uint32_t>(now);

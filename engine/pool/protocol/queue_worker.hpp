@@ -19,7 +19,13 @@ class RunningTask : public QueueTask<Team> {
         team_{team},
         state_{state},
         wait_{shared, team, state},
+        spawner_{shared, team, state},
         in_lane_{in_lane} {}
+
+  CAGTP_HOST_DEVICE void spawn(std::uint8_t kind, const auto& task, std::uint32_t bytes,
+                               bool /*writes_host_memory*/) {
+    spawner_.spawn(kind, task, bytes);
+  }
 
   [[nodiscard]] CAGTP_HOST_DEVICE Loan loan() const {
     const bool keeps = in_lane_ && (state_.node.stage.flags & Stage::keeps) != 0;
@@ -45,6 +51,7 @@ class RunningTask : public QueueTask<Team> {
   Team& team_;
   QueueState& state_;
   LaneWait<Team> wait_;
+  Spawner<Team> spawner_;
   bool in_lane_;
 };
 
@@ -108,7 +115,7 @@ class QueueWorker {
     state.worker = self.shared_.worker_states[team.worker()];
     state.inbox = {};
     state.continued = state.spawned = state.failed = state.heir_count = state.ready_count = 0;
-    state.is_new = state.is_errand = 0;
+    state.is_new = state.is_errand = state.first_heir = state.blocks_sought = 0;
     state.demand = Demand::great;
     self.task_.stamper().open();
     Completion<Team>{self.shared_, team, state}.unpark();
@@ -240,9 +247,13 @@ class QueueWorker {
           continue;
         }
         state_.inbox.crowded = has_new_ticket ? 1 : 0;
-        // The more workers wait, the longer each does.
-        const bool many_wait = now - state_.idle_since >= Team::demand_life / 2;
-        state_.demand = has_new_ticket ? Demand::none : many_wait ? Demand::great : Demand::slight;
+        if (state_.continued == 0) {
+          // The more workers wait, the longer each does.
+          const bool many_wait = now - state_.idle_since >= Team::long_wait;
+          state_.demand = has_new_ticket ? Demand::none
+                          : many_wait    ? Demand::great
+                                         : Demand::slight;
+        }
         task_.inbox().leave();
         return team_.wake_up() ? Action::run : Action::quit;
       }
@@ -291,10 +302,10 @@ class QueueWorker {
       task_.fetch_round();
     }
     if (task_.leads()) {
+      const bool yields = task_.floods() || signals.waiting.top() > task_.current().priority;
       state_.verdict = signals.cancelled != 0 ? Verdict::cancelled
-                       : continued && signals.waiting.top() > task_.current().priority
-                           ? Verdict::outranked
-                           : Verdict::go;
+                       : continued && yields  ? Verdict::outranked
+                                              : Verdict::go;
       state_.is_new = 0;
       state_.signals_read = static_cast<std::uint32_t>(team_.now());
     }
@@ -315,6 +326,10 @@ class QueueWorker {
           Sweep<Team>{shared_, team_, state_}.begin();
         }
         team_.await_prefetch();
+        team_.sync_front();
+        if (task_.leads()) {
+          shared_.children.release(task_.current());
+        }
       }
       team_.sync();
     }

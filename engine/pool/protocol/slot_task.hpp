@@ -29,11 +29,11 @@ class SlotTask {
     return true;
   }
 
-  CAGTP_HOST_DEVICE void spawn(std::uint8_t kind, const void* task, std::uint32_t bytes,
+  CAGTP_HOST_DEVICE void spawn(std::uint8_t kind, const auto& task, std::uint32_t bytes,
                                bool writes_host_memory) {
     publish(shared_.common, writes_host_memory);
     store(state_.reported, 1);
-    report_spawn(shared_.common, team_, state_.message, kind, task, bytes);
+    report_spawn(shared_.common, team_, state_.message, kind, &task, bytes);
   }
 
   CAGTP_HOST_DEVICE void fail(const char* reason, std::int64_t value) {

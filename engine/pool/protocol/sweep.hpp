@@ -81,7 +81,7 @@ class Sweep {
   CAGTP_HOST_DEVICE bool move_on(const SweepState& own, std::uint32_t ahead) {
     const std::uint64_t now = team_.now();
     task_.account(now);
-    const bool clear = !task_.is_hindered(now, task_.current().priority);
+    const bool clear = !task_.is_hindered(now, task_.current().priority) && !task_.floods();
     const std::uint32_t claim = own.next < own.ahead_until ? own.first_claim + ahead : 0;
     task_.current().index = own.next;
     task_.current().flags |= Message::resumed;

@@ -24,12 +24,22 @@ class TicketQueue {
     return shared_.placing == Placing::shared ? 0 : team_.worker();
   }
 
-  /// By any thread. It makes a fence, so the message's task sees what this thread has seen.
-  CAGTP_HOST_DEVICE void push(const Message& message) {
+  /// By any thread. It makes a fence, so the message's task sees what this thread has seen. Returns
+  /// the length of the home's first queue.
+  CAGTP_HOST_DEVICE std::int32_t push(const Message& message) {
+    const std::uint32_t head = load(shared_.homes[message.home].ends[0].head);
     const std::uint32_t ticket = take_tickets(message.home, 1);
     const bool free = is_free(message.home, ticket);
     fence();
     put(message, ticket, free);
+    return static_cast<std::int32_t>(ticket + 1 - head);
+  }
+
+  /// The host feeds it back when there is room.
+  CAGTP_HOST_DEVICE void hand_to_host(Message entry) {
+    entry.flags |= Message::evicted;
+    system_fence();
+    report(shared_.common, team_, entry);
   }
 
   /// Of the home's first queue. Each must be `put` soon, a thread's own in ascending order.
@@ -48,20 +58,25 @@ class TicketQueue {
   /// there if one waits at this ticket, and otherwise leaves a call there.
   CAGTP_HOST_DEVICE void put(Message entry, std::uint32_t ticket, bool known_free) {
     if (entry.priority != 0 && !is_past(load(shared_.homes[entry.home].ends[0].head), ticket)) {
-      put_above(*this, entry);
+      const Message copy = entry;
+      put_above(team_, copy);
       entry = {.home = entry.home, .op = Op::wake};
     }
     if (!known_free) {
-      make_room(*this, entry.home, 0, ticket);
+      make_room(team_, entry.home, 0, ticket);
     }
     ring(entry.home, 0).write(ticket, entry);
     team_.tell_workers();
   }
 
-  /// Whether the home's first queue would be under half full with `extra` more entries.
-  [[nodiscard]] CAGTP_HOST_DEVICE bool has_room(std::uint32_t home, std::uint32_t extra) const {
+  /// Of the home's first queue; negative while workers wait at it.
+  [[nodiscard]] CAGTP_HOST_DEVICE std::int32_t length(std::uint32_t home) const {
     const QueueEnds& ends = shared_.homes[home].ends[0];
-    return is_past(load(ends.head) + shared_.cells.capacity() / 2, load(ends.tail) + extra);
+    const std::uint32_t head = load(ends.head);
+    return static_cast<std::int32_t>(load(ends.tail) - head);
+  }
+  [[nodiscard]] CAGTP_HOST_DEVICE std::int32_t capacity() const {
+    return static_cast<std::int32_t>(shared_.cells.capacity());
   }
 
   /// Entries above normal priority that wait for this worker.
@@ -80,16 +95,12 @@ class TicketQueue {
   /// All that waits for this worker, read in one trip.
   struct Survey {
     Waiting waiting;
-    std::uint32_t head;
-    std::uint32_t tail;
+    std::int32_t length;
     [[nodiscard]] CAGTP_HOST_DEVICE bool has_work() const {
-      return waiting.top() != 0 || is_past(tail, head);
+      return waiting.top() != 0 || length > 0;
     }
   };
-  [[nodiscard]] CAGTP_HOST_DEVICE Survey survey() const {
-    const QueueEnds& ends = shared_.homes[own_home()].ends[0];
-    return {waiting(), load(ends.head), load(ends.tail)};
-  }
+  [[nodiscard]] CAGTP_HOST_DEVICE Survey survey() const { return {waiting(), length(own_home())}; }
 
   /// Makes an entry of higher priority the current one if there is any, or else takes a ticket.
   CAGTP_HOST_DEVICE void get_in_line() {
@@ -125,6 +136,9 @@ class TicketQueue {
   }
 
  private:
+  CAGTP_HOST_DEVICE explicit TicketQueue(Team& team)
+      : TicketQueue{team.queue_shared(), team, team.queue_state().worker} {}
+
   [[nodiscard]] CAGTP_HOST_DEVICE Ring<Slot> ring(std::uint32_t home,
                                                   std::uint32_t priority) const {
     return shared_.cells.nth(home * priority_levels + priority);
@@ -135,12 +149,14 @@ class TicketQueue {
     return shared_.turns[(cells.cells - shared_.cells.cells) + cells.place(ticket)];
   }
 
-  /// Into the queue of its own priority. No wait in there is for the first queue.
-  CAGTP_OUT_OF_LINE CAGTP_HOST_DEVICE static void put_above(TicketQueue queue, Message entry) {
+  /// Into the queue of its own priority. No wait in there is for the first queue. The entry stays
+  /// in memory, since a task that spawns must spill as many registers as its deepest call needs.
+  CAGTP_OUT_OF_LINE CAGTP_HOST_DEVICE static void put_above(Team& team, const Message& entry) {
+    const TicketQueue queue{team};
     Home& home = queue.shared_.homes[entry.home];
     const std::uint32_t ticket = fetch_add(home.ends[entry.priority].tail, 1);
     if (!queue.is_free(entry.home, ticket, entry.priority)) {
-      make_room(queue, entry.home, entry.priority, ticket);
+      make_room(team, entry.home, entry.priority, ticket);
     }
     queue.ring(entry.home, entry.priority).write(ticket, entry);
     fence();
@@ -194,25 +210,21 @@ class TicketQueue {
     return false;
   }
 
-  /// Rare, so kept out of line; it takes the queue by value to leave the caller's in registers.
-  CAGTP_OUT_OF_LINE CAGTP_HOST_DEVICE static void make_room(TicketQueue queue, std::uint32_t home,
+  CAGTP_OUT_OF_LINE CAGTP_HOST_DEVICE static void make_room(Team& team, std::uint32_t home,
                                                             std::uint32_t priority,
                                                             std::uint32_t ticket) {
+    TicketQueue queue{team};
     const Ring<Slot> cells = queue.ring(home, priority);
     std::uint32_t& head = queue.shared_.homes[home].ends[priority].head;
     while (!queue.is_free(home, ticket, priority)) {
       Message oldest{};
       const std::uint32_t first = load(head);
-      const std::uint32_t occupant = ticket - cells.capacity();
-      // A failed `reserve` hides an entry for a moment, so a crowd could keep all its members from
-      // succeeding. Above normal priority, each producer therefore evicts only from its own cell.
-      const bool may_evict = priority == 0 ? !is_past(first, occupant) : first == occupant;
-      if (!may_evict || !queue.evict(home, priority, first, oldest)) {
+      // Each producer evicts only from its own cell. In a crowd that all tried for the oldest
+      // entry, one attempt in thousands would succeed, or none, since a failed `reserve` hides it.
+      if (first != ticket - cells.capacity() || !queue.evict(home, priority, first, oldest)) {
         queue.give_way();
       } else if (oldest.op != Op::wake) {  // a full queue has no idle worker to wake
-        oldest.flags |= Message::evicted;
-        system_fence();
-        report(queue.shared_.common, queue.team_, oldest);
+        queue.hand_to_host(oldest);
       }
     }
   }
