@@ -146,14 +146,17 @@ std::uint64_t TrialRunner::count_tasks(Mode& mode) {
 /// first stays unless another is clearly ahead.
 void TrialRunner::tune(Mode& mode) {
   Executor& executor = *mode.executor;
-  const auto names = executor.tunings();
-  if (names.size() < 2 || config_.parameters.text("programmatic") == "off") {
+  auto tunings = executor.tunings();
+  std::erase_if(tunings, [&](const Executor::Tuning& tuning) {
+    return tuning.programmatic && config_.parameters.text("programmatic") == "off";
+  });
+  if (tunings.size() < 2) {
     return;
   }
-  std::vector<std::vector<double>> seconds(names.size());
+  std::vector<std::vector<double>> seconds(tunings.size());
   const trace::Time began = trace::now();
   for (int round = 0; round < 8 && (round < 2 || seconds_since(began) < tuning_seconds); ++round) {
-    for (std::size_t tuning = 0; tuning < names.size(); ++tuning) {
+    for (std::size_t tuning = 0; tuning < tunings.size(); ++tuning) {
       executor.tune(tuning);
       const double taken = run(mode, Purpose::time, nullptr);
       if (tuning == 0 && round == 0 && taken > long_run_seconds) {
@@ -164,12 +167,12 @@ void TrialRunner::tune(Mode& mode) {
       }
     }
   }
-  std::vector<double> medians(names.size());
+  std::vector<double> medians(tunings.size());
   std::ranges::transform(seconds, medians.begin(), median);
   auto best = static_cast<std::size_t>(std::ranges::min_element(medians) - medians.begin());
   best = medians[best] < 0.99 * medians[0] ? best : 0;
   executor.tune(best);
-  mode.tuning = names[best];
+  mode.tuning = tunings[best].name;
   mode.tuning_ratio = medians[best] / medians[0];
 }
 

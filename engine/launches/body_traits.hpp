@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "kernels/task.hpp"
+#include "engine/runtime/task_set.hpp"
 
 namespace cagtp::detail {
 
@@ -22,7 +22,7 @@ struct BodyTraits {
   struct Child {
     const TaskType* type;
     std::uint32_t key;
-    const void* kernel;  // runs a generation of them
+    LaunchKernels kernels;  // each runs a generation of them
   };
   bool fails = false;
   std::vector<Child> children;

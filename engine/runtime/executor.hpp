@@ -67,9 +67,13 @@ class Executor {
   /// each plan's rounds and batches. Spawns and repeat-until leave holes. Call it after `rest`.
   virtual void record_to(Recorder* recorder) = 0;
 
-  /// Names the ways in which it can run a plan, where only measuring tells the fastest. The first
-  /// is in use at the start, and all give the same result.
-  [[nodiscard]] virtual std::vector<std::string> tunings() const { return {}; }
+  struct Tuning {
+    std::string name;
+    bool programmatic;  // those that are come last
+  };
+  /// The ways in which it can run a plan, where only measuring tells the fastest. The first is in
+  /// use at the start, and all give the same result.
+  [[nodiscard]] virtual std::vector<Tuning> tunings() const { return {}; }
   virtual void tune(std::size_t /*tuning*/) {}
 
   /// The most tasks that can run at once, where the mode and not the device limits that.

@@ -8,6 +8,13 @@
 
 namespace cagtp {
 
+/// A kernel for standard launches, compiled in two ways. Left to itself the compiler saves
+/// registers so that more blocks fit, which can make a block several times slower than in a pool.
+struct LaunchKernels {
+  const void* lean = nullptr;
+  const void* roomy = nullptr;  // with a pool's registers; the same if the type declares its own
+};
+
 /// One task type, as an executor sees it.
 struct Kind {
   const TaskType* type = nullptr;
@@ -18,7 +25,7 @@ struct Kind {
   bool writes_host_memory = false;
   bool heeds_failure = true;
   void (*run_on_cpu)(const void* task, Core& core) = nullptr;
-  const void* launch_kernel = nullptr;  // for standard launches
+  LaunchKernels launch_kernels = {};
 };
 
 /// The task types of an executor. The kernels are null unless nvcc compiled them.

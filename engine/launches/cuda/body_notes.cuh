@@ -12,7 +12,7 @@
 namespace cagtp::detail {
 
 template <class T>
-struct Generation;  // has the kernel
+struct Generation;  // has the kernels
 
 template <class T>
 struct Fails {
@@ -24,7 +24,7 @@ struct Fails {
 template <class Parent, class Child>
 struct Spawns {
   static inline const bool noted = note_spawning(
-      task_type<Parent>, {&task_type<Child>, spawn_key<Child>, Generation<Child>::kernel()});
+      task_type<Parent>, {&task_type<Child>, spawn_key<Child>, Generation<Child>::kernels()});
   using Instantiated = std::integral_constant<const bool*, &noted>;
   char unused;
 };

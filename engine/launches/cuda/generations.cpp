@@ -16,6 +16,19 @@ namespace {
 /// One generation of all types together may take this share of the GPU's memory.
 constexpr std::size_t generations_in_memory = 256;
 
+cudaKernelNodeParams filling_launch(const void* kernel, const Kind& kind, int ordinal) {
+  load_kernel(kernel, ordinal);
+  int per_sm = 0;
+  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_sm, kernel, kind.threads,
+                                                      static_cast<std::size_t>(kind.shared_bytes)),
+        "fitting a kernel to the GPU");
+  const int blocks = std::max(per_sm, 1) * attribute(cudaDevAttrMultiProcessorCount, ordinal);
+  return {.func = const_cast<void*>(kernel),
+          .gridDim = dim3(static_cast<unsigned>(blocks)),
+          .blockDim = dim3(static_cast<unsigned>(kind.threads)),
+          .sharedMemBytes = static_cast<unsigned>(kind.shared_bytes)};
+}
+
 }  // namespace
 
 Generations::Generations(int ordinal, const TaskSet& tasks) {
@@ -40,19 +53,11 @@ Generations::Generations(int ordinal, const TaskSet& tasks) {
                                    child.type->name)};
     }
     const Kind& kind = tasks.kinds[number];
-    load_kernel(child.kernel, ordinal);
-    int per_sm = 0;
-    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
-              &per_sm, child.kernel, kind.threads, static_cast<std::size_t>(kind.shared_bytes)),
-          "fitting a kernel to the GPU");
-    const int blocks = std::max(per_sm, 1) * attribute(cudaDevAttrMultiProcessorCount, ordinal);
     const std::size_t stride = sizeof(Ancestry) + (std::size_t{child.type->bytes} + 15) / 16 * 16;
     const std::size_t capacity = memory / generations_in_memory / children.size() / stride;
     spawned_.push_back({number,
-                        {.func = const_cast<void*>(child.kernel),
-                         .gridDim = dim3(static_cast<unsigned>(blocks)),
-                         .blockDim = dim3(static_cast<unsigned>(kind.threads)),
-                         .sharedMemBytes = static_cast<unsigned>(kind.shared_bytes)},
+                        filling_launch(child.kernels.lean, kind, ordinal),
+                        filling_launch(child.kernels.roomy, kind, ordinal),
                         {gpu_memory(ordinal), SpawnQueue::part_count * capacity * stride}});
     empty_.push_back({.entries = spawned_.back().entries.as(),
                       .key = child.key,
@@ -75,7 +80,7 @@ void Generations::equip(LaunchArguments& arguments) const {
 }
 
 GraphNode Generations::add_loop(cudaGraph_t graph, const GraphNodes& after, LaunchArguments common,
-                                BlockLog* log) const {
+                                bool roomy, BlockLog* log) const {
   GenerationArguments own{.loop = make_condition(graph)};
   std::array<void*, 2> pointers{&common, &own.loop};
   const GraphNode begun = add_kernel(
@@ -95,7 +100,7 @@ GraphNode Generations::add_loop(cudaGraph_t graph, const GraphNodes& after, Laun
       common.kind = spawned.kind;
       common.spawn_part = (own.part + 1) % SpawnQueue::part_count;
       common.launch = log != nullptr ? log->add_generations(spawned.kind) : 0;
-      cudaKernelNodeParams launch = spawned.launch;
+      cudaKernelNodeParams launch = roomy ? spawned.roomy : spawned.lean;
       launch.kernelParams = pointers.data();
       nodes.push_back(add_kernel(body, launch, before, common.trigger));
     }

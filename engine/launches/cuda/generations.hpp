@@ -19,7 +19,7 @@ class Generations {
   void equip(LaunchArguments& arguments) const;
 
   /// Adds the loop to a graph. `common` has what all launches of the executor share.
-  GraphNode add_loop(cudaGraph_t graph, const GraphNodes& after, LaunchArguments common,
+  GraphNode add_loop(cudaGraph_t graph, const GraphNodes& after, LaunchArguments common, bool roomy,
                      BlockLog* log) const;
 
   /// Forgets the tasks that a cancelled run has left. Nothing may be running.
@@ -28,7 +28,8 @@ class Generations {
  private:
   struct Spawned {
     std::uint8_t kind;
-    cudaKernelNodeParams launch;
+    cudaKernelNodeParams lean;  // see LaunchKernels
+    cudaKernelNodeParams roomy;
     Allocation entries;
   };
 

@@ -76,12 +76,15 @@ GpuLauncher::GpuLauncher(Standard mode, const Device& device, TaskSet tasks, int
       programmatic_{mode != Standard::streams} {
   const OnGpu on{ordinal_};
   for (const Kind& kind : tasks_.kinds) {
-    const int most_shared = most_shared_.emplace_back(load_kernel(kind.launch_kernel, ordinal_));
+    const auto [lean, roomy] = kind.launch_kernels;
+    const int most_shared = most_shared_.emplace_back(
+        std::min(load_kernel(lean, ordinal_), load_kernel(roomy, ordinal_)));
     if (kind.shared_bytes > most_shared) {
       throw InputError{fmt::format("Task type '{}' needs {} bytes of shared memory, but {} has {}.",
                                    kind.type->name, kind.shared_bytes, device.id(), most_shared)};
     }
-    programmatic_ = programmatic_ && can_start_early(kind.launch_kernel);
+    programmatic_ = programmatic_ && can_start_early(lean);
+    has_roomy_ = has_roomy_ || roomy != lean;
   }
   for (int s = 0; s < streams; ++s) {
     streams_.push_back(make_stream(ordinal_));
@@ -94,13 +97,24 @@ GpuLauncher::~GpuLauncher() {
   }
 }
 
-std::vector<std::string> GpuLauncher::tunings() const {
-  if (!programmatic_) {
-    return {};
+std::vector<Executor::Tuning> GpuLauncher::tunings() const {
+  constexpr std::array triggers{"plain launches", "programmatic launch, triggered on exit",
+                                "programmatic launch, triggered after waiting",
+                                "programmatic launch, triggered on entry"};
+  std::vector<Tuning> all;
+  for (std::size_t trigger = 0; trigger < (programmatic_ ? triggers.size() : 1); ++trigger) {
+    all.push_back({triggers.at(trigger), trigger > 0});
+    if (has_roomy_) {
+      all.push_back({all.back().name + ", with a pool's registers", trigger > 0});
+    }
   }
-  return {"plain launches", "programmatic launch, triggered on exit",
-          "programmatic launch, triggered after waiting",
-          "programmatic launch, triggered on entry"};
+  return all;
+}
+
+void GpuLauncher::tune(std::size_t tuning) {
+  tuning_ = tuning;
+  trigger_ = static_cast<Trigger>(has_roomy_ ? tuning / 2 : tuning);
+  roomy_ = has_roomy_ && tuning % 2 == 1;
 }
 
 LaunchArguments GpuLauncher::common_arguments() const {
@@ -114,13 +128,12 @@ LaunchArguments GpuLauncher::common_arguments() const {
 
 Runnable GpuLauncher::make_generations_graph() {
   const OwnedGraph graph = make_graph();
-  generations_.add_loop(graph.get(), {}, common_arguments(), log_.get());
+  generations_.add_loop(graph.get(), {}, common_arguments(), roomy_, log_.get());
   return instantiate(graph.get(), streams_[0].get());
 }
 
 void GpuLauncher::launch_generations() {
-  Runnable& graph =
-      log_ ? traced_generations_ : generations_graphs_.at(static_cast<std::size_t>(trigger_));
+  Runnable& graph = log_ ? traced_generations_ : generations_graphs_.at(tuning_);
   if (!graph) {
     graph = make_generations_graph();
   }
@@ -149,7 +162,8 @@ GpuLauncher::Call::Call(GpuLauncher& owner, const PlanData& plan, const LaunchPl
         owner.log_->add_launch(uploaded[b].kind, count, in_graph ? 0 : trace::now());
   }
   pointers_ = {const_cast<std::byte*>(&plan.descriptors[offset]), &arguments_};
-  parameters_.func = const_cast<void*>(kind.launch_kernel);
+  parameters_.func =
+      const_cast<void*>(owner.roomy_ ? kind.launch_kernels.roomy : kind.launch_kernels.lean);
   parameters_.gridDim = dim3(count);
   parameters_.blockDim = dim3(static_cast<unsigned>(kind.threads));
   int shared_bytes = kind.shared_bytes;

@@ -25,10 +25,13 @@ class GpuLauncher : public Launcher {
   std::optional<Completion> next_completion(int queue) final;
   void rest() final { wait_for_streams(); }
   void record_to(Recorder* recorder) override;
-  [[nodiscard]] std::vector<std::string> tunings() const final;
-  void tune(std::size_t tuning) final { trigger_ = static_cast<Trigger>(tuning); }
+  [[nodiscard]] std::vector<Tuning> tunings() const final;
+  void tune(std::size_t tuning) final;
 
  protected:
+  /// Each Trigger, with each of the LaunchKernels.
+  static constexpr std::size_t most_tunings = 8;
+
   [[nodiscard]] LaunchPlan upload(const PlanData& plan) const {
     return {plan, tasks_, mode_, ordinal_};
   }
@@ -74,7 +77,9 @@ class GpuLauncher : public Launcher {
   std::vector<Stream> streams_;
   Generations generations_;
   std::unique_ptr<BlockLog> log_;
+  std::size_t tuning_ = 0;
   Trigger trigger_ = Trigger::never;
+  bool roomy_ = false;
   /// Owns what is cached on plans.
   std::shared_ptr<void> identity_ = std::make_shared<char>();
 
@@ -98,12 +103,13 @@ class GpuLauncher : public Launcher {
   Allocation replies_;
   Allocation failure_claim_;
   std::vector<std::pair<std::shared_ptr<const PlanData>, std::shared_ptr<LaunchPlan>>> held_;
-  std::array<Runnable, 4> generations_graphs_;  // by Trigger
+  std::array<Runnable, most_tunings> generations_graphs_;
   Runnable traced_generations_;
   std::deque<Notice> notices_;
   bool awaits_signal_ = false;    // all that is outstanding is one launch of one block
   std::vector<int> most_shared_;  // by kind, the dynamic shared memory that a block can have
   bool programmatic_;             // every kernel has the code to start early
+  bool has_roomy_ = false;        // some type has two kernels
 };
 
 std::unique_ptr<Launcher> open_streams(const Device& device, TaskSet tasks);

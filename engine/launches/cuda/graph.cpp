@@ -92,7 +92,7 @@ class GraphLauncher final : public GpuLauncher {
   };
 
   std::shared_ptr<Prepared> prepared(const PlanData& plan) {
-    const auto& owner = log_ ? identity_ : tuned_.at(static_cast<std::size_t>(trigger_));
+    const auto& owner = log_ ? identity_ : tuned_.at(tuning_);
     return plan.cache.get<Prepared>(owner, [&] {
       const OnGpu on{ordinal_};
       auto made = std::make_shared<Prepared>(Prepared{upload(plan), plan.batch_predecessors()});
@@ -172,7 +172,7 @@ class GraphLauncher final : public GpuLauncher {
       if (launch.settles) {
         waits.resize(parents.size());
         std::ranges::transform(parents, waits.begin(), [&](std::uint32_t at) { return nodes[at]; });
-        generations = generations_.add_loop(graph, waits, common_arguments(), log_.get());
+        generations = generations_.add_loop(graph, waits, common_arguments(), roomy_, log_.get());
         for (const std::uint32_t at : std::exchange(parents, {})) {
           ends[at] = nodes[at] = generations;
         }
@@ -219,7 +219,7 @@ class GraphLauncher final : public GpuLauncher {
     }
   }
 
-  std::array<std::shared_ptr<void>, 4> tuned_;  // by Trigger: own the graphs that are not traced
+  std::array<std::shared_ptr<void>, most_tunings> tuned_;  // own the graphs that are not traced
   std::vector<std::weak_ptr<Prepared>> traced_;
 };
 

@@ -86,20 +86,21 @@ __device__ inline void await_earlier_launches([[maybe_unused]] Trigger trigger) 
 #endif
 }
 
-/// A task's own register budget holds here as in a pool. 0 leaves the choice to the compiler.
 template <class T>
-inline constexpr int launch_blocks = 0;
+concept DeclaresRegisters = requires { T::registers; };
+
+/// The blocks that should fit an SM, for the two LaunchKernels. 0 leaves that to the compiler.
 template <class T>
-  requires requires { T::registers; }
-inline constexpr int launch_blocks<T> = blocks_within(task_threads<T>, T::registers);
+inline constexpr int roomy_blocks = blocks_within(task_threads<T>, task_registers<T>);
+template <class T>
+inline constexpr int lean_blocks = DeclaresRegisters<T> ? roomy_blocks<T> : 0;
 
 /// A wait that finds nothing to wait for is over well within this.
 inline constexpr std::uint64_t least_real_wait_ns = 200;
 
-/// An ordinary kernel that runs one task per block.
+/// Runs one task per block.
 template <class T>
-__global__ void __launch_bounds__(task_threads<T>, launch_blocks<T>)
-    launch(const T first, const __grid_constant__ LaunchArguments arguments) {
+__device__ __forceinline__ void run_launch(const T& first, const LaunchArguments& arguments) {
   enter_launch(arguments.trigger);
   const T task = arguments.descriptors == nullptr
                      ? first
@@ -160,8 +161,8 @@ __device__ inline bool any_spawned(const LaunchArguments& arguments, std::uint32
 /// Runs the spawned tasks of one type and generation. The grid is as large as fits the GPU, and a
 /// block that has more to do claims its next task while it runs this one.
 template <class T>
-__global__ void __launch_bounds__(task_threads<T>, launch_blocks<T>)
-    generation(const __grid_constant__ LaunchArguments arguments, const GenerationArguments own) {
+__device__ __forceinline__ void run_generation(const LaunchArguments& arguments,
+                                               const GenerationArguments& own) {
   __shared__ std::uint32_t claims[2];
   enter_launch(arguments.trigger);
   await_earlier_launches(arguments.trigger);
@@ -212,9 +213,49 @@ __global__ void __launch_bounds__(task_threads<T>, launch_blocks<T>)
   }
 }
 
+// A trace shows these names.
+template <class T>
+__global__ void __launch_bounds__(task_threads<T>, lean_blocks<T>)
+    launch(const T first, const __grid_constant__ LaunchArguments arguments) {
+  run_launch(first, arguments);
+}
+template <class T>
+__global__ void __launch_bounds__(task_threads<T>, roomy_blocks<T>)
+    roomy_launch(const T first, const __grid_constant__ LaunchArguments arguments) {
+  run_launch(first, arguments);
+}
+template <class T>
+__global__ void __launch_bounds__(task_threads<T>, lean_blocks<T>)
+    generation(const __grid_constant__ LaunchArguments arguments, const GenerationArguments own) {
+  run_generation<T>(arguments, own);
+}
+template <class T>
+__global__ void __launch_bounds__(task_threads<T>, roomy_blocks<T>)
+    roomy_generation(const __grid_constant__ LaunchArguments arguments,
+                     const GenerationArguments own) {
+  run_generation<T>(arguments, own);
+}
+
+template <class T>
+LaunchKernels launch_kernels() {
+  const auto* lean = reinterpret_cast<const void*>(&launch<T>);
+  if constexpr (DeclaresRegisters<T>) {
+    return {lean, lean};
+  } else {
+    return {lean, reinterpret_cast<const void*>(&roomy_launch<T>)};
+  }
+}
+
 template <class T>
 struct Generation {
-  static const void* kernel() { return reinterpret_cast<const void*>(&generation<T>); }
+  static LaunchKernels kernels() {
+    const auto* lean = reinterpret_cast<const void*>(&generation<T>);
+    if constexpr (DeclaresRegisters<T>) {
+      return {lean, lean};
+    } else {
+      return {lean, reinterpret_cast<const void*>(&roomy_generation<T>)};
+    }
+  }
 };
 
 }  // namespace cagtp::detail
