@@ -149,6 +149,12 @@ TEST(Answers, TheBoundIsTheLongestChainEvenIfAnotherEndedLast) {
   EXPECT_EQ(path.lower_bound(), 60 * us);
 }
 
+TEST(Answers, WithoutDependenciesTheBoundIsAtLeastTheLongestTask) {
+  const Answers answers =
+      analyse(pool_run({task(0, 0, 0, 0, 0, 60), task(1, 1, 1, 0, 65, 70)}, 70));
+  EXPECT_EQ(answers.path.value_or(CriticalPath{}).lower_bound(), 60 * us);
+}
+
 TEST(Answers, RoundsFollowOneAnotherUntilTheNextPlan) {
   const RunIndex run = pool_run(
       {task(7, 0, 0, 0, 0, 10), task(8, 0, 1, 0, 0, 20), task(9, 0, 0, 21, 22, 40),

@@ -194,11 +194,11 @@ class GpuWriter {
     }
     const Time own = gaps_.launching - gaps_.overhead;
     if (part(own) < 0.01) {
-      return add(
-          least_share,
-          fmt::format("Launch gaps took under 1% of {}, so a pool or a graph would not help.",
-                      whole_),
-          gaps_.longest);
+      return add(least_share,
+                 fmt::format(
+                     "Launch gaps took under 1% of {}, so closing them would gain next to nothing.",
+                     whole_),
+                 gaps_.longest);
     }
     add(std::max(least_share, part(own)),
         fmt::format(

@@ -227,6 +227,9 @@ Waits::Waits(const RunIndex& run, Time from, Time to, const std::stop_token& sto
     const std::size_t end = std::min(lane.tasks.first_starting_from(to) + lane_margin, all.size());
     offsets_.push_back(count);
     count += lanes_.emplace_back(all.subspan(first, std::max(first, end) - first)).size();
+    for (const TaskRecord& task : lanes_.back()) {
+      longest_chain_ = std::max(longest_chain_, elapsed(task.started, task.ended));
+    }
   }
   by_address_.resize(lanes_.size());
   std::iota(by_address_.begin(), by_address_.end(), 0);

@@ -42,7 +42,7 @@ class Waits {
   [[nodiscard]] const TaskRecord* cause_of(const TaskRecord& task) const;
   /// The task that ended last at or before `time`, or null.
   [[nodiscard]] const TaskRecord* last_ended(Time time) const;
-  /// The largest sum of durations along recorded dependencies.
+  /// The largest sum of durations along recorded dependencies, and at least the longest task.
   [[nodiscard]] Time longest_chain() const { return longest_chain_; }
 
  private:
