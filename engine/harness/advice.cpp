@@ -9,6 +9,7 @@
 #include "engine/base/units.hpp"
 #include "engine/harness/comparison.hpp"
 #include "engine/harness/modes.hpp"
+#include "engine/pool/residency.hpp"
 
 namespace cagtp {
 namespace {
@@ -16,12 +17,36 @@ namespace {
 constexpr trace::Time search_time = 10'000'000'000;
 /// A setting whose first time is this many times the best is not timed again.
 constexpr double out_of_the_running = 2;
+/// A setting must take less than this share of the default pool's time to be advised.
+constexpr double worth_a_change = 0.97;
 
 std::string described(const ModeSetting& setting) {
   return setting.workers_per_sm == 0
              ? setting.mode
              : fmt::format("{} with {} worker{} per SM", setting.mode, setting.workers_per_sm,
                            setting.workers_per_sm == 1 ? "" : "s");
+}
+
+/// The default pool is the first that is tried.
+bool is_default(const Advice& advice, const ModeSetting& setting) {
+  const ModeSetting& first = advice.tried.front().setting;
+  return setting.mode == first.mode && setting.workers_per_sm == first.workers_per_sm;
+}
+
+/// Where more workers have helped, and registers are why no more fit.
+std::string register_hint(const RunConfig& config, const TaskSet& tasks, const Advice& advice) {
+  const ModeSetting& usual = advice.tried.front().setting;
+  if (!config.device.has_gpu() || config.device.several() || advice.best.mode != usual.mode ||
+      advice.best.workers_per_sm <= usual.workers_per_sm) {
+    return "";
+  }
+  const Residency fit = residency(config.device.processors().front(), tasks, PoolOptions{}.variant);
+  return fit.workers_per_sm == advice.best.workers_per_sm && fit.limited_by == "registers"
+             ? fmt::format(
+                   "More workers helped, and at {} registers no more than {} fit an SM, so "
+                   "try a lower `registers` in the task types. ",
+                   fit.registers, fit.workers_per_sm)
+             : "";
 }
 
 /// A mode of the trial, for as long as this lives.
@@ -97,17 +122,17 @@ void run_off(TrialRunner& trial, Advice& advice, const trace::ModeResult* launch
   advice.best.seconds = pool.seconds;
   write_headline(duel, {}, {}, {});
   advice.speedup = duel.speedup;
-  advice.text = fmt::format(
-      "Timed again, the best pool tried takes {}{}: {}", units::duration(pool.seconds),
-      launches != nullptr
-          ? fmt::format(" and {} {}", launches->mode, units::duration(duel.modes.front().seconds))
-          : "",
-      duel.headline);
+  advice.text =
+      fmt::format("Timed again, the best pool tried takes {}{} {}", units::duration(pool.seconds),
+                  launches != nullptr ? fmt::format(" and {} {}. So", launches->mode,
+                                                    units::duration(duel.modes.front().seconds))
+                                      : ":",
+                  duel.headline);
   if (launches != nullptr && (duel.tie || duel.speedup < 1)) {
     advice.best = {.mode = launches->mode, .seconds = duel.modes.front().seconds};
   }
   advice.options = "--mode " + advice.best.mode;
-  if (advice.best.workers_per_sm > 0) {
+  if (advice.best.workers_per_sm > 0 && !is_default(advice, advice.best)) {
     advice.options += fmt::format(" --set workers-per-sm={}", advice.best.workers_per_sm);
   }
   advice.text += fmt::format(" Use: {}", advice.options);
@@ -134,14 +159,16 @@ std::optional<Advice> advise(TrialRunner& trial, const std::vector<std::string>&
     }
   }
   const RunConfig& config = trial.config();
-  const auto settings = pool_settings(config.device, config.experiment->tasks(config.parameters));
+  const TaskSet tasks = config.experiment->tasks(config.parameters);
+  const auto settings = pool_settings(config.device, tasks);
   Advice advice{.best = {.seconds = HUGE_VAL}};
   std::string wrong;
   const trace::Time began = trace::now();
   while (advice.tried.size() < settings.size() && trace::now() - began < search_time) {
     const auto& [setting, problem] = advice.tried.emplace_back(
         try_setting(trial, settings[advice.tried.size()], advice.best.seconds));
-    if (problem.empty() && setting.seconds < advice.best.seconds) {
+    const double margin = is_default(advice, advice.best) ? worth_a_change : 1;
+    if (problem.empty() && setting.seconds < margin * advice.best.seconds) {
       advice.best = setting;
     } else if (!problem.empty() && setting.seconds > 0) {
       wrong = described(setting);
@@ -151,7 +178,9 @@ std::optional<Advice> advise(TrialRunner& trial, const std::vector<std::string>&
   if (advice.best.mode.empty()) {
     return std::nullopt;
   }
+  const std::string hint = register_hint(config, tasks, advice);
   run_off(trial, advice, launches ? &*launches : nullptr);
+  advice.text.insert(0, hint);
   if (!wrong.empty()) {
     advice.text =
         fmt::format("{} gave a wrong result, so the tasks may have a race. {}", wrong, advice.text);

@@ -38,10 +38,12 @@ RunShape ShapeSink::shape(double seconds) {
   const std::lock_guard lock{mutex_};
   std::ranges::sort(tasks_, {}, &trace::TaskRecord::started);
   trace::Time summed = 0;
+  trace::Time longest = 0;
   trace::Time covered = 0;
   trace::Time reached = INT64_MIN;
   for (const trace::TaskRecord& task : tasks_) {
     summed += task.ended - task.started;
+    longest = std::max(longest, task.ended - task.started);
     covered += std::max<trace::Time>(task.ended - std::max(task.started, reached), 0);
     reached = std::max(reached, task.ended);
   }
@@ -51,6 +53,7 @@ RunShape ShapeSink::shape(double seconds) {
   RunShape shape{
       .idle = std::max(seconds - static_cast<double>(covered) * 1e-9, 0.0),
       .task_seconds = static_cast<double>(summed) * 1e-9 / static_cast<double>(tasks_.size()),
+      .longest_task = static_cast<double>(longest) * 1e-9,
       .at_once = static_cast<double>(summed) / static_cast<double>(covered),
       .tasks = tasks_.size(),
       .overflow = overflow_ ? static_cast<double>(overflow_->second - overflow_->first) * 1e-9 : 0};
@@ -90,8 +93,8 @@ std::string explain_overflow(const std::string& mode, const RunShape& shape) {
   }
   return fmt::format(
       "The queue of {} overflows, and the rest goes through the host, which is slow. Raise "
-      "queue-capacity.",
-      mode);
+      "queue-capacity towards its {} tasks.",
+      mode, units::count(shape.tasks));
 }
 
 std::string explain_difference(const std::string& faster_mode, const RunShape& faster,
@@ -99,11 +102,17 @@ std::string explain_difference(const std::string& faster_mode, const RunShape& f
   if (slower.seconds() <= faster.seconds()) {
     return "Their traced runs end in the other order, so the traces do not show why.";
   }
-  const double idle = slower.idle - faster.idle;
-  if (idle >= (slower.seconds() - faster.seconds()) / 2) {
+  const double enough = (slower.seconds() - faster.seconds()) / 2;
+  if (slower.idle - faster.idle >= enough) {
     return fmt::format("In their traces, no task is running for {} in {}, against {} in {}.",
                        units::duration(slower.idle), slower_mode, units::duration(faster.idle),
                        faster_mode);
+  }
+  if (slower.longest_task - faster.longest_task >= enough &&
+      slower.longest_task > 2 * slower.task_seconds) {
+    return fmt::format("In their traces, the longest task takes {} in {}, against {} in {}.",
+                       units::duration(slower.longest_task), slower_mode,
+                       units::duration(faster.longest_task), faster_mode);
   }
   if (slower.task_seconds / faster.task_seconds >= faster.at_once / slower.at_once) {
     return fmt::format(

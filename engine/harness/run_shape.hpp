@@ -15,7 +15,8 @@ namespace cagtp {
 struct RunShape {
   double idle = 0;          // seconds in which no task ran
   double task_seconds = 0;  // the mean
-  double at_once = 0;       // tasks, on average, while any ran
+  double longest_task = 0;
+  double at_once = 0;  // tasks, on average, while any ran
   std::uint64_t tasks = 0;
   /// The median pause between two tasks of one worker. Only where most tasks were free to run
   /// before their worker was, since a worker with nothing to do says nothing of the hand-over.

@@ -88,10 +88,14 @@ std::vector<ModeSetting> pool_settings(const Device& device, const TaskSet& task
       }
     }
     const std::string mode{name_of(variant)};
-    for (int workers = 1; workers < most; workers *= 2) {
-      settings.push_back({mode, workers});
+    const int usual =
+        most == 0 ? 0 : with_workers_chosen({.variant = variant}, device, tasks).workers_per_sm;
+    settings.push_back({mode, usual});
+    for (int power = 1; power < 2 * most; power *= 2) {
+      if (const int workers = std::min(power, most); workers != usual) {
+        settings.push_back({mode, workers});
+      }
     }
-    settings.push_back({mode, most});
   }
   return settings;
 }

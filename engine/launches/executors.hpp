@@ -26,7 +26,8 @@ struct FastestExecutor {
 /// The pool's variants and the standard modes that the device has.
 std::vector<std::string> mode_names(const Device& device);
 
-/// Each variant with the powers of two of workers that fit an SM, and with the most that fit.
+/// Each variant with its default number of workers per SM, the powers of two that fit, and the most
+/// that fit. The default pool comes first.
 std::vector<ModeSetting> pool_settings(const Device& device, const TaskSet& tasks);
 
 /// `options` shape a pool, whose variant is the mode's; a standard mode heeds only `follows`.

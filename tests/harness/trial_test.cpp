@@ -148,6 +148,11 @@ TEST(Headline, GivesAReasonThatComesFromTheTwoTraces) {
               std::string::npos);
   EXPECT_TRUE(reason(traced(5, 2000, 0))
                   .ends_with("grid keeps 5.0 tasks running at once, against 20 in device-queue."));
+  RunShape straggling = traced(5, 2000, 0);
+  straggling.longest_task = 30e-6;
+  EXPECT_TRUE(
+      reason(straggling)
+          .ends_with("the longest task takes 30.0 µs in grid, against 2.00 µs in device-queue."));
   RunShape slowed = traced(20, 2000, 0);
   slowed.idle = 30;
   EXPECT_TRUE(reason(slowed).ends_with("Tracing slows grid too much to show why."));
@@ -182,7 +187,9 @@ TEST(Headline, SaysWhatWentThroughTheHost) {
     return all.reason;
   };
   for (const bool large_leaves : {false, true}) {
-    EXPECT_TRUE(reason(large_leaves, 16).ends_with("Raise queue-capacity."));
+    EXPECT_TRUE(reason(large_leaves, 16)
+                    .ends_with("Raise queue-capacity towards its " +
+                               std::string{large_leaves ? "9,928" : "5,000"} + " tasks."));
     EXPECT_EQ(reason(large_leaves, 32'768).find("host"), std::string::npos);
   }
 }

@@ -4,6 +4,7 @@
 
 #include "engine/launches/executors.hpp"
 #include "engine/launches/launches.hpp"
+#include "engine/pool/residency.hpp"
 #include "engine/profiler/analysis/stats.hpp"
 #include "engine/runtime/recorder.hpp"
 #include "tests/pool/fixture.hpp"
@@ -463,6 +464,21 @@ TEST_P(Executors, TheFastestIsChosenFromAllModesAndLeavesTheInputReset) {
     EXPECT_TRUE(setting.mode != "grid" || fastest.timed.front().seconds <= setting.seconds);
   }
   EXPECT_TRUE(refuses([&] { open_executor("grids", on, all_tasks(), {}); }, {"grids", "queue"}));
+}
+
+TEST(PoolSettings, OnAGpuTheDefaultComesFirstAndNoneTwice) {
+  CAGTP_NEED_DEVICE("cuda:0")
+  const Device gpu = cuda(0);
+  const auto settings = pool_settings(gpu, all_tasks());
+  EXPECT_EQ(settings.front().mode, name_of(PoolOptions{}.variant));
+  EXPECT_EQ(settings.front().workers_per_sm,
+            with_workers_chosen({}, gpu, all_tasks()).workers_per_sm);
+  std::set<std::pair<std::string, int>> distinct;
+  for (const ModeSetting& setting : settings) {
+    distinct.emplace(setting.mode, setting.workers_per_sm);
+  }
+  EXPECT_EQ(distinct.size(), settings.size());
+  EXPECT_TRUE(distinct.contains({settings.front().mode, 1}));
 }
 
 }  // namespace
