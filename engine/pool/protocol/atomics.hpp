@@ -40,7 +40,7 @@ CAGTP_HOST_DEVICE void store(T& word, std::type_identity_t<T> value) {
 #if defined(__CUDA_ARCH__)
   *static_cast<volatile T*>(&word) = value;
 #else
-  __atomic_store_n(&word, value, __ATOMIC_RELEASE);
+  __atomic_store(&word, &value, __ATOMIC_RELEASE);
 #endif
 }
 
