@@ -65,6 +65,10 @@ inline auto every_variant_on(const std::vector<std::string>& devices) {
   return testing::Combine(testing::ValuesIn(devices), testing::ValuesIn(variants));
 }
 
+inline auto device_queue_on(const std::vector<std::string>& devices) {
+  return testing::Combine(testing::ValuesIn(devices), testing::Values(Variant::device_queue));
+}
+
 /// The host's side of Gate tasks. It opens when it goes, so a failed test does not hang.
 class Barrier {
  public:

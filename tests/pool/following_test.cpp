@@ -4,10 +4,7 @@ namespace cagtp::test {
 namespace {
 
 using Following = PoolTest;
-INSTANTIATE_TEST_SUITE_P(On, Following,
-                         testing::Combine(testing::Values("cpu:3", "cuda:0"),
-                                          testing::Values(Variant::device_queue)),
-                         PoolTest::name);
+INSTANTIATE_TEST_SUITE_P(On, Following, device_queue_on({"cpu:3", "cuda:0"}), PoolTest::name);
 
 TEST_P(Following, AChainLongerThanTheDeviceHoldsRunsInOrder) {
   constexpr std::uint32_t links = 20'000;

@@ -5,10 +5,7 @@ namespace cagtp::test {
 namespace {
 
 using InLockstep = PoolTest;
-INSTANTIATE_TEST_SUITE_P(On, InLockstep,
-                         testing::Combine(testing::Values("cpu:3", "cuda:0"),
-                                          testing::Values(Variant::device_queue)),
-                         PoolTest::name);
+INSTANTIATE_TEST_SUITE_P(On, InLockstep, device_queue_on({"cpu:3", "cuda:0"}), PoolTest::name);
 
 /// What Add leaves in a cell that was 0.
 std::uint32_t after_adding(const std::vector<std::uint32_t>& amounts, int rounds) {

@@ -153,10 +153,7 @@ TEST_P(RandomGraphs, EveryTaskRunsOnceAndInOrder) {
 }
 
 using RandomLines = PoolTest;
-INSTANTIATE_TEST_SUITE_P(On, RandomLines,
-                         testing::Combine(testing::Values("cpu:4", "cuda:0"),
-                                          testing::Values(Variant::device_queue)),
-                         PoolTest::name);
+INSTANTIATE_TEST_SUITE_P(On, RandomLines, device_queue_on({"cpu:4", "cuda:0"}), PoolTest::name);
 
 // Only a plan that arrives alone runs in lanes, so each leads whatever disturbs it.
 TEST_P(RandomLines, EveryTaskRunsOnceAndInOrderInLockstep) {

@@ -29,10 +29,7 @@ class Spawning : public PoolTest {
     return open({.sms = 2, .queue_capacity = 2048, .lockstep = lockstep});
   }
 };
-INSTANTIATE_TEST_SUITE_P(On, Spawning,
-                         testing::Combine(testing::Values("cpu:2", "cuda:0"),
-                                          testing::Values(Variant::device_queue)),
-                         PoolTest::name);
+INSTANTIATE_TEST_SUITE_P(On, Spawning, device_queue_on({"cpu:2", "cuda:0"}), PoolTest::name);
 
 TEST_P(Spawning, ATreeFarWiderThanTheQueueStaysOnTheDevice) {
   constexpr std::uint32_t size = 40'000;
