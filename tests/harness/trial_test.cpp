@@ -190,7 +190,7 @@ TEST(Headline, SaysWhatWentThroughTheHost) {
     EXPECT_TRUE(reason(large_leaves, 16)
                     .ends_with("Raise queue-capacity towards its " +
                                std::string{large_leaves ? "9,928" : "5,000"} + " tasks."));
-    EXPECT_EQ(reason(large_leaves, 32'768).find("host"), std::string::npos);
+    EXPECT_EQ(reason(large_leaves, 8192).find("host"), std::string::npos);
   }
 }
 
