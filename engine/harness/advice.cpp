@@ -132,7 +132,7 @@ void run_off(TrialRunner& trial, Advice& advice, const trace::ModeResult* launch
     advice.best = {.mode = launches->mode, .seconds = duel.modes.front().seconds};
   }
   advice.options = "--mode " + advice.best.mode;
-  if (advice.best.workers_per_sm > 0 && !is_default(advice, advice.best)) {
+  if (advice.best.workers_per_sm > 0) {
     advice.options += fmt::format(" --set workers-per-sm={}", advice.best.workers_per_sm);
   }
   advice.text += fmt::format(" Use: {}", advice.options);
